@@ -1,0 +1,52 @@
+# Finds what symtest itself is built from, and says where its parts are staged and installed.
+
+set(SYMTEST_LLVM 19 CACHE STRING "Major version of the LLVM to build against (16 to 22)")
+find_program(SYMTEST_LLVM_CONFIG_${SYMTEST_LLVM} NAMES llvm-config-${SYMTEST_LLVM} llvm-config)
+set(llvm_config "${SYMTEST_LLVM_CONFIG_${SYMTEST_LLVM}}")
+if(NOT llvm_config)
+  message(FATAL_ERROR "llvm-config-${SYMTEST_LLVM} was not found: install llvm-${SYMTEST_LLVM}-dev, "
+                      "or choose another version with -DSYMTEST_LLVM=N")
+endif()
+foreach(item version bindir includedir libdir)
+  string(TOUPPER ${item} name)
+  execute_process(COMMAND "${llvm_config}" --${item} OUTPUT_VARIABLE LLVM_${name}
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+endforeach()
+if(NOT LLVM_VERSION MATCHES "^${SYMTEST_LLVM}\\.")
+  message(FATAL_ERROR "${llvm_config} is LLVM ${LLVM_VERSION}, not ${SYMTEST_LLVM}: install "
+                      "llvm-${SYMTEST_LLVM}-dev, or choose that version with -DSYMTEST_LLVM=N")
+endif()
+add_compile_definitions(SYMTEST_LLVM_MAJOR=${SYMTEST_LLVM} SYMTEST_LLVM_BINDIR="${LLVM_BINDIR}")
+
+# The pass takes LLVM's symbols from the clang that loads it, so it needs only the headers.
+add_library(llvm_headers INTERFACE)
+target_include_directories(llvm_headers SYSTEM INTERFACE "${LLVM_INCLUDEDIR}")
+add_library(llvm INTERFACE)
+target_link_directories(llvm INTERFACE "${LLVM_LIBDIR}")
+target_link_libraries(llvm INTERFACE llvm_headers LLVM-${SYMTEST_LLVM})
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+foreach(package z3 jansson inih libseccomp libxml-2.0 libxxhash)
+  pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
+endforeach()
+
+# Stages and installs a program in bin/.
+function(symtest_ship_program target)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SYMTEST_STAGE}/bin"
+                                             INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS ${target} RUNTIME DESTINATION bin)
+endfunction()
+
+# Stages and installs a shared library or plugin in lib/symsan/.
+function(symtest_ship_library target)
+  set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${SYMTEST_STAGE}/lib/symsan")
+  install(TARGETS ${target} LIBRARY DESTINATION lib/symsan)
+endfunction()
+
+# Stages and installs a source file as it is, in `directory` below the prefix.
+function(symtest_ship_file file directory)
+  get_filename_component(name "${file}" NAME)
+  configure_file("${file}" "${SYMTEST_STAGE}/${directory}/${name}" COPYONLY)
+  install(FILES "${file}" DESTINATION "${directory}")
+endfunction()

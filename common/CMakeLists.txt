@@ -1,0 +1,9 @@
+# Expression semantics alone, with no allocation and no threads, for the runtime to link.
+add_library(expr STATIC expr.c)
+target_link_libraries(expr PUBLIC m)
+
+add_library(common STATIC alloc.c bytes.c files.c pool.c process.c table.c)
+target_link_libraries(common PUBLIC expr Threads::Threads)
+
+set_target_properties(expr common PROPERTIES C_VISIBILITY_PRESET hidden)
+target_compile_options(expr PRIVATE -ffp-contract=off)

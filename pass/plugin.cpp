@@ -1,0 +1,34 @@
+// Registers the passes with clang. LLVM has no C interface for this; all the work is in C.
+#include "pass/pass.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+#if LLVM_VERSION_MAJOR >= 22
+#include <llvm/Plugins/PassPlugin.h>
+#else
+#include <llvm/Passes/PassPlugin.h>
+#endif
+
+namespace {
+
+template <void (*Run)(LLVMModuleRef)> struct CPass : llvm::PassInfoMixin<CPass<Run>> {
+  llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &) {
+    Run(llvm::wrap(&module));
+    return llvm::PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }
+};
+
+void registerPasses(llvm::PassBuilder &builder) {
+  builder.registerPipelineStartEPCallback(
+      [](llvm::ModulePassManager &passes, auto...) { passes.addPass(CPass<boundary_pass>()); });
+  builder.registerOptimizerLastEPCallback(
+      [](llvm::ModulePassManager &passes, auto...) { passes.addPass(CPass<instrument_pass>()); });
+}
+
+} // namespace
+
+extern "C" __attribute__((visibility("default"))) llvm::PassPluginLibraryInfo
+llvmGetPassPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "symsan", SYMTEST_VERSION, registerPasses};
+}

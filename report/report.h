@@ -1,0 +1,60 @@
+/* Results in; files and screens out. A function that can fail returns null, or a message with the
+ * cause and the remedy, which the caller frees. */
+#pragma once
+
+#include "report/results.h"
+
+#include <stdio.h>
+
+/* A function of test code in a file that is otherwise under test. */
+struct excluded_function {
+  char *file;     /* absolute */
+  char *function; /* its linkage name */
+};
+
+/* gcov data of the counted flavour. Each directory was a GCOV_PREFIX, so below it a .gcda file has
+ * its object's absolute path, and the .gcno file lies at that path itself. Both are scratch
+ * directories that the report may write to. */
+struct coverage_data {
+  const char *suite_directory; /* from the project's whole test suite */
+  const char *cases_directory; /* from the cases alone; may be empty */
+  strings_t files;             /* the code under test, by absolute path */
+  VEC(struct excluded_function) excluded;
+};
+
+/* Runs gcovr: fills in the results' before, after and files, and writes coverage/ in `out`. No
+ * data, or 0 of 0 lines, is a failure. */
+char *report_coverage(struct results *results, const struct coverage_data *data, const char *out);
+
+/* Writes every other file of the output directory but cases/. */
+char *report_write(const struct results *results, const char *out);
+
+/* The screen that ends a run. */
+void report_print(const struct results *results, const char *out, FILE *stream);
+
+/* A finding's place, input, stack and replay command, as that screen shows them. */
+void report_print_finding(const struct results *results, const struct finding *finding,
+                          FILE *stream);
+
+/* The inputs, for `symtest list`. */
+void report_print_inputs(const struct results *results, FILE *stream);
+
+struct progress {
+  double seconds;
+  double fraction; /* of the budget */
+  uint64_t runs, new_directions, cases, findings;
+};
+
+/* Call it often: it redraws one line on a terminal, and elsewhere prints a line now and then. */
+void report_progress(const struct progress *progress, FILE *stream);
+void report_progress_end(FILE *stream);
+
+/* For `symtest doctor`: whether gcovr and llvm-cov can be used. Appends their versions to `found`.
+ */
+char *report_check_tools(struct bytes *found);
+
+/* Appends `text` with control bytes and invalid UTF-8 spelled as \xNN. */
+void text_append_printable(struct bytes *sink, const void *text, size_t size);
+
+/* Appends `word` so that a shell reads it as one word. */
+void text_append_shell_word(struct bytes *sink, const char *word);

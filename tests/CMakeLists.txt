@@ -1,0 +1,34 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+# A cmocka program: symtest_unit_test(NAME SOURCES file... LIBRARIES target...).
+function(symtest_unit_test name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(test-${name} ${arg_SOURCES})
+  target_link_libraries(test-${name} PRIVATE ${arg_LIBRARIES} common PkgConfig::cmocka)
+  add_test(NAME ${name} COMMAND test-${name})
+  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300)
+endfunction()
+
+# A bash script that sources lib.sh: one test for each of its functions named test_*.
+function(symtest_script_tests script)
+  get_filename_component(group "${script}" NAME_WE)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${script}")
+  file(STRINGS "${script}" lines REGEX "^test_[a-z0-9_]+\\(\\)")
+  foreach(line IN LISTS lines)
+    string(REGEX REPLACE "^test_([a-z0-9_]+).*" "\\1" name "${line}")
+    symtest_script_test(${group}.${name} "${script}" test_${name})
+  endforeach()
+endfunction()
+
+# One call of a function in such a script: symtest_script_test(NAME SCRIPT FUNCTION ARGUMENT...).
+function(symtest_script_test name script)
+  add_test(NAME ${name} COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/${script}" ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT
+    "PREFIX=${SYMTEST_STAGE};BUILD=${PROJECT_BINARY_DIR};LLVM_BIN=${LLVM_BINDIR}")
+endfunction()
+
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list IN LISTS lists)
+  get_filename_component(folder "${list}" DIRECTORY)
+  add_subdirectory("${folder}")
+endforeach()
