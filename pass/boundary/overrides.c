@@ -1,0 +1,75 @@
+/* Reads and applies the roles that a project sets in symtest.ini. */
+#include "pass/boundary/overrides.h"
+
+#include "common/files.h"
+#include "pass/boundary/names.h"
+
+#include <fnmatch.h>
+#include <ini.h>
+#include <limits.h>
+#include <string.h>
+
+struct override {
+  char *pattern;
+  enum role role;
+};
+
+struct overrides {
+  VEC(struct override) list;
+};
+
+static void add_pattern(struct overrides *overrides, const char *text, size_t length,
+                        enum role role) {
+  if (length > 2 && strncmp(text, "./", 2) == 0) text += 2, length -= 2;
+  while (length > 0 && text[length - 1] == '/')
+    length--;
+  if (length > 0) VEC_PUSH(&overrides->list, (struct override){xmemdup(text, length), role});
+}
+
+static void add_patterns(struct overrides *overrides, const char *text, enum role role) {
+  static const char separators[] = ", \t";
+  while (text += strspn(text, separators), *text && *text != '#') {
+    bool quoted = *text == '"';
+    text += quoted;
+    size_t length = strcspn(text, quoted ? "\"" : separators);
+    add_pattern(overrides, text, length, role);
+    text += length + (text[length] != '\0');
+  }
+}
+
+static int on_key(void *overrides, const char *section, const char *key, const char *value) {
+  (void)section;
+  if (name_in(key, "test[-_]code")) add_patterns(overrides, value, ROLE_TEST);
+  if (name_in(key, "library[-_]code")) add_patterns(overrides, value, ROLE_LIBRARY);
+  return 1;
+}
+
+struct overrides *overrides_read(const char *root) {
+  struct overrides *overrides = xcalloc(1, sizeof *overrides);
+  char *path = path_absolute(root, "symtest.ini");
+  ini_parse(path, on_key, overrides);
+  free(path);
+  return overrides;
+}
+
+void overrides_destroy(struct overrides *overrides) {
+  VEC_EACH (override, &overrides->list)
+    free(override->pattern);
+  VEC_FREE(&overrides->list);
+  free(overrides);
+}
+
+bool overrides_match(const struct overrides *overrides, const char *path, const char *name,
+                     const char *linkage_name, enum role *role) {
+  size_t best = 0;
+  VEC_EACH (override, &overrides->list) {
+    const char *pattern = override->pattern;
+    size_t rank = 0;
+    if (!fnmatch(pattern, path, FNM_LEADING_DIR) || !fnmatch(pattern, path_name(path), 0))
+      rank = strlen(pattern);
+    else if (!fnmatch(pattern, name, 0) || !fnmatch(pattern, linkage_name, 0))
+      rank = PATH_MAX + strlen(pattern);
+    if (rank > best) best = rank, *role = override->role;
+  }
+  return best > 0;
+}

@@ -1,0 +1,18 @@
+/* The keys `test-code` and `library-code` of a project's symtest.ini. Each is a list of shell
+ * patterns, with commas or spaces between them and double quotes around one that holds either. */
+#pragma once
+
+#include "common/module.h"
+
+#include <stdbool.h>
+
+struct overrides;
+
+/* A missing or malformed file gives what could be read: `symtest` reports on it, not the build. */
+struct overrides *overrides_read(const char *root);
+void overrides_destroy(struct overrides *overrides);
+
+/* A pattern matches a path, a directory above it, a file name or a function. Of several that match,
+ * a function's wins over a path's, and then the longest. */
+bool overrides_match(const struct overrides *overrides, const char *path, const char *name,
+                     const char *linkage_name, enum role *role);

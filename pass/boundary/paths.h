@@ -1,0 +1,12 @@
+/* What a source file's path says of its role. */
+#pragma once
+
+#include "common/module.h"
+
+#include <stdbool.h>
+
+/* `relative` is the path below the project's root. */
+enum role role_inside_project(const char *relative);
+
+/* `implements` says that the translation unit compiles more than inline code from this file. */
+enum role role_outside_project(const char *path, bool implements);
