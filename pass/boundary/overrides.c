@@ -47,6 +47,7 @@ static int on_key(void *overrides, const char *section, const char *key, const c
 struct overrides *overrides_read(const char *root) {
   struct overrides *overrides = xcalloc(1, sizeof *overrides);
   char *path = path_absolute(root, "symtest.ini");
+  ini_max_line = 1 << 16;
   ini_parse(path, on_key, overrides);
   free(path);
   return overrides;
@@ -59,7 +60,7 @@ void overrides_destroy(struct overrides *overrides) {
   free(overrides);
 }
 
-bool overrides_match(const struct overrides *overrides, const char *path, const char *name,
+bool overrides_match(struct overrides *overrides, const char *path, const char *name,
                      const char *linkage_name, enum role *role) {
   size_t best = 0;
   VEC_EACH (override, &overrides->list) {
