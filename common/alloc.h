@@ -40,7 +40,7 @@ NEVER_NULL void *vec_grow(void *items, size_t *capacity, size_t needed, size_t i
 #define VEC_FREE(vec) (free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
 /* `item` points to each element in turn. */
 #define VEC_EACH(item, vec)                                                                        \
-  for (__typeof__((vec)->items)(item) = (vec)->items;                                              \
+  for (__typeof__(*(vec)->items) *(item) = (vec)->items;                                           \
        (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 /* Strings that the list owns. A null follows the last, so a list that is not empty is an argv. */

@@ -1,0 +1,44 @@
+/* The pass that runs after optimisation: sites and counters for every flavour, and then a traced
+ * body for each function of the explored one. */
+#include "pass/pass.h"
+
+#include "pass/trace/counters.h"
+
+#include <string.h>
+
+static enum flavour flavour_to_build(void) {
+  const char *name = getenv("SYMSAN_FLAVOUR");
+  for (enum flavour flavour = 0; name && flavour < FLAVOUR_COUNT; flavour++)
+    if (strcmp(name, flavour_name(flavour)) == 0) return flavour;
+  return FLAVOUR_EXPLORED;
+}
+
+static bool can_instrument(LLVMValueRef function) {
+  return !LLVMIsDeclaration(function) &&
+         LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage &&
+         !ir_attribute(function, LLVMAttributeFunctionIndex, "naked") &&
+         !ir_name_starts(function, "__symsan_") && !ir_name_starts(function, "__llvm_");
+}
+
+void instrument_pass(LLVMModuleRef module) {
+  if (LLVMGetNamedGlobal(module, "__symsan_module")) return; /* bitcode that we made earlier */
+  functions_t functions = {0};
+  EACH_FUNCTION (function, module) {
+    if (can_instrument(function)) VEC_PUSH(&functions, function);
+  }
+  if (!functions.count) return;
+
+  struct ir ir = ir_open(module);
+  struct sites sites = sites_create(&ir, flavour_to_build(), &functions);
+  if (sites.flavour != FLAVOUR_CHECKED) {
+    VEC_EACH (function, &functions) {
+      /* Link-time optimisation must not go on believing that it writes no memory. */
+      ir_remove_attribute(*function, "memory");
+      ir_remove_attribute(*function, "speculatable");
+      counters_insert(&sites, *function);
+    }
+  }
+  sites_finish(&sites);
+  ir_close(&ir);
+  VEC_FREE(&functions);
+}

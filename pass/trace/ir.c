@@ -1,0 +1,119 @@
+/* Small conveniences over the LLVM-C API. */
+#include "pass/trace/ir.h"
+
+#include "common/alloc.h"
+
+#include <string.h>
+
+struct ir ir_open(LLVMModuleRef module) {
+  LLVMContextRef context = LLVMGetModuleContext(module);
+  return (struct ir){.module = module,
+                     .context = context,
+                     .builder = LLVMCreateBuilderInContext(context),
+                     .none = LLVMVoidTypeInContext(context),
+                     .i8 = LLVMInt8TypeInContext(context),
+                     .i16 = LLVMInt16TypeInContext(context),
+                     .i32 = LLVMInt32TypeInContext(context),
+                     .i64 = LLVMInt64TypeInContext(context),
+                     .pointer = LLVMPointerTypeInContext(context, 0)};
+}
+
+void ir_close(struct ir *ir) { LLVMDisposeBuilder(ir->builder); }
+
+const char *ir_name(LLVMValueRef value) {
+  size_t size;
+  const char *name = LLVMGetValueName2(value, &size);
+  return size ? name : "";
+}
+
+bool ir_name_starts(LLVMValueRef value, const char *prefix) {
+  return strncmp(ir_name(value), prefix, strlen(prefix)) == 0;
+}
+
+static unsigned attribute_kind(const char *name) {
+  return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name) {
+  return LLVMGetEnumAttributeAtIndex(function, index, attribute_kind(name));
+}
+
+void ir_add_attribute(const struct ir *ir, LLVMValueRef holder, const char *name) {
+  LLVMAttributeRef attribute = LLVMCreateEnumAttribute(ir->context, attribute_kind(name), 0);
+  if (LLVMIsAFunction(holder))
+    LLVMAddAttributeAtIndex(holder, LLVMAttributeFunctionIndex, attribute);
+  else
+    LLVMAddCallSiteAttribute(holder, LLVMAttributeFunctionIndex, attribute);
+}
+
+void ir_remove_attribute(LLVMValueRef holder, const char *name) {
+  unsigned kind = attribute_kind(name);
+  if (!kind) return; /* this LLVM has no such attribute */
+  if (LLVMIsAFunction(holder))
+    LLVMRemoveEnumAttributeAtIndex(holder, LLVMAttributeFunctionIndex, kind);
+  else
+    LLVMRemoveCallSiteEnumAttribute(holder, LLVMAttributeFunctionIndex, kind);
+}
+
+LLVMValueRef ir_declare(const struct ir *ir, const char *name, LLVMTypeRef type) {
+  LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
+  return function ? function : LLVMAddFunction(ir->module, name, type);
+}
+
+LLVMValueRef ir_define(const struct ir *ir, const char *name, LLVMValueRef content, bool constant) {
+  LLVMValueRef global = LLVMAddGlobal(ir->module, LLVMTypeOf(content), name);
+  LLVMSetInitializer(global, content);
+  LLVMSetGlobalConstant(global, constant);
+  LLVMSetLinkage(global, LLVMPrivateLinkage);
+  return global;
+}
+
+void ir_add_constructor(const struct ir *ir, LLVMValueRef function, unsigned priority) {
+  VEC(LLVMValueRef) entries = {0};
+  LLVMValueRef list = LLVMGetNamedGlobal(ir->module, "llvm.global_ctors");
+  if (list) {
+    for (unsigned i = 0; i < LLVMGetArrayLength(LLVMGlobalGetValueType(list)); i++)
+      VEC_PUSH(&entries, LLVMGetAggregateElement(LLVMGetInitializer(list), i));
+    LLVMDeleteGlobal(list);
+  }
+  LLVMValueRef fields[] = {ir_i32(ir, priority), function, LLVMConstNull(ir->pointer)};
+  LLVMValueRef entry = LLVMConstStructInContext(ir->context, fields, COUNT_OF(fields), false);
+  VEC_PUSH(&entries, entry);
+  LLVMValueRef content = LLVMConstArray(LLVMTypeOf(entry), entries.items, entries.count);
+  LLVMSetLinkage(ir_define(ir, "llvm.global_ctors", content, false), LLVMAppendingLinkage);
+  VEC_FREE(&entries);
+}
+
+LLVMValueRef ir_offset(const struct ir *ir, LLVMValueRef address, uint64_t bytes) {
+  LLVMValueRef index = ir_i64(ir, bytes);
+  return bytes ? LLVMBuildGEP2(ir->builder, ir->i8, address, &index, 1, "") : address;
+}
+
+static unsigned nosanitize_kind(const struct ir *ir) {
+  return LLVMGetMDKindIDInContext(ir->context, "nosanitize", strlen("nosanitize"));
+}
+
+static LLVMValueRef mark_as_own(const struct ir *ir, LLVMValueRef access) {
+  LLVMValueRef empty = LLVMMetadataAsValue(ir->context, LLVMMDNodeInContext2(ir->context, NULL, 0));
+  LLVMSetMetadata(access, nosanitize_kind(ir), empty);
+  return access;
+}
+
+LLVMValueRef ir_load(const struct ir *ir, LLVMTypeRef type, LLVMValueRef address) {
+  return mark_as_own(ir, LLVMBuildLoad2(ir->builder, type, address, ""));
+}
+
+void ir_store(const struct ir *ir, LLVMValueRef value, LLVMValueRef address) {
+  mark_as_own(ir, LLVMBuildStore(ir->builder, value, address));
+}
+
+bool ir_is_own_access(const struct ir *ir, LLVMValueRef instruction) {
+  return LLVMGetMetadata(instruction, nosanitize_kind(ir)) != NULL;
+}
+
+void ir_position_at_head(const struct ir *ir, LLVMBasicBlockRef block) {
+  LLVMValueRef first = LLVMGetFirstInstruction(block);
+  while (LLVMIsAPHINode(first) || LLVMIsALandingPadInst(first) || LLVMIsAAllocaInst(first))
+    first = LLVMGetNextInstruction(first);
+  LLVMPositionBuilderBefore(ir->builder, first);
+}

@@ -1,0 +1,59 @@
+/* Small conveniences over the LLVM-C API. */
+#pragma once
+
+#include <llvm-c/Core.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define EACH_FUNCTION(function, module)                                                            \
+  for (LLVMValueRef(function) = LLVMGetFirstFunction(module); (function);                          \
+       (function) = LLVMGetNextFunction(function))
+#define EACH_INSTRUCTION(instruction, block)                                                       \
+  for (LLVMValueRef(instruction) = LLVMGetFirstInstruction(block); (instruction);                  \
+       (instruction) = LLVMGetNextInstruction(instruction))
+
+/* A module, with a builder and the types that are used all the time. */
+struct ir {
+  LLVMModuleRef module;
+  LLVMContextRef context;
+  LLVMBuilderRef builder;
+  LLVMTypeRef none, i8, i16, i32, i64, pointer;
+};
+
+struct ir ir_open(LLVMModuleRef module);
+void ir_close(struct ir *ir);
+
+/* An object's key in a `struct table`. */
+static inline uint64_t ir_key(const void *object) { return (uintptr_t)object; }
+
+static inline LLVMValueRef ir_i32(const struct ir *ir, uint32_t number) {
+  return LLVMConstInt(ir->i32, number, false);
+}
+
+static inline LLVMValueRef ir_i64(const struct ir *ir, uint64_t number) {
+  return LLVMConstInt(ir->i64, number, false);
+}
+
+const char *ir_name(LLVMValueRef value);
+bool ir_name_starts(LLVMValueRef value, const char *prefix);
+
+/* The attribute of a function, or of its parameter `index`; null if it has none. */
+LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+/* These two take a function or a call. */
+void ir_add_attribute(const struct ir *ir, LLVMValueRef holder, const char *name);
+void ir_remove_attribute(LLVMValueRef holder, const char *name);
+
+/* The module's function of this name, declared if need be. */
+LLVMValueRef ir_declare(const struct ir *ir, const char *name, LLVMTypeRef type);
+/* A global that only this module sees. */
+LLVMValueRef ir_define(const struct ir *ir, const char *name, LLVMValueRef content, bool constant);
+void ir_add_constructor(const struct ir *ir, LLVMValueRef function, unsigned priority);
+
+LLVMValueRef ir_offset(const struct ir *ir, LLVMValueRef address, uint64_t bytes);
+/* Accesses of our own, which neither tracing nor the project's sanitizers look at. */
+LLVMValueRef ir_load(const struct ir *ir, LLVMTypeRef type, LLVMValueRef address);
+void ir_store(const struct ir *ir, LLVMValueRef value, LLVMValueRef address);
+bool ir_is_own_access(const struct ir *ir, LLVMValueRef instruction);
+
+/* Moves the builder past the block's phis, landing pad and allocas. */
+void ir_position_at_head(const struct ir *ir, LLVMBasicBlockRef block);

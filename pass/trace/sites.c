@@ -1,0 +1,153 @@
+/* The site table. Its constants are laid out as the structs in common/module.h. */
+#include "pass/trace/sites.h"
+
+#include "common/hash.h"
+#include "pass/trace/cfg.h"
+
+static uint32_t name_offset(struct sites *sites, const char *name) {
+  uint64_t *end = table_at(&sites->name_offsets, hash_text(name, 0));
+  size_t size = strlen(name) + 1;
+  if (!*end) {
+    bytes_append(&sites->names, name, size);
+    *end = sites->names.size;
+  }
+  return *end - size;
+}
+
+static struct site site_at(struct sites *sites, struct place place, enum site_kind kind) {
+  struct site site = {.line = place.line, .kind = kind, .role = place.role};
+  site.file = name_offset(sites, place.file);
+  site.function = name_offset(sites, place.function);
+  return site;
+}
+
+static bool has_counter(const struct sites *sites, struct place place) {
+  return sites->flavour != FLAVOUR_CHECKED &&
+         (place.role == ROLE_LIBRARY || place.role == ROLE_SYSTEM);
+}
+
+static void add_sites(struct sites *sites, LLVMValueRef owner, struct site site, size_t count) {
+  *table_at(&sites->numbers, ir_key(owner)) = sites->table.count;
+  while (count--)
+    VEC_PUSH(&sites->table, site);
+}
+
+static void number_function(struct sites *sites, LLVMValueRef function, bool counted) {
+  struct place place = place_of_function(sites->roles, function);
+  if (has_counter(sites, place) == counted)
+    add_sites(sites, function, site_at(sites, place, SITE_ENTRY), 1);
+  if (sites->flavour == FLAVOUR_CHECKED) return; /* nothing there counts or names a direction */
+  struct cfg cfg = cfg_create(function);
+  VEC_EACH (block, &cfg.blocks) {
+    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(*block);
+    struct directions directions = directions_create(terminator);
+    if (!directions.targets.count) continue;
+    place = place_of_instruction(sites->roles, terminator);
+    if (has_counter(sites, place) == counted)
+      add_sites(sites, terminator, site_at(sites, place, SITE_DIRECTION), directions.targets.count);
+    directions_destroy(&directions);
+  }
+  cfg_destroy(&cfg);
+}
+
+static LLVMValueRef module_content(const struct sites *sites, LLVMValueRef table,
+                                   LLVMValueRef names, LLVMValueRef dump_coverage) {
+  const struct ir *ir = sites->ir;
+  uint64_t id = hash_bytes(sites->names.data, sites->names.size, sites->flavour);
+  id = hash_bytes(sites->table.items, sites->table.count * sizeof(struct site), id);
+  LLVMValueRef fields[] = {ir_i32(ir, MODULE_ABI),
+                           ir_i32(ir, sites->flavour),
+                           ir_i64(ir, id),
+                           ir_i32(ir, SITE_UNKNOWN),
+                           ir_i32(ir, sites->table.count),
+                           ir_i32(ir, sites->counter_count),
+                           ir_i32(ir, sites->names.size),
+                           sites->counters,
+                           table,
+                           names,
+                           dump_coverage,
+                           LLVMConstNull(ir->pointer)};
+  return LLVMConstStructInContext(ir->context, fields, COUNT_OF(fields), false);
+}
+
+struct sites sites_create(const struct ir *ir, enum flavour flavour, const functions_t *functions) {
+  struct sites sites = {.ir = ir, .roles = roles_create(ir->module), .flavour = flavour};
+  VEC_EACH (function, functions)
+    number_function(&sites, *function, true);
+  sites.counter_count = sites.table.count;
+  VEC_EACH (function, functions)
+    number_function(&sites, *function, false);
+
+  LLVMValueRef null = sites.counters = LLVMConstNull(ir->pointer);
+  if (sites.counter_count) {
+    LLVMTypeRef type = LLVMArrayType(ir->i32, (sites.counter_count + 7) & ~7U);
+    sites.counters = ir_define(ir, "__symsan_counters", LLVMConstNull(type), false);
+    LLVMSetAlignment(sites.counters, 32);
+  }
+  sites.module = ir_define(ir, "__symsan_module", module_content(&sites, null, null, null), false);
+  return sites;
+}
+
+uint32_t sites_first(const struct sites *sites, LLVMValueRef function_or_terminator) {
+  return table_get(&sites->numbers, ir_key(function_or_terminator));
+}
+
+uint32_t sites_other(struct sites *sites, LLVMValueRef instruction) {
+  struct site site = site_at(sites, place_of_instruction(sites->roles, instruction), SITE_OTHER);
+  uint64_t *end = table_at(&sites->others, hash_bytes(&site, sizeof site, 0));
+  if (!*end) {
+    VEC_PUSH(&sites->table, site);
+    *end = sites->table.count;
+  }
+  return *end - 1;
+}
+
+static LLVMValueRef define_bytes(const struct ir *ir, const char *name, const void *bytes,
+                                 size_t size) {
+  LLVMValueRef content = LLVMConstStringInContext(ir->context, bytes, size, true);
+  LLVMValueRef global = ir_define(ir, name, content, true);
+  LLVMSetAlignment(global, _Alignof(struct site));
+  return global;
+}
+
+/* Each program and shared library has a gcov runtime of its own, or none if nothing is counted. */
+static LLVMValueRef declare_gcov_dump(const struct ir *ir) {
+  LLVMValueRef dump = ir_declare(ir, "__gcov_dump", LLVMFunctionType(ir->none, NULL, 0, false));
+  if (LLVMIsDeclaration(dump) && !LLVMGetFirstUse(dump)) {
+    LLVMSetLinkage(dump, LLVMExternalWeakLinkage);
+    LLVMSetVisibility(dump, LLVMHiddenVisibility);
+  }
+  return dump;
+}
+
+static void add_registration(const struct ir *ir, LLVMValueRef module) {
+  LLVMValueRef constructor =
+      LLVMAddFunction(ir->module, "__symsan_construct", LLVMFunctionType(ir->none, NULL, 0, false));
+  LLVMSetLinkage(constructor, LLVMInternalLinkage);
+  ir_add_attribute(ir, constructor, "nounwind");
+  LLVMPositionBuilderAtEnd(ir->builder,
+                           LLVMAppendBasicBlockInContext(ir->context, constructor, ""));
+  LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+  LLVMTypeRef parameter = ir->pointer, type = LLVMFunctionType(ir->none, &parameter, 1, false);
+  LLVMBuildCall2(ir->builder, type, ir_declare(ir, "__symsan_register", type), &module, 1, "");
+  LLVMBuildRetVoid(ir->builder);
+  ir_add_constructor(ir, constructor, 1);
+}
+
+void sites_finish(struct sites *sites) {
+  const struct ir *ir = sites->ir;
+  LLVMValueRef table = define_bytes(ir, "__symsan_sites", sites->table.items,
+                                    sites->table.count * sizeof(struct site));
+  LLVMValueRef names = define_bytes(ir, "__symsan_names", sites->names.data, sites->names.size);
+  LLVMValueRef dump =
+      sites->flavour == FLAVOUR_COUNTED ? declare_gcov_dump(ir) : LLVMConstNull(ir->pointer);
+  LLVMSetInitializer(sites->module, module_content(sites, table, names, dump));
+  add_registration(ir, sites->module);
+
+  roles_destroy(sites->roles);
+  VEC_FREE(&sites->table);
+  bytes_free(&sites->names);
+  table_free(&sites->name_offsets);
+  table_free(&sites->numbers);
+  table_free(&sites->others);
+}

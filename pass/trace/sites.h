@@ -1,0 +1,30 @@
+/* A module's site table, and the `struct module` that hands it to the runtime. */
+#pragma once
+
+#include "common/bytes.h"
+#include "common/table.h"
+#include "pass/roles.h"
+#include "pass/trace/ir.h"
+
+typedef VEC(LLVMValueRef) functions_t;
+
+struct sites {
+  const struct ir *ir;
+  struct roles *roles;
+  enum flavour flavour;
+  VEC(struct site) table;
+  uint32_t counter_count;
+  struct bytes names;
+  struct table name_offsets, numbers, others;
+  LLVMValueRef module, counters; /* globals */
+};
+
+/* Numbers the entries and directions of these functions, those with counters first. */
+struct sites sites_create(const struct ir *ir, enum flavour flavour, const functions_t *functions);
+/* Writes the table into the module, with a constructor that registers it. */
+void sites_finish(struct sites *sites);
+
+/* The site of a function's entry, or of a terminator's first direction; the others follow it. */
+uint32_t sites_first(const struct sites *sites, LLVMValueRef function_or_terminator);
+/* The SITE_OTHER of the instruction's source line. */
+uint32_t sites_other(struct sites *sites, LLVMValueRef instruction);
