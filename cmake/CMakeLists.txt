@@ -1,0 +1,3 @@
+symtest_ship_file(symsan.cmake share/symsan)
+symtest_ship_file(symsan-target.cmake share/symsan)
+symtest_ship_file(symsan-build-named.cmake share/symsan)

@@ -1,0 +1,25 @@
+add_library(toolchain STATIC arguments.c clang.c compile.c input.c link.c object.c project.c)
+target_link_libraries(toolchain PUBLIC common)
+
+# What the wrapper links into the project's programs. It is the same whatever we are built with.
+add_library(symsan-twin SHARED support/dlopen.c)
+symtest_ship_library(symsan-twin)
+add_library(symsan-fuzz STATIC support/fuzz_main.c)
+add_library(symsan-unsanitized STATIC support/unsanitized.c)
+set_target_properties(symsan-fuzz symsan-unsanitized PROPERTIES
+                      ARCHIVE_OUTPUT_DIRECTORY "${SYMTEST_STAGE}/lib/symsan")
+install(TARGETS symsan-fuzz symsan-unsanitized ARCHIVE DESTINATION lib/symsan)
+foreach(target symsan-twin symsan-fuzz symsan-unsanitized)
+  target_compile_options(${target} PRIVATE -fno-sanitize=all -fno-lto -gdwarf-4)
+  target_link_options(${target} PRIVATE -fno-sanitize=all)
+endforeach()
+
+function(add_wrapper name is_cxx)
+  add_executable(${name} wrapper.c)
+  target_compile_definitions(${name} PRIVATE WRAPPER_IS_CXX=${is_cxx})
+  target_link_libraries(${name} PRIVATE toolchain)
+  add_dependencies(${name} symsan-pass symsan-rt symsan-twin symsan-fuzz symsan-unsanitized)
+  symtest_ship_program(${name})
+endfunction()
+add_wrapper(symsan-cc false)
+add_wrapper(symsan-c++ true)

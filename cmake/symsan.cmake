@@ -1,0 +1,43 @@
+# The toolchain file: cmake -B build -DCMAKE_TOOLCHAIN_FILE=PREFIX/share/symsan/symsan.cmake
+# It makes our wrappers the compilers and adds the target `symtest`. To use another toolchain file
+# as well, name it in SYMSAN_CHAINLOAD_TOOLCHAIN_FILE.
+#
+# CMake reads this file several times in one run, and again in each try_compile.
+
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES SYMSAN_CHAINLOAD_TOOLCHAIN_FILE)
+list(REMOVE_DUPLICATES CMAKE_TRY_COMPILE_PLATFORM_VARIABLES)
+if(SYMSAN_CHAINLOAD_TOOLCHAIN_FILE)
+  # A relative path is looked for as CMake looks for a toolchain file, and is then kept absolute.
+  foreach(_symsan_base "${CMAKE_BINARY_DIR}" "${CMAKE_SOURCE_DIR}")
+    get_filename_component(_symsan_chained "${SYMSAN_CHAINLOAD_TOOLCHAIN_FILE}" ABSOLUTE
+                           BASE_DIR "${_symsan_base}")
+    if(EXISTS "${_symsan_chained}")
+      break()
+    endif()
+  endforeach()
+  if(NOT EXISTS "${_symsan_chained}")
+    message(FATAL_ERROR "SYMSAN_CHAINLOAD_TOOLCHAIN_FILE: there is no file ${_symsan_chained}")
+  endif()
+  set(SYMSAN_CHAINLOAD_TOOLCHAIN_FILE "${_symsan_chained}" CACHE FILEPATH
+      "A toolchain file to read before symsan.cmake" FORCE)
+  include("${_symsan_chained}")
+endif()
+
+get_filename_component(_symsan_prefix "${CMAKE_CURRENT_LIST_FILE}" REALPATH)
+get_filename_component(_symsan_prefix "${_symsan_prefix}/../../.." ABSOLUTE)
+if(NOT EXISTS "${_symsan_prefix}/bin/symsan-cc")
+  message(FATAL_ERROR "${_symsan_prefix}/bin/symsan-cc is missing. Use the symsan.cmake of an "
+                      "installed symtest where it lies, or the stub that `symtest init` writes.")
+endif()
+set(CMAKE_C_COMPILER "${_symsan_prefix}/bin/symsan-cc")
+set(CMAKE_CXX_COMPILER "${_symsan_prefix}/bin/symsan-c++")
+
+get_property(_symsan_in_probe GLOBAL PROPERTY IN_TRY_COMPILE)
+get_property(_symsan_known GLOBAL PROPERTY SYMSAN_PREFIX SET)
+if(NOT _symsan_in_probe AND NOT _symsan_known)
+  if(CMAKE_VERSION VERSION_LESS 3.19)
+    message(FATAL_ERROR "symsan.cmake needs CMake 3.19 or later, and this is ${CMAKE_VERSION}")
+  endif()
+  set_property(GLOBAL PROPERTY SYMSAN_PREFIX "${_symsan_prefix}")
+  include("${_symsan_prefix}/share/symsan/symsan-target.cmake")
+endif()

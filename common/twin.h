@@ -1,0 +1,83 @@
+/* The ELF note in which the compiler wrapper tells a program or shared library where its twins are.
+ * Its description is the strings of struct twin_note in order, each with its terminator. */
+#pragma once
+
+#include "common/module.h"
+
+#include <link.h>
+#include <stdbool.h>
+#include <string.h>
+
+#define TWIN_NOTE_OWNER "symsan"
+#define TWIN_NOTE_TYPE 1
+/* Appended to the path of a twin that could not be built: the file that says why. */
+#define TWIN_LOG_SUFFIX ".log"
+
+struct twin_note {
+  const char *flavour; /* this file's own; "" if it has the project's sanitizers and no pass */
+  const char *root;
+  const char *paths[FLAVOUR_COUNT]; /* absolute; "" for a flavour that needs no twin */
+};
+
+/* The path of the twin with that flavour's name, or null if there is no such flavour. */
+static inline const char *twin_note_path(const struct twin_note *note, const char *flavour) {
+  for (enum flavour each = 0; each < FLAVOUR_COUNT; each++)
+    if (strcmp(flavour, flavour_name(each)) == 0) return note->paths[each];
+  return NULL;
+}
+
+static inline bool twin_note_decode(const char *text, size_t size, struct twin_note *note) {
+  const char *end = text + size;
+  for (int i = 0; i < 2 + FLAVOUR_COUNT; i++) {
+    const char *terminator = memchr(text, 0, end - text);
+    if (!terminator) return false;
+    *(i == 0 ? &note->flavour : i == 1 ? &note->root : &note->paths[i - 2]) = text;
+    text = terminator + 1;
+  }
+  return true;
+}
+
+/* Looks through a segment whose content is at `notes`. The result points into it. */
+static inline bool twin_note_in_segment(const Elf64_Phdr *segment, const char *notes,
+                                        struct twin_note *note) {
+  if (segment->p_type != PT_NOTE) return false;
+  size_t mask = segment->p_align == 8 ? 7 : 3;
+  for (size_t at = 0; at + sizeof(Elf64_Nhdr) <= segment->p_filesz;) {
+    Elf64_Nhdr header;
+    memcpy(&header, notes + at, sizeof header);
+    size_t owner = at + sizeof header, text = (owner + header.n_namesz + mask) & ~mask;
+    if (text + header.n_descsz > segment->p_filesz) break;
+    if (header.n_type == TWIN_NOTE_TYPE && header.n_namesz == sizeof TWIN_NOTE_OWNER &&
+        memcmp(notes + owner, TWIN_NOTE_OWNER, sizeof TWIN_NOTE_OWNER) == 0)
+      return twin_note_decode(notes + text, header.n_descsz, note);
+    at = (text + header.n_descsz + mask) & ~mask;
+  }
+  return false;
+}
+
+/* The same for a loaded program or library. */
+static inline bool twin_note_in_memory(const struct dl_phdr_info *object, struct twin_note *note) {
+  for (size_t i = 0; i < object->dlpi_phnum; i++) {
+    const Elf64_Phdr *segment = &object->dlpi_phdr[i];
+    if (twin_note_in_segment(segment, (const char *)(object->dlpi_addr + segment->p_vaddr), note))
+      return true;
+  }
+  return false;
+}
+
+/* The same for the content of a whole file, which may be anything. */
+static inline bool twin_note_in_file(const void *file, size_t size, struct twin_note *note) {
+  const Elf64_Ehdr *header = file;
+  if (size < sizeof *header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
+      header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_phoff > size ||
+      header->e_phnum * sizeof(Elf64_Phdr) > size - header->e_phoff)
+    return false;
+  for (size_t i = 0; i < header->e_phnum; i++) {
+    Elf64_Phdr segment;
+    memcpy(&segment, (const char *)file + header->e_phoff + i * sizeof segment, sizeof segment);
+    if (segment.p_offset <= size && segment.p_filesz <= size - segment.p_offset &&
+        twin_note_in_segment(&segment, (const char *)file + segment.p_offset, note))
+      return true;
+  }
+  return false;
+}

@@ -1,0 +1,52 @@
+/* A compiler's command line, read once: response files are expanded, each option is paired with its
+ * value, and each word for the linker stands alone. The order is kept. */
+#pragma once
+
+#include "common/alloc.h"
+
+#include <stdbool.h>
+
+enum argument_kind {
+  ARG_OPTION,       /* means nothing to us, and goes to every flavour */
+  ARG_OUTPUT,       /* -o */
+  ARG_LANGUAGE,     /* -x, which is repeated in the sources that it applies to */
+  ARG_SOURCE,       /* C or C++ */
+  ARG_HEADER,       /* to be precompiled */
+  ARG_OTHER_SOURCE, /* assembly and the like, which is the same in every flavour */
+  ARG_FILE,         /* an object, archive, shared library or linker script */
+  ARG_LIBRARY,      /* -l */
+  ARG_LIBRARY_PATH, /* -L */
+  ARG_LINKER,       /* one word of -Wl or -Xlinker */
+  ARG_SIDE_EFFECT,  /* concerns only the project's own output, such as a dependency file */
+  ARG_INSTRUMENT,   /* the project's own sanitizers and coverage */
+  ARG_UNWANTED,     /* would hide code or its source from us, and goes to no flavour */
+  ARG_STATIC,       /* -static and -static-pie */
+  ARG_COMPILE_ONLY, /* -c */
+  ARG_NOT_OURS,     /* the call makes no x86-64 object or program */
+};
+
+struct argument {
+  enum argument_kind kind;
+  char *option;   /* null for a file or a word for the linker */
+  char *value;    /* null if there is none, or it is part of an option that we need not split */
+  char *language; /* of a source, if -x gave one */
+};
+
+typedef VEC(struct argument) arguments_t;
+
+/* `words` ends in null, and does not start with the program's name. */
+arguments_t arguments_parse(char *const *words);
+void arguments_free(arguments_t *arguments);
+
+/* The last argument of that kind, or null. */
+const struct argument *arguments_find(const arguments_t *arguments, enum argument_kind kind);
+bool arguments_have(const arguments_t *arguments, const char *option);
+
+/* Adds the words that say this argument to clang, wherever they are put. */
+void argument_spell(const struct argument *argument, strings_t *words);
+/* The same for a file that is input to the linker. */
+void file_spell(const char *path, strings_t *words);
+bool argument_is_stdin(const struct argument *argument);
+
+/* Whether `text` matches one of the shell patterns in `patterns`, which spaces separate. */
+bool matches_any(const char *text, const char *patterns);

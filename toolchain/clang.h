@@ -1,0 +1,35 @@
+/* Runs the clang that the pass was built for. */
+#pragma once
+
+#include "common/process.h"
+#include "toolchain/arguments.h"
+#include "toolchain/object.h"
+#include "toolchain/project.h"
+
+/* One call of the wrapper. */
+struct call {
+  const char *clang;
+  arguments_t arguments;
+  struct project project;
+  struct bytes standard_input; /* read once, if it is a source */
+  bool is_cxx;
+  bool is_probe;
+  /* The project asks for sanitizers or coverage. Its own output then has those and no pass, and the
+   * explored flavour is one more twin. */
+  bool is_instrumented;
+};
+
+/* The path of SYMSAN_CLANG, or of the usual clang or clang++. Dies unless the pass fits it. */
+char *clang_find(bool is_cxx);
+
+/* Runs `words` with the pass set to that flavour, and returns the exit status. All that clang
+ * prints goes to `log`, or is left as ours if that is null. */
+int clang_run(const struct call *call, const strings_t *words, enum flavour flavour,
+              struct bytes *log);
+
+/* Runs an LLVM program, through a response file if the words are many. `how` lacks only argv. */
+int tool_run(const strings_t *words, const struct command *how);
+
+/* Adds the words in `text`, which spaces separate. */
+void words_add(strings_t *words, const char *text);
+void write_or_die(const char *path, struct span content);

@@ -1,0 +1,171 @@
+/* What each flavour is compiled with. Our flags follow the project's, and so override them. */
+#include "toolchain/compile.h"
+
+#include "common/files.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+/* Left out of UBSan are the checks that working C trips every day: alignment, null (offsetof),
+ * pointer-overflow (NULL + 0), nonnull-attribute (memcpy of nothing), shift-base (byte << 24),
+ * float-cast-overflow, function and vptr. */
+static const char *const flavour_flags[FLAVOUR_COUNT] = {
+    [FLAVOUR_EXPLORED] = "",
+    [FLAVOUR_CHECKED] =
+        "-U_FORTIFY_SOURCE -fno-omit-frame-pointer -fno-optimize-sibling-calls -fsanitize=address,"
+        "array-bounds,bool,builtin,enum,integer-divide-by-zero,return,shift-exponent,"
+        "signed-integer-overflow,unreachable,vla-bound",
+    [FLAVOUR_COUNTED] = "-U_FORTIFY_SOURCE --coverage",
+};
+
+static void add_frontend_word(strings_t *words, const char *prefix, const char *value) {
+  strings_add(words, "-Xclang");
+  strings_addf(words, "%s%s", prefix, value);
+}
+
+/* gcov's notes name a file as the debug information does, and that is often relative. These maps
+ * put the working directory before every path that is not absolute, and leave __FILE__ alone. */
+static void add_absolute_paths(strings_t *words) {
+  char *here = path_absolute(NULL, ".");
+  strings_addf(words, "-fdebug-prefix-map==%s/", here);
+  words_add(words, "-fdebug-prefix-map=/=/ -fdebug-compilation-dir=/");
+  free(here);
+}
+
+static void add_flavour_flags(const struct call *call, enum flavour flavour, strings_t *words) {
+  char *plugin = path_installed("lib/symsan/symsan-pass.so");
+  char *shims = path_installed("share/symsan/include");
+  strings_addf(words, "-fpass-plugin=%s", plugin);
+  /* Valgrind, which test scripts use when they find it, may be too old for DWARF 5. */
+  words_add(words, "-g -gdwarf-4");
+  words_add(words, flavour_flags[flavour]);
+  if (flavour == FLAVOUR_EXPLORED && file_exists(shims)) strings_addf(words, "-isystem%s", shims);
+  if (flavour == FLAVOUR_COUNTED) add_absolute_paths(words);
+  if (flavour == FLAVOUR_CHECKED && (arguments_have(&call->arguments, "-fwrapv") ||
+                                     arguments_have(&call->arguments, "-fno-strict-overflow")))
+    strings_add(words, "-fno-sanitize=signed-integer-overflow");
+  free(shims);
+  free(plugin);
+}
+
+/* Takes `path`. */
+static void add_dependency(strings_t *words, char *path) {
+  if (file_exists(path)) add_frontend_word(words, "-fdepfile-entry=", path);
+  free(path);
+}
+
+void compile_add_own_flags(const struct call *call, strings_t *words) {
+  if (call->is_probe) return;
+  strings_add(words, "--start-no-unused-arguments");
+  if (!call->is_instrumented) add_flavour_flags(call, FLAVOUR_EXPLORED, words);
+  add_dependency(words, path_installed("lib/symsan/symsan-pass.so"));
+  add_dependency(words, path_absolute(call->project.root, "symtest.ini"));
+  if (call->project.configured)
+    add_dependency(words, path_absolute(call->project.store, STORE_ROOT_FILE));
+  strings_add(words, "--end-no-unused-arguments");
+}
+
+static bool is_option(const struct argument *argument, const char *option) {
+  return argument->option && strcmp(argument->option, option) == 0;
+}
+
+/* A precompiled header fits only the flags that it was made with, so twins read the header itself.
+ * Returns how many arguments it dealt with, of the `left` that start at `argument`. */
+static size_t replace_precompiled(const struct argument *argument, size_t left, strings_t *words) {
+  if (is_option(argument, "-Xclang") && strcmp(argument->value, "-include-pch") == 0)
+    return left < 2 ? left : 2; /* CMake's way, which also names the header */
+  bool precompiled = is_option(argument, "-include-pch");
+  if (!precompiled && !is_option(argument, "-include")) return 0;
+  char *header = xstrdup(argument->value);
+  if (precompiled && matches_any(header, "*.[gp]ch")) *strrchr(header, '.') = 0;
+  /* Unlike the driver, the front end does not look for HEADER.gch. */
+  add_frontend_word(words, "-include", header);
+  free(header);
+  return 1;
+}
+
+static void add_project_flags(const struct call *call, strings_t *words) {
+  const arguments_t *arguments = &call->arguments;
+  for (size_t i = 0; i < arguments->count;) {
+    const struct argument *argument = &arguments->items[i];
+    size_t replaced = replace_precompiled(argument, arguments->count - i, words);
+    if (!replaced && argument->kind == ARG_OPTION) argument_spell(argument, words);
+    i += replaced ? replaced : 1;
+  }
+}
+
+/* The source's name with .o for its extension. */
+static char *default_object_name(const struct argument *source) {
+  const char *name = path_name(source->value), *dot = strrchr(name, '.');
+  return xformat("%.*s.o", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
+}
+
+void compile_twin(const struct call *call, const struct argument *source, const char *output,
+                  enum flavour flavour, struct bytes *twin) {
+  /* The counted flavour's notes stay in the slot, and its counts are due there. */
+  char *slot = project_slot(&call->project, "notes", output, source->value);
+  char *name = default_object_name(source), *object = path_absolute(slot, name);
+  strings_t words = {0};
+  add_project_flags(call, &words);
+  add_flavour_flags(call, flavour, &words);
+  words_add(&words, "-w -Qunused-arguments -c -o");
+  strings_add(&words, object);
+  argument_spell(source, &words);
+
+  struct bytes log = {0};
+  bytes_printf(&log, "%s does not compile in the %s flavour:\n", source->value,
+               flavour_name(flavour));
+  int status = 1;
+  if (flavour != FLAVOUR_EXPLORED) {
+    strings_add(&words, "-O0");
+    status = clang_run(call, &words, flavour, &log);
+    free(words.items[--words.count]);
+  }
+  /* Some code, such as inline assembly with constant operands, compiles only when optimised. */
+  if (status != 0) status = clang_run(call, &words, flavour, &log);
+  if (status != 0 || !file_read(object, twin)) bytes_append(twin, log.data, log.size);
+  unlink(object);
+  object[strlen(object) - strlen(".o")] = 0;
+  char *old_counts = xformat("%s.gcda", object);
+  unlink(old_counts);
+  free(old_counts);
+  bytes_free(&log);
+  strings_free(&words);
+  free(object);
+  free(name);
+  free(slot);
+}
+
+static void add_twins(const struct call *call, const struct argument *source, const char *output) {
+  struct bytes object = {0};
+  if (!file_read(output, &object)) die("cannot read %s: %s", output, strerror(errno));
+  if (object_is_valid(span_of(&object))) {
+    for (enum flavour flavour = 0; flavour < FLAVOUR_COUNT; flavour++) {
+      if (flavour == FLAVOUR_EXPLORED && !call->is_instrumented) continue;
+      struct bytes twin = {0};
+      compile_twin(call, source, output, flavour, &twin);
+      object_add_twin(&object, flavour, span_of(&twin));
+      bytes_free(&twin);
+    }
+    write_or_die(output, span_of(&object));
+  }
+  bytes_free(&object);
+}
+
+int compile_objects(const struct call *call) {
+  strings_t words = {0};
+  VEC_EACH (argument, &call->arguments)
+    if (argument->kind != ARG_UNWANTED) argument_spell(argument, &words);
+  compile_add_own_flags(call, &words);
+  int status = clang_run(call, &words, FLAVOUR_EXPLORED, NULL);
+  strings_free(&words);
+
+  const struct argument *given = arguments_find(&call->arguments, ARG_OUTPUT);
+  VEC_EACH (source, &call->arguments) {
+    if (status != 0 || source->kind != ARG_SOURCE) continue;
+    char *output = given ? xstrdup(given->value) : default_object_name(source);
+    add_twins(call, source, output);
+    free(output);
+  }
+  return status;
+}

@@ -1,0 +1,334 @@
+/* Replays the link line for each flavour, with every input mapped to its twin. A twin library's
+ * soname is its own absolute path, so twins load twins whatever the search path says. */
+#include "toolchain/link.h"
+
+#include "common/files.h"
+#include "common/hash.h"
+#include "toolchain/compile.h"
+#include "toolchain/input.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+/* The runtime is a shared library, so glibc's parts must be too. */
+#define GLIBC_LIBRARIES "c m dl rt pthread util resolv anl gcc_s"
+#define STATIC_SWITCHES "-Bstatic -dn -non_shared -static --static"
+#define DYNAMIC_SWITCHES "-Bdynamic -dy -call_shared"
+
+/* Linker words that a twin goes without: alone, and with the word after them. The sanitizers'
+ * runtime is in the program, so a library is left with undefined symbols. */
+#define NOT_FOR_TWINS                                                                              \
+  "--no-undefined -no-undefined --no-allow-shlib-undefined -zdefs --unresolved-symbols=* "         \
+  "--fatal-warnings -s -S --strip-* -soname=* --soname=* -h?*.so* -Map=* --Map=* "                 \
+  "--dependency-file=* --out-implib=* --exclude-libs=ALL"
+#define NOT_FOR_TWINS_WITH_VALUE "-soname --soname -h -Map --Map --dependency-file --out-implib"
+
+struct link {
+  const struct call *call;
+  const char *output;
+  bool is_shared;
+  struct link_input **inputs; /* for each argument; null if it has no twins */
+  char *scratch;
+  struct twin_note note;
+};
+
+static const char *linker_word(const struct call *call, size_t index) {
+  const arguments_t *arguments = &call->arguments;
+  bool is_word = index < arguments->count && arguments->items[index].kind == ARG_LINKER;
+  return is_word ? arguments->items[index].value : "";
+}
+
+static strings_t library_directories(const struct call *call) {
+  strings_t directories = {0};
+  for (size_t i = 0; i < call->arguments.count; i++) {
+    const struct argument *argument = &call->arguments.items[i];
+    const char *word = linker_word(call, i);
+    if (argument->kind == ARG_LIBRARY_PATH) strings_add(&directories, argument->value);
+    if (matches_any(word, "-L*"))
+      strings_add(&directories, word[2] ? word + 2 : linker_word(call, i + 1));
+  }
+  const char *variable = getenv("LIBRARY_PATH");
+  char *list = xformat("%s:/usr/local/lib", variable ? variable : ""), *rest = list;
+  for (const char *directory; (directory = strsep(&rest, ":"));)
+    if (*directory) strings_add(&directories, directory);
+  free(list);
+  return directories;
+}
+
+/* Finds what -l`name` means, as the linker would. */
+static struct link_input *open_library(const strings_t *directories, const char *name,
+                                       bool only_static) {
+  strings_t candidates = {0};
+  VEC_EACH (directory, directories) {
+    if (name[0] == ':') strings_addf(&candidates, "%s/%s", *directory, name + 1);
+    if (!only_static) strings_addf(&candidates, "%s/lib%s.so", *directory, name);
+    strings_addf(&candidates, "%s/lib%s.a", *directory, name);
+  }
+  size_t i = 0;
+  while (i < candidates.count && !file_exists(candidates.items[i]))
+    i++;
+  struct link_input *input = i < candidates.count ? link_input_open(candidates.items[i]) : NULL;
+  strings_free(&candidates);
+  return input;
+}
+
+static struct link_input **open_inputs(const struct call *call) {
+  struct link_input **inputs = xcalloc(call->arguments.count, sizeof *inputs);
+  strings_t directories = library_directories(call);
+  bool only_static = arguments_find(&call->arguments, ARG_STATIC);
+  for (size_t i = 0; i < call->arguments.count; i++) {
+    const struct argument *argument = &call->arguments.items[i];
+    const char *word = linker_word(call, i);
+    if (matches_any(word, STATIC_SWITCHES)) only_static = true;
+    if (matches_any(word, DYNAMIC_SWITCHES)) only_static = false;
+    if (argument->kind == ARG_LIBRARY)
+      inputs[i] = open_library(&directories, argument->value, only_static);
+    else if (matches_any(word, "-l?*"))
+      inputs[i] = open_library(&directories, word + 2, only_static);
+    else if (argument->kind == ARG_FILE || matches_any(word, "[!-]*"))
+      inputs[i] = link_input_open(argument->value);
+  }
+  strings_free(&directories);
+  return inputs;
+}
+
+static void close_inputs(const struct call *call, struct link_input **inputs) {
+  for (size_t i = 0; i < call->arguments.count; i++)
+    link_input_close(inputs[i]);
+  free(inputs);
+}
+
+static bool any_input_has(const struct call *call, struct link_input *const *inputs,
+                          enum flavour flavour) {
+  for (size_t i = 0; i < call->arguments.count; i++)
+    if (inputs[i] && link_input_has_twin(inputs[i], flavour)) return true;
+  return false;
+}
+
+bool link_is_ours(const struct call *call) {
+  if (!call->is_probe && arguments_find(&call->arguments, ARG_SOURCE)) return true;
+  struct link_input **inputs = open_inputs(call);
+  bool ours = any_input_has(call, inputs, FLAVOUR_CHECKED);
+  close_inputs(call, inputs);
+  return ours;
+}
+
+static void add_linker_word(strings_t *words, const char *word) {
+  strings_add(words, "-Xlinker");
+  strings_add(words, word);
+}
+
+static void add_installed(strings_t *words, const char *relative) {
+  char *path = path_installed(relative);
+  file_spell(path, words);
+  free(path);
+}
+
+/* Comes first, so that the runtime precedes libc in the order of lookup. */
+static void add_runtime(strings_t *words, bool is_twin) {
+  strings_add(words, "-Wl,--push-state,--no-as-needed,-Bdynamic");
+  add_installed(words, "lib/symsan/libsymsan-rt.so");
+  if (is_twin) add_installed(words, "lib/symsan/libsymsan-twin.so");
+  strings_add(words, "-Wl,--pop-state");
+}
+
+/* Comes last. The archive gives a main only to a program that has none. */
+static void add_ending(const struct link *link, const char *flavour, strings_t *words) {
+  char *directory = path_installed("lib/symsan");
+  add_linker_word(words, "-rpath");
+  add_linker_word(words, directory);
+  free(directory);
+  if (arguments_find(&link->call->arguments, ARG_STATIC)) strings_add(words, "-Wl,-Bdynamic");
+  if (!link->is_shared) {
+    strings_add(words, "-Wl,--no-whole-archive");
+    add_installed(words, "lib/symsan/libsymsan-fuzz.a");
+  }
+  if (link->call->is_probe) return;
+  struct twin_note note = link->note;
+  note.flavour = flavour;
+  struct bytes object = object_of_note(&note);
+  char *path = path_absolute(link->scratch, "note.o");
+  write_or_die(path, span_of(&object));
+  file_spell(path, words);
+  free(path);
+  bytes_free(&object);
+}
+
+/* A static link becomes a dynamic one that still takes the archive of each library but glibc's. */
+static void add_argument(const struct link *link, const struct argument *argument,
+                         strings_t *words) {
+  if (argument->kind == ARG_UNWANTED) return;
+  if (argument->kind == ARG_STATIC) {
+    if (!link->is_shared)
+      strings_add(words, matches_any(argument->option, "*-pie") ? "-pie" : "-no-pie");
+    return;
+  }
+  if (argument->kind == ARG_LIBRARY && arguments_find(&link->call->arguments, ARG_STATIC))
+    add_linker_word(words,
+                    matches_any(argument->value, GLIBC_LIBRARIES) ? "-Bdynamic" : "-Bstatic");
+  argument_spell(argument, words);
+}
+
+static int link_own(const struct link *link) {
+  const struct call *call = link->call;
+  strings_t words = {0};
+  add_runtime(&words, false);
+  VEC_EACH (argument, &call->arguments)
+    add_argument(link, argument, &words);
+  if (arguments_find(&call->arguments, ARG_SOURCE)) compile_add_own_flags(call, &words);
+  bool is_explored = call->is_probe || !*link->note.paths[FLAVOUR_EXPLORED];
+  add_ending(link, is_explored ? flavour_name(FLAVOUR_EXPLORED) : "", &words);
+  int status = clang_run(call, &words, FLAVOUR_EXPLORED, NULL);
+  strings_free(&words);
+  return status;
+}
+
+/* How many words at `index` a twin's link leaves out. */
+static size_t words_left_out(const struct call *call, size_t index) {
+  const struct argument *argument = &call->arguments.items[index];
+  const char *word = linker_word(call, index), *next = linker_word(call, index + 1);
+  if (argument->kind == ARG_OUTPUT || argument->kind == ARG_SIDE_EFFECT ||
+      argument->kind == ARG_INSTRUMENT || matches_any(word, NOT_FOR_TWINS))
+    return 1;
+  if (argument->kind == ARG_OPTION && strcmp(argument->option, "-z") == 0)
+    return strcmp(argument->value, "defs") == 0;
+  bool pair = (*next && matches_any(word, NOT_FOR_TWINS_WITH_VALUE)) ||
+              (strcmp(word, "-z") == 0 && strcmp(next, "defs") == 0) ||
+              (strcmp(word, "--exclude-libs") == 0 && strcmp(next, "ALL") == 0);
+  return pair ? 2 : 0;
+}
+
+/* $ORIGIN in a twin's search path must still mean the directory of the project's own output. */
+static void add_with_origin(const struct link *link, const char *word, strings_t *words) {
+  char *output = path_absolute(NULL, link->output), *origin = path_parent(output);
+  struct bytes text = {0};
+  while (*word) {
+    size_t size = matches_any(word, "$ORIGIN*")     ? strlen("$ORIGIN")
+                  : matches_any(word, "${ORIGIN}*") ? strlen("${ORIGIN}")
+                                                    : 0;
+    bytes_append(&text, size ? origin : word, size ? strlen(origin) : 1);
+    word += size ? size : 1;
+  }
+  add_linker_word(words, bytes_text(&text));
+  bytes_free(&text);
+  free(origin);
+  free(output);
+}
+
+static bool compile_for_link(const struct link *link, size_t index, enum flavour flavour,
+                             strings_t *paths, struct bytes *log) {
+  struct bytes twin = {0};
+  compile_twin(link->call, &link->call->arguments.items[index], link->output, flavour, &twin);
+  bool made = object_is_valid(span_of(&twin));
+  strings_addf(paths, "%s/source-%zu.o", link->scratch, index);
+  if (made) write_or_die(paths->items[paths->count - 1], span_of(&twin));
+  if (!made) bytes_append(log, twin.data, twin.size);
+  bytes_free(&twin);
+  return made;
+}
+
+static bool add_twin_argument(const struct link *link, size_t index, enum flavour flavour,
+                              strings_t *words, struct bytes *log) {
+  const struct argument *argument = &link->call->arguments.items[index];
+  const struct link_input *input = link->inputs[index];
+  strings_t paths = {0};
+  bool made = true;
+  if (argument->kind == ARG_SOURCE)
+    made = compile_for_link(link, index, flavour, &paths, log);
+  else if (input && link_input_has_twin(input, flavour))
+    made = link_input_twins(input, flavour, &link->call->project, link->scratch, &paths, log);
+  else if (argument->kind == ARG_LINKER)
+    add_with_origin(link, argument->value, words);
+  else
+    add_argument(link, argument, words);
+  VEC_EACH (path, &paths)
+    file_spell(*path, words);
+  strings_free(&paths);
+  return made;
+}
+
+static bool link_twin(const struct link *link, enum flavour flavour, struct bytes *log) {
+  const struct call *call = link->call;
+  const char *path = link->note.paths[flavour];
+  strings_t words = {0};
+  add_runtime(&words, true);
+  bool made = true;
+  for (size_t i = 0; made && i < call->arguments.count;) {
+    size_t left_out = words_left_out(call, i);
+    if (!left_out) made = add_twin_argument(link, i, flavour, &words, log);
+    i += left_out ? left_out : 1;
+  }
+  add_ending(link, flavour_name(flavour), &words);
+  /* Code may call the runtime of the sanitizer that the project builds it with. */
+  if (call->is_instrumented) add_installed(&words, "lib/symsan/libsymsan-unsanitized.a");
+  if (flavour == FLAVOUR_CHECKED) words_add(&words, CHECKED_LINK_FLAGS);
+  if (flavour == FLAVOUR_COUNTED || call->is_instrumented) strings_add(&words, "--coverage");
+  if (link->is_shared) {
+    add_linker_word(&words, "-soname");
+    add_linker_word(&words, path);
+  }
+  words_add(&words, "-w -Qunused-arguments -o");
+  strings_add(&words, path);
+  made = made && clang_run(call, &words, flavour, log) == 0;
+  strings_free(&words);
+  return made;
+}
+
+static void link_twin_or_warn(const struct link *link, enum flavour flavour) {
+  const char *path = link->note.paths[flavour];
+  char *directory = path_parent(path), *log_path = xformat("%s" TWIN_LOG_SUFFIX, path);
+  struct bytes log = {0};
+  directory_make(directory);
+  if (!link_twin(link, flavour, &log)) {
+    write_or_die(log_path, span_of(&log));
+    fprintf(stderr, "%s: warning: %s has no %s twin, so symtest cannot use it; see %s\n",
+            program_invocation_short_name, link->output, flavour_name(flavour), log_path);
+  }
+  bytes_free(&log);
+  free(log_path);
+  free(directory);
+}
+
+/* A program that was moved away must not run the twins of the next one linked under its name, so
+ * their place depends on the inputs. A library's stay put for the programs already linked to it. */
+static uint64_t identity_of(const struct link *link) {
+  uint64_t hash = 0;
+  VEC_EACH (argument, &link->call->arguments)
+    if (!link->is_shared && (argument->kind == ARG_FILE || argument->kind == ARG_SOURCE))
+      hash = hash_text(argument->value, hash);
+  return hash;
+}
+
+/* Empties the output's slot, and chooses the paths in it. */
+static void plan_twins(struct link *link, strings_t *paths) {
+  const struct call *call = link->call;
+  char *slot = project_slot(&call->project, "twins", link->output, NULL);
+  link->scratch = path_absolute(slot, "scratch");
+  if (!tree_remove(slot) || !directory_make(link->scratch))
+    die("cannot empty the directory %s: %s", slot, strerror(errno));
+  for (enum flavour flavour = 0; flavour < FLAVOUR_COUNT; flavour++) {
+    strings_addf(paths, "%s/%s-%" PRIx32 "/%s", slot, flavour_name(flavour),
+                 (uint32_t)identity_of(link), path_name(link->output));
+    link->note.paths[flavour] = paths->items[flavour];
+  }
+  if (!call->is_instrumented && !any_input_has(call, link->inputs, FLAVOUR_EXPLORED))
+    link->note.paths[FLAVOUR_EXPLORED] = "";
+  free(slot);
+}
+
+int link_all(const struct call *call, const char *output) {
+  struct link link = {call, output, .inputs = open_inputs(call), .note.root = call->project.root};
+  link.is_shared =
+      arguments_have(&call->arguments, "-shared") || arguments_have(&call->arguments, "--shared");
+  strings_t paths = {0};
+  if (!call->is_probe) plan_twins(&link, &paths);
+  int status = link_own(&link);
+  for (enum flavour flavour = 0; status == 0 && flavour < paths.count; flavour++)
+    if (*link.note.paths[flavour]) link_twin_or_warn(&link, flavour);
+  if (link.scratch) tree_remove(link.scratch);
+  free(link.scratch);
+  strings_free(&paths);
+  close_inputs(call, link.inputs);
+  return status;
+}

@@ -1,0 +1,94 @@
+/* Finds the project from the working directory alone, so that no flag has to survive the build
+ * system, libtool or a later plain `make`. */
+#include "toolchain/project.h"
+
+#include "common/files.h"
+#include "common/hash.h"
+#include "toolchain/arguments.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+/* The nearest directory at or above `start` that holds one of the names, or null. */
+static char *search_upward(const char *start, const char *name, const char *other_name) {
+  char *directory = path_absolute(NULL, start);
+  for (;;) {
+    char *first = path_absolute(directory, name), *second = path_absolute(directory, other_name);
+    bool found = file_exists(first) || file_exists(second);
+    free(first);
+    free(second);
+    if (found) return directory;
+    char *parent = directory[1] ? path_parent(directory) : NULL;
+    free(directory);
+    if (!parent) return NULL;
+    directory = parent;
+  }
+}
+
+static bool find_configured(struct project *project) {
+  static const char marker[] = STORE_NAME "/" STORE_ROOT_FILE;
+  char *build = search_upward(".", marker, marker);
+  if (!build) return false;
+  char *path = path_absolute(build, marker);
+  struct bytes text = {0};
+  if (!file_read(path, &text)) die("cannot read %s: %s", path, strerror(errno));
+  char *line = xmemdup(bytes_text(&text), strcspn(bytes_text(&text), "\n"));
+  *project = (struct project){path_absolute(build, line), path_parent(path), true};
+  free(line);
+  bytes_free(&text);
+  free(path);
+  free(build);
+  return true;
+}
+
+static char *guess_root(const char *source) {
+  const char *given = getenv("SYMSAN_ROOT");
+  if (given && *given) return path_absolute(NULL, given);
+  char *root = search_upward(".", "symtest.ini", ".git");
+  if (!root) root = search_upward(source, "symtest.ini", ".git");
+  return root ? root : path_absolute(NULL, ".");
+}
+
+struct project project_find(const char *source, const char *output) {
+  struct project project = {0};
+  if (find_configured(&project)) return project;
+  char *directory = path_parent(output);
+  project.root = guess_root(source);
+  project.store = path_absolute(directory, STORE_NAME);
+  free(directory);
+  return project;
+}
+
+void project_free(struct project *project) {
+  free(project->root);
+  free(project->store);
+}
+
+static uint64_t hash_path(const char *path, uint64_t seed) {
+  char *absolute = path_absolute(NULL, path);
+  uint64_t hash = hash_text(absolute, seed);
+  free(absolute);
+  return hash;
+}
+
+char *project_slot(const struct project *project, const char *shelf, const char *output,
+                   const char *source) {
+  char *slot = xformat("%s/%s/%016" PRIx64, project->store, shelf,
+                       hash_path(output, source ? hash_path(source, 0) : 0));
+  if (!directory_make(slot)) die("cannot make the directory %s: %s", slot, strerror(errno));
+  char *ignore = xformat("%s/.gitignore", project->store);
+  if (!file_exists(ignore)) file_write(ignore, "*\n", 2);
+  free(ignore);
+  return slot;
+}
+
+bool is_probe(const char *path) {
+  char *absolute = path_absolute(NULL, path);
+  bool probe =
+      matches_any(path_name(absolute), "conftest conftest.* conftest[0-9]* libconftest.*") ||
+      matches_any(absolute, "*/CMakeFiles/CMakeTmp/* */CMakeFiles/CMakeScratch/* "
+                            "*/CMakeFiles/*/CompilerId*/* */CMakeFiles/_CMakeLTOTest-* "
+                            "*/cmTC_*.dir/* */meson-private/*");
+  free(absolute);
+  return probe;
+}

@@ -1,0 +1,27 @@
+/* Where the project's sources are, and where we keep what we build beside its own output. */
+#pragma once
+
+#include <stdbool.h>
+
+/* The store's name. symsan.cmake and symsan-configure make one at the top of the build directory,
+ * with the source directory in its file STORE_ROOT_FILE. Other builds get one beside each output.
+ */
+#define STORE_NAME ".symsan"
+#define STORE_ROOT_FILE "root"
+
+struct project {
+  char *root, *store;
+  bool configured; /* the store has a STORE_ROOT_FILE */
+};
+
+/* `source` is any input of the call that makes `output`. */
+struct project project_find(const char *source, const char *output);
+void project_free(struct project *project);
+
+/* Makes the store's directory for one output, on the given shelf; `source` may be null. The same
+ * names give the same directory, so a rebuild replaces what was there. */
+char *project_slot(const struct project *project, const char *shelf, const char *output,
+                   const char *source);
+
+/* Whether the file belongs to one of a build system's trial compilations. */
+bool is_probe(const char *path);

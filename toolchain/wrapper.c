@@ -1,0 +1,85 @@
+/* symsan-cc and symsan-c++: clang, with the pass, the runtime and the twins. Whatever makes no code
+ * for the project, configure's probes included, goes to clang word for word. */
+#include "common/files.h"
+#include "toolchain/compile.h"
+#include "toolchain/link.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static _Noreturn void become_clang(const struct call *call, char **argv) {
+  strings_t words = {0};
+  strings_add(&words, call->clang);
+  if (call->is_cxx && getenv("SYMSAN_CLANG")) strings_add(&words, "--driver-mode=g++");
+  while (*++argv)
+    strings_add(&words, *argv);
+  execv(call->clang, words.items);
+  die("cannot run %s: %s", call->clang, strerror(errno));
+}
+
+/* ccache cannot know that an object depends on symtest.ini and the pass, and would not restore its
+ * coverage notes. When its trial of the preprocessor fails, it runs the compiler uncached. */
+static bool is_ccache_trial(const struct call *call) {
+  if (!arguments_have(&call->arguments, "-E")) return false;
+  char *path = xformat("/proc/%d/exe", getppid()), *parent = realpath(path, NULL);
+  bool is_ccache = parent && strcmp(path_name(parent), "ccache") == 0;
+  free(parent);
+  free(path);
+  return is_ccache;
+}
+
+/* Such as /dev/null or a pipe, which can carry no twins and must not be replaced. */
+static bool is_special_file(const char *path) {
+  struct stat status;
+  return matches_any(path, "- /dev/stdout /dev/fd/* /proc/*") ||
+         (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+/* Returns the path of some input, or null if there is none. */
+static const char *survey_inputs(struct call *call) {
+  const char *input = NULL;
+  VEC_EACH (argument, &call->arguments) {
+    if (argument->option || argument->kind == ARG_LINKER) continue;
+    if (!input || argument->kind == ARG_SOURCE) input = argument->value;
+    if (is_probe(argument->value)) call->is_probe = true;
+  }
+  return input;
+}
+
+static void read_standard_input(struct call *call) {
+  VEC_EACH (argument, &call->arguments) {
+    if (!argument_is_stdin(argument)) continue;
+    char block[1 << 14];
+    for (ssize_t size; (size = read(STDIN_FILENO, block, sizeof block)) > 0;)
+      bytes_append(&call->standard_input, block, size);
+  }
+}
+
+int main(int argc, char **argv) {
+  (void)argc;
+  char *clang = clang_find(WRAPPER_IS_CXX);
+  struct call call = {clang, arguments_parse(argv + 1), .is_cxx = WRAPPER_IS_CXX};
+  const arguments_t *arguments = &call.arguments;
+  if (is_ccache_trial(&call)) return 1;
+
+  const struct argument *given = arguments_find(arguments, ARG_OUTPUT);
+  const char *output = given ? given->value : "a.out", *input = survey_inputs(&call);
+  call.is_probe |= is_probe(output);
+  call.is_instrumented = arguments_find(arguments, ARG_INSTRUMENT);
+  bool has_header = arguments_find(arguments, ARG_HEADER);
+  bool has_source = arguments_find(arguments, ARG_SOURCE);
+  bool links = !arguments_find(arguments, ARG_COMPILE_ONLY) && (has_source || !has_header);
+  if (arguments_find(arguments, ARG_NOT_OURS) || is_special_file(output) ||
+      !(links ? link_is_ours(&call) : !call.is_probe && (has_source || has_header)))
+    become_clang(&call, argv);
+
+  read_standard_input(&call);
+  call.project = project_find(input ? input : ".", output);
+  int status = links ? link_all(&call, output) : compile_objects(&call);
+  project_free(&call.project);
+  bytes_free(&call.standard_input);
+  arguments_free(&call.arguments);
+  free(clang);
+  return status;
+}
