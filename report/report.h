@@ -29,7 +29,7 @@ char *report_coverage(struct results *results, const struct coverage_data *data,
 /* Writes every other file of the output directory but cases/. */
 char *report_write(const struct results *results, const char *out);
 
-/* The screen that ends a run. */
+/* The screen that ends a run. It shows the results' error too. */
 void report_print(const struct results *results, const char *out, FILE *stream);
 
 /* A finding's place, input, stack and replay command, as that screen shows them. */
@@ -49,7 +49,7 @@ struct progress {
 void report_progress(const struct progress *progress, FILE *stream);
 void report_progress_end(FILE *stream);
 
-/* For `symtest doctor`: whether gcovr and llvm-cov can be used. Appends their versions to `found`.
+/* For `symtest doctor`: whether gcovr and llvm-cov can be used. Appends a line for each to `found`.
  */
 char *report_check_tools(struct bytes *found);
 

@@ -4,6 +4,8 @@
 
 #include "common/bytes.h"
 
+typedef VEC(uint32_t) line_numbers_t; /* in order */
+
 struct tally {
   uint64_t covered, total;
 };
@@ -12,11 +14,31 @@ struct coverage {
   struct tally lines, branches;
 };
 
+/* How often something ran: in the suite, and in the suite and the cases together. */
+struct hits {
+  uint32_t before, after;
+};
+
+struct line_coverage {
+  uint32_t number;
+  struct hits hits;
+  VEC(struct hits) branches;
+};
+
+struct function_coverage {
+  char *name; /* its linkage name */
+  uint32_t line;
+  struct hits hits;
+};
+
 /* What only new cases reach in one file is in `new_lines`. */
 struct file_coverage {
   char *path;
   struct coverage before, after;
-  VEC(uint32_t) new_lines;
+  line_numbers_t new_lines;
+  VEC(struct line_coverage) lines;         /* those with code, in order */
+  VEC(struct function_coverage) functions; /* by name */
+  uint64_t digest;                         /* of the source, wherever it is checked out */
 };
 
 enum test_status { TEST_PASSED, TEST_FAILED, TEST_TIMED_OUT, TEST_SKIPPED };
@@ -96,7 +118,7 @@ struct results {
   VEC(struct input_result) inputs;
   VEC(struct finding) findings; /* confirmed ones first */
   struct coverage before, after;
-  VEC(struct file_coverage) files;
+  VEC(struct file_coverage) files;       /* by path */
   VEC(struct obstacle) losses, resisted; /* worst first */
   VEC(struct sample) samples;
   struct stats stats;

@@ -1,0 +1,205 @@
+/* Has gcovr write Cobertura and HTML, in one pass. It is fed gcov's text format, which all of its
+ * versions read alike, and works in a directory of its own that replaces coverage/ when done. */
+#include "common/files.h"
+#include "common/process.h"
+#include "report/coverage.h"
+#include "report/output.h"
+#include "report/schema.h"
+#include "report/text.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+#define REMEDY "install gcovr 5.2 or later"
+
+static int run_gcovr(char *const *argv, const char *directory, struct bytes *output) {
+  char *environment[] = {"PYTHONUTF8=1", "PYTHONDONTWRITEBYTECODE=1", "NO_COLOR=1", NULL};
+  return process_run(&(struct command){.argv = argv,
+                                       .directory = directory,
+                                       .environment = environment,
+                                       .output = output,
+                                       .errors = output});
+}
+
+static char *failure(int status, const struct bytes *output) {
+  if (status == PROCESS_NOT_STARTED)
+    return xformat("cannot run gcovr: %s; " REMEDY, strerror(errno));
+  struct bytes message = {0};
+  bytes_printf(&message, "gcovr failed with status %d; " REMEDY ". It said:\n", status);
+  text_append_lines(&message, bytes_text(output), 1000);
+  return (char *)message.data;
+}
+
+static int by_line(const void *a, const void *b) {
+  const struct function_coverage *x = a, *y = b;
+  return x->line != y->line ? (x->line > y->line) - (x->line < y->line) : strcmp(x->name, y->name);
+}
+
+/* gcovr looks at a line's text for braces and exclusion markers alone, so ASCII is enough. */
+static void list_line(struct bytes *listing, uint32_t number, const struct line_coverage *line,
+                      char *text) {
+  for (char *c = text; *c; c++)
+    if (*c < ' ' || *c > '~') *c = ' ';
+  if (line && line->hits.after)
+    bytes_printf(listing, "%9" PRIu32, line->hits.after);
+  else
+    bytes_printf(listing, "%9s", line ? "#####" : "-");
+  bytes_printf(listing, ":%5" PRIu32 ":%s\n", number, text);
+  for (size_t i = 0; line && i < line->branches.count; i++)
+    bytes_printf(listing, "branch %2zu taken %" PRIu32 "\n", i, line->branches.items[i].after);
+}
+
+/* Lists every line of the source, and past its end those that have code. */
+static void list_file(struct bytes *listing, const struct file_coverage *file, char *source) {
+  size_t count = file->functions.count, next = 0, listed = 0;
+  struct function_coverage *functions = xcalloc(count + 1, sizeof *functions);
+  if (count) memcpy(functions, file->functions.items, count * sizeof *functions);
+  qsort(functions, count, sizeof *functions, by_line);
+  for (uint32_t number = 1;; number++) {
+    char *text = text_take_line(&source);
+    const struct line_coverage *line =
+        listed < file->lines.count ? &file->lines.items[listed] : NULL;
+    if (!text && !line) break;
+    if (!text) number = line->number;
+    for (; next < count && functions[next].line <= number; next++)
+      text_line(listing, "function %s called %" PRIu32 " returned 100%% blocks executed 100%%",
+                functions[next].name, functions[next].hits.after);
+    if (line && line->number != number) line = NULL;
+    listed += line != NULL;
+    list_line(listing, number, line, text ? text : (char[]){"code;"});
+  }
+  free(functions);
+}
+
+/* Sets `*missing` if gcovr will not find a source, in which case it draws the rest and fails. */
+static char *write_listings(const struct results *results, const char *directory, bool *missing) {
+  char *error = NULL;
+  for (size_t i = 0; i < results->files.count && !error; i++) {
+    const struct file_coverage *file = &results->files.items[i];
+    char *path = path_absolute(results->root, file->path), *shown = text_printable("%s", path);
+    char *name = xformat("%zu.gcov", i);
+    struct bytes source = {0}, listing = {0};
+    if (!file_read(path, &source) || strcmp(path, shown) != 0) *missing = true;
+    bytes_printf(&listing, "%9s:%5d:Source:%s\n", "-", 0, shown);
+    list_file(&listing, file, (char *)source.data);
+    if (file->lines.count) error = output_write(directory, name, &listing);
+    bytes_free(&listing);
+    bytes_free(&source);
+    free(name);
+    free(shown);
+    free(path);
+  }
+  return error;
+}
+
+/* Keeps the lines and branches that count in gcovr's JSON. The members read here have stayed the
+ * same through its versions. */
+static void keep_counted(struct file_coverage *file, const json_t *counted) {
+  bool *kept = xcalloc(file->lines.count + 1, sizeof *kept);
+  size_t index = 0, count = 0;
+  json_t *entry = NULL;
+  json_array_foreach (counted, index, entry) {
+    struct line_coverage *line =
+        coverage_find_line(file, json_integer_value(json_object_get(entry, "line_number")));
+    if (!line || json_is_true(json_object_get(entry, "gcovr/noncode")) ||
+        json_is_true(json_object_get(entry, "gcovr/excluded")))
+      continue;
+    kept[line - file->lines.items] = true;
+    const json_t *branch = json_array_get(json_object_get(entry, "branches"), 0);
+    if (!branch || json_is_true(json_object_get(branch, "gcovr/excluded")))
+      line->branches.count = 0;
+  }
+  for (size_t i = 0; i < file->lines.count; i++) {
+    if (kept[i])
+      file->lines.items[count++] = file->lines.items[i];
+    else
+      schema_free(&line_shape, &file->lines.items[i]);
+  }
+  file->lines.count = count;
+  free(kept);
+}
+
+static bool read_counted(struct results *results, const char *work) {
+  char *path = xformat("%s/counted.json", work);
+  json_t *document = json_load_file(path, 0, NULL), *entry = NULL;
+  size_t index = 0;
+  json_array_foreach (json_object_get(document, "files"), index, entry) {
+    const char *name = text_or(json_string_value(json_object_get(entry, "file")), "");
+    struct file_coverage *file = coverage_find_file(results, name);
+    if (file) keep_counted(file, json_object_get(entry, "lines"));
+  }
+  bool read = document;
+  json_decref(document);
+  free(path);
+  return read;
+}
+
+static bool has_drawn(const char *work) {
+  char *xml = xformat("%s/pages/cobertura.xml", work), *html = xformat("%s/pages/index.html", work);
+  bool drawn = file_exists(xml) && file_exists(html);
+  free(html);
+  free(xml);
+  return drawn;
+}
+
+static char *draw(struct results *results, const char *work) {
+  /* The empty configuration keeps out the project's own, which may filter or write elsewhere. */
+  char *argv[] = {"gcovr",
+                  "--config=empty.cfg",
+                  "--root",
+                  results->root,
+                  "--filter=/",
+                  "-g",
+                  "-k",
+                  "--source-encoding=utf-8",
+                  "--json=counted.json",
+                  "--xml=pages/cobertura.xml",
+                  "--html-details=pages/index.html",
+                  "--no-html-details-syntax-highlighting",
+                  "--html-title=Coverage of the tests and the cases",
+                  (char *)work,
+                  NULL};
+  bool missing = false;
+  char *error = output_write(work, "empty.cfg", &(struct bytes){0});
+  if (!error) error = write_listings(results, work, &missing);
+  if (error) return error;
+  struct bytes output = {0};
+  int status = run_gcovr(argv, work, &output);
+  if (status < 0 || (status && !missing) || !has_drawn(work) || !read_counted(results, work))
+    error = failure(status, &output);
+  bytes_free(&output);
+  return error;
+}
+
+char *gcovr_draw(struct results *results, const char *out) {
+  char *work = path_absolute(out, "coverage.tmp"), *target = path_absolute(out, "coverage");
+  char *pages = path_absolute(work, "pages");
+  char *error =
+      tree_remove(work) && directory_make(pages) ? draw(results, work) : output_failure(work);
+  if (!error && (!tree_remove(target) || rename(pages, target) != 0))
+    error = output_failure(target);
+  tree_remove(work);
+  free(pages);
+  free(target);
+  free(work);
+  coverage_count(results);
+  return error;
+}
+
+char *gcovr_check(struct bytes *found) {
+  struct bytes output = {0};
+  int status = run_gcovr((char *[]){"gcovr", "--version", NULL}, NULL, &output);
+  const char *version = strstr(bytes_text(&output), "gcovr ");
+  char *error = NULL;
+  if (status != 0 || !version) {
+    error = failure(status, &output);
+  } else {
+    int size = (int)strcspn(version, "\n");
+    text_line(found, "%.*s", size, version);
+    if (strverscmp(version, "gcovr 5.2") < 0)
+      error = xformat("%.*s is too old; " REMEDY, size, version);
+  }
+  bytes_free(&output);
+  return error;
+}

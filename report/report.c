@@ -1,0 +1,61 @@
+/* The entry points that put the other files of this folder to work. */
+#include "report/report.h"
+
+#include "common/files.h"
+#include "report/coverage.h"
+#include "report/output.h"
+
+static const struct {
+  const char *name;
+  char *(*render)(const struct results *results, const char *out, struct bytes *sink);
+} reports[] = {
+    {"junit.xml", junit_render},
+    {"summary.json", summary_render},
+};
+
+/* The first of two errors, either of which may be null. */
+static char *first_error(char *first, char *second) {
+  if (!first) return second;
+  free(second);
+  return first;
+}
+
+char *report_coverage(struct results *results, const struct coverage_data *data, const char *out) {
+  char *error = gcov_read(results, data);
+  coverage_count(results);
+  if (!error && results->after.lines.total) error = gcovr_draw(results, out);
+  if (!error && !results->after.lines.total)
+    error =
+        xstrdup("coverage is 0 of 0 lines: the tests' programs hold no code under test; check "
+                "that the library is built by symsan-cc, and with `symtest list` that it is not "
+                "taken for test code");
+  return error;
+}
+
+/* An earlier run's coverage must not pass for this one's. */
+static char *remove_stale_coverage(const struct results *results, const char *out) {
+  char *path = path_absolute(out, "coverage");
+  char *page = path_absolute(path, "cobertura.xml");
+  char *error = results->after.lines.total || !file_exists(page) || tree_remove(path)
+                    ? NULL
+                    : output_failure(path);
+  free(page);
+  free(path);
+  return error;
+}
+
+char *report_write(const struct results *results, const char *out) {
+  char *error = remove_stale_coverage(results, out);
+  for (size_t i = 0; i < COUNT_OF(reports); i++) {
+    struct bytes content = {0};
+    char *failure = reports[i].render(results, out, &content);
+    error = first_error(error, failure ? failure : output_write(out, reports[i].name, &content));
+    bytes_free(&content);
+  }
+  return error;
+}
+
+char *report_check_tools(struct bytes *found) {
+  char *error = gcovr_check(found);
+  return first_error(error, gcov_check(found));
+}

@@ -1,0 +1,126 @@
+/* summary.json, for scripts. Members are only ever added while "format" stays the same. */
+#include "report/describe.h"
+#include "report/output.h"
+#include "report/schema.h"
+#include "report/text.h"
+
+enum { FORMAT = 1, SHOWN_BYTES = 256 };
+
+static json_t *text(const char *value) { return value ? text_json("%s", value) : json_null(); }
+
+static json_t *shaped(const struct shape *shape, const void *value) {
+  return schema_to_json(shape, value, SPELL_READABLE);
+}
+
+static json_t *tests(const struct results *results) {
+  json_t *list = json_array();
+  VEC_EACH (test, &results->tests)
+    json_array_append_new(list, json_pack("{so ss so}", "name", text(test->name), "status",
+                                          test_status_names[test->status], "seconds",
+                                          shaped(&real_shape, &test->seconds)));
+  return list;
+}
+
+static json_t *inputs(const struct results *results) {
+  json_t *used = json_array(), *skipped = json_array();
+  VEC_EACH (input, &results->inputs) {
+    json_t *entry =
+        json_pack("{so so so sI}", "origin", text(input->origin), "kind", text(input->kind), "test",
+                  text(input->test), "size", (json_int_t)input->size);
+    json_object_update_new(entry, input->skip_reason
+                                      ? json_pack("{so}", "reason", text(input->skip_reason))
+                                      : json_pack("{sI sI so}", "runs", (json_int_t)input->runs,
+                                                  "cases", (json_int_t)input->cases, "seconds",
+                                                  shaped(&real_shape, &input->seconds)));
+    json_array_append_new(input->skip_reason ? skipped : used, entry);
+  }
+  return json_pack("{sI so so}", "explored", (json_int_t)json_array_size(used), "skipped", skipped,
+                   "used", used);
+}
+
+static json_t *before_and_after(const struct coverage *before, const struct coverage *after) {
+  return json_pack("{so so}", "before", shaped(&coverage_shape, before), "after",
+                   shaped(&coverage_shape, after));
+}
+
+static json_t *coverage(const struct results *results) {
+  json_t *all = before_and_after(&results->before, &results->after), *files = json_array();
+  VEC_EACH (file, &results->files) {
+    json_t *entry = json_pack("{so}", "file", text(file->path));
+    json_object_update_new(entry, before_and_after(&file->before, &file->after));
+    json_object_set_new(entry, "new_lines", shaped(&line_numbers_shape, &file->new_lines));
+    json_array_append_new(files, entry);
+  }
+  json_object_set_new(all, "files", files);
+  return all;
+}
+
+static void add_place(json_t *entry, const struct frame *place) {
+  json_object_update_new(entry,
+                         json_pack("{so sI so}", "file", text(place->file), "line",
+                                   (json_int_t)place->line, "function", text(place->function)));
+}
+
+static json_t *changed_input(const struct results *results, const struct finding *finding) {
+  const struct input_result *input = describe_input_of(results, finding);
+  char *before = describe_bytes(finding, &finding->before, SHOWN_BYTES);
+  char *after = describe_bytes(finding, &finding->after, SHOWN_BYTES);
+  json_t *entry = json_pack("{so so ss ss}", "origin", text(input->origin), "kind",
+                            text(input->kind), "before", before, "after", after);
+  free(before);
+  free(after);
+  return entry;
+}
+
+static json_t *findings(const struct results *results) {
+  json_t *list = json_array();
+  VEC_EACH (finding, &results->findings) {
+    json_t *entry = json_pack("{so ss so}", "id", text(finding->id), "status",
+                              finding_status_names[finding->status], "kind", text(finding->kind));
+    add_place(entry, &finding->place);
+    json_object_update_new(
+        entry, json_pack("{so so so so so so so}", "case", text(finding->case_path), "message",
+                         text(finding->message), "doubt", text(finding->doubt), "test",
+                         text(describe_input_of(results, finding)->test), "input",
+                         changed_input(results, finding), "stack",
+                         shaped(&stack_shape, &finding->stack), "replay", text(finding->replay)));
+    json_array_append_new(list, entry);
+  }
+  return list;
+}
+
+static json_t *obstacles(const struct obstacle *items, size_t count) {
+  json_t *list = json_array();
+  for (size_t i = 0; i < count; i++) {
+    json_t *entry =
+        json_pack("{so sI}", "cause", text(items[i].cause), "count", (json_int_t)items[i].count);
+    add_place(entry, &items[i].place);
+    json_array_append_new(list, entry);
+  }
+  return list;
+}
+
+static json_t *stats(const struct stats *stats) {
+  json_t *entry = shaped(&stats_shape, stats);
+  json_object_set_new(entry, "instruction_set", text(stats->instruction_set));
+  return entry;
+}
+
+char *summary_render(const struct results *results, const char *out, struct bytes *sink) {
+  (void)out;
+  json_t *summary = json_pack("{si si}", "format", FORMAT, "exit", results->exit);
+  json_object_set_new(summary, "error", text(results->error));
+  json_object_set_new(summary, "version", json_string(SYMTEST_VERSION));
+  json_object_set_new(summary, "seed", shaped(&u64_shape, &results->seed));
+  json_object_set_new(summary, "inputs", inputs(results));
+  json_object_set_new(summary, "coverage", coverage(results));
+  json_object_set_new(summary, "findings", findings(results));
+  json_object_set_new(summary, "stats", stats(&results->stats));
+  json_object_set_new(summary, "tests", tests(results));
+  json_object_set_new(summary, "losses", obstacles(results->losses.items, results->losses.count));
+  json_object_set_new(summary, "resisted",
+                      obstacles(results->resisted.items, results->resisted.count));
+  json_object_set_new(summary, "samples", shaped(&samples_shape, &results->samples));
+  output_append_json(sink, summary, JSON_INDENT(2));
+  return NULL;
+}

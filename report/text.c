@@ -1,0 +1,165 @@
+/* See text.h. One function, printable_size, decides which bytes may be shown as they are. */
+#include "report/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+/* Controls, what XML forbids, and what reorders or breaks the line around it. */
+static const struct {
+  uint32_t first, last;
+} hidden[] = {{0x00, 0x1f},     {0x7f, 0x9f},     {0x2028, 0x202e},      {0x2066, 0x2069},
+              {0xd800, 0xdfff}, {0xfffe, 0xffff}, {0x110000, UINT32_MAX}};
+
+/* The size of the character that `text` starts with, or 0 if it must be spelled out. */
+static size_t printable_size(const uint8_t *text, size_t available) {
+  static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+  size_t size = *text < 0x80 ? 1 : *text < 0xc0 ? 0 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
+  if (!size || size > available || *text >= 0xf8) return 0;
+  uint32_t code = size == 1 ? *text : *text & (0x7f >> size);
+  for (size_t i = 1; i < size; i++) {
+    if ((text[i] & 0xc0) != 0x80) return 0;
+    code = code << 6 | (text[i] & 0x3f);
+  }
+  for (size_t i = 0; i < COUNT_OF(hidden); i++)
+    if (code >= hidden[i].first && code <= hidden[i].last) return 0;
+  return code >= least[size] ? size : 0;
+}
+
+void text_append_printable(struct bytes *sink, const void *text, size_t size) {
+  const uint8_t *bytes = text;
+  bytes_append(sink, "", 0);
+  for (size_t at = 0; at < size;) {
+    size_t shown = printable_size(bytes + at, size - at);
+    if (shown)
+      bytes_append(sink, bytes + at, shown);
+    else
+      bytes_printf(sink, "\\x%02x", bytes[at]);
+    at += shown ? shown : 1;
+  }
+}
+
+void text_append_shell_word(struct bytes *sink, const char *word) {
+  bool plain = *word;
+  for (const char *c = word; *c; c++)
+    plain &= isascii(*c) && (isalnum(*c) || strchr("+,-./:@_", *c));
+  if (plain) {
+    bytes_printf(sink, "%s", word);
+    return;
+  }
+  bytes_printf(sink, "'");
+  for (; *word; word++)
+    bytes_printf(sink, *word == '\'' ? "'\\%c'" : "%c", *word);
+  bytes_printf(sink, "'");
+}
+
+static char *format_printable(const char *format, va_list arguments) {
+  struct bytes shown = {0};
+  char *raw = xvformat(format, arguments);
+  text_append_printable(&shown, raw, strlen(raw));
+  free(raw);
+  return (char *)shown.data;
+}
+
+char *text_printable(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = format_printable(format, arguments);
+  va_end(arguments);
+  return text;
+}
+
+void text_line(struct bytes *sink, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = format_printable(format, arguments);
+  va_end(arguments);
+  bytes_printf(sink, "%s\n", text);
+  free(text);
+}
+
+json_t *text_json(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = format_printable(format, arguments);
+  va_end(arguments);
+  json_t *string = json_string(text);
+  free(text);
+  return string;
+}
+
+static void append_keeping_layout(struct bytes *sink, const char *text, size_t size) {
+  size_t start = 0;
+  for (size_t at = 0; at < size; at++) {
+    if (text[at] != '\n' && text[at] != '\t') continue;
+    text_append_printable(sink, text + start, at - start);
+    bytes_append(sink, text + at, 1);
+    start = at + 1;
+  }
+  text_append_printable(sink, text + start, size - start);
+}
+
+void text_append_lines(struct bytes *sink, const char *text, size_t limit) {
+  size_t size = strlen(text);
+  if (size <= limit) {
+    append_keeping_layout(sink, text, size);
+    return;
+  }
+  size_t head = limit / 4, tail = limit - head;
+  append_keeping_layout(sink, text, head);
+  bytes_printf(sink, " [%s bytes left out] ", text_count(size - limit).text);
+  append_keeping_layout(sink, text + size - tail, tail);
+}
+
+void text_append_unescaped(struct bytes *sink, const char *escaped) {
+  static const char letters[] = "abfnrtv", meanings[] = "\a\b\f\n\r\t\v";
+  bytes_append(sink, "", 0);
+  while (*escaped && *escaped != '"') {
+    char byte = *escaped++;
+    if (byte == '\\' && strspn(escaped, "01234567") >= 3) {
+      byte = (char)strtol((char[]){escaped[0], escaped[1], escaped[2], 0}, NULL, 8);
+      escaped += 3;
+    } else if (byte == '\\' && *escaped) {
+      const char *letter = strchr(letters, *escaped);
+      byte = letter ? meanings[letter - letters] : *escaped;
+      escaped++;
+    }
+    bytes_append(sink, &byte, 1);
+  }
+}
+
+char *text_take_line(char **rest) { return *rest && **rest ? strsep(rest, "\n") : NULL; }
+
+const char *text_after(const char *text, const char *prefix) {
+  size_t size = strlen(prefix);
+  return strncmp(text, prefix, size) == 0 ? text + size : NULL;
+}
+
+struct phrase text_count(uint64_t count) {
+  struct phrase phrase = {0};
+  char digits[24], *end = phrase.text;
+  int size = snprintf(digits, sizeof digits, "%" PRIu64, count);
+  for (int i = 0; i < size; i++) {
+    if (i && (size - i) % 3 == 0) *end++ = ',';
+    *end++ = digits[i];
+  }
+  return phrase;
+}
+
+struct phrase text_percent(struct tally tally) {
+  if (!tally.total) return (struct phrase){"-"};
+  struct phrase phrase;
+  double percent = 100.0 * tally.covered / tally.total;
+  if (tally.covered && percent < 0.1) percent = 0.1;
+  if (tally.covered < tally.total && percent > 99.9) percent = 99.9;
+  snprintf(phrase.text, sizeof phrase.text, "%.1f%%", percent);
+  return phrase;
+}
+
+struct phrase text_tally(struct tally tally) {
+  if (!tally.total) return (struct phrase){"none"};
+  struct phrase phrase;
+  snprintf(phrase.text, sizeof phrase.text, "%.26s of %.26s (%.8s)", text_count(tally.covered).text,
+           text_count(tally.total).text, text_percent(tally).text);
+  return phrase;
+}

@@ -1,0 +1,97 @@
+/* Makes the engine's calls into report/, as its arguments say: report-driver OUT STEP...
+ * The first step that fails prints its message, and the exit status is 2. */
+#include "common/files.h"
+#include "report/report.h"
+#include "report/schema.h"
+
+#include <string.h>
+
+static struct results results;
+static struct coverage_data data;
+static const char *out;
+
+/* The file's members replace those of empty results. */
+static char *load(const char *path) {
+  json_t *json = schema_to_json(&results_shape, &results, SPELL_EXACT);
+  results_free(&results);
+  const char *wrong = json_object_update_new(json, json_load_file(path, 0, NULL)) == 0
+                          ? schema_from_json(&results_shape, json, &results)
+                          : "JSON";
+  json_decref(json);
+  return wrong ? xformat("%s: wrong %s", path, wrong) : NULL;
+}
+
+static char *root(const char *path) {
+  free(results.root);
+  results.root = path_absolute(NULL, path);
+  return NULL;
+}
+
+static char *file(const char *path) {
+  VEC_PUSH(&data.files, path_absolute(results.root, path));
+  return NULL;
+}
+
+/* A function in the file that was named last. */
+static char *exclude(const char *function) {
+  VEC_PUSH(&data.excluded,
+           (struct excluded_function){data.files.items[data.files.count - 1], (char *)function});
+  return NULL;
+}
+
+static char *cover(const char *cases) {
+  data.suite_directory = "suite";
+  data.cases_directory = cases;
+  return report_coverage(&results, &data, out);
+}
+
+static char *finish(const char *unused) {
+  (void)unused;
+  report_print(&results, out, stdout);
+  return report_write(&results, out);
+}
+
+static char *list(const char *unused) {
+  (void)unused;
+  report_print_inputs(&results, stdout);
+  return NULL;
+}
+
+static char *tools(const char *unused) {
+  (void)unused;
+  struct bytes found = {0};
+  char *error = report_check_tools(&found);
+  fputs(bytes_text(&found), stdout);
+  bytes_free(&found);
+  return error;
+}
+
+/* A search of so many seconds that tells of its progress a hundred times in each. */
+static char *progress(const char *seconds) {
+  uint64_t ticks = strtoull(seconds, NULL, 10) * 100;
+  for (uint64_t tick = 0; tick < ticks; tick++)
+    report_progress(&(struct progress){tick / 100.0, (double)tick / ticks, .runs = tick}, stdout);
+  report_progress_end(stdout);
+  return NULL;
+}
+
+static const struct {
+  const char *name;
+  char *(*run)(const char *value);
+} steps[] = {{"load", load},       {"root", root},   {"file", file},
+             {"exclude", exclude}, {"cover", cover}, {"finish", finish},
+             {"list", list},       {"tools", tools}, {"progress", progress}};
+
+int main(int argc, char **argv) {
+  out = argv[1];
+  for (int i = 2; i < argc; i++) {
+    char *value = argv[i], *name = strsep(&value, "=");
+    size_t step = 0;
+    while (strcmp(steps[step].name, name) != 0)
+      if (++step == COUNT_OF(steps)) die("no step is named %s", name);
+    char *error = steps[step].run(value ? value : "");
+    if (error) die("%s", error);
+  }
+  results_free(&results);
+  return 0;
+}
