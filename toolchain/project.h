@@ -9,6 +9,9 @@
 #define STORE_NAME ".symsan"
 #define STORE_ROOT_FILE "root"
 
+/* Set while symsan-configure runs a script, whatever that script calls its trial programs. */
+#define PROBE_VARIABLE "SYMSAN_PROBING"
+
 struct project {
   char *root, *store;
   bool configured; /* the store has a STORE_ROOT_FILE */

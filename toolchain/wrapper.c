@@ -65,7 +65,7 @@ int main(int argc, char **argv) {
 
   const struct argument *given = arguments_find(arguments, ARG_OUTPUT);
   const char *output = given ? given->value : "a.out", *input = survey_inputs(&call);
-  call.is_probe |= is_probe(output);
+  call.is_probe |= is_probe(output) || getenv(PROBE_VARIABLE);
   call.is_instrumented = arguments_find(arguments, ARG_INSTRUMENT);
   bool has_header = arguments_find(arguments, ARG_HEADER);
   bool has_source = arguments_find(arguments, ARG_SOURCE);
