@@ -26,9 +26,10 @@ foreach(program IN LISTS programs)
   string(REGEX MATCH "^([^=]+)=(.*/(.*))$" program "${program}")
   set(target "${CMAKE_MATCH_1}")
   string(FIND "${tests}" "${CMAKE_MATCH_2}\"" by_path)
-  # add_test(TEST PROGRAM), the old form, leaves the bare name after the test's own.
+  # The old form of add_test leaves a bare name, and gtest_discover_tests and its kin an include.
   string(REGEX REPLACE "[^A-Za-z0-9_]" "." name "${CMAKE_MATCH_3}")
-  if(by_path GREATER -1 OR tests MATCHES "add_test\\([^ ]+ \"(\\./)?${name}\"")
+  if(by_path GREATER -1 OR tests MATCHES "add_test\\([^ ]+ \"(\\./)?${name}\""
+     OR tests MATCHES "/${name}(\\[[0-9]+\\]|-[0-9a-f]+)?_include[^/]*\\.cmake")
     list(APPEND named "${target}")
   endif()
 endforeach()

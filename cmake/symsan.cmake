@@ -32,6 +32,21 @@ endif()
 set(CMAKE_C_COMPILER "${_symsan_prefix}/bin/symsan-cc")
 set(CMAKE_CXX_COMPILER "${_symsan_prefix}/bin/symsan-c++")
 
+# CMake would take "symsan-" for a cross-compiler's prefix, and look for symsan-llvm-ar.
+if(NOT DEFINED _symsan_llvm_bin)
+  execute_process(COMMAND "${CMAKE_C_COMPILER}" -print-prog-name=llvm-ar
+                  OUTPUT_VARIABLE _symsan_llvm_bin ERROR_VARIABLE _symsan_error)
+  if(NOT _symsan_llvm_bin)
+    message(FATAL_ERROR "${CMAKE_C_COMPILER} does not work. ${_symsan_error}")
+  endif()
+  get_filename_component(_symsan_llvm_bin "${_symsan_llvm_bin}" DIRECTORY)
+endif()
+foreach(_symsan_language C CXX)
+  find_program(CMAKE_${_symsan_language}_COMPILER_AR llvm-ar HINTS "${_symsan_llvm_bin}")
+  find_program(CMAKE_${_symsan_language}_COMPILER_RANLIB llvm-ranlib HINTS "${_symsan_llvm_bin}")
+endforeach()
+find_program(CMAKE_CXX_COMPILER_CLANG_SCAN_DEPS clang-scan-deps HINTS "${_symsan_llvm_bin}")
+
 get_property(_symsan_in_probe GLOBAL PROPERTY IN_TRY_COMPILE)
 get_property(_symsan_known GLOBAL PROPERTY SYMSAN_PREFIX SET)
 if(NOT _symsan_in_probe AND NOT _symsan_known)

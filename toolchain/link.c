@@ -263,7 +263,8 @@ static bool link_twin(const struct link *link, enum flavour flavour, struct byte
   /* Code may call the runtime of the sanitizer that the project builds it with. */
   if (call->is_instrumented) add_installed(&words, "lib/symsan/libsymsan-unsanitized.a");
   if (flavour == FLAVOUR_CHECKED) words_add(&words, CHECKED_LINK_FLAGS);
-  if (flavour == FLAVOUR_COUNTED || call->is_instrumented) strings_add(&words, "--coverage");
+  /* gcov's runtime needs atexit, but comes after the -lc of a link with -nostdlib. */
+  if (flavour == FLAVOUR_COUNTED || call->is_instrumented) words_add(&words, "--coverage -uatexit");
   if (link->is_shared) {
     add_linker_word(&words, "-soname");
     add_linker_word(&words, path);

@@ -1,0 +1,3 @@
+foreach(script wrapper.sh linking.sh cmake.sh autotools.sh)
+  symtest_script_tests(${script})
+endforeach()
