@@ -31,6 +31,14 @@ static char *failure(int status, const struct bytes *output) {
   return (char *)message.data;
 }
 
+/* gcovr takes a backslash for a slash. */
+static char *name_for_gcovr(const char *path) {
+  char *name = text_printable("%s", path);
+  for (char *c = name; (c = strchr(c, '\\'));)
+    *c = '_';
+  return name;
+}
+
 static int by_line(const void *a, const void *b) {
   const struct function_coverage *x = a, *y = b;
   return x->line != y->line ? (x->line > y->line) - (x->line < y->line) : strcmp(x->name, y->name);
@@ -77,7 +85,7 @@ static char *write_listings(const struct results *results, const char *directory
   char *error = NULL;
   for (size_t i = 0; i < results->files.count && !error; i++) {
     const struct file_coverage *file = &results->files.items[i];
-    char *path = path_absolute(results->root, file->path), *shown = text_printable("%s", path);
+    char *path = path_absolute(results->root, file->path), *shown = name_for_gcovr(path);
     char *name = xformat("%zu.gcov", i);
     struct bytes source = {0}, listing = {0};
     if (!file_read(path, &source) || strcmp(path, shown) != 0) *missing = true;
@@ -123,12 +131,17 @@ static void keep_counted(struct file_coverage *file, const json_t *counted) {
 static bool read_counted(struct results *results, const char *work) {
   char *path = xformat("%s/counted.json", work);
   json_t *document = json_load_file(path, 0, NULL), *entry = NULL;
+  json_t *by_name = json_object();
   size_t index = 0;
-  json_array_foreach (json_object_get(document, "files"), index, entry) {
-    const char *name = text_or(json_string_value(json_object_get(entry, "file")), "");
-    struct file_coverage *file = coverage_find_file(results, name);
-    if (file) keep_counted(file, json_object_get(entry, "lines"));
+  json_array_foreach (json_object_get(document, "files"), index, entry)
+    json_object_set(by_name, json_string_value(json_object_get(entry, "file")), entry);
+  VEC_EACH (file, &results->files) {
+    char *name = name_for_gcovr(file->path);
+    entry = json_object_get(by_name, name);
+    if (entry) keep_counted(file, json_object_get(entry, "lines"));
+    free(name);
   }
+  json_decref(by_name);
   bool read = document;
   json_decref(document);
   free(path);

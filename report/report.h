@@ -14,7 +14,8 @@ struct excluded_function {
 
 /* gcov data of the counted flavour. Each directory was a GCOV_PREFIX, so below it a .gcda file has
  * its object's absolute path, and the .gcno file lies at that path itself. Both are scratch
- * directories that the report may write to. */
+ * directories that the report may write to. Sources that the notes name by a relative path are
+ * looked for from the root. */
 struct coverage_data {
   const char *suite_directory; /* from the project's whole test suite */
   const char *cases_directory; /* from the cases alone; may be empty */

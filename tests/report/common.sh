@@ -18,7 +18,11 @@ report() {
 # expect_xpath FILE EXPRESSION VALUE
 expect_xpath() { expect_equal "$(xmllint --xpath "$2" "$1")" "$3"; }
 
-counted_cc() { "$LLVM_BIN/clang" -O0 -g --coverage "$@"; }
+# Compiles as the counted flavour is compiled, with absolute paths in the notes.
+counted_cc() {
+  "$LLVM_BIN/clang" -O0 -g --coverage "-fdebug-prefix-map==$PWD/" -fdebug-prefix-map=/=/ \
+    -fdebug-compilation-dir=/ "$@"
+}
 
 # build_project [DIRECTORY]: builds ./program from there, after copying the fixture if need be.
 build_project() {
