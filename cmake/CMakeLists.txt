@@ -1,4 +1,6 @@
-symtest_ship_file(symsan.cmake share/symsan)
-symtest_ship_file(symsan-target.cmake share/symsan)
-symtest_ship_file(symsan-build-named.cmake share/symsan)
-symtest_ship_file(symsan-stub.cmake share/symsan)
+foreach(file symsan symsan-target symsan-build-named symsan-stub)
+  symtest_ship_file(${file}.cmake share/symsan)
+endforeach()
+
+add_subdirectory(../man ../man)
+include(package.cmake)

@@ -140,6 +140,7 @@ static void add_twins(const struct call *call, const struct argument *source, co
   struct bytes object = {0};
   if (!file_read(output, &object)) die("cannot read %s: %s", output, strerror(errno));
   if (object_is_valid(span_of(&object))) {
+    unlink(output); /* if we are stopped, the next build must not find it without its twins */
     for (enum flavour flavour = 0; flavour < FLAVOUR_COUNT; flavour++) {
       if (flavour == FLAVOUR_EXPLORED && !call->is_instrumented) continue;
       struct bytes twin = {0};

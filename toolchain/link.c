@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/time.h>
 
 /* The runtime is a shared library, so glibc's parts must be too. */
 #define GLIBC_LIBRARIES "c m dl rt pthread util resolv anl gcc_s"
@@ -291,6 +292,14 @@ static void link_twin_or_warn(const struct link *link, enum flavour flavour) {
   free(directory);
 }
 
+/* The output looks out of date until its twins exist, so a build that is stopped links it again. */
+static void link_twins(const struct link *link) {
+  utimes(link->output, (struct timeval[]){{.tv_sec = 1}, {.tv_sec = 1}});
+  for (enum flavour flavour = 0; flavour < FLAVOUR_COUNT; flavour++)
+    if (*link->note.paths[flavour]) link_twin_or_warn(link, flavour);
+  utimes(link->output, NULL);
+}
+
 /* A program that was moved away must not run the twins of the next one linked under its name, so
  * their place depends on the inputs. A library's stay put for the programs already linked to it. */
 static uint64_t identity_of(const struct link *link) {
@@ -325,8 +334,7 @@ int link_all(const struct call *call, const char *output) {
   strings_t paths = {0};
   if (!call->is_probe) plan_twins(&link, &paths);
   int status = link_own(&link);
-  for (enum flavour flavour = 0; status == 0 && flavour < paths.count; flavour++)
-    if (*link.note.paths[flavour]) link_twin_or_warn(&link, flavour);
+  if (status == 0 && !call->is_probe) link_twins(&link);
   if (link.scratch) tree_remove(link.scratch);
   free(link.scratch);
   strings_free(&paths);

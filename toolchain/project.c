@@ -8,6 +8,8 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 /* The nearest directory at or above `start` that holds one of the names, or null. */
 static char *search_upward(const char *start, const char *name, const char *other_name) {
@@ -49,14 +51,24 @@ static char *guess_root(const char *source) {
   return root ? root : path_absolute(NULL, ".");
 }
 
+/* In a directory that all may write to, such as /tmp, each user has a store. */
+static char *store_beside(const char *output) {
+  char *directory = path_parent(output);
+  struct stat status;
+  bool is_public = stat(directory, &status) == 0 && (status.st_mode & S_ISVTX);
+  char *name = is_public ? xformat(STORE_NAME "-%u", geteuid()) : xstrdup(STORE_NAME);
+  char *store = path_absolute(directory, name);
+  if (lstat(store, &status) == 0 && is_public && status.st_uid != geteuid())
+    die("%s belongs to another user; build in a directory of your own", store);
+  free(name);
+  free(directory);
+  return store;
+}
+
 struct project project_find(const char *source, const char *output) {
   struct project project = {0};
   if (find_configured(&project)) return project;
-  char *directory = path_parent(output);
-  project.root = guess_root(source);
-  project.store = path_absolute(directory, STORE_NAME);
-  free(directory);
-  return project;
+  return (struct project){guess_root(source), store_beside(output), false};
 }
 
 void project_free(struct project *project) {

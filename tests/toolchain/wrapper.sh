@@ -167,6 +167,30 @@ test_debug_information_suits_old_valgrind() {
   expect_output '("inside")'
 }
 
+test_stopped_build_is_taken_up_again() {
+  copy_sources
+  cat >clang <<SCRIPT
+#!/bin/sh
+[ "\$SYMSAN_FLAVOUR" != counted ] || { kill -KILL \$PPID; exit 1; }
+exec "$LLVM_BIN/clang" "\$@"
+SCRIPT
+  chmod +x clang
+  printf '%s\n' 'CC = symsan-cc' 'CFLAGS = -O2' 'count: count.o words.o blank.o' >Makefile
+  for target in words.o count; do
+    expect_status 2 env SYMSAN_CLANG=./clang make $target
+    expect_status 0 make count.o words.o blank.o
+  done
+  expect_status 0 make
+  expect_flavours ./count
+}
+
+test_public_directory_has_a_store_for_each_user() {
+  copy_sources
+  mkdir -m 1777 public
+  quietly symsan-cc -c words.c -o public/words.o
+  expect_status 0 ls "public/.symsan-$(id -u)/notes"
+}
+
 test_other_clang_is_refused() {
   printf '#!/bin/sh\necho 15.0.6\n' >clang && chmod +x clang
   expect_status 2 env SYMSAN_CLANG=./clang symsan-cc -c words.c

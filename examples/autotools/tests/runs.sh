@@ -1,0 +1,2 @@
+#!/bin/sh
+test "$(printf 'RLE15a4b1c' | tests/filter)" = aaaaabbbbc
