@@ -1,5 +1,5 @@
-# Expression semantics alone, with no allocation and no threads, for the runtime to link.
-add_library(expr STATIC expr.c)
+# The part with no allocation and no threads, which the runtime links too.
+add_library(expr STATIC expr.c message.c)
 target_link_libraries(expr PUBLIC m)
 
 add_library(common STATIC alloc.c bytes.c files.c pool.c process.c table.c)

@@ -1,0 +1,27 @@
+/* The instrumented modules of this process, and what their counters say. */
+#pragma once
+
+#include "common/module.h"
+#include "common/protocol.h"
+
+#include <sys/uio.h>
+
+/* From now on, modules are listed, and shown to `announce` as they register. Until then the runtime
+ * takes no notice of them. */
+void modules_enable(void (*announce)(struct module *module));
+
+const struct module *modules_first(void);
+
+/* The module as the engine reads it. The parts point into `header`. */
+enum { MODULE_PARTS = 3 };
+void module_describe(const struct module *module, struct module_header *header,
+                     struct iovec parts[MODULE_PARTS]);
+
+void modules_zero_counters(void);
+uint64_t modules_cost(void);
+
+/* Completes the result of a run that aimed at `aim`, and updates `seen` or lists the hits. */
+void modules_collect(struct control *control, bool list_hits, uint32_t aim,
+                     struct run_result *result);
+
+void modules_dump_coverage(void);

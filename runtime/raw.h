@@ -1,0 +1,62 @@
+/* System calls that bypass libc, errno, the sanitizers and the runtime's own traps, and a few file
+ * operations built on them. All are safe in a signal handler. Failure is a negative errno value. */
+#pragma once
+
+#include "common/protocol.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+
+static inline long raw_call(long number, const long arguments[static 5]) {
+  register long r10 __asm__("r10") = arguments[3], r8 __asm__("r8") = arguments[4];
+  register uint64_t r9 __asm__("r9") = OWN_CALL_MARK;
+  /* The mark must not linger in r9, or the program's next call would pass for ours. */
+  __asm__ volatile("syscall; xor %%r9d, %%r9d"
+                   : "+a"(number), "+r"(r9)
+                   : "D"(arguments[0]), "S"(arguments[1]), "d"(arguments[2]), "r"(r10), "r"(r8)
+                   : "rcx", "r11", "memory", "cc");
+  return number;
+}
+
+#define RAW_PADDED(number, a, b, c, d, e, ...)                                                     \
+  raw_call(number, (long[]){(long)(a), (long)(b), (long)(c), (long)(d), (long)(e)})
+#define RAW_NUMBERED(...) RAW_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0)
+/* RAW(write, fd, bytes, size) */
+#define RAW(...) RAW_NUMBERED(SYS_##__VA_ARGS__)
+
+/* The runtime's descriptors lie from here up, out of the program's way. */
+enum { FIRST_OWN_FD = 768 };
+
+static inline int raw_open(const char *path, int flags) {
+  return (int)RAW(openat, AT_FDCWD, path, flags | O_CLOEXEC, 0666);
+}
+
+_Noreturn void raw_exit(int status);
+
+/* Moves a descriptor among the runtime's own. */
+int raw_keep(int fd);
+
+/* Private zeroed pages, or null. */
+void *raw_pages(size_t size);
+
+/* Reads up to `capacity` - 1 bytes of a file, and terminates them. Returns how many. */
+long raw_read_file(const char *path, char *buffer, size_t capacity);
+
+/* Copies all of one file to another's position. */
+void raw_copy(int from, int to);
+
+/* Calls `visit` for each entry of an open directory but . and .. */
+void raw_list(int directory, void (*visit)(int directory, const char *name, void *context),
+              void *context);
+
+/* Appends to a string of at most `capacity` bytes. False if it does not fit. */
+bool text_add(char *text, size_t capacity, const char *more);
+bool text_add_number(char *text, size_t capacity, uint64_t number);
+
+/* "/proc/self/fd/N" */
+struct fd_path {
+  char text[32];
+} fd_path(int fd);

@@ -1,0 +1,11 @@
+/* Puts the process, and all that it forks, under the kernel's restrictions. They cannot be lifted,
+ * and hold for root too. The engine compiles the filters: see engine/filters.c. */
+#pragma once
+
+#include "common/protocol.h"
+
+/* Tells the engine and exits, if any part that the set-up asks for fails. */
+void confine_process(const struct setup *setup);
+
+/* Adds FILTER_IN_PLACE. */
+bool confine_in_place(const struct setup *setup);

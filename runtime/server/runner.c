@@ -1,0 +1,205 @@
+#include "runtime/server/runner.h"
+
+#include "runtime/boundary/boundary.h"
+#include "runtime/modules.h"
+#include "runtime/raw.h"
+#include "runtime/server/confine.h"
+#include "runtime/server/descriptors.h"
+#include "runtime/server/snapshot.h"
+#include "runtime/server/sources.h"
+#include "runtime/server/trap.h"
+#include "runtime/server/walker.h"
+#include "runtime/trace/tracer.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <time.h>
+#include <ucontext.h>
+
+/* Present in the checked flavour, and in a project that turns a sanitizer on itself. */
+__attribute__((weak)) void __sanitizer_set_report_fd(void *fd);
+__attribute__((weak)) int __lsan_do_recoverable_leak_check(void);
+
+enum { SIGNAL_STACK_BYTES = 1 << 18, COST_TICK_NS = 1000000 };
+
+static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+enum { FATAL_COUNT = sizeof fatal_signals / sizeof *fatal_signals };
+
+uint64_t runner_signal_mask;
+
+/* In place, all of this is restored between runs along with the program's memory. */
+static struct {
+  struct kernel_sigaction sanitizer_handlers[FATAL_COUNT];
+  struct control *control;
+  struct input_shape shape;
+  int report_fd, link;
+  long pid;
+  bool running, in_place;
+  atomic_bool under_way; /* whoever clears it finishes the run */
+  uint32_t index, flags, fault_key;
+  uint64_t cost_limit, late_key;
+  struct candidate candidate;
+} runner;
+
+bool runner_is_running(void) { return runner.running; }
+bool runner_is_in_place(void) { return runner.in_place; }
+bool runner_awaits_offer(void) { return runner.late_key; }
+
+bool runner_owns_signal(int signal) {
+  for (int i = 0; i < FATAL_COUNT; i++)
+    if (signal == fatal_signals[i]) return runner.running;
+  return false;
+}
+
+void runner_remember_handlers(void) {
+  for (int i = 0; i < FATAL_COUNT; i++)
+    RAW(rt_sigaction, fatal_signals[i], NULL, &runner.sanitizer_handlers[i], sizeof(uint64_t));
+}
+
+static void on_fatal_signal(int signal, siginfo_t *info, void *context) {
+  (void)info;
+  /* The offset in its page does not depend on where the code was loaded. */
+  runner.fault_key = ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP] & 0xfff;
+  runner_finish(__symsan_in_test ? OUTCOME_TEST_FAILED : OUTCOME_FAULT, signal);
+}
+
+static void on_exit_called(int status, void *unused) {
+  (void)unused;
+  if (RAW(getpid) == runner.pid) runner_finish(OUTCOME_EXITED, status);
+}
+
+/* A test framework's handlers would hide faults, so the sanitizer's or ours take their place. */
+static void take_fatal_signals(void) {
+  stack_t stack = {.ss_sp = raw_pages(SIGNAL_STACK_BYTES), .ss_size = SIGNAL_STACK_BYTES};
+  RAW(sigaltstack, &stack, NULL);
+  for (int i = 0; i < FATAL_COUNT; i++) {
+    if ((uintptr_t)runner.sanitizer_handlers[i].handler > (uintptr_t)SIG_IGN)
+      trap_set_action(fatal_signals[i], runner.sanitizer_handlers[i]);
+    else
+      trap_set_handler(fatal_signals[i], on_fatal_signal, SA_ONSTACK);
+  }
+}
+
+void runner_prepare(struct control *control, struct input_shape shape, int report_fd,
+                    int stderr_fd) {
+  runner.control = control;
+  runner.shape = shape;
+  runner.report_fd = report_fd;
+  if (stderr_fd >= 0) RAW(dup2, stderr_fd, 2);
+  trap_set_action(SIGCHLD, (struct kernel_sigaction){0}); /* or runners could not be waited for */
+  take_fatal_signals();
+  on_exit(on_exit_called, NULL);
+  sources_prepare();
+  modules_zero_counters();
+}
+
+/* Counted work, not the clock, decides what is too slow; the timer only finds out early. */
+static void start_cost_timer(void) {
+  struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGSYS};
+  struct itimerspec period = {{0, COST_TICK_NS}, {0, COST_TICK_NS}};
+  int timer = 0;
+  if (RAW(timer_create, CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0)
+    RAW(timer_settime, timer, 0, &period, NULL);
+}
+
+void runner_check_cost(void) {
+  if (runner.under_way && modules_cost() > runner.cost_limit) runner_finish(OUTCOME_TOO_SLOW, 0);
+}
+
+static const struct candidate *begin_input(struct input_shape shape) {
+  struct candidate *candidate = &runner.candidate;
+  if (walker_setup->traced) {
+    size_t terminator = shape.traits & INPUT_TERMINATED ? shape.element_size : 0;
+    tracer_begin(&runner.control->trace, candidate->bytes, candidate->size,
+                 candidate->size + terminator);
+  }
+  boundary_begin(&runner.control->calls, candidate->bytes, candidate->size);
+  return candidate;
+}
+
+const struct candidate *runner_offer_late(const struct offer *offer) {
+  if (!runner.late_key || offer->key != runner.late_key) return NULL;
+  runner.late_key = 0;
+  return begin_input(offer->shape);
+}
+
+static void await_batch(void) {
+  char byte = 0;
+  RAW(write, runner.link, &byte, 1);
+  if (RAW(read, runner.link, &byte, 1) != 1) raw_exit(0);
+}
+
+/* Says that every run needs a fork, for as long as the server asks. */
+static _Noreturn void refuse_in_place(struct batch *batch) {
+  for (;; await_batch())
+    for (; batch->next < batch->count; batch->next++)
+      batch->results[batch->next] = (struct run_result){.outcome = OUTCOME_NEEDS_FORK};
+}
+
+static const struct candidate *begin_run(void) {
+  struct batch *batch = &runner.control->batch;
+  if (runner.in_place && batch->next >= batch->count) await_batch();
+  uint32_t index = runner.index = batch->next % BATCH_MAX_RUNS;
+  runner.flags = batch->flags;
+  runner.cost_limit = batch->cost_limit;
+  runner.late_key = batch->late_key;
+  runner.candidate =
+      (struct candidate){batch->bytes + batch->runs[index].offset, batch->runs[index].size};
+  descriptors_renew();
+  atomic_store_explicit(&runner.under_way, true, memory_order_release);
+  return runner.late_key ? NULL : begin_input(runner.shape);
+}
+
+const struct candidate *runner_start(int link) {
+  runner.pid = RAW(getpid);
+  runner.link = link;
+  runner.running = true;
+  RAW(setpgid, 0, 0);
+  RAW(prctl, PR_SET_PDEATHSIG, SIGKILL);
+  RAW(rt_sigprocmask, SIG_SETMASK, &runner_signal_mask, NULL, sizeof runner_signal_mask);
+  if (__sanitizer_set_report_fd && runner.report_fd >= 0)
+    __sanitizer_set_report_fd((void *)(intptr_t)runner.report_fd);
+  start_cost_timer();
+  if (link >= 0) {
+    runner.in_place = true;
+    if (!snapshot_prepare() || !confine_in_place(walker_setup))
+      refuse_in_place(&runner.control->batch);
+    snapshot_take();
+  }
+  return begin_run();
+}
+
+static void dump_coverage(void) {
+  static char variable[PATH_MAX] = "GCOV_PREFIX=";
+  text_add(variable, sizeof variable, walker_setup->scratch);
+  text_add(variable, sizeof variable, "/cases");
+  putenv(variable);
+  modules_dump_coverage();
+}
+
+void runner_finish(enum outcome outcome, int status) {
+  if (!runner.in_place && RAW(getpid) != runner.pid)
+    raw_exit(outcome == OUTCOME_EXITED || !status ? status : 128 + status);
+  while (!atomic_exchange(&runner.under_way, false)) {
+    if (runner.in_place || RAW(gettid) == runner.pid) raw_exit(1); /* a fault while finishing */
+    RAW(pause);
+  }
+  struct control *control = runner.control;
+  struct run_result result = {.outcome = outcome, .status = status, .fault_key = runner.fault_key};
+  if (outcome != OUTCOME_NEEDS_FORK)
+    modules_collect(control, runner.flags & BATCH_LIST_HITS, control->batch.runs[runner.index].aim,
+                    &result);
+  if (result.cost > runner.cost_limit) result.outcome = OUTCOME_TOO_SLOW;
+  if (runner.flags & BATCH_DUMP_COVERAGE && outcome_is_normal(outcome)) dump_coverage();
+  if (runner.flags & BATCH_FIND_LEAKS && outcome <= OUTCOME_EXITED && __lsan_do_recoverable_leak_check)
+    __lsan_do_recoverable_leak_check();
+  control->batch.results[runner.index] = result;
+  control->batch.next = runner.index + 1;
+  if (!runner.in_place) raw_exit(0);
+  trap_undo();
+  snapshot_restore();
+}
+
+void run_end(void) { runner_finish(OUTCOME_ENDED, 0); }

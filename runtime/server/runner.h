@@ -1,0 +1,37 @@
+/* The start and end of each run, inside the process that does it. */
+#pragma once
+
+#include "common/protocol.h"
+#include "runtime/server/run.h"
+
+/* The signals that the test had blocked when it made its offer. */
+extern uint64_t runner_signal_mask;
+
+/* Notes the sanitizer's handlers for fatal signals, before the test can replace them. */
+void runner_remember_handlers(void);
+
+/* In a server: does once what every runner would have to. */
+void runner_prepare(struct control *control, struct input_shape shape, int report_fd,
+                    int stderr_fd);
+
+/* In a new runner: begins the batch's next run. Given a link to the server, it runs in place, and
+ * returns once for each run. */
+const struct candidate *runner_start(int link);
+
+bool runner_is_running(void);
+bool runner_is_in_place(void);
+
+/* Whether the runner's handler for this signal must stay, whatever the test asks for. */
+bool runner_owns_signal(int signal);
+
+/* Whether this run began at KEY_START, and its input is still to come. */
+bool runner_awaits_offer(void);
+
+/* For a run that began at KEY_START: the candidate, if this is the offer that it waits for. */
+const struct candidate *runner_offer_late(const struct offer *offer);
+
+/* Ends the run if it has cost too much. A timer calls it, by way of the trap handler. */
+void runner_check_cost(void);
+
+/* Ends the run. In a process that the test forked, it only exits. */
+_Noreturn void runner_finish(enum outcome outcome, int status);

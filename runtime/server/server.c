@@ -1,0 +1,173 @@
+#include "runtime/server/server.h"
+
+#include "runtime/raw.h"
+#include "runtime/server/descriptors.h"
+#include "runtime/server/layers.h"
+#include "runtime/server/runner.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { TICK_MS = 10, GRACE_MS = 5000 };
+
+/* A runner, as its server sees it. `link` carries a byte for each batch of one that runs in place. */
+struct child {
+  pid_t pid;
+  int pidfd, link;
+};
+
+/* A runner can write to the batch, so the server goes by its own copy of these. */
+struct limits {
+  uint32_t flags, count, cpu_ms, wall_ms, memory_mb;
+};
+
+struct server {
+  int socket;
+  struct batch *batch;
+  struct limits limits;
+  struct child in_place, forked;
+};
+
+static uint64_t milliseconds(clockid_t clock) {
+  struct timespec now = {0};
+  RAW(clock_gettime, clock, &now);
+  return now.tv_sec * UINT64_C(1000) + now.tv_nsec / 1000000;
+}
+
+static uint64_t cpu_ms(pid_t pid) {
+  clockid_t clock = 0;
+  return clock_getcpuclockid(pid, &clock) == 0 ? milliseconds(clock) : 0;
+}
+
+static uint64_t resident_mb(pid_t pid) {
+  char path[48] = "/proc/", sizes[128] = "", *second = NULL;
+  text_add_number(path, sizeof path, pid);
+  text_add(path, sizeof path, "/statm");
+  raw_read_file(path, sizes, sizeof sizes);
+  (void)strtoull(sizes, &second, 10);
+  return strtoull(second, NULL, 10) >> 8;
+}
+
+/* Kills the runner and all that it started, and returns its wait status. */
+static int end_child(struct child *child) {
+  int status = 0;
+  if (!child->pid) return 0;
+  RAW(kill, -child->pid, SIGKILL);
+  RAW(kill, child->pid, SIGKILL);
+  RAW(wait4, child->pid, &status, 0);
+  RAW(close, child->pidfd);
+  RAW(close, child->link);
+  *child = (struct child){0};
+  return status;
+}
+
+static _Noreturn void stop_serving(struct server *server) {
+  end_child(&server->in_place);
+  end_child(&server->forked);
+  layers_discard();
+  raw_exit(0);
+}
+
+static bool has_exited(pid_t pid) {
+  siginfo_t info = {0};
+  return RAW(waitid, P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid;
+}
+
+enum ending { BATCH_DONE, CHILD_EXITED, OVER_TIME, OVER_MEMORY };
+
+static enum ending watch(struct server *server, const struct child *child, struct limits limits) {
+  struct pollfd watched[] = {
+      {child->pidfd, POLLIN, 0}, {child->link, POLLIN, 0}, {server->socket, 0, 0}};
+  uint64_t cpu_start = 0, wall_start = 0;
+  uint32_t run = UINT32_MAX;
+  for (char byte = 0;;) {
+    RAW(poll, watched, 3, child->pidfd < 0 ? 1 : TICK_MS);
+    if (watched[2].revents) stop_serving(server);
+    if (watched[1].revents && RAW(read, child->link, &byte, 1) == 1) return BATCH_DONE;
+    if (watched[1].revents) watched[1].fd = -1;
+    if (watched[0].revents || has_exited(child->pid)) return CHILD_EXITED;
+    if (resident_mb(child->pid) > limits.memory_mb) return OVER_MEMORY;
+    uint64_t cpu = cpu_ms(child->pid), wall = milliseconds(CLOCK_MONOTONIC);
+    uint32_t next = server->batch->next;
+    if (run == UINT32_MAX || (next > run && next < limits.count))
+      run = next, cpu_start = cpu, wall_start = wall;
+    if (cpu - cpu_start > limits.cpu_ms || wall - wall_start > limits.wall_ms) return OVER_TIME;
+  }
+}
+
+/* Waits until the runner has done all that it will, and returns the next run to do. */
+static uint32_t await_runs(struct server *server, struct child *child, uint32_t first) {
+  struct limits limits = server->limits;
+  enum ending ending = watch(server, child, limits);
+  if (ending == BATCH_DONE) return limits.count;
+  if (ending != CHILD_EXITED && limits.flags & BATCH_ABORT_AT_LIMIT) {
+    RAW(tgkill, child->pid, child->pid, SIGABRT);
+    watch(server, child, (struct limits){0, 0, GRACE_MS, GRACE_MS, UINT32_MAX});
+  }
+  bool was_forked = child == &server->forked;
+  int status = end_child(child);
+  uint32_t next = server->batch->next;
+  bool finished = ending == CHILD_EXITED && status == 0 && next > first;
+  if (was_forked && finished) return first + 1;
+  uint32_t run = was_forked || next < first || next >= limits.count ? first : next;
+  struct run_result result = {.outcome = OUTCOME_LOST};
+  if (ending != CHILD_EXITED)
+    result.outcome = ending == OVER_TIME ? OUTCOME_TOO_SLOW : OUTCOME_TOO_BIG;
+  else if (WIFSIGNALED(status))
+    result = (struct run_result){.outcome = OUTCOME_FAULT, .status = WTERMSIG(status)};
+  server->batch->results[run] = result;
+  return run + 1;
+}
+
+/* True in the new runner, whose end of the link is then child->link. */
+static bool fork_child(struct server *server, struct child *child) {
+  int links[2] = {-1, -1};
+  if (child == &server->in_place)
+    RAW(socketpair, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, links);
+  pid_t pid = _Fork();
+  if (pid < 0) stop_serving(server);
+  RAW(close, links[pid != 0]);
+  child->link = raw_keep(links[pid == 0]);
+  if (pid == 0) {
+    RAW(close, server->socket);
+    return true;
+  }
+  child->pid = pid;
+  child->pidfd = raw_keep((int)RAW(pidfd_open, pid, 0));
+  return false;
+}
+
+const struct candidate *server_serve(int fds[SERVE_DESCRIPTORS], struct input_shape shape) {
+  for (int i = 0; i < SERVE_DESCRIPTORS; i++)
+    fds[i] = raw_keep(fds[i]);
+  struct control *control =
+      mmap(NULL, sizeof *control, PROT_READ | PROT_WRITE, MAP_SHARED, fds[SERVE_CONTROL], 0);
+  if (control == MAP_FAILED) raw_exit(1);
+  RAW(close, fds[SERVE_CONTROL]);
+  descriptors_freeze();
+  layers_share();
+  runner_prepare(control, shape, fds[SERVE_REPORT], fds[SERVE_STDERR]);
+
+  struct server server = {.socket = fds[SERVE_SOCKET], .batch = &control->batch};
+  for (char byte = 0; RAW(read, server.socket, &byte, 1) == 1;) {
+    struct batch *batch = server.batch;
+    server.limits = (struct limits){batch->flags, batch->count, batch->cpu_limit_ms,
+                                    batch->wall_limit_ms, batch->memory_limit_mb};
+    struct child *child = batch->flags & BATCH_IN_PLACE ? &server.in_place : &server.forked;
+    for (uint32_t run = 0; run < server.limits.count; run = await_runs(&server, child, run)) {
+      batch->next = run;
+      if (child->pid)
+        RAW(write, child->link, &byte, 1);
+      else if (fork_child(&server, child))
+        return runner_start(child->link);
+    }
+    RAW(write, server.socket, &byte, 1);
+  }
+  stop_serving(&server);
+}

@@ -1,0 +1,169 @@
+/* The kernel tracks the written pages for us: after a fork, a page is shared with the parent until
+ * it is written, which /proc/self/pagemap shows, and the first write is a page fault, which
+ * getrusage counts. So the map is read only after a run that faulted, and soon none does. */
+#undef _FORTIFY_SOURCE /* its longjmp refuses to change stacks */
+#include "runtime/server/snapshot.h"
+
+#include "runtime/raw.h"
+
+#include <malloc.h>
+#include <setjmp.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <xmmintrin.h>
+
+enum {
+  PAGE = 4096,
+  MAX_RANGES = 256,
+  MAX_PAGES = 16384,
+  HEAP_RESERVE = 256 << 20,
+  STACK_RESERVE = 1 << 14, /* below the caller's frame, for the frames of snapshot_take */
+};
+
+#define PAGE_PRESENT (UINT64_C(3) << 62) /* in memory, or swapped out */
+#define PAGE_OF_FILE (UINT64_C(1) << 61)
+#define PAGE_EXCLUSIVE (UINT64_C(1) << 56)
+
+struct range {
+  char *start;
+  size_t pages;
+  bool from_file;
+};
+
+/* Lies in pages of its own, which are not restored. */
+static struct snapshot {
+  _Alignas(PAGE) char copies[MAX_PAGES][PAGE];
+  char stack[1 << 16];
+  char maps[1 << 17];
+  uint64_t states[MAX_PAGES];
+  struct {
+    char *page;
+    const char *copy;
+  } written[MAX_PAGES];
+  struct range ranges[MAX_RANGES];
+  size_t range_count, page_count, written_count;
+  long faults;
+  int pagemap;
+  unsigned float_control;
+  jmp_buf resume;
+} *snapshot;
+
+static char *page_floor(char *address) { return address - (uintptr_t)address % PAGE; }
+
+/* Grows the heap now, so that malloc needs no system call in a run. Returns where the free space
+ * starts, whose content does not matter. */
+static char *reserve_heap(void) {
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  void *volatile block = malloc(HEAP_RESERVE);
+  uintptr_t top = (uintptr_t)block;
+  free(block);
+  return (char *)top;
+}
+
+static bool add_range(char *start, char *end, bool from_file) {
+  size_t pages = start < end ? (end - start) / PAGE : 0;
+  if (snapshot->range_count == MAX_RANGES || snapshot->page_count + pages > MAX_PAGES) return false;
+  if (pages) snapshot->ranges[snapshot->range_count++] = (struct range){start, pages, from_file};
+  snapshot->page_count += pages;
+  return true;
+}
+
+/* Adds a line of /proc/self/maps, if it is private and writable, less what need not be restored. */
+static bool add_mapping(char *line, char *heap_top, char *stack_floor) {
+  char *start = (char *)strtoul(line, &line, 16), *end = (char *)strtoul(line + 1, &line, 16);
+  if (line[2] != 'w' || line[4] != 'p') return true;
+  bool from_file = strchr(line, '/');
+  if (start <= heap_top && heap_top < end) end = page_floor(heap_top + 32) + PAGE;
+  if (strstr(line, "[stack]") && start < stack_floor) start = stack_floor;
+  char *own = (char *)snapshot, *own_end = (char *)(snapshot + 1);
+  if (own < start || own >= end) return add_range(start, end, from_file);
+  return add_range(start, own, from_file) && add_range(own_end, end, from_file);
+}
+
+static bool read_states(void) {
+  uint64_t *states = snapshot->states;
+  for (size_t i = 0; i < snapshot->range_count; i++) {
+    const struct range *range = &snapshot->ranges[i];
+    long size = (long)(range->pages * sizeof *states);
+    uintptr_t offset = (uintptr_t)range->start / PAGE * sizeof *states;
+    if (RAW(pread64, snapshot->pagemap, states, size, offset) != size) return false;
+    states += range->pages;
+  }
+  return true;
+}
+
+bool snapshot_prepare(void) {
+  snapshot = raw_pages(sizeof *snapshot);
+  if (!snapshot) return false;
+  char *heap_top = reserve_heap();
+  char *stack_floor = page_floor((char *)__builtin_frame_address(0) - STACK_RESERVE);
+  long size = raw_read_file("/proc/self/maps", snapshot->maps, sizeof snapshot->maps);
+  if (size <= 0 || size + 1 == sizeof snapshot->maps) return false;
+  for (char *rest = snapshot->maps, *line = NULL; (line = strsep(&rest, "\n")) && *line;)
+    if (!add_mapping(line, heap_top, stack_floor)) return false;
+  snapshot->pagemap = raw_keep(raw_open("/proc/self/pagemap", O_RDONLY));
+  snapshot->faults = -1;
+  if (!read_states()) return false;
+  for (size_t i = 0; i < snapshot->page_count; i++)
+    if (snapshot->states[i] & PAGE_EXCLUSIVE) return true;
+  return false; /* the stack at least has been written, so this kernel does not tell */
+}
+
+/* Not memcpy, which a project may replace with code of its own. */
+static void copy_page(void *to, const void *from) {
+  size_t size = PAGE;
+  __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
+}
+
+static void save_pages(void) {
+  read_states();
+  size_t index = 0;
+  for (const struct range *range = snapshot->ranges; index < snapshot->page_count; range++)
+    for (size_t i = 0; i < range->pages; i++, index++)
+      if (range->from_file || snapshot->states[index] & PAGE_PRESENT) /* others are all zero */
+        copy_page(snapshot->copies[index], range->start + i * PAGE);
+}
+
+static void list_written_pages(void) {
+  if (!read_states()) raw_exit(1);
+  size_t index = snapshot->written_count = 0;
+  for (const struct range *range = snapshot->ranges; index < snapshot->page_count; range++)
+    for (size_t i = 0; i < range->pages; i++, index++) {
+      if ((snapshot->states[index] & (PAGE_EXCLUSIVE | PAGE_OF_FILE)) != PAGE_EXCLUSIVE) continue;
+      snapshot->written[snapshot->written_count].page = range->start + i * PAGE;
+      snapshot->written[snapshot->written_count++].copy = snapshot->copies[index];
+    }
+}
+
+static void restore_pages(void) {
+  struct rusage usage = {0};
+  RAW(getrusage, RUSAGE_THREAD, &usage);
+  if (usage.ru_minflt + usage.ru_majflt != snapshot->faults) list_written_pages();
+  snapshot->faults = usage.ru_minflt + usage.ru_majflt;
+  for (size_t i = 0; i < snapshot->written_count; i++)
+    copy_page(snapshot->written[i].page, snapshot->written[i].copy);
+}
+
+static _Noreturn void run_then_resume(void (*work)(void)) {
+  work();
+  _mm_setcsr(snapshot->float_control);
+  _longjmp(snapshot->resume, 1);
+}
+
+/* The program's stack is among the pages, so they are copied from a stack of our own. */
+static _Noreturn void on_own_stack(void (*work)(void)) {
+  __asm__ volatile("mov %0, %%rsp; call *%1"
+                   :
+                   : "r"(snapshot->stack + sizeof snapshot->stack), "r"(run_then_resume), "D"(work)
+                   : "memory");
+  __builtin_unreachable();
+}
+
+void snapshot_take(void) {
+  snapshot->float_control = _mm_getcsr();
+  if (_setjmp(snapshot->resume) == 0) on_own_stack(save_pages);
+}
+
+void snapshot_restore(void) { on_own_stack(restore_pages); }

@@ -1,0 +1,216 @@
+#include "runtime/server/trap.h"
+
+#include "common/rng.h"
+#include "runtime/paths.h"
+#include "runtime/raw.h"
+#include "runtime/server/layers.h"
+#include "runtime/server/runner.h"
+#include "runtime/server/sources.h"
+#include "runtime/trace/tracer.h"
+
+#include <sys/wait.h>
+#include <ucontext.h>
+
+#define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal) - 1))
+enum { SIGNAL_RESTORER = 0x04000000, CODE_SECCOMP = 1, USE_OPEN = -1 };
+
+struct path_argument {
+  int8_t directory, path, use;
+};
+
+static const struct path_call {
+  int number;
+  struct path_argument paths[2];
+} path_calls[] = {
+#define PATH_CALL(name, directory, path, use, directory2, path2, use2)                             \
+  {SYS_##name, {{directory, path, USE_##use}, {directory2, path2, USE_##use2}}},
+#include "common/syscalls.def"
+#undef PATH_CALL
+};
+
+static bool unfiltered;
+static bool has_opened, has_blocked; /* in this run */
+static void *signal_restorer;
+
+static enum use use_of_flags(long flags) {
+  if (flags & O_CREAT) return USE_CREATE;
+  return (flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC ? USE_WRITE : USE_READ;
+}
+
+/* One path of a call, on its way to the place that it stands for. */
+struct route {
+  char absolute[PATH_MAX], place[PATH_MAX];
+  const char *name; /* as the test knows it */
+  enum use use;
+  bool to_input;
+};
+
+/* Rewrites one path among the arguments. Returns 0 or a negative errno value. */
+static long reroute(struct path_argument which, long arguments[static 5], struct route *route) {
+  const char *path = (const char *)arguments[which.path];
+  long flags = which.use == USE_OPEN ? arguments[which.path + 1] : O_TRUNC;
+  route->name = NULL;
+  route->use = which.use == USE_OPEN ? use_of_flags(flags) : (enum use)which.use;
+  route->to_input = false;
+  if (!path || !*path) return route->use > USE_READ ? -ENOENT : 0;
+  tracer_freeze(path, FREEZE_PATH);
+  int directory = which.directory < 0 ? AT_FDCWD : (int)arguments[which.directory];
+  if (!paths_absolute(directory, path, route->absolute)) return -ENAMETOOLONG;
+  route->name = layers_outside_name(route->absolute);
+
+  bool reads = route->use == USE_READ || (!(flags & (O_TRUNC | O_EXCL)) && flags & O_RDWR);
+  if (!reads && route->use != USE_NAME) sources_replacing(route->name);
+  int moved = layers_place(route->name, reads ? USE_READ : route->use, route->place);
+  const char *input = NULL;
+  if (reads && moved >= 0) input = sources_reading(route->name, moved ? route->place : route->name);
+  if (reads && !input && route->use != USE_READ)
+    moved = layers_place(route->name, route->use, route->place);
+  route->to_input = input;
+  if (input || moved > 0) arguments[which.path] = (long)(input ? input : route->place);
+  return moved < 0 ? moved : 0;
+}
+
+/* The input stands behind a link in /proc, which must be followed. */
+static long follow_link(long number, long arguments[static 5]) {
+  if (number == SYS_open) arguments[1] &= ~O_NOFOLLOW;
+  if (number == SYS_openat) arguments[2] &= ~O_NOFOLLOW;
+  if (number == SYS_statx) arguments[2] &= ~AT_SYMLINK_NOFOLLOW;
+  if (number == SYS_newfstatat) arguments[3] &= ~AT_SYMLINK_NOFOLLOW;
+  return number == SYS_lstat ? SYS_stat : number;
+}
+
+static __attribute__((noinline)) long call_with_paths(const struct path_call *call, int which,
+                                                      long arguments[static 5]) {
+  struct route route;
+  long result = reroute(call->paths[which], arguments, &route);
+  if (result < 0) return result;
+  if (which == 0 && call->paths[1].path >= 0)
+    result = call_with_paths(call, 1, arguments);
+  else
+    result =
+        raw_call(route.to_input ? follow_link(call->number, arguments) : call->number, arguments);
+  if (result >= 0 && route.name && route.use == USE_REMOVE) layers_hide(route.name);
+  has_opened |= call->paths[0].use == USE_OPEN || call->number == SYS_creat;
+  return result;
+}
+
+const char *trap_stand_in(int directory, const char *path, int flags) {
+  char absolute[PATH_MAX];
+  if (!unfiltered || !path) return path;
+  tracer_freeze(path, FREEZE_PATH);
+  if (use_of_flags(flags) != USE_READ || !paths_absolute(directory, path, absolute)) return path;
+  const char *input = sources_reading(absolute, absolute);
+  return input ? input : path;
+}
+
+void trap_set_action(int signal, struct kernel_sigaction action) {
+  action.mask &= ~SIGNAL_BIT(SIGSYS);
+  RAW(rt_sigaction, signal, &action, NULL, sizeof action.mask);
+}
+
+void trap_set_handler(int signal, void (*handler)(int, siginfo_t *, void *), int flags) {
+  uint64_t all_flags = flags | SA_SIGINFO | SA_NODEFER | SA_RESTART | SIGNAL_RESTORER;
+  trap_set_action(signal, (struct kernel_sigaction){(void *)handler, all_flags, signal_restorer, 0});
+}
+
+static void refuse_in_place(void) {
+  if (runner_is_in_place()) runner_finish(OUTCOME_NEEDS_FORK, 0);
+}
+
+static long change_action(int signal, const struct kernel_sigaction *action, void *old) {
+  struct kernel_sigaction wanted = *action;
+  long result = RAW(rt_sigaction, signal, NULL, old, sizeof wanted.mask);
+  if (result < 0 || signal == SIGSYS || runner_owns_signal(signal)) return result;
+  if (signal == SIGKILL || signal == SIGSTOP) return -EINVAL;
+  refuse_in_place();
+  trap_set_action(signal, wanted);
+  return 0;
+}
+
+/* `mask` is the one that the kernel puts in force when the handler returns. */
+static long change_mask(long how, const uint64_t *set, uint64_t *old, uint64_t *mask) {
+  if (how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK) return -EINVAL;
+  uint64_t before = *mask;
+  *mask = how == SIG_BLOCK ? before | *set : how == SIG_UNBLOCK ? before & ~*set : *set;
+  *mask &= ~SIGNAL_BIT(SIGSYS);
+  has_blocked |= *mask != before;
+  if (old) *old = before;
+  return 0;
+}
+
+static long send_signal(long number, const long arguments[static 5]) {
+  pid_t pid = (pid_t)arguments[0];
+  siginfo_t child;
+  bool is_own = pid == RAW(getpid) ||
+                (pid > 0 && RAW(waitid, P_PID, pid, &child, WEXITED | WNOHANG | WNOWAIT) == 0);
+  if (!is_own) return -EPERM;
+  if (!runner_owns_signal((int)arguments[number == SYS_tgkill ? 2 : 1])) refuse_in_place();
+  return raw_call(number, arguments);
+}
+
+/* The same bytes in every process, so that hash salts and temporary names repeat. */
+static long fill_random(uint8_t *bytes, long size) {
+  static struct rng rng;
+  for (long i = 0; i < size; i++)
+    bytes[i] = (uint8_t)rng_next(&rng);
+  return size;
+}
+
+static long handle(long number, long arguments[static 5], ucontext_t *context) {
+  if (number == SYS_chdir) refuse_in_place();
+  for (size_t i = 0; i < sizeof path_calls / sizeof *path_calls; i++)
+    if (path_calls[i].number == number) return call_with_paths(&path_calls[i], 0, arguments);
+  switch (number) {
+  case SYS_rt_sigaction:
+    return change_action((int)arguments[0], (void *)arguments[1], (void *)arguments[2]);
+  case SYS_rt_sigprocmask:
+    return change_mask((int)arguments[0], (void *)arguments[1], (void *)arguments[2],
+                       (uint64_t *)&context->uc_sigmask);
+  case SYS_kill:
+  case SYS_tgkill:
+    return send_signal(number, arguments);
+  case SYS_getrandom:
+    return fill_random((uint8_t *)arguments[0], arguments[1]);
+  case SYS_setsid: /* a run is ended by its process group, so it may not leave that */
+  case SYS_setpgid:
+    return 0;
+  case SYS_execve:
+    tracer_freeze((const char *)arguments[0], FREEZE_COMMAND);
+    return -EACCES;
+  case SYS_exit_group:
+    if (runner_is_running()) runner_finish(OUTCOME_EXITED, (int)arguments[0]);
+    raw_exit((int)arguments[0]);
+  default:
+    refuse_in_place();
+    return -ENOSYS;
+  }
+}
+
+static void on_trap(int signal, siginfo_t *info, void *context) {
+  (void)signal;
+  if (info->si_code == SI_TIMER) runner_check_cost();
+  if (info->si_code != CODE_SECCOMP) return;
+  greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+  long arguments[] = {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
+                      registers[REG_R10], registers[REG_R8]};
+  int saved_errno = errno;
+  registers[REG_RAX] = handle(info->si_syscall, arguments, context);
+  errno = saved_errno;
+}
+
+void trap_start(bool filtered) {
+  unfiltered = !filtered;
+  /* Borrow libc's return trampoline, which unwinders know. */
+  struct kernel_sigaction installed = {0};
+  sigaction(SIGSYS, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL);
+  RAW(rt_sigaction, SIGSYS, NULL, &installed, sizeof installed.mask);
+  signal_restorer = installed.restorer;
+  trap_set_handler(SIGSYS, on_trap, 0);
+  RAW(rt_sigprocmask, SIG_SETMASK, &(uint64_t){0}, NULL, sizeof(uint64_t));
+}
+
+void trap_undo(void) {
+  if (has_opened && RAW(close_range, 3, FIRST_OWN_FD - 1, 0) != 0) raw_exit(1);
+  if (has_blocked)
+    RAW(rt_sigprocmask, SIG_SETMASK, &runner_signal_mask, NULL, sizeof runner_signal_mask);
+}
