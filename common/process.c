@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -13,6 +14,11 @@
 #include <unistd.h>
 
 enum { MAX_OUTPUT_BYTES = 1 << 28 };
+
+static atomic_bool interrupted;
+
+void process_interrupt(void) { interrupted = true; }
+bool process_interrupted(void) { return interrupted; }
 
 double clock_seconds(void) {
   struct timespec now;
@@ -80,7 +86,7 @@ static bool collect(const struct command *command, pid_t pid, int output, int er
   struct pollfd watched[] = {{output, POLLIN, 0}, {errors, POLLIN, 0}, {process, POLLIN, 0}};
   double deadline = clock_seconds() + command->timeout_ms * 1e-3;
   bool late = false;
-  while (!(late = command->timeout_ms && clock_seconds() > deadline)) {
+  while (!(late = command->timeout_ms && (interrupted || clock_seconds() > deadline))) {
     siginfo_t ended = {0};
     if (waitid(P_PID, pid, &ended, WEXITED | WNOHANG | WNOWAIT) != 0) break;
     if (poll(watched, COUNT_OF(watched), ended.si_pid ? 0 : 20) < 0) continue;

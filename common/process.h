@@ -21,6 +21,10 @@ enum { PROCESS_NOT_STARTED = -1, PROCESS_TIMED_OUT = -2 };
  * not started. */
 int process_run(const struct command *command);
 
+/* From now on, every command with a timeout has run out of time. Safe in a signal handler. */
+void process_interrupt(void);
+bool process_interrupted(void);
+
 /* `base` with `changes` applied, as for command.environment. */
 strings_t environment_with(char *const *base, char *const *changes);
 
