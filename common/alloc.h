@@ -38,6 +38,11 @@ NEVER_NULL void *vec_grow(void *items, size_t *capacity, size_t needed, size_t i
     (vec)->items[(vec)->count++] = vec_item;                                                       \
   } while (0)
 #define VEC_FREE(vec) (free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
+/* qsort and bsearch, which may not be given the null of an empty array. */
+#define VEC_SORT(vec, compare)                                                                     \
+  ((vec)->count ? qsort((vec)->items, (vec)->count, sizeof *(vec)->items, compare) : (void)0)
+#define VEC_FIND(vec, key, compare)                                                                \
+  ((vec)->count ? bsearch(key, (vec)->items, (vec)->count, sizeof *(vec)->items, compare) : NULL)
 /* `item` points to each element in turn. */
 #define VEC_EACH(item, vec)                                                                        \
   for (__typeof__(*(vec)->items) *(item) = (vec)->items;                                           \
