@@ -2,7 +2,9 @@
  * however many objects it was compiled into. */
 #include "report/coverage.h"
 
-#include <string.h>
+#include "common/files.h"
+#include "common/hash.h"
+#include "report/text.h"
 
 typedef int compare_t(const void *key, const void *item);
 
@@ -19,9 +21,6 @@ static size_t position(const void *key, const void *items, size_t count, size_t 
   }
   return low;
 }
-
-#define FIND(vec, key, compare)                                                                    \
-  ((vec)->count ? bsearch(key, (vec)->items, (vec)->count, sizeof *(vec)->items, compare) : NULL)
 
 /* Makes room for an item with this key, in a vector that has the capacity. */
 static void *open_gap(const void *key, void *items, size_t *count, size_t size,
@@ -50,11 +49,11 @@ static int by_number(const void *number, const void *line) {
 }
 
 struct file_coverage *coverage_find_file(const struct results *results, const char *path) {
-  return FIND(&results->files, path, by_path);
+  return VEC_FIND(&results->files, path, by_path);
 }
 
 struct line_coverage *coverage_find_line(const struct file_coverage *file, uint32_t number) {
-  return FIND(&file->lines, &number, by_number);
+  return VEC_FIND(&file->lines, &number, by_number);
 }
 
 struct file_coverage *coverage_file(struct results *results, const char *path) {
@@ -81,13 +80,32 @@ struct hits *coverage_branch(struct line_coverage *line, size_t index) {
 
 struct function_coverage *coverage_function(struct file_coverage *file, const char *name,
                                             uint32_t line) {
-  struct function_coverage *function = FIND(&file->functions, name, by_name);
+  struct function_coverage *function = VEC_FIND(&file->functions, name, by_name);
   if (!function) {
     function = INSERT(&file->functions, name, by_name);
     *function = (struct function_coverage){.name = xstrdup(name), .line = line};
   }
   if (line < function->line) function->line = line;
   return function;
+}
+
+uint64_t coverage_digest(const struct bytes *source) {
+  uint64_t digest = 1;
+  for (const char *line = bytes_text(source); *line;) {
+    size_t size = strcspn(line, "\n");
+    digest = hash_bytes(line, text_after(line, "#line ") ? 0 : size, digest);
+    line += size + (line[size] != 0);
+  }
+  return digest;
+}
+
+uint64_t coverage_digest_file(const char *root, const char *path) {
+  char *absolute = path_absolute(root, path);
+  struct bytes source = {0};
+  uint64_t digest = file_read(absolute, &source) ? coverage_digest(&source) : 0;
+  bytes_free(&source);
+  free(absolute);
+  return digest;
 }
 
 static void count_hits(struct tally *before, struct tally *after, struct hits hits) {

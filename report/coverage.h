@@ -16,6 +16,12 @@ struct function_coverage *coverage_function(struct file_coverage *file, const ch
 struct file_coverage *coverage_find_file(const struct results *results, const char *path);
 struct line_coverage *coverage_find_line(const struct file_coverage *file, uint32_t number);
 
+/* What a source's digest is. It leaves out #line directives, where generators put the checkout's
+ * path. */
+uint64_t coverage_digest(const struct bytes *source);
+/* The digest of the file as it lies below `root`, or 0 if it cannot be read. */
+uint64_t coverage_digest_file(const char *root, const char *path);
+
 /* Works out every tally and the new lines from the hits. */
 void coverage_count(struct results *results);
 

@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-enum { SHOWN_BYTES = 48, SHOWN_FRAMES = 12 };
+enum { SHOWN_BYTES = 48, SHOWN_FRAMES = 12, SHOWN_DIGITS = 8 };
 
 char *describe_place(const struct frame *frame) {
   if (!frame->file || !*frame->file) return xstrdup("an unknown place");
@@ -130,10 +130,44 @@ char *describe_verdict(const struct results *results) {
   size_t failed = census.tests[TEST_FAILED] + census.tests[TEST_TIMED_OUT];
   if (confirmed) return xformat("%zu confirmed finding%s", confirmed, text_plural(confirmed));
   if (results->error) return xstrdup("The run could not be completed");
+  VEC_EACH (gate, &results->gates)
+    if (!gate->passed) return xstrdup("No confirmed finding, but a coverage gate failed");
   if (failed)
     return xformat("No confirmed finding, but %zu test%s failed before anything was changed",
                    failed, text_plural(failed));
   return xstrdup("No confirmed finding");
+}
+
+char *describe_commit(const struct revision *revision) {
+  const char *commit = text_or(revision->commit, "");
+  const char *digest = text_or(text_after(commit, REVISION_WITHOUT_GIT), commit);
+  return text_printable("%.*s", (int)(digest - commit) + SHOWN_DIGITS, commit);
+}
+
+char *describe_trend(const struct results *results) {
+  if (!results->ancestors.count) return NULL;
+  const struct milestone *nearest = results->ancestors.items;
+  char *commit = describe_commit(&nearest->revision);
+  char *trend = xformat("lines %s, branches %s points since %s",
+                        text_change(nearest->after.lines, results->after.lines).text,
+                        text_change(nearest->after.branches, results->after.branches).text, commit);
+  free(commit);
+  return trend;
+}
+
+char *describe_lines(const line_numbers_t *lines, size_t limit) {
+  struct bytes text = bytes_copy("", 0);
+  size_t next = 0;
+  for (; next < lines->count && limit; limit--) {
+    uint32_t first = lines->items[next++], last = first;
+    while (next < lines->count && lines->items[next] == last + 1)
+      last = lines->items[next++];
+    bytes_printf(&text, "%s%" PRIu32, text.size ? ", " : "", first);
+    if (last > first) bytes_printf(&text, "-%" PRIu32, last);
+  }
+  if (next < lines->count)
+    bytes_printf(&text, " and %s more", text_count(lines->count - next).text);
+  return (char *)text.data;
 }
 
 static int largest_first(const void *a, const void *b) {
@@ -145,7 +179,7 @@ static int largest_first(const void *a, const void *b) {
 skip_groups_t describe_skips(const struct results *results) {
   skip_groups_t groups = {0};
   struct table positions = {0};
-  VEC_RESERVE(&groups, 1);
+
   VEC_EACH (input, &results->inputs) {
     if (!input->skip_reason) continue;
     uint64_t *position = table_at(&positions, hash_text(input->skip_reason, 0));
@@ -156,6 +190,6 @@ skip_groups_t describe_skips(const struct results *results) {
     groups.items[*position - 1].count++;
   }
   table_free(&positions);
-  qsort(groups.items, groups.count, sizeof *groups.items, largest_first);
+  VEC_SORT(&groups, largest_first);
   return groups;
 }

@@ -40,6 +40,13 @@ char *describe_tests(const struct results *results);
 /* "1 confirmed finding", "No confirmed finding", or why the run failed, in a few words. */
 char *describe_verdict(const struct results *results);
 
+/* A commit's short name: "3f9a01c2". */
+char *describe_commit(const struct revision *revision);
+/* "lines +1.2, branches -0.3 points since 3f9a01c2", or null with nothing to compare. */
+char *describe_trend(const struct results *results);
+/* "3-7, 12", with at most `limit` runs of lines. */
+char *describe_lines(const line_numbers_t *lines, size_t limit);
+
 /* The inputs that were skipped for one reason. */
 struct skip_group {
   const struct input_result *first;

@@ -134,8 +134,7 @@ static char *read_objects(struct reader *reader, char *const *objects, size_t co
   int status = process_run(&(struct command){
       .argv = argv, .directory = reader->results->root, .output = &output, .errors = &errors});
   char *error = complaint(reader, status, &errors);
-  for (size_t i = 0; i < output.size; i++)
-    if (!output.data[i]) output.data[i] = ' '; /* a source may hold anything */
+  text_blank_zeros(&output);
   for (char *rest = (char *)output.data, *line; !error && (line = text_take_line(&rest));)
     read_line(reader, line);
   bytes_free(&output);

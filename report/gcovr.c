@@ -60,24 +60,25 @@ static void list_line(struct bytes *listing, uint32_t number, const struct line_
 
 /* Lists every line of the source, and past its end those that have code. */
 static void list_file(struct bytes *listing, const struct file_coverage *file, char *source) {
-  size_t count = file->functions.count, next = 0, listed = 0;
-  struct function_coverage *functions = xcalloc(count + 1, sizeof *functions);
-  if (count) memcpy(functions, file->functions.items, count * sizeof *functions);
-  qsort(functions, count, sizeof *functions, by_line);
+  VEC(struct function_coverage) functions = {0};
+  VEC_EACH (function, &file->functions)
+    VEC_PUSH(&functions, *function);
+  VEC_SORT(&functions, by_line);
+  size_t next = 0, listed = 0;
   for (uint32_t number = 1;; number++) {
     char *text = text_take_line(&source);
     const struct line_coverage *line =
         listed < file->lines.count ? &file->lines.items[listed] : NULL;
     if (!text && !line) break;
     if (!text) number = line->number;
-    for (; next < count && functions[next].line <= number; next++)
+    for (; next < functions.count && functions.items[next].line <= number; next++)
       text_line(listing, "function %s called %" PRIu32 " returned 100%% blocks executed 100%%",
-                functions[next].name, functions[next].hits.after);
+                functions.items[next].name, functions.items[next].hits.after);
     if (line && line->number != number) line = NULL;
     listed += line != NULL;
     list_line(listing, number, line, text ? text : (char[]){"code;"});
   }
-  free(functions);
+  VEC_FREE(&functions);
 }
 
 /* Sets `*missing` if gcovr will not find a source, in which case it draws the rest and fails. */
@@ -89,6 +90,7 @@ static char *write_listings(const struct results *results, const char *directory
     char *name = xformat("%zu.gcov", i);
     struct bytes source = {0}, listing = {0};
     if (!file_read(path, &source) || strcmp(path, shown) != 0) *missing = true;
+    if (coverage_digest(&source) != file->digest) bytes_free(&source); /* its lines are not these */
     bytes_printf(&listing, "%9s:%5d:Source:%s\n", "-", 0, shown);
     list_file(&listing, file, (char *)source.data);
     if (file->lines.count) error = output_write(directory, name, &listing);
@@ -157,6 +159,8 @@ static bool has_drawn(const char *work) {
 }
 
 static char *draw(struct results *results, const char *work) {
+  char timestamp[40];
+  snprintf(timestamp, sizeof timestamp, "--timestamp=@%" PRIu64, results->time);
   /* The empty configuration keeps out the project's own, which may filter or write elsewhere. */
   char *argv[] = {"gcovr",
                   "--config=empty.cfg",
@@ -166,6 +170,7 @@ static char *draw(struct results *results, const char *work) {
                   "-g",
                   "-k",
                   "--source-encoding=utf-8",
+                  timestamp,
                   "--json=counted.json",
                   "--xml=pages/cobertura.xml",
                   "--html-details=pages/index.html",
@@ -185,6 +190,25 @@ static char *draw(struct results *results, const char *work) {
   return error;
 }
 
+/* gcovr names a file's page after the file and the MD5 of its path. Should that change, links lead
+ * to its list of files. */
+static char *find_page(const char *out, const char *path) {
+  char *name = name_for_gcovr(path);
+  struct bytes feed = bytes_copy(name, strlen(name)), sum = {0};
+  process_run(&(struct command){.argv = (char *[]){"md5sum", NULL}, .feed = &feed, .output = &sum});
+  char *page = xformat("coverage/index.%s.%.32s.html", path_name(name), bytes_text(&sum));
+  char *absolute = path_absolute(out, page);
+  if (!file_exists(absolute)) {
+    free(page);
+    page = xstrdup("coverage/index.html");
+  }
+  free(absolute);
+  bytes_free(&sum);
+  bytes_free(&feed);
+  free(name);
+  return page;
+}
+
 char *gcovr_draw(struct results *results, const char *out) {
   char *work = path_absolute(out, "coverage.tmp"), *target = path_absolute(out, "coverage");
   char *pages = path_absolute(work, "pages");
@@ -196,6 +220,8 @@ char *gcovr_draw(struct results *results, const char *out) {
   free(pages);
   free(target);
   free(work);
+  VEC_EACH (file, &results->files)
+    file->page = find_page(out, file->path);
   coverage_count(results);
   return error;
 }

@@ -168,12 +168,16 @@ static void add_run(struct writer *writer, const struct results *results) {
   if (results->error)
     add_case(writer,
              &(struct test_case){.name = "set-up", .outcome = ERROR, .message = results->error});
+  VEC_EACH (gate, &results->gates)
+    add_case(writer, &(struct test_case){.name = gate->name,
+                                         .outcome = gate->passed ? PASSED : FAILURE,
+                                         .message = gate->message});
   if (!writer->all.tests)
     add_case(writer,
              &(struct test_case){.name = "set-up", .outcome = SKIPPED, .message = "nothing ran"});
 }
 
-char *junit_render(const struct results *results, const char *out, struct bytes *sink) {
+char *junit_render(const struct results *results, struct bytes *sink) {
   static const struct {
     const char *class_name;
     void (*add)(struct writer *writer, const struct results *results);
@@ -181,7 +185,7 @@ char *junit_render(const struct results *results, const char *out, struct bytes 
                 {"symtest.tests", add_tests},
                 {"symtest.inputs", add_inputs},
                 {"symtest.run", add_run}};
-  (void)out;
+
   xmlDoc *document = xmlNewDoc(BAD_CAST "1.0");
   struct writer writer = {.root = xmlNewNode(NULL, BAD_CAST "testsuites")};
   xmlDocSetRootElement(document, writer.root);

@@ -13,5 +13,8 @@ void output_append_json(struct bytes *sink, json_t *document, size_t flags);
 char *output_failure(const char *path);
 
 /* Each appends the content of one file. */
-char *summary_render(const struct results *results, const char *out, struct bytes *sink);
-char *junit_render(const struct results *results, const char *out, struct bytes *sink);
+char *summary_render(const struct results *results, struct bytes *sink);
+char *junit_render(const struct results *results, struct bytes *sink);
+char *sarif_render(const struct results *results, struct bytes *sink);
+char *page_render(const struct results *results, struct bytes *sink);
+char *markdown_render(const struct results *results, struct bytes *sink);

@@ -4,13 +4,16 @@
 #include "common/files.h"
 #include "report/coverage.h"
 #include "report/output.h"
+#include "report/record.h"
+
+#include <time.h>
 
 static const struct {
   const char *name;
-  char *(*render)(const struct results *results, const char *out, struct bytes *sink);
+  char *(*render)(const struct results *results, struct bytes *sink);
 } reports[] = {
-    {"junit.xml", junit_render},
-    {"summary.json", summary_render},
+    {RECORD_NAME, record_render}, {"junit.xml", junit_render},     {"findings.sarif", sarif_render},
+    {"index.html", page_render},  {"summary.md", markdown_render}, {"summary.json", summary_render},
 };
 
 /* The first of two errors, either of which may be null. */
@@ -22,6 +25,9 @@ static char *first_error(char *first, char *second) {
 
 char *report_coverage(struct results *results, const struct coverage_data *data, const char *out) {
   char *error = gcov_read(results, data);
+  results->time = time(NULL);
+  VEC_EACH (file, &results->files)
+    file->digest = coverage_digest_file(results->root, file->path);
   coverage_count(results);
   if (!error && results->after.lines.total) error = gcovr_draw(results, out);
   if (!error && !results->after.lines.total)
@@ -48,7 +54,7 @@ char *report_write(const struct results *results, const char *out) {
   char *error = remove_stale_coverage(results, out);
   for (size_t i = 0; i < COUNT_OF(reports); i++) {
     struct bytes content = {0};
-    char *failure = reports[i].render(results, out, &content);
+    char *failure = reports[i].render(results, &content);
     error = first_error(error, failure ? failure : output_write(out, reports[i].name, &content));
     bytes_free(&content);
   }

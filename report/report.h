@@ -27,6 +27,31 @@ struct coverage_data {
  * data, or 0 of 0 lines, is a failure. */
 char *report_coverage(struct results *results, const struct coverage_data *data, const char *out);
 
+/* For --diff, before exploring: fills in the results' changes, which are the lines below their root
+ * that differ between the work tree and its last common ancestor with `revision`. */
+char *report_changes(struct results *results, const char *revision);
+
+/* For `symtest merge`, in place of a run and report_coverage: fills in empty results with the union
+ * of the runs in `directories` (ending in null) and in `out` itself, sets their exit status, joins
+ * the histories and writes coverage/. Sources are taken from `root` if it has them, or else from
+ * where a run had them. Nothing is written if a directory cannot be read or does not fit. */
+char *report_merge(struct results *results, char *const *directories, const char *root,
+                   const char *out);
+
+/* Records results that have coverage in history.jsonl, and fills in their revision and ancestors.
+ */
+char *report_history(struct results *results, const char *out);
+
+/* Conditions on the coverage of the suite and the cases together. Zero turns one off. */
+struct gates {
+  double min_line_percent, min_branch_percent;
+  bool no_drop; /* from the nearest recorded ancestor */
+};
+
+/* After report_history: fills in the results' gates, and returns whether all passed. One shard of
+ * several is not judged; the merge is. */
+bool report_gates(struct results *results, const struct gates *gates);
+
 /* Writes every other file of the output directory but cases/. */
 char *report_write(const struct results *results, const char *out);
 
@@ -53,6 +78,10 @@ void report_progress_end(FILE *stream);
 /* For `symtest doctor`: whether gcovr and llvm-cov can be used. Appends a line for each to `found`.
  */
 char *report_check_tools(struct bytes *found);
+
+/* For `symtest init --ci`: writes the job for "github", "gitlab" or "slurm" below `root`, and tells
+ * `stream` what to do next. A file that is there already is never changed. */
+char *report_write_ci(const char *system, const char *root, FILE *stream);
 
 /* Appends `text` with control bytes and invalid UTF-8 spelled as \xNN. */
 void text_append_printable(struct bytes *sink, const void *text, size_t size);

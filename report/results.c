@@ -1,7 +1,8 @@
 /* The shape of each struct in results.h. A field that is missing here is neither stored nor freed,
- * and a change here changes the format of results.json. */
+ * and a change here changes the format of results.json or history.jsonl. */
 #include "report/schema.h"
 
+#define NAMED(name, member, shape) {name, offsetof(THIS, member), shape}
 #define FIELD(member, shape) {#member, offsetof(THIS, member), shape}
 #define FIELDS(kind, ...)                                                                          \
   {                                                                                                \
@@ -23,6 +24,8 @@ static const struct shape bytes = {SHAPE_BYTES, .size = sizeof(struct bytes)};
 static const struct shape u32 = {SHAPE_NUMBER, .size = sizeof(uint32_t)};
 const struct shape u64_shape = {SHAPE_NUMBER, .size = sizeof(uint64_t)};
 const struct shape real_shape = {SHAPE_REAL, .size = sizeof(double)};
+static const struct shape flag = {SHAPE_BOOL, .size = sizeof(bool)};
+const struct shape texts_shape = LIST(&text);
 const struct shape line_numbers_shape = LIST(&u32);
 
 #define THIS struct tally
@@ -49,9 +52,10 @@ static const struct shape function =
 
 #define THIS struct file_coverage
 static const struct shape file =
-    OBJECT(FIELD(path, &text), FIELD(digest, &u64_shape), FIELD(before, &coverage_shape),
-           FIELD(after, &coverage_shape), FIELD(new_lines, &line_numbers_shape),
-           FIELD(lines, LIST_OF(&line_shape)), FIELD(functions, LIST_OF(&function)));
+    OBJECT(FIELD(path, &text), FIELD(digest, &u64_shape), FIELD(page, &text),
+           FIELD(before, &coverage_shape), FIELD(after, &coverage_shape),
+           FIELD(new_lines, &line_numbers_shape), FIELD(lines, LIST_OF(&line_shape)),
+           FIELD(functions, LIST_OF(&function)));
 #undef THIS
 
 #define THIS struct test_result
@@ -106,14 +110,51 @@ const struct shape stats_shape =
            FIELD(shapes_compiled, &u64_shape), FIELD(compiled_candidates, &u64_shape));
 #undef THIS
 
+#define THIS struct revision
+const struct shape revision_shape = OBJECT(FIELD(commit, &text), FIELD(subject, &text),
+                                           FIELD(time, &u64_shape), FIELD(depth, &u64_shape));
+#undef THIS
+
+#define THIS struct milestone_file
+static const struct shape milestone_file =
+    OBJECT(NAMED("file", path, &text), NAMED("lines", after.lines, &tally),
+           NAMED("branches", after.branches, &tally));
+#undef THIS
+
+#define THIS struct milestone
+const struct shape milestone_shape =
+    OBJECT(NAMED("commit", revision.commit, &text), NAMED("subject", revision.subject, &text),
+           NAMED("time", revision.time, &u64_shape), NAMED("depth", revision.depth, &u64_shape),
+           FIELD(before, &coverage_shape), FIELD(after, &coverage_shape),
+           FIELD(findings, &u64_shape), FIELD(files, LIST_OF(&milestone_file)));
+#undef THIS
+
+#define THIS struct changed_file
+static const struct shape changed_file =
+    OBJECT(FIELD(path, &text), FIELD(lines, &line_numbers_shape), FIELD(cuts, &line_numbers_shape));
+#undef THIS
+
+#define THIS struct changes
+const struct shape changes_shape = OBJECT(FIELD(base, &text), FIELD(files, LIST_OF(&changed_file)));
+#undef THIS
+
+#define THIS struct gate_result
+static const struct shape gate =
+    OBJECT(FIELD(name, &text), FIELD(passed, &flag), FIELD(message, &text));
+const struct shape gates_shape = LIST(&gate);
+#undef THIS
+
 #define THIS struct results
-const struct shape results_shape =
-    OBJECT(FIELD(exit, &u32), FIELD(error, &text), FIELD(root, &text), FIELD(seed, &u64_shape),
-           FIELD(tests, LIST_OF(&test)), FIELD(inputs, LIST_OF(&input)),
-           FIELD(findings, LIST_OF(&finding_shape)), FIELD(before, &coverage_shape),
-           FIELD(after, &coverage_shape), FIELD(files, LIST_OF(&file)),
-           FIELD(losses, LIST_OF(&obstacle)), FIELD(resisted, LIST_OF(&obstacle)),
-           FIELD(samples, &samples_shape), FIELD(stats, &stats_shape));
+const struct shape results_shape = OBJECT(
+    FIELD(exit, &u32), FIELD(error, &text), FIELD(root, &text), FIELD(seed, &u64_shape),
+    FIELD(tests, LIST_OF(&test)), FIELD(inputs, LIST_OF(&input)),
+    FIELD(findings, LIST_OF(&finding_shape)), FIELD(before, &coverage_shape),
+    FIELD(after, &coverage_shape), FIELD(files, LIST_OF(&file)), FIELD(losses, LIST_OF(&obstacle)),
+    FIELD(resisted, LIST_OF(&obstacle)), FIELD(samples, &samples_shape), FIELD(stats, &stats_shape),
+    FIELD(shard, &u32), FIELD(shards, &u32), FIELD(warnings, &texts_shape), FIELD(time, &u64_shape),
+    FIELD(revision, &revision_shape), FIELD(ancestors, LIST_OF(&milestone_shape)),
+    FIELD(changes, &changes_shape), FIELD(gates, &gates_shape),
+    FIELD(parts, LIST_OF(&results_shape)));
 #undef THIS
 
 void finding_free(struct finding *finding) { schema_free(&finding_shape, finding); }

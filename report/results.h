@@ -10,6 +10,11 @@ struct tally {
   uint64_t covered, total;
 };
 
+/* With nothing to cover, nothing is missed. */
+static inline double tally_percent(struct tally tally) {
+  return tally.total ? 100.0 * tally.covered / tally.total : 100;
+}
+
 struct coverage {
   struct tally lines, branches;
 };
@@ -39,6 +44,7 @@ struct file_coverage {
   VEC(struct line_coverage) lines;         /* those with code, in order */
   VEC(struct function_coverage) functions; /* by name */
   uint64_t digest;                         /* of the source, wherever it is checked out */
+  char *page;                              /* gcovr's, relative to the output directory */
 };
 
 enum test_status { TEST_PASSED, TEST_FAILED, TEST_TIMED_OUT, TEST_SKIPPED };
@@ -89,6 +95,8 @@ struct obstacle {
   uint64_t count;
 };
 
+typedef VEC(struct obstacle) obstacles_t; /* worst first */
+
 /* A point in the search's progress. */
 struct sample {
   double seconds;
@@ -109,6 +117,45 @@ struct stats {
   const char *instruction_set; /* static */
 };
 
+/* The state of the source. Without git, the commit is this prefix and a digest of the code under
+ * test, there is no subject or time, and the depth counts the states recorded so far. */
+#define REVISION_WITHOUT_GIT "source-"
+struct revision {
+  char *commit, *subject;
+  uint64_t time;  /* of the commit, in seconds since 1970 */
+  uint64_t depth; /* how many commits lead to it */
+};
+
+struct milestone_file {
+  char *path;
+  struct coverage after;
+};
+
+/* A line of history.jsonl. */
+struct milestone {
+  struct revision revision;
+  struct coverage before, after;
+  uint64_t findings;                /* confirmed ones */
+  VEC(struct milestone_file) files; /* by path */
+};
+
+struct changed_file {
+  char *path;
+  line_numbers_t lines; /* added or changed */
+  line_numbers_t cuts;  /* those that follow lines which were removed outright */
+};
+
+/* What --diff found. */
+struct changes {
+  char *base; /* as the user named it; null without --diff */
+  VEC(struct changed_file) files;
+};
+
+struct gate_result {
+  char *name, *message;
+  bool passed;
+};
+
 struct results {
   int exit;
   char *error; /* why the exit status is 2; otherwise null */
@@ -118,10 +165,20 @@ struct results {
   VEC(struct input_result) inputs;
   VEC(struct finding) findings; /* confirmed ones first */
   struct coverage before, after;
-  VEC(struct file_coverage) files;       /* by path */
-  VEC(struct obstacle) losses, resisted; /* worst first */
+  VEC(struct file_coverage) files; /* by path */
+  obstacles_t losses, resisted;
   VEC(struct sample) samples;
   struct stats stats;
+  uint32_t shard, shards; /* I and N of --shard I/N; otherwise 0 */
+  strings_t warnings;     /* shown in the reports; they do not change the verdict */
+
+  /* Filled in by the functions of report.h. */
+  uint64_t time; /* when the coverage was counted, in seconds since 1970 */
+  struct revision revision;
+  VEC(struct milestone) ancestors; /* recorded ones, nearest first */
+  struct changes changes;
+  VEC(struct gate_result) gates;
+  VEC(struct results) parts; /* the single runs that were merged, less their files */
 };
 
 void finding_free(struct finding *finding);

@@ -96,6 +96,8 @@ json_t *schema_to_json(const struct shape *shape, const void *value, enum spelli
     double real = *(const double *)value;
     return json_real(isfinite(real) ? round(real * 1e3) / 1e3 : 0);
   }
+  case SHAPE_BOOL:
+    return json_boolean(*(const bool *)value);
   case SHAPE_ENUM:
     return json_string(shape->names[*(const unsigned *)value]);
   case SHAPE_LIST:
@@ -153,6 +155,9 @@ const char *schema_from_json(const struct shape *shape, const json_t *json, void
   case SHAPE_REAL:
     *(double *)value = json_number_value(json);
     return json_is_number(json) ? NULL : "";
+  case SHAPE_BOOL:
+    *(bool *)value = json_is_true(json);
+    return json_is_boolean(json) ? NULL : "";
   case SHAPE_LIST:
     return list_from_json(shape->item, json, value);
   case SHAPE_OBJECT:
@@ -163,6 +168,19 @@ const char *schema_from_json(const struct shape *shape, const json_t *json, void
     return json_is_string(json) && string_from_json(shape, json_string_value(json), value) ? NULL
                                                                                            : "";
   }
+}
+
+void schema_copy(const struct shape *shape, const void *value, void *copy) {
+  json_t *json = schema_to_json(shape, value, SPELL_EXACT);
+  schema_from_json(shape, json, copy);
+  json_decref(json);
+}
+
+void schema_add(const struct shape *shape, const void *value, void *sum) {
+  if (shape == &u64_shape) *(uint64_t *)sum += *(const uint64_t *)value;
+  if (shape == &real_shape) *(double *)sum += *(const double *)value;
+  for (const struct field *field = shape->fields; field && field->name; field++)
+    schema_add(field->shape, (const char *)value + field->offset, (char *)sum + field->offset);
 }
 
 void schema_free(const struct shape *shape, void *value) {

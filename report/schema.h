@@ -11,6 +11,7 @@ enum shape_kind {
   SHAPE_BYTES,  /* struct bytes */
   SHAPE_NUMBER, /* an integer of 4 or 8 bytes that is not negative */
   SHAPE_REAL,
+  SHAPE_BOOL,
   SHAPE_ENUM,
   SHAPE_OBJECT,
   SHAPE_TUPLE, /* an object of which there are many, stored without its fields' names */
@@ -38,10 +39,15 @@ json_t *schema_to_json(const struct shape *shape, const void *value, enum spelli
 /* Fills in a zeroed value from exact JSON. Returns null, or the name of the field that is wrong;
  * the value is to be freed either way. */
 const char *schema_from_json(const struct shape *shape, const json_t *json, void *value);
+/* Fills in a zeroed value with a copy that shares nothing. */
+void schema_copy(const struct shape *shape, const void *value, void *copy);
+/* Adds each number in a value of numbers alone to the same in `sum`. */
+void schema_add(const struct shape *shape, const void *value, void *sum);
 /* Frees what the value owns, and zeroes it. */
 void schema_free(const struct shape *shape, void *value);
 
 /* The shapes of results.h, in results.c. */
-extern const struct shape results_shape, u64_shape, real_shape, coverage_shape, line_shape,
+extern const struct shape results_shape, texts_shape, revision_shape, milestone_shape,
+    changes_shape, gates_shape, u64_shape, real_shape, coverage_shape, line_shape,
     line_numbers_shape, stack_shape, samples_shape, stats_shape;
 extern const char *const test_status_names[], *const finding_status_names[];

@@ -1,5 +1,6 @@
 /* What symtest prints. The closing screen stays short however large the project is, and ends with
  * what matters most; the files have the rest. Every line goes through text_line. */
+#include "report/changes.h"
 #include "report/describe.h"
 #include "report/schema.h"
 #include "report/text.h"
@@ -95,6 +96,33 @@ static void add_gain(struct bytes *screen, const char *label, const char *unit, 
             text_tally(after).text);
 }
 
+static void add_coverage(struct bytes *screen, const struct results *results) {
+  add_gain(screen, "Coverage", "lines", results->before.lines, results->after.lines);
+  add_gain(screen, "", "branches", results->before.branches, results->after.branches);
+  char *trend = describe_trend(results);
+  if (trend) text_line(screen, LABEL "%s", "Trend", trend);
+  free(trend);
+  VEC_EACH (gate, &results->gates)
+    text_line(screen, LABEL "%s %s: %s", gate == results->gates.items ? "Gates" : "", gate->name,
+              gate->passed ? "passed" : "FAILED", gate->message);
+}
+
+static void add_changes(struct bytes *screen, const struct results *results) {
+  struct reach reach = changes_reach(results);
+  char *counts = reach_describe(&reach, results->changes.base);
+  text_line(screen, LABEL "%s", "Changes", counts);
+  free(counts);
+  size_t missed = 0;
+  VEC_EACH (file, &reach.files) {
+    if (!file->lines[BY_NOBODY].count || missed++ >= SHOWN_ITEMS) continue;
+    char *lines = describe_lines(&file->lines[BY_NOBODY], SHOWN_ITEMS);
+    text_line(screen, INDENT "not reached: %s:%s", file->coverage->path, lines);
+    free(lines);
+  }
+  add_remainder(screen, missed, SHOWN_ITEMS);
+  reach_free(&reach);
+}
+
 static void add_obstacles(struct bytes *screen, const char *label, const struct obstacle *items,
                           size_t count) {
   for (size_t i = 0; i < count && i < SHOWN_OBSTACLES; i++) {
@@ -133,14 +161,14 @@ void report_print(const struct results *results, const char *out, FILE *stream) 
   if (results->tests.count) add_tests(&screen, results);
   if (results->inputs.count) add_inputs(&screen, results);
   if (results->stats.runs) add_search(&screen, &results->stats);
-  if (results->after.lines.total) {
-    add_gain(&screen, "Coverage", "lines", results->before.lines, results->after.lines);
-    add_gain(&screen, "", "branches", results->before.branches, results->after.branches);
-  }
+  if (results->after.lines.total) add_coverage(&screen, results);
+  if (results->after.lines.total && results->changes.base) add_changes(&screen, results);
   add_obstacles(&screen, "Untraced", results->losses.items, results->losses.count);
   add_obstacles(&screen, "Resisted", results->resisted.items, results->resisted.count);
   add_findings(&screen, results);
   if (screen.size) bytes_printf(&screen, "\n");
+  VEC_EACH (warning, &results->warnings)
+    text_line(&screen, "symtest: warning: %s", *warning);
   if (results->error) {
     bytes_printf(&screen, "symtest: ");
     text_append_lines(&screen, results->error, SIZE_MAX);

@@ -1,4 +1,5 @@
 /* summary.json, for scripts. Members are only ever added while "format" stays the same. */
+#include "report/changes.h"
 #include "report/describe.h"
 #include "report/output.h"
 #include "report/schema.h"
@@ -106,16 +107,43 @@ static json_t *stats(const struct stats *stats) {
   return entry;
 }
 
-char *summary_render(const struct results *results, const char *out, struct bytes *sink) {
-  (void)out;
+static json_t *baseline(const struct results *results) {
+  if (!results->ancestors.count) return json_null();
+  const struct milestone *nearest = results->ancestors.items;
+  json_t *entry = json_pack("{so}", "commit", text(nearest->revision.commit));
+  json_object_update_new(entry, before_and_after(&nearest->before, &nearest->after));
+  return entry;
+}
+
+static json_t *diff(const struct results *results) {
+  if (!results->changes.base) return json_null();
+  json_t *files = json_array();
+  struct reach reach = changes_reach(results);
+  VEC_EACH (file, &reach.files) {
+    json_t *entry = json_pack("{so}", "file", text(file->coverage->path));
+    for (size_t by = 0; by < REACHER_COUNT; by++)
+      json_object_set_new(entry, reacher_names[by], shaped(&line_numbers_shape, &file->lines[by]));
+    json_array_append_new(files, entry);
+  }
+  reach_free(&reach);
+  return json_pack("{so so}", "base", text(results->changes.base), "files", files);
+}
+
+char *summary_render(const struct results *results, struct bytes *sink) {
+
   json_t *summary = json_pack("{si si}", "format", FORMAT, "exit", results->exit);
   json_object_set_new(summary, "error", text(results->error));
   json_object_set_new(summary, "version", json_string(SYMTEST_VERSION));
   json_object_set_new(summary, "seed", shaped(&u64_shape, &results->seed));
+  json_object_set_new(summary, "commit", text(results->revision.commit));
+  json_object_set_new(summary, "warnings", shaped(&texts_shape, &results->warnings));
   json_object_set_new(summary, "inputs", inputs(results));
   json_object_set_new(summary, "coverage", coverage(results));
   json_object_set_new(summary, "findings", findings(results));
   json_object_set_new(summary, "stats", stats(&results->stats));
+  json_object_set_new(summary, "baseline", baseline(results));
+  json_object_set_new(summary, "gates", shaped(&gates_shape, &results->gates));
+  json_object_set_new(summary, "diff", diff(results));
   json_object_set_new(summary, "tests", tests(results));
   json_object_set_new(summary, "losses", obstacles(results->losses.items, results->losses.count));
   json_object_set_new(summary, "resisted",

@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 /* Controls, what XML forbids, and what reorders or breaks the line around it. */
@@ -39,10 +40,14 @@ void text_append_printable(struct bytes *sink, const void *text, size_t size) {
   }
 }
 
+static bool is_word_byte(char byte, const char *punctuation) {
+  return isascii(byte) && (isalnum(byte) || strchr(punctuation, byte));
+}
+
 void text_append_shell_word(struct bytes *sink, const char *word) {
   bool plain = *word;
   for (const char *c = word; *c; c++)
-    plain &= isascii(*c) && (isalnum(*c) || strchr("+,-./:@_", *c));
+    plain &= is_word_byte(*c, "+,-./:@_");
   if (plain) {
     bytes_printf(sink, "%s", word);
     return;
@@ -83,7 +88,11 @@ json_t *text_json(const char *format, ...) {
   va_start(arguments, format);
   char *text = format_printable(format, arguments);
   va_end(arguments);
-  json_t *string = json_string(text);
+  return text_into_json(text);
+}
+
+json_t *text_into_json(char *text) {
+  json_t *string = text ? json_string(text) : json_null();
   free(text);
   return string;
 }
@@ -128,6 +137,16 @@ void text_append_unescaped(struct bytes *sink, const char *escaped) {
   }
 }
 
+void text_append_uri(struct bytes *sink, const char *path) {
+  for (; *path; path++)
+    bytes_printf(sink, is_word_byte(*path, "-./_~") ? "%c" : "%%%02X", (uint8_t)*path);
+}
+
+void text_blank_zeros(struct bytes *output) {
+  for (size_t i = 0; i < output->size; i++)
+    if (!output->data[i]) output->data[i] = ' ';
+}
+
 char *text_take_line(char **rest) { return *rest && **rest ? strsep(rest, "\n") : NULL; }
 
 const char *text_after(const char *text, const char *prefix) {
@@ -149,10 +168,18 @@ struct phrase text_count(uint64_t count) {
 struct phrase text_percent(struct tally tally) {
   if (!tally.total) return (struct phrase){"-"};
   struct phrase phrase;
-  double percent = 100.0 * tally.covered / tally.total;
+  double percent = tally_percent(tally);
   if (tally.covered && percent < 0.1) percent = 0.1;
   if (tally.covered < tally.total && percent > 99.9) percent = 99.9;
   snprintf(phrase.text, sizeof phrase.text, "%.1f%%", percent);
+  return phrase;
+}
+
+struct phrase text_change(struct tally from, struct tally to) {
+  struct phrase phrase;
+  double change = tally_percent(to) - tally_percent(from);
+  snprintf(phrase.text, sizeof phrase.text, change && fabs(change) < 0.05 ? "%+.1g" : "%+.1f",
+           change);
   return phrase;
 }
 

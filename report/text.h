@@ -14,9 +14,16 @@ void text_append_lines(struct bytes *sink, const char *text, size_t limit);
 char *text_printable(const char *format, ...) PRINTF_LIKE(1, 2);
 /* The same as a JSON string. */
 json_t *text_json(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Printable text as a JSON string, or JSON's null. Frees the text. */
+json_t *text_into_json(char *text);
 /* Appends what a C string's body stands for, up to a quote or the end. */
 void text_append_unescaped(struct bytes *sink, const char *escaped);
 
+/* Appends a path with the bytes that a URI reserves spelled as %NN. */
+void text_append_uri(struct bytes *sink, const char *path);
+
+/* Makes a tool's output one string, though it quotes a file with zero bytes. */
+void text_blank_zeros(struct bytes *output);
 /* Ends the line that `*rest` starts with, returns it, and moves on. Null at the end. */
 char *text_take_line(char **rest);
 /* What follows `prefix` in `text`, or null if it starts otherwise. */
@@ -37,5 +44,7 @@ struct phrase {
 struct phrase text_count(uint64_t count);
 /* "21.9%"; only all is 100.0% and only none is 0.0%. */
 struct phrase text_percent(struct tally tally);
+/* "+1.2", in percentage points; only no change is "+0.0". */
+struct phrase text_change(struct tally from, struct tally to);
 /* "569 of 2,604 (21.9%)" */
 struct phrase text_tally(struct tally tally);

@@ -35,3 +35,32 @@ build_project() {
 
 # count DIRECTORY COMMAND...: runs it, with its coverage data going there.
 count() { GCOV_PREFIX=$PWD/$1 "${@:2}"; }
+
+# expect_coverage WHEN "COVERED/TOTAL COVERED/TOTAL": of lines and branches, in out/.
+expect_coverage() {
+  expect_equal "$(jq -r ".coverage.$1 | map(\"\(.covered)/\(.total)\") | join(\" \")" out/summary.json)" "$2"
+  [ "$1" = before ] || expect_xpath out/coverage/cobertura.xml 'concat(/*/@lines-covered, "/",
+    /*/@lines-valid, " ", /*/@branches-covered, "/", /*/@branches-valid)' "$2"
+}
+
+# measure "SUITE'S ARGUMENTS" "CASES' ARGUMENTS": builds the project and runs both.
+measure() {
+  build_project
+  # shellcheck disable=SC2086 # each is a list of words
+  count suite ./program $1 && count cases ./program $2
+}
+
+# The steps that count the project's coverage.
+# shellcheck disable=SC2034 # used by the scripts that source this one
+COVER=(root=project file=src/kind.c cover=cases)
+
+export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+
+# commit SUBJECT: commits the project, always at the same time, and prints the commit's name.
+commit() {
+  [ -d project/.git ] || [ -d .git ] || git init -q -b main project
+  git -C project add -A
+  GIT_COMMITTER_DATE="1700000000 +0000" git -C project -c user.name=test -c user.email=test@example.org \
+    commit -q --allow-empty -m "$1"
+  git -C project rev-parse HEAD
+}

@@ -45,6 +45,35 @@ static char *cover(const char *cases) {
   return report_coverage(&results, &data, out);
 }
 
+static char *diff(const char *revision) { return report_changes(&results, revision); }
+
+/* Directories, with commas between them. */
+static char *merge(const char *list) {
+  strings_t directories = {0};
+  char *copy = xstrdup(list);
+  for (char *rest = copy, *name; (name = strsep(&rest, ","));)
+    strings_add(&directories, name);
+  char *error = report_merge(&results, directories.items, "project", out);
+  strings_free(&directories);
+  free(copy);
+  return error;
+}
+
+static char *history(const char *unused) {
+  (void)unused;
+  return report_history(&results, out);
+}
+
+/* A floor for branches, or "no-drop". */
+static char *gate(const char *value) {
+  struct gates gates = {.min_branch_percent = strtod(value, NULL),
+                        .no_drop = strcmp(value, "no-drop") == 0};
+  if (!report_gates(&results, &gates)) results.exit = 1;
+  return NULL;
+}
+
+static char *ci(const char *system) { return report_write_ci(system, out, stdout); }
+
 static char *finish(const char *unused) {
   (void)unused;
   report_print(&results, out, stdout);
@@ -78,9 +107,10 @@ static char *progress(const char *seconds) {
 static const struct {
   const char *name;
   char *(*run)(const char *value);
-} steps[] = {{"load", load},       {"root", root},   {"file", file},
-             {"exclude", exclude}, {"cover", cover}, {"finish", finish},
-             {"list", list},       {"tools", tools}, {"progress", progress}};
+} steps[] = {{"load", load},         {"root", root},     {"file", file},   {"exclude", exclude},
+             {"cover", cover},       {"finish", finish}, {"list", list},   {"tools", tools},
+             {"progress", progress}, {"diff", diff},     {"merge", merge}, {"history", history},
+             {"gate", gate},         {"ci", ci}};
 
 int main(int argc, char **argv) {
   out = argv[1];

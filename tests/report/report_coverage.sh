@@ -6,13 +6,6 @@ source "$(dirname "$0")/common.sh"
 # cover [STEP...]: reports on src/kind.c.
 cover() { driver out root=project file=src/kind.c "$@" cover=cases finish; }
 
-# expect_coverage WHEN "COVERED/TOTAL COVERED/TOTAL": of lines and branches.
-expect_coverage() {
-  expect_equal "$(jq -r ".coverage.$1 | map(\"\(.covered)/\(.total)\") | join(\" \")" out/summary.json)" "$2"
-  [ "$1" = before ] || expect_xpath out/coverage/cobertura.xml 'concat(/*/@lines-covered, "/",
-    /*/@lines-valid, " ", /*/@branches-covered, "/", /*/@branches-valid)' "$2"
-}
-
 test_before_is_the_suite_and_after_adds_the_cases() {
   build_project
   count suite ./program a

@@ -39,6 +39,7 @@ test_a_finding_may_lack_nearly_everything() {
     place: frame(null; null; 0), case_path: null, replay: null, before: "", after: ""}]}'
   expect_output "fault in an unknown place"
   expect_xpath out/junit.xml 'count(//failure)' 1
+  expect_json out/findings.sarif '[.. | select(. == "" or . == null)] == []'
 }
 
 test_untidy_text_stays_text() {
@@ -51,6 +52,30 @@ test_untidy_text_stays_text() {
     iconv -f UTF-8 -t UTF-8 "$file" >converted
     ! grep -l $'\033' "$file" || fail "a raw escape"
   done
+}
+
+test_sarif_is_as_github_wants_it() {
+  mkdir project && touch project/file && git init -q . && commit first >name
+  report "typical | .root = \"$WORK/project\" | .findings[0].place.file = \"src/a b%.c\"
+    | .findings[1].place.file = \"/usr/include/x.h\""
+  expect_json out/findings.sarif '.version == "2.1.0" and (.runs[0] |
+    (.tool.driver.rules | map(select(.shortDescription.text and .fullDescription.text and .help.text).id))
+      == (.results | map(.ruleId))
+    and (.results | map([.level, .partialFingerprints[], (.locations[].physicalLocation
+                         | .artifactLocation.uri, .region.startLine)]))
+      == [["error", "3f9a01c2", "project/src/a%20b%25.c", 41], ["note", "77c0ffee", "project/src/tlv.c", 41]])'
+  report untidy
+  expect_json out/findings.sarif '[.. | select(. == "" or . == null)] == []
+    and (.runs[0] | (.tool.driver.rules | length) == 1 and (.invocations[0].executionSuccessful | not))'
+}
+
+test_markdown_holds_no_markup_of_the_users() {
+  report typical
+  grep -qF '<code>read_name at src/tlv.c:41</code>' out/summary.md || fail "$(cat out/summary.md)"
+  report 'untidy | .findings = [range(50) as $n | .findings[0] | .stack = [range(99) as $n | .place]]'
+  ! grep -E '<img|</script|`|\|\*|\]\]' out/summary.md || fail "markup got through"
+  grep -q 'And 45 more' out/summary.md || fail "the findings were not limited"
+  [ "$(wc -c <out/summary.md)" -lt 65536 ] || fail "too long for a comment"
 }
 
 test_captured_output_is_capped() {

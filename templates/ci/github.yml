@@ -1,0 +1,102 @@
+# Runs symtest in shards and merges them; the merge gives the verdict. Cases and history go from
+# commit to commit in the cache.
+#
+# Set the repository variable SYMSAN_DEB_URL to where symtest's Debian package can be fetched, and
+# add your project's own packages to PACKAGES. For Autotools, replace the two cmake lines with
+# `mkdir -p build && cd build && symsan-configure ../configure && make symtest`.
+name: symtest
+
+on:
+  push:
+  pull_request:
+
+permissions:
+  contents: read
+
+env:
+  PACKAGES: ca-certificates cmake curl git make zstd
+  DEB_URL: ${{ vars.SYMSAN_DEB_URL }}
+
+jobs:
+  explore:
+    runs-on: ubuntu-latest
+    container: debian:12
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - name: Install symtest
+        run: |
+          apt-get update
+          echo "$PACKAGES" | xargs apt-get install -y
+          curl -fsSL "${DEB_URL:?set the repository variable SYMSAN_DEB_URL}" -o /tmp/symtest.deb
+          apt-get install -y /tmp/symtest.deb
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # to find the nearest recorded ancestor
+      - uses: actions/cache/restore@v4
+        with:
+          path: |
+            build/symtest-out/cases
+            build/symtest-out/history.jsonl
+          key: symtest-${{ github.sha }}
+          restore-keys: symtest-
+      - name: Explore
+        env:
+          SYMTEST_SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+          BASE: ${{ github.event.pull_request.base.sha }}
+        run: |
+          if [ -n "$BASE" ]; then export SYMTEST_DIFF="$BASE"; fi
+          cmake -B build -DCMAKE_TOOLCHAIN_FILE=/usr/share/symsan/symsan.cmake
+          cmake --build build --parallel "$(nproc)" --target symtest || test -f build/symtest-out/results.json
+      - uses: actions/upload-artifact@v4
+        with:
+          name: symtest-shard-${{ matrix.shard }}
+          path: build/symtest-out
+          overwrite: true
+          retention-days: 1
+
+  merge:
+    needs: explore
+    runs-on: ubuntu-latest
+    container: debian:12
+    steps:
+      - name: Install symtest
+        run: |
+          apt-get update
+          echo "$PACKAGES" | xargs apt-get install -y
+          curl -fsSL "$DEB_URL" -o /tmp/symtest.deb
+          apt-get install -y /tmp/symtest.deb
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: symtest-shard-*
+          path: shards
+      - name: Merge
+        run: symtest merge --out build/symtest-out shards/*
+      - name: Show the summary
+        if: ${{ !cancelled() }}
+        run: cat build/symtest-out/summary.md >>"$GITHUB_STEP_SUMMARY"
+      - uses: actions/cache/save@v4
+        if: ${{ !cancelled() }}
+        with:
+          path: |
+            build/symtest-out/cases
+            build/symtest-out/history.jsonl
+          key: symtest-${{ github.sha }}-${{ github.run_id }}-${{ github.run_attempt }}
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: symtest-report
+          path: build/symtest-out
+          overwrite: true
+      # With code scanning on, give this job `security-events: write` and add:
+      # - uses: github/codeql-action/upload-sarif@v3
+      #   if: ${{ !cancelled() }}
+      #   with:
+      #     sarif_file: build/symtest-out/findings.sarif

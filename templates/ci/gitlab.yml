@@ -1,0 +1,58 @@
+# Runs symtest in shards and merges them; the merge gives the verdict. Cases and history go from
+# commit to commit in the cache. In .gitlab-ci.yml, add:
+#
+#   include:
+#     - local: .gitlab/symtest.yml
+#
+# Set the CI/CD variable SYMSAN_DEB_URL to where symtest's Debian package can be fetched, and add
+# your project's own packages to PACKAGES. For Autotools, replace the two cmake lines with
+# `(mkdir -p build && cd build && symsan-configure ../configure && make symtest)`.
+
+.symtest:
+  stage: test
+  image: debian:12
+  variables:
+    GIT_DEPTH: "0" # to find the nearest recorded ancestor
+    PACKAGES: ca-certificates cmake curl git make
+  before_script:
+    - apt-get update
+    - apt-get install -y $PACKAGES
+    - curl -fsSL "${SYMSAN_DEB_URL:?set this CI/CD variable}" -o /tmp/symtest.deb
+    - apt-get install -y /tmp/symtest.deb
+    - git config --global --add safe.directory "$CI_PROJECT_DIR"
+  cache:
+    key: symtest-$CI_COMMIT_REF_SLUG
+    fallback_keys: [symtest-$CI_DEFAULT_BRANCH]
+    paths: [build/symtest-out/cases, build/symtest-out/history.jsonl]
+
+symtest-explore:
+  extends: .symtest
+  parallel: 4
+  cache:
+    policy: pull
+  script:
+    - export SYMTEST_SHARD="$CI_NODE_INDEX/$CI_NODE_TOTAL"
+    - if [ -n "$CI_MERGE_REQUEST_DIFF_BASE_SHA" ]; then export SYMTEST_DIFF="$CI_MERGE_REQUEST_DIFF_BASE_SHA"; fi
+    - cmake -B build -DCMAKE_TOOLCHAIN_FILE=/usr/share/symsan/symsan.cmake
+    - cmake --build build --parallel "$(nproc)" --target symtest || test -f build/symtest-out/results.json
+    - mkdir -p shards && mv build/symtest-out "shards/$CI_NODE_INDEX"
+  artifacts:
+    paths: [shards]
+    expire_in: 1 day
+
+symtest-merge:
+  extends: .symtest
+  needs: [symtest-explore]
+  cache:
+    policy: push
+    when: always
+  script:
+    - symtest merge --out build/symtest-out shards/*
+  artifacts:
+    when: always
+    paths: [build/symtest-out]
+    reports:
+      junit: build/symtest-out/junit.xml
+      coverage_report:
+        coverage_format: cobertura
+        path: build/symtest-out/coverage/cobertura.xml

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# index.html, as headless Chromium shows it.
+# shellcheck source=common.sh
+source "$(dirname "$0")/common.sh"
+
+# look [FLAG...]: writes what probe.js sees to seen.json. The page's own policy forbids any script.
+look() {
+  {
+    grep -v Content-Security-Policy out/index.html
+    echo "<script>$(cat "$FIXTURES/probe.js")</script>"
+  } >out/probed.html
+  HOME=$WORK chromium --headless --no-sandbox --disable-gpu --disable-background-networking \
+    --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir="$WORK/profile" "$@" \
+    --dump-dom "file://$WORK/out/probed.html" >dom 2>log || fail "$(cat log)"
+  printf '%b' "$(sed -n 's|%|\\x|g; s|^<title>\(.*\)</title>$|\1|p' dom)" >seen.json
+}
+
+test_the_page_shows_everything_in_light_and_dark() {
+  cp -r "$FIXTURES/project" project
+  mkdir project/other # with a second file of the same name
+  sed s/kind/other/ project/src/kind.c >project/other/kind.c
+  ln -s ../other/kind.c project/src/other.c
+  commit first >name && measure a a
+  driver out  "${COVER[@]}" history finish >output
+  sed -i '5s|$| /* changed */|' project/src/kind.c
+  commit second >name && measure a b && made_up typical
+  driver out load=results.in root=project diff=HEAD~ file=other/kind.c "${COVER[@]}" history finish >output
+  look
+  expect_json seen.json '(.dark | not) and .contrast >= 4.5 and (.overflows | not) and .foreign == 0
+    and .marked == ["\\x05", "\\xff"] and .stack[1] == "tlv_parse at src/tlv.c:88"
+    and .plots == ["plot-run", "plot-commits", "plot-commits"]
+    and (.text | contains("new cases 1") and contains("16.7% → 50.0% +33.3") and contains("2 lines"))
+    and (.links | map(select(contains("/index.kind.c."))) | unique | length) == 2'
+  jq -r '.links[]' seen.json | xargs -d '\n' ls >listed
+  look --blink-settings=preferredColorScheme=0
+  expect_json seen.json '.dark and .contrast >= 4.5'
+}
+
+test_untidy_text_stays_text_on_a_narrow_screen() {
+  report untidy
+  look --window-size=500,900
+  expect_json seen.json '.foreign == 0 and (.overflows | not) and (.text | contains("<img src=x onerror="))'
+}
+
+run_test "$@"
