@@ -1,0 +1,9 @@
+add_library(jigsaw STATIC
+  chain.c codegen.c descend.c distance.c eliminate.c enumerate.c facts.c graph.c guess.c
+  interpret.c inverse.c invert.c jigsaw.c jit.c kernel.c narrow.c problem.c slice.c smt.c sum.c
+  survey.c trial.c z3.c)
+target_link_libraries(jigsaw PUBLIC common PkgConfig::z3 PRIVATE llvm PkgConfig::libxxhash)
+set_target_properties(jigsaw PROPERTIES C_VISIBILITY_PRESET hidden)
+
+# The interpreter relies on its loops being vectorised.
+set_source_files_properties(interpret.c PROPERTIES COMPILE_OPTIONS -O3)

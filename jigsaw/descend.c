@@ -1,0 +1,228 @@
+/* Descent on the atoms' distances. A move is a batch of candidates near the current one, which is
+ * always in lane 0; the best lane is taken if it is better. There are three kinds: along the
+ * gradient, every value of one byte, and steps of each size on neighbouring bytes as one number.
+ *
+ * A descent is either guarded, so that no atom which holds may be given up, or joint, on the plain
+ * sum of all distances. When it is stuck it shakes some bytes and goes on in another manner. */
+#include "jigsaw/distance.h"
+#include "jigsaw/stages.h"
+
+enum { BUDGET = 60000, WORK_PER_MOVE = 60, MAX_WORD = 8, MAX_GRADIENT = (LANES - 1) / 2 };
+
+#define FORBIDDEN UINT32_MAX /* as a penalty */
+
+struct descent {
+  struct problem *problem;
+  struct kernels *kernels;
+  uint32_t *distances; /* by atom, its kernel */
+  uint32_t *order;     /* the variables that can change, by offset */
+  size_t count;        /* of those */
+  uint64_t wanted;     /* the variables that false atoms read, as in kernel.reads */
+  uint64_t deadline;
+  bool guarded, solved;
+};
+
+static uint64_t bit_of(uint32_t variable) { return UINT64_C(1) << variable % 64; }
+
+static uint64_t reads_of(const struct descent *descent, size_t atom) {
+  return descent->kernels->list.items[descent->distances[atom]].reads;
+}
+
+static bool is_over(const struct descent *descent) {
+  return descent->solved || descent->problem->work >= descent->deadline;
+}
+
+static void take_stock(struct descent *descent) {
+  struct problem *problem = descent->problem;
+  descent->solved = problem_evaluate(problem);
+  descent->wanted = 0;
+  for (size_t i = 0; i < problem->atoms.count; i++)
+    if (!atom_holds(problem, &problem->atoms.items[i])) descent->wanted |= reads_of(descent, i);
+}
+
+/* Scores the lanes by the atoms that read any of `varied`, false ones first. Returns the best lane,
+ * or 0 as soon as none can beat that one. */
+static uint32_t best_lane(const struct descent *descent, uint64_t varied, uint32_t lanes) {
+  struct problem *problem = descent->problem;
+  struct kernels *kernels = descent->kernels;
+  uint32_t lowest = 0;
+  kernels_clear_scores(kernels, lanes);
+  problem->work += WORK_PER_MOVE;
+  for (int holding = 0; holding < 2; holding++) {
+    for (size_t i = 0; i < problem->atoms.count; i++) {
+      const struct atom *atom = &problem->atoms.items[i];
+      if (atom_holds(problem, atom) != holding || !(reads_of(descent, i) & varied)) continue;
+      if (holding && lowest == kernels->scores[0]) return 0;
+      uint32_t penalty = holding && (descent->guarded || atom->in_domain) ? FORBIDDEN : 0;
+      lowest = kernels_run(kernels, descent->distances[i], lanes, penalty, &problem->work);
+    }
+  }
+  return kernels_find_score(kernels, lowest);
+}
+
+/* Moves these variables to the best lane of their columns. Returns whether that was progress. */
+static bool choose(struct descent *descent, const uint32_t *variables, size_t count,
+                   uint32_t lanes) {
+  uint64_t varied = 0;
+  for (size_t i = 0; i < count; i++)
+    varied |= bit_of(variables[i]);
+  uint32_t lane = best_lane(descent, varied, lanes);
+  for (size_t i = 0; i < count; i++) {
+    uint8_t *column = kernels_column(descent->kernels, variables[i]);
+    problem_set(descent->problem, variables[i], column[lane]);
+    memset(column, column[lane], LANES);
+  }
+  if (lane) take_stock(descent);
+  return lane;
+}
+
+static bool sweep(struct descent *descent, uint32_t variable) {
+  uint8_t *column = kernels_column(descent->kernels, variable), now = column[0];
+  const struct byte_set *domain = &descent->problem->variables.items[variable].domain;
+  if (byte_set_count(domain) < LANES / 2)
+    return choose(descent, &variable, 1, lanes_for(1 + byte_set_list(domain, column + 1)));
+  for (unsigned i = 0; i < LANES; i++)
+    column[i] = now ^ i;
+  return choose(descent, &variable, 1, LANES);
+}
+
+/* Lane 2k + 1 adds 2^k to the number that these bytes make, and lane 2k + 2 takes it away. */
+static bool step_word(struct descent *descent, const uint32_t *bytes, size_t size,
+                      bool big_endian) {
+  uint8_t *columns[MAX_WORD];
+  uint64_t word = 0;
+  for (size_t i = 0; i < size; i++) {
+    columns[i] = kernels_column(descent->kernels, bytes[big_endian ? size - 1 - i : i]);
+    word |= (uint64_t)columns[i][0] << 8 * i;
+  }
+  size_t lanes = 16 * size; /* the last step would only repeat the one before it */
+  for (size_t lane = 1; lane < lanes; lane++) {
+    uint64_t step = UINT64_C(1) << (lane - 1) / 2, moved = lane % 2 ? word + step : word - step;
+    for (size_t i = (lane - 1) / 16; i < size && (moved ^ word) >> 8 * i; i++)
+      columns[i][lane] = moved >> 8 * i;
+  }
+  descent->problem->work += 2 * lanes;
+  return choose(descent, bytes, size, lanes_for(lanes));
+}
+
+/* Measures the slope of each byte, then tries many lengths of step down all of them at once. */
+static bool follow_gradient(struct descent *descent) {
+  struct kernels *kernels = descent->kernels;
+  size_t count = MIN(descent->count, MAX_GRADIENT);
+  const uint32_t *variables =
+      descent->order + rng_below(&descent->problem->rng, descent->count - count + 1);
+  for (size_t i = 0; i < count; i++) {
+    uint8_t *column = kernels_column(kernels, variables[i]);
+    column[2 * i + 1] += column[0] < 255;
+    column[2 * i + 2] -= column[0] > 0;
+  }
+  uint32_t best = best_lane(descent, UINT64_MAX, lanes_for(2 * count + 1));
+  int64_t steepest = (int64_t)kernels->scores[0] - kernels->scores[best];
+  for (size_t i = 0; i < count; i++) {
+    uint8_t *column = kernels_column(kernels, variables[i]), now = column[0];
+    int64_t up = (int64_t)kernels->scores[0] - kernels->scores[2 * i + 1];
+    int64_t down = (int64_t)kernels->scores[0] - kernels->scores[2 * i + 2];
+    int slope = best && MAX(up, down) > 0 ? (int)(256 * (up > down ? up : -down) / steepest) : 0;
+    column[2 * i + 1] = column[2 * i + 2] = now;
+    for (int lane = 1; lane < LANE_BLOCK && slope; lane++)
+      column[lane] = MIN(MAX(now + slope * (lane * lane + 3) / 1024, 0), 255);
+  }
+  descent->problem->work += (uint64_t)LANE_BLOCK * count;
+  return best && choose(descent, variables, count, LANE_BLOCK);
+}
+
+/* How many variables from this place in `order` are neighbours in the input. */
+static size_t run_length(const struct descent *descent, size_t first) {
+  const struct variable *variables = descent->problem->variables.items;
+  size_t size = 1;
+  while (size < MAX_WORD && first + size < descent->count &&
+         variables[descent->order[first + size]].offset ==
+             variables[descent->order[first]].offset + size)
+    size++;
+  return size;
+}
+
+static bool improve_run(struct descent *descent, const uint32_t *bytes, size_t size) {
+  bool progress = false;
+  uint64_t varied = 0;
+  bool backward = rng_one_in(&descent->problem->rng, 2);
+  for (size_t i = 0; i < size && !is_over(descent); i++) {
+    uint32_t variable = bytes[backward ? size - 1 - i : i];
+    varied |= bit_of(variable);
+    if (descent->wanted & bit_of(variable)) progress |= sweep(descent, variable);
+  }
+  for (int big_endian = 0; big_endian < 2 && size > 1; big_endian++)
+    while (!is_over(descent) && descent->wanted & varied &&
+           step_word(descent, bytes, size, big_endian))
+      progress = true;
+  return progress;
+}
+
+/* One pass over all variables, from a random one. */
+static bool improve(struct descent *descent) {
+  bool progress = descent->count > 2 && follow_gradient(descent);
+  size_t at = descent->count > MAX_WORD ? rng_below(&descent->problem->rng, descent->count) : 0;
+  for (size_t seen = 0; seen < descent->count && !is_over(descent);) {
+    size_t size = run_length(descent, at);
+    progress |= improve_run(descent, descent->order + at, size);
+    seen += size;
+    at = (at + size) % descent->count;
+  }
+  return progress;
+}
+
+static void shake(struct descent *descent) {
+  struct problem *problem = descent->problem;
+  struct rng *rng = &problem->rng;
+  size_t shakes = 1 + rng_below(rng, rng_one_in(rng, 2) ? descent->count : 2);
+  for (size_t tries = 0; shakes && tries < 4 * descent->count; tries++) {
+    uint32_t variable = descent->order[rng_below(rng, descent->count)];
+    if (!(descent->wanted & bit_of(variable))) continue;
+    static const uint8_t edges[] = {0, 1, 0x7f, 0x80, 0xff};
+    uint8_t value = rng_one_in(rng, 3) ? edges[rng_below(rng, sizeof edges)] : rng_next(rng);
+    value = byte_set_nearest(&problem->variables.items[variable].domain, value);
+    problem_set(problem, variable, value);
+    memset(kernels_column(descent->kernels, variable), value, LANES);
+    shakes--;
+  }
+}
+
+static void choose_metric(struct descent *descent, enum metric metric) {
+  struct problem *problem = descent->problem;
+  for (size_t i = 0; i < problem->atoms.count; i++)
+    descent->distances[i] =
+        problem_kernel(problem, distance_of(&problem->graph, problem->atoms.items[i], metric));
+  problem->work += (uint64_t)4 * WORK_PER_MOVE * problem->atoms.count;
+}
+
+static int by_offset(const void *a, const void *b, void *context) {
+  const struct variable *variables = context;
+  uint32_t x = variables[*(const uint32_t *)a].offset, y = variables[*(const uint32_t *)b].offset;
+  return (x > y) - (x < y);
+}
+
+enum verdict stage_descend(struct problem *problem) {
+  struct descent descent = {.problem = problem,
+                            .kernels = &problem->kernels,
+                            .distances = xcalloc(problem->atoms.count, sizeof(uint32_t)),
+                            .order = xcalloc(problem->variables.count, sizeof(uint32_t)),
+                            .deadline = problem_deadline(problem, BUDGET)};
+  for (size_t i = 0; i < problem->variables.count; i++) {
+    problem_set(problem, i, problem->variables.items[i].start);
+    if (problem->graph.notes[problem->variables.items[i].label].facts.span)
+      descent.order[descent.count++] = i;
+  }
+  qsort_r(descent.order, descent.count, sizeof *descent.order, by_offset, problem->variables.items);
+  problem_spread(problem);
+  for (unsigned turn = 0; descent.count && !is_over(&descent); turn++) {
+    if (turn % 2 == 0) choose_metric(&descent, turn % 6 == 2 ? METRIC_BITS : METRIC_DIFFERENCE);
+    if (turn > 1) shake(&descent);
+    descent.guarded = turn % 2 == 0;
+    take_stock(&descent);
+    while (!is_over(&descent) && improve(&descent)) {
+    }
+  }
+  free(descent.distances);
+  free(descent.order);
+  return descent.solved ? VERDICT_SOLVED : VERDICT_UNKNOWN;
+}

@@ -1,0 +1,60 @@
+/* The solver's own expressions: rewritten as they are added, without duplicates, and each with its
+ * facts. Operands precede users. The only leaves are constants and variables; a variable is an
+ * INPUT of 8 bits whose arg[0] is its number. A node's `value` follows the variables' values. */
+#pragma once
+
+#include "common/alloc.h"
+#include "jigsaw/facts.h"
+
+enum { NO_VARIABLE = -1, MANY_VARIABLES = -2, GRAPH_RECENT = 1 << 12 };
+
+struct note {
+  struct facts facts;
+  int32_t variable; /* the only one that it depends on, or one of the above */
+  uint32_t weight;  /* its size as a tree; saturates */
+  /* For the problem's use; they start as zero. */
+  uint64_t required, required_mask;
+  uint32_t kernel;
+  bool is_atom, is_narrowed, is_free;
+};
+
+struct graph {
+  struct node *nodes; /* nodes[0] is unused; adding a node may move both arrays */
+  struct note *notes;
+  uint32_t count, capacity;
+  const uint8_t *tables;
+  label_t recent[GRAPH_RECENT]; /* by hash, the last node added */
+};
+
+/* Empties a graph that is all zero or has been used before. */
+void graph_reset(struct graph *graph, const uint8_t *tables);
+void graph_free(struct graph *graph);
+
+label_t graph_constant(struct graph *graph, uint64_t value, unsigned width);
+label_t graph_variable(struct graph *graph, uint32_t number, uint8_t value,
+                       const struct facts *facts);
+/* A node with the same meaning as this one, which is no leaf. */
+label_t graph_add(struct graph *graph, struct node node);
+
+/* Shorthands for graph_add. A result is as wide as `a`, or one bit for a comparison. */
+label_t graph_binary(struct graph *graph, enum op op, label_t a, label_t b);
+label_t graph_with_constant(struct graph *graph, enum op op, label_t a, uint64_t b);
+label_t graph_select(struct graph *graph, label_t condition, label_t then, label_t otherwise);
+label_t graph_concat(struct graph *graph, label_t high, label_t low);
+/* Cut or extended with zeros. */
+label_t graph_resize(struct graph *graph, label_t a, unsigned width);
+
+/* A node's facts as they follow from those of its operands. */
+struct facts graph_derive(const struct graph *graph, const struct node *node);
+
+/* A node's value as it follows from those of its operands. */
+static inline uint64_t graph_evaluate(const struct graph *graph, const struct node *node) {
+  const struct node *nodes = graph->nodes, *a = &nodes[node->arg[0]];
+  if (node->op == OP_LOOKUP) return node_apply(node, a->width, a->value, 0, 0, graph->tables);
+  return node_apply(node, a->width, a->value, nodes[node->arg[1]].value, nodes[node->arg[2]].value,
+                    graph->tables);
+}
+
+static inline bool graph_is_constant(const struct graph *graph, label_t label) {
+  return graph->nodes[label].op == OP_CONST;
+}

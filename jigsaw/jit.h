@@ -1,0 +1,20 @@
+/* The cache of compiled shapes, which all threads share. A shape is compiled once interpreting it
+ * has cost about as much as compiling will, so at worst the solver spends twice what it had to. */
+#pragma once
+
+#include "jigsaw/shape.h"
+
+enum jit_policy { JIT_WHEN_HOT, JIT_NEVER, JIT_ALWAYS };
+
+struct jit;
+
+/* LLVM is started only when the first shape is compiled. */
+struct jit *jit_create(enum instruction_set set, enum jit_policy policy);
+void jit_destroy(struct jit *jit);
+
+/* Adds to the work that has been spent on interpreting a shape. Returns its code, which lasts as
+ * long as the cache, or null. */
+shape_code *jit_code(struct jit *jit, struct shape shape, uint64_t hash, uint64_t heat);
+
+enum instruction_set jit_set(const struct jit *jit);
+uint64_t jit_compiled_count(struct jit *jit);

@@ -1,0 +1,72 @@
+/* Kernels evaluate one expression for a batch of candidates. A kernel is a shape and its arguments;
+ * it runs as compiled code if the shape has any, and is interpreted otherwise. Results and counted
+ * work are the same either way. One thread uses a set of kernels at a time. */
+#pragma once
+
+#include "common/alloc.h"
+#include "common/table.h"
+#include "jigsaw/jit.h"
+
+struct kernel {
+  uint32_t first, count; /* its instructions and arguments */
+  uint32_t cost;         /* of one block of lanes, in work */
+  uint32_t known;        /* its entry in `known` */
+  uint64_t reads;        /* bit n % 64 is set for each variable n that it reads */
+};
+
+/* What this thread knows of a shape. */
+struct known_shape {
+  uint64_t hash;
+  uint64_t heat; /* work spent interpreting it, not yet reported to the JIT */
+  shape_code *code;
+};
+
+struct kernels {
+  struct jit *jit;
+  const uint8_t *tables;
+  VEC(struct kernel) list;
+  VEC(struct instruction) instructions;
+  VEC(uint64_t) arguments;
+  VEC(label_t) sources;    /* the node behind each instruction */
+  VEC(uint32_t) positions; /* by label, its instruction in the last kernel; stale for others */
+  VEC(label_t) stack;
+  VEC(struct known_shape) known;
+  struct table known_by_hash;
+  VEC(struct lane_block) registers;
+  VEC(uint8_t) columns;
+  uint32_t scores[LANES];
+  uint64_t interpreted, compiled; /* candidates, once for each kernel that saw them */
+};
+
+/* Drops the kernels, and remembers their shapes. */
+void kernels_reset(struct kernels *kernels, const uint8_t *tables);
+void kernels_free(struct kernels *kernels);
+
+/* Adds the kernel of a node of at most 32 bits, whose leaves are as in graph.h. */
+uint32_t kernels_add(struct kernels *kernels, const struct node *nodes, label_t root,
+                     uint64_t *work);
+
+static inline void kernels_reserve_columns(struct kernels *kernels, size_t variables) {
+  VEC_RESERVE(&kernels->columns, variables * LANES);
+}
+
+/* A variable's value in each lane. */
+static inline uint8_t *kernels_column(const struct kernels *kernels, size_t variable) {
+  return kernels->columns.items + variable * LANES;
+}
+
+static inline uint32_t lanes_for(size_t candidates) {
+  return (candidates + LANE_BLOCK - 1) / LANE_BLOCK * LANE_BLOCK;
+}
+
+static inline void kernels_clear_scores(struct kernels *kernels, uint32_t lanes) {
+  for (uint32_t i = 0; i < lanes; i += LANE_BLOCK)
+    __builtin_memset(kernels->scores + i, 0, LANE_BLOCK * sizeof *kernels->scores);
+}
+
+/* Adds to `scores` as shape_code describes, and returns the lowest. */
+uint32_t kernels_run(struct kernels *kernels, uint32_t number, uint32_t lanes, uint32_t penalty,
+                     uint64_t *work);
+
+/* The first lane with this score, which some lane has. */
+uint32_t kernels_find_score(const struct kernels *kernels, uint32_t score);
