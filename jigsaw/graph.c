@@ -17,6 +17,7 @@ static label_t append(struct graph *graph, const struct node *node, const struct
 
 void graph_reset(struct graph *graph, const uint8_t *tables) {
   graph->count = 0;
+  graph->is_narrowed = false;
   graph->tables = tables;
   append(graph, &(struct node){.width = 1}, &(struct note){.variable = NO_VARIABLE});
 }
@@ -61,7 +62,7 @@ label_t graph_variable(struct graph *graph, uint32_t number, uint8_t value,
 /* The operand that a node with a constant second operand always equals, or 0. */
 static label_t identity_with_constant(const struct graph *graph, const struct node *node) {
   uint64_t constant = graph->nodes[node->arg[1]].value, mask = width_mask(node->width);
-  const struct facts *facts = &graph->notes[node->arg[0]].facts;
+  const struct facts *facts = &graph->notes[graph->is_narrowed ? 0 : node->arg[0]].facts;
   bool is_bit = graph->nodes[node->arg[0]].width == 1, same = false;
   // clang-format off
   switch (node->op) {
@@ -198,7 +199,8 @@ struct facts graph_derive(const struct graph *graph, const struct node *node) {
 }
 
 static struct note note_of(const struct graph *graph, const struct node *node) {
-  struct note note = {.facts = graph_derive(graph, node), .variable = NO_VARIABLE, .weight = 1};
+  struct note note = {.variable = NO_VARIABLE, .weight = 1};
+  note.facts = graph->is_narrowed ? facts_none(node->width) : graph_derive(graph, node);
   for (unsigned i = 0; i < op_table[node->op].operands; i++) {
     const struct note *operand = &graph->notes[node->arg[i]];
     note.weight = MIN(note.weight + operand->weight, MAX_WEIGHT);

@@ -23,6 +23,7 @@ struct graph {
   struct note *notes;
   uint32_t count, capacity;
   const uint8_t *tables;
+  bool is_narrowed; /* facts hold only for solutions, so new nodes neither use nor get any */
   label_t recent[GRAPH_RECENT]; /* by hash, the last node added */
 };
 

@@ -146,6 +146,7 @@ static bool narrow_forward(struct problem *problem) {
 }
 
 enum verdict stage_narrow(struct problem *problem) {
+  problem->graph.is_narrowed = true;
   if (!problem->contradictory && narrow_domains(problem)) {
     for (int pass = 0; pass < MAX_PASSES && !problem->contradictory; pass++) {
       narrow_backward(problem);
