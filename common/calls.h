@@ -21,6 +21,10 @@ enum result_kind {
   RESULT_UNWOUND = 16 /* it threw, or left by longjmp */
 };
 
+/* Above a site's kinds of result lies a bit for each argument that has been a null pointer there.
+ * A new one means that the test has gone wrong by the call before. */
+enum { RESULT_NULL_ARGUMENT_SHIFT = 8 };
+
 /* The kinds of result of each call site: a hash table with linear probing, where site 0 is free. */
 struct call_results {
   struct {

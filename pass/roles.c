@@ -18,7 +18,7 @@ struct roles {
   struct overrides *overrides;
   enum role undescribed;        /* of a function without debug information */
   struct table paths;           /* DIFile to its absolute path */
-  struct table places;          /* DISubprogram or function to its struct place */
+  struct table places;          /* DISubprogram, function or global to its struct place */
   struct table implementations; /* hashes of the paths that define a strong external function */
   VEC(void *) owned;
 };
@@ -28,12 +28,15 @@ static void *own(struct roles *roles, void *block) {
   return block;
 }
 
-static const char *path_of_scope(struct roles *roles, LLVMMetadataRef scope) {
-  LLVMMetadataRef file = LLVMDIScopeGetFile(scope);
+static const char *path_of_file(struct roles *roles, LLVMMetadataRef file) {
   if (!file) return "";
   uint64_t *path = table_at(&roles->paths, (uintptr_t)file);
   if (!*path) *path = (uintptr_t)own(roles, debug_file_path(file));
   return (const char *)*path;
+}
+
+static const char *path_of_scope(struct roles *roles, LLVMMetadataRef scope) {
+  return path_of_file(roles, LLVMDIScopeGetFile(scope));
 }
 
 /* The part of `path` below the root, whichever of the two is spelled through a symbolic link. */
@@ -91,6 +94,19 @@ struct place place_of_function(struct roles *roles, LLVMValueRef function) {
   const char *name = LLVMGetValueName2(function, &length);
   return remember(roles, function,
                   (struct place){"", own(roles, xmemdup(name, length)), 0, roles->undescribed});
+}
+
+struct place place_of_global(struct roles *roles, LLVMValueRef global) {
+  const struct place *known = (void *)table_get(&roles->places, (uintptr_t)global);
+  if (known) return *known;
+  LLVMMetadataRef variable = debug_variable(global);
+  if (!variable) return (struct place){"", "", 0, roles->undescribed};
+  struct place place = {.file = path_of_file(roles, LLVMDIVariableGetFile(variable)),
+                        .function = "",
+                        .line = LLVMDIVariableGetLine(variable)};
+  LLVMMetadataRef owner = debug_subprogram(roles->context, LLVMDIVariableGetScope(variable));
+  place.role = owner ? place_of_subprogram(roles, owner).role : role_of(roles, place.file, "", "");
+  return remember(roles, global, place);
 }
 
 struct place place_of_instruction(struct roles *roles, LLVMValueRef instruction) {

@@ -22,6 +22,9 @@ struct place {
 
 struct place place_of_function(struct roles *roles, LLVMValueRef function);
 
+/* A global variable's `function` is "". String literals have a place too. */
+struct place place_of_global(struct roles *roles, LLVMValueRef global);
+
 /* Looks through inlined system code to the innermost line that is not; an instruction with no
  * location takes its function's. */
 struct place place_of_instruction(struct roles *roles, LLVMValueRef instruction);

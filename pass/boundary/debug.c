@@ -24,9 +24,25 @@ char *debug_string(LLVMContextRef context, LLVMMetadataRef node, unsigned index)
 }
 
 LLVMMetadataRef debug_subprogram(LLVMContextRef context, LLVMMetadataRef scope) {
-  while (LLVMGetMetadataKind(scope) != LLVMDISubprogramMetadataKind)
-    scope = debug_operand(context, scope, DEBUG_SCOPE);
-  return scope;
+  for (; scope; scope = debug_operand(context, scope, DEBUG_SCOPE)) {
+    LLVMMetadataKind kind = LLVMGetMetadataKind(scope);
+    if (kind == LLVMDISubprogramMetadataKind) return scope;
+    if (kind != LLVMDILexicalBlockMetadataKind && kind != LLVMDILexicalBlockFileMetadataKind) break;
+  }
+  return NULL;
+}
+
+LLVMMetadataRef debug_variable(LLVMValueRef global) {
+  size_t count;
+  LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
+  LLVMMetadataRef variable = NULL;
+  for (unsigned i = 0; i < count; i++) {
+    LLVMMetadataRef node = LLVMValueMetadataEntriesGetMetadata(entries, i);
+    if (LLVMGetMetadataKind(node) == LLVMDIGlobalVariableExpressionMetadataKind)
+      variable = LLVMDIGlobalVariableExpressionGetVariable(node);
+  }
+  LLVMDisposeValueMetadataEntries(entries);
+  return variable;
 }
 
 char *debug_file_path(LLVMMetadataRef file) {

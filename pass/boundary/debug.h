@@ -16,8 +16,11 @@ LLVMMetadataRef debug_operand(LLVMContextRef context, LLVMMetadataRef node, unsi
 /* A copy of a string operand; "" if there is none. */
 char *debug_string(LLVMContextRef context, LLVMMetadataRef node, unsigned index);
 
-/* The subprogram that a local scope lies in. */
+/* The subprogram that a scope lies in, or null. */
 LLVMMetadataRef debug_subprogram(LLVMContextRef context, LLVMMetadataRef scope);
+
+/* The DIGlobalVariable of a global, or null. */
+LLVMMetadataRef debug_variable(LLVMValueRef global);
 
 /* The absolute path of a DIFile, for the caller to free. */
 char *debug_file_path(LLVMMetadataRef file);

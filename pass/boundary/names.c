@@ -6,18 +6,20 @@
 #include <fnmatch.h>
 #include <string.h>
 
-bool name_in(const char *name, const char *patterns) {
+static bool matches(const char *name, const char *patterns, int flags) {
   char *list = xstrdup(patterns);
   bool found = false;
   for (char *rest = list, *pattern; !found && (pattern = strsep(&rest, " "));)
-    found = fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+    found = fnmatch(pattern, name, flags) == 0;
   free(list);
   return found;
 }
 
-bool name_part_in(const char *name, size_t length, const char *patterns) {
-  char *part = xmemdup(name, length);
-  bool found = name_in(part, patterns);
-  free(part);
+bool name_in(const char *name, const char *patterns) { return matches(name, patterns, 0); }
+
+bool word_in(const char *word, size_t length, const char *patterns) {
+  char *name = xmemdup(word, length);
+  bool found = matches(name, patterns, FNM_CASEFOLD);
+  free(name);
   return found;
 }

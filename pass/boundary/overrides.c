@@ -39,8 +39,8 @@ static void add_patterns(struct overrides *overrides, const char *text, enum rol
 
 static int on_key(void *overrides, const char *section, const char *key, const char *value) {
   (void)section;
-  if (name_in(key, "test[-_]code")) add_patterns(overrides, value, ROLE_TEST);
-  if (name_in(key, "library[-_]code")) add_patterns(overrides, value, ROLE_LIBRARY);
+  if (word_in(key, strlen(key), "test[-_]code")) add_patterns(overrides, value, ROLE_TEST);
+  if (word_in(key, strlen(key), "library[-_]code")) add_patterns(overrides, value, ROLE_LIBRARY);
   return 1;
 }
 
@@ -60,7 +60,7 @@ void overrides_destroy(struct overrides *overrides) {
   free(overrides);
 }
 
-bool overrides_match(struct overrides *overrides, const char *path, const char *name,
+bool overrides_match(const struct overrides *overrides, const char *path, const char *name,
                      const char *linkage_name, enum role *role) {
   size_t best = 0;
   VEC_EACH (override, &overrides->list) {

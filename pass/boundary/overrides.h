@@ -14,5 +14,5 @@ void overrides_destroy(struct overrides *overrides);
 
 /* A pattern matches a path, a directory above it, a file name or a function. Of several that match,
  * a function's wins over a path's, and then the longest. */
-bool overrides_match(struct overrides *overrides, const char *path, const char *name,
+bool overrides_match(const struct overrides *overrides, const char *path, const char *name,
                      const char *linkage_name, enum role *role);

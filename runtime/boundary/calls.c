@@ -1,14 +1,171 @@
-/* The record of calls from test code into the library. */
-#include "runtime/boundary/boundary.h"
+/* Follows the calls from test code into the library, and applies the rules of common/calls.h. The
+ * engine shares the log, so nothing read from it is trusted as an index. */
+#include "runtime/boundary/holders.h"
+#include "runtime/boundary/library.h"
+#include "runtime/boundary/state.h"
+#include "runtime/server/run.h"
+#include "runtime/trace/tracer.h"
 
+#include <stdarg.h>
+#include <string.h>
+
+enum crossing { CROSSING_NONE, CROSSING_CALL, CROSSING_FROM_CALLBACK };
+
+enum { MAX_PROBES = 64 };
+
+struct boundary boundary;
 EXPORTED THREAD_LOCAL bool __symsan_in_test;
 EXPORTED uint32_t __symsan_call_count;
 
-void boundary_enable(void) {}
+/* This thread's call. */
+static THREAD_LOCAL struct {
+  uintptr_t frame; /* 0 if there is none */
+  const struct call_site *site;
+  uint32_t number;
+} call;
+
+static struct progress {
+  uint64_t activity;
+  uint32_t quiet_calls;
+  bool called_once;
+} progress;
+
+/* The site's kinds of result; null if it has none, and cannot or need not be added. */
+static uint32_t *kinds_of(struct call_results *results, uint32_t site, bool add) {
+  for (uint32_t i = 0; i < MAX_PROBES; i++) {
+    __auto_type slot = &results->slots[(site + i) % CALLS_MAX_SITES];
+    if (!slot->site && add) slot->site = site;
+    if (slot->site == site) return &slot->kinds;
+    if (!slot->site) break;
+  }
+  return NULL;
+}
+
+/* Learns these kinds, or says whether the site has had them before. */
+static bool is_known(struct call_log *log, uint32_t site, uint32_t kinds) {
+  bool learning = log->rules.mode == CALLS_LEARN;
+  uint32_t *known = kinds_of(&log->results, site, learning);
+  if (known && learning) *known |= kinds;
+  return learning || (known && (*known & kinds) == kinds);
+}
+
+static struct call_event *event_of(struct call_log *log, uint32_t number) {
+  return log->rules.keep_events && number - 1 < CALLS_MAX_EVENTS ? &log->events[number - 1] : NULL;
+}
+
+static bool may_call(struct call_log *log, const struct call_site *site) {
+  const struct call_rules *rules = &log->rules;
+  if (rules->mode == CALLS_STOP && log->summary.went_wrong) return false;
+  if (rules->max_calls && __symsan_call_count >= rules->max_calls) return false;
+  if (rules->quiet_calls && progress.quiet_calls >= rules->quiet_calls) return false;
+  return site->short_callee != rules->only_once || !progress.called_once ||
+         __symsan_call_count < rules->reader;
+}
+
+/* A null that the site never passed before came from something that failed, though no result said
+ * so: through an out parameter, a field or a smart pointer. */
+static void check_nulls(struct call_log *log, uint32_t site, uint32_t nulls) {
+  if (!nulls || is_known(log, site, nulls << RESULT_NULL_ARGUMENT_SHIFT)) return;
+  if (!__symsan_call_count) run_end();
+  if (!log->summary.went_wrong) log->summary.went_wrong = __symsan_call_count;
+}
+
+static void count_call(struct call_log *log, const uint64_t *arguments) {
+  const struct call_site *site = call.site;
+  log->summary.count = call.number = ++__symsan_call_count;
+  log->summary.in_call = true;
+  log->summary.constant_index = site->constant_index;
+  progress.called_once |= site->short_callee == log->rules.only_once;
+  struct call_event *event = event_of(log, call.number);
+  if (!event) return;
+  *event = (struct call_event){.site = site->id, .callee = site->short_callee};
+  if (!arguments) return;
+  event->argument_count = site->argument_count;
+  memcpy(event->arguments, arguments, site->argument_count * sizeof *arguments);
+}
+
+static void finish_call(uint32_t kind, uint64_t result) {
+  struct call_log *log = boundary.log;
+  call.frame = 0;
+  if (!log || !call.number) return; /* another thread began it before the run */
+  log->summary.in_call = false;
+  if (!is_known(log, call.site->id, kind) && !log->summary.went_wrong)
+    log->summary.went_wrong = call.number;
+  struct call_event *event = event_of(log, call.number);
+  if (event) event->result_kind = kind, event->result = result;
+  if (log->rules.quiet_calls) {
+    uint64_t activity = tracer_activity();
+    progress.quiet_calls = activity == progress.activity ? progress.quiet_calls + 1 : 0;
+    progress.activity = activity;
+  }
+}
+
+static uint32_t kind_of(enum result_type type, uint64_t result) {
+  if (type == RETURNS_NOTHING) return RESULT_NONE;
+  if ((type == RETURNS_DOUBLE ? result << 1 : result) == 0) return RESULT_ZERO;
+  return type != RETURNS_UNSIGNED && (int64_t)result < 0 ? RESULT_NEGATIVE : RESULT_POSITIVE;
+}
+
+static void begin_call(const struct call_site *site, va_list list) {
+  struct call_log *log = boundary.log;
+  uint64_t arguments[CALLS_MAX_ARGUMENTS];
+  uint32_t nulls = 0;
+  call.site = site;
+  call.number = 0;
+  for (unsigned i = 0; i < site->argument_count; i++) {
+    arguments[i] = va_arg(list, uint64_t);
+    nulls |= (!arguments[i] << i) & site->pointers;
+  }
+  if (!log) return;
+  check_nulls(log, site->id, nulls);
+  if (!may_call(log, site)) run_end();
+  count_call(log, arguments);
+  holders_search(arguments, site->pointers);
+}
+
+EXPORTED uint32_t __symsan_call(const struct call_site *site, const void *target, ...) {
+  if (!__symsan_in_test || !library_has(site->callee, target)) return CROSSING_NONE;
+  enum crossing crossing = call.frame ? CROSSING_FROM_CALLBACK : CROSSING_CALL;
+  if (crossing == CROSSING_CALL) {
+    va_list list;
+    va_start(list, target);
+    begin_call(site, list);
+    va_end(list);
+    call.frame = HOOK_FRAME;
+  }
+  __symsan_in_test = false;
+  return crossing;
+}
+
+EXPORTED void __symsan_return(uint32_t crossing, uint64_t result) {
+  if (crossing == CROSSING_NONE) return;
+  __symsan_in_test = true;
+  if (crossing == CROSSING_CALL && call.frame)
+    finish_call(kind_of(call.site->result_type, result), result);
+}
+
+bool calls_under_way(void) { return call.frame; }
+
+void calls_unwind(uintptr_t frame) {
+  if (call.frame && call.frame <= frame) finish_call(RESULT_UNWOUND, 0);
+}
+
+EXPORTED void __symsan_format(const char *text) {
+  /* What stands before the dots may be a handle, and a small one no address at all. */
+  if (boundary.log && (uintptr_t)text > UINT16_MAX) tracer_freeze(text, FREEZE_FORMAT);
+}
+
+void boundary_enable(void) {
+  library_scan();
+  boundary.enabled = true;
+}
 
 void boundary_begin(struct call_log *log, const uint8_t *input, size_t size) {
-  (void)input;
-  (void)size;
+  boundary.log = log;
   log->summary = (struct call_summary){0};
+  progress = (struct progress){0};
   __symsan_call_count = 0;
+  holders_begin(input, size);
+  /* The library may open the input itself, or a callback hold it: that call is the first. */
+  if (call.frame) count_call(log, NULL);
 }

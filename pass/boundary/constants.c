@@ -1,0 +1,71 @@
+/* One input is one number at one parameter of one callee, in one function. */
+#include "pass/boundary/constants.h"
+
+#include "common/hash.h"
+#include "pass/boundary/arguments.h"
+#include "pass/boundary/callees.h"
+#include "pass/boundary/inputs.h"
+#include "pass/boundary/values.h"
+
+/* What a variadic function's arguments mean depends on its format. */
+bool constant_may_change(struct unit *unit, LLVMValueRef call, int index) {
+  return callee_may_be_library(callee_kind(unit, call)) && *callee_name(call) &&
+         callee_format_index(call) < 0 && !argument_may_be_length(unit, call, index);
+}
+
+/* `earlier` maps the function's inputs so far to 1 + their index in the plan. */
+static void plan_argument(struct unit *unit, LLVMValueRef call, int index, struct table *earlier,
+                          planned_constants_t *plan) {
+  LLVMValueRef number = LLVMGetOperand(call, index);
+  struct input input = {.place = place_of_instruction(unit->roles, call),
+                        .variant = hash_text(callee_name(call), index),
+                        .flags = LITERAL_FOR_CALLEE,
+                        .callee = callee_identity(unit, call)};
+  if (!LLVMIsAConstant(number) || !constant_may_change(unit, call, index) ||
+      !content_append(unit, number, &input.content.bytes))
+    return;
+  struct planned_constant planned = {.call = call, .index = index};
+  uint64_t *same = table_at(earlier, hash_number(ir_key(number), input.variant));
+  if (*same) {
+    planned.literal = plan->items[*same - 1].literal;
+    planned.original = plan->items[*same - 1].original;
+  } else {
+    size_t size = input.content.size = input.content.bytes.size;
+    input.shape = (struct input_shape){.kind = INPUT_CONSTANT, .element_size = size};
+    input.original = planned.original = unit_bytes(unit, input.content.bytes.data, size);
+    planned.literal = ir_define(&unit->ir, "__symsan_literal", input_describe(unit, &input), true);
+    *same = plan->count + 1;
+  }
+  VEC_PUSH(plan, planned);
+  bytes_free(&input.content.bytes);
+}
+
+planned_constants_t constants_plan(struct unit *unit) {
+  planned_constants_t plan = {0};
+  VEC_EACH(function, &unit->tests) {
+    struct table earlier = {0};
+    values_t instructions = unit_instructions(unit, *function);
+    VEC_EACH(call, &instructions)
+      for (int i = 0; value_is_call(*call) && i < (int)LLVMGetNumArgOperands(*call); i++)
+        plan_argument(unit, *call, i, &earlier, &plan);
+    VEC_FREE(&instructions);
+    table_free(&earlier);
+  }
+  return plan;
+}
+
+void constants_hook(struct unit *unit, planned_constants_t *plan) {
+  const struct ir *ir = &unit->ir;
+  VEC_EACH(planned, plan) {
+    LLVMValueRef number = LLVMGetOperand(planned->call, planned->index);
+    if (!LLVMIsAConstant(number)) continue; /* it has turned out to be a literal's length */
+    LLVMTypeRef type = LLVMTypeOf(number);
+    LLVMPositionBuilderBefore(ir->builder, planned->call);
+    LLVMValueRef address = CALL_HOOK(unit, "use", ir->pointer, planned->literal, planned->original);
+    number = LLVMBuildLoad2(ir->builder, value_bits(number) == 1 ? ir->i8 : type, address, "");
+    LLVMSetAlignment(number, 1);
+    LLVMSetOperand(planned->call, planned->index,
+                   LLVMBuildTruncOrBitCast(ir->builder, number, type, ""));
+  }
+  VEC_FREE(plan);
+}

@@ -1,0 +1,68 @@
+/* Walking a unit's code, and adding hooks and data to it. */
+#include "pass/boundary/unit.h"
+
+#include "common/hash.h"
+#include "pass/boundary/names.h"
+#include "pass/boundary/values.h"
+
+bool unit_is_inert(const struct unit *unit, LLVMValueRef user) {
+  if (!LLVMIsAInstruction(user) || ir_is_own_access(&unit->ir, user)) return true;
+  return LLVMIsAIntrinsicInst(user) &&
+         name_in(ir_name(LLVMGetCalledValue(user)),
+                 "llvm.lifetime.* llvm.dbg.* llvm.invariant.* llvm.objectsize.* llvm.is.constant.* "
+                 "llvm.assume llvm.*annotation* llvm.fake.use");
+}
+
+values_t unit_instructions(const struct unit *unit, LLVMValueRef function) {
+  values_t list = {0};
+  for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+       block = LLVMGetNextBasicBlock(block))
+    EACH_INSTRUCTION(instruction, block)
+      if (!unit_is_inert(unit, instruction)) VEC_PUSH(&list, instruction);
+  return list;
+}
+
+operands_t unit_operands_of(const struct unit *unit, LLVMValueRef value) {
+  operands_t operands = {0};
+  for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
+    struct operand operand = {LLVMGetUser(use), 0};
+    if (unit_is_inert(unit, operand.user)) continue;
+    while (LLVMGetOperandUse(operand.user, operand.index) != use) operand.index++;
+    VEC_PUSH(&operands, operand);
+  }
+  return operands;
+}
+
+bool unit_can_hook(LLVMValueRef function) {
+  return value_is_defined(function) && !ir_attribute(function, LLVMAttributeFunctionIndex, "naked");
+}
+
+bool unit_is_test(const struct unit *unit, LLVMValueRef function) {
+  return unit_can_hook(function) && place_of_function(unit->roles, function).role == ROLE_TEST;
+}
+
+uint64_t unit_size_of(const struct unit *unit, LLVMTypeRef type) {
+  return LLVMABISizeOfType(unit->layout, type);
+}
+
+LLVMValueRef unit_call_hook(const struct unit *unit, const char *name, LLVMTypeRef result,
+                            LLVMValueRef *arguments, unsigned count) {
+  LLVMTypeRef types[4];
+  for (unsigned i = 0; i < count; i++) types[i] = LLVMTypeOf(arguments[i]);
+  LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
+  LLVMValueRef hook = ir_declare(&unit->ir, name, type);
+  ir_add_attribute(&unit->ir, hook, "nounwind");
+  return LLVMBuildCall2(unit->ir.builder, type, hook, arguments, count, "");
+}
+
+LLVMValueRef unit_bytes(const struct unit *unit, const void *bytes, size_t size) {
+  LLVMValueRef content = LLVMConstStringInContext(unit->ir.context, bytes, size, false);
+  return ir_define(&unit->ir, "__symsan_bytes", content, true);
+}
+
+LLVMValueRef unit_text(struct unit *unit, const char *text) {
+  if (!text) return LLVMConstNull(unit->ir.pointer);
+  uint64_t *global = table_at(&unit->texts, hash_text(text, 0));
+  if (!*global) *global = ir_key(unit_bytes(unit, text, strlen(text)));
+  return (LLVMValueRef)*global;
+}

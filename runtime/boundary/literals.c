@@ -1,0 +1,147 @@
+/* Offers each literal at its first use, and puts a run's candidate in its place. One literal at
+ * most is changed, and none is offered once a run has begun, so a hook in a run is two tests. */
+#include "runtime/boundary/holders.h"
+#include "runtime/boundary/library.h"
+#include "runtime/boundary/state.h"
+#include "runtime/server/run.h"
+#include "runtime/trace/tracer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct change {
+  const struct literal *literal;
+  const struct case_table *table; /* if it is one of its fields */
+  struct candidate candidate;
+  size_t terminator_size, storage_size;
+  void *block; /* unless it is changed in place */
+} change;
+
+static bool offering(void) { return boundary.enabled && !boundary.log; }
+
+static size_t terminator_size(struct input_shape shape) {
+  return shape.traits & INPUT_TERMINATED ? shape.element_size : 0;
+}
+
+static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
+
+static void start_change(const struct literal *literal, struct input_shape shape,
+                         struct candidate candidate) {
+  bool in_place = literal->flags & LITERAL_IN_PLACE;
+  change = (struct change){
+      .literal = literal, .candidate = candidate, .terminator_size = terminator_size(shape)};
+  change.storage_size = larger(candidate.size + change.terminator_size,
+                               in_place ? literal->size : literal->min_storage);
+  if (literal->flags & LITERAL_UNBOUNDED) holders_begin(NULL, 0);
+  frames_end_run_with_case();
+  if (in_place) return;
+  /* ASan makes a block of no bytes one of one byte, so point to the end of that. */
+  char *block = malloc(larger(change.storage_size, 1));
+  if (!block) run_end();
+  holders_add(block);
+  change.block = block + !change.storage_size;
+}
+
+/* True if a run has begun that changes this literal. */
+static bool offer(const struct literal *literal) {
+  *literal->offered = true;
+  bool for_library = library_has(literal->callee, NULL);
+  if (literal->flags & LITERAL_FOR_CALLEE && !for_library) return false;
+  struct offer offer = {literal->shape, literal->key,  literal->bytes,    literal->size,
+                        literal->file,  literal->line, literal->function, literal->refusal};
+  if (literal->flags & LITERAL_BARE && for_library) offer.shape.traits &= ~INPUT_TERMINATED;
+  int saved_errno = errno;
+  const struct candidate *candidate = run_offer(&offer);
+  if (candidate) start_change(literal, offer.shape, *candidate);
+  errno = saved_errno;
+  return candidate;
+}
+
+static void fill(void *address) {
+  char *storage = change.block ? change.block : address;
+  size_t size = change.candidate.size;
+  memcpy(storage, change.candidate.bytes, size);
+  memset(storage + size, 0, change.storage_size - size);
+  tracer_label_memory(storage, 0, size + change.terminator_size);
+  if (!change.block) holders_add(storage);
+}
+
+/* The test may have written to a variable since it was initialised. */
+static bool is_intact(const struct literal *literal, const void *address) {
+  return memcmp(address, literal->bytes, literal->size + terminator_size(literal->shape)) == 0;
+}
+
+EXPORTED void *__symsan_use(const struct literal *literal, void *address) {
+  if (offering() && !*literal->offered && is_intact(literal, address) && offer(literal))
+    fill(address);
+  return literal == change.literal && change.block ? change.block : address;
+}
+
+EXPORTED void __symsan_refill(const struct literal *literal, void *address) {
+  if (literal == change.literal) fill(address);
+}
+
+static void write_length(void *address, size_t size, uint32_t unit, uint32_t extra) {
+  uint64_t length = change.candidate.size / unit + extra;
+  memcpy(address, &length, size);
+  tracer_label_length(address, size, unit, extra);
+}
+
+EXPORTED const uint64_t *__symsan_length(const struct literal *literal, uint64_t original,
+                                         uint32_t unit, uint32_t extra) {
+  static THREAD_LOCAL uint64_t unlabelled, labelled;
+  if (literal != change.literal) {
+    unlabelled = original;
+    return &unlabelled;
+  }
+  write_length(&labelled, sizeof labelled, unit, extra);
+  return &labelled;
+}
+
+static void fill_field(const struct table_field *field, char *base) {
+  fill(base + field->offset);
+  if (change.block) memcpy(base + field->offset, (void *)&change.block, sizeof change.block);
+  if (field->length_size)
+    write_length(base + field->length_offset, field->length_size, field->length_unit,
+                 field->length_extra);
+}
+
+EXPORTED void __symsan_table(const struct case_table *table, char *base) {
+  *table->base = base;
+  if (table == change.table) fill_field((const struct table_field *)change.literal, base);
+}
+
+static bool field_is_intact(const struct table_field *field, const char *base) {
+  const struct literal *literal = &field->literal;
+  if (literal->flags & LITERAL_IN_PLACE) return is_intact(literal, base + field->offset);
+  return memcmp(base + field->offset, (const void *)&literal->bytes, sizeof literal->bytes) == 0;
+}
+
+static uint32_t first_field_from(const struct case_table *table, size_t offset) {
+  uint32_t low = 0, high = table->field_count;
+  while (low < high) {
+    uint32_t middle = (low + high) / 2;
+    if (table->fields[middle].offset < offset)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+EXPORTED void __symsan_row(const struct case_table *table, const char *address) {
+  char *base = *table->base;
+  if (!offering() || !base) return;
+  size_t start = address ? ((uintptr_t)address - (uintptr_t)base) / table->row_size : 0;
+  start *= table->row_size;
+  for (uint32_t i = first_field_from(table, start); i < table->field_count; i++) {
+    const struct table_field *field = &table->fields[i];
+    if (address && field->offset - start >= table->row_size) return;
+    if (*field->literal.offered || !field_is_intact(field, base) || !offer(&field->literal))
+      continue;
+    change.table = table;
+    fill_field(field, base);
+    return;
+  }
+}
