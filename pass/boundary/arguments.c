@@ -88,7 +88,7 @@ static bool is_fixed(struct unit *unit, LLVMValueRef value, int depth);
 
 /* Whether a comparison holds the variable against something that is not fixed. */
 static bool has_live_bound(struct unit *unit, LLVMValueRef value, int depth) {
-  EACH_USER(user, value) {
+  EACH_USER (user, value) {
     if (unit_is_inert(unit, user)) continue;
     if ((LLVMIsALoadInst(user) || LLVMIsACastInst(user)) && has_live_bound(unit, user, depth))
       return true;
@@ -101,7 +101,7 @@ static bool has_live_bound(struct unit *unit, LLVMValueRef value, int depth) {
 
 /* A counter is fixed unless its bound comes from a result. */
 static bool is_fixed_variable(struct unit *unit, LLVMValueRef variable, int depth) {
-  EACH_USER(user, variable)
+  EACH_USER (user, variable)
     if (LLVMIsAStoreInst(user) && !is_fixed(unit, LLVMGetOperand(user, 0), depth + 1)) return false;
   return !has_live_bound(unit, variable, depth);
 }

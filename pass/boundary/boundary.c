@@ -10,16 +10,19 @@
 static void hook_unit(struct unit *unit) {
   planned_calls_t plan = {0};
   values_t frameworks = {0};
-  EACH_FUNCTION(function, unit->ir.module) {
+  EACH_FUNCTION (function, unit->ir.module) {
     if (!unit_can_hook(function)) continue;
     enum role role = place_of_function(unit->roles, function).role;
     if (role == ROLE_FRAMEWORK) VEC_PUSH(&frameworks, function);
     if (role != ROLE_LIBRARY && unit->tests.count) calls_plan(unit, function, &plan);
   }
   literals_hook(unit);
-  VEC_EACH(planned, &plan) calls_hook(unit, planned);
-  VEC_EACH(function, &unit->tests) frames_hook_test(unit, *function);
-  VEC_EACH(function, &frameworks) frames_hook_framework(unit, *function);
+  VEC_EACH (planned, &plan)
+    calls_hook(unit, planned);
+  VEC_EACH (function, &unit->tests)
+    frames_hook_test(unit, *function);
+  VEC_EACH (function, &frameworks)
+    frames_hook_framework(unit, *function);
   VEC_FREE(&plan);
   VEC_FREE(&frameworks);
 }
@@ -28,7 +31,7 @@ void boundary_pass(LLVMModuleRef module) {
   struct unit unit = {.ir = ir_open(module),
                       .layout = LLVMGetModuleDataLayout(module),
                       .roles = roles_create(module)};
-  EACH_FUNCTION(function, module)
+  EACH_FUNCTION (function, module)
     if (unit_is_test(&unit, function)) VEC_PUSH(&unit.tests, function);
   callees_publish(&unit);
   hook_unit(&unit);

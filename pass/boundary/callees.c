@@ -37,7 +37,8 @@ static const struct {
                    "errno_location ctype_*_loc clang_call_terminate dynamic_cast llvm.* "
                    "_Z[nd][wal]* _ZSteq* _ZStne* _ZNSt3__1eq* _ZNSt3__1ne* _ZNKSt*7compare* "
                    "_ZNKSt*[45]*find* _ZNSt*_errorC[12]*"},
-    {CALLS_CXX_STANDARD, "_ZS[tasiod]* _ZNS[tasiod]* _ZNKS[tasiod]* _ZN9__gnu_cxx* _ZNK9__gnu_cxx*"},
+    {CALLS_CXX_STANDARD,
+     "_ZS[tasiod]* _ZNS[tasiod]* _ZNKS[tasiod]* _ZN9__gnu_cxx* _ZNK9__gnu_cxx*"},
 };
 
 static enum callee_kind kind_by_name(const char *name) {
@@ -99,7 +100,8 @@ int callee_format_index(LLVMValueRef call) {
   if (!LLVMIsFunctionVarArg(type)) return -1;
   unsigned fixed = LLVMCountParamTypes(type), given = LLVMGetNumArgOperands(call);
   int index = (int)(fixed < given ? fixed : given) - 1;
-  while (index >= 0 && !value_is_pointer(LLVMGetOperand(call, index))) index--;
+  while (index >= 0 && !value_is_pointer(LLVMGetOperand(call, index)))
+    index--;
   return index;
 }
 
@@ -111,7 +113,7 @@ bool callee_has_attribute(LLVMValueRef call, LLVMAttributeIndex index, const cha
 }
 
 static bool is_address_taken(LLVMValueRef function) {
-  EACH_USER(user, function)
+  EACH_USER (user, function)
     if (!value_is_call(user) || LLVMGetCalledValue(user) != function) return true;
   return false;
 }
@@ -128,7 +130,8 @@ static void add_name(struct unit *unit, LLVMValueRef symbol, struct bytes *names
 void callees_publish(struct unit *unit) {
   LLVMModuleRef module = unit->ir.module;
   struct bytes names = {0}, note = {0};
-  EACH_FUNCTION(function, module) add_name(unit, function, &names);
+  EACH_FUNCTION (function, module)
+    add_name(unit, function, &names);
   for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(module); alias;
        alias = LLVMGetNextGlobalAlias(alias))
     add_name(unit, alias, &names);

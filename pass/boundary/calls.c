@@ -72,7 +72,7 @@ static LLVMValueRef changeable_format(LLVMValueRef call) {
 void calls_plan(struct unit *unit, LLVMValueRef function, planned_calls_t *plan) {
   struct table seen = {0};
   values_t instructions = unit_instructions(unit, function);
-  VEC_EACH(instruction, &instructions) {
+  VEC_EACH (instruction, &instructions) {
     LLVMValueRef call = *instruction;
     /* Before optimisation only musttail marks a call, and nothing may follow that. */
     if (!value_is_call(call) || (LLVMIsACallInst(call) && LLVMIsTailCall(call))) continue;

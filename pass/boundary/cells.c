@@ -16,7 +16,7 @@ static bool is_own_array(struct unit *unit, LLVMValueRef global) {
   if (!object_is_test_data(unit, global) || !type_element_size(LLVMGlobalGetValueType(global)))
     return false;
   if (LLVMIsGlobalConstant(global)) return true;
-  EACH_USER(user, global)
+  EACH_USER (user, global)
     if (!unit_is_inert(unit, user)) return false;
   return !LLVMIsNull(LLVMGetInitializer(global));
 }
@@ -59,8 +59,10 @@ static void flatten(struct unit *unit, LLVMValueRef value, uint64_t offset, stru
 
 static uint64_t row_size_of(struct unit *unit, LLVMTypeRef type) {
   uint64_t size = unit_size_of(unit, type);
-  if (LLVMGetTypeKind(type) == LLVMArrayTypeKind) return unit_size_of(unit, LLVMGetElementType(type));
-  if (LLVMGetTypeKind(type) != LLVMStructTypeKind || !LLVMCountStructElementTypes(type)) return size;
+  if (LLVMGetTypeKind(type) == LLVMArrayTypeKind)
+    return unit_size_of(unit, LLVMGetElementType(type));
+  if (LLVMGetTypeKind(type) != LLVMStructTypeKind || !LLVMCountStructElementTypes(type))
+    return size;
   LLVMTypeRef first = LLVMStructGetTypeAtIndex(type, 0);
   if (LLVMCountStructElementTypes(type) == 1 && !type_element_size(first))
     return row_size_of(unit, first); /* std::array */
@@ -78,15 +80,19 @@ struct cells cells_read(struct unit *unit, LLVMValueRef initializer) {
 }
 
 void cells_free(struct cells *cells) {
-  VEC_EACH(cell, &cells->list) bytes_free(&cell->content.bytes);
+  VEC_EACH (cell, &cells->list)
+    bytes_free(&cell->content.bytes);
   VEC_FREE(&cells->list);
 }
 
-const struct cell *cell_beside(const struct cells *cells, const struct cell *cell, uint64_t column) {
+const struct cell *cell_beside(const struct cells *cells, const struct cell *cell,
+                               uint64_t column) {
   uint64_t offset = cell->offset - cell_column(cells, cell) + column;
   const struct cell *first = cells->list.items, *last = first + cells->list.count - 1;
-  while (cell < last && cell->offset < offset) cell++;
-  while (cell > first && cell->offset > offset) cell--;
+  while (cell < last && cell->offset < offset)
+    cell++;
+  while (cell > first && cell->offset > offset)
+    cell--;
   return cell->offset == offset && LLVMIsAConstantInt(cell->value) ? cell : NULL;
 }
 
@@ -112,7 +118,7 @@ bool cell_take_length(struct cell *cell, const struct cell *length, struct measu
 static bool is_length_column(const struct cells *cells, uint64_t column, uint64_t length_column) {
   size_t rows = 0, agreeing = 0;
   bool telling = false;
-  VEC_EACH(cell, &cells->list) {
+  VEC_EACH (cell, &cells->list) {
     if (cell->kind == CELL_NUMBER || cell_column(cells, cell) != column) continue;
     struct cell copy = *cell;
     struct measure measure;

@@ -42,10 +42,10 @@ static void plan_argument(struct unit *unit, LLVMValueRef call, int index, struc
 
 planned_constants_t constants_plan(struct unit *unit) {
   planned_constants_t plan = {0};
-  VEC_EACH(function, &unit->tests) {
+  VEC_EACH (function, &unit->tests) {
     struct table earlier = {0};
     values_t instructions = unit_instructions(unit, *function);
-    VEC_EACH(call, &instructions)
+    VEC_EACH (call, &instructions)
       for (int i = 0; value_is_call(*call) && i < (int)LLVMGetNumArgOperands(*call); i++)
         plan_argument(unit, *call, i, &earlier, &plan);
     VEC_FREE(&instructions);
@@ -56,7 +56,7 @@ planned_constants_t constants_plan(struct unit *unit) {
 
 void constants_hook(struct unit *unit, planned_constants_t *plan) {
   const struct ir *ir = &unit->ir;
-  VEC_EACH(planned, plan) {
+  VEC_EACH (planned, plan) {
     LLVMValueRef number = LLVMGetOperand(planned->call, planned->index);
     if (!LLVMIsAConstant(number)) continue; /* it has turned out to be a literal's length */
     LLVMTypeRef type = LLVMTypeOf(number);

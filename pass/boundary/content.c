@@ -42,7 +42,8 @@ struct content content_of(struct bytes bytes, unsigned element_size) {
 
 size_t content_used_size(const struct content *content) {
   size_t size = content->size;
-  while (size && !element_at(content, size - content->element_size)) size -= content->element_size;
+  while (size && !element_at(content, size - content->element_size))
+    size -= content->element_size;
   return size;
 }
 

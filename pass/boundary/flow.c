@@ -26,7 +26,7 @@ static void follow_store(struct walk *walk, LLVMValueRef store, bool exact) {
   bool variable = value_is_variable(walk->unit, address, &stores);
   if (!variable) VEC_PUSH(&walk->sinks, (struct sink){store, 0, exact});
   if (!LLVMIsAAllocaInst(address)) return;
-  EACH_USER(user, address)
+  EACH_USER (user, address)
     if (LLVMIsALoadInst(user)) follow(walk, user, exact && variable && stores == 1);
 }
 
@@ -43,7 +43,7 @@ static void follow_call(struct walk *walk, struct sink sink) {
 
 static void follow_integer(struct walk *walk, LLVMValueRef integer) {
   walk->flow.addressed = true;
-  EACH_USER(user, integer)
+  EACH_USER (user, integer)
     if (value_is_call(user) && callee_kind(walk->unit, user) == CALLS_GENERATOR)
       flow_escape(&walk->flow, false);
 }
@@ -77,14 +77,17 @@ static void follow(struct walk *walk, LLVMValueRef value, bool exact) {
   if (!table_add(&walk->aliases, ir_key(value))) return;
   if (LLVMIsAInstruction(value)) table_add(&walk->aliases, ir_key(value_function(value)));
   operands_t operands = unit_operands_of(walk->unit, value);
-  VEC_EACH(operand, &operands) follow_operand(walk, operand->user, operand->index, exact);
+  VEC_EACH (operand, &operands)
+    follow_operand(walk, operand->user, operand->index, exact);
   VEC_FREE(&operands);
 }
 
 /* Whether this is a link in a chain of << that starts at one of the standard streams. */
 static bool prints_to_console(LLVMValueRef stream) {
-  while (value_is_call(stream) && LLVMGetNumArgOperands(stream)) stream = LLVMGetOperand(stream, 0);
-  return LLVMIsAGlobalVariable(stream) && name_in(ir_name(stream), "_Z*St*cout* _Z*St*cerr* _Z*St*clog*");
+  while (value_is_call(stream) && LLVMGetNumArgOperands(stream))
+    stream = LLVMGetOperand(stream, 0);
+  return LLVMIsAGlobalVariable(stream) &&
+         name_in(ir_name(stream), "_Z*St*cout* _Z*St*cerr* _Z*St*clog*");
 }
 
 static void refuse(struct flow *flow, const char *reason) {
@@ -130,7 +133,8 @@ static bool judge_call(struct walk *walk, struct sink sink) {
   enum callee_kind kind = callee_kind(walk->unit, call);
   switch (kind) {
   case CALLS_WITH_PATH:
-    if (sink.index == 0 || !name_in(callee_name(call), "f*open*")) refuse(&walk->flow, "used as a path");
+    if (sink.index == 0 || !name_in(callee_name(call), "f*open*"))
+      refuse(&walk->flow, "used as a path");
     return false;
   case CALLS_WITH_COMMAND:
     refuse(&walk->flow, "used as a command");
@@ -168,10 +172,13 @@ static bool judge_call(struct walk *walk, struct sink sink) {
 struct flow flow_trace(struct unit *unit, const struct content *content, const values_t *starts,
                        const values_t *lengths) {
   struct walk walk = {.unit = unit, .content = content, .flow.callee = CALLEE_IS_OTHER};
-  if (lengths) VEC_EACH(length, lengths) table_add(&walk.lengths, ir_key(*length));
-  VEC_EACH(start, starts) follow(&walk, *start, !lengths);
+  if (lengths)
+    VEC_EACH (length, lengths)
+      table_add(&walk.lengths, ir_key(*length));
+  VEC_EACH (start, starts)
+    follow(&walk, *start, !lengths);
   /* A helper's call comes before what the helper does, so its parameters are known by then. */
-  VEC_EACH(sink, &walk.sinks) {
+  VEC_EACH (sink, &walk.sinks) {
     if (LLVMIsAStoreInst(sink->user))
       flow_escape(&walk.flow, lengths_beside_store(&walk, *sink));
     else if (!judge_call(&walk, *sink))

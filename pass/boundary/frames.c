@@ -12,8 +12,9 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
-static const char case_names[] = "test* *test *_test_* *should* doctest_anon_func* catch2_internal* "
-                                 "*c_a_t_c_h_t_e_s_t*";
+static const char case_names[] =
+    "test* *test *_test_* *should* doctest_anon_func* catch2_internal* "
+    "*c_a_t_c_h_t_e_s_t*";
 static const char preparing_names[] = "main setup* set_up* *setup *set_up *setup_fn init* *_init "
                                       "prepare* before* *fixture operator* createtest ~*";
 
@@ -24,7 +25,7 @@ struct callers {
 
 static struct callers callers_of(LLVMValueRef function) {
   struct callers callers = {0};
-  EACH_USER(user, function) {
+  EACH_USER (user, function) {
     if (value_is_call(user) && LLVMGetCalledValue(user) == function) {
       callers.direct++;
       callers.from_main |= strcmp(ir_name(value_function(user)), "main") == 0;
@@ -37,7 +38,8 @@ static struct callers callers_of(LLVMValueRef function) {
 
 /* A case is run once, by name or by a framework, and returns nothing that a test could go on with.
  */
-static bool is_case(struct unit *unit, LLVMValueRef function, const char *name, struct callers callers) {
+static bool is_case(struct unit *unit, LLVMValueRef function, const char *name,
+                    struct callers callers) {
   unsigned parameters = LLVMCountParams(function);
   if (!*name || callers.direct > 1 || word_in(name, strlen(name), preparing_names) ||
       name_in(ir_name(function), "_ZN*C[12]E* __cxx_global* _GLOBAL__*") ||
@@ -62,7 +64,7 @@ static enum frame_kind frame_kind(struct unit *unit, LLVMValueRef function) {
 /* A frame has an address of its own only if the function is never inlined, nor split or replaced.
  */
 static bool can_have_frame(LLVMValueRef function, const values_t *instructions) {
-  VEC_EACH(instruction, instructions)
+  VEC_EACH (instruction, instructions)
     if (LLVMIsACallInst(*instruction) && LLVMIsTailCall(*instruction)) return false;
   return !ir_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline") &&
          !ir_attribute(function, LLVMAttributeFunctionIndex, "presplitcoroutine");
@@ -72,10 +74,11 @@ static void hook_frame(struct unit *unit, LLVMValueRef function, const values_t 
   const struct ir *ir = &unit->ir;
   ir_add_attribute(ir, function, "noinline");
   ir_position_at_head(ir, LLVMGetEntryBasicBlock(function));
-  LLVMValueRef address = unit_call_hook(unit, "llvm.addressofreturnaddress.p0", ir->pointer, NULL, 0);
+  LLVMValueRef address =
+      unit_call_hook(unit, "llvm.addressofreturnaddress.p0", ir->pointer, NULL, 0);
   LLVMValueRef outer =
       CALL_HOOK(unit, "enter", ir->i64, address, ir_i32(ir, frame_kind(unit, function)));
-  VEC_EACH(instruction, instructions) {
+  VEC_EACH (instruction, instructions) {
     if (!LLVMIsAReturnInst(*instruction) && !LLVMIsAResumeInst(*instruction)) continue;
     LLVMPositionBuilderBefore(ir->builder, *instruction);
     CALL_HOOK(unit, "leave", ir->none, address, outer);
@@ -91,7 +94,7 @@ static bool calls_one_of(LLVMValueRef instruction, const char *names) {
 }
 
 static void hook_landings(struct unit *unit, const values_t *instructions, bool every_pad) {
-  VEC_EACH(instruction, instructions) {
+  VEC_EACH (instruction, instructions) {
     if (every_pad && LLVMIsALandingPadInst(*instruction))
       ir_position_at_head(&unit->ir, LLVMGetInstructionParent(*instruction));
     else if (!calls_one_of(*instruction, "*setjmp __cxa_begin_catch") ||
@@ -105,7 +108,7 @@ void frames_hook_test(struct unit *unit, LLVMValueRef function) {
   values_t instructions = unit_instructions(unit, function);
   if (can_have_frame(function, &instructions)) hook_frame(unit, function, &instructions);
   hook_landings(unit, &instructions, true);
-  VEC_EACH(instruction, &instructions) {
+  VEC_EACH (instruction, &instructions) {
     if (!calls_one_of(*instruction, "__assert_fail abort")) continue;
     LLVMPositionBuilderBefore(unit->ir.builder, *instruction);
     call_plain_hook(unit, "__symsan_give_up");

@@ -7,7 +7,9 @@
 
 #include <ctype.h>
 
-enum { MIN_BARE_ELEMENTS = 4 }; /* a shorter text's length may be a number that equals it by chance */
+enum {
+  MIN_BARE_ELEMENTS = 4
+}; /* a shorter text's length may be a number that equals it by chance */
 
 static unsigned traits_of(const struct content *content, const struct flow *flow, bool padded) {
   bool ends_at_zero = content->terminated && !content_has_zeros(content);

@@ -188,7 +188,7 @@ void lengths_elsewhere(struct walk *walk) {
   struct flow *flow = &walk->flow;
   struct measure measure;
   flow->keeps_size |= walk->has_unknown_number && (flow->measured || flow->addressed);
-  VEC_EACH(loose, &walk->unit->loose_numbers) {
+  VEC_EACH (loose, &walk->unit->loose_numbers) {
     if ((uint64_t)loose->number > walk->content->bytes.size ||
         !table_get(&walk->aliases, ir_key(loose->function)))
       continue;
@@ -219,9 +219,10 @@ static void add_loose_numbers(struct unit *unit, LLVMValueRef user) {
 }
 
 void flow_prepare(struct unit *unit) {
-  VEC_EACH(function, &unit->tests) {
+  VEC_EACH (function, &unit->tests) {
     values_t instructions = unit_instructions(unit, *function);
-    VEC_EACH(instruction, &instructions) add_loose_numbers(unit, *instruction);
+    VEC_EACH (instruction, &instructions)
+      add_loose_numbers(unit, *instruction);
     VEC_FREE(&instructions);
   }
 }

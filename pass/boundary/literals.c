@@ -22,7 +22,7 @@ typedef VEC(struct planned_literal) planned_literals_t;
 
 /* Whether anything but the handles sees the object, and would miss writes to a moved copy. */
 static bool has_other_users(const struct unit *unit, LLVMValueRef address) {
-  EACH_USER(user, address) {
+  EACH_USER (user, address) {
     if (LLVMIsAConstantExpr(user) ? has_other_users(unit, user)
         : LLVMIsAConstant(user)   ? true
                                   : !LLVMIsAFreezeInst(user) && !unit_is_inert(unit, user))
@@ -42,7 +42,7 @@ static bool must_stay(const struct unit *unit, const struct object *object,
 static values_t handles_to_hook(struct unit *unit, const struct content *content,
                                 const values_t *handles) {
   values_t chosen = {0};
-  VEC_EACH(handle, handles) {
+  VEC_EACH (handle, handles) {
     struct flow flow = flow_trace(unit, content, &(values_t){handle, 1, 1}, NULL);
     if (!content->is_constant || flow.feeds || flow.addressed) VEC_PUSH(&chosen, *handle);
     flow_free(&flow);
@@ -76,7 +76,8 @@ static void plan_uses(struct unit *unit, const struct object *object, struct con
                       const values_t *handles, planned_literals_t *plan) {
   struct planned_literal planned = {object, .handles = handles_to_hook(unit, &content, handles)};
   planned.flow = trace(unit, object, &content, &planned.handles);
-  struct input input = {.content = content, .original = content.is_constant ? object->address : NULL};
+  struct input input = {.content = content,
+                        .original = content.is_constant ? object->address : NULL};
   if (planned.flow.feeds) input.place = object_place(unit, object, &planned.handles);
   if (!planned.flow.feeds || is_own_file_name(&input)) {
     flow_free(&planned.flow);
@@ -95,8 +96,8 @@ static void plan_uses(struct unit *unit, const struct object *object, struct con
 }
 
 static bool is_address_compared(const values_t *handles) {
-  VEC_EACH(handle, handles)
-    EACH_USER(user, *handle)
+  VEC_EACH (handle, handles)
+    EACH_USER (user, *handle)
       if (LLVMIsAICmpInst(user) || LLVMIsAPtrToIntInst(user) || LLVMIsAGetElementPtrInst(user))
         return true;
   return false;
@@ -108,7 +109,8 @@ static void plan_array(struct unit *unit, const struct object *object, planned_l
   struct bytes bytes = {0};
   bool string = object_is_string(object->address);
   if (content_append(unit, object->initializer, &bytes) && bytes.size) {
-    struct content content = content_of(bytes, type_element_size(value_object_type(object->address)));
+    struct content content =
+        content_of(bytes, type_element_size(value_object_type(object->address)));
     content.is_constant = !object->last_fill && LLVMIsGlobalConstant(object->address);
     if (!string && !content.is_constant) content_trim(&content);
     bool shared = !string || is_address_compared(&object->handles);
@@ -126,10 +128,12 @@ static void hook_length(struct unit *unit, const struct planned_literal *planned
                         struct length_use use, uint64_t size) {
   const struct ir *ir = &unit->ir;
   LLVMPositionBuilderBefore(ir->builder, use.instruction);
-  LLVMValueRef old = use.operand < 0 ? use.instruction : LLVMGetOperand(use.instruction, use.operand);
+  LLVMValueRef old =
+      use.operand < 0 ? use.instruction : LLVMGetOperand(use.instruction, use.operand);
   LLVMValueRef original = use.operand < 0 ? ir_i64(ir, size / use.measure.unit - 1)
                                           : LLVMBuildIntCast2(ir->builder, old, ir->i64, false, "");
-  /* A field for the length may be set before the one for the pointer, which is too late to offer. */
+  /* A field for the length may be set before the one for the pointer, which is too late to offer.
+   */
   if (LLVMIsAStoreInst(use.instruction))
     CALL_HOOK(unit, "use", ir->pointer, planned->literal, planned->object->address);
   LLVMValueRef address = CALL_HOOK(unit, "length", ir->pointer, planned->literal, original,
@@ -150,12 +154,12 @@ static void hook_literal(struct unit *unit, const struct planned_literal *planne
     LLVMPositionBuilderBefore(ir->builder, LLVMGetNextInstruction(object->last_fill));
     CALL_HOOK(unit, "refill", ir->none, planned->literal, object->address);
   }
-  VEC_EACH(handle, &planned->handles) {
+  VEC_EACH (handle, &planned->handles) {
     LLVMPositionBuilderBefore(ir->builder, *handle);
     LLVMReplaceAllUsesWith(*handle,
                            CALL_HOOK(unit, "use", ir->pointer, planned->literal, object->address));
   }
-  VEC_EACH(use, &planned->flow.lengths)
+  VEC_EACH (use, &planned->flow.lengths)
     hook_length(unit, planned, *use, unit_size_of(unit, value_object_type(object->address)));
 }
 
@@ -165,7 +169,7 @@ void literals_hook(struct unit *unit) {
   flow_prepare(unit);
   planned_constants_t constants = constants_plan(unit);
   objects_t objects = objects_find(unit);
-  VEC_EACH(object, &objects) {
+  VEC_EACH (object, &objects) {
     LLVMTypeRef type = value_object_type(object->address);
     if (!object->handles.count) continue;
     if (!type_element_size(type))
@@ -174,7 +178,7 @@ void literals_hook(struct unit *unit) {
       plan_array(unit, object, &literals);
   }
 
-  VEC_EACH(planned, &literals) {
+  VEC_EACH (planned, &literals) {
     hook_literal(unit, planned);
     flow_free(&planned->flow);
     VEC_FREE(&planned->handles);

@@ -45,7 +45,8 @@ static LLVMValueRef copied_constant(struct scan *scan, struct local *local, LLVM
   LLVMValueRef source = LLVMIsAMemCpyInst(write) ? LLVMGetOperand(write, 1) : NULL;
   int64_t size;
   if (!source || !object_is_test_data(scan->unit, source) || object_is_string(source) ||
-      !LLVMIsGlobalConstant(source) || !value_is_number(scan->unit, LLVMGetOperand(write, 2), &size))
+      !LLVMIsGlobalConstant(source) ||
+      !value_is_number(scan->unit, LLVMGetOperand(write, 2), &size))
     return NULL;
   bool whole = (uint64_t)size == size_of_local(scan, local) &&
                (uint64_t)size == unit_size_of(scan->unit, LLVMGlobalGetValueType(source));
@@ -98,7 +99,8 @@ static void visit(struct scan *scan, LLVMValueRef instruction) {
       local->closed = true;
   }
   if (LLVMIsATerminatorInst(instruction))
-    while (scan->first_open < scan->locals.count) scan->locals.items[scan->first_open++].closed = true;
+    while (scan->first_open < scan->locals.count)
+      scan->locals.items[scan->first_open++].closed = true;
 }
 
 static LLVMValueRef initializer_of(const struct scan *scan, const struct local *local) {
@@ -119,11 +121,13 @@ static void mark_fill(const struct local *local, LLVMValueRef write, struct tabl
 void locals_find(struct unit *unit, const values_t *instructions, objects_t *objects,
                  struct table *fills) {
   struct scan scan = {.unit = unit};
-  VEC_EACH(instruction, instructions) visit(&scan, *instruction);
-  VEC_EACH(local, &scan.locals) {
+  VEC_EACH (instruction, instructions)
+    visit(&scan, *instruction);
+  VEC_EACH (local, &scan.locals) {
     LLVMValueRef initializer = local->fills.count ? initializer_of(&scan, local) : NULL;
     if (initializer) {
-      VEC_EACH(write, &local->fills) mark_fill(local, *write, fills);
+      VEC_EACH (write, &local->fills)
+        mark_fill(local, *write, fills);
       VEC_PUSH(objects, (struct object){.address = local->alloca,
                                         .initializer = initializer,
                                         .last_fill = local->fills.items[local->fills.count - 1]});

@@ -35,7 +35,8 @@ static struct object *object_at(struct search *search, LLVMValueRef address) {
   uint64_t *number = table_at(&search->numbers, ir_key(address));
   if (!*number) {
     *number = NOT_AN_OBJECT;
-    LLVMValueRef content = object_is_test_data(search->unit, address) ? LLVMGetInitializer(address) : NULL;
+    LLVMValueRef content =
+        object_is_test_data(search->unit, address) ? LLVMGetInitializer(address) : NULL;
     if (content && !LLVMIsAConstantInt(content) && !LLVMIsAConstantFP(content) &&
         (!LLVMIsNull(content) || object_is_string(address))) {
       VEC_PUSH(&search->objects, (struct object){.address = address, .initializer = content});
@@ -50,7 +51,8 @@ static LLVMValueRef with_handles(struct search *search, LLVMValueRef value);
 static LLVMValueRef expand(struct search *search, LLVMValueRef expression) {
   LLVMBuilderRef builder = search->unit->ir.builder;
   LLVMOpcode opcode = LLVMGetConstOpcode(expression);
-  if (opcode != LLVMGetElementPtr && opcode != LLVMPtrToInt && opcode != LLVMAdd && opcode != LLVMSub)
+  if (opcode != LLVMGetElementPtr && opcode != LLVMPtrToInt && opcode != LLVMAdd &&
+      opcode != LLVMSub)
     return expression;
   values_t parts = {0};
   bool changed = false;
@@ -102,13 +104,14 @@ static void add_handles(struct search *search, LLVMValueRef user) {
 
 objects_t objects_find(struct unit *unit) {
   struct search search = {.unit = unit};
-  VEC_EACH(function, &unit->tests) {
+  VEC_EACH (function, &unit->tests) {
     values_t instructions = unit_instructions(unit, *function);
     size_t first = search.objects.count;
     locals_find(unit, &instructions, &search.objects, &search.fills);
     for (size_t i = first; i < search.objects.count; i++)
       *table_at(&search.numbers, ir_key(search.objects.items[i].address)) = i + 1;
-    VEC_EACH(instruction, &instructions) add_handles(&search, *instruction);
+    VEC_EACH (instruction, &instructions)
+      add_handles(&search, *instruction);
     VEC_FREE(&instructions);
   }
   table_free(&search.numbers);
@@ -117,8 +120,8 @@ objects_t objects_find(struct unit *unit) {
 }
 
 void objects_release(objects_t *objects) {
-  VEC_EACH(object, objects) {
-    VEC_EACH(handle, &object->handles) {
+  VEC_EACH (object, objects) {
+    VEC_EACH (handle, &object->handles) {
       LLVMReplaceAllUsesWith(*handle, object->address);
       LLVMInstructionEraseFromParent(*handle);
     }
@@ -138,7 +141,7 @@ struct place object_place(struct unit *unit, const struct object *object, const 
     if (own.line && (in_function || !object_is_string(object->address)))
       place.file = own.file, place.line = own.line;
   }
-  VEC_EACH(handle, handles)
+  VEC_EACH (handle, handles)
     if (value_function(*handle) != value_function(first)) place.function = "";
   return place;
 }

@@ -71,18 +71,19 @@ static void follow_store(struct search *search, LLVMValueRef store, struct posit
     escape(search, store, LLVMGetOperand(store, 0), at);
   if (!LLVMIsAAllocaInst(address)) return;
   at.in_one_row |= stores > 1; /* it steps through the rows */
-  EACH_USER(user, address)
+  EACH_USER (user, address)
     if (LLVMIsALoadInst(user)) follow(search, user, at);
 }
 
 /* A scan for the table's last row must not count as the use of each. */
 static bool is_only_compared(const struct unit *unit, LLVMValueRef load) {
-  EACH_USER(user, load)
+  EACH_USER (user, load)
     if (!LLVMIsAICmpInst(user) && !unit_is_inert(unit, user)) return false;
   return value_is_pointer(load);
 }
 
-static void follow_operand(struct search *search, LLVMValueRef user, int index, struct position at) {
+static void follow_operand(struct search *search, LLVMValueRef user, int index,
+                           struct position at) {
   LLVMValueRef value = LLVMGetOperand(user, index);
   struct step step;
   if (value_is_step(search->unit, user, &step)) {
@@ -111,20 +112,22 @@ static void follow_operand(struct search *search, LLVMValueRef user, int index, 
 static void follow(struct search *search, LLVMValueRef value, struct position at) {
   if (!table_add(&search->seen, ir_key(value))) return;
   operands_t operands = unit_operands_of(search->unit, value);
-  VEC_EACH(operand, &operands) follow_operand(search, operand->user, operand->index, at);
+  VEC_EACH (operand, &operands)
+    follow_operand(search, operand->user, operand->index, at);
   VEC_FREE(&operands);
 }
 
 struct reads reads_find(struct unit *unit, const values_t *handles, uint64_t row_size) {
   struct search search = {.unit = unit, .row_size = row_size};
-  VEC_EACH(handle, handles) follow(&search, *handle, (struct position){0});
+  VEC_EACH (handle, handles)
+    follow(&search, *handle, (struct position){0});
   table_free(&search.seen);
   return search.reads;
 }
 
 values_t reads_of_column(const struct reads *reads, uint64_t column, bool pointers) {
   values_t loads = {0};
-  VEC_EACH(read, &reads->list)
+  VEC_EACH (read, &reads->list)
     if (LLVMIsALoadInst(read->user) && value_is_pointer(read->user) == pointers &&
         (read->column == column || (pointers && read->column == ANY_COLUMN)))
       VEC_PUSH(&loads, read->user);

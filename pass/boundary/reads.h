@@ -13,9 +13,9 @@ struct read {
 
 struct reads {
   VEC(struct read) list;
-  bool escapes;      /* the table goes where it cannot be followed */
-  bool written;      /* the test writes to it */
-  bool arrays_used;  /* an array within a row is used */
+  bool escapes;     /* the table goes where it cannot be followed */
+  bool written;     /* the test writes to it */
+  bool arrays_used; /* an array within a row is used */
 };
 
 struct reads reads_find(struct unit *unit, const values_t *handles, uint64_t row_size);

@@ -51,8 +51,7 @@ static struct flow array_flow(const struct sheet *sheet, const struct cell *cell
 /* The library call that a loaded number goes straight to, if it has no buffer to be a length of. */
 static LLVMValueRef receiving_call(struct unit *unit, LLVMValueRef number) {
   struct operand only = value_as_argument(unit, number);
-  if (!only.user || !constant_may_change(unit, only.user, only.index))
-    return NULL;
+  if (!only.user || !constant_may_change(unit, only.user, only.index)) return NULL;
   for (int i = 0; i < (int)LLVMGetNumArgOperands(only.user); i++)
     if (argument_buffer_size(unit, only.user, i)) return NULL;
   return only.user;
@@ -61,7 +60,7 @@ static LLVMValueRef receiving_call(struct unit *unit, LLVMValueRef number) {
 static bool fit_number(struct sheet *sheet, const struct cell *cell, struct input *input) {
   values_t loads = reads_of_column(&sheet->reads, cell_column(&sheet->cells, cell), false);
   LLVMValueRef call = NULL;
-  VEC_EACH(load, &loads)
+  VEC_EACH (load, &loads)
     if (!call) call = receiving_call(sheet->unit, *load);
   VEC_FREE(&loads);
   if (!call) return false;
@@ -87,13 +86,15 @@ static struct place place_of_cell(const struct sheet *sheet, const struct cell *
   struct place place = sheet->place;
   if (cell->kind != CELL_POINTER) return place;
   struct place own = place_of_global(sheet->unit->roles, cell->value);
-  if (strcmp(own.file, place.file) == 0 && (own.line > place.line || !object_is_string(cell->value)))
+  if (strcmp(own.file, place.file) == 0 &&
+      (own.line > place.line || !object_is_string(cell->value)))
     place.line = own.line;
   return place;
 }
 
 /* The cell's struct table_field, or null if it is no input. */
-static LLVMValueRef describe_cell(struct sheet *sheet, struct cell cell, const struct cell *length) {
+static LLVMValueRef describe_cell(struct sheet *sheet, struct cell cell,
+                                  const struct cell *length) {
   struct unit *unit = sheet->unit;
   struct measure measure = {0};
   if (!cell_take_length(&cell, length, &measure)) length = NULL;
@@ -108,8 +109,9 @@ static LLVMValueRef describe_cell(struct sheet *sheet, struct cell cell, const s
   if (measure.extra) input.flags &= ~LITERAL_BARE;
   const struct ir *ir = &unit->ir;
   return RECORD(unit, input_describe(unit, &input), ir_i32(ir, cell.offset),
-                ir_i32(ir, length ? length->offset : 0), ir_i32(ir, length ? length->content.size : 0),
-                ir_i32(ir, measure.unit), ir_i32(ir, measure.extra));
+                ir_i32(ir, length ? length->offset : 0),
+                ir_i32(ir, length ? length->content.size : 0), ir_i32(ir, measure.unit),
+                ir_i32(ir, measure.extra));
 }
 
 static LLVMValueRef describe_table(struct unit *unit, const struct object *object,
@@ -128,8 +130,9 @@ void tables_plan(struct unit *unit, const struct object *object, planned_tables_
                         .place = object_place(unit, object, &object->handles),
                         .cells = cells_read(unit, object->initializer)};
   values_t fields = {0};
-  if (sheet.cells.list.count) sheet.reads = reads_find(unit, &object->handles, sheet.cells.row_size);
-  VEC_EACH(cell, &sheet.cells.list) {
+  if (sheet.cells.list.count)
+    sheet.reads = reads_find(unit, &object->handles, sheet.cells.row_size);
+  VEC_EACH (cell, &sheet.cells.list) {
     LLVMValueRef field =
         describe_cell(&sheet, *cell, cell->kind == CELL_NUMBER ? NULL : length_cell(&sheet, cell));
     if (field) VEC_PUSH(&fields, field);
@@ -147,7 +150,7 @@ void tables_plan(struct unit *unit, const struct object *object, planned_tables_
 
 void tables_hook(struct unit *unit, planned_tables_t *plan) {
   const struct ir *ir = &unit->ir;
-  VEC_EACH(planned, plan) {
+  VEC_EACH (planned, plan) {
     const struct object *object = planned->object;
     if (object->last_fill) {
       LLVMPositionBuilderBefore(ir->builder, LLVMGetNextInstruction(object->last_fill));
@@ -155,7 +158,7 @@ void tables_hook(struct unit *unit, planned_tables_t *plan) {
     } else {
       LLVMSetGlobalConstant(object->address, false);
     }
-    VEC_EACH(read, &planned->reads.list) {
+    VEC_EACH (read, &planned->reads.list) {
       LLVMPositionBuilderBefore(ir->builder, read->user);
       CALL_HOOK(unit, "row", ir->none, planned->table,
                 read->address ? read->address : LLVMConstNull(ir->pointer));

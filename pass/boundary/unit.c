@@ -17,7 +17,7 @@ values_t unit_instructions(const struct unit *unit, LLVMValueRef function) {
   values_t list = {0};
   for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
        block = LLVMGetNextBasicBlock(block))
-    EACH_INSTRUCTION(instruction, block)
+    EACH_INSTRUCTION (instruction, block)
       if (!unit_is_inert(unit, instruction)) VEC_PUSH(&list, instruction);
   return list;
 }
@@ -27,7 +27,8 @@ operands_t unit_operands_of(const struct unit *unit, LLVMValueRef value) {
   for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use)) {
     struct operand operand = {LLVMGetUser(use), 0};
     if (unit_is_inert(unit, operand.user)) continue;
-    while (LLVMGetOperandUse(operand.user, operand.index) != use) operand.index++;
+    while (LLVMGetOperandUse(operand.user, operand.index) != use)
+      operand.index++;
     VEC_PUSH(&operands, operand);
   }
   return operands;
@@ -48,7 +49,8 @@ uint64_t unit_size_of(const struct unit *unit, LLVMTypeRef type) {
 LLVMValueRef unit_call_hook(const struct unit *unit, const char *name, LLVMTypeRef result,
                             LLVMValueRef *arguments, unsigned count) {
   LLVMTypeRef types[4];
-  for (unsigned i = 0; i < count; i++) types[i] = LLVMTypeOf(arguments[i]);
+  for (unsigned i = 0; i < count; i++)
+    types[i] = LLVMTypeOf(arguments[i]);
   LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
   LLVMValueRef hook = ir_declare(&unit->ir, name, type);
   ir_add_attribute(&unit->ir, hook, "nounwind");

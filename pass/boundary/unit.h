@@ -29,7 +29,7 @@ struct unit {
   struct table callees; /* function to 1 + its enum callee_kind */
   struct table texts;   /* hash of a text to the global that holds it */
   VEC(struct loose_number) loose_numbers;
-  struct table keys;    /* of the inputs described so far */
+  struct table keys; /* of the inputs described so far */
 };
 
 #define EACH_USER(user, value)                                                                     \

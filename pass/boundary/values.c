@@ -13,7 +13,7 @@ LLVMTypeRef value_object_type(LLVMValueRef value) {
 bool value_is_variable(const struct unit *unit, LLVMValueRef address, unsigned *stores) {
   *stores = 0;
   if (!LLVMIsAAllocaInst(address)) return false;
-  EACH_USER(user, address) {
+  EACH_USER (user, address) {
     if (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != address)
       ++*stores;
     else if (!LLVMIsALoadInst(user) && !unit_is_inert(unit, user))
@@ -31,14 +31,15 @@ static LLVMValueRef source_of(const struct unit *unit, LLVMValueRef value) {
   if (!LLVMIsALoadInst(value)) return NULL;
   LLVMValueRef variable = LLVMGetOperand(value, 0);
   if (!value_is_variable(unit, variable, &stores) || stores != 1) return NULL;
-  EACH_USER(user, variable)
+  EACH_USER (user, variable)
     if (LLVMIsAStoreInst(user)) return LLVMGetOperand(user, 0);
   return NULL;
 }
 
 LLVMValueRef value_resolve(const struct unit *unit, LLVMValueRef value) {
   LLVMValueRef source;
-  for (int i = 0; i < MAX_RESOLVE_STEPS && (source = source_of(unit, value)); i++) value = source;
+  for (int i = 0; i < MAX_RESOLVE_STEPS && (source = source_of(unit, value)); i++)
+    value = source;
   return value;
 }
 

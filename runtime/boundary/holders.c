@@ -49,7 +49,8 @@ static struct span object_at(uint64_t address) {
 }
 
 static bool all_zero(const uint8_t *bytes, size_t size) {
-  while (size && !bytes[size - 1]) size--;
+  while (size && !bytes[size - 1])
+    size--;
   return !size;
 }
 

@@ -23,7 +23,8 @@ static unsigned long long loads_seen;
 
 static uint64_t *slot_of(struct set *set, uint64_t key) {
   size_t at = (key * UINT64_C(0x9e3779b97f4a7c15)) >> 32;
-  while (set->keys[at & set->mask] && set->keys[at & set->mask] != key) at++;
+  while (set->keys[at & set->mask] && set->keys[at & set->mask] != key)
+    at++;
   return &set->keys[at & set->mask];
 }
 
