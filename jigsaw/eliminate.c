@@ -51,10 +51,8 @@ static void find_parts(struct system *system) {
     label_t apart = graph_binary(graph, OP_XOR, node.arg[0], node.arg[1]);
     unsigned width = graph->nodes[apart].width;
     for (unsigned low = 0; low < width && system->part_count < MAX_PARTS; low += 32) {
-      struct node half = {
-          .arg = {apart}, .op = OP_EXTRACT, .width = MIN(width - low, 32), .low = low};
       system->parts[system->part_count++] =
-          (struct part){problem_kernel(problem, graph_add(graph, half)), low};
+          (struct part){problem_kernel(problem, graph_half(graph, apart, low)), low};
     }
   }
 }

@@ -79,6 +79,24 @@ struct facts facts_of_set(const struct byte_set *set) {
 
 static struct facts narrower(struct facts a, struct facts b) { return a.span <= b.span ? a : b; }
 
+struct facts facts_of_values(const uint64_t *values, size_t count, unsigned width) {
+  uint64_t sign = sign_bit(width), any = 0, all = UINT64_MAX;
+  uint64_t min = UINT64_MAX, max = 0, signed_min = UINT64_MAX, signed_max = 0;
+  for (size_t i = 0; i < count; i++) {
+    any |= values[i];
+    all &= values[i];
+    min = MIN(min, values[i]);
+    max = MAX(max, values[i]);
+    signed_min = MIN(signed_min, values[i] ^ sign);
+    signed_max = MAX(signed_max, values[i] ^ sign);
+  }
+  struct facts result = narrower(facts_between(min, max, width),
+                                 facts_between(signed_min ^ sign, signed_max ^ sign, width));
+  result.zeros = ~any & width_mask(width);
+  result.ones = all;
+  return result;
+}
+
 /* Covers both. */
 static struct facts join(const struct facts *a, const struct facts *b, unsigned width) {
   struct facts result = facts_none(width);

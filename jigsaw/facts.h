@@ -35,8 +35,9 @@ static inline bool facts_admit(const struct facts *facts, uint64_t value, unsign
          ((value - facts->low) & width_mask(width)) <= facts->span;
 }
 
-/* Of a set that is not empty. */
+/* Of a set or a list that is not empty. */
 struct facts facts_of_set(const struct byte_set *set);
+struct facts facts_of_values(const uint64_t *values, size_t count, unsigned width);
 
 /* Adds what `more` knows. Returns false if no value fits both. */
 bool facts_meet(struct facts *facts, const struct facts *more, unsigned width);

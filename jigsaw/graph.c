@@ -2,7 +2,7 @@
  * adds nothing but constants, so rewriting neither recurses nor grows the graph. */
 #include "jigsaw/graph.h"
 
-enum { MAX_WEIGHT = 1 << 24 };
+enum { MAX_WEIGHT = 1 << 24, MAX_ELEMENTS = 256 };
 
 static label_t append(struct graph *graph, const struct node *node, const struct note *note) {
   if (graph->count == graph->capacity) {
@@ -184,7 +184,21 @@ static bool simplify(struct graph *graph, struct node *node) {
          become(node, node->op, node->arg[1], node->arg[0]);
 }
 
+/* Those of the elements that the index can reach, if they are few. */
+static struct facts facts_of_lookup(const struct graph *graph, const struct node *node) {
+  const struct facts *index = &graph->notes[node->arg[0]].facts;
+  unsigned from = graph->nodes[node->arg[0]].width;
+  bool by_range = index->span < node->arg[2];
+  uint64_t values[MAX_ELEMENTS + 1], last = by_range ? index->span : node->arg[2];
+  if (last > MAX_ELEMENTS) return facts_none(node->width);
+  for (uint64_t i = 0; i <= last; i++)
+    values[i] = node_apply(node, from, by_range ? (index->low + i) & width_mask(from) : i, 0, 0,
+                           graph->tables);
+  return facts_of_values(values, last + 1, node->width);
+}
+
 struct facts graph_derive(const struct graph *graph, const struct node *node) {
+  if (node->op == OP_LOOKUP) return facts_of_lookup(graph, node);
   const struct facts *operands[3];
   bool all_known = true;
   for (unsigned i = 0; i < 3; i++) {
@@ -204,6 +218,7 @@ static struct note note_of(const struct graph *graph, const struct node *node) {
   for (unsigned i = 0; i < op_table[node->op].operands; i++) {
     const struct note *operand = &graph->notes[node->arg[i]];
     note.weight = MIN(note.weight + operand->weight, MAX_WEIGHT);
+    note.has_cases |= operand->has_cases || node->op == OP_SELECT || node->op == OP_LOOKUP;
     if (operand->variable != NO_VARIABLE && operand->variable != note.variable)
       note.variable = note.variable == NO_VARIABLE ? operand->variable : MANY_VARIABLES;
   }
@@ -241,6 +256,11 @@ label_t graph_select(struct graph *graph, label_t condition, label_t then, label
 label_t graph_concat(struct graph *graph, label_t high, label_t low) {
   unsigned width = graph->nodes[high].width + graph->nodes[low].width;
   return graph_add(graph, (struct node){.arg = {high, low}, .op = OP_CONCAT, .width = width});
+}
+
+label_t graph_half(struct graph *graph, label_t a, unsigned low) {
+  unsigned width = MIN(graph->nodes[a].width - low, 32);
+  return graph_add(graph, (struct node){.arg = {a}, .op = OP_EXTRACT, .width = width, .low = low});
 }
 
 label_t graph_resize(struct graph *graph, label_t a, unsigned width) {

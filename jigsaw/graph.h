@@ -12,6 +12,7 @@ struct note {
   struct facts facts;
   int32_t variable; /* the only one that it depends on, or one of the above */
   uint32_t weight;  /* its size as a tree; saturates */
+  bool has_cases;   /* it is made with a choice or a table, about which facts say little */
   /* For the problem's use; they start as zero. */
   uint64_t required, required_mask;
   uint32_t kernel;
@@ -42,6 +43,8 @@ label_t graph_binary(struct graph *graph, enum op op, label_t a, label_t b);
 label_t graph_with_constant(struct graph *graph, enum op op, label_t a, uint64_t b);
 label_t graph_select(struct graph *graph, label_t condition, label_t then, label_t otherwise);
 label_t graph_concat(struct graph *graph, label_t high, label_t low);
+/* As many bits as a kernel gives, from bit `low`. */
+label_t graph_half(struct graph *graph, label_t a, unsigned low);
 /* Cut or extended with zeros. */
 label_t graph_resize(struct graph *graph, label_t a, unsigned width);
 

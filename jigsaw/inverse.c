@@ -16,6 +16,24 @@ struct step {
   bool careful;
 };
 
+void goal_push(struct problem *problem, label_t label, uint64_t value, uint64_t mask, int lean) {
+  if (!mask) return;
+  VEC_RESERVE(&problem->goals, problem->goals.count + 1);
+  struct goal *end = problem->goals.items + problem->goals.count, *place = end;
+  while (place > problem->goals.items && place[-1].label > label)
+    place--;
+  if (place > problem->goals.items && place[-1].label == label) {
+    /* Where the two disagree, the one that asks for a change wins. */
+    uint64_t now = problem->graph.nodes[label].value;
+    uint64_t changes = ((place[-1].value ^ now) & place[-1].mask) | ((value ^ now) & mask);
+    place[-1] = (struct goal){label, lean, now ^ changes, place[-1].mask | mask};
+    return;
+  }
+  memmove(place + 1, place, (end - place) * sizeof *place);
+  *place = (struct goal){label, lean, value, mask};
+  problem->goals.count++;
+}
+
 static const struct node *operand(const struct step *step, unsigned side) {
   return &step->graph->nodes[step->node->arg[side]];
 }
@@ -82,8 +100,22 @@ static void invert_wiring(const struct step *step) {
               wiring_sources(node, from, side, amount, goal.mask), goal.lean);
 }
 
+/* x ^ (x shifted), the heart of many hashes: each pass gets as many more bits right as the shift.
+ */
+static bool invert_xorshift(const struct step *step) {
+  unsigned side = operand(step, 0)->arg[0] == step->node->arg[1];
+  const struct node *shift = operand(step, !side);
+  if (!op_is_shift(shift->op) || shift->arg[0] != step->node->arg[side]) return false;
+  uint64_t amount = step->graph->nodes[shift->arg[1]].value, x = step->goal.value;
+  for (uint64_t right = 0; amount && right < shift->width; right += amount)
+    x = step->goal.value ^ node_apply(shift, shift->width, x, amount, 0, NULL);
+  want(step, side, x, 0);
+  return true;
+}
+
 static void invert_bitwise(const struct step *step) {
   enum op op = step->node->op;
+  if (op == OP_XOR && invert_xorshift(step)) return;
   struct goal goal = step->goal;
   uint64_t wrong = (goal.value ^ step->node->value) & goal.mask;
   uint64_t forced = op == OP_AND ? goal.value : op == OP_OR ? ~goal.value : 0;
@@ -111,10 +143,11 @@ static void invert_select(const struct step *step) {
       can_change(step, arm) && goal_is_possible(step->graph, step->node->arg[arm], goal);
   bool can_switch = can_change(step, 0) &&
                     (goal.lean || goal_is_possible(step->graph, step->node->arg[other], goal));
-  bool other_fits = !((operand(step, other)->value ^ goal.value) & goal.mask);
+  /* An arm that shares its bytes with the condition would not keep its value. */
+  bool other_fits = !((operand(step, other)->value ^ goal.value) & goal.mask) &&
+                    note_of(step, other)->variable != note_of(step, 0)->variable;
   if (can_switch && (!can_stay || (step->careful ? other_fits : random_below(step, 2))))
     arm = other;
-  /* The condition goes first, so that the arm has the last word on bytes that they share. */
   goal_push(step->problem, step->node->arg[arm], goal.value, goal.mask, goal.lean);
   want(step, 0, arm == 1, 0);
 }

@@ -18,7 +18,6 @@ bool inverse_of_sum(struct problem *problem, struct goal goal, bool careful);
 uint64_t inverse_guess(const struct graph *graph, const struct node *node, unsigned side,
                        uint64_t result);
 
-static inline void goal_push(struct problem *problem, label_t label, uint64_t value, uint64_t mask,
-                             int lean) {
-  VEC_PUSH(&problem->goals, (struct goal){label, lean, value, mask});
-}
+/* Keeps the stack in order of label, and joins goals on one node, so that a node is inverted once,
+ * after all its users, with everything that they want of it. */
+void goal_push(struct problem *problem, label_t label, uint64_t value, uint64_t mask, int lean);

@@ -3,22 +3,14 @@
  * node's facts hold for every solution, and no longer for every input. */
 #include "jigsaw/stages.h"
 
-enum { WORK_PER_NODE = 30, WORK_PER_SWEEP = 150, MAX_PASSES = 3 };
+enum { WORK_PER_NODE = 30, MAX_PASSES = 3, CASES_BUDGET = 30000 };
 
-static void sweep(struct problem *problem, const struct atom *atom, size_t number) {
-  struct kernels *kernels = &problem->kernels;
-  struct byte_set *domain = &problem->variables.items[number].domain;
-  uint32_t kernel = problem_kernel(problem, atom->label);
-  kernels_reserve_columns(kernels, problem->variables.count);
-  uint8_t *column = kernels_column(kernels, number);
-  unsigned count = byte_set_list(domain, column);
-  if (!count) return;
-  memset(column + count, 0, lanes_for(count) - count);
-  kernels_clear_scores(kernels, lanes_for(count));
-  kernels_run(kernels, kernel, lanes_for(count), 0, &problem->work);
-  for (unsigned i = 0; i < count; i++)
-    domain->words[column[i] / 64] ^= (uint64_t)(kernels->scores[i] ^ atom->truth) << column[i] % 64;
-  problem->work += WORK_PER_SWEEP + count;
+static void sweep(struct problem *problem, const struct atom *atom, struct byte_set *domain) {
+  struct tabulation table;
+  problem_tabulate(problem, atom->label, &table);
+  for (unsigned i = 0; i < table.count; i++)
+    domain->words[table.members[i] / 64] ^= (table.values[i] ^ atom->truth)
+                                            << table.members[i] % 64;
 }
 
 /* Returns whether any atom has several variables. */
@@ -29,7 +21,7 @@ static bool narrow_domains(struct problem *problem) {
     if (variable < 0) {
       joint = true;
     } else if (!atom->in_domain) {
-      sweep(problem, atom, variable);
+      sweep(problem, atom, &problem->variables.items[variable].domain);
       atom->in_domain = true;
     }
   }
@@ -125,6 +117,25 @@ static void narrow_variable(struct problem *problem, struct variable *variable) 
     learn(problem, variable->label, facts_of_set(&variable->domain));
 }
 
+/* Where a function of one byte meets other bytes, as a digit's value does, finds its exact facts.
+ */
+static void narrow_cases(struct problem *problem) {
+  const struct graph *graph = &problem->graph;
+  uint64_t deadline = problem_deadline(problem, CASES_BUDGET);
+  for (label_t label = 1; label < problem->size && problem->work < deadline; label++) {
+    if (graph->notes[label].variable != MANY_VARIABLES) continue;
+    for (unsigned i = 0; i < op_table[graph->nodes[label].op].operands; i++) {
+      label_t operand = graph->nodes[label].arg[i];
+      if (graph->notes[operand].variable < 0 || !graph->notes[operand].has_cases) continue;
+      struct tabulation table;
+      problem_tabulate(problem, operand, &table);
+      if (table.count)
+        learn(problem, operand,
+              facts_of_values(table.values, table.count, graph->nodes[operand].width));
+    }
+  }
+}
+
 /* Returns whether it learnt anything. */
 static bool narrow_forward(struct problem *problem) {
   const struct graph *graph = &problem->graph;
@@ -147,7 +158,9 @@ static bool narrow_forward(struct problem *problem) {
 
 enum verdict stage_narrow(struct problem *problem) {
   problem->graph.is_narrowed = true;
-  if (!problem->contradictory && narrow_domains(problem)) {
+  bool joint = !problem->contradictory && narrow_domains(problem);
+  if (joint) {
+    narrow_cases(problem);
     for (int pass = 0; pass < MAX_PASSES && !problem->contradictory; pass++) {
       narrow_backward(problem);
       if (!narrow_forward(problem)) break;
@@ -158,7 +171,8 @@ enum verdict stage_narrow(struct problem *problem) {
       return VERDICT_UNSATISFIABLE;
     if (byte_set_has(&variable->domain, variable->start)) continue;
     /* The nearest value is the likeliest to keep the rest of the path; others add variety. */
-    uint8_t near = rng_one_in(&problem->rng, 4) ? rng_next(&problem->rng) : variable->original;
+    uint8_t near =
+        !joint && rng_one_in(&problem->rng, 4) ? rng_next(&problem->rng) : variable->original;
     variable->start = byte_set_nearest(&variable->domain, near);
   }
   if (problem->contradictory) return VERDICT_UNSATISFIABLE;

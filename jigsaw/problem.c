@@ -4,7 +4,7 @@
 
 #include "jigsaw/wiring.h"
 
-enum { WORK_PER_NODE = 5, WORK_PER_GOAL = 25, MINIMISE_WORK = 100000 };
+enum { WORK_PER_NODE = 5, WORK_PER_GOAL = 25, WORK_PER_TABLE = 150, MINIMISE_WORK = 100000 };
 
 void problem_reset(struct problem *problem, const uint8_t *tables) {
   graph_reset(&problem->graph, tables);
@@ -131,6 +131,26 @@ uint32_t problem_kernel(struct problem *problem, label_t label) {
   if (!note->kernel)
     note->kernel = 1 + kernels_add(&problem->kernels, problem->graph.nodes, label, &problem->work);
   return note->kernel - 1;
+}
+
+void problem_tabulate(struct problem *problem, label_t label, struct tabulation *table) {
+  struct graph *graph = &problem->graph;
+  struct kernels *kernels = &problem->kernels;
+  size_t variable = graph->notes[label].variable;
+  table->count = byte_set_list(&problem->variables.items[variable].domain, table->members);
+  uint32_t lanes = lanes_for(table->count);
+  kernels_reserve_columns(kernels, problem->variables.count);
+  memset(table->members + table->count, 0, lanes - table->count);
+  memcpy(kernels_column(kernels, variable), table->members, lanes);
+  for (unsigned low = 0; low < graph->nodes[label].width && lanes; low += 32) {
+    uint32_t kernel = problem_kernel(problem, graph_half(graph, label, low));
+    kernels_clear_scores(kernels, lanes);
+    kernels_run(kernels, kernel, lanes, 0, &problem->work);
+    for (unsigned i = 0; i < table->count; i++)
+      table->values[i] =
+          low ? (uint64_t)kernels->scores[i] << low | table->values[i] : kernels->scores[i];
+  }
+  problem->work += WORK_PER_TABLE + 2 * table->count;
 }
 
 void problem_spread(struct problem *problem) {

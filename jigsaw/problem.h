@@ -67,6 +67,15 @@ static inline bool goal_is_possible(const struct graph *graph, label_t label, st
 
 /* The kernel of a node of at most 32 bits. */
 uint32_t problem_kernel(struct problem *problem, label_t label);
+/* The values of a node that has one variable, for each member of that variable's domain. */
+struct tabulation {
+  unsigned count;
+  uint8_t members[LANES];
+  uint64_t values[LANES];
+};
+
+void problem_tabulate(struct problem *problem, label_t label, struct tabulation *table);
+
 /* Puts the current candidate into every lane. */
 void problem_spread(struct problem *problem);
 

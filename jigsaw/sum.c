@@ -146,8 +146,7 @@ static int128 reach(const struct sum *sum, const struct term *term, bool upward)
 }
 
 static bool solve_by_all(const struct sum *sum, int128 change) {
-  size_t mark = sum->problem->goals.count;
-  int128 down = 0, up = 0;
+  int128 moves[MAX_TERMS], down = 0, up = 0;
   for (unsigned i = 0; i < sum->count; i++) {
     down += reach(sum, &sum->terms[i], false);
     up += reach(sum, &sum->terms[i], true);
@@ -163,12 +162,15 @@ static bool solve_by_all(const struct sum *sum, int128 change) {
     int128 steps = least > most ? (sum->goal.lean > 0 ? least : most) : MIN(MAX(0, least), most);
     steps = MIN(MAX(steps, -own_down / size), own_up / size);
     change -= steps * size;
-    int sign = signed_factor(sum, term) > 0 ? 1 : -1;
-    if (steps) move_term(sum, term, sign * steps, UINT64_MAX, sign * sum->goal.lean);
+    moves[i] = steps;
   }
-  if (change == 0 || change * sum->goal.lean < 0) return true;
-  sum->problem->goals.count = mark;
-  return false;
+  if (change != 0 && change * sum->goal.lean >= 0) return false;
+  for (unsigned i = 0; i < sum->count; i++) {
+    int sign = signed_factor(sum, &sum->terms[i]) > 0 ? 1 : -1;
+    if (moves[i])
+      move_term(sum, &sum->terms[i], sign * moves[i], UINT64_MAX, sign * sum->goal.lean);
+  }
+  return true;
 }
 
 static bool solve(struct sum sum, bool only_free, bool careful) {
