@@ -32,6 +32,9 @@ char *gcov_read(struct results *results, const struct coverage_data *data);
  * GCOVR_EXCL_LINE, are taken out of the results, which are then counted: all reports agree. */
 char *gcovr_draw(struct results *results, const char *out);
 
+/* Removes coverage/ from `out`, if gcovr drew it: a directory of the user's stays. */
+char *gcovr_erase(const char *out);
+
 /* Appends the first line that the tool prints for --version, or says that it cannot be run. */
 char *gcov_check(struct bytes *found);
 char *gcovr_check(struct bytes *found);

@@ -179,6 +179,7 @@ static int largest_first(const void *a, const void *b) {
 skip_groups_t describe_skips(const struct results *results) {
   skip_groups_t groups = {0};
   struct table positions = {0};
+  VEC_RESERVE(&groups, 1);
 
   VEC_EACH (input, &results->inputs) {
     if (!input->skip_reason) continue;

@@ -14,7 +14,7 @@
 
 #define LLVM_COV SYMTEST_LLVM_BINDIR "/llvm-cov"
 
-enum { OBJECTS_PER_CALL = 16 };
+enum { OBJECTS_PER_CALL = 8 };
 
 struct function_heading {
   const char *name;

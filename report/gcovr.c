@@ -150,11 +150,10 @@ static bool read_counted(struct results *results, const char *work) {
   return read;
 }
 
-static bool has_drawn(const char *work) {
-  char *xml = xformat("%s/pages/cobertura.xml", work), *html = xformat("%s/pages/index.html", work);
-  bool drawn = file_exists(xml) && file_exists(html);
-  free(html);
-  free(xml);
+static bool is_drawn(const char *parent, const char *name) {
+  char *path = xformat("%s/%s/cobertura.xml", parent, name);
+  bool drawn = file_exists(path);
+  free(path);
   return drawn;
 }
 
@@ -184,7 +183,8 @@ static char *draw(struct results *results, const char *work) {
   if (error) return error;
   struct bytes output = {0};
   int status = run_gcovr(argv, work, &output);
-  if (status < 0 || (status && !missing) || !has_drawn(work) || !read_counted(results, work))
+  if (status < 0 || (status && !missing) || !is_drawn(work, "pages") ||
+      !read_counted(results, work))
     error = failure(status, &output);
   bytes_free(&output);
   return error;
@@ -209,13 +209,20 @@ static char *find_page(const char *out, const char *path) {
   return page;
 }
 
+char *gcovr_erase(const char *out) {
+  char *path = path_absolute(out, "coverage");
+  char *error = !is_drawn(out, "coverage") || tree_remove(path) ? NULL : output_failure(path);
+  free(path);
+  return error;
+}
+
 char *gcovr_draw(struct results *results, const char *out) {
   char *work = path_absolute(out, "coverage.tmp"), *target = path_absolute(out, "coverage");
   char *pages = path_absolute(work, "pages");
   char *error =
       tree_remove(work) && directory_make(pages) ? draw(results, work) : output_failure(work);
-  if (!error && (!tree_remove(target) || rename(pages, target) != 0))
-    error = output_failure(target);
+  if (!error) error = gcovr_erase(out);
+  if (!error && rename(pages, target) != 0) error = output_failure(target);
   tree_remove(work);
   free(pages);
   free(target);

@@ -1,7 +1,6 @@
 /* The entry points that put the other files of this folder to work. */
 #include "report/report.h"
 
-#include "common/files.h"
 #include "report/coverage.h"
 #include "report/output.h"
 #include "report/record.h"
@@ -38,20 +37,9 @@ char *report_coverage(struct results *results, const struct coverage_data *data,
   return error;
 }
 
-/* An earlier run's coverage must not pass for this one's. */
-static char *remove_stale_coverage(const struct results *results, const char *out) {
-  char *path = path_absolute(out, "coverage");
-  char *page = path_absolute(path, "cobertura.xml");
-  char *error = results->after.lines.total || !file_exists(page) || tree_remove(path)
-                    ? NULL
-                    : output_failure(path);
-  free(page);
-  free(path);
-  return error;
-}
-
 char *report_write(const struct results *results, const char *out) {
-  char *error = remove_stale_coverage(results, out);
+  /* An earlier run's coverage must not pass for this one's. */
+  char *error = results->after.lines.total ? NULL : gcovr_erase(out);
   for (size_t i = 0; i < COUNT_OF(reports); i++) {
     struct bytes content = {0};
     char *failure = reports[i].render(results, &content);

@@ -114,11 +114,12 @@ static json_t *view_finding(const struct viewer *viewer, const struct finding *f
 static json_t *view_measure(const char *name, struct tally before, struct tally after,
                             const struct tally *earlier) {
   double change = earlier ? tally_percent(after) - tally_percent(*earlier) : 0;
-  return json_pack("{ss so so so so so so so so ss}", "measure", name, "before",
-                   phrase(text_tally(before)), "after", phrase(text_tally(after)), "before_percent",
-                   phrase(text_percent(before)), "after_percent", phrase(text_percent(after)),
-                   "before_width", text_json("%.1f", before.total ? tally_percent(before) : 0),
-                   "after_width", text_json("%.1f", after.total ? tally_percent(after) : 0), "gain",
+  return json_pack("{ss sb so so so so so so so so ss}", "measure", name, "has_any",
+                   after.total > 0, "before", phrase(text_tally(before)), "after",
+                   phrase(text_tally(after)), "before_percent", phrase(text_percent(before)),
+                   "after_percent", phrase(text_percent(after)), "before_width",
+                   text_json("%.1f", before.total ? tally_percent(before) : 0), "after_width",
+                   text_json("%.1f", after.total ? tally_percent(after) : 0), "gain",
                    text_json("+%s", text_count(after.covered - before.covered).text), "change",
                    earlier ? phrase(text_change(*earlier, after)) : json_null(), "direction",
                    change < 0   ? "down"

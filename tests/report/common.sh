@@ -24,11 +24,10 @@ counted_cc() {
     -fdebug-compilation-dir=/ "$@"
 }
 
-# build_project [DIRECTORY]: builds ./program from there, after copying the fixture if need be.
+# Builds ./program from project/, after copying the fixture there if need be.
 build_project() {
-  local root=${1:-project}
-  [ -d "$root" ] || cp -r "$FIXTURES/project" "$root"
-  counted_cc -c "$root"/src/*.c "$root"/tests/*.c
+  [ -d project ] || cp -r "$FIXTURES/project" project
+  counted_cc -c project/src/*.c project/tests/*.c
   counted_cc ./*.o -o program
   rm -rf suite cases
 }

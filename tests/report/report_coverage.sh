@@ -121,6 +121,15 @@ test_a_failed_run_leaves_no_older_coverage() {
   [ ! -e out/coverage ] || fail "coverage/ is stale"
 }
 
+test_a_directory_of_the_users_is_not_replaced() {
+  measure a b
+  mkdir -p out/coverage && echo mine >out/coverage/notes
+  expect_status 2 cover
+  expect_output "out/coverage: Directory not empty"
+  report '{exit: 2, error: "no tests"}'
+  expect_equal "$(cat out/coverage/notes)" mine
+}
+
 test_a_missing_or_old_gcovr_is_named() {
   expect_status 0 driver out tools
   expect_output "llvm-cov $("$LLVM_BIN/llvm-config" --version)"

@@ -72,7 +72,7 @@ test_sarif_is_as_github_wants_it() {
 test_markdown_holds_no_markup_of_the_users() {
   report typical
   grep -qF '<code>read_name at src/tlv.c:41</code>' out/summary.md || fail "$(cat out/summary.md)"
-  report 'untidy | .findings = [range(50) as $n | .findings[0] | .stack = [range(99) as $n | .place]]'
+  report 'untidy | .findings = [limit(50; .findings[0] | .stack = [limit(99; .place | repeat(.))] | repeat(.))]'
   ! grep -E '<img|</script|`|\|\*|\]\]' out/summary.md || fail "markup got through"
   grep -q 'And 45 more' out/summary.md || fail "the findings were not limited"
   [ "$(wc -c <out/summary.md)" -lt 65536 ] || fail "too long for a comment"
