@@ -16,6 +16,7 @@
 struct twin_note {
   const char *flavour; /* this file's own; "" if it has the project's sanitizers and no pass */
   const char *root;
+  const char *output;               /* where the project's own output was linked */
   const char *paths[FLAVOUR_COUNT]; /* absolute; "" for a flavour that needs no twin */
 };
 
@@ -28,10 +29,12 @@ static inline const char *twin_note_path(const struct twin_note *note, const cha
 
 static inline bool twin_note_decode(const char *text, size_t size, struct twin_note *note) {
   const char *end = text + size;
-  for (int i = 0; i < 2 + FLAVOUR_COUNT; i++) {
+  const char **first[] = {&note->flavour, &note->root, &note->output};
+  const size_t first_count = sizeof first / sizeof *first;
+  for (size_t i = 0; i < first_count + FLAVOUR_COUNT; i++) {
     const char *terminator = memchr(text, 0, end - text);
     if (!terminator) return false;
-    *(i == 0 ? &note->flavour : i == 1 ? &note->root : &note->paths[i - 2]) = text;
+    *(i < first_count ? first[i] : &note->paths[i - first_count]) = text;
     text = terminator + 1;
   }
   return true;
@@ -55,14 +58,20 @@ static inline bool twin_note_in_segment(const Elf64_Phdr *segment, const char *n
   return false;
 }
 
-/* The same for a loaded program or library. */
-static inline bool twin_note_in_memory(const struct dl_phdr_info *object, struct twin_note *note) {
-  for (size_t i = 0; i < object->dlpi_phnum; i++) {
-    const Elf64_Phdr *segment = &object->dlpi_phdr[i];
-    if (twin_note_in_segment(segment, (const char *)(object->dlpi_addr + segment->p_vaddr), note))
-      return true;
+/* The loader lists the program first, so this ends its walk either way. */
+static inline int twin_note_visit(struct dl_phdr_info *program, size_t size, void *note) {
+  (void)size;
+  for (size_t i = 0; i < program->dlpi_phnum; i++) {
+    const Elf64_Phdr *segment = &program->dlpi_phdr[i];
+    if (twin_note_in_segment(segment, (const char *)(program->dlpi_addr + segment->p_vaddr), note))
+      return 1;
   }
-  return false;
+  return -1;
+}
+
+/* The same for the running program. */
+static inline bool twin_note_of_program(struct twin_note *note) {
+  return dl_iterate_phdr(twin_note_visit, note) > 0;
 }
 
 /* The same for the content of a whole file, which may be anything. */

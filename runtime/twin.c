@@ -4,20 +4,11 @@
 #include "common/twin.h"
 
 #include <errno.h>
-#include <link.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum { STATUS_NO_TWIN = 125 };
-
-/* The loader lists the program first. Returns 1 if it has the note, and otherwise -1. */
-static int search_program(struct dl_phdr_info *program, size_t size, void *note) {
-  (void)size;
-  return twin_note_in_memory(program, note) ? 1 : -1;
-}
-
-static bool read_note(struct twin_note *note) { return dl_iterate_phdr(search_program, note) > 0; }
 
 static const char *wanted_flavour(char **environment) {
   static const char prefix[] = "SYMSAN_TWIN=";
@@ -30,7 +21,7 @@ static const char *wanted_flavour(char **environment) {
 void twin_become(char **argv, char **environment) {
   const char *wanted = wanted_flavour(environment);
   struct twin_note note;
-  if (!*wanted || !read_note(&note) || strcmp(wanted, note.flavour) == 0) return;
+  if (!*wanted || !twin_note_of_program(&note) || strcmp(wanted, note.flavour) == 0) return;
   const char *path = twin_note_path(&note, wanted);
   if (path) {
     syscall(SYS_execve, path, argv, environment);
@@ -47,5 +38,5 @@ void twin_become(char **argv, char **environment) {
 
 const char *twin_project_root(void) {
   struct twin_note note;
-  return read_note(&note) ? note.root : NULL;
+  return twin_note_of_program(&note) ? note.root : NULL;
 }

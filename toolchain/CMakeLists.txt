@@ -2,7 +2,7 @@ add_library(toolchain STATIC arguments.c clang.c compile.c input.c link.c object
 target_link_libraries(toolchain PUBLIC common)
 
 # What the wrapper links into the project's programs. It is the same whatever we are built with.
-add_library(symsan-twin SHARED support/dlopen.c)
+add_library(symsan-twin SHARED support/dlopen.c support/self.c)
 symtest_ship_library(symsan-twin)
 add_library(symsan-fuzz STATIC support/fuzz_main.c)
 add_library(symsan-unsanitized STATIC support/unsanitized.c)

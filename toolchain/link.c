@@ -30,7 +30,7 @@ struct link {
   const char *output;
   bool is_shared;
   struct link_input **inputs; /* for each argument; null if it has no twins */
-  char *scratch;
+  char *scratch;              /* null for a probe, which gets no twins */
   struct twin_note note;
 };
 
@@ -202,7 +202,7 @@ static size_t words_left_out(const struct call *call, size_t index) {
 
 /* $ORIGIN in a twin's search path must still mean the directory of the project's own output. */
 static void add_with_origin(const struct link *link, const char *word, strings_t *words) {
-  char *output = path_absolute(NULL, link->output), *origin = path_parent(output);
+  char *origin = path_parent(link->note.output);
   struct bytes text = {0};
   while (*word) {
     size_t size = matches_any(word, "$ORIGIN*")     ? strlen("$ORIGIN")
@@ -214,7 +214,6 @@ static void add_with_origin(const struct link *link, const char *word, strings_t
   add_linker_word(words, bytes_text(&text));
   bytes_free(&text);
   free(origin);
-  free(output);
 }
 
 static bool compile_for_link(const struct link *link, size_t index, enum flavour flavour,
@@ -328,16 +327,19 @@ static void plan_twins(struct link *link, strings_t *paths) {
 }
 
 int link_all(const struct call *call, const char *output) {
-  struct link link = {call, output, .inputs = open_inputs(call), .note.root = call->project.root};
+  char *absolute = path_absolute(NULL, output);
+  struct link link = {call, output, .inputs = open_inputs(call),
+                      .note = {.root = call->project.root, .output = absolute}};
   link.is_shared =
       arguments_have(&call->arguments, "-shared") || arguments_have(&call->arguments, "--shared");
   strings_t paths = {0};
   if (!call->is_probe) plan_twins(&link, &paths);
   int status = link_own(&link);
-  if (status == 0 && !call->is_probe) link_twins(&link);
+  if (status == 0 && link.scratch) link_twins(&link);
   if (link.scratch) tree_remove(link.scratch);
   free(link.scratch);
   strings_free(&paths);
   close_inputs(call, link.inputs);
+  free(absolute);
   return status;
 }

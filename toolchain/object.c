@@ -160,6 +160,7 @@ struct bytes object_of_note(const struct twin_note *note) {
   struct bytes text = {0};
   append_string(&text, note->flavour);
   append_string(&text, note->root);
+  append_string(&text, note->output);
   for (enum flavour flavour = 0; flavour < FLAVOUR_COUNT; flavour++)
     append_string(&text, note->paths[flavour]);
   pad(&text, 4);

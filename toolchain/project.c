@@ -11,46 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The nearest directory at or above `start` that holds one of the names, or null. */
-static char *search_upward(const char *start, const char *name, const char *other_name) {
-  char *directory = path_absolute(NULL, start);
-  for (;;) {
-    char *first = path_absolute(directory, name), *second = path_absolute(directory, other_name);
-    bool found = file_exists(first) || file_exists(second);
-    free(first);
-    free(second);
-    if (found) return directory;
-    char *parent = directory[1] ? path_parent(directory) : NULL;
-    free(directory);
-    if (!parent) return NULL;
-    directory = parent;
-  }
-}
-
-static bool find_configured(struct project *project) {
-  static const char marker[] = STORE_NAME "/" STORE_ROOT_FILE;
-  char *build = search_upward(".", marker, marker);
-  if (!build) return false;
-  char *path = path_absolute(build, marker);
-  struct bytes text = {0};
-  if (!file_read(path, &text)) die("cannot read %s: %s", path, strerror(errno));
-  char *line = xmemdup(bytes_text(&text), strcspn(bytes_text(&text), "\n"));
-  *project = (struct project){path_absolute(build, line), path_parent(path), true};
-  free(line);
-  bytes_free(&text);
-  free(path);
-  free(build);
-  return true;
-}
-
-static char *guess_root(const char *source) {
-  const char *given = getenv("SYMSAN_ROOT");
-  if (given && *given) return path_absolute(NULL, given);
-  char *root = search_upward(".", "symtest.ini", ".git");
-  if (!root) root = search_upward(source, "symtest.ini", ".git");
-  return root ? root : path_absolute(NULL, ".");
-}
-
 /* In a directory that all may write to, such as /tmp, each user has a store. */
 static char *store_beside(const char *output) {
   char *directory = path_parent(output);
@@ -66,9 +26,9 @@ static char *store_beside(const char *output) {
 }
 
 struct project project_find(const char *source, const char *output) {
-  struct project project = {0};
-  if (find_configured(&project)) return project;
-  return (struct project){guess_root(source), store_beside(output), false};
+  char *store = NULL, *root = root_configured(&store);
+  if (root) return (struct project){root, store, true};
+  return (struct project){root_guess(source), store_beside(output), false};
 }
 
 void project_free(struct project *project) {

@@ -1,13 +1,9 @@
 /* Where the project's sources are, and where we keep what we build beside its own output. */
 #pragma once
 
-#include <stdbool.h>
+#include "common/root.h"
 
-/* The store's name. symsan.cmake and symsan-configure make one at the top of the build directory,
- * with the source directory in its file STORE_ROOT_FILE. Other builds get one beside each output.
- */
-#define STORE_NAME ".symsan"
-#define STORE_ROOT_FILE "root"
+#include <stdbool.h>
 
 /* Set while symsan-configure runs a script, whatever that script calls its trial programs. */
 #define PROBE_VARIABLE "SYMSAN_PROBING"
@@ -17,7 +13,8 @@ struct project {
   bool configured; /* the store has a STORE_ROOT_FILE */
 };
 
-/* `source` is any input of the call that makes `output`. */
+/* `source` is any input of the call that makes `output`. A build that neither symsan.cmake nor
+ * symsan-configure set up gets a store beside each output. */
 struct project project_find(const char *source, const char *output);
 void project_free(struct project *project);
 

@@ -88,6 +88,23 @@ SOURCE
   expect_flavours ./a.out words.so
 }
 
+test_twin_finds_data_beside_the_program() {
+  cat >main.c <<'SOURCE'
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+int main(void) {
+  static char link[4096], real[4096];
+  readlink("/proc/self/exe", link, sizeof link - 1);
+  printf("%s %s", link, realpath("/proc/self/exe", real));
+}
+SOURCE
+  quietly symsan-cc main.c
+  for flavour in checked counted; do
+    expect_equal "$(SYMSAN_TWIN=$flavour ./a.out)" "$(./a.out)"
+  done
+}
+
 test_library_loads_in_a_program_that_is_not_ours() {
   compile_all
   quietly symsan-cc -shared words.o blank.o -o libwords.so

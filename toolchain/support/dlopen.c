@@ -1,4 +1,4 @@
-/* libsymsan-twin.so, which only twins link: dlopen of a library that we built opens its twin. */
+/* In a twin, dlopen of a library that we built opens that library's twin. */
 #include "common/twin.h"
 
 #include <dlfcn.h>
@@ -11,12 +11,6 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-/* Ends the loader's walk at the first object with a note: the program, or else a twin library. */
-static int find_own_note(struct dl_phdr_info *object, size_t size, void *note) {
-  (void)size;
-  return twin_note_in_memory(object, note);
-}
 
 /* Looks for a bare name where the loader would have looked for the code at `caller`; by default it
  * would now look where this library says. */
@@ -52,7 +46,7 @@ static bool find_twin(const char *library, char twin[PATH_MAX]) {
   if (file == MAP_FAILED) return false;
   struct twin_note own, note;
   const char *path = NULL;
-  if (dl_iterate_phdr(find_own_note, &own) && twin_note_in_file(file, status.st_size, &note))
+  if (twin_note_of_program(&own) && twin_note_in_file(file, status.st_size, &note))
     path = twin_note_path(&note, own.flavour);
   bool found = path && *path && snprintf(twin, PATH_MAX, "%s", path) < PATH_MAX;
   munmap(file, status.st_size);

@@ -1,0 +1,29 @@
+/* A twin lies in the store, but a program that asks /proc where it is, to find its data, is told
+ * the place of the project's own output. */
+#include "common/twin.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Null unless `path` asks for the program, and we linked that. */
+static const char *own_output(const char *path) {
+  struct twin_note note;
+  bool known = path && strcmp(path, "/proc/self/exe") == 0 && twin_note_of_program(&note);
+  return known ? note.output : NULL;
+}
+
+ssize_t readlink(const char *path, char *target, size_t capacity) {
+  ssize_t (*next)(const char *, char *, size_t) = dlsym(RTLD_NEXT, "readlink");
+  const char *output = own_output(path);
+  if (!output) return next(path, target, capacity);
+  size_t size = strnlen(output, capacity);
+  memcpy(target, output, size);
+  return (ssize_t)size;
+}
+
+char *realpath(const char *path, char *resolved) {
+  char *(*next)(const char *, char *) = dlvsym(RTLD_NEXT, "realpath", "GLIBC_2.3");
+  const char *output = own_output(path);
+  return next(output ? output : path, resolved);
+}
