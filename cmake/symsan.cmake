@@ -31,6 +31,9 @@ if(NOT EXISTS "${_symsan_prefix}/bin/symsan-cc")
 endif()
 set(CMAKE_C_COMPILER "${_symsan_prefix}/bin/symsan-cc")
 set(CMAKE_CXX_COMPILER "${_symsan_prefix}/bin/symsan-c++")
+# If a preset names other compilers, a second run would take that for a change and clear the cache.
+set(CMAKE_C_COMPILER "${CMAKE_C_COMPILER}" CACHE FILEPATH "C compiler" FORCE)
+set(CMAKE_CXX_COMPILER "${CMAKE_CXX_COMPILER}" CACHE FILEPATH "C++ compiler" FORCE)
 
 # CMake would take "symsan-" for a cross-compiler's prefix, and look for symsan-llvm-ar.
 if(NOT DEFINED _symsan_llvm_bin)

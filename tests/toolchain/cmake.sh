@@ -104,16 +104,17 @@ FILE
 {"version": 3, "configurePresets": [{
   "name": "symtest", "binaryDir": "$WORK/build", "generator": "Ninja",
   "toolchainFile": "${TOOLCHAIN#*=}",
-  "cacheVariables": {"SYMSAN_CHAINLOAD_TOOLCHAIN_FILE": "other.cmake",
+  "cacheVariables": {"SYMSAN_CHAINLOAD_TOOLCHAIN_FILE": "other.cmake", "CMAKE_C_COMPILER": "gcc",
                      "CMAKE_BUILD_TYPE": "Release", "CMAKE_INTERPROCEDURAL_OPTIMIZATION": "ON"}}]}
 FILE
   cat >>source/CMakeLists.txt <<'PROJECT'
-cmake_policy(SET CMP0069 NEW)
 include(CheckIncludeFile)
 check_include_file(words.h HAVE_WORDS_H)
 PROJECT
   expect_status 0 cmake -S source --preset symtest -DCMAKE_POLICY_DEFAULT_CMP0069=NEW
   expect_output "words.h - found"
+  expect_status 0 cmake -S source --preset symtest
+  expect_no_output "cache to be deleted"
   expect_equal "$(list_files build/.symsan)" ./root # probes get no twins
   expect_status 0 ninja -C build symtest
   expect_flavours build/count

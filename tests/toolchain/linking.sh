@@ -114,6 +114,13 @@ test_library_loads_in_a_program_that_is_not_ours() {
   expect_equal "$(./a.out)" "explored explored"
 }
 
+test_other_linkers() {
+  compile_all
+  quietly symsan-cc -fuse-ld=gold -shared words.o blank.o -o libwords.so
+  quietly symsan-cc -fuse-ld=gold -Wl,--gc-sections count.o ./libwords.so
+  expect_flavours ./a.out
+}
+
 test_link_time_optimisation() {
   compile_all -flto
   quietly symsan-cc -O2 -flto=thin -Werror count.o words.o blank.o
