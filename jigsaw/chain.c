@@ -21,8 +21,9 @@ static const struct link {
   enum verdict (*solve)(struct problem *problem);
   enum stage stage;
 } links[] = {
-    {stage_narrow, STAGE_INVERT},  {stage_invert, STAGE_INVERT},    {stage_enumerate, STAGE_SEARCH},
-    {stage_descend, STAGE_SEARCH}, {stage_eliminate, STAGE_SEARCH}, {stage_z3, STAGE_Z3},
+    {stage_narrow, STAGE_INVERT},    {stage_invert, STAGE_INVERT}, {stage_enumerate, STAGE_SEARCH},
+    {stage_spare, STAGE_INVERT},     {stage_cases, STAGE_INVERT},  {stage_descend, STAGE_SEARCH},
+    {stage_eliminate, STAGE_SEARCH}, {stage_z3, STAGE_Z3},
 };
 
 struct chain *chain_create(struct jit *jit) {
@@ -40,11 +41,13 @@ void chain_destroy(struct chain *chain) {
 
 static enum verdict run_links(struct problem *problem, bool use_z3, enum stage *dearest) {
   enum verdict verdict = VERDICT_UNKNOWN;
+  enum stage last = STAGE_INVERT;
   for (size_t i = 0; i < COUNT_OF(links) && verdict == VERDICT_UNKNOWN; i++) {
     if (links[i].stage == STAGE_Z3 && !use_z3) break;
     verdict = links[i].solve(problem);
-    *dearest = MAX(*dearest, links[i].stage);
+    last = links[i].stage;
   }
+  *dearest = MAX(*dearest, last);
   return verdict == VERDICT_UNSATISFIABLE && !problem->exact ? VERDICT_UNKNOWN : verdict;
 }
 

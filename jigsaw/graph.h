@@ -16,7 +16,7 @@ struct note {
   /* For the problem's use; they start as zero. */
   uint64_t required, required_mask;
   uint32_t kernel;
-  bool is_atom, is_narrowed, is_free;
+  bool is_atom, is_narrowed, is_free, is_live;
 };
 
 struct graph {

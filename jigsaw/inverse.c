@@ -57,10 +57,14 @@ static void want(const struct step *step, unsigned side, uint64_t value, int lea
   goal_push(step->problem, step->node->arg[side], value, UINT64_MAX, lean);
 }
 
-static bool can_change(const struct step *step, unsigned side) {
-  return note_of(step, side)->facts.span ||
-         note_of(step, side)->facts.low != operand(step, side)->value;
+/* The bits of an operand that are not known to be as they are now. */
+static uint64_t open_bits(const struct step *step, unsigned side) {
+  const struct facts *facts = &note_of(step, side)->facts;
+  const struct node *node = operand(step, side);
+  return (~facts_known(facts) | (node->value ^ facts->ones)) & width_mask(node->width);
 }
+
+static bool can_change(const struct step *step, unsigned side) { return open_bits(step, side); }
 
 /* Of two operands, the one to try first. */
 static unsigned preferred_side(const struct step *step) {
@@ -124,7 +128,7 @@ static void invert_bitwise(const struct step *step) {
   for (unsigned turn = 0; turn < 2; turn++) {
     unsigned side = first ^ turn;
     const struct facts *other = &note_of(step, !side)->facts;
-    uint64_t mine = open & ~facts_known(&note_of(step, side)->facts);
+    uint64_t mine = open & open_bits(step, side);
     uint64_t now = operand(step, side)->value;
     uint64_t value =
         op == OP_XOR ? now ^ mine : bits_blend(mine | (wrong & forced), goal.value, now);
@@ -210,8 +214,8 @@ static void invert_count(const struct step *step) {
     goal_push(step->problem, label, top, top ? -top : UINT64_MAX, 0);
   } else {
     bool adds = count > step->node->value;
-    uint64_t open = (adds ? ~value : value) & ~facts_known(&note_of(step, 0)->facts);
-    for (open &= width_mask(width); open && (uint64_t)__builtin_popcountll(value) != count;) {
+    uint64_t open = (adds ? ~value : value) & open_bits(step, 0);
+    while (open && (uint64_t)__builtin_popcountll(value) != count) {
       uint64_t later = step->careful ? open : open & ~width_mask(random_below(step, width));
       uint64_t bit = later ? later & -later : open & -open;
       open ^= bit;
@@ -288,7 +292,7 @@ static void invert_comparison(const struct step *step) {
   unsigned side = preferred_side(step), width = operand(step, 0)->width;
   enum op op = step->node->op;
   if (op == (step->goal.value ? OP_NE : OP_EQ)) {
-    uint64_t open = ~facts_known(&note_of(step, side)->facts) & width_mask(width);
+    uint64_t open = open_bits(step, side);
     uint64_t later = open & ~width_mask(trailing_zeros(open) + random_magnitude(step, width));
     uint64_t bit = later ? later & -later : open & -open;
     goal_push(step->problem, step->node->arg[side], ~operand(step, side)->value, bit, 0);

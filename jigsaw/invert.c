@@ -5,7 +5,7 @@
 #include "jigsaw/inverse.h"
 #include "jigsaw/stages.h"
 
-enum { WORK_PER_STEP = 40, BUDGET = 20000, MIN_WALKS = 2, MAX_LEAP = 256 };
+enum { WORK_PER_STEP = 40, BUDGET = 20000, MAX_LEAP = 256 };
 
 static void set_variable(struct problem *problem, size_t number, const struct goal *goal) {
   const struct byte_set *domain = &problem->variables.items[number].domain;
@@ -118,10 +118,20 @@ static bool leap(struct problem *problem) {
   return false;
 }
 
+static uint64_t deadline_of(const struct problem *problem) {
+  return problem_deadline(problem, BUDGET + 40 * (uint64_t)problem->size);
+}
+
+enum verdict invert_once(struct problem *problem) {
+  return leap(problem) || walk(problem, true, deadline_of(problem)) ? VERDICT_SOLVED
+                                                                    : VERDICT_UNKNOWN;
+}
+
 enum verdict stage_invert(struct problem *problem) {
-  uint64_t deadline = problem_deadline(problem, BUDGET + 40 * (uint64_t)problem->size);
-  if (leap(problem)) return VERDICT_SOLVED;
-  for (unsigned walks = 0; walks < MIN_WALKS || problem->work < deadline; walks++)
-    if (walk(problem, walks == 0, deadline)) return VERDICT_SOLVED;
+  uint64_t deadline = deadline_of(problem);
+  if (invert_once(problem) == VERDICT_SOLVED) return VERDICT_SOLVED;
+  do {
+    if (walk(problem, false, deadline)) return VERDICT_SOLVED;
+  } while (problem->work < deadline);
   return VERDICT_UNKNOWN;
 }

@@ -63,6 +63,35 @@ static void narrow_comparison(struct problem *problem, const struct node *node, 
   }
 }
 
+static void narrow_choice(struct problem *problem, const struct node *node,
+                          const struct facts *result) {
+  const struct note *notes = problem->graph.notes;
+  for (unsigned arm = 1; arm <= 2; arm++) {
+    struct facts both = *result;
+    if (!facts_meet(&both, &notes[node->arg[arm]].facts, node->width))
+      learn(problem, node->arg[0], facts_exactly(arm != 1, 1));
+  }
+  const struct facts *condition = &notes[node->arg[0]].facts;
+  if (!condition->span) learn(problem, node->arg[condition->low ? 1 : 2], *result);
+}
+
+static void narrow_bits(struct problem *problem, const struct node *node,
+                        const struct facts *result) {
+  for (unsigned side = 0; side < 2; side++) {
+    const struct facts *other = &problem->graph.notes[node->arg[!side]].facts;
+    struct facts mine = facts_none(node->width);
+    mine.ones = result->ones & (node->op == OP_AND ? UINT64_MAX : other->zeros);
+    mine.zeros = result->zeros & (node->op == OP_OR    ? UINT64_MAX
+                                  : node->op == OP_AND ? other->ones
+                                                       : other->zeros);
+    if (node->op == OP_XOR) {
+      mine.ones |= result->zeros & other->ones;
+      mine.zeros |= result->ones & other->ones;
+    }
+    learn(problem, node->arg[side], mine);
+  }
+}
+
 static void narrow_operands(struct problem *problem, label_t label) {
   const struct graph *graph = &problem->graph;
   const struct node *node = &graph->nodes[label];
@@ -87,6 +116,10 @@ static void narrow_operands(struct problem *problem, label_t label) {
              (node->op == OP_OR && (of_a->zeros | of_b->zeros) == width_mask(width))) {
     learn_as(problem, a, sub, width, result, of_b);
     learn_as(problem, b, sub, width, result, of_a);
+  } else if (node->op == OP_AND || node->op == OP_OR || node->op == OP_XOR) {
+    narrow_bits(problem, node, result);
+  } else if (node->op == OP_SELECT) {
+    narrow_choice(problem, node, result);
   } else if (node->op == OP_SHL && !of_b->span && of_b->low < width &&
              bit_length(~of_a->zeros & width_mask(width)) + of_b->low <= width) {
     learn_as(problem, a, (struct node){.op = OP_LSHR}, width, result, of_b);

@@ -4,7 +4,13 @@
 
 #include "jigsaw/wiring.h"
 
-enum { WORK_PER_NODE = 5, WORK_PER_GOAL = 25, WORK_PER_TABLE = 150, MINIMISE_WORK = 100000 };
+enum {
+  WORK_PER_NODE = 5,
+  WORK_PER_GOAL = 25,
+  MAX_CHAIN = 128,
+  WORK_PER_TABLE = 150,
+  MINIMISE_WORK = 100000
+};
 
 void problem_reset(struct problem *problem, const uint8_t *tables) {
   graph_reset(&problem->graph, tables);
@@ -31,6 +37,23 @@ label_t problem_add_variable(struct problem *problem, struct variable variable) 
       graph_variable(&problem->graph, problem->variables.count, variable.start, &facts);
   VEC_PUSH(&problem->variables, variable);
   return variable.label;
+}
+
+static bool facts_allow(const struct graph *graph, label_t label, struct goal goal) {
+  const struct facts *facts = &graph->notes[label].facts;
+  unsigned width = graph->nodes[label].width;
+  return goal.mask == width_mask(width) ? facts_admit(facts, goal.value & goal.mask, width)
+                                        : facts_admit_bits(facts, goal.value, goal.mask);
+}
+
+bool goal_is_possible(const struct graph *graph, label_t label, struct goal goal) {
+  for (unsigned depth = 0; facts_allow(graph, label, goal); depth++) {
+    const struct node *node = &graph->nodes[label];
+    if (node->op != OP_SELECT || depth == MAX_CHAIN || facts_allow(graph, node->arg[1], goal))
+      return true;
+    label = node->arg[2];
+  }
+  return false;
 }
 
 static void push(struct problem *problem, label_t label, uint64_t value, uint64_t mask) {

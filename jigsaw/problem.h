@@ -57,13 +57,8 @@ void problem_require(struct problem *problem, label_t label, uint64_t value);
 /* Makes the atoms, after the last requirement. */
 void problem_seal(struct problem *problem);
 
-/* Whether the facts of a node allow it this goal's value. */
-static inline bool goal_is_possible(const struct graph *graph, label_t label, struct goal goal) {
-  const struct facts *facts = &graph->notes[label].facts;
-  unsigned width = graph->nodes[label].width;
-  return goal.mask == width_mask(width) ? facts_admit(facts, goal.value & goal.mask, width)
-                                        : facts_admit_bits(facts, goal.value, goal.mask);
-}
+/* False if facts rule out this goal's value for a node, or for every arm of a chain of choices. */
+bool goal_is_possible(const struct graph *graph, label_t label, struct goal goal);
 
 /* The kernel of a node of at most 32 bits. */
 uint32_t problem_kernel(struct problem *problem, label_t label);

@@ -9,6 +9,12 @@
 enum verdict stage_narrow(struct problem *problem);
 /* Works backward from a false atom to the bytes that would make it true, and repeats. */
 enum verdict stage_invert(struct problem *problem);
+/* Only its first, careful, attempt. */
+enum verdict invert_once(struct problem *problem);
+/* Tries the case in which the constraints that join several bytes keep all those bytes. */
+enum verdict stage_spare(struct problem *problem);
+/* Narrows and inverts each case of the problem's choices and disjunctions. */
+enum verdict stage_cases(struct problem *problem);
 /* Tries every candidate, where there are few. */
 enum verdict stage_enumerate(struct problem *problem);
 /* Descends the atoms' distances. */

@@ -88,18 +88,22 @@ static void evaluate(struct survey *survey, label_t label) {
 static bool holds_operands(const struct survey *survey, label_t label) {
   const struct node *nodes = survey->path->exprs.nodes, *node = &nodes[label];
   uint64_t value = survey->nodes.items[label].value;
-  const struct node *constant = NULL;
-  for (unsigned i = 0; i < op_table[node->op].operands; i++)
-    if (nodes[node->arg[i]].op == OP_CONST) constant = &nodes[node->arg[i]];
+  if (node->op == OP_ZEXT || node->op == OP_SEXT) return true;
+  if (op_table[node->op].operands != 2) return false;
+  const struct node *last = &nodes[node->arg[1]];
+  bool one_is_held = false;
+  for (unsigned i = 0; i < 2; i++)
+    one_is_held |=
+        nodes[node->arg[i]].op == OP_CONST || survey->nodes.items[node->arg[i]].held_from != NEVER;
   // clang-format off
   switch (node->op) {
-  case OP_ZEXT: case OP_SEXT: case OP_CONCAT: return true;
-  case OP_ADD: case OP_SUB: case OP_XOR: return constant;
-  case OP_MUL: return constant && constant->value & 1;
+  case OP_CONCAT: return true;
+  case OP_ADD: case OP_SUB: case OP_XOR: return one_is_held;
+  case OP_MUL: return last->op == OP_CONST && last->value & 1;
   case OP_AND: return value == width_mask(node->width);
   case OP_OR: return value == 0;
-  case OP_EQ: return constant && value;
-  case OP_NE: return constant && !value;
+  case OP_EQ: return one_is_held && value;
+  case OP_NE: return one_is_held && !value;
   default: return false;
   }
   // clang-format on
