@@ -67,6 +67,9 @@ struct trace_header {
   uint32_t node_limit; /* at most TRACE_MAX_NODES; past it, tracing stops and the program goes on */
   uint32_t self_check; /* compare each node's value with the one that the program computed */
   uint32_t aim_faults; /* record BRANCH_FAULT */
+  /* For a text that may grow: how many bytes after the labelled ones a node may name. They read as
+   * zero, and an answer that changes them asks for a longer text. */
+  uint32_t spare_bytes;
   /* Set by the runtime. A count may exceed its array's length, once that is full. */
   uint32_t node_count; /* includes the unused node 0 */
   uint32_t branch_count;

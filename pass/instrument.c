@@ -2,6 +2,7 @@
  * body for each function of the explored one. */
 #include "pass/pass.h"
 
+#include "pass/trace/clones.h"
 #include "pass/trace/counters.h"
 
 #include <string.h>
@@ -38,6 +39,7 @@ void instrument_pass(LLVMModuleRef module) {
       counters_insert(&sites, *function);
     }
   }
+  if (sites.flavour == FLAVOUR_EXPLORED) clones_add(&sites, &functions);
   sites_finish(&sites);
   ir_close(&ir);
   VEC_FREE(&functions);

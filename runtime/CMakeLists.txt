@@ -5,3 +5,28 @@ target_link_libraries(symsan-rt PRIVATE expr)
 target_link_options(symsan-rt PRIVATE LINKER:-z,now,-z,nodelete)
 set_target_properties(symsan-rt PROPERTIES C_VISIBILITY_PRESET hidden)
 symtest_ship_library(symsan-rt)
+
+# The tracer and the models must not call what the models interpose, so no loop may become a call.
+file(GLOB tracer CONFIGURE_DEPENDS trace/*.c)
+set_source_files_properties(${tracer} PROPERTIES COMPILE_OPTIONS -fno-builtin)
+
+# libsymsan-models.so is preloaded into traced processes. One model needs its tail call made.
+file(GLOB models CONFIGURE_DEPENDS models/*.c)
+add_library(symsan-models SHARED ${models})
+target_link_libraries(symsan-models PRIVATE symsan-rt)
+target_compile_options(symsan-models PRIVATE -O2 -fno-builtin -U_FORTIFY_SOURCE)
+target_link_options(symsan-models PRIVATE LINKER:-z,now,-Bsymbolic-functions)
+set_target_properties(symsan-models PROPERTIES C_VISIBILITY_PRESET hidden INSTALL_RPATH "$ORIGIN"
+                                               BUILD_WITH_INSTALL_RPATH ON)
+symtest_ship_library(symsan-models)
+
+# Headers that stand in front of a C++ library's own, in the explored flavour.
+function(ship_shims library)
+  foreach(header IN LISTS ARGN)
+    get_filename_component(folder "${header}" DIRECTORY)
+    configure_file(models/include/${library}.in include/${header} @ONLY)
+    symtest_ship_file("${CMAKE_CURRENT_BINARY_DIR}/include/${header}" share/symsan/include/${folder})
+  endforeach()
+endfunction()
+ship_shims(libstdc++ bits/basic_string.tcc bits/istream.tcc bits/streambuf.tcc)
+ship_shims(libc++ __string/extern_template_lists.h)

@@ -9,6 +9,7 @@ struct ir ir_open(LLVMModuleRef module) {
   LLVMContextRef context = LLVMGetModuleContext(module);
   return (struct ir){.module = module,
                      .context = context,
+                     .layout = LLVMGetModuleDataLayout(module),
                      .builder = LLVMCreateBuilderInContext(context),
                      .none = LLVMVoidTypeInContext(context),
                      .i8 = LLVMInt8TypeInContext(context),
@@ -84,6 +85,14 @@ void ir_add_constructor(const struct ir *ir, LLVMValueRef function, unsigned pri
   VEC_FREE(&entries);
 }
 
+LLVMValueRef ir_call_intrinsic(const struct ir *ir, const char *name, LLVMValueRef pointer) {
+  unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+  LLVMTypeRef overload = ir->pointer;
+  LLVMValueRef callee =
+      LLVMGetIntrinsicDeclaration(ir->module, id, &overload, LLVMIntrinsicIsOverloaded(id) ? 1 : 0);
+  return LLVMBuildCall2(ir->builder, LLVMGlobalGetValueType(callee), callee, &pointer, 1, "");
+}
+
 LLVMValueRef ir_offset(const struct ir *ir, LLVMValueRef address, uint64_t bytes) {
   LLVMValueRef index = ir_i64(ir, bytes);
   return bytes ? LLVMBuildGEP2(ir->builder, ir->i8, address, &index, 1, "") : address;
@@ -95,6 +104,7 @@ static unsigned nosanitize_kind(const struct ir *ir) {
 
 static LLVMValueRef mark_as_own(const struct ir *ir, LLVMValueRef access) {
   LLVMValueRef empty = LLVMMetadataAsValue(ir->context, LLVMMDNodeInContext2(ir->context, NULL, 0));
+  LLVMSetAlignment(access, 1);
   LLVMSetMetadata(access, nosanitize_kind(ir), empty);
   return access;
 }
@@ -111,9 +121,16 @@ bool ir_is_own_access(const struct ir *ir, LLVMValueRef instruction) {
   return LLVMGetMetadata(instruction, nosanitize_kind(ir)) != NULL;
 }
 
-void ir_position_at_head(const struct ir *ir, LLVMBasicBlockRef block) {
+LLVMValueRef ir_first_after_phis(LLVMBasicBlockRef block) {
   LLVMValueRef first = LLVMGetFirstInstruction(block);
-  while (LLVMIsAPHINode(first) || LLVMIsALandingPadInst(first) || LLVMIsAAllocaInst(first))
+  while (LLVMIsAPHINode(first))
+    first = LLVMGetNextInstruction(first);
+  return first;
+}
+
+void ir_position_at_head(const struct ir *ir, LLVMBasicBlockRef block) {
+  LLVMValueRef first = ir_first_after_phis(block);
+  while (LLVMIsALandingPadInst(first) || LLVMIsAAllocaInst(first))
     first = LLVMGetNextInstruction(first);
   LLVMPositionBuilderBefore(ir->builder, first);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -11,11 +12,14 @@
 #define EACH_INSTRUCTION(instruction, block)                                                       \
   for (LLVMValueRef(instruction) = LLVMGetFirstInstruction(block); (instruction);                  \
        (instruction) = LLVMGetNextInstruction(instruction))
+#define EACH_USE(use, value)                                                                       \
+  for (LLVMUseRef(use) = LLVMGetFirstUse(value); (use); (use) = LLVMGetNextUse(use))
 
 /* A module, with a builder and the types that are used all the time. */
 struct ir {
   LLVMModuleRef module;
   LLVMContextRef context;
+  LLVMTargetDataRef layout;
   LLVMBuilderRef builder;
   LLVMTypeRef none, i8, i16, i32, i64, pointer;
 };
@@ -49,11 +53,15 @@ LLVMValueRef ir_declare(const struct ir *ir, const char *name, LLVMTypeRef type)
 LLVMValueRef ir_define(const struct ir *ir, const char *name, LLVMValueRef content, bool constant);
 void ir_add_constructor(const struct ir *ir, LLVMValueRef function, unsigned priority);
 
+/* Calls an intrinsic whose one argument is a pointer. */
+LLVMValueRef ir_call_intrinsic(const struct ir *ir, const char *name, LLVMValueRef pointer);
+
 LLVMValueRef ir_offset(const struct ir *ir, LLVMValueRef address, uint64_t bytes);
 /* Accesses of our own, which neither tracing nor the project's sanitizers look at. */
 LLVMValueRef ir_load(const struct ir *ir, LLVMTypeRef type, LLVMValueRef address);
 void ir_store(const struct ir *ir, LLVMValueRef value, LLVMValueRef address);
 bool ir_is_own_access(const struct ir *ir, LLVMValueRef instruction);
 
+LLVMValueRef ir_first_after_phis(LLVMBasicBlockRef block);
 /* Moves the builder past the block's phis, landing pad and allocas. */
 void ir_position_at_head(const struct ir *ir, LLVMBasicBlockRef block);

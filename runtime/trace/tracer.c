@@ -1,12 +1,98 @@
-/* The start of a traced run. No function has a traced body yet, so nothing is recorded. */
+/* The start of a traced process and of its run, and what the rest of the runtime asks of it. */
 #include "runtime/trace/tracer.h"
 
-#pragma GCC diagnostic ignored "-Wunused-parameter"
+#include "runtime/trace/address.h"
+#include "runtime/trace/bundle.h"
+#include "runtime/trace/objects.h"
+#include "runtime/trace/record.h"
 
-bool tracer_init(void) { return true; }
-void tracer_begin(struct trace *trace, const uint8_t *input, size_t length, size_t labelled_size) {}
-void tracer_label_file(uint64_t device, uint64_t inode) {}
-void tracer_label_memory(const void *address, size_t offset, size_t size) {}
-void tracer_label_length(const void *address, size_t size, size_t element_size, int64_t extra) {}
-void tracer_freeze(const char *text, enum freeze_reason reason) {}
-uint64_t tracer_activity(void) { return 0; }
+#include <sys/mman.h>
+
+enum { FREEZE_MAX_VISITS = 256 }; /* nodes followed from one byte of a frozen text */
+
+EXPORTED struct tracer tracer;
+
+void *reserve_pages(size_t size) {
+  void *pages =
+      mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED) return NULL;
+  madvise(pages, size, MADV_NOHUGEPAGE); /* they are touched sparsely, and copied by each fork */
+  madvise(pages, size, MADV_DONTDUMP);
+  return pages;
+}
+
+/* The shadow comes last, because having one is what selects the traced bodies. */
+bool tracer_init(void) {
+  return __symsan_shadow.flags || (nodes_init() && record_init() && objects_init() &&
+                                   address_init() && bundles_init() && shadow_init());
+}
+
+void tracer_begin(struct trace *trace, const uint8_t *input, size_t length, size_t labelled_size) {
+  if (!__symsan_shadow.flags) return;
+  trace->header.node_count = 1;
+  trace->nodes[0] = (struct node){0};
+  tracer.nodes = trace->nodes;
+  tracer.input = input;
+  tracer.length = length;
+  tracer.labelled_size = labelled_size;
+  tracer.self_check = trace->header.self_check;
+  tracer.aim_faults = trace->header.aim_faults;
+  tracer.trace = trace;
+}
+
+void tracer_label_file(uint64_t device, uint64_t inode) {
+  if (!tracer.trace) return;
+  tracer.device = device;
+  tracer.inode = inode;
+  tracer.has_file = true;
+}
+
+void tracer_label_memory(const void *address, size_t offset, size_t size) {
+  if (tracer.trace) shadow_label_input(address, offset, size);
+}
+
+void tracer_label_length(const void *address, size_t size, size_t element_size, int64_t extra) {
+  if (!tracer.trace) return;
+  struct term count = term_with(OP_ADD, term_with(OP_UDIV, term_length(), element_size), extra);
+  shadow_store(address, term_resize(count, 8 * size, false));
+}
+
+static void freeze_bytes(uint32_t offset, uint32_t size, enum freeze_reason reason) {
+  struct trace *trace = tracer.trace;
+  uint32_t count = smaller(trace->header.freeze_count, TRACE_MAX_FREEZES);
+  for (struct freeze *freeze = trace->freezes + count; freeze-- > trace->freezes;)
+    if (freeze->reason == reason && offset - freeze->offset <= freeze->size) {
+      freeze->size = larger(freeze->size, offset + size - freeze->offset);
+      return;
+    }
+  uint32_t index = __atomic_fetch_add(&trace->header.freeze_count, 1, __ATOMIC_RELAXED);
+  if (index < TRACE_MAX_FREEZES) trace->freezes[index] = (struct freeze){offset, size, reason};
+}
+
+static void freeze_leaves(label_t label, enum freeze_reason reason, unsigned *visits_left) {
+  if (!*visits_left) return;
+  --*visits_left;
+  const struct node *node = &tracer.nodes[label];
+  if (node->op == OP_INPUT) freeze_bytes(node->arg[0], node->width / 8, reason);
+  for (unsigned i = 0; i < op_table[node->op].operands; i++)
+    freeze_leaves(node->arg[i], reason, visits_left);
+}
+
+void tracer_freeze(const char *text, enum freeze_reason reason) {
+  if (!tracer.trace || !text) return;
+  do {
+    cell_t cell;
+    shadow_read(text, &cell, 1);
+    cells_validate(&cell, (const uint8_t *)text, 1);
+    unsigned visits_left = FREEZE_MAX_VISITS;
+    if (cell & CELL_INPUT)
+      freeze_bytes(cell & ~CELL_INPUT, 1, reason);
+    else if (cell)
+      freeze_leaves(cell_label(cell), reason, &visits_left);
+  } while (*text++);
+}
+
+uint64_t tracer_activity(void) {
+  if (!tracer.trace) return 0;
+  return (uint64_t)tracer.trace->header.node_count + tracer.trace->header.branch_count;
+}

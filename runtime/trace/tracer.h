@@ -4,26 +4,29 @@
 #pragma once
 
 #include "common/trace.h"
+#include "runtime/export.h"
 
 /* Reserves shadow memory and selects the traced bodies. Call it before any instrumented code runs.
  * False, with errno set, if the address space has no room. */
-bool tracer_init(void);
+bool tracer_init(void) SHARED(tracer_init);
 
 /* Starts the one traced run of this process. The engine has prepared the trace's header. The input
  * has `length` bytes, and `labelled_size` counts its terminator too. */
-void tracer_begin(struct trace *trace, const uint8_t *input, size_t length, size_t labelled_size);
+void tracer_begin(struct trace *trace, const uint8_t *input, size_t length, size_t labelled_size)
+    SHARED(tracer_begin);
 
 /* From now on the file with this identity holds the input, however it is read. */
-void tracer_label_file(uint64_t device, uint64_t inode);
+void tracer_label_file(uint64_t device, uint64_t inode) SHARED(tracer_label_file);
 
 /* These bytes are the input's, from `offset`. */
-void tracer_label_memory(const void *address, size_t offset, size_t size);
+void tracer_label_memory(const void *address, size_t offset, size_t size)
+    SHARED(tracer_label_memory);
 
 /* This integer of `size` bytes is the input's length / `element_size` + `extra`. */
 void tracer_label_length(const void *address, size_t size, size_t element_size, int64_t extra);
 
 /* Notes which input bytes this string was computed from. Safe in a signal handler. */
-void tracer_freeze(const char *text, enum freeze_reason reason);
+void tracer_freeze(const char *text, enum freeze_reason reason) SHARED(tracer_freeze);
 
 /* A number that grows whenever something is computed from the input. */
 uint64_t tracer_activity(void);

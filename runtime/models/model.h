@@ -1,0 +1,106 @@
+/* Models of the C library. They are preloaded into traced processes only, and so stand in for its
+ * functions wherever those are called by name, in prebuilt libraries too.
+ *
+ * A model always lets the real function do the work, and then explains what it did with labels. An
+ * explanation that does not give the real result is dropped. Models call one another's work only
+ * through REAL, and leave errno as the real function left it. */
+#pragma once
+
+#include "runtime/trace/address.h"
+#include "runtime/trace/record.h"
+#include "runtime/trace/shadow.h"
+
+/* Defines the symbol `name`, under a C name that no header's macro or inline function has. */
+#define MODEL(type, name, ...) MODEL_OF_SYMBOL(type, name, #name, __VA_ARGS__)
+#define MODEL_OF_SYMBOL(type, name, symbol, ...)                                                   \
+  EXPORTED type model_##name(__VA_ARGS__) __asm__(symbol);                                         \
+  type model_##name(__VA_ARGS__)
+
+/* The function that a model stands in for. REAL_AS is for one whose model is in another file. */
+#define REAL(name) REAL_AS(model_##name, #name)
+#define REAL_AS(like, symbol)                                                                      \
+  ((__typeof__(&(like)))({                                                                         \
+    static void *found;                                                                            \
+    found ? found : (found = find_real(symbol));                                                   \
+  }))
+
+void *find_real(const char *symbol);
+
+size_t real_strnlen(const char *text, size_t limit);
+static inline size_t real_strlen(const char *text) { return real_strnlen(text, SIZE_MAX); }
+
+static inline bool run_has_begun(void) { return tracer.trace != NULL; }
+
+/* The labels that the caller passed. Every model takes them first of all. */
+struct call {
+  uint32_t waiting;
+};
+
+static inline struct call take_call(void) {
+  struct call call = {__symsan_thread.waiting};
+  __symsan_thread.waiting = 0;
+  return call;
+}
+
+/* Valid until instrumented code runs again. */
+static inline struct term argument(struct call call, unsigned slot, uint64_t bits, unsigned width) {
+  label_t label = call.waiting >> slot & 1 ? __symsan_thread.slots[slot] : 0;
+  return term_matching(label, bits & width_mask(width), width);
+}
+
+static inline struct term size_argument(struct call call, unsigned slot, size_t size) {
+  return argument(call, slot, size, 64);
+}
+
+static inline struct term pointer_argument(struct call call, unsigned slot, const void *pointer) {
+  return argument(call, slot, (uintptr_t)pointer, 64);
+}
+
+static inline struct term word(uint64_t bits) { return constant(bits, 64); }
+
+/* The real result, with the label of the term that should explain it. */
+static inline struct term explained(uint64_t bits, struct term term) {
+  return term_checked(term.label, bits & width_mask(term.width), term.width);
+}
+
+/* Each returns the real result, and hands the term's label to the caller. */
+uint64_t give(uint64_t result, struct term term);
+
+static inline int give_int(int result, struct term term) {
+  return (int)give(result, term_resize(term, 32, true));
+}
+
+static inline void *give_pointer(const void *result, struct term term) {
+  return (void *)give((uintptr_t)result, term);
+}
+
+/* The function read or wrote that many bytes there, so the path depends on where that is. */
+static inline void note_access(struct term address, struct term size) {
+  if (address.label || size.label) address_access(address, size);
+}
+
+static inline bool any_label(const void *address, size_t size) {
+  return run_has_begun() && shadow_any(address, size);
+}
+
+static inline void clear_labels(const void *address, size_t size) {
+  if (run_has_begun()) shadow_clear(address, size);
+}
+
+static inline void copy_labels(const void *to, const void *from, size_t size) {
+  if (run_has_begun()) shadow_copy(to, from, size);
+}
+
+/* The term of the number of `size` bytes at this address. */
+static inline struct term term_at(const void *address, unsigned size) {
+  uint64_t bits = read_bits(address, size);
+  return run_has_begun() ? shadow_load(address, size, bits) : constant(bits, 8 * size);
+}
+
+/* Labels a number that the real function stored. */
+static inline void explain_at(const void *address, struct term term) {
+  if (run_has_begun()) shadow_store(address, explained(read_bits(address, term.width / 8), term));
+}
+
+/* The offset in the input that this byte is a copy of, or -1. */
+long input_offset_of(const void *address);

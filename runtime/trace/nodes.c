@@ -1,0 +1,139 @@
+/* Nodes are found again through a hash table that takes no lock. It only saves space, so a race may
+ * lose an entry and no harm is done. It starts small, as most runs are short and each page that
+ * they touch is a fault, and moves to a larger region whenever it is half full. */
+#include "runtime/trace/nodes.h"
+
+#include "common/input.h"
+#include "runtime/trace/record.h"
+
+enum {
+  FIRST_SLOTS = 1 << 11,
+  GROWTH = 4,
+  LABEL_MASK = TRACE_MAX_NODES - 1, /* a slot's other bits are from the hash */
+  MAX_PROBES = 64,
+  /* A site may make this fraction of the nodes that are still free, so no loop can take all. */
+  SITE_SHARE = 16,
+  SITE_MIN_NODES = 256,
+};
+
+/* The table of n slots is slots[n, 2n), so one variable says where it is and how large. */
+static uint32_t *slots;
+static uint32_t capacity = FIRST_SLOTS;
+
+bool nodes_init(void) {
+  slots = reserve_pages(sizeof *slots * 2 * 2 * GROWTH * TRACE_MAX_NODES);
+  return slots != NULL;
+}
+
+static uint64_t hash_node(const struct node *node) {
+  uint64_t hash = (node->value ^ (uint64_t)node->arg[2] << 40) * UINT64_C(0x9e3779b97f4a7c15);
+  hash ^= (uint64_t)node->arg[0] << 32 | node->arg[1];
+  hash ^= (uint64_t)(node->op << 16 | node->width << 8 | node->low) << 13;
+  hash = (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93);
+  return hash ^ hash >> 32;
+}
+
+static bool same_node(const struct node *a, const struct node *b) {
+  return a->value == b->value && a->arg[0] == b->arg[0] && a->arg[1] == b->arg[1] &&
+         a->arg[2] == b->arg[2] && a->op == b->op && a->width == b->width && a->low == b->low;
+}
+
+static uint32_t tag_of(uint64_t hash) { return (uint32_t)(hash >> 32) & ~(uint32_t)LABEL_MASK; }
+
+/* The node's label; or 0, with `*vacant` the slot where it belongs. */
+static label_t find(uint32_t size, const struct node *node, uint64_t hash, uint32_t **vacant) {
+  for (unsigned probe = 0; probe < MAX_PROBES; probe++) {
+    *vacant = &slots[size + ((hash + probe) & (size - 1))];
+    uint32_t slot = __atomic_load_n(*vacant, __ATOMIC_ACQUIRE), label = slot & LABEL_MASK;
+    if (!slot) break;
+    if (slot - label == tag_of(hash) && same_node(&tracer.nodes[label], node)) return label;
+  }
+  return 0;
+}
+
+static void grow(uint32_t size, label_t count) {
+  if (!__atomic_compare_exchange_n(&capacity, &size, size * GROWTH, false, __ATOMIC_RELAXED,
+                                   __ATOMIC_RELAXED))
+    return;
+  for (label_t label = 1; label < count; label++) {
+    uint64_t hash = hash_node(&tracer.nodes[label]);
+    uint32_t *vacant;
+    if (!find(size * GROWTH, &tracer.nodes[label], hash, &vacant))
+      __atomic_store_n(vacant, tag_of(hash) | label, __ATOMIC_RELEASE);
+  }
+}
+
+static unsigned bits_of(label_t label) { return (tracer.nodes[label].marks & MARK_BITS) + 1; }
+
+/* How many low bits of the node can be set, for any input. It may exceed the width. */
+static int significant_bits(const struct node *node) {
+  if (node->op == OP_CONST) return (int)bit_length(node->value);
+  if (node->op == OP_LENGTH) return (int)bit_length(INPUT_MAX_BYTES);
+  if (node->op == OP_INPUT || node->op == OP_LOOKUP) return node->width;
+  int a = (int)bits_of(node->arg[0]), b = node->arg[1] ? (int)bits_of(node->arg[1]) : 0;
+  const struct node *second = &tracer.nodes[node->arg[1]];
+  uint64_t by = node->arg[1] && second->op == OP_CONST ? second->value : 0;
+  // clang-format off
+  switch (node->op) {
+  case OP_ZEXT: return a;
+  case OP_AND: return a < b ? a : b;
+  case OP_OR: case OP_XOR: return a > b ? a : b;
+  case OP_ADD: return (a > b ? a : b) + 1;
+  case OP_MUL: return a + b;
+  case OP_UDIV: return by ? a + 1 - b : node->width;
+  case OP_UREM: return by ? (int)bit_length(by - 1) : a;
+  case OP_SHL: return by ? a + (int)smaller(by, 64) : node->width;
+  case OP_LSHR: return a - (int)smaller(by, 64);
+  case OP_EXTRACT: return a - node->low;
+  case OP_CONCAT: return a + second->width;
+  case OP_SELECT: return (int)larger(b, bits_of(node->arg[2]));
+  case OP_CTPOP: case OP_CTLZ: case OP_CTTZ: return (int)bit_length(node->width);
+  default: return node->width;
+  }
+  // clang-format on
+}
+
+/* Leaves are free to every site: there are only so many, and the next branch may need them. */
+static bool may_add(const struct node *node) {
+  struct trace_header *header = &tracer.trace->header;
+  uint32_t limit = smaller(header->node_limit, TRACE_MAX_NODES);
+  uint32_t count = __atomic_load_n(&header->node_count, __ATOMIC_RELAXED);
+  if (count >= limit) {
+    header->full = true;
+    record_loss(LOSS_TABLE_FULL);
+    return false;
+  }
+  if (node->op == OP_INPUT && count < limit / 2) return true;
+  uint32_t *made = &site_usage(__symsan_thread.site)->nodes;
+  if (*made >= larger((limit - count) / SITE_SHARE, SITE_MIN_NODES)) {
+    record_loss(LOSS_HOT_LOOP);
+    return false;
+  }
+  ++*made;
+  return true;
+}
+
+label_t nodes_intern(const struct node *node) {
+  uint32_t size = __atomic_load_n(&capacity, __ATOMIC_RELAXED), *vacant;
+  uint64_t hash = hash_node(node);
+  label_t label = find(size, node, hash, &vacant);
+  if (label || !may_add(node)) return label;
+  label = __atomic_fetch_add(&tracer.trace->header.node_count, 1, __ATOMIC_RELAXED);
+  if (label >= TRACE_MAX_NODES) return 0;
+  int bits = significant_bits(node);
+  tracer.nodes[label] = *node;
+  tracer.nodes[label].marks = bits < 1 ? 0 : smaller(bits, node->width) - 1;
+  __atomic_store_n(vacant, tag_of(hash) | label, __ATOMIC_RELEASE);
+  if (label > size / 2) grow(size, label + 1);
+  return label;
+}
+
+uint8_t *nodes_add_table(size_t size) {
+  uint32_t *used = &tracer.trace->header.tables_size;
+  uint32_t offset = __atomic_load_n(used, __ATOMIC_RELAXED);
+  do {
+    if (offset + size > TRACE_MAX_TABLE_BYTES) return NULL;
+  } while (!__atomic_compare_exchange_n(used, &offset, offset + size, true, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED));
+  return &tracer.trace->tables[offset];
+}

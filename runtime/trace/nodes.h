@@ -1,0 +1,19 @@
+/* The expression table: nodes are appended to the trace, and equal ones are stored once. */
+#pragma once
+
+#include "runtime/trace/state.h"
+
+/* A node's marks. */
+enum {
+  MARK_BITS = 63,     /* one less than the number of low bits that can ever be set */
+  MARK_RECORDED = 64, /* the path already depends on it */
+  MARK_OFFERED = 128, /* it has been recorded as an option or a fault */
+};
+
+bool nodes_init(void);
+
+/* The label of this node, or 0 if the running site may add no more; that is counted as a loss. */
+label_t nodes_intern(const struct node *node);
+
+/* Room for `size` bytes in the trace's tables; null if they are full. */
+uint8_t *nodes_add_table(size_t size);

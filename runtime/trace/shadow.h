@@ -1,0 +1,41 @@
+/* Shadow memory: for each byte of the program's, a flag and a cell that says where it came from.
+ * Nothing tells us when code that is not instrumented writes, so a cell counts only while it
+ * explains the byte's value. */
+#pragma once
+
+#include "runtime/trace/term.h"
+
+/* 0, or an offset in the input, or one byte of a label's value. So labelling the input and storing
+ * a value make no nodes, and loading it whole gives the same label back. */
+typedef uint32_t cell_t;
+
+#define CELL_INPUT UINT32_C(0x80000000)
+
+static inline cell_t cell_of_input(size_t offset) { return CELL_INPUT | offset; }
+static inline cell_t cell_of_label(label_t label, unsigned byte) { return label << 3 | byte; }
+static inline label_t cell_label(cell_t cell) { return cell >> 3; }
+
+/* Zeroes the cells that do not explain their bytes. False if there were any. */
+bool cells_validate(cell_t *cells, const uint8_t *bytes, size_t size);
+/* The term that up to 8 valid cells make, where `bits` is their value. */
+struct term cells_to_term(const cell_t *cells, unsigned size, uint64_t bits);
+void cells_from_term(cell_t *cells, unsigned size, struct term term);
+
+bool shadow_init(void);
+
+static inline bool shadow_has_label(const void *address) {
+  return __symsan_shadow.flags[(uintptr_t)address & __symsan_shadow.mask];
+}
+
+/* The rest may be called only once the run has begun. */
+bool shadow_any(const void *address, size_t size) SHARED(shadow_any);
+void shadow_read(const void *address, cell_t *cells, size_t size) SHARED(shadow_read);
+void shadow_write(const void *address, const cell_t *cells, size_t size);
+void shadow_clear(const void *address, size_t size) SHARED(shadow_clear);
+/* The two ranges may overlap. */
+void shadow_copy(const void *to, const void *from, size_t size) SHARED(shadow_copy);
+void shadow_label_input(const void *address, size_t offset, size_t size) SHARED(shadow_label_input);
+
+/* The term of `size` bytes that hold `bits`, or did when the program read them. */
+struct term shadow_load(const void *address, unsigned size, uint64_t bits) SHARED(shadow_load);
+void shadow_store(const void *address, struct term term) SHARED(shadow_store);

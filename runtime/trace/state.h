@@ -1,0 +1,42 @@
+/* What the parts of the tracer share. It is all private to one traced process, but for the trace.
+ *
+ * The tracer must not call the functions that runtime/models/ interposes, or it would trace itself.
+ * So it copies with plain loops, and is built without builtins. */
+#pragma once
+
+#include "common/hooks.h"
+#include "common/trace.h"
+#include "runtime/export.h"
+
+struct tracer {
+  struct trace *trace; /* null until the run begins; no label exists before that */
+  struct node *nodes;
+  const uint8_t *input;
+  size_t length, labelled_size;
+  bool self_check, aim_faults;
+  bool has_file;
+  uint64_t device, inode; /* of the file that holds the input */
+};
+
+extern EXPORTED struct tracer tracer __asm__("__symsan_tracer");
+extern EXPORTED struct shadow_map __symsan_shadow;
+extern EXPORTED THREAD_LOCAL struct thread_state __symsan_thread;
+
+/* Zeroed address space that costs nothing until it is touched; null if there is none. The tracer's
+ * tables live there, so that they add nothing to what an untraced run has to restore. */
+void *reserve_pages(size_t size);
+
+static inline uint64_t smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
+static inline uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
+
+static inline unsigned bit_length(uint64_t number) {
+  return number ? 64 - (unsigned)__builtin_clzll(number) : 0;
+}
+
+/* A little-endian number of up to 8 bytes. */
+static inline uint64_t read_bits(const void *address, size_t size) {
+  uint64_t bits = 0;
+  while (size--)
+    bits = bits << 8 | ((const uint8_t *)address)[size];
+  return bits;
+}

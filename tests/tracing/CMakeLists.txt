@@ -1,0 +1,3 @@
+add_library(trace-driver MODULE driver.c)
+target_link_libraries(trace-driver PRIVATE symsan-rt expr)
+add_dependencies(trace-driver symsan-models symsan-pass)
