@@ -30,20 +30,25 @@ static enum result_type result_type(LLVMValueRef call) {
   return bits || value_is_pointer(call) ? RETURNS_UNSIGNED : RETURNS_NOTHING;
 }
 
+static bool calls_destructor(LLVMValueRef call) {
+  return name_in(callee_name(call), "_ZN*D[012]Ev");
+}
+
 /* With optimisation, clang calls a base's destructor in place of one that adds nothing. */
 static const char *stable_name(LLVMValueRef call) {
-  return name_in(callee_name(call), "_ZN*D[012]Ev") ? "~" : callee_name(call);
+  return calls_destructor(call) ? "~" : callee_name(call);
 }
 
 static uint32_t shorten(uint64_t hash) { return (uint32_t)hash ? (uint32_t)hash : 1; }
 
-/* `seen` counts the calls of each callee at each place, which a macro can put several at. */
+/* `seen` counts the calls of each callee at each place, which a macro can put several at. How
+ * often clang repeats a destructor depends on the flavour, so those of one place are one site. */
 static uint32_t site_id(struct unit *unit, LLVMValueRef call, struct table *seen) {
   struct place place = place_of_function(unit->roles, value_function(call));
   uint64_t hash = hash_text(place.function, hash_text(place.file, 0));
   hash = hash_number(LLVMGetDebugLocLine(call), hash_number(LLVMGetDebugLocColumn(call), hash));
   hash = hash_text(stable_name(call), hash);
-  return shorten(hash_number((*table_at(seen, hash))++, hash));
+  return shorten(calls_destructor(call) ? hash : hash_number((*table_at(seen, hash))++, hash));
 }
 
 static LLVMValueRef describe_site(struct unit *unit, LLVMValueRef call, struct table *seen) {

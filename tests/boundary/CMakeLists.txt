@@ -3,3 +3,7 @@ add_library(boundary-listener MODULE listener.c ${hooks})
 set_target_properties(boundary-listener PROPERTIES C_VISIBILITY_PRESET hidden)
 
 symtest_script_tests(hooks.sh)
+
+set(pass "${PROJECT_SOURCE_DIR}/pass/boundary")
+symtest_unit_test(boundary-roles SOURCES roles.c ${pass}/names.c ${pass}/overrides.c ${pass}/paths.c
+                  LIBRARIES PkgConfig::inih)

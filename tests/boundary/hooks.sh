@@ -48,4 +48,27 @@ test_calls_are_recorded_however_they_are_made() {
     "0 zero,-1 negative,2 positive,3 positive,4 positive,5 unwound,6 unwound,7 positive,8 positive"
 }
 
+# gcov's notes hold each function's blocks, arcs and lines.
+test_gcov_sees_the_same_code_with_and_without_the_pass() {
+  for source in offers.c offers.cpp calls.cpp; do
+    local compile=("$LLVM_BIN/clang" -w -g --coverage -c "$OFFERS/tests/$source" -o unit.o)
+    "${compile[@]}"
+    mv unit.gcno plain.gcno
+    SYMSAN_ROOT=$OFFERS SYMSAN_FLAVOUR=counted "${compile[@]}" \
+      -fpass-plugin="$PREFIX/lib/symsan/symsan-pass.so"
+    grep -q __symsan_call unit.o || fail "$source got no hooks"
+    cmp plain.gcno unit.gcno || fail "the pass changed gcov's view of $source"
+  done
+}
+
+test_no_symbol_is_exported_and_no_dead_code_kept() {
+  mkdir tests
+  echo 'int missing(void); int dead(void) { return missing(); } int live(void) { return 0; }' >lib.c
+  echo 'int live(void); int main(void) { return live(); }' >tests/main.c
+  SYMSAN_ROOT=$WORK symsan-cc -O2 -ffunction-sections -c lib.c tests/main.c
+  expect_equal "$(nm -gj --defined-only lib.o main.o | grep -v ':$' | xargs)" "dead live main"
+  SYMSAN_ROOT=$WORK symsan-cc -Wl,--gc-sections lib.o main.o -o test
+  ./test
+}
+
 run_test "$@"
