@@ -1,4 +1,5 @@
-/* Messages with descriptors, on a SOCK_SEQPACKET socket. Both calls are safe in a signal handler. */
+/* Messages with descriptors, on a SOCK_SEQPACKET socket. Both calls are safe in a signal handler.
+ */
 #pragma once
 
 #include <stdbool.h>

@@ -18,6 +18,7 @@ enum { MAX_OUTPUT_BYTES = 1 << 28 };
 static atomic_bool interrupted;
 
 void process_interrupt(void) { interrupted = true; }
+void process_resume(void) { interrupted = false; }
 bool process_interrupted(void) { return interrupted; }
 
 double clock_seconds(void) {

@@ -24,6 +24,7 @@ int process_run(const struct command *command);
 /* From now on, every command with a timeout has run out of time. Safe in a signal handler. */
 void process_interrupt(void);
 bool process_interrupted(void);
+void process_resume(void);
 
 /* `base` with `changes` applied, as for command.environment. */
 strings_t environment_with(char *const *base, char *const *changes);

@@ -10,6 +10,7 @@
 
 #include "common/calls.h"
 #include "common/input.h"
+#include "common/module.h"
 #include "common/trace.h"
 
 #include <linux/filter.h>
@@ -73,7 +74,7 @@ struct question {
 
 enum order_kind {
   ORDER_NUMBER, /* to QUESTION_MODULE: take first_site */
-  ORDER_PARK,   /* to QUESTION_OFFER: leave an origin on this socket, and go on */
+  ORDER_PARK,   /* to QUESTION_OFFER: leave an origin, which sends a byte on this socket */
   /* To QUESTION_OFFER: start a server on this socket, and go on when it ends. To an origin: start
    * one on the socket that comes first. Either way the descriptors below come with it. */
   ORDER_SERVE,
@@ -91,7 +92,8 @@ enum outcome {
   OUTCOME_EXITED,      /* `status` is the exit status */
   OUTCOME_TEST_FAILED, /* a fatal signal in test code; `status` is the signal */
   OUTCOME_FAULT,       /* one anywhere else */
-  OUTCOME_TOO_SLOW,
+  OUTCOME_TOO_SLOW,    /* past the limit on cost or on processor time */
+  OUTCOME_STUCK,       /* past the limit on waiting */
   OUTCOME_TOO_BIG,
   OUTCOME_NEEDS_FORK, /* in place, it asked for something that cannot be undone */
   OUTCOME_LOST,       /* the process or its server vanished */
@@ -114,7 +116,7 @@ struct run_result {
   uint8_t outcome;
   uint8_t status;
   uint8_t novel;      /* it set a new bit in `seen` */
-  uint8_t aim_count;  /* how often it passed the site that it aimed at; saturates */
+  uint8_t arrived;    /* it passed the site that it aimed at */
   uint32_t fault_key; /* tells apart the instructions at which faults arose */
   uint64_t cost;      /* the sum of its counters */
 };

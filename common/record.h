@@ -16,6 +16,7 @@ enum note_kind {
   NOTE_ARGUMENTS,   /* strings, each with its terminator */
   NOTE_ENVIRONMENT, /* the same */
   NOTE_DIRECTORY,
+  NOTE_TIME,     /* monotonic nanoseconds, in 64 bits */
   NOTE_ANCESTOR, /* the arguments of the ancestor that the suite's command started */
   /* It is now the flavour asked for, and runs. These notes follow it: */
   NOTE_ROOT,

@@ -1,0 +1,9 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(engine STATIC ${sources})
+target_link_libraries(engine PUBLIC jigsaw report common stdc++ PkgConfig::jansson PkgConfig::inih
+                                    PkgConfig::libseccomp PkgConfig::libxml-2.0)
+
+add_executable(symtest main.c)
+target_link_libraries(symtest PRIVATE engine)
+symtest_ship_program(symtest)

@@ -75,17 +75,12 @@ void modules_collect(struct control *control, bool list_hits, uint32_t aim,
                      struct run_result *result) {
   bool normal = outcome_is_normal(result->outcome), novel = false;
   uint32_t hit_count = 0;
-  uint64_t cost = 0;
   for (const struct module *module = modules; module; module = module->next) {
     uint32_t first = module->first_site;
     if (first > MAX_SITES - module->counter_count) continue;
-    if (aim - first < module->counter_count) {
-      uint32_t count = module->counters[aim - first];
-      result->aim_count = count < UINT8_MAX ? count : UINT8_MAX;
-    }
+    if (aim - first < module->counter_count) result->arrived = module->counters[aim - first] > 0;
     EACH_PASSED(module, i) {
       uint8_t bit = normal ? bucket_bit(module->counters[i]) : SEEN_ABNORMAL;
-      cost += module->counters[i];
       if (list_hits) {
         control->hits[hit_count++ % MAX_SITES] = (struct hit){first + i, bit};
       } else if (!(control->seen[first + i] & bit)) {
@@ -96,7 +91,6 @@ void modules_collect(struct control *control, bool list_hits, uint32_t aim,
   }
   if (list_hits) control->hit_count = hit_count;
   result->novel = novel;
-  result->cost = cost;
 }
 
 void modules_dump_coverage(void) {

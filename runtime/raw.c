@@ -15,6 +15,12 @@ int raw_keep(int fd) {
   return kept;
 }
 
+uint64_t raw_nanoseconds(clockid_t clock) {
+  struct timespec now = {0};
+  RAW(clock_gettime, clock, &now);
+  return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
 void *raw_pages(size_t size) {
   void *pages =
       mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);

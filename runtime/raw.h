@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <time.h>
 
 static inline long raw_call(long number, const long arguments[static 5]) {
   register long r10 __asm__("r10") = arguments[3], r8 __asm__("r8") = arguments[4];
@@ -38,6 +39,8 @@ _Noreturn void raw_exit(int status);
 
 /* Moves a descriptor among the runtime's own. */
 int raw_keep(int fd);
+
+uint64_t raw_nanoseconds(clockid_t clock);
 
 /* Private zeroed pages, or null. */
 void *raw_pages(size_t size);

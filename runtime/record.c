@@ -87,6 +87,7 @@ void record_start(const char *setting, char **argv, char **environment) {
   note_list(NOTE_ARGUMENTS, argv);
   note_list(NOTE_ENVIRONMENT, environment);
   if (RAW(getcwd, path, sizeof path) > 0) note_text(NOTE_DIRECTORY, path);
+  note_parts(NOTE_TIME, &(uint64_t){raw_nanoseconds(CLOCK_MONOTONIC)}, sizeof(uint64_t), NULL, 0);
   note_ancestor(engine);
 }
 

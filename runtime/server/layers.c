@@ -89,6 +89,9 @@ void layers_branch(void) {
   join(run_layer, layer, "-");
   text_add_number(run_layer, PATH_MAX, RAW(getpid));
   move_to_run_layer();
+  char here[PATH_MAX], there[PATH_MAX];
+  const char *name = paths_absolute(AT_FDCWD, ".", here) ? layers_outside_name(here) : here;
+  if (name != here && join(there, layer, name)) RAW(chdir, there);
 }
 
 void layers_discard(void) { remove_entry(AT_FDCWD, run_layer, NULL); }
@@ -153,8 +156,8 @@ static bool passes_through(const char *name, enum use use) {
   if (paths_below(scratch, name)) return true;
   if (use > USE_READ) {
     /* Only descriptors that the process has anyway; any other device becomes a file. */
-    static const char *const own[] = {"/dev/null", "/dev/stdout",  "/dev/stderr",
-                                      "/dev/fd",   "/proc/self/fd"};
+    static const char *const own[] = {"/dev/null", "/dev/stdout", "/dev/stderr", "/dev/fd",
+                                      "/proc/self/fd"};
     for (size_t i = 0; use != USE_REMOVE && i < sizeof own / sizeof *own; i++)
       if (paths_below(own[i], name)) return true;
   }

@@ -188,12 +188,16 @@ void runner_finish(enum outcome outcome, int status) {
   }
   struct control *control = runner.control;
   struct run_result result = {.outcome = outcome, .status = status, .fault_key = runner.fault_key};
-  if (outcome != OUTCOME_NEEDS_FORK)
+  /* How far a slow run got depends on the timer, so it must leave no mark. */
+  result.cost = modules_cost();
+  if (result.cost > runner.cost_limit)
+    result = (struct run_result){.outcome = OUTCOME_TOO_SLOW, .cost = runner.cost_limit};
+  else if (outcome != OUTCOME_NEEDS_FORK)
     modules_collect(control, runner.flags & BATCH_LIST_HITS, control->batch.runs[runner.index].aim,
                     &result);
-  if (result.cost > runner.cost_limit) result.outcome = OUTCOME_TOO_SLOW;
   if (runner.flags & BATCH_DUMP_COVERAGE && outcome_is_normal(outcome)) dump_coverage();
-  if (runner.flags & BATCH_FIND_LEAKS && outcome <= OUTCOME_EXITED && __lsan_do_recoverable_leak_check)
+  if (runner.flags & BATCH_FIND_LEAKS && outcome <= OUTCOME_EXITED &&
+      __lsan_do_recoverable_leak_check)
     __lsan_do_recoverable_leak_check();
   control->batch.results[runner.index] = result;
   control->batch.next = runner.index + 1;

@@ -16,7 +16,8 @@
 
 enum { TICK_MS = 10, GRACE_MS = 5000 };
 
-/* A runner, as its server sees it. `link` carries a byte for each batch of one that runs in place. */
+/* A runner, as its server sees it. `link` carries a byte for each batch of one that runs in place.
+ */
 struct child {
   pid_t pid;
   int pidfd, link;
@@ -34,11 +35,7 @@ struct server {
   struct child in_place, forked;
 };
 
-static uint64_t milliseconds(clockid_t clock) {
-  struct timespec now = {0};
-  RAW(clock_gettime, clock, &now);
-  return now.tv_sec * UINT64_C(1000) + now.tv_nsec / 1000000;
-}
+static uint64_t milliseconds(clockid_t clock) { return raw_nanoseconds(clock) / 1000000; }
 
 static uint64_t cpu_ms(pid_t pid) {
   clockid_t clock = 0;
@@ -79,9 +76,10 @@ static bool has_exited(pid_t pid) {
   return RAW(waitid, P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid;
 }
 
-enum ending { BATCH_DONE, CHILD_EXITED, OVER_TIME, OVER_MEMORY };
+/* The outcome of a run that passed a limit, or one of these. */
+enum ending { BATCH_DONE = OUTCOME_COUNT, CHILD_EXITED };
 
-static enum ending watch(struct server *server, const struct child *child, struct limits limits) {
+static int watch(struct server *server, const struct child *child, struct limits limits) {
   struct pollfd watched[] = {
       {child->pidfd, POLLIN, 0}, {child->link, POLLIN, 0}, {server->socket, 0, 0}};
   uint64_t cpu_start = 0, wall_start = 0;
@@ -92,19 +90,20 @@ static enum ending watch(struct server *server, const struct child *child, struc
     if (watched[1].revents && RAW(read, child->link, &byte, 1) == 1) return BATCH_DONE;
     if (watched[1].revents) watched[1].fd = -1;
     if (watched[0].revents || has_exited(child->pid)) return CHILD_EXITED;
-    if (resident_mb(child->pid) > limits.memory_mb) return OVER_MEMORY;
+    if (resident_mb(child->pid) > limits.memory_mb) return OUTCOME_TOO_BIG;
     uint64_t cpu = cpu_ms(child->pid), wall = milliseconds(CLOCK_MONOTONIC);
     uint32_t next = server->batch->next;
     if (run == UINT32_MAX || (next > run && next < limits.count))
       run = next, cpu_start = cpu, wall_start = wall;
-    if (cpu - cpu_start > limits.cpu_ms || wall - wall_start > limits.wall_ms) return OVER_TIME;
+    if (cpu - cpu_start > limits.cpu_ms) return OUTCOME_TOO_SLOW;
+    if (wall - wall_start > limits.wall_ms) return OUTCOME_STUCK;
   }
 }
 
 /* Waits until the runner has done all that it will, and returns the next run to do. */
 static uint32_t await_runs(struct server *server, struct child *child, uint32_t first) {
   struct limits limits = server->limits;
-  enum ending ending = watch(server, child, limits);
+  int ending = watch(server, child, limits);
   if (ending == BATCH_DONE) return limits.count;
   if (ending != CHILD_EXITED && limits.flags & BATCH_ABORT_AT_LIMIT) {
     RAW(tgkill, child->pid, child->pid, SIGABRT);
@@ -118,7 +117,7 @@ static uint32_t await_runs(struct server *server, struct child *child, uint32_t 
   uint32_t run = was_forked || next < first || next >= limits.count ? first : next;
   struct run_result result = {.outcome = OUTCOME_LOST};
   if (ending != CHILD_EXITED)
-    result.outcome = ending == OVER_TIME ? OUTCOME_TOO_SLOW : OUTCOME_TOO_BIG;
+    result.outcome = ending;
   else if (WIFSIGNALED(status))
     result = (struct run_result){.outcome = OUTCOME_FAULT, .status = WTERMSIG(status)};
   server->batch->results[run] = result;
@@ -128,8 +127,7 @@ static uint32_t await_runs(struct server *server, struct child *child, uint32_t 
 /* True in the new runner, whose end of the link is then child->link. */
 static bool fork_child(struct server *server, struct child *child) {
   int links[2] = {-1, -1};
-  if (child == &server->in_place)
-    RAW(socketpair, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, links);
+  if (child == &server->in_place) RAW(socketpair, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, links);
   pid_t pid = _Fork();
   if (pid < 0) stop_serving(server);
   RAW(close, links[pid != 0]);

@@ -110,7 +110,8 @@ void trap_set_action(int signal, struct kernel_sigaction action) {
 
 void trap_set_handler(int signal, void (*handler)(int, siginfo_t *, void *), int flags) {
   uint64_t all_flags = flags | SA_SIGINFO | SA_NODEFER | SA_RESTART | SIGNAL_RESTORER;
-  trap_set_action(signal, (struct kernel_sigaction){(void *)handler, all_flags, signal_restorer, 0});
+  trap_set_action(signal,
+                  (struct kernel_sigaction){(void *)handler, all_flags, signal_restorer, 0});
 }
 
 static void refuse_in_place(void) {

@@ -68,6 +68,8 @@ void walker_start(int socket) {
   if (!message_receive(engine, &setup, sizeof setup, NULL, 0) || setup.version != PROTOCOL_VERSION)
     walker_fail("it was built with another release of symtest; rebuild it", EPROTO);
   walker_setup = &setup;
+  /* Until now, standard error showed the engine why a program did not start. */
+  RAW(dup2, 1, 2);
   if (setup.traced && !tracer_init()) walker_fail("reserving shadow memory", errno);
   layers_start(&setup);
   confine_process(&setup);
@@ -92,6 +94,7 @@ static bool has_other_threads(void) {
 /* An origin's life. Returns only in a runner. */
 static const struct candidate *stay_parked(int socket, struct input_shape shape) {
   RAW(setsid);
+  RAW(write, socket, "", 1);
   for (;;) {
     struct order order;
     int fds[SERVE_DESCRIPTORS];
@@ -140,7 +143,8 @@ const struct candidate *run_offer(const struct offer *offer) {
   const struct candidate *candidate = NULL;
   struct order order;
   pid_t child = -1;
-  if (message_receive(socket, &order, sizeof order, fds + 1, SERVE_DESCRIPTORS - 1)) child = _Fork();
+  if (message_receive(socket, &order, sizeof order, fds + 1, SERVE_DESCRIPTORS - 1))
+    child = _Fork();
   if (child == 0) {
     candidate = obey_in_child(order.kind, socket, fds, offer->shape);
   } else {

@@ -1,5 +1,5 @@
 /* The stub is an installed template, with the directory of our programs filled in. */
-#include "engine/init.h"
+#include "engine/commands/init.h"
 
 #include "common/files.h"
 

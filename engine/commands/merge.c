@@ -1,0 +1,50 @@
+/* `symtest merge`: joins other runs' output directories into this one's. It needs no build. */
+#include "engine/commands/commands.h"
+#include "engine/commands/study.h"
+#include "report/report.h"
+
+/* Runs that met the same fault each have a case of that name; the reported input is the one to
+ * keep. */
+static void prefer_reported(const struct results *results, const cases_t *cases) {
+  VEC_EACH (finding, &results->findings)
+    VEC_EACH (stored, cases)
+      if (strcmp(stored->id, finding->id) == 0 && !bytes_equal(&stored->bytes, &finding->after))
+        stored->id[0] = 0;
+}
+
+static char *join_cases(const struct results *results, const strings_t *directories,
+                        const char *out, cases_t *joined) {
+  char *error = NULL;
+  for (size_t i = 0; !error && i <= directories->count; i++) {
+    cases_t cases = {0};
+    error = store_load(i ? directories->items[i - 1] : out, &cases);
+    if (results) prefer_reported(results, &cases);
+    VEC_EACH (stored, &cases)
+      if (stored->id[0]) cases_take(joined, stored);
+    cases_free(&cases);
+  }
+  return error;
+}
+
+int command_merge(const struct settings *settings) {
+  const strings_t *directories = &settings->operands;
+  if (!directories->count) die("merge needs the output directories to join: symtest merge DIR...");
+  struct workspace *workspace = workspace_open(settings);
+  struct results results = {0};
+  cases_t all = {0}, joined = {0};
+  char *error = join_cases(NULL, directories, workspace->out, &all);
+  if (!error) error = report_merge(&results, directories->items, settings->root, workspace->out);
+  if (!error) error = join_cases(&results, directories, workspace->out, &joined);
+  VEC_EACH (stored, &all)
+    cases_take(&joined, stored);
+  if (!error) error = store_save(workspace->out, &joined);
+  results.stats.cases = joined.count;
+  int status = error ? EXIT_BROKEN : study_conclude(&results, settings, workspace->out);
+  if (error) fprintf(stderr, "symtest: %s\n", error);
+  free(error);
+  cases_free(&all);
+  cases_free(&joined);
+  results_free(&results);
+  workspace_close(workspace);
+  return status;
+}

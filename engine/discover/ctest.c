@@ -1,0 +1,289 @@
+#include "engine/discover/ctest.h"
+
+#include "common/files.h"
+#include "common/hash.h"
+#include "common/process.h"
+#include "common/table.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <libxml/parser.h>
+#include <math.h>
+
+struct listed_test {
+  const char *name, *directory; /* in the listing */
+  json_t *command, *environment;
+  size_t result; /* its index in the results, or SIZE_MAX if it did not run */
+};
+
+struct ctest {
+  json_t *listing;
+  VEC(struct listed_test) tests;
+  struct bytes cache; /* CMakeCache.txt */
+};
+
+/* The name or the value of the first entry of the cache that is wanted, or null. */
+static char *search_cache(const struct ctest *ctest,
+                          bool (*wanted)(const char *name, const char *type, const char *value),
+                          bool give_value) {
+  char *copy = xstrdup(bytes_text(&ctest->cache)), *rest = copy, *found = NULL;
+  for (char *line = NULL; !found && (line = strsep(&rest, "\n"));) {
+    const char *name = strsep(&line, ":"), *type = line ? strsep(&line, "=") : NULL;
+    if (line && !strchr("#/", *name) && wanted(name, type, line))
+      found = xstrdup(give_value ? line : name);
+  }
+  free(copy);
+  return found;
+}
+
+static bool is_ctest_command(const char *name, const char *type, const char *value) {
+  (void)type;
+  return strcmp(name, "CMAKE_CTEST_COMMAND") == 0 && file_exists(value);
+}
+
+static bool is_tests_option(const char *name, const char *type, const char *value) {
+  bool off = !strcasecmp(value, "OFF") || !strcasecmp(value, "FALSE") || !strcasecmp(value, "NO") ||
+             !strcmp(value, "0");
+  return off && strcmp(type, "BOOL") == 0 && strcasestr(name, "TEST") &&
+         strncmp(name, "CMAKE_", 6) != 0;
+}
+
+static char *explain_no_tests(const struct workspace *workspace, const struct ctest *ctest) {
+  static const char otherwise[] = "name the command that runs them: symtest run -- COMMAND";
+  char *option = search_cache(ctest, is_tests_option, false), *message = NULL;
+  if (!ctest->cache.size)
+    message = xformat("no tests: %s is no CMake build directory. Go to one, or give -C DIR; for "
+                      "other builds, %s",
+                      workspace->build, otherwise);
+  else if (option)
+    message = xformat("no tests are registered with CTest. The option %s is off: configure with "
+                      "-D%s=ON, or %s",
+                      option, option, otherwise);
+  else
+    message = xformat("no tests are registered with CTest. Add enable_testing() and add_test() to "
+                      "the project, or %s",
+                      otherwise);
+  free(option);
+  return message;
+}
+
+static strings_t base_command(const struct workspace *workspace, const struct ctest *ctest) {
+  strings_t command = {0};
+  char *program = search_cache(ctest, is_ctest_command, true);
+  strings_add(&command, program ? program : "ctest");
+  free(program);
+  if (workspace->settings->config) {
+    strings_add(&command, "-C");
+    strings_add(&command, workspace->settings->config);
+  }
+  return command;
+}
+
+static json_t *property(json_t *test, const char *name) {
+  size_t i = 0;
+  json_t *entry = NULL;
+  json_array_foreach (json_object_get(test, "properties"), i, entry) {
+    const char *found = json_string_value(json_object_get(entry, "name"));
+    if (found && strcmp(found, name) == 0) return json_object_get(entry, "value");
+  }
+  return NULL;
+}
+
+static char *list_tests(const struct workspace *workspace, struct ctest *ctest) {
+  strings_t command = base_command(workspace, ctest);
+  strings_add(&command, "--show-only=json-v1");
+  struct bytes output = {0}, errors = {0};
+  int status =
+      process_run(&(struct command){.argv = command.items, .output = &output, .errors = &errors});
+  char *error = NULL;
+  if (status == PROCESS_NOT_STARTED)
+    error = xformat("cannot run %s: %s. Install CMake", command.items[0], strerror(errno));
+  else if (status != 0 || !(ctest->listing = json_loadb(bytes_text(&output), output.size, 0, NULL)))
+    error = xformat("ctest cannot list the tests: %s", bytes_text(&errors));
+  size_t i = 0;
+  json_t *test = NULL;
+  json_array_foreach (json_object_get(ctest->listing, "tests"), i, test) {
+    const char *name = json_string_value(json_object_get(test, "name"));
+    VEC_PUSH(&ctest->tests,
+             (struct listed_test){
+                 name ? name : "", json_string_value(property(test, "WORKING_DIRECTORY")),
+                 json_object_get(test, "command"), property(test, "ENVIRONMENT"), SIZE_MAX});
+  }
+  bytes_free(&output);
+  bytes_free(&errors);
+  strings_free(&command);
+  return error;
+}
+
+/* Selects tests by their numbers, since a name would have to become a pattern. */
+static void select_tests(const struct ctest *ctest, const strings_t *only, strings_t *command) {
+  struct table names = {0};
+  struct bytes numbers = {0};
+  VEC_EACH (name, only)
+    table_add(&names, hash_text(*name, 0));
+  size_t matched = 0;
+  for (size_t i = 0; i < ctest->tests.count; i++) {
+    if (!table_get(&names, hash_text(ctest->tests.items[i].name, 0))) continue;
+    bytes_printf(&numbers, ",%zu", i + 1);
+    matched++;
+  }
+  if (matched && matched >= names.count) {
+    strings_add(command, "-I");
+    strings_addf(command, "0,0,0%s", bytes_text(&numbers));
+  }
+  bytes_free(&numbers);
+  table_free(&names);
+}
+
+static char *attribute(const xmlNode *node, const char *name) {
+  xmlChar *value = xmlGetProp(node, BAD_CAST name);
+  char *copy = xstrdup(value ? (const char *)value : "");
+  xmlFree(value);
+  return copy;
+}
+
+static struct test_result read_case(const xmlNode *node) {
+  char *status = attribute(node, "status"), *time = attribute(node, "time");
+  struct test_result test = {.name = attribute(node, "name"), .seconds = strtod(time, NULL)};
+  if (strcmp(status, "run") != 0) test.status = strcmp(status, "fail") ? TEST_SKIPPED : TEST_FAILED;
+  for (const xmlNode *child = node->children; child; child = child->next) {
+    char *message = attribute(child, "message");
+    /* CTest counts a test that could not start as failed, though its report says skipped. */
+    if (!strcmp(status, "notrun") && *message && strncmp(message, "SKIP_", 5) != 0) {
+      test.status = TEST_FAILED;
+      if (!test.output) test.output = xstrdup(message);
+    }
+    if (test.status == TEST_FAILED && !test.output &&
+        xmlStrEqual(child->name, BAD_CAST "system-out")) {
+      xmlChar *output = xmlNodeGetContent(child);
+      test.output = xstrdup(output ? (const char *)output : "");
+      xmlFree(output);
+    }
+    free(message);
+  }
+  free(status);
+  free(time);
+  return test;
+}
+
+/* CTest's report does not tell a timeout from a failure, but its closing list does. */
+static bool timed_out(const char *output, const char *name) {
+  char *line = xformat(" - %s (Timeout)", name);
+  bool found = strstr(output, line);
+  free(line);
+  return found;
+}
+
+static bool read_report(const char *path, const char *output, struct ctest *ctest,
+                        struct results *results) {
+  struct bytes text = {0};
+  file_read(path, &text);
+  xmlDoc *document = xmlReadMemory(bytes_text(&text), (int)text.size, NULL, NULL,
+                                   XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
+                                       XML_PARSE_RECOVER | XML_PARSE_HUGE);
+  const xmlNode *root = document ? xmlDocGetRootElement(document) : NULL;
+  for (const xmlNode *node = root ? root->children : NULL; node; node = node->next) {
+    if (!xmlStrEqual(node->name, BAD_CAST "testcase")) continue;
+    struct test_result test = read_case(node);
+    if (test.status == TEST_FAILED && timed_out(output, test.name)) test.status = TEST_TIMED_OUT;
+    VEC_EACH (listed, &ctest->tests) {
+      if (listed->result != SIZE_MAX || strcmp(listed->name, test.name) != 0) continue;
+      listed->result = results->tests.count;
+      break;
+    }
+    VEC_PUSH(&results->tests, test);
+  }
+  xmlFreeDoc(document);
+  bytes_free(&text);
+  return results->tests.count > 0;
+}
+
+static char *run_tests(const struct workspace *workspace, const strings_t *only,
+                       char *const *environment, struct ctest *ctest, struct results *results) {
+  char *report = path_absolute(workspace->scratch, "ctest.xml"), *error = NULL;
+  strings_t command = base_command(workspace, ctest);
+  select_tests(ctest, only, &command);
+  strings_add(&command, "--timeout");
+  strings_addf(&command, "%.0f", ceil(workspace->settings->test_timeout_s));
+  strings_add(&command, "--output-junit");
+  strings_add(&command, report);
+  struct bytes output = {0};
+  process_run(&(struct command){.argv = command.items,
+                                .environment = environment,
+                                .output = &output,
+                                .errors = &output,
+                                .timeout_ms = INT32_MAX});
+  /* It orders tests by these timings of the twins, if they are left. */
+  remove("Testing/Temporary/CTestCostData.txt");
+  if (!read_report(report, bytes_text(&output), ctest, results) && !process_interrupted())
+    error = xformat("ctest gave no results; symtest needs CMake 3.21 or later. It said:\n%.2000s",
+                    bytes_text(&output));
+  bytes_free(&output);
+  strings_free(&command);
+  free(report);
+  return error;
+}
+
+char *ctest_run(const struct workspace *workspace, const strings_t *only, char *const *environment,
+                struct results *results, struct ctest **made) {
+  struct ctest *ctest = *made = xcalloc(1, sizeof *ctest);
+  file_read("CMakeCache.txt", &ctest->cache);
+  char *error = file_exists("CTestTestfile.cmake") ? list_tests(workspace, ctest) : NULL;
+  if (error) return error;
+  if (!ctest->tests.count) return explain_no_tests(workspace, ctest);
+  return run_tests(workspace, only, environment, ctest, results);
+}
+
+static bool same_word(const json_t *listed, const char *word, bool by_name) {
+  const char *text = json_string_value(listed);
+  return text && !strcmp(by_name ? path_name(text) : text, by_name ? path_name(word) : word);
+}
+
+/* A script's interpreter comes before the command, so only the ends must agree. */
+static bool ends_with_command(const strings_t *words, const json_t *command) {
+  size_t count = json_array_size(command);
+  if (count == 0 || count > words->count) return false;
+  for (size_t i = 0; i < count; i++)
+    if (!same_word(json_array_get(command, i), words->items[words->count - count + i], i == 0))
+      return false;
+  return true;
+}
+
+/* How well a test fits a process. One whose shell replaced itself fits by mentioning the program.
+ */
+static unsigned fit(const struct listed_test *test, const strings_t *ancestor,
+                    const struct invocation *invocation) {
+  unsigned score = ends_with_command(ancestor, test->command) ? 1 << 16 : 0;
+  size_t i = 0;
+  json_t *word = NULL;
+  if (!score) {
+    json_array_foreach (test->command, i, word)
+      VEC_EACH (argument, &invocation->arguments)
+        if (json_is_string(word) && **argument && strstr(json_string_value(word), *argument))
+          score += argument == invocation->arguments.items ? 1 << 10 : 1 << 6;
+    if (score < 1 << 10) return 0;
+  }
+  if (test->directory && strcmp(test->directory, invocation->directory) == 0) score += 1 << 5;
+  json_array_foreach (test->environment, i, word)
+    VEC_EACH (variable, &invocation->environment)
+      score += same_word(word, *variable, false);
+  return score;
+}
+
+size_t ctest_find(const struct ctest *ctest, const strings_t *ancestor,
+                  const struct invocation *invocation) {
+  size_t best = SIZE_MAX;
+  unsigned best_score = 0;
+  VEC_EACH (test, &ctest->tests) {
+    unsigned score = test->result == SIZE_MAX ? 0 : fit(test, ancestor, invocation);
+    if (score > best_score) best = test->result, best_score = score;
+  }
+  return best;
+}
+
+void ctest_free(struct ctest *ctest) {
+  json_decref(ctest->listing);
+  VEC_FREE(&ctest->tests);
+  bytes_free(&ctest->cache);
+  free(ctest);
+}

@@ -1,0 +1,13 @@
+/* Keeps track of test processes, so that none outlives the engine. Each walker and origin leads a
+ * session of its own, which tells them and their forks from the tools that we run and wait for. */
+#pragma once
+
+/* From now on, orphans of the processes that we start become our children. Also turns address
+ * randomisation off where that is allowed, and raises the limit on descriptors. */
+void children_adopt(void);
+
+/* Collects the test processes that have ended. */
+void children_reap(void);
+
+/* Kills and collects them all. */
+void children_end_all(void);

@@ -1,0 +1,369 @@
+#include "engine/execute/executor.h"
+
+#include "common/hash.h"
+#include "common/message.h"
+#include "common/process.h"
+#include "engine/execute/children.h"
+
+#include <assert.h>
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum {
+  MAX_SERVERS = 96,
+  MAX_TEXT_BYTES = 1 << 20,
+  /* A changed run may cost this much more than the original. */
+  COST_FACTOR = 20,
+  COST_ALLOWANCE = 1 << 21,
+  CPU_ALLOWANCE_MS = 250,
+  WALL_ALLOWANCE_MS = 500,
+  SERVER_PATIENCE_MS = 30000,
+};
+
+struct server {
+  const struct input *input;
+  enum mode mode;
+  int socket;
+  uint64_t last_used;
+};
+
+struct executor {
+  const struct workspace *workspace;
+  struct control *control;
+  int fds[SERVE_DESCRIPTORS];
+  struct server servers[MAX_SERVERS];
+  uint64_t clock;
+  VEC(struct hit) hits;
+  VEC(struct call_event) events;
+  struct bytes report, errors;
+};
+
+struct executor *executor_create(const struct workspace *workspace) {
+  struct executor *executor = xcalloc(1, sizeof *executor);
+  executor->workspace = workspace;
+  for (int i = SERVE_CONTROL; i < SERVE_DESCRIPTORS; i++)
+    executor->fds[i] = memfd_create("symtest", MFD_CLOEXEC);
+  int control = executor->fds[SERVE_CONTROL];
+  if (ftruncate(control, sizeof *executor->control) != 0)
+    die("cannot make shared memory: %s", strerror(errno));
+  executor->control =
+      mmap(NULL, sizeof *executor->control, PROT_READ | PROT_WRITE, MAP_SHARED, control, 0);
+  if (executor->control == MAP_FAILED) die("cannot map shared memory: %s", strerror(errno));
+  return executor;
+}
+
+static void close_server(struct server *server) {
+  if (server->input) close(server->socket);
+  *server = (struct server){0};
+}
+
+void executor_destroy(struct executor *executor) {
+  for (size_t i = 0; i < MAX_SERVERS; i++)
+    close_server(&executor->servers[i]);
+  for (int i = SERVE_CONTROL; i < SERVE_DESCRIPTORS; i++)
+    close(executor->fds[i]);
+  munmap(executor->control, sizeof *executor->control);
+  VEC_FREE(&executor->hits);
+  VEC_FREE(&executor->events);
+  bytes_free(&executor->report);
+  bytes_free(&executor->errors);
+  free(executor);
+}
+
+/* The slot of this server, or else the one used longest ago. */
+static struct server *slot_for(struct executor *executor, const struct input *input,
+                               enum mode mode) {
+  struct server *oldest = executor->servers;
+  for (struct server *server = oldest; server < executor->servers + MAX_SERVERS; server++) {
+    if (server->input == input && server->mode == mode) return server;
+    if (server->last_used < oldest->last_used) oldest = server;
+  }
+  return oldest;
+}
+
+/* Only the checked flavour's output is read. */
+static size_t descriptors_for(enum mode mode) {
+  return mode == MODE_CHECKED ? SERVE_DESCRIPTORS : SERVE_CONTROL + 1;
+}
+
+void executor_serve(struct executor *executor, struct walk *walk, const struct input *input,
+                    enum mode mode) {
+  struct server *server = slot_for(executor, input, mode);
+  close_server(server);
+  int socket = walk_order(walk, ORDER_SERVE, executor->fds + 1, descriptors_for(mode) - 1);
+  *server = (struct server){input, mode, socket, ++executor->clock};
+}
+
+void executor_release(struct executor *executor, const struct input *input, enum mode mode) {
+  struct server *server = slot_for(executor, input, mode);
+  if (server->input == input && server->mode == mode) close_server(server);
+}
+
+/* The origin's word that it is parked says that it no longer needs its walker. */
+static int park(struct walk *walk) {
+  int origin = walk_order(walk, ORDER_PARK, NULL, 0);
+  char byte = 0;
+  if (poll(&(struct pollfd){origin, POLLIN, 0}, 1, SERVER_PATIENCE_MS) == 1)
+    message_receive(origin, &byte, 1, NULL, 0);
+  return origin;
+}
+
+void executor_park(struct walk *walk, struct input *input, enum mode mode) {
+  input->origins[mode] = park(walk);
+}
+
+/* For an input with no origin of its own. Returns -1 if the program no longer offers it. */
+static int walk_to(const struct executor *executor, const struct input *input, enum mode mode) {
+  struct walk *walk = walk_start(executor->workspace, input->invocation, mode);
+  const struct offered *offered = NULL;
+  while ((offered = walk_next(walk)) && offered->key != (input->late ? KEY_START : input->key))
+    continue;
+  int origin = offered ? park(walk) : -1;
+  walk_end(walk);
+  return origin;
+}
+
+static struct server *server_for(struct executor *executor, const struct input *input,
+                                 enum mode mode) {
+  struct server *server = slot_for(executor, input, mode);
+  if (server->input != input || server->mode != mode) {
+    close_server(server);
+    children_reap();
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) != 0)
+      die("cannot make a socket for a test program: %s", strerror(errno));
+    int origin = input->origins[mode] >= 0 ? input->origins[mode] : walk_to(executor, input, mode);
+    executor->fds[SERVE_SOCKET] = sockets[1];
+    message_send(origin, &(struct order){.kind = ORDER_SERVE}, sizeof(struct order), executor->fds,
+                 descriptors_for(mode));
+    if (origin >= 0 && origin != input->origins[mode]) close(origin);
+    close(sockets[1]);
+    *server = (struct server){input, mode, sockets[0], 0};
+  }
+  server->last_used = ++executor->clock;
+  return server;
+}
+
+uint64_t executor_cost_limit(const struct input *input, enum mode mode) {
+  /* The other flavours only see what the plain mode has let through. */
+  if (mode_flavour(mode) != FLAVOUR_EXPLORED || !input->baselines[mode].known) return UINT64_MAX;
+  return COST_FACTOR * input->baselines[mode].cost + COST_ALLOWANCE;
+}
+
+static void set_limits(struct executor *executor, const struct input *input, enum mode mode,
+                       struct run_options options) {
+  static const double slowness[MODE_COUNT] = {1, 4, 8, 4};
+  const struct settings *settings = executor->workspace->settings;
+  struct batch *batch = &executor->control->batch;
+  double cpu_ms =
+      settings->run_timeout_s * 1e3 * slowness[mode] + (double)options.cost_limit * 1e-5;
+  const struct baseline *baseline = &input->baselines[mode];
+  if (mode == MODE_PLAIN && baseline->known && !options.cost_limit)
+    cpu_ms = fmin(cpu_ms, CPU_ALLOWANCE_MS + (double)COST_FACTOR * baseline->wall_ms);
+  if (options.cpu_limit_ms) cpu_ms = options.cpu_limit_ms;
+  batch->flags = options.flags;
+  batch->cost_limit = options.cost_limit ? options.cost_limit : executor_cost_limit(input, mode);
+  batch->cpu_limit_ms = (uint32_t)fmin(cpu_ms, INT32_MAX);
+  /* Waiting costs no processor time, and a busy machine makes everything wait. */
+  batch->wall_limit_ms =
+      (uint32_t)fmin(WALL_ALLOWANCE_MS + 4 * cpu_ms + 4.0 * baseline->wall_ms, INT32_MAX);
+  batch->memory_limit_mb =
+      (uint32_t)fmin((double)settings->run_memory_mb * (mode ? 2 : 1), INT32_MAX);
+  batch->late_key = input->late ? input->key : 0;
+}
+
+static void set_rules(struct executor *executor, const struct input *input, enum mode mode,
+                      struct run_options options) {
+  struct call_log *calls = &executor->control->calls;
+  const struct baseline *baseline = &input->baselines[mode];
+  calls->rules = input->rules;
+  calls->rules.mode = !baseline->known ? CALLS_LEARN : options.watch ? CALLS_WATCH : CALLS_STOP;
+  calls->rules.keep_events = options.keep_events;
+  calls->summary = (struct call_summary){0};
+  memset(&calls->results, 0, sizeof calls->results);
+  VEC_EACH (result, &baseline->results) {
+    calls->results.slots[result->slot].site = result->site;
+    calls->results.slots[result->slot].kinds = result->kinds;
+  }
+}
+
+/* The server keeps to the limits; ours is for a server that has itself stopped. */
+static void run_batch(struct executor *executor, struct server *server, uint32_t count,
+                      struct run_result *results) {
+  struct batch *batch = &executor->control->batch;
+  double patience_ms = (double)batch->wall_limit_ms * count + SERVER_PATIENCE_MS;
+  batch->count = count;
+  for (uint32_t i = 0; i < count; i++)
+    batch->results[i] = (struct run_result){.outcome = OUTCOME_LOST};
+  char byte = 0;
+  int ready = send(server->socket, &byte, 1, MSG_NOSIGNAL) == 1 ? -1 : 0;
+  while (ready < 0 && !process_interrupted())
+    ready = poll(&(struct pollfd){server->socket, POLLIN, 0}, 1, (int)fmin(patience_ms, INT32_MAX));
+  if (ready < 0) ready = poll(&(struct pollfd){server->socket, POLLIN, 0}, 1, SERVER_PATIENCE_MS);
+  if (ready != 1 || !message_receive(server->socket, &byte, 1, NULL, 0)) close_server(server);
+  memcpy(results, batch->results, count * sizeof *results);
+  for (uint32_t i = 0; i < count; i++)
+    if (results[i].outcome >= OUTCOME_COUNT)
+      results[i] = (struct run_result){.outcome = OUTCOME_LOST};
+}
+
+static void put_one(struct batch *batch, const struct bytes *candidate, uint32_t aim) {
+  batch->runs[0].offset = 0;
+  batch->runs[0].size = candidate->size;
+  batch->runs[0].aim = aim;
+  memcpy(batch->bytes, bytes_text(candidate), candidate->size);
+  memset(batch->bytes + candidate->size, 0, BATCH_PADDING);
+}
+
+/* Takes the last of what was written to a file in memory, and empties the file. */
+static const char *take_text(int fd, struct bytes *text) {
+  off_t end = lseek(fd, 0, SEEK_END), size = end < MAX_TEXT_BYTES ? end : MAX_TEXT_BYTES;
+  bytes_resize(text, size > 0 ? size : 0);
+  if (size > 0 && (pread(fd, text->data, size, end - size) < 0 || ftruncate(fd, 0) != 0))
+    bytes_resize(text, 0);
+  lseek(fd, 0, SEEK_SET);
+  return bytes_text(text);
+}
+
+static void take_details(struct executor *executor, enum mode mode, struct run_options options,
+                         struct run *run) {
+  const struct control *control = executor->control;
+  const struct sites *sites = executor->workspace->sites[mode_flavour(mode)];
+  uint32_t count = control->hit_count, site_count = sites_count(sites);
+  executor->hits.count = 0;
+  for (uint32_t i = 0; i < count && i < MAX_SITES; i++) {
+    struct hit hit = control->hits[i];
+    if (hit.site < site_count) VEC_PUSH(&executor->hits, hit);
+  }
+  run->hits = executor->hits.items;
+  run->hit_count = executor->hits.count;
+  run->calls = control->calls.summary;
+  if (run->calls.holder_count > CALLS_MAX_HOLDERS) run->calls.holder_count = CALLS_MAX_HOLDERS;
+  if (options.keep_events) {
+    size_t kept = run->calls.count < CALLS_MAX_EVENTS ? run->calls.count : CALLS_MAX_EVENTS;
+    VEC_RESERVE(&executor->events, kept + 1);
+    run->events = memcpy(executor->events.items, control->calls.events, kept * sizeof *run->events);
+  }
+  if (mode == MODE_TRACED) run->trace = &control->trace;
+  if (mode != MODE_CHECKED) return;
+  run->report = take_text(executor->fds[SERVE_REPORT], &executor->report);
+  run->errors = take_text(executor->fds[SERVE_STDERR], &executor->errors);
+}
+
+struct run executor_run(struct executor *executor, const struct input *input, enum mode mode,
+                        const struct bytes *candidate, struct run_options options) {
+  struct server *server = server_for(executor, input, mode);
+  struct control *control = executor->control;
+  options.flags |= BATCH_LIST_HITS;
+  set_limits(executor, input, mode, options);
+  set_rules(executor, input, mode, options);
+  put_one(&control->batch, candidate, SITE_UNKNOWN);
+  control->hit_count = 0;
+  control->trace.header =
+      (struct trace_header){.node_limit = options.node_limit ? options.node_limit : TRACE_MAX_NODES,
+                            .self_check = executor->workspace->settings->self_check,
+                            .aim_faults = options.aim_faults};
+  struct run run = {.report = "", .errors = ""};
+  run_batch(executor, server, 1, &run.result);
+  if (run.result.outcome == OUTCOME_NEEDS_FORK && options.flags & BATCH_IN_PLACE) {
+    options.flags &= ~BATCH_IN_PLACE;
+    return executor_run(executor, input, mode, candidate, options);
+  }
+  take_details(executor, mode, options, &run);
+  return run;
+}
+
+/* Addresses differ from one process to the next; smaller numbers should not. */
+static uint64_t hash_if_small(uint64_t value, uint64_t hash) {
+  return value + (UINT64_C(1) << 31) < UINT64_C(3) << 31 ? hash_number(value, hash) : hash;
+}
+
+struct run executor_calibrate(struct executor *executor, struct input *input, enum mode mode,
+                              struct run_options options) {
+  struct baseline *baseline = &input->baselines[mode];
+  VEC_FREE(&baseline->results);
+  *baseline = (struct baseline){0};
+  options.keep_events = true;
+  double start = clock_seconds();
+  struct run run = executor_run(executor, input, mode, &input->original, options);
+  *baseline = (struct baseline){.known = true,
+                                .outcome = run.result.outcome,
+                                .status = run.result.status,
+                                .cost = run.result.cost,
+                                .wall_ms = (uint32_t)((clock_seconds() - start) * 1e3),
+                                .behaviour = run.result.outcome << 8 | run.result.status};
+  for (uint32_t i = 0; i < run.calls.count && i < CALLS_MAX_EVENTS; i++) {
+    const struct call_event *event = &run.events[i];
+    uint64_t hash =
+        hash_number((uint64_t)event->site << 32 | event->result_kind, baseline->behaviour);
+    for (uint32_t j = 0; j < event->argument_count && j < CALLS_MAX_ARGUMENTS; j++)
+      hash = hash_if_small(event->arguments[j], hash);
+    baseline->behaviour = hash_if_small(event->result, hash);
+    if (i + 1 == input->rules.reader) baseline->reader_site = event->site;
+  }
+  const struct call_results *results = &executor->control->calls.results;
+  for (uint32_t slot = 0; slot < CALLS_MAX_SITES; slot++)
+    if (results->slots[slot].site)
+      VEC_PUSH(&baseline->results, (struct expected_result){slot, results->slots[slot].site,
+                                                            results->slots[slot].kinds});
+  return run;
+}
+
+bool candidates_have_room(const struct candidates *candidates, size_t size) {
+  return candidates->count < BATCH_MAX_RUNS &&
+         candidates->bytes.size + size + BATCH_PADDING <= BATCH_MAX_BYTES;
+}
+
+void candidates_add(struct candidates *candidates, const struct bytes *candidate, uint32_t aim) {
+  static const uint8_t padding[BATCH_PADDING];
+  candidates->runs[candidates->count].offset = candidates->bytes.size;
+  candidates->runs[candidates->count].size = candidate->size;
+  candidates->runs[candidates->count++].aim = aim;
+  bytes_append(&candidates->bytes, candidate->data, candidate->size);
+  bytes_append(&candidates->bytes, padding, sizeof padding);
+}
+
+struct bytes candidates_at(const struct candidates *candidates, uint32_t index) {
+  return (struct bytes){candidates->bytes.data + candidates->runs[index].offset,
+                        candidates->runs[index].size, 0};
+}
+
+void candidates_clear(struct candidates *candidates) {
+  candidates->count = 0;
+  candidates->bytes.size = 0;
+}
+
+void executor_set_seen(struct executor *executor, const uint8_t *seen, size_t count) {
+  memcpy(executor->control->seen, seen, count);
+}
+
+uint32_t executor_run_all(struct executor *executor, const struct input *input,
+                          struct candidates *candidates, bool in_place) {
+  if (!candidates->count) return 0;
+  struct server *server = server_for(executor, input, MODE_PLAIN);
+  struct batch *batch = &executor->control->batch;
+  struct run_options options = {.flags = in_place ? BATCH_IN_PLACE : 0};
+  set_limits(executor, input, MODE_PLAIN, options);
+  set_rules(executor, input, MODE_PLAIN, options);
+  static_assert(sizeof batch->runs == sizeof candidates->runs, "the same layout");
+  memcpy(batch->runs, candidates->runs, candidates->count * sizeof *batch->runs);
+  memcpy(batch->bytes, candidates->bytes.data, candidates->bytes.size);
+  run_batch(executor, server, candidates->count, candidates->results);
+  if (!in_place) return candidates->count;
+
+  uint32_t forks = 0;
+  for (uint32_t i = 0; i < candidates->count; i++) {
+    if (candidates->results[i].outcome != OUTCOME_NEEDS_FORK) continue;
+    struct bytes candidate = candidates_at(candidates, i);
+    server = server_for(executor, input, MODE_PLAIN);
+    set_limits(executor, input, MODE_PLAIN, (struct run_options){0});
+    put_one(batch, &candidate, candidates->runs[i].aim);
+    run_batch(executor, server, 1, &candidates->results[i]);
+    forks++;
+  }
+  return forks;
+}

@@ -1,0 +1,73 @@
+/* Runs candidates. Each thread has one executor, which keeps a few servers alive and starts others
+ * as they are needed. What it returns has been copied out of shared memory and checked. */
+#pragma once
+
+#include "engine/execute/walk.h"
+
+struct executor;
+
+struct executor *executor_create(const struct workspace *workspace);
+void executor_destroy(struct executor *executor);
+
+/* Makes the walk's present offer this input's server, until executor_release. */
+void executor_serve(struct executor *executor, struct walk *walk, const struct input *input,
+                    enum mode mode);
+void executor_release(struct executor *executor, const struct input *input, enum mode mode);
+
+/* Leaves an origin for this input at the walk's present offer. */
+void executor_park(struct walk *walk, struct input *input, enum mode mode);
+
+/* How to run; all zero is usual. */
+struct run_options {
+  uint32_t flags;        /* enum batch_flag */
+  bool watch;            /* go on after the test has gone wrong */
+  bool keep_events;      /* of the calls */
+  uint64_t cost_limit;   /* in place of the input's own, and with time to match */
+  uint32_t cpu_limit_ms; /* in place of the setting */
+  bool aim_faults;       /* of a traced run */
+  uint32_t node_limit;   /* the same */
+};
+
+/* A run of one candidate. The pointers hold until the executor's next run. */
+struct run {
+  struct run_result result;
+  const struct hit *hits; /* of known sites */
+  uint32_t hit_count;
+  struct call_summary calls;
+  const struct call_event *events; /* if they were kept; at most CALLS_MAX_EVENTS */
+  const char *report, *errors;     /* checked: from the sanitizers, and on standard error */
+  const struct trace *trace;       /* traced: still in shared memory; see trace_copy.h */
+};
+
+struct run executor_run(struct executor *executor, const struct input *input, enum mode mode,
+                        const struct bytes *candidate, struct run_options options);
+
+/* Runs the unchanged input, and makes that the input's baseline in this mode. */
+struct run executor_calibrate(struct executor *executor, struct input *input, enum mode mode,
+                              struct run_options options);
+
+/* The cost at which a changed run of this input counts as too slow. */
+uint64_t executor_cost_limit(const struct input *input, enum mode mode);
+
+/* Candidates to be run together. */
+struct candidates {
+  struct bytes bytes;
+  uint32_t count;
+  struct {
+    uint32_t offset, size, aim;
+  } runs[BATCH_MAX_RUNS];
+  struct run_result results[BATCH_MAX_RUNS];
+};
+
+bool candidates_have_room(const struct candidates *candidates, size_t size);
+void candidates_add(struct candidates *candidates, const struct bytes *candidate, uint32_t aim);
+/* A view of one, not to be freed. */
+struct bytes candidates_at(const struct candidates *candidates, uint32_t index);
+void candidates_clear(struct candidates *candidates);
+
+/* Sets what the runs of later batches are novel against. They add to it. */
+void executor_set_seen(struct executor *executor, const uint8_t *seen, size_t count);
+
+/* Runs them in the plain mode, and fills in their results. Returns how many needed a fork. */
+uint32_t executor_run_all(struct executor *executor, const struct input *input,
+                          struct candidates *candidates, bool in_place);

@@ -1,0 +1,12 @@
+/* Compiles the seccomp filters that the runtime installs, and finds out what the kernel offers. */
+#pragma once
+
+#include "common/protocol.h"
+
+/* The kernel's version of Landlock, or 0 if it has none or we may not use it. */
+int filters_landlock_version(void);
+bool filters_have_seccomp(void);
+
+/* Fills in the set-up's filters and `landlock`. Returns null, or a message if the kernel lacks
+ * either and `unconfined` is not set. */
+char *filters_prepare(struct setup *setup, bool unconfined);

@@ -1,0 +1,95 @@
+#include "engine/judge/stack.h"
+
+#include "common/files.h"
+#include "common/hash.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+enum { MAX_SHOWN_FRAMES = 32 };
+
+frames_t stack_resolve(const struct workspace *workspace, const addresses_t *addresses) {
+  frames_t stack = {0};
+  VEC_EACH (address, addresses) {
+    size_t count = 0;
+    const struct symbol *symbols =
+        symbolizer_find(workspace->symbolizer, address->module, address->offset, &count);
+    for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
+      const struct site_info *entry = *symbol->file
+                                          ? sites_function(workspace->sites[FLAVOUR_CHECKED],
+                                                           symbol->file, symbol->linkage_name)
+                                          : NULL;
+      VEC_PUSH(&stack, (struct stack_frame){symbol, entry ? entry->role : ROLE_SYSTEM});
+    }
+  }
+  return stack;
+}
+
+size_t stack_owner(const frames_t *stack) {
+  size_t owner = 0;
+  while (owner < stack->count && stack->items[owner].role == ROLE_SYSTEM)
+    owner++;
+  return owner;
+}
+
+bool stack_has_role(const frames_t *stack, enum role role) {
+  VEC_EACH (frame, stack)
+    if (frame->role == role) return true;
+  return false;
+}
+
+bool stack_passes(const frames_t *stack, const char *function) {
+  for (size_t i = 0, owner = stack_owner(stack); i < owner; i++)
+    if (strncmp(stack->items[i].symbol->function, function, strlen(function)) == 0) return true;
+  return false;
+}
+
+static uint64_t hash_without_spaces(const char *line) {
+  uint64_t hash = 0;
+  for (; *line; line++)
+    if (!isspace((unsigned char)*line)) hash = hash_number((unsigned char)*line, hash);
+  return hash;
+}
+
+/* The line's text, and which of the lines with that text in its function it is. */
+static uint64_t hash_line(const struct symbol *symbol) {
+  struct bytes source = {0};
+  VEC(uint64_t) lines = {0};
+  char *rest = file_read(symbol->file, &source) ? (char *)source.data : NULL;
+  for (uint32_t number = 1; rest && number <= symbol->line; number++) {
+    const char *line = strsep(&rest, "\n");
+    if (number >= symbol->function_line || number == symbol->line)
+      VEC_PUSH(&lines, hash_without_spaces(line));
+  }
+  uint64_t text = lines.count ? lines.items[lines.count - 1] : symbol->line - symbol->function_line;
+  uint64_t repeats = 0;
+  VEC_EACH (line, &lines)
+    repeats += *line == text;
+  VEC_FREE(&lines);
+  bytes_free(&source);
+  return hash_number(repeats, text);
+}
+
+static struct frame shown_frame(const struct workspace *workspace, const struct symbol *symbol) {
+  return (struct frame){
+      xstrdup(*symbol->function ? symbol->function : "??"),
+      *symbol->file ? xstrdup(workspace_shown_path(workspace, symbol->file)) : NULL, symbol->line};
+}
+
+struct finding stack_finding(const struct workspace *workspace, const frames_t *stack, size_t place,
+                             const char *kind, bool whole_function) {
+  const struct symbol *symbol = stack->items[place].symbol;
+  struct finding finding = {.kind = xstrdup(kind), .place = shown_frame(workspace, symbol)};
+  uint64_t id = hash_text(kind, whole_function ? 0 : hash_line(symbol));
+  id =
+      hash_text(workspace_shown_path(workspace, symbol->file), hash_text(symbol->linkage_name, id));
+  snprintf(finding.id, sizeof finding.id, "%08" PRIx32, (uint32_t)id);
+
+  /* From the system function that the project called, out to the project's outermost frame. */
+  size_t first = stack_owner(stack), end = stack->count;
+  while (end > first && stack->items[end - 1].role == ROLE_SYSTEM)
+    end--;
+  for (size_t i = first ? first - 1 : 0; i < end && finding.stack.count < MAX_SHOWN_FRAMES; i++)
+    VEC_PUSH(&finding.stack, shown_frame(workspace, stack->items[i].symbol));
+  return finding;
+}

@@ -1,0 +1,54 @@
+#include "engine/search/changes.h"
+
+#include "common/hash.h"
+#include "common/table.h"
+
+typedef VEC(const struct site_info *) site_list;
+
+static int by_line(const void *a, const void *b) {
+  const struct site_info *x = *(const struct site_info *const *)a,
+                         *y = *(const struct site_info *const *)b;
+  return (x->line > y->line) - (x->line < y->line);
+}
+
+static uint64_t function_key(const struct site_info *site) {
+  return hash_text(site->function, hash_text(site->file, 0));
+}
+
+/* A line belongs to the last function that starts at or before it. */
+static void mark_functions(const site_list *entries, const line_numbers_t *lines,
+                           struct table *changed) {
+  size_t next = 0;
+  VEC_EACH (line, lines) {
+    while (next < entries->count && entries->items[next]->line <= *line)
+      next++;
+    for (size_t i = next; i > 0 && entries->items[i - 1]->line == entries->items[next - 1]->line;
+         i--)
+      table_add(changed, function_key(entries->items[i - 1]));
+  }
+}
+
+bool *changes_mark_sites(const struct workspace *workspace, const struct changes *changes,
+                         uint32_t site_count) {
+  /* Only an unoptimised flavour has an entry for every function. */
+  const struct sites *unoptimised = workspace->sites[FLAVOUR_COUNTED];
+  struct table changed = {0};
+  VEC_EACH (file, &changes->files) {
+    site_list entries = {0};
+    for (uint32_t i = 0; i < sites_count(unoptimised); i++) {
+      const struct site_info *site = sites_at(unoptimised, i);
+      if (site->kind == SITE_ENTRY && site->role == ROLE_LIBRARY &&
+          strcmp(workspace_shown_path(workspace, site->file), file->path) == 0)
+        VEC_PUSH(&entries, site);
+    }
+    VEC_SORT(&entries, by_line);
+    mark_functions(&entries, &file->lines, &changed);
+    mark_functions(&entries, &file->cuts, &changed);
+    VEC_FREE(&entries);
+  }
+  bool *marks = xcalloc(site_count, sizeof *marks);
+  for (uint32_t i = 0; changed.count && i < site_count; i++)
+    marks[i] = table_get(&changed, function_key(sites_at(workspace->sites[FLAVOUR_EXPLORED], i)));
+  table_free(&changed);
+  return marks;
+}

@@ -1,0 +1,64 @@
+/* The entries of all inputs, and which of them to work on next. Only the scheduler's thread uses
+ * it. An entry lives as long as the corpus, so tasks can hold on to one. */
+#pragma once
+
+#include "common/table.h"
+#include "engine/search/task.h"
+
+typedef VEC(struct entry *) entries_t;
+
+enum {
+  FAMILY_MAX_TOKENS = 512,
+  CHANGE_FACTOR = 32, /* how much more effort goes to what is near a change */
+};
+
+/* What the inputs that are read by the same code have in common. */
+struct family {
+  entries_t entries;
+  struct token tokens[FAMILY_MAX_TOKENS]; /* only ever added to */
+  size_t token_count;
+  struct table known_tokens;
+};
+
+/* One leading input's part of the corpus. */
+struct stock {
+  struct input *input;
+  struct family *family;
+  entries_t entries;
+  entries_t untraced; /* some of the entries, and steps */
+  size_t step_count;
+  bool near_change; /* one of its entries is */
+};
+
+/* A site that has resisted the cheap stages, with the cheapest entry that comes to it. */
+struct resistance {
+  uint32_t site, insisted;
+  uint64_t count;
+  struct entry *witness;
+};
+
+struct corpus {
+  struct knowledge knowledge;
+  struct entry **cheapest; /* for each site */
+  bool *changed;           /* for each site; see changes.h */
+  VEC(struct stock) stocks;
+  VEC(struct family *) families;
+  entries_t all;
+  VEC(struct resistance) resistances;
+  struct table resistance_of; /* for a site, an index plus 1 */
+  uint64_t directions, finds;
+};
+
+/* Takes `changed`. */
+void corpus_init(struct corpus *corpus, const inputs_t *inputs, uint32_t site_count, bool *changed);
+void corpus_free(struct corpus *corpus);
+
+/* Takes over what a task found, and returns what that is worth: about 1 for a new direction. */
+double corpus_absorb(struct corpus *corpus, struct stock *stock, struct task *task);
+
+/* Each fills in the entries that a task is to work on. */
+void corpus_plan_solve(struct stock *stock, struct task *task);
+void corpus_plan_mutate(struct stock *stock, struct task *task);
+
+/* The resistance that most deserves another try, or null. */
+struct resistance *corpus_next_resistance(struct corpus *corpus, const struct sites *sites);

@@ -1,0 +1,16 @@
+/* Random changes to bytes, aimed by what tracing has shown. */
+#pragma once
+
+#include "engine/search/task.h"
+
+struct mutator {
+  struct rng *rng;
+  const fields_t *fields; /* of the parent */
+  const struct token *tokens;
+  const struct bytes *const *donors;
+  size_t token_count, donor_count;
+  size_t min_size, max_size, element_size;
+};
+
+/* Makes `child` from `parent`. It may still need input_fit. */
+void mutator_make(const struct mutator *mutator, const struct bytes *parent, struct bytes *child);

@@ -1,0 +1,20 @@
+/* What things cost, in about nanoseconds. The search shares out its effort by these and never by
+ * the clock, so that a seed repeats a run exactly. They need only be roughly right. */
+#pragma once
+
+#include <stdint.h>
+
+#define PRICE_RUN INT64_C(4000) /* in place */
+#define PRICE_BRANCH INT64_C(3)
+#define PRICE_SLOW_BRANCH INT64_C(4)
+#define PRICE_BATCH INT64_C(60000)
+#define PRICE_FORK INT64_C(400000)
+#define PRICE_KILL INT64_C(250000000) /* a run that its server had to end */
+
+#define PRICE_TRACE INT64_C(900000)
+#define PRICE_TRACED_BRANCH INT64_C(20)
+#define PRICE_NODE INT64_C(100)
+
+#define PRICE_CHECK INT64_C(1500000)
+#define PRICE_CHECKED_BRANCH INT64_C(40)
+#define PRICE_LEAK_CHECK INT64_C(3000000)

@@ -1,0 +1,175 @@
+#include "engine/search/queries.h"
+
+#include "common/hash.h"
+#include "common/table.h"
+
+enum {
+  MAX_QUERIES = 400, /* of the kinds other than untaken */
+  MAX_PER_SITE = 16,
+  EAGER_TRIES = 24, /* after which a site gets one query a trace, and then fewer */
+  PATIENT_TRIES = 96,
+  EAGER_FAULT_TRIES = 3,
+  MAX_FIELDS = 256,
+  FIELD_NODES = 24,
+};
+
+/* How one site fares in one trace. */
+struct turns {
+  uint16_t asked;
+  uint16_t passed;
+  uint32_t total;
+};
+
+struct planner {
+  struct task *task;
+  struct trace_copy *trace;
+  struct plan plan;
+  struct table slots; /* for a site and kind, an index in `turns` plus 1 */
+  VEC(struct turns) turns;
+  struct table fields;
+  uint64_t previous; /* the context that the last branch leaves to the next */
+  size_t optional;
+  bool z3;
+};
+
+static struct turns *turns_of(struct planner *planner, const struct branch *branch) {
+  uint64_t *slot =
+      table_at(&planner->slots, (uint64_t)branch->site << 8 | branch->kind << 4 | branch->fault);
+  if (!*slot) {
+    VEC_PUSH(&planner->turns, (struct turns){0});
+    *slot = planner->turns.count;
+  }
+  return &planner->turns.items[*slot - 1];
+}
+
+static void note_field(const struct node *node, void *context) {
+  struct planner *planner = context;
+  if (planner->task->fields.count < MAX_FIELDS && table_add(&planner->fields, node->arg[0]))
+    VEC_PUSH(&planner->task->fields, (struct field){node->arg[0], node->width / 8});
+}
+
+static void ask(struct planner *planner, const struct branch *branch, enum purpose purpose,
+                uint64_t value, bool differs) {
+  struct task *task = planner->task;
+  bool insists = task->kind == TASK_INSIST;
+  VEC_PUSH(&planner->plan.queries,
+           (struct query){.label = branch->label,
+                          .prefix = planner->plan.constraints.count,
+                          .value = value,
+                          .differs = differs,
+                          .use_z3 = insists && planner->z3,
+                          .optimist = purpose != PURPOSE_VARIETY || branch->kind == BRANCH_VALUE,
+                          .effort = task->effort});
+  VEC_PUSH(&planner->plan.aims, (struct aim){branch->site, purpose});
+  turns_of(planner, branch)->asked++;
+  planner->optional += purpose != PURPOSE_UNTAKEN;
+}
+
+/* Picks about `quota` of a site's turns: the first and the last most often, the rest at random. */
+static bool picks_turn(struct planner *planner, const struct turns *turns, unsigned quota) {
+  struct rng *rng = &planner->task->rng;
+  if (turns->asked >= MAX_PER_SITE) return false;
+  bool at_end = turns->passed == 1 || turns->passed == turns->total;
+  return (at_end && rng_below(rng, 3) < quota) || rng_below(rng, turns->total) < quota;
+}
+
+/* Counts a try at the site, if its history allows one. */
+static bool may_try(struct planner *planner, const struct branch *branch, const struct turns *turns,
+                    unsigned eager, unsigned patient) {
+  uint16_t *tries = &planner->task->knowledge.tries[branch->site];
+  if (!picks_turn(planner, turns, *tries < eager ? 4 : 1)) return false;
+  if (*tries >= patient && rng_below(&planner->task->rng, *tries) >= patient) return false;
+  *tries += *tries < UINT16_MAX;
+  return true;
+}
+
+/* Neighbours and small numbers cover most tables. */
+static void ask_for_values(struct planner *planner, const struct branch *branch) {
+  const struct node *node = &planner->trace->exprs.nodes[branch->label];
+  uint64_t mask = width_mask(node->width), nearby = rng_below(&planner->task->rng, 32);
+  uint64_t values[] = {node->value + 1, node->value - 1,
+                       nearby < 16 ? nearby : node->value + nearby - 24};
+  ask(planner, branch, PURPOSE_VARIETY, node->value, true);
+  for (size_t i = 0; i < COUNT_OF(values); i++)
+    if ((values[i] & mask) != node->value)
+      ask(planner, branch, PURPOSE_VARIETY, values[i] & mask, false);
+}
+
+/* The constant that a condition compares with for equality, mixed into a hash; or 0. */
+static uint64_t hash_equality(const struct exprs *exprs, const struct node *node) {
+  if (node->op != OP_EQ && node->op != OP_NE) return 0;
+  const struct node *a = &exprs->nodes[node->arg[0]], *b = &exprs->nodes[node->arg[1]];
+  const struct node *constant = b->op == OP_CONST ? b : a->op == OP_CONST ? a : NULL;
+  return constant && constant->value <= UINT32_MAX ? hash_number(constant->value, 1) : 1;
+}
+
+static void consider_known(struct planner *planner, const struct branch *branch,
+                           const struct site_info *site, const struct turns *turns) {
+  struct task *task = planner->task;
+  const struct node *node = &planner->trace->exprs.nodes[branch->label];
+  uint64_t equality = hash_equality(&planner->trace->exprs, node);
+  bool matches = equality && node->value == (node->op == OP_NE);
+  unsigned turn = turns->passed < 4 ? turns->passed : 64 - __builtin_clzll(turns->passed) + 2;
+  uint64_t context = hash_number(site->hash + equality, hash_number(planner->previous, turn));
+  if (turns->asked < MAX_PER_SITE && knowledge_first_time(&task->knowledge, context))
+    ask(planner, branch, matches ? PURPOSE_MATCH : PURPOSE_VARIETY, !node->value, false);
+  else if (task->traces > 0 && picks_turn(planner, turns, 1))
+    ask(planner, branch, PURPOSE_VARIETY, !node->value, false);
+}
+
+static void consider(struct planner *planner, const struct branch *branch) {
+  struct task *task = planner->task;
+  const struct site_info *site = sites_at(task->workspace->sites[FLAVOUR_EXPLORED], branch->site);
+  if (branch->in_test || !site || branch->site >= task->knowledge.site_count) return;
+  if (site->role == ROLE_TEST || site->role == ROLE_FRAMEWORK) return;
+  const struct node *node = &planner->trace->exprs.nodes[branch->label];
+  struct turns *turns = turns_of(planner, branch);
+  turns->passed += turns->passed < UINT16_MAX;
+  bool is_fault = branch->kind == BRANCH_FAULT, is_value = branch->kind == BRANCH_VALUE;
+  bool untaken = !is_fault && !is_value && site->counted && !task->knowledge.seen[branch->site];
+  bool has_room = planner->optional < MAX_QUERIES;
+  size_t asked = planner->plan.queries.count;
+  if (task->kind == TASK_INSIST) {
+    if (branch->site == task->focus && !is_value && turns->asked < 3 &&
+        picks_turn(planner, turns, 2))
+      ask(planner, branch, is_fault ? PURPOSE_FAULT : PURPOSE_UNTAKEN, !node->value, false);
+  } else if (untaken) {
+    if (may_try(planner, branch, turns, EAGER_TRIES, PATIENT_TRIES))
+      ask(planner, branch, PURPOSE_UNTAKEN, !node->value, false);
+  } else if (is_fault) {
+    if (has_room && may_try(planner, branch, turns, EAGER_FAULT_TRIES, EAGER_FAULT_TRIES))
+      ask(planner, branch, PURPOSE_FAULT, 1, false);
+  } else if (is_value) {
+    if (has_room && may_try(planner, branch, turns, 8, EAGER_TRIES))
+      ask_for_values(planner, branch);
+  } else if (has_room) {
+    consider_known(planner, branch, site, turns);
+  }
+  if (task->traces == 0 && (planner->plan.queries.count > asked || (untaken && turns->passed <= 4)))
+    trace_visit_inputs(planner->trace, branch->label, FIELD_NODES, note_field, planner);
+  if (branch->kind == BRANCH_IF)
+    planner->previous = site->hash + hash_equality(&planner->trace->exprs, node);
+}
+
+struct plan queries_plan(struct task *task, struct trace_copy *trace) {
+  struct planner planner = {.task = task,
+                            .trace = trace,
+                            .z3 = !settings_list_has(&task->workspace->settings->without, "z3")};
+  VEC_EACH (branch, &trace->branches)
+    turns_of(&planner, branch)->total++;
+  VEC_EACH (branch, &trace->branches) {
+    consider(&planner, branch);
+    if (branch->kind == BRANCH_IF || branch->kind == BRANCH_VALUE)
+      VEC_PUSH(&planner.plan.constraints, branch->label);
+  }
+  table_free(&planner.slots);
+  table_free(&planner.fields);
+  VEC_FREE(&planner.turns);
+  return planner.plan;
+}
+
+void plan_free(struct plan *plan) {
+  VEC_FREE(&plan->constraints);
+  VEC_FREE(&plan->queries);
+  VEC_FREE(&plan->aims);
+}

@@ -1,0 +1,28 @@
+/* Chooses what to ask the solver about a trace. Directions that no run has taken come first; a site
+ * is asked about less and less as it goes on resisting, and in a loop only a few of its turns are.
+ */
+#pragma once
+
+#include "engine/search/task.h"
+
+enum purpose {
+  PURPOSE_UNTAKEN, /* a direction that no run has taken */
+  PURPOSE_MATCH,   /* an equality made true for the first time in its context */
+  PURPOSE_VARIETY, /* a known direction in a new context, or another value */
+  PURPOSE_FAULT,
+};
+
+struct aim {
+  uint32_t site;
+  enum purpose purpose;
+};
+
+struct plan {
+  VEC(label_t) constraints;
+  VEC(struct query) queries;
+  VEC(struct aim) aims; /* one for each query */
+};
+
+/* Also notes in the task which bytes the chosen branches read. */
+struct plan queries_plan(struct task *task, struct trace_copy *trace);
+void plan_free(struct plan *plan);

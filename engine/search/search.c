@@ -1,0 +1,400 @@
+/* The scheduler. Tasks are planned one after another, run on the pool, and absorbed in the order of
+ * planning, with a fixed number under way; so each plan sees the same state however threads race.
+ *
+ * Each way of working on each input is an arm. An arm's clock advances by its work divided by its
+ * recent yield, and the arm whose clock is furthest behind goes next. */
+#include "engine/search/search.h"
+
+#include "common/hash.h"
+#include "common/process.h"
+#include "engine/search/changes.h"
+#include "engine/search/obstacles.h"
+#include "engine/search/prices.h"
+#include "report/report.h"
+
+#include <math.h>
+
+#define SLICE_WORK 1e7
+#define YIELD_MEMORY_WORK 4e8 /* after this much, an old yield counts for a third */
+#define YIELD_FLOOR 0.05
+#define TURN                                                                                       \
+  (SLICE_WORK * sqrt(SLICE_WORK / YIELD_FLOOR)) /* a new arm's first slice, on its clock */
+
+enum {
+  TASKS_PER_THREAD = 4,
+  SEEDS_PER_TASK = 32,
+  RUN_PRICE_WHEN_COUNTED = 100000, /* with --runs, runs are what is scarce */
+  SLOW_SHARE = 16,
+  MAX_SLOW_SUSPECTS = 3,
+  MAX_SAMPLES = 200,
+};
+
+struct arm {
+  double clock, yield, work;
+};
+
+/* The scheduler's view of a stock. */
+struct line {
+  struct arm arms[2]; /* for TASK_SOLVE and TASK_MUTATE */
+  seeds_t seeds;
+  size_t seeds_planned;
+  uint64_t runs_in_place, forks;
+};
+
+struct flight {
+  struct task task;
+  size_t line;
+  struct arm *arm;
+  double advance; /* of the arm's clock, in advance of knowing the work */
+  double seconds;
+};
+
+struct search {
+  const struct workspace *workspace;
+  struct results *results;
+  struct exploration *exploration;
+  struct corpus *corpus;
+  struct jigsaw *solver;
+  struct task_tools *tools;
+  struct line *lines;
+  struct table line_of; /* for an input's id, an index */
+  struct arm insisting;
+  size_t seeding; /* the first line with seeds left to plan */
+  struct rng rng;
+  double start, deadline, clock;
+  uint64_t promised_runs, work, slow_work;
+  uint64_t seeded_directions, seeded_finds; /* the corpus, before exploring added to it */
+  bool solves, mutates, snapshots;
+  VEC(struct seed) slow; /* owns the bytes */
+  struct obstacles obstacles;
+};
+
+/* How fast the clock of a flight's arm runs. */
+static double pace_of(const struct search *search, const struct flight *flight) {
+  double pace = sqrt((flight->arm->work + SLICE_WORK) / (flight->arm->yield + YIELD_FLOOR));
+  bool favoured =
+      flight->task.kind != TASK_INSIST && search->corpus->stocks.items[flight->line].near_change;
+  return favoured ? pace / CHANGE_FACTOR : pace;
+}
+
+static void run_task(void *context) {
+  struct flight *flight = context;
+  struct task *task = &flight->task;
+  double start = clock_seconds();
+  (task->kind == TASK_SEED     ? task_seed
+   : task->kind == TASK_MUTATE ? task_mutate
+                               : task_solve)(task);
+  flight->seconds = clock_seconds() - start;
+}
+
+static bool plan_seeding(struct search *search, struct flight *flight) {
+  for (; search->seeding < search->corpus->stocks.count; search->seeding++) {
+    struct line *line = &search->lines[search->seeding];
+    size_t left = line->seeds.count - line->seeds_planned;
+    if (!left) continue;
+    struct task *task = &flight->task;
+    flight->line = search->seeding;
+    task->kind = TASK_SEED;
+    task->seeds = line->seeds.items + line->seeds_planned;
+    task->seed_count = left < SEEDS_PER_TASK ? left : SEEDS_PER_TASK;
+    task->max_work = UINT64_MAX;
+    line->seeds_planned += task->seed_count;
+    return true;
+  }
+  return false;
+}
+
+static void choose_arm(struct search *search, struct flight *flight) {
+  for (size_t i = 0; i < search->corpus->stocks.count; i++) {
+    if (!search->corpus->stocks.items[i].entries.count) continue;
+    for (int kind = !search->solves; kind <= search->mutates; kind++) {
+      struct arm *arm = &search->lines[i].arms[kind];
+      if (flight->arm && flight->arm->clock <= arm->clock) continue;
+      flight->arm = arm;
+      flight->line = i;
+      flight->task.kind = kind;
+    }
+  }
+}
+
+static bool plan_insisting(struct search *search, struct flight *flight) {
+  if (search->insisting.clock >= flight->arm->clock) return false;
+  struct resistance *resistance =
+      corpus_next_resistance(search->corpus, search->workspace->sites[FLAVOUR_EXPLORED]);
+  if (!resistance) return false;
+  struct task *task = &flight->task;
+  flight->arm = &search->insisting;
+  flight->line = table_get(&search->line_of, resistance->witness->input->id);
+  task->kind = TASK_INSIST;
+  task->parents[task->parent_count++].entry = resistance->witness;
+  task->focus = resistance->site;
+  task->traces = 1;
+  task->effort = resistance->insisted < 6 ? (resistance->insisted + 1) / 2 : 3;
+  task->max_work <<= 2 * task->effort;
+  resistance->insisted++;
+  return true;
+}
+
+static bool plan_exploring(struct search *search, struct flight *flight) {
+  struct task *task = &flight->task;
+  choose_arm(search, flight);
+  if (!flight->arm) return false;
+  struct stock *stock = &search->corpus->stocks.items[flight->line];
+  if (!plan_insisting(search, flight))
+    (task->kind == TASK_SOLVE ? corpus_plan_solve : corpus_plan_mutate)(stock, task);
+  if (task->kind == TASK_SOLVE) task->max_work *= 4;
+  /* An arm that had nothing to do has saved up no turns. */
+  search->clock = flight->arm->clock = fmax(flight->arm->clock, search->clock);
+  flight->advance = SLICE_WORK * pace_of(search, flight);
+  flight->arm->clock += flight->advance;
+  return true;
+}
+
+/* False if there is nothing to plan until more has been absorbed. */
+static bool plan(struct search *search, struct flight *flight) {
+  uint64_t budget = search->workspace->settings->runs;
+  uint64_t left = budget ? budget - search->promised_runs : UINT64_MAX;
+  if (!left || clock_seconds() >= search->deadline || process_interrupted()) return false;
+  struct task *task = &flight->task;
+  *flight =
+      (struct flight){.task = {.job = {.run = run_task, .context = flight},
+                               .workspace = search->workspace,
+                               .solver = search->solver,
+                               .tools = search->tools,
+                               .knowledge = task->knowledge,
+                               .rng = {rng_next(&search->rng)},
+                               .max_work = (uint64_t)SLICE_WORK,
+                               .deadline = search->deadline,
+                               .may_retry_slow = search->slow_work <= search->work / SLOW_SHARE}};
+  if (!plan_seeding(search, flight) && !plan_exploring(search, flight)) return false;
+  uint64_t usual = task->kind == TASK_SEED     ? task->seed_count
+                   : task->kind == TASK_MUTATE ? 32 + budget / 100
+                                               : BATCH_MAX_RUNS;
+  task->max_runs = budget && usual < left ? usual : left;
+  if (budget) search->promised_runs += task->max_runs;
+  const struct line *line = &search->lines[flight->line];
+  task->input = search->corpus->stocks.items[flight->line].input;
+  task->in_place = search->snapshots && line->forks <= 16 + line->runs_in_place * 3 / 4;
+  knowledge_copy(&task->knowledge, &search->corpus->knowledge);
+  return true;
+}
+
+static void add_stats(struct stats *sum, const struct stats *part) {
+  sum->runs += part->runs;
+  sum->traces += part->traces;
+  sum->queries += part->queries;
+  sum->solved.invert += part->solved.invert;
+  sum->solved.jigsaw += part->solved.jigsaw;
+  sum->solved.z3 += part->solved.z3;
+  sum->aimed += part->aimed;
+  sum->arrived += part->arrived;
+  sum->full_traces += part->full_traces;
+  sum->self_checked += part->self_checked;
+}
+
+static void reward(struct search *search, const struct flight *flight, double worth) {
+  struct arm *arm = flight->arm;
+  double work = (double)flight->task.work;
+  if (search->workspace->settings->runs)
+    work = fmax(work, (double)flight->task.stats.runs * RUN_PRICE_WHEN_COUNTED);
+  double kept = exp(-work / YIELD_MEMORY_WORK);
+  arm->yield = arm->yield * kept + worth;
+  arm->work = arm->work * kept + work;
+  arm->clock += work * pace_of(search, flight) - flight->advance;
+}
+
+/* Keeps a few, the later ones from inputs that have none yet. */
+static void keep_slow(struct search *search, struct input *input, struct bytes *bytes) {
+  size_t of_input = 0;
+  VEC_EACH (slow, &search->slow)
+    of_input += slow->input == input;
+  if (search->slow.count >= MAX_SLOW_SUSPECTS + !of_input) return;
+  VEC_PUSH(&search->slow, (struct seed){input, xmemdup(bytes, sizeof *bytes)});
+  *bytes = (struct bytes){0};
+}
+
+static void free_results(struct task *task) {
+  VEC_EACH (find, &task->finds) {
+    bytes_free(&find->bytes);
+    VEC_FREE(&find->hits);
+  }
+  VEC_EACH (step, &task->steps)
+    bytes_free(step);
+  VEC_EACH (slow, &task->slow)
+    bytes_free(slow);
+  VEC_FREE(&task->finds);
+  VEC_FREE(&task->steps);
+  VEC_FREE(&task->slow);
+  VEC_FREE(&task->new_tokens);
+  VEC_FREE(&task->resisted);
+  VEC_FREE(&task->losses);
+  VEC_FREE(&task->fields);
+}
+
+static void absorb(struct search *search, struct flight *flight) {
+  struct task *task = &flight->task;
+  struct line *line = &search->lines[flight->line];
+  double worth = corpus_absorb(search->corpus, &search->corpus->stocks.items[flight->line], task);
+  worth += (double)suspects_merge(&search->exploration->suspects, &task->suspects);
+  if (flight->arm) reward(search, flight, worth);
+  VEC_EACH (slow, &task->slow)
+    keep_slow(search, task->input, slow);
+  VEC_EACH (loss, &task->losses)
+    obstacles_add_loss(&search->obstacles, *loss);
+  if (task->in_place) line->runs_in_place += task->stats.runs, line->forks += task->forks;
+  if (search->workspace->settings->runs) {
+    /* A task that could make no candidate still uses a run, so that the budget does run out. */
+    search->promised_runs -= task->max_runs - (task->stats.runs ? task->stats.runs : 1);
+  }
+  search->work += task->work;
+  search->slow_work += task->slow_work;
+  task->input->runs += task->stats.runs;
+  task->input->seconds += flight->seconds;
+  add_stats(&search->results->stats, &task->stats);
+  free_results(task);
+}
+
+static void show_progress(struct search *search) {
+  const struct settings *settings = search->workspace->settings;
+  struct results *results = search->results;
+  double seconds = clock_seconds() - search->start;
+  struct progress progress = {
+      .seconds = seconds,
+      .fraction = settings->runs ? (double)results->stats.runs / (double)settings->runs
+                                 : seconds / settings->time_s,
+      .runs = results->stats.runs,
+      .new_directions = search->corpus->directions - search->seeded_directions,
+      .cases = search->corpus->finds - search->seeded_finds};
+  VEC_EACH (suspect, &search->exploration->suspects)
+    progress.findings += suspect->finding.status == FINDING_CONFIRMED;
+  report_progress(&progress, stdout);
+  if (progress.fraction * MAX_SAMPLES >= (double)results->samples.count)
+    VEC_PUSH(&results->samples,
+             (struct sample){seconds, progress.runs, search->corpus->directions});
+}
+
+/* Inputs that come near a change go first. */
+static void note_seeding(struct search *search, const struct flight *flight) {
+  search->seeded_directions = search->corpus->directions;
+  search->seeded_finds = search->corpus->finds;
+  if (!search->results->changes.files.count) return;
+  struct arm *arms = search->lines[flight->line].arms;
+  for (int kind = TASK_SOLVE; kind <= TASK_MUTATE; kind++)
+    arms[kind].clock =
+        search->corpus->stocks.items[flight->line].near_change ? 0 : fmax(arms[kind].clock, TURN);
+}
+
+static void run_tasks(struct search *search) {
+  size_t jobs = search->workspace->settings->jobs, window = jobs == 1 ? 1 : TASKS_PER_THREAD * jobs;
+  struct flight *flights = xcalloc(window, sizeof *flights);
+  for (size_t i = 0; i < window; i++)
+    flights[i].task.knowledge = knowledge_create(search->corpus->knowledge.site_count);
+  for (size_t planned = 0, absorbed = 0;; absorbed++) {
+    for (; planned - absorbed < window && plan(search, &flights[planned % window]); planned++)
+      pool_submit(search->workspace->pool, &flights[planned % window].task.job);
+    if (planned == absorbed) break;
+    struct flight *flight = &flights[absorbed % window];
+    pool_wait(search->workspace->pool, &flight->task.job);
+    absorb(search, flight);
+    if (flight->task.kind == TASK_SEED) note_seeding(search, flight);
+    show_progress(search);
+  }
+  report_progress_end(stdout);
+  for (size_t i = 0; i < window; i++)
+    knowledge_free(&flights[i].task.knowledge);
+  free(flights);
+}
+
+static void make_lines(struct search *search, const inputs_t *inputs, const seeds_t *seeds) {
+  search->lines = xcalloc(search->corpus->stocks.count, sizeof *search->lines);
+  for (size_t i = 0; i < search->corpus->stocks.count; i++) {
+    struct input *input = search->corpus->stocks.items[i].input;
+    struct line *line = &search->lines[i];
+    *table_at(&search->line_of, input->id) = i;
+    /* Everything is traced once before anything is mutated. A number has few values that matter,
+     * so it starts as if it had already had its turns and yielded nothing. */
+    bool is_number = input->shape.kind == INPUT_CONSTANT;
+    line->arms[TASK_SOLVE] =
+        (struct arm){is_number ? TURN : 0, 0, is_number ? YIELD_MEMORY_WORK : 0};
+    line->arms[TASK_MUTATE] =
+        (struct arm){is_number ? 16 * TURN : TURN / 8, 0, is_number ? 8 * YIELD_MEMORY_WORK : 0};
+  }
+  VEC_EACH (input, inputs)
+    if (!(*input)->skip_reason)
+      VEC_PUSH(&search->lines[table_get(&search->line_of, (*input)->leader->id)].seeds,
+               (struct seed){(*input)->leader, &(*input)->original});
+  VEC_EACH (seed, seeds)
+    VEC_PUSH(&search->lines[table_get(&search->line_of, seed->input->id)].seeds, *seed);
+}
+
+struct slow_checks {
+  const struct search *search;
+  suspects_t found[MAX_SLOW_SUSPECTS + 1];
+};
+
+static void check_slow(void *context, size_t index) {
+  struct slow_checks *checks = context;
+  struct seed slow = checks->search->slow.items[index];
+  if (!process_interrupted())
+    verdict_check_limits(checks->search->workspace, slow.input, slow.bytes, &checks->found[index]);
+  bytes_free((struct bytes *)slow.bytes);
+  free((void *)slow.bytes);
+}
+
+static void finish(struct search *search) {
+  struct results *results = search->results;
+  results->stats.seconds = clock_seconds() - search->start;
+  struct jigsaw_stats solver = jigsaw_stats(search->solver);
+  results->stats.shapes_compiled = solver.shapes_compiled;
+  results->stats.compiled_candidates = solver.compiled_candidates;
+  results->stats.instruction_set = solver.instruction_set;
+  obstacles_report(&search->obstacles, search->corpus, search->workspace, results);
+
+  struct slow_checks checks = {.search = search};
+  pool_for(search->workspace->pool, search->slow.count, check_slow, &checks);
+  for (size_t i = 0; i < search->slow.count; i++)
+    suspects_merge(&search->exploration->suspects, &checks.found[i]);
+}
+
+struct exploration search_run(const struct workspace *workspace, const inputs_t *inputs,
+                              const seeds_t *seeds, struct results *results) {
+  const struct settings *settings = workspace->settings;
+  struct exploration exploration = {0};
+  uint32_t site_count = sites_count(workspace->sites[FLAVOUR_EXPLORED]);
+  corpus_init(&exploration.corpus, inputs, site_count,
+              changes_mark_sites(workspace, &results->changes, site_count));
+  struct search search = {.workspace = workspace,
+                          .results = results,
+                          .exploration = &exploration,
+                          .corpus = &exploration.corpus,
+                          .solver = jigsaw_create(workspace->pool),
+                          .tools = xcalloc(settings->jobs, sizeof *search.tools),
+                          .rng = {hash_number(settings->shard.index, settings->seed)},
+                          .start = clock_seconds(),
+                          .solves = !settings_list_has(&settings->without, "solver"),
+                          .mutates = !settings_list_has(&settings->without, "mutation"),
+                          .snapshots = !settings_list_has(&settings->without, "snapshots")};
+  search.deadline = settings->runs ? INFINITY : search.start + settings->time_s;
+  make_lines(&search, inputs, seeds);
+  run_tasks(&search);
+  finish(&search);
+
+  for (size_t i = 0; i < settings->jobs; i++) {
+    trace_copy_free(&search.tools[i].trace);
+    bytes_free(&search.tools[i].candidates.bytes);
+  }
+  for (size_t i = 0; i < exploration.corpus.stocks.count; i++)
+    VEC_FREE(&search.lines[i].seeds);
+  VEC_FREE(&search.slow);
+  obstacles_free(&search.obstacles);
+  table_free(&search.line_of);
+  free(search.lines);
+  free(search.tools);
+  jigsaw_destroy(search.solver);
+  return exploration;
+}
+
+void exploration_free(struct exploration *exploration) {
+  corpus_free(&exploration->corpus);
+  suspects_free(&exploration->suspects);
+}

@@ -1,0 +1,189 @@
+/* The tasks that trace an entry, ask the solver, and run its answers. */
+#include "engine/search/prices.h"
+#include "engine/search/queries.h"
+
+enum { FIRST_NODE_LIMIT = 1 << 18, PADDING_BYTES = 24, MAX_STEPS = 32, MAX_FAULT_CHECKS = 12 };
+
+struct solving {
+  struct task *task;
+  struct bytes traced; /* with its terminator */
+  size_t length, terminator;
+  struct plan plan;
+  struct answer *answers;
+  size_t fault_checks;
+};
+
+/* Bytes that the solver has not chosen are letters, which end no text and few formats. */
+static void grow(struct bytes *bytes, size_t size) {
+  size_t old_size = bytes->size;
+  bytes_resize(bytes, size);
+  if (size > old_size) memset(bytes->data + old_size, 'a', size - old_size);
+}
+
+/* A second trace is of a longer input, so that there is room for what would come next. */
+static void choose_traced(struct solving *solving) {
+  struct task *task = solving->task;
+  const struct input *input = task->input;
+  const struct bytes *entry = &task->parents[0].entry->bytes;
+  solving->traced = bytes_copy(entry->data, entry->size);
+  if (task->kind == TASK_SOLVE && task->traces % 2 &&
+      entry->size + PADDING_BYTES <= input_max_size(input)) {
+    grow(&solving->traced, entry->size + PADDING_BYTES);
+    input_fit(input, &solving->traced);
+  }
+  solving->length = solving->traced.size;
+  solving->terminator = input->shape.traits & INPUT_TERMINATED ? input->shape.element_size : 0;
+}
+
+static void trace(struct solving *solving, struct trace_copy *copy) {
+  struct task *task = solving->task;
+  bool first = task->kind == TASK_SOLVE && task->traces == 0;
+  struct run_options options = {.aim_faults = true,
+                                .node_limit = first ? FIRST_NODE_LIMIT
+                                                    : 4 * FIRST_NODE_LIMIT << task->effort / 2};
+  options.cost_limit =
+      2 * task->parents[0].entry->cost + executor_cost_limit(task->input, MODE_PLAIN);
+  struct run run = executor_run(workspace_executor(task->workspace), task->input, MODE_TRACED,
+                                &solving->traced, options);
+  bytes_resize(&solving->traced, solving->length + solving->terminator);
+  trace_copy_load(copy, run.trace, solving->traced.size);
+  task->work +=
+      PRICE_TRACE + run.result.cost * PRICE_TRACED_BRANCH + copy->exprs.count * PRICE_NODE;
+  /* How far it got depends on the clock. */
+  if (run.result.outcome > OUTCOME_FAULT) copy->branches.count = copy->losses.count = 0;
+  task->stats.runs++;
+  task->stats.traces++;
+  task->stats.full_traces += copy->header.full != 0;
+  task->stats.self_checked += copy->header.checked;
+  VEC_EACH (loss, &copy->losses)
+    VEC_PUSH(&task->losses, *loss);
+}
+
+static void ask_solver(struct solving *solving, const struct trace_copy *copy) {
+  struct task *task = solving->task;
+  const struct input *input = task->input;
+  uint8_t *pinned = xcalloc(solving->traced.size, 1);
+  input_mark_pins(input, &(struct bytes){solving->traced.data, solving->length, 0}, pinned);
+  VEC_EACH (freeze, &copy->freezes)
+    memset(pinned + freeze->offset, 1, freeze->size);
+  size_t max_length = input_max_size(input);
+  if (solving->length >= max_length) memset(pinned + solving->length, 1, solving->terminator);
+  struct path path = {.exprs = copy->exprs,
+                      .input = solving->traced.data,
+                      .input_size = solving->traced.size,
+                      .pinned = pinned,
+                      .length = solving->length,
+                      .min_length = input_min_size(input),
+                      .max_length = max_length > solving->length ? max_length : solving->length,
+                      .constraints = solving->plan.constraints.items,
+                      .constraint_count = solving->plan.constraints.count};
+  solving->answers = xcalloc(solving->plan.queries.count, sizeof *solving->answers);
+  jigsaw_solve(task->solver, &path, solving->plan.queries.items, solving->plan.queries.count,
+               rng_next(&task->rng), task->max_work, solving->answers);
+  free(pinned);
+}
+
+static bool apply(const struct solving *solving, const struct answer *answer,
+                  struct bytes *candidate) {
+  size_t size = answer->length;
+  candidate->size = 0;
+  bytes_append(candidate, solving->traced.data, solving->traced.size);
+  for (const struct patch *patch = answer->patches; patch < answer->patches + answer->patch_count;
+       patch++) {
+    if (patch->offset < candidate->size) candidate->data[patch->offset] = patch->byte;
+    if (patch->offset >= solving->length && size == solving->length) size = solving->traced.size;
+  }
+  if (size != solving->traced.size || answer->length != solving->length)
+    bytes_resize(candidate, solving->length);
+  grow(candidate, size);
+  return input_fit(solving->task->input, candidate);
+}
+
+/* The stretch of bytes that an answer changed, if it is short enough to be a keyword or a number.
+ */
+static void note_token(struct task *task, const struct answer *answer,
+                       const struct bytes *candidate) {
+  uint32_t first = UINT32_MAX, last = 0;
+  for (const struct patch *patch = answer->patches; patch < answer->patches + answer->patch_count;
+       patch++) {
+    if (patch->offset < first) first = patch->offset;
+    if (patch->offset > last) last = patch->offset;
+  }
+  if (first > last || last - first >= TOKEN_MAX_BYTES || last >= candidate->size) return;
+  struct token token = {.size = last - first + 1};
+  memcpy(token.bytes, candidate->data + first, token.size);
+  VEC_PUSH(&task->new_tokens, token);
+}
+
+static void learn(struct solving *solving, size_t index, const struct bytes *candidate,
+                  const struct run_result *result) {
+  struct task *task = solving->task;
+  const struct answer *answer = &solving->answers[index];
+  struct aim aim = solving->plan.aims.items[index];
+  bool normal = outcome_is_normal(result->outcome);
+  if (aim.purpose == PURPOSE_UNTAKEN && answer->status == ANSWER_SOLVED &&
+      result->outcome <= OUTCOME_FAULT) {
+    task->stats.aimed++;
+    task->stats.arrived += result->arrived != 0;
+  }
+  if (aim.purpose == PURPOSE_FAULT && normal && solving->fault_checks++ < MAX_FAULT_CHECKS)
+    task_check(task, candidate, result->cost, false);
+  if (result->novel && aim.purpose <= PURPOSE_MATCH) note_token(task, answer, candidate);
+  if (aim.purpose == PURPOSE_MATCH && normal && !result->novel && answer->status == ANSWER_SOLVED &&
+      task->steps.count < MAX_STEPS)
+    VEC_PUSH(&task->steps, bytes_copy(candidate->data, candidate->size));
+}
+
+static void run_answers(struct solving *solving) {
+  struct task *task = solving->task;
+  struct candidates *candidates = &task_tools(task)->candidates;
+  struct bytes candidate = {0};
+  size_t indexes[BATCH_MAX_RUNS];
+  for (size_t next = 0; next < solving->plan.queries.count && task->stats.runs < task->max_runs;) {
+    candidates_clear(candidates);
+    for (; next < solving->plan.queries.count &&
+           task->stats.runs + candidates->count < task->max_runs;
+         next++) {
+      const struct answer *answer = &solving->answers[next];
+      if (answer->status < ANSWER_SOLVED || !apply(solving, answer, &candidate)) continue;
+      if (!candidates_have_room(candidates, candidate.size)) break;
+      indexes[candidates->count] = next;
+      candidates_add(candidates, &candidate, solving->plan.aims.items[next].site);
+    }
+    task_run_candidates(task, candidates);
+    for (uint32_t i = 0; i < candidates->count; i++) {
+      struct bytes ran = candidates_at(candidates, i);
+      learn(solving, indexes[i], &ran, &candidates->results[i]);
+    }
+  }
+  bytes_free(&candidate);
+}
+
+static void count_answer(struct task *task, const struct answer *answer, struct aim aim) {
+  uint64_t *const solved[STAGE_COUNT] = {&task->stats.solved.invert, &task->stats.solved.jigsaw,
+                                         &task->stats.solved.z3};
+  task->work += answer->work;
+  task->stats.queries += answer->work > 0;
+  if (answer->status >= ANSWER_SOLVED) ++*solved[answer->stage];
+  bool open = answer->status == ANSWER_UNKNOWN || answer->status == ANSWER_LAST_BRANCH;
+  if (open && (aim.purpose == PURPOSE_FAULT ||
+               (aim.purpose == PURPOSE_UNTAKEN && !task->knowledge.seen[aim.site])))
+    VEC_PUSH(&task->resisted, aim.site);
+}
+
+void task_solve(struct task *task) {
+  struct solving solving = {.task = task};
+  struct trace_copy *copy = &task_tools(task)->trace;
+  choose_traced(&solving);
+  trace(&solving, copy);
+  solving.plan = queries_plan(task, copy);
+  ask_solver(&solving, copy);
+  run_answers(&solving);
+  for (size_t i = 0; i < solving.plan.queries.count; i++) {
+    count_answer(task, &solving.answers[i], solving.plan.aims.items[i]);
+    free(solving.answers[i].patches);
+  }
+  free(solving.answers);
+  plan_free(&solving.plan);
+  bytes_free(&solving.traced);
+}

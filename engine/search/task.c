@@ -1,0 +1,149 @@
+/* What every task does with its candidates: run them, and believe only what a fresh process shows.
+ */
+#include "engine/search/task.h"
+
+#include "common/hash.h"
+#include "common/process.h"
+#include "engine/search/prices.h"
+
+enum {
+  TRIM_ABOVE_BYTES = 1024,
+  TRIM_RUNS = 48,
+  CHECK_BELOW_COST = 200000, /* a dearer find is checked only if it has a new direction */
+  RECHECK_FAULT_ONE_IN = 256,
+  SLOW_RETRY_FACTOR = 16,
+};
+
+bool task_has_room(const struct task *task) {
+  return task->stats.runs < task->max_runs && task->work < task->max_work &&
+         clock_seconds() < task->deadline && !process_interrupted();
+}
+
+void task_check(struct task *task, const struct bytes *candidate, uint64_t cost, bool find_leaks) {
+  verdict_check(task->workspace, task->input, candidate, find_leaks, &task->suspects);
+  task->work += PRICE_CHECK + cost * PRICE_CHECKED_BRANCH + find_leaks * PRICE_LEAK_CHECK;
+}
+
+static uint64_t price_of(const struct run_result *result, size_t size) {
+  if (result->outcome == OUTCOME_TOO_SLOW && result->cost) return result->cost * PRICE_SLOW_BRANCH;
+  if (result->outcome > OUTCOME_FAULT) return PRICE_KILL;
+  return PRICE_RUN + size / 4 + result->cost * PRICE_BRANCH;
+}
+
+/* Cuts pieces out of a large candidate for as long as it still reaches the site. */
+static void trim(struct task *task, struct bytes *best, uint32_t site) {
+  struct executor *executor = workspace_executor(task->workspace);
+  struct candidates *one = xcalloc(1, sizeof *one);
+  struct bytes shorter = {0};
+  size_t runs = 0;
+  for (size_t piece = best->size / 2; piece >= 16 && piece >= best->size / 16; piece /= 2) {
+    for (size_t end = best->size; end >= piece && runs < TRIM_RUNS; end -= piece) {
+      shorter.size = 0;
+      bytes_append(&shorter, best->data, end - piece);
+      bytes_append(&shorter, best->data + end, best->size - end);
+      if (!input_fit(task->input, &shorter) || shorter.size != best->size - piece) continue;
+      candidates_clear(one);
+      candidates_add(one, &shorter, site);
+      task->work += executor_run_all(executor, task->input, one, task->in_place) * PRICE_FORK;
+      task->work += PRICE_BATCH + price_of(one->results, shorter.size);
+      runs++;
+      if (!one->results->arrived || !outcome_is_normal(one->results->outcome)) continue;
+      best->size = 0;
+      bytes_append(best, shorter.data, shorter.size);
+    }
+  }
+  bytes_free(&shorter);
+  bytes_free(&one->bytes);
+  free(one);
+}
+
+/* Runs a candidate in a fresh process, and keeps it if it is new, or must be kept. */
+static struct run_result verify(struct task *task, const struct bytes *candidate,
+                                struct run_options options, bool must_keep);
+
+static void keep_find(struct task *task, const struct bytes *candidate, const struct run *run) {
+  struct find find = {bytes_copy(candidate->data, candidate->size), run->result.cost, {0}};
+  VEC_RESERVE(&find.hits, run->hit_count + 1);
+  find.hits.count = run->hit_count;
+  if (run->hit_count) memcpy(find.hits.items, run->hits, run->hit_count * sizeof *run->hits);
+  VEC_PUSH(&task->finds, find);
+}
+
+/* Adds a short form of the last find before it, so that the long one stays only if it has more. */
+static void put_trimmed_first(struct task *task, uint32_t site) {
+  struct find whole = task->finds.items[--task->finds.count];
+  struct bytes trimmed = bytes_copy(whole.bytes.data, whole.bytes.size);
+  trim(task, &trimmed, site);
+  if (trimmed.size < whole.bytes.size) verify(task, &trimmed, (struct run_options){0}, true);
+  VEC_PUSH(&task->finds, whole);
+  bytes_free(&trimmed);
+}
+
+static struct run_result verify(struct task *task, const struct bytes *candidate,
+                                struct run_options options, bool must_keep) {
+  struct run run = executor_run(workspace_executor(task->workspace), task->input, MODE_PLAIN,
+                                candidate, options);
+  task->work += PRICE_FORK + price_of(&run.result, candidate->size);
+  struct novelty novelty = knowledge_add_hits(&task->knowledge, run.hits, run.hit_count);
+  if (run.result.outcome == OUTCOME_FAULT) task_check(task, candidate, run.result.cost, false);
+  if (!outcome_is_normal(run.result.outcome)) return run.result;
+  if (!must_keep && !novelty.directions && !novelty.counts) return run.result;
+  keep_find(task, candidate, &run);
+  if (must_keep || novelty.directions || run.result.cost < CHECK_BELOW_COST)
+    task_check(task, candidate, run.result.cost, novelty.directions);
+  if (!must_keep && novelty.directions && candidate->size > TRIM_ABOVE_BYTES)
+    put_trimmed_first(task, novelty.first_site);
+  return run.result;
+}
+
+static void retry_slow(struct task *task, const struct bytes *candidate, enum outcome outcome) {
+  uint64_t before = task->work;
+  task->may_retry_slow = false;
+  struct run_options wider = {.cost_limit =
+                                  SLOW_RETRY_FACTOR * executor_cost_limit(task->input, MODE_PLAIN),
+                              .cpu_limit_ms = 1000};
+  if (outcome == OUTCOME_TOO_SLOW) outcome = verify(task, candidate, wider, false).outcome;
+  if (outcome == OUTCOME_TOO_SLOW || outcome == OUTCOME_TOO_BIG)
+    VEC_PUSH(&task->slow, bytes_copy(candidate->data, candidate->size));
+  task->slow_work += task->work - before;
+}
+
+static void look_into(struct task *task, const struct bytes *candidate, struct run_result result) {
+  if (result.outcome == OUTCOME_FAULT) {
+    uint64_t key = hash_number((uint64_t)result.fault_key << 8 | result.status, task->input->id);
+    if (knowledge_first_time(&task->knowledge, key) || result.novel ||
+        rng_one_in(&task->rng, RECHECK_FAULT_ONE_IN))
+      verify(task, candidate, (struct run_options){0}, false);
+  } else if (result.outcome == OUTCOME_TOO_BIG ||
+             (result.outcome == OUTCOME_TOO_SLOW && task->may_retry_slow)) {
+    retry_slow(task, candidate, result.outcome);
+  } else if (result.novel) {
+    verify(task, candidate, (struct run_options){0}, false);
+  }
+}
+
+void task_run_candidates(struct task *task, struct candidates *candidates) {
+  struct executor *executor = workspace_executor(task->workspace);
+  executor_set_seen(executor, task->knowledge.seen, task->knowledge.site_count);
+  uint32_t forks = executor_run_all(executor, task->input, candidates, task->in_place);
+  task->forks += forks;
+  task->stats.runs += candidates->count;
+  task->work += PRICE_BATCH + forks * PRICE_FORK;
+  for (uint32_t i = 0; i < candidates->count; i++) {
+    struct bytes candidate = candidates_at(candidates, i);
+    task->work += price_of(&candidates->results[i], candidate.size);
+    if (clock_seconds() < task->deadline + 1) look_into(task, &candidate, candidates->results[i]);
+  }
+}
+
+void task_seed(struct task *task) {
+  for (size_t i = 0; i < task->seed_count && (i == 0 || task_has_room(task)); i++) {
+    const struct bytes *bytes = task->seeds[i].bytes;
+    bool is_original = bytes == &task->input->original;
+    size_t finds = task->finds.count;
+    struct run_result result = verify(task, bytes, (struct run_options){0}, is_original);
+    if (outcome_is_normal(result.outcome) && task->finds.count == finds)
+      task_check(task, bytes, result.cost, false);
+    task->stats.runs++;
+  }
+}

@@ -1,0 +1,122 @@
+/* A task is a few milliseconds of work on one input, done by one thread. It reads only what it was
+ * handed and writes only to itself. Work is counted, in units of about a nanosecond. */
+#pragma once
+
+#include "common/rng.h"
+#include "engine/execute/trace_copy.h"
+#include "engine/judge/verdict.h"
+#include "engine/search/knowledge.h"
+#include "jigsaw/jigsaw.h"
+
+/* Bytes of a candidate that one of its branches reads as a number. */
+struct field {
+  uint32_t offset, size;
+};
+
+typedef VEC(struct field) fields_t;
+
+enum { TOKEN_MAX_BYTES = 23, TASK_MAX_PARENTS = 8, TASK_MAX_DONORS = 8 };
+
+/* Bytes that the solver put in, and that led somewhere new. */
+struct token {
+  uint8_t size, bytes[TOKEN_MAX_BYTES];
+};
+
+/* A candidate that is worth changing further. Tasks may read `bytes` and `cost`, which are fixed.
+ */
+struct entry {
+  struct bytes bytes;
+  uint64_t cost;
+  struct input *input;
+  fields_t fields;         /* from its first trace */
+  uint32_t new_directions; /* when it was found */
+  uint32_t cheapest_at;    /* how many sites no cheaper entry passes */
+  uint32_t traces;
+  uint64_t mutated; /* work spent on mutating it */
+  bool near_change; /* it enters a function that --diff shows changed */
+  bool is_step;     /* it is only to be traced, once */
+};
+
+/* A candidate that took the program somewhere new in a fresh process. */
+struct find {
+  struct bytes bytes;
+  uint64_t cost;
+  VEC(struct hit) hits;
+};
+
+struct seed {
+  struct input *input;
+  const struct bytes *bytes;
+};
+
+enum task_kind {
+  TASK_SOLVE,  /* trace an entry, and ask the cheap stages about many branches */
+  TASK_MUTATE, /* change several entries at random */
+  TASK_INSIST, /* trace an entry, and ask everything about one site that has resisted */
+  TASK_SEED,   /* run candidates that were given */
+};
+
+/* What a thread keeps from one task to the next, to save allocating it. */
+struct task_tools {
+  struct trace_copy trace;
+  struct candidates candidates;
+};
+
+struct task {
+  struct job job;
+  const struct workspace *workspace;
+  struct jigsaw *solver;
+  struct task_tools *tools; /* for each thread */
+
+  /* The plan. */
+  enum task_kind kind;
+  struct input *input;
+  struct knowledge knowledge;
+  struct rng rng;
+  uint64_t max_runs, max_work;
+  double deadline;
+  bool in_place;
+  bool may_retry_slow; /* may give one slow candidate a wider limit */
+  struct parent {
+    struct entry *entry;
+    fields_t fields; /* a view of the entry's, as they were */
+    uint64_t work;   /* a result: what was spent on it */
+  } parents[TASK_MAX_PARENTS];
+  const struct bytes *donors[TASK_MAX_DONORS];
+  const struct token *tokens;
+  const struct seed *seeds;
+  size_t parent_count, donor_count, token_count, seed_count;
+  uint32_t traces; /* how often its entry has been traced before */
+  uint32_t focus;  /* the site to insist on */
+  uint8_t effort;
+
+  /* The results. */
+  uint64_t work, forks, slow_work;
+  struct stats stats;
+  VEC(struct find) finds;
+  VEC(struct bytes) steps; /* not new, but one comparison further: worth a trace */
+  VEC(struct bytes) slow;  /* past even a wider limit on time or memory */
+  VEC(struct token) new_tokens;
+  VEC(uint32_t) resisted; /* sites that were neither reached nor shown out of reach */
+  VEC(struct loss) losses;
+  fields_t fields;
+  suspects_t suspects;
+};
+
+void task_solve(struct task *task);
+void task_mutate(struct task *task);
+void task_seed(struct task *task);
+
+/* For those three: */
+
+bool task_has_room(const struct task *task);
+
+/* Runs the thread's candidates, and looks into each that is new or faulty. Leaves their results. */
+void task_run_candidates(struct task *task, struct candidates *candidates);
+
+/* Runs a candidate in the checked flavour. */
+void task_check(struct task *task, const struct bytes *candidate, uint64_t cost, bool find_leaks);
+
+static inline struct task_tools *task_tools(const struct task *task) {
+  return &task->tools[pool_thread()];
+}

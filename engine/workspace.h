@@ -1,0 +1,37 @@
+/* What every stage of one command shares: settings, directories, threads and the site tables. */
+#pragma once
+
+#include "common/pool.h"
+#include "common/protocol.h"
+#include "engine/settings.h"
+#include "engine/sites.h"
+
+struct workspace {
+  const struct settings *settings;
+  char *build;   /* the directory that we work in */
+  char *out;     /* the output directory, locked against other runs */
+  char *scratch; /* inside it; removed at the end, or by the next run after a crash */
+  int lock;
+  struct setup setup; /* the part that is the same for every walker */
+  struct pool *pool;
+  struct executor **executors; /* one for each thread of the pool */
+  struct sites *sites[FLAVOUR_COUNT];
+  struct symbolizer *symbolizer;
+};
+
+/* Exits with a message if the output directory cannot be made, or is in use. */
+struct workspace *workspace_open(const struct settings *settings);
+
+/* Makes ready to run changed inputs. Returns null, or why that is not possible here. */
+char *workspace_prepare_runs(struct workspace *workspace);
+
+/* The calling thread's executor. */
+struct executor *workspace_executor(const struct workspace *workspace);
+
+/* Ends every process that was started for runs. */
+void workspace_end_runs(struct workspace *workspace);
+
+void workspace_close(struct workspace *workspace);
+
+/* A path as reports show it: relative to the project's root, if it lies there. */
+const char *workspace_shown_path(const struct workspace *workspace, const char *path);
