@@ -9,5 +9,5 @@ bool is_input_file(int descriptor);
 /* How many bytes a read of `wanted` bytes at this offset gives. */
 struct term bytes_read(size_t offset, struct term wanted);
 
-/* A position that was reached from the end of the input. */
+/* A position or size that has this value now, and grows with the input. */
 struct term position_from_end(long position);

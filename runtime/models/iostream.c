@@ -1,165 +1,275 @@
-/* The parts of libstdc++'s input streams that no header defines, and so cannot be instrumented:
- * refilling a buffer, and reading a line, a word or a number. Each takes its characters from a
- * stream buffer, which has labels; the structs here follow the library's stable ABI. */
+/* The parts of C++'s streams that are compiled into libstdc++ or libc++, and so are not
+ * instrumented. They all work on a stream buffer, whose bytes have labels, so each model finds in
+ * the buffer what the real function took from it. The layouts are those of the stable ABIs. */
 #include "runtime/models/files.h"
 #include "runtime/models/numbers.h"
 
-struct stream_buffer {
-  const void *virtuals;
+/* The pointers in a std::streambuf. */
+struct areas {
   const char *begin, *next, *end;
   const char *put_begin, *put_next;
 };
 
-struct string {
-  char *characters;
-  size_t size;
+/* Offsets of members, and the flags for bases. */
+struct library {
+  unsigned areas;         /* in a streambuf */
+  unsigned buffer, flags; /* in a basic_ios */
 };
 
-struct iterator {
-  struct stream_buffer *buffer;
-  int character;
-};
+static const struct library gnu = {8, 232, 24}, llvm = {16, 40, 8};
 
-/* Offsets in a std::basic_ios, and its flags for a base. */
-enum { IOS_FLAGS = 24, IOS_BUFFER = 232, DECIMAL = 1 << 1, HEXADECIMAL = 1 << 3, OCTAL = 1 << 6 };
+enum { DECIMAL = 1 << 1, HEXADECIMAL = 1 << 3, OCTAL = 1 << 6 };
 
-#define STREAMBUF "_ZNSt15basic_streambufIcSt11char_traitsIcEE"
-#define FILEBUF "_ZNSt13basic_filebufIcSt11char_traitsIcEE"
-#define STRINGBUF "_ZNSt7__cxx1115basic_stringbufIcSt11char_traitsIcESaIcEE"
+static const struct areas *areas_of(const struct library *library, const char *buffer) {
+  static const struct areas none;
+  return buffer ? (const struct areas *)(buffer + library->areas) : &none;
+}
 
-static int give_character(const struct stream_buffer *buffer, bool consumed, int character) {
-  take_call();
-  if (character < 0 || buffer->next - buffer->begin < consumed || !buffer->next) return character;
-  struct term byte = term_at(buffer->next - consumed, 1);
+/* The basic_ios is a virtual base, whose offset is three words before the virtual table. */
+static const char *ios_of(const char *stream) {
+  return stream + (*(const long *const *)stream)[-3];
+}
+
+static const struct areas *stream_areas(const struct library *library, const char *stream) {
+  return areas_of(library, *(const char *const *)(ios_of(stream) + library->buffer));
+}
+
+static bool same_bytes(const char *a, const char *b, size_t size) {
+  while (size && a[size - 1] == b[size - 1])
+    size--;
+  return size == 0;
+}
+
+#define GNU_TRAITS "IcSt11char_traitsIcEE"
+#define GNU_STRINGBUF "_ZNSt7__cxx1115basic_stringbufIcSt11char_traitsIcESaIcEE"
+#define LLVM_CLASS(name) "_ZNSt3__1" name "IcNS_11char_traitsIcEEE"
+
+/* Characters. */
+
+static int give_character(const struct areas *areas, bool consumed, int character) {
+  if (character < 0 || !areas->next || areas->next - areas->begin < consumed) return character;
+  struct term byte = term_at(areas->next - consumed, 1);
   return byte.bits == (uint64_t)character ? give_int(character, term_resize(byte, 32, false))
                                           : character;
 }
 
-#define MODEL_REFILL(name, symbol, consumes)                                                       \
-  MODEL_OF_SYMBOL(int, name, symbol, struct stream_buffer *buffer) {                               \
-    return give_character(buffer, consumes, REAL_AS(model_##name, symbol)(buffer));                \
+/* An unbuffered stream calls getc, whose label is then the one that the caller finds. */
+#define MODEL_GET(name, symbol, find_areas, library, consumes)                                     \
+  MODEL_OF_SYMBOL(int, name, symbol, char *self) {                                                 \
+    take_call();                                                                                   \
+    int character = REAL_AS(model_##name, symbol)(self);                                           \
+    return give_character(find_areas(&(library), self), consumes, character);                      \
   }
 
-MODEL_REFILL(uflow, STREAMBUF "5uflowEv", true)
-MODEL_REFILL(file_underflow, FILEBUF "9underflowEv", false)
-MODEL_REFILL(string_underflow, STRINGBUF "9underflowEv", false)
+MODEL_GET(gnu_uflow, "_ZNSt15basic_streambuf" GNU_TRAITS "5uflowEv", areas_of, gnu, true)
+MODEL_GET(gnu_file_underflow, "_ZNSt13basic_filebuf" GNU_TRAITS "9underflowEv", areas_of, gnu,
+          false)
+MODEL_GET(gnu_string_underflow, GNU_STRINGBUF "9underflowEv", areas_of, gnu, false)
+MODEL_GET(llvm_uflow, LLVM_CLASS("15basic_streambuf") "5uflowEv", areas_of, llvm, true)
+MODEL_GET(llvm_file_underflow, LLVM_CLASS("13basic_filebuf") "9underflowEv", areas_of, llvm, false)
+MODEL_GET(llvm_get, LLVM_CLASS("13basic_istream") "3getEv", stream_areas, llvm, true)
+MODEL_GET(llvm_peek, LLVM_CLASS("13basic_istream") "4peekEv", stream_areas, llvm, false)
 
-MODEL_OF_SYMBOL(long, file_read, FILEBUF "6xsgetnEPcl", void *buffer, char *to, long size) {
-  struct term wanted = size_argument(take_call(), 2, size);
-  long result = REAL_AS(model_file_read, FILEBUF "6xsgetnEPcl")(buffer, to, size);
+static void label_put(const struct areas *areas, struct term character) {
+  if (character.label && areas->put_next > areas->put_begin &&
+      (uint8_t)areas->put_next[-1] == (uint8_t)character.bits)
+    shadow_store(areas->put_next - 1, term_extract(character, 0, 8));
+}
+
+#define MODEL_PUT(name, symbol, find_areas, type)                                                  \
+  MODEL_OF_SYMBOL(void *, name, symbol, char *self, type character) {                              \
+    struct term put = argument(take_call(), 1, character, 8 * sizeof character);                   \
+    void *result = REAL_AS(model_##name, symbol)(self, character);                                 \
+    label_put(find_areas(&gnu, self), put);                                                        \
+    return result;                                                                                 \
+  }
+
+MODEL_PUT(gnu_overflow, GNU_STRINGBUF "8overflowEi", areas_of, int)
+MODEL_PUT(gnu_put, "_ZNSo3putEc", stream_areas, char)
+MODEL_PUT(gnu_insert, "_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_c", stream_areas, char)
+
+/* Blocks. Both libraries move one character by itself whenever a buffer is refilled or grows. */
+
+static long after_write(const struct areas *areas, const char *from, long size) {
   take_call();
-  long offset = result > 0 ? input_offset_of(to) : tracer.has_file ? (long)tracer.length : -1;
-  if (offset < 0) return result;
-  struct term got = bytes_read(offset, wanted);
+  if (size > 0 && areas->put_next - areas->put_begin >= size)
+    copy_labels(areas->put_next - size, from, size);
+  return size;
+}
+
+#define MODEL_WRITE(library, symbol)                                                               \
+  MODEL_OF_SYMBOL(long, library##_write, symbol, char *self, const char *from, long size) {        \
+    long written = REAL_AS(model_##library##_write, symbol)(self, from, size);                     \
+    return after_write(areas_of(&(library), self), from, written);                                 \
+  }
+
+MODEL_WRITE(gnu, "_ZNSt15basic_streambuf" GNU_TRAITS "6xsputnEPKcl")
+MODEL_WRITE(llvm, LLVM_CLASS("15basic_streambuf") "6xsputnEPKcl")
+
+/* Where in the input the `size` bytes that were just read began; -1 if they are not the input's. */
+static long offset_of_read(const char *bytes, long size) {
+  if (!tracer.has_file) return -1;
+  if (size <= 0) return (long)tracer.length;
+  long last = input_offset_of(bytes + size - 1), first = last + 1 - size;
+  if (last < 0 || first < 0 || !same_bytes(bytes, (const char *)tracer.input + first, size))
+    return -1;
+  shadow_label_input(bytes, first, size);
+  return first;
+}
+
+#define MODEL_READ(name, symbol)                                                                   \
+  MODEL_OF_SYMBOL(long, name, symbol, char *self, char *to, long size) {                           \
+    struct term wanted = size_argument(take_call(), 2, size);                                      \
+    long result = REAL_AS(model_##name, symbol)(self, to, size);                                   \
+    return after_read(to, wanted, result);                                                         \
+  }
+
+static long after_read(char *to, struct term wanted, long result) {
+  take_call();
+  long offset = offset_of_read(to, result);
+  struct term got = offset < 0 ? word(result) : bytes_read(offset, wanted);
+  if (got.bits != (uint64_t)result) return result; /* a copy of the input, in another stream */
   note_access(word((uintptr_t)to), got);
-  return give(result, got);
+  return (long)give(result, got);
 }
 
-/* The character that makes the buffer grow is stored without a copy. */
-MODEL_OF_SYMBOL(long, put, STREAMBUF "6xsputnEPKcl", struct stream_buffer *buffer, const char *from,
-                long size) {
-  long result = REAL_AS(model_put, STREAMBUF "6xsputnEPKcl")(buffer, from, size);
+MODEL_READ(gnu_read, "_ZNSt13basic_filebuf" GNU_TRAITS "6xsgetnEPcl")
+MODEL_READ(llvm_read, LLVM_CLASS("15basic_streambuf") "6xsgetnEPcl")
+
+#define LLVM_DRAIN LLVM_CLASS("13basic_ostream") "lsEPNS_15basic_streambufIcS2_EE"
+
+/* `text << file.rdbuf()`, which libc++ does a character at a time. */
+MODEL_OF_SYMBOL(void *, llvm_drain, LLVM_DRAIN, char *stream, void *source) {
+  const struct areas *areas = stream_areas(&llvm, stream);
+  long before = areas->put_next - areas->put_begin;
+  REAL_AS(model_llvm_drain, LLVM_DRAIN)(stream, source);
   take_call();
-  if (result > 0 && buffer->put_next - buffer->put_begin >= result)
-    copy_labels(buffer->put_next - result, from, result);
-  return result;
+  size_t size = areas->put_next - areas->put_begin - before;
+  if (tracer.has_file && size <= tracer.length &&
+      same_bytes(areas->put_next - size, (const char *)tracer.input + tracer.length - size, size))
+    shadow_label_input(areas->put_next - size, tracer.length - size, size);
+  return stream;
 }
 
-/* The basic_ios is a virtual base, whose offset is three words before the virtual table. */
-static const struct stream_buffer *buffer_of(const char *stream) {
-  const char *ios = stream + (*(const long *const *)stream)[-3];
-  return *(const struct stream_buffer *const *)(ios + IOS_BUFFER);
+#define LLVM_FILL                                                                                  \
+  "_ZNSt3__115basic_stringbufIcNS_11char_traitsIcEENS_9allocatorIcEEE3strERKNS_12basic_"           \
+  "stringIcS2_S4_EE"
+
+/* stringbuf::str(text). A short text lies in the string itself, and is copied through registers. */
+MODEL_OF_SYMBOL(void, llvm_fill, LLVM_FILL, char *buffer, const char *text) {
+  REAL_AS(model_llvm_fill, LLVM_FILL)(buffer, text);
+  take_call();
+  const struct areas *areas = areas_of(&llvm, buffer);
+  bool is_long = text[0] & 1;
+  if (!is_long) copy_labels(areas->begin, text + 1, areas->end - areas->begin);
 }
 
-/* Where the string's characters came from, `skipped` before the buffer's position. Null if the
- * buffer no longer holds them all. */
-static const char *source_of(const struct string *string, const struct stream_buffer *buffer,
-                             size_t skipped) {
-  if (!run_has_begun() || !buffer ||
-      (size_t)(buffer->next - buffer->begin) < string->size + skipped)
+/* Lines and words, which libc++ has in its headers. */
+
+struct gnu_string {
+  char *characters;
+  size_t size;
+};
+
+/* Labels the string from where it was read, which ends `skipped` characters before the buffer's
+ * position. Null if the buffer no longer holds it all. */
+static const char *label_string(const struct gnu_string *string, const struct areas *areas,
+                                size_t skipped) {
+  take_call();
+  if (!run_has_begun() || (size_t)(areas->next - areas->begin) < string->size + skipped)
     return NULL;
-  const char *source = buffer->next - skipped - string->size;
-  for (size_t i = 0; i < string->size; i++)
-    if (source[i] != string->characters[i]) return NULL;
+  const char *source = areas->next - skipped - string->size;
+  if (!same_bytes(source, string->characters, string->size)) return NULL;
   shadow_copy(string->characters, source, string->size);
   return source;
 }
 
-#define GETLINE                                                                                    \
-  "_ZSt7getlineIcSt11char_traitsIcESaIcEERSt13basic_istreamIT_T0_ES7_RNSt7__cxx1112basic_"         \
-  "stringIS4_"                                                                                     \
-  "S5_T1_EES4_"
+#define GNU_STRING_READER(name, rest)                                                              \
+  "_ZSt" name "IcSt11char_traitsIcESaIcEERSt13basic_istreamIT_T0_ES7_RNSt7__cxx1112basic_string"   \
+  "IS4_S5_T1_EE" rest
 
-MODEL_OF_SYMBOL(void *, getline_string, GETLINE, char *stream, struct string *line,
-                char delimiter) {
-  take_call();
-  REAL_AS(model_getline_string, GETLINE)(stream, line, delimiter);
-  const struct stream_buffer *buffer = buffer_of(stream);
-  bool is_delimited = buffer && buffer->next > buffer->begin && buffer->next[-1] == delimiter;
-  const char *source = source_of(line, buffer, is_delimited);
-  struct term size = word(line->size);
-  if (source) {
-    size = line_length(source, line->size + is_delimited, delimiter, word(line->size + 1));
-    size = term_with(OP_SUB, size, 1);
-  }
-  explain_at(&line->size, size);
-  take_call();
+MODEL_OF_SYMBOL(void *, gnu_line, GNU_STRING_READER("7getline", "S4_"), char *stream,
+                struct gnu_string *line, char delimiter) {
+  REAL_AS(model_gnu_line, GNU_STRING_READER("7getline", "S4_"))(stream, line, delimiter);
+  const struct areas *areas = stream_areas(&gnu, stream);
+  bool is_delimited = areas->next > areas->begin && areas->next[-1] == delimiter;
+  const char *source = label_string(line, areas, is_delimited);
+  struct term size = word(line->size + 1);
+  if (source)
+    size =
+        line_length(source, line->size + is_delimited, delimiter, areas->next == areas->end, size);
+  explain_at(&line->size, line->size + is_delimited ? term_with(OP_SUB, size, 1) : word(0));
   return stream;
 }
 
-#define READ_WORD                                                                                  \
-  "_ZStrsIcSt11char_traitsIcESaIcEERSt13basic_istreamIT_T0_ES7_RNSt7__cxx1112basic_stringIS4_S5_"  \
-  "T1_EE"
-
-MODEL_OF_SYMBOL(void *, read_word, READ_WORD, char *stream, struct string *text) {
-  take_call();
-  REAL_AS(model_read_word, READ_WORD)(stream, text);
-  source_of(text, buffer_of(stream), 0);
-  take_call();
+MODEL_OF_SYMBOL(void *, gnu_word, GNU_STRING_READER("rs", ""), char *stream,
+                struct gnu_string *text) {
+  REAL_AS(model_gnu_word, GNU_STRING_READER("rs", ""))(stream, text);
+  label_string(text, stream_areas(&gnu, stream), 0);
   return stream;
 }
 
-static int base_of(const char *ios) {
-  uint32_t flags = *(const uint32_t *)(ios + IOS_FLAGS);
+/* Numbers. */
+
+static int base_of(const struct library *library, const char *ios) {
+  uint32_t flags = *(const uint32_t *)(ios + library->flags);
   return flags & DECIMAL ? 10 : flags & HEXADECIMAL ? 16 : flags & OCTAL ? 8 : 0;
 }
 
-static void label_number(const struct stream_buffer *before, const struct stream_buffer *after,
-                         const char *ios, void *number, unsigned size, bool is_real) {
+/* `start` is where the buffer stood before; null if it was empty and has been refilled since. */
+static void label_number(const char *start, const struct areas *areas, int base, void *number,
+                         unsigned size, bool is_real) {
   take_call();
   clear_labels(number, size);
-  if (!run_has_begun() || before->next == before->end || after->next < before->next ||
-      after->next > before->end)
-    return;
-  bool has_more = after->next < after->end;
-  if (after->next == before->next && before->end - before->next < 2) return;
-  struct numeral numeral = {before->next, after->next, has_more};
+  if (!start) start = areas->begin;
+  if (!run_has_begun() || start < areas->begin || start >= areas->next) return;
+  struct numeral numeral = {start, areas->next, areas->next < areas->end};
   struct term end = word(0);
-  struct term value = is_real ? real_value(numeral) : integer_value(numeral, base_of(ios), &end);
-  explain_at(&after->next, end.label ? end : word((uintptr_t)after->next));
+  struct term value = is_real ? real_value(numeral) : integer_value(numeral, base, &end);
+  if (end.label) explain_at(&areas->next, end);
   shadow_store(number, converted(value, read_bits(number, size), 8 * size, is_real));
 }
 
-#define NUM_GET(code)                                                                              \
-  "_ZNKSt7num_getIcSt19istreambuf_iteratorIcSt11char_traitsIcEEE6do_getES3_S3_RSt8ios_baseRSt12_"  \
+struct iterator {
+  char *buffer;
+  int character;
+};
+
+#define GNU_NUMBER(method, code)                                                                   \
+  "_ZNKSt7num_getIcSt19istreambuf_iterator" GNU_TRAITS "E" method "ES3_S3_RSt8ios_baseRSt12_"      \
   "Ios_IostateR" #code
+#define LLVM_NUMBER(code) LLVM_CLASS("13basic_istream") "rsER" #code
 
-/* `code` is the number's type, as it is mangled. */
-#define MODEL_NUM_GET(code, size, is_real)                                                         \
-  MODEL_OF_SYMBOL(struct iterator, num_get_##code, NUM_GET(code), const void *facet,               \
-                  struct iterator from, struct iterator to, char *ios, int *state, void *number) { \
-    struct stream_buffer before = from.buffer ? *from.buffer : (struct stream_buffer){0};          \
-    struct iterator rest =                                                                         \
-        REAL_AS(model_num_get_##code, NUM_GET(code))(facet, from, to, ios, state, number);         \
-    label_number(&before, from.buffer ? from.buffer : &before, ios, number, size, is_real);        \
-    return rest;                                                                                   \
+/* `code` is the number's type, as it is mangled. libstdc++ reads a short or an int as a long. */
+#define MODEL_LLVM_NUMBER(code, type, is_real)                                                     \
+  MODEL_OF_SYMBOL(void *, llvm_number_##code, LLVM_NUMBER(code), char *stream, void *number) {     \
+    const struct areas *areas = stream_areas(&llvm, stream);                                       \
+    const char *start = areas->next;                                                               \
+    REAL_AS(model_llvm_number_##code, LLVM_NUMBER(code))(stream, number);                          \
+    label_number(start, areas, base_of(&llvm, ios_of(stream)), number, sizeof(type), is_real);     \
+    return stream;                                                                                 \
   }
+#define MODEL_GNU_NUMBER(name, symbol, type, is_real)                                              \
+  MODEL_OF_SYMBOL(struct iterator, name, symbol, const void *facet, struct iterator from,          \
+                  struct iterator to, char *ios, int *state, void *number) {                       \
+    const struct areas *areas = areas_of(&gnu, from.buffer);                                       \
+    const char *start = areas->next;                                                               \
+    from = REAL_AS(model_##name, symbol)(facet, from, to, ios, state, number);                     \
+    label_number(start, areas, base_of(&gnu, ios), number, sizeof(type), is_real);                 \
+    return from;                                                                                   \
+  }
+#define MODEL_NUMBER(code, type, is_real)                                                          \
+  MODEL_LLVM_NUMBER(code, type, is_real)                                                           \
+  MODEL_GNU_NUMBER(gnu_get_##code, GNU_NUMBER("3get", code), type, is_real)                        \
+  MODEL_GNU_NUMBER(gnu_do_get_##code, GNU_NUMBER("6do_get", code), type, is_real)
 
-MODEL_NUM_GET(t, sizeof(short), false)
-MODEL_NUM_GET(j, sizeof(int), false)
-MODEL_NUM_GET(l, sizeof(long), false)
-MODEL_NUM_GET(m, sizeof(long), false)
-MODEL_NUM_GET(x, sizeof(long long), false)
-MODEL_NUM_GET(y, sizeof(long long), false)
-MODEL_NUM_GET(f, sizeof(float), true)
-MODEL_NUM_GET(d, sizeof(double), true)
+MODEL_LLVM_NUMBER(s, short, false)
+MODEL_LLVM_NUMBER(i, int, false)
+MODEL_NUMBER(t, unsigned short, false)
+MODEL_NUMBER(j, unsigned, false)
+MODEL_NUMBER(l, long, false)
+MODEL_NUMBER(m, unsigned long, false)
+MODEL_NUMBER(x, long long, false)
+MODEL_NUMBER(y, unsigned long long, false)
+MODEL_NUMBER(f, float, true)
+MODEL_NUMBER(d, double, true)

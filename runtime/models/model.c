@@ -3,15 +3,31 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
-/* A C++ library that was loaded privately is not among those that come next. */
-void *find_real(const char *symbol) {
+extern struct real __start_symsan_reals[], __stop_symsan_reals[];
+
+/* dlsym is not safe in a signal handler, and discards the message that dlerror holds. So all that
+ * can be found is found before the program starts, which also spares every run the search. */
+__attribute__((constructor)) static void find_all_reals(void) {
+  free(malloc(1)); /* a search that fails uses these two */
+  for (struct real *real = __start_symsan_reals; real < __stop_symsan_reals; real++)
+    real->function = dlsym(RTLD_NEXT, real->symbol);
+  dlerror();
+}
+
+/* For a call before that, or from a C++ library that was loaded later and privately. */
+void *find_real(struct real *real) {
+  static const char *const cxx_libraries[] = {"libstdc++.so.6", "libc++.so.1"};
   int saved_errno = errno;
-  void *real = dlsym(RTLD_NEXT, symbol);
-  if (!real) real = dlsym(dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD), symbol);
+  real->function = dlsym(RTLD_NEXT, real->symbol);
+  for (size_t i = 0; !real->function && i < sizeof cxx_libraries / sizeof *cxx_libraries; i++) {
+    void *library = dlopen(cxx_libraries[i], RTLD_LAZY | RTLD_NOLOAD);
+    if (library) real->function = dlsym(library, real->symbol);
+  }
   errno = saved_errno;
-  return real;
+  return real->function;
 }
 
 size_t real_strnlen(const char *text, size_t limit) {

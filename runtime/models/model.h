@@ -20,11 +20,16 @@
 #define REAL(name) REAL_AS(model_##name, #name)
 #define REAL_AS(like, symbol)                                                                      \
   ((__typeof__(&(like)))({                                                                         \
-    static void *found;                                                                            \
-    found ? found : (found = find_real(symbol));                                                   \
+    static struct real real __attribute__((section("symsan_reals"))) = {symbol, NULL};             \
+    real.function ? real.function : find_real(&real);                                              \
   }))
 
-void *find_real(const char *symbol);
+struct real {
+  const char *symbol;
+  void *function;
+};
+
+void *find_real(struct real *real);
 
 size_t real_strnlen(const char *text, size_t limit);
 static inline size_t real_strlen(const char *text) { return real_strnlen(text, SIZE_MAX); }
@@ -76,7 +81,7 @@ static inline void *give_pointer(const void *result, struct term term) {
 
 /* The function read or wrote that many bytes there, so the path depends on where that is. */
 static inline void note_access(struct term address, struct term size) {
-  if (address.label || size.label) address_access(address, size);
+  if (address.label || size.label || tracer.has_labelled_block) address_access(address, size);
 }
 
 static inline bool any_label(const void *address, size_t size) {

@@ -14,12 +14,6 @@ enum {
 
 static bool is_sign(char c) { return c == '-' || c == '+'; }
 
-static const char *skip_space(const char *text) {
-  while (is_space(*text))
-    text++;
-  return text;
-}
-
 static void pin_character(const char *at) {
   record_condition(term_with(OP_EQ, term_at(at, 1), (uint8_t)*at));
 }

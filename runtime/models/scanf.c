@@ -54,9 +54,8 @@ static const char *follow(const struct directive *directive, const char *text, v
     return text;
   }
   int taken = measure(directive, text);
-  const char *start = text, *end = text + (taken < 0 ? 0 : taken);
-  while (conversion != 'c' && conversion != '[' && is_space(*start))
-    start++;
+  const char *start = conversion == 'c' || conversion == '[' ? text : skip_space(text);
+  const char *end = text + (taken < 0 ? 0 : taken);
   if (directive_base(directive) || directive_is_real(directive)) {
     bool may_grow = directive->width < 0;
     label_number(directive, (struct numeral){text, end, may_grow}, taken < 0 ? NULL : target);
@@ -67,11 +66,7 @@ static const char *follow(const struct directive *directive, const char *text, v
 }
 
 static const char *match_character(const char *text, char wanted) {
-  if (is_space(wanted)) {
-    while (is_space(*text))
-      text++;
-    return text;
-  }
+  if (is_space(wanted)) return skip_space(text);
   record_condition(term_with(OP_EQ, term_at(text, 1), (uint8_t)wanted));
   return *text == wanted ? text + 1 : NULL;
 }

@@ -41,12 +41,20 @@ static struct term character_argument(struct call call, int character) {
   return term_extract(argument(call, 1, character, 32), 0, 8);
 }
 
+/* In strchr(alphabet, c) it is the character that can change, and any place may hold it. */
+static void look_for(struct search *search, struct call call, int character, size_t readable) {
+  search->wanted = character_argument(call, character);
+  if (!search->wanted.label || readable <= search->text.read) return;
+  search->past_stop = readable - search->text.read;
+  search->text.read = readable;
+}
+
 MODEL(char *, strchr, const char *text, int character) {
   struct call call = take_call();
   char *found = REAL(strchr)(text, character);
   if (!run_has_begun()) return found;
   struct search search = string_search(call, text, found);
-  search.wanted = character_argument(call, character);
+  look_for(&search, call, character, real_strnlen(text, MAX_ALPHABET) + 1);
   return give_found(found, &search);
 }
 
@@ -56,7 +64,7 @@ MODEL(void *, memchr, const void *text, int character, size_t size) {
   struct call call = take_call();
   char *found = REAL(memchr)(text, character, size);
   struct search search = memory_search(call, text, size, found);
-  search.wanted = character_argument(call, character);
+  look_for(&search, call, character, smaller(size, PAGE - (uintptr_t)text % PAGE));
   if (!found) note_access(pointer_argument(call, 0, text), size_argument(call, 2, size));
   return give_found(found, &search);
 }

@@ -205,7 +205,9 @@ static struct term after_line(const struct reading *reading, char *line, size_t 
   if (reading->position < 0) return word(size);
   if ((size_t)(stream->_IO_read_ptr - stream->_IO_read_base) >= size)
     line = stream->_IO_read_ptr - size;
-  return latest.pending = line_length(line, size, delimiter, word(size));
+  bool is_last = reading->position + size == reading->size;
+  struct term otherwise = is_last && is_input(reading) ? position_from_end(size) : word(size);
+  return latest.pending = line_length(line, size, delimiter, is_last, otherwise);
 }
 
 static char *after_fgets(const struct reading *reading, char *line) {

@@ -6,7 +6,7 @@
  * chain takes the start and the place where the search stopped, and assumes the rest unchanged. */
 #include "runtime/models/text.h"
 
-enum { PAGE = 4096, HEAD = 32, BEFORE_STOP = 8, AFTER_STOP = 24 };
+enum { HEAD = 32, BEFORE_STOP = 8, AFTER_STOP = 24 };
 
 bool text_peek(struct text text, size_t index, struct term *character) {
   const uint8_t *place = (const uint8_t *)text.start + index * text.unit;
@@ -38,11 +38,12 @@ struct step {
 };
 
 struct term search_result(const struct search *search) {
-  struct step steps[2 * (HEAD + BEFORE_STOP + AFTER_STOP + 1)];
+  struct step steps[2 * (MAX_ALPHABET + BEFORE_STOP + AFTER_STOP + 1)];
   size_t count = 0, index = 0, stop = search->text.read - 1 - search->past_stop;
   struct term character;
-  for (; index < search->limit && index <= stop + AFTER_STOP; index++) {
-    if (index == HEAD && stop > HEAD + BEFORE_STOP) index = stop - BEFORE_STOP;
+  size_t head = search->wanted.label ? MAX_ALPHABET : HEAD;
+  for (; index < search->limit && index <= larger(head, stop + AFTER_STOP); index++) {
+    if (index == head && stop > head + BEFORE_STOP) index = stop - BEFORE_STOP;
     if (!text_peek(search->text, index, &character)) break;
     steps[count++] =
         (struct step){search->finds(search, index, character), word(search->origin + index)};
@@ -74,15 +75,24 @@ struct term text_length(const void *start, unsigned unit, size_t length, size_t 
                                         .wanted = constant(0, 8 * unit)});
 }
 
-struct term line_length(const char *line, size_t size, int delimiter, struct term otherwise) {
+struct term line_length(const char *line, size_t size, int delimiter, bool is_last,
+                        struct term otherwise) {
   if (!size) return word(0);
   bool is_delimited = line[size - 1] == (char)delimiter;
   return search_result(&(struct search){.text = text_of(line, size),
-                                        .limit = is_delimited ? SIZE_MAX : size,
+                                        .limit = is_delimited && !is_last ? SIZE_MAX : size,
                                         .finds = finds_wanted,
                                         .origin = 1,
                                         .failure = otherwise,
                                         .wanted = constant(delimiter, 8)});
+}
+
+const char *skip_space(const char *text) {
+  for (;; text++) {
+    struct term character = term_at(text, 1), is_control = term_within(character, '\t', '\r');
+    record_condition(term_or(is_control, term_with(OP_EQ, character, ' ')));
+    if (!is_space(*text)) return text;
+  }
 }
 
 struct term lower_case(struct term character) {

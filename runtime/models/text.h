@@ -3,6 +3,8 @@
 
 #include "runtime/models/model.h"
 
+enum { MAX_ALPHABET = 100 }; /* a search for a character with a label covers this many */
+
 struct text {
   const void *start;
   unsigned unit; /* bytes in a character */
@@ -50,9 +52,14 @@ struct term finds_wanted(const struct search *search, size_t index, struct term 
 /* What strnlen gives, for a text that now has this length. */
 struct term text_length(const void *start, unsigned unit, size_t length, size_t limit);
 
-/* The length of a line, with its delimiter, that is `size` bytes now; `otherwise` if it has none.
- */
-struct term line_length(const char *line, size_t size, int delimiter, struct term otherwise);
+/* The length of a line, with its delimiter, that is `size` bytes now. If nothing follows it, the
+ * line `is_last`. It has the length `otherwise` when none of those bytes is the delimiter and no
+ * more can be read. */
+struct term line_length(const char *line, size_t size, int delimiter, bool is_last,
+                        struct term otherwise);
+
+/* The path comes to depend on where the white space ends. */
+const char *skip_space(const char *text);
 
 static inline bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 

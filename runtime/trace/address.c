@@ -86,7 +86,7 @@ static void aim_outside(struct term address, struct term size, int64_t stride) {
 
 void address_access(struct term address, struct term size) {
   struct indexing parts = take_apart(address);
-  if ((address.label || size.label) && faults_wanted()) aim_outside(address, size, parts.stride);
+  if (faults_wanted()) aim_outside(address, size, parts.stride);
   record_value(parts.index);
 }
 
@@ -238,6 +238,7 @@ static struct term wraps(struct term size, unsigned depth) {
 
 void address_allocate(struct term size) {
   if (!size.label || !faults_wanted()) return;
+  tracer.has_labelled_block = true;
   struct term wrapped = wraps(size, 3);
   record_fault(FAULT_ALLOCATION, term_and(wrapped, term_with(OP_ULE, size, SMALL_BLOCK)));
   /* An access at a fixed offset calls no hook, so ask for a block that is too small for any. */

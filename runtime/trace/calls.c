@@ -22,7 +22,11 @@ EXPORTED void __symsan_pass_memory(const void *address) {
 EXPORTED label_t __symsan_take(uint32_t waiting, uint32_t slot, uint32_t width, uint64_t bits) {
   if (waiting >> slot & 1) {
     label_t label = __symsan_thread.slots[slot];
-    return width ? term_matching(label, bits, width).label : label;
+    if (!width) return label;
+    /* Code that is not instrumented may hand on a model's result as a narrower type. */
+    if (slot == SLOT_RESULT && label < TRACE_MAX_NODES && term_of(label).width > width)
+      label = term_extract(term_of(label), 0, width).label;
+    return term_matching(label, bits, width).label;
   }
   /* The arguments are still there, so the callee did not know of them. */
   if (slot == SLOT_RESULT && waiting) record_loss(LOSS_CALL);

@@ -5,7 +5,7 @@
 
 #include <link.h>
 
-enum { SLOTS = 1 << 15, CLASS_SPACING = 1021, PAGE = 4096 };
+enum { SLOTS = 1 << 15, CLASS_SPACING = 1021 };
 
 static struct object *slots;
 static uint32_t classes_in_use, births;

@@ -7,8 +7,7 @@
 
 enum {
   MAX_ADDRESS_BITS = 43,
-  MIN_ADDRESS_BITS = 32, /* sanitizers leave little address space */
-  PAGE = 4096,
+  MIN_ADDRESS_BITS = 32,     /* sanitizers leave little address space */
   RELEASE_BYTES = 16 * PAGE, /* from this size on, flags are cleared by giving their pages back */
 };
 
@@ -81,8 +80,10 @@ struct term cells_to_term(const cell_t *cells, unsigned size, uint64_t bits) {
 
 void cells_from_term(cell_t *cells, unsigned size, struct term term) {
   if (term.label && term.width % 8) term = term_resize(term, (term.width + 7) & ~7U, false);
+  cell_t first = term_op(term) == OP_INPUT ? cell_of_input(tracer.nodes[term.label].arg[0])
+                                           : cell_of_label(term.label, 0);
   for (unsigned i = 0; i < size; i++)
-    cells[i] = term.label && 8 * i < term.width ? cell_of_label(term.label, i) : 0;
+    cells[i] = term.label && 8 * i < term.width ? first + i : 0;
 }
 
 bool shadow_any(const void *address, size_t size) {

@@ -8,12 +8,15 @@
 #include "common/trace.h"
 #include "runtime/export.h"
 
+enum { PAGE = 4096 };
+
 struct tracer {
   struct trace *trace; /* null until the run begins; no label exists before that */
   struct node *nodes;
   const uint8_t *input;
   size_t length, labelled_size;
   bool self_check, aim_faults;
+  bool has_labelled_block; /* the size of some heap block depends on the input */
   bool has_file;
   uint64_t device, inode; /* of the file that holds the input */
 };
