@@ -1,5 +1,5 @@
 add_library(jigsaw STATIC
-  cases.c chain.c codegen.c descend.c distance.c eliminate.c enumerate.c facts.c graph.c guess.c
+  cases.c chain.c codegen.c deduce.c descend.c distance.c eliminate.c enumerate.c facts.c graph.c guess.c
   interpret.c inverse.c invert.c jigsaw.c jit.c kernel.c narrow.c problem.c slice.c smt.c sum.c
   survey.c trial.c z3.c)
 target_link_libraries(jigsaw PUBLIC common PkgConfig::z3 PRIVATE llvm PkgConfig::libxxhash)

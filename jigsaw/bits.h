@@ -33,6 +33,13 @@ static inline uint64_t shift_right(uint64_t value, uint64_t by) {
   return by < 64 ? value >> by : 0;
 }
 
+/* For a positive divisor. */
+static inline int128 divide_down(int128 a, int128 b) {
+  if (a == (int64_t)a && b == (int64_t)b) /* far cheaper */
+    return (int64_t)a / (int64_t)b - ((int64_t)a % (int64_t)b < 0);
+  return a / b - (a % b < 0);
+}
+
 /* The x for which x * factor has the low `width` bits of `product`, if there is one. Only the low
  * width - trailing_zeros(factor) bits of x matter. */
 static inline uint64_t divide_modular(uint64_t product, uint64_t factor, unsigned width) {

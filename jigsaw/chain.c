@@ -23,7 +23,7 @@ static const struct link {
 } links[] = {
     {stage_narrow, STAGE_INVERT},    {stage_invert, STAGE_INVERT}, {stage_enumerate, STAGE_SEARCH},
     {stage_spare, STAGE_INVERT},     {stage_cases, STAGE_INVERT},  {stage_descend, STAGE_SEARCH},
-    {stage_eliminate, STAGE_SEARCH}, {stage_z3, STAGE_Z3},
+    {stage_eliminate, STAGE_SEARCH}, {stage_sample, STAGE_SEARCH}, {stage_z3, STAGE_Z3},
 };
 
 struct chain *chain_create(struct jit *jit) {
@@ -119,6 +119,7 @@ struct answer chain_answer(struct chain *chain, const struct survey *survey, str
   }
   if (answer.status == ANSWER_SOLVED || answer.status == ANSWER_LAST_BRANCH)
     trial_write(&chain->trial, &answer);
+  stage_z3_finish(problem);
   answer.work += problem->work;
   return answer;
 }

@@ -22,8 +22,6 @@ struct descent {
   bool guarded, solved;
 };
 
-static uint64_t bit_of(uint32_t variable) { return UINT64_C(1) << variable % 64; }
-
 static uint64_t reads_of(const struct descent *descent, size_t atom) {
   return descent->kernels->list.items[descent->distances[atom]].reads;
 }
@@ -65,7 +63,7 @@ static bool choose(struct descent *descent, const uint32_t *variables, size_t co
                    uint32_t lanes) {
   uint64_t varied = 0;
   for (size_t i = 0; i < count; i++)
-    varied |= bit_of(variables[i]);
+    varied |= variable_bit(variables[i]);
   uint32_t lane = best_lane(descent, varied, lanes);
   for (size_t i = 0; i < count; i++) {
     uint8_t *column = kernels_column(descent->kernels, variables[i]);
@@ -148,8 +146,8 @@ static bool improve_run(struct descent *descent, const uint32_t *bytes, size_t s
   bool backward = rng_one_in(&descent->problem->rng, 2);
   for (size_t i = 0; i < size && !is_over(descent); i++) {
     uint32_t variable = bytes[backward ? size - 1 - i : i];
-    varied |= bit_of(variable);
-    if (descent->wanted & bit_of(variable)) progress |= sweep(descent, variable);
+    varied |= variable_bit(variable);
+    if (descent->wanted & variable_bit(variable)) progress |= sweep(descent, variable);
   }
   for (int big_endian = 0; big_endian < 2 && size > 1; big_endian++)
     while (!is_over(descent) && descent->wanted & varied &&
@@ -177,7 +175,7 @@ static void shake(struct descent *descent) {
   size_t shakes = 1 + rng_below(rng, rng_one_in(rng, 2) ? descent->count : 2);
   for (size_t tries = 0; shakes && tries < 4 * descent->count; tries++) {
     uint32_t variable = descent->order[rng_below(rng, descent->count)];
-    if (!(descent->wanted & bit_of(variable))) continue;
+    if (!(descent->wanted & variable_bit(variable))) continue;
     static const uint8_t edges[] = {0, 1, 0x7f, 0x80, 0xff};
     uint8_t value = rng_one_in(rng, 3) ? edges[rng_below(rng, sizeof edges)] : rng_next(rng);
     value = byte_set_nearest(&problem->variables.items[variable].domain, value);

@@ -5,6 +5,7 @@
  * For a CRC and its kin they do, and one step is enough. In sums and products a bit affects only
  * bits as high as itself; low bits go first here, so each step mends at least one more. */
 #include "jigsaw/stages.h"
+#include "jigsaw/wiring.h"
 
 enum {
   MAX_PARTS = 16,
@@ -47,7 +48,7 @@ static void find_parts(struct system *system) {
   struct graph *graph = &problem->graph;
   VEC_EACH (atom, &problem->atoms) {
     struct node node = graph->nodes[atom->label];
-    if (atom->in_domain || node.op != (atom->truth ? OP_EQ : OP_NE)) continue;
+    if (!atom_is_equality(problem, atom)) continue;
     label_t apart = graph_binary(graph, OP_XOR, node.arg[0], node.arg[1]);
     unsigned width = graph->nodes[apart].width;
     for (unsigned low = 0; low < width && system->part_count < MAX_PARTS; low += 32) {
@@ -160,7 +161,21 @@ static bool iterate(struct system *system, uint64_t deadline) {
   return false;
 }
 
+/* Whether a flip's effect is much the same wherever it is made. */
+static bool is_nearly_linear(const struct problem *problem) {
+  const struct graph *graph = &problem->graph;
+  for (const struct node *node = graph->nodes + 1; node < graph->nodes + problem->size; node++) {
+    bool scales = node->op == OP_MUL || op_is_shift(node->op);
+    if (scales ? !graph_is_constant(graph, node->arg[1])
+               : (node->op >= OP_UMULH && node->op <= OP_UDIVW) ||
+                     op_table[node->op].properties & FLOATS)
+      return false;
+  }
+  return true;
+}
+
 enum verdict stage_eliminate(struct problem *problem) {
+  if (!problem->effort && !is_nearly_linear(problem)) return VERDICT_UNKNOWN;
   uint64_t deadline = problem_deadline(problem, BUDGET);
   struct system system;
   system.problem = problem;
@@ -169,8 +184,7 @@ enum verdict stage_eliminate(struct problem *problem) {
   if (system.flip_count < MIN_FLIPS || problem_restart(problem)) return VERDICT_UNKNOWN;
   bool needed = false;
   VEC_EACH (atom, &problem->atoms)
-    needed |= !atom_holds(problem, atom) &&
-              problem->graph.nodes[atom->label].op == (atom->truth ? OP_EQ : OP_NE);
+    needed |= !atom_holds(problem, atom) && atom_is_equality(problem, atom);
   if (needed) find_parts(&system);
   while (system.part_count && problem->work < deadline) {
     if (iterate(&system, deadline)) return VERDICT_SOLVED;

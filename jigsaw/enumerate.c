@@ -1,8 +1,9 @@
-/* Tries every combination of the variables' domains, when they are few. Unlike the other searches
- * it is complete, so it refutes too. The variable with the largest domain runs across the lanes. */
+/* Brute force. Enumeration tries every combination of the variables' domains, when they are few;
+ * unlike the other searches it is complete, so it refutes too. Sampling tries random ones, which is
+ * all that can be done about a good hash. */
 #include "jigsaw/stages.h"
 
-enum { BUDGET = 60000, WORK_PER_BATCH = 40 };
+enum { BUDGET = 60000, WORK_PER_BATCH = 40, SAMPLE_BUDGET = 1000000, SAMPLE_EFFORT = 2 };
 
 /* Zero where the atom holds. */
 static uint32_t kernel_of(struct problem *problem, const struct atom *atom) {
@@ -49,16 +50,17 @@ static bool try_batch(struct problem *problem, uint32_t lanes) {
   return true;
 }
 
+/* The variable with the largest domain runs across the lanes. */
 enum verdict stage_enumerate(struct problem *problem) {
-  uint64_t deadline = problem_deadline(problem, BUDGET), candidates = 1;
+  uint64_t affordable = problem_deadline(problem, BUDGET) - problem->work, candidates = 1;
+  uint64_t deadline = problem->work + 4 * affordable; /* the estimate below may be low */
   size_t across = 0;
   unsigned widest = 0;
   for (size_t i = 0; i < problem->variables.count; i++) {
     unsigned count = byte_set_count(&problem->variables.items[i].domain);
     if (count > widest) widest = count, across = i;
     candidates *= count;
-    if (candidates / LANES * (WORK_PER_BATCH + problem->size) > deadline - problem->work)
-      return VERDICT_UNKNOWN;
+    if (candidates / LANES * (WORK_PER_BATCH + problem->size) > affordable) return VERDICT_UNKNOWN;
   }
   if (problem_restart(problem)) return VERDICT_SOLVED;
   if (candidates == 1) return VERDICT_UNSATISFIABLE;
@@ -68,9 +70,61 @@ enum verdict stage_enumerate(struct problem *problem) {
   byte_set_list(&problem->variables.items[across].domain, column);
   while (!try_batch(problem, lanes_for(widest))) {
     if (!advance(problem, across)) return VERDICT_UNSATISFIABLE;
-    if (problem->work > deadline + 3 * (problem_deadline(problem, BUDGET) - problem->work))
-      return VERDICT_UNKNOWN;
+    if (problem->work > deadline) return VERDICT_UNKNOWN;
   }
   problem_set(problem, across, column[kernels_find_score(&problem->kernels, 0)]);
   return VERDICT_SOLVED;
+}
+
+/* The false equality with the smallest expression, or null. */
+static const struct atom *lightest_equality(const struct problem *problem) {
+  const struct note *notes = problem->graph.notes;
+  const struct atom *best = NULL;
+  VEC_EACH (atom, &problem->atoms)
+    if (atom_is_equality(problem, atom) && !atom_holds(problem, atom) &&
+        (!best || notes[atom->label].weight < notes[best->label].weight))
+      best = atom;
+  return best;
+}
+
+static void shuffle_column(struct problem *problem, size_t variable) {
+  const struct byte_set *domain = &problem->variables.items[variable].domain;
+  uint8_t members[LANES], *column = kernels_column(&problem->kernels, variable);
+  unsigned count = byte_set_count(domain);
+  if (count < LANES) byte_set_list(domain, members);
+  for (unsigned lane = 0; lane < LANES; lane += sizeof(uint64_t)) {
+    uint64_t bytes = rng_next(&problem->rng);
+    memcpy(column + lane, &bytes, sizeof bytes);
+  }
+  for (unsigned lane = 0; lane < LANES && count < LANES; lane++)
+    column[lane] = members[column[lane] * count / LANES];
+}
+
+/* Moves to a lane that met the equality, and inverts the other atoms from there. */
+static bool adopt_lane(struct problem *problem, uint32_t lane) {
+  for (size_t i = 0; i < problem->variables.count; i++)
+    problem->variables.items[i].start = kernels_column(&problem->kernels, i)[lane];
+  return problem_restart(problem) || invert_once(problem) == VERDICT_SOLVED;
+}
+
+/* Each batch gives one variable, in turn, a new value in every lane. */
+enum verdict stage_sample(struct problem *problem) {
+  if (problem->effort < SAMPLE_EFFORT || problem_restart(problem)) return VERDICT_UNKNOWN;
+  const struct atom *atom = lightest_equality(problem);
+  if (!atom) return VERDICT_UNKNOWN;
+  struct kernels *kernels = &problem->kernels;
+  uint64_t deadline = problem_deadline(problem, SAMPLE_BUDGET);
+  uint32_t kernel = kernel_of(problem, atom);
+  problem_spread(problem);
+  for (size_t i = 0; problem->work < deadline; i = (i + 1) % problem->variables.count) {
+    problem->work++;
+    if (!(kernels->list.items[kernel].reads & variable_bit(i))) continue;
+    shuffle_column(problem, i);
+    kernels_clear_scores(kernels, LANES);
+    problem->work += 2 * WORK_PER_BATCH;
+    if (kernels_run(kernels, kernel, LANES, 0, &problem->work)) continue;
+    if (adopt_lane(problem, kernels_find_score(kernels, 0))) return VERDICT_SOLVED;
+    problem_spread(problem);
+  }
+  return VERDICT_UNKNOWN;
 }

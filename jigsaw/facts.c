@@ -2,31 +2,7 @@
  * sharpens the other. */
 #include "jigsaw/facts.h"
 
-/* A range as plain integers. */
-struct bounds {
-  int128 min, max;
-};
-
-static struct bounds unsigned_bounds(const struct facts *facts, unsigned width) {
-  uint64_t mask = width_mask(width);
-  if (facts->span > mask - facts->low) return (struct bounds){facts->ones, ~facts->zeros & mask};
-  return (struct bounds){facts->low, facts->low + facts->span};
-}
-
-static struct bounds signed_bounds(const struct facts *facts, unsigned width) {
-  int128 low = sign_extend(facts->low, width), top = sign_bit(width) - 1;
-  if (low + facts->span > top) return (struct bounds){-top - 1, top};
-  return (struct bounds){low, low + facts->span};
-}
-
-static struct bounds bounds_of(const struct facts *facts, unsigned width, bool is_signed) {
-  return is_signed ? signed_bounds(facts, width) : unsigned_bounds(facts, width);
-}
-
-static struct facts range_of(int128 min, int128 max, unsigned width) {
-  return (uint128)max - (uint128)min > width_mask(width) ? facts_none(width)
-                                                         : facts_between(min, max, width);
-}
+#include "jigsaw/bounds.h"
 
 static bool meet_range(struct facts *facts, uint64_t low, uint64_t span, unsigned width) {
   uint64_t ahead = (low - facts->low) & width_mask(width), behind = -ahead & width_mask(width);
@@ -136,7 +112,12 @@ static struct facts multiply(const struct facts *a, const struct facts *b, unsig
   struct facts product =
       narrower(range_of(both.min, both.max, width),
                range_of((int128)((uint128)x.min * y.min), (int128)((uint128)x.max * y.max), width));
-  product.zeros = width_mask(MIN(width, trailing_zeros(~a->zeros) + trailing_zeros(~b->zeros)));
+  /* Low bits that are known in both are known in the product, and zeros in one reach further. */
+  unsigned count = MIN(trailing_zeros(~facts_known(a)) + trailing_zeros(~b->zeros),
+                       trailing_zeros(~facts_known(b)) + trailing_zeros(~a->zeros));
+  uint64_t known = width_mask(MIN(width, count));
+  product.ones = a->ones * b->ones & known;
+  product.zeros = known & ~product.ones;
   return product;
 }
 

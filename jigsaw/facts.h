@@ -46,6 +46,10 @@ bool facts_meet(struct facts *facts, const struct facts *more, unsigned width);
 struct facts facts_apply(const struct node *node, unsigned operand_width,
                          const struct facts *const operands[3]);
 
+/* What the facts of a node's result say of operand `side`, given those of its operands. */
+struct facts facts_invert(const struct node *node, unsigned operand_width, unsigned side,
+                          const struct facts *result, const struct facts *const operands[2]);
+
 /* Narrows the facts of operand `side` of an integer comparison to the values for which it can give
  * `truth`. Returns false if there is none. */
 bool facts_compare(struct facts *facts, enum op op, bool truth, unsigned side,

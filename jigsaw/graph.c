@@ -69,6 +69,7 @@ static label_t identity_with_constant(const struct graph *graph, const struct no
   case OP_ADD: case OP_XOR: case OP_SHL: case OP_LSHR: case OP_ASHR: same = constant == 0; break;
   case OP_MUL: case OP_UDIV: same = constant == 1; break;
   case OP_AND: same = (constant | facts->zeros) == mask; break;
+  case OP_UREM: same = !graph->is_narrowed && (uint128)facts->low + facts->span < constant; break;
   case OP_OR: same = !(constant & ~facts->ones); break;
   case OP_EQ: case OP_NE: same = is_bit && constant == (node->op == OP_EQ); break;
   default: break;

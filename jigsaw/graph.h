@@ -16,7 +16,8 @@ struct note {
   /* For the problem's use; they start as zero. */
   uint64_t required, required_mask;
   uint32_t kernel;
-  bool is_atom, is_narrowed, is_free, is_live;
+  uint32_t changed_in; /* the pass of narrowing that last changed its facts */
+  bool is_atom, is_demanded, is_free, is_live;
 };
 
 struct graph {

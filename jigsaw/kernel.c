@@ -56,7 +56,7 @@ static void emit(struct kernels *kernels, struct kernel *kernel, const struct no
   if (node->op == OP_LOOKUP) argument = (uint64_t)node->arg[2] << 32 | node->arg[1];
   if (node->op == OP_INPUT) {
     argument = (uint64_t)node->arg[0] * LANES;
-    kernel->reads |= UINT64_C(1) << node->arg[0] % 64;
+    kernel->reads |= variable_bit(node->arg[0]);
   }
   instruction.op = node->op;
   instruction.width = node->width;

@@ -11,8 +11,10 @@ struct kernel {
   uint32_t first, count; /* its instructions and arguments */
   uint32_t cost;         /* of one block of lanes, in work */
   uint32_t known;        /* its entry in `known` */
-  uint64_t reads;        /* bit n % 64 is set for each variable n that it reads */
+  uint64_t reads;        /* the variable_bit of each variable that it reads */
 };
+
+static inline uint64_t variable_bit(uint32_t variable) { return UINT64_C(1) << variable % 64; }
 
 /* What this thread knows of a shape. */
 struct known_shape {

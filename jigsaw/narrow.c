@@ -3,7 +3,7 @@
  * node's facts hold for every solution, and no longer for every input. */
 #include "jigsaw/stages.h"
 
-enum { WORK_PER_NODE = 30, MAX_PASSES = 3, CASES_BUDGET = 30000 };
+enum { WORK_PER_NODE = 30, MAX_TURNS = 5, CASES_BUDGET = 30000 };
 
 static void sweep(struct problem *problem, const struct atom *atom, struct byte_set *domain) {
   struct tabulation table;
@@ -32,7 +32,7 @@ static void settle(struct problem *problem, label_t label, const struct facts *n
   struct note *note = &problem->graph.notes[label];
   if (!memcmp(&note->facts, narrowed, sizeof *narrowed)) return;
   note->facts = *narrowed;
-  note->is_narrowed = true;
+  note->changed_in = problem->last_change = problem->pass;
 }
 
 static void learn(struct problem *problem, label_t label, struct facts more) {
@@ -41,14 +41,6 @@ static void learn(struct problem *problem, label_t label, struct facts more) {
     settle(problem, label, &facts);
   else
     problem->contradictory = true;
-}
-
-/* Learns that node `label` is `op` of values with these facts, the first of which has `from` bits.
- */
-static void learn_as(struct problem *problem, label_t label, struct node op, unsigned from,
-                     const struct facts *a, const struct facts *b) {
-  op.width = problem->graph.nodes[label].width;
-  learn(problem, label, facts_apply(&op, from, (const struct facts *const[]){a, b, NULL}));
 }
 
 static void narrow_comparison(struct problem *problem, const struct node *node, bool truth) {
@@ -75,65 +67,50 @@ static void narrow_choice(struct problem *problem, const struct node *node,
   if (!condition->span) learn(problem, node->arg[condition->low ? 1 : 2], *result);
 }
 
-static void narrow_bits(struct problem *problem, const struct node *node,
-                        const struct facts *result) {
-  for (unsigned side = 0; side < 2; side++) {
-    const struct facts *other = &problem->graph.notes[node->arg[!side]].facts;
-    struct facts mine = facts_none(node->width);
-    mine.ones = result->ones & (node->op == OP_AND ? UINT64_MAX : other->zeros);
-    mine.zeros = result->zeros & (node->op == OP_OR    ? UINT64_MAX
-                                  : node->op == OP_AND ? other->ones
-                                                       : other->zeros);
-    if (node->op == OP_XOR) {
-      mine.ones |= result->zeros & other->ones;
-      mine.zeros |= result->ones & other->ones;
-    }
-    learn(problem, node->arg[side], mine);
-  }
-}
-
 static void narrow_operands(struct problem *problem, label_t label) {
   const struct graph *graph = &problem->graph;
   const struct node *node = &graph->nodes[label];
   const struct facts *result = &graph->notes[label].facts;
-  if (op_table[node->op].properties & FLOATS || node->op == OP_LOOKUP) return;
-  label_t a = node->arg[0], b = node->arg[1];
-  const struct facts *of_a = &graph->notes[a].facts, *of_b = &graph->notes[b].facts;
-  unsigned width = node->width;
-  const struct node sub = {.op = OP_SUB}, extract = {.op = OP_EXTRACT};
-  if (op_table[node->op].properties & COMPARES) {
-    if (!result->span) narrow_comparison(problem, node, result->low);
-  } else if (node->op == OP_ZEXT || node->op == OP_SEXT) {
-    learn_as(problem, a, extract, width, result, NULL);
-  } else if (node->op == OP_CONCAT) {
-    learn_as(problem, a, (struct node){.op = OP_EXTRACT, .low = graph->nodes[b].width}, width,
-             result, NULL);
-    learn_as(problem, b, extract, width, result, NULL);
-  } else if (node->op == OP_SUB) {
-    learn_as(problem, a, (struct node){.op = OP_ADD}, width, result, of_b);
-    learn_as(problem, b, sub, width, of_a, result);
-  } else if (node->op == OP_ADD ||
-             (node->op == OP_OR && (of_a->zeros | of_b->zeros) == width_mask(width))) {
-    learn_as(problem, a, sub, width, result, of_b);
-    learn_as(problem, b, sub, width, result, of_a);
-  } else if (node->op == OP_AND || node->op == OP_OR || node->op == OP_XOR) {
-    narrow_bits(problem, node, result);
-  } else if (node->op == OP_SELECT) {
+  if (op_table[node->op].properties & FLOATS || node->op == OP_LOOKUP || node->op == OP_UDIVW)
+    return;
+  if (node->op == OP_SELECT) {
     narrow_choice(problem, node, result);
-  } else if (node->op == OP_SHL && !of_b->span && of_b->low < width &&
-             bit_length(~of_a->zeros & width_mask(width)) + of_b->low <= width) {
-    learn_as(problem, a, (struct node){.op = OP_LSHR}, width, result, of_b);
+  } else if (op_table[node->op].properties & COMPARES) {
+    if (!result->span) narrow_comparison(problem, node, result->low);
+  } else {
+    const struct facts *operands[] = {&graph->notes[node->arg[0]].facts,
+                                      &graph->notes[node->arg[1]].facts};
+    for (unsigned side = 0; side < op_table[node->op].operands && side < 2; side++)
+      if (operands[side]->span)
+        learn(problem, node->arg[side],
+              facts_invert(node, graph->nodes[node->arg[0]].width, side, result, operands));
   }
 }
 
+/* In this pass or a later one. */
+static bool has_changed(const struct problem *problem, label_t label, uint32_t pass) {
+  return problem->graph.notes[label].changed_in >= pass;
+}
+
+static bool operands_changed(const struct problem *problem, const struct node *node,
+                             uint32_t pass) {
+  bool changed = false;
+  for (unsigned i = 0; i < op_table[node->op].operands; i++)
+    changed |= has_changed(problem, node->arg[i], pass);
+  return changed;
+}
+
+/* A node passes on what it learnt from its users, again whenever an operand has changed. */
 static void narrow_backward(struct problem *problem) {
   const struct graph *graph = &problem->graph;
-  VEC_EACH (atom, &problem->atoms) {
-    learn(problem, atom->label, facts_exactly(atom->truth, 1));
-    graph->notes[atom->label].is_narrowed = true;
-  }
+  uint32_t pass = problem->pass;
   for (label_t label = problem->size; --label && !problem->contradictory;) {
-    if (!graph->notes[label].is_narrowed || !op_table[graph->nodes[label].op].operands) continue;
+    const struct node *node = &graph->nodes[label];
+    struct note *note = &graph->notes[label];
+    note->is_demanded |= has_changed(problem, label, pass);
+    if (!note->is_demanded || !op_table[node->op].operands) continue;
+    if (!has_changed(problem, label, pass - 1) && !operands_changed(problem, node, pass - 2))
+      continue;
     narrow_operands(problem, label);
     problem->work += WORK_PER_NODE;
   }
@@ -169,36 +146,39 @@ static void narrow_cases(struct problem *problem) {
   }
 }
 
-/* Returns whether it learnt anything. */
-static bool narrow_forward(struct problem *problem) {
+static void narrow_forward(struct problem *problem, bool all_variables) {
   const struct graph *graph = &problem->graph;
-  bool learnt = false;
+  uint32_t since = problem->pass - 1;
   for (label_t label = 1; label < problem->size && !problem->contradictory; label++) {
     const struct node *node = &graph->nodes[label];
-    struct note *note = &graph->notes[label];
-    if (node->op == OP_INPUT) narrow_variable(problem, &problem->variables.items[node->arg[0]]);
-    bool stale = false;
-    for (unsigned i = 0; i < op_table[node->op].operands; i++)
-      stale |= graph->notes[node->arg[i]].is_narrowed;
-    if (!stale) continue;
-    struct facts before = note->facts;
-    learn(problem, label, graph_derive(graph, node));
-    learnt |= memcmp(&before, &note->facts, sizeof before) != 0;
+    if (node->op == OP_INPUT && (all_variables || has_changed(problem, label, since)))
+      narrow_variable(problem, &problem->variables.items[node->arg[0]]);
+    else if (operands_changed(problem, node, since))
+      learn(problem, label, graph_derive(graph, node));
+    else
+      continue;
     problem->work += WORK_PER_NODE;
   }
-  return learnt;
+}
+
+static void narrow_ranges(struct problem *problem) {
+  problem->pass++;
+  narrow_cases(problem);
+  VEC_EACH (atom, &problem->atoms)
+    learn(problem, atom->label, facts_exactly(atom->truth, 1));
+  for (int turn = 0; turn < MAX_TURNS && !problem->contradictory; turn++) {
+    narrow_backward(problem);
+    if (turn && problem->last_change < problem->pass) break;
+    problem->pass++;
+    narrow_forward(problem, turn == 0);
+    if (problem->last_change < problem->pass++) break;
+  }
 }
 
 enum verdict stage_narrow(struct problem *problem) {
   problem->graph.is_narrowed = true;
   bool joint = !problem->contradictory && narrow_domains(problem);
-  if (joint) {
-    narrow_cases(problem);
-    for (int pass = 0; pass < MAX_PASSES && !problem->contradictory; pass++) {
-      narrow_backward(problem);
-      if (!narrow_forward(problem)) break;
-    }
-  }
+  if (joint) narrow_ranges(problem);
   VEC_EACH (variable, &problem->variables) {
     if (problem->contradictory || byte_set_is_empty(&variable->domain))
       return VERDICT_UNSATISFIABLE;

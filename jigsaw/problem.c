@@ -16,6 +16,8 @@ void problem_reset(struct problem *problem, const uint8_t *tables) {
   graph_reset(&problem->graph, tables);
   kernels_reset(&problem->kernels, tables);
   problem->variables.count = problem->atoms.count = 0;
+  problem->pass = 2;
+  problem->last_change = 0;
   problem->contradictory = false;
   problem->exact = true;
 }

@@ -36,10 +36,12 @@ struct problem {
   uint32_t size; /* the nodes below this label are the problem; stages may add others */
   VEC(struct variable) variables;
   VEC(struct atom) atoms;
-  VEC(struct goal) goals; /* a stack, empty between uses */
+  VEC(struct goal) goals;     /* a stack, empty between uses */
+  uint32_t pass, last_change; /* counts passes of narrowing; the last to change any facts */
   bool contradictory;
   bool exact; /* no part of an expression was left out, so a refutation counts */
   struct kernels kernels;
+  struct _Z3_context *z3; /* null until this query needs one */
   struct rng rng;
   unsigned effort;
   uint64_t work; /* so far for this query */
@@ -85,6 +87,11 @@ static inline void problem_set(struct problem *problem, size_t variable, uint8_t
 
 static inline bool atom_holds(const struct problem *problem, const struct atom *atom) {
   return problem->graph.nodes[atom->label].value == atom->truth;
+}
+
+/* Whether it asks that two numbers be equal, and is not already met by a domain. */
+static inline bool atom_is_equality(const struct problem *problem, const struct atom *atom) {
+  return !atom->in_domain && problem->graph.nodes[atom->label].op == (atom->truth ? OP_EQ : OP_NE);
 }
 
 /* Brings all values up to date, and returns whether every atom holds. */

@@ -21,4 +21,8 @@ enum verdict stage_enumerate(struct problem *problem);
 enum verdict stage_descend(struct problem *problem);
 /* Solves the equalities as a system over single bits. */
 enum verdict stage_eliminate(struct problem *problem);
+/* Tries candidates blindly until one meets an equality, and inverts the other atoms from there. */
+enum verdict stage_sample(struct problem *problem);
 enum verdict stage_z3(struct problem *problem);
+/* To be called at the end of a query. */
+void stage_z3_finish(struct problem *problem);

@@ -118,8 +118,6 @@ static bool solve_by_one(const struct sum *sum, uint64_t change, bool careful) {
   return false;
 }
 
-static int128 divide_down(int128 a, int128 b) { return a / b - (a % b < 0); }
-
 static int128 signed_factor(const struct sum *sum, const struct term *term) {
   return sign_extend(term->factor, sum->width);
 }

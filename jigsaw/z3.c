@@ -1,13 +1,15 @@
-/* The last stage. Each problem gets a new context, so that no answer depends on an earlier one.
+/* The last stage. Each query gets a new context, so that no answer depends on an earlier one.
  * Z3's resource limit bounds its search, but hardly its making of a circuit; so a problem whose
  * circuit would be too large is never given to it, which also bounds its memory. */
 #include "jigsaw/smt.h"
 #include "jigsaw/stages.h"
 
 enum {
-  WORK_PER_CONTEXT = 5000000,
-  WORK_PER_RESOURCE = 150,
-  RESOURCES = 300000,
+  WORK_PER_CONTEXT = 10000000,
+  WORK_PER_CHECK = 500000,
+  WORK_PER_GATE = 1000,
+  WORK_PER_RESOURCE = 300,
+  RESOURCES = 150000,
   GATES = 40000,
   MAX_EFFORT = 3, /* beyond this only the time grows, and not the circuit */
   MAX_NODES = 20000,
@@ -33,12 +35,11 @@ static uint64_t gates_of(const struct graph *graph, const struct node *node) {
   // clang-format on
 }
 
-static bool is_affordable(const struct problem *problem) {
+static uint64_t count_gates(const struct graph *graph, uint32_t size) {
   uint64_t gates = 0;
-  for (label_t label = 1; label < problem->size; label++)
-    gates += gates_of(&problem->graph, &problem->graph.nodes[label]);
-  return problem->size <= MAX_NODES && gates <= (uint64_t)GATES
-                                                    << 2 * MIN(problem->effort, MAX_EFFORT);
+  for (label_t label = 1; label < size; label++)
+    gates += gates_of(graph, &graph->nodes[label]);
+  return gates;
 }
 
 /* Straight to a circuit: Z3's general strategies cost more than they save here, and some of them
@@ -101,11 +102,12 @@ static bool read_model(Z3_context z, Z3_solver solver, struct problem *problem) 
   return problem_evaluate(problem);
 }
 
-static uint64_t resources_used(Z3_context z, Z3_solver solver) {
+/* By the whole context. */
+static uint32_t resources_used(Z3_context z, Z3_solver solver) {
   Z3_stats stats = Z3_solver_get_statistics(z, solver);
   if (!stats) return 0;
   Z3_stats_inc_ref(z, stats);
-  uint64_t used = 0;
+  uint32_t used = 0;
   for (unsigned i = 0; i < Z3_stats_size(z, stats); i++)
     if (!strcmp(Z3_stats_get_key(z, stats, i), "rlimit count") && Z3_stats_is_uint(z, stats, i))
       used = Z3_stats_get_uint_value(z, stats, i);
@@ -114,15 +116,27 @@ static uint64_t resources_used(Z3_context z, Z3_solver solver) {
 }
 
 enum verdict stage_z3(struct problem *problem) {
-  if (!is_affordable(problem)) return VERDICT_UNKNOWN;
-  Z3_context z = smt_context();
+  uint64_t gates = count_gates(&problem->graph, problem->size);
+  if (problem->size > MAX_NODES || gates > (uint64_t)GATES << 2 * MIN(problem->effort, MAX_EFFORT))
+    return VERDICT_UNKNOWN;
+  if (!problem->z3) {
+    problem->z3 = smt_context();
+    problem->work += WORK_PER_CONTEXT;
+  }
+  Z3_context z = problem->z3;
   Z3_solver solver = create_solver(z, MIN((uint64_t)RESOURCES << 2 * problem->effort, INT32_MAX));
   assert_atoms(z, solver, problem);
+  uint32_t before = resources_used(z, solver);
   Z3_lbool result = Z3_solver_check(z, solver);
   enum verdict verdict = result == Z3_L_FALSE ? VERDICT_UNSATISFIABLE : VERDICT_UNKNOWN;
   if (result == Z3_L_TRUE && read_model(z, solver, problem)) verdict = VERDICT_SOLVED;
-  problem->work += WORK_PER_CONTEXT + WORK_PER_RESOURCE * resources_used(z, solver);
+  problem->work += WORK_PER_CHECK + WORK_PER_GATE * gates +
+                   (uint64_t)WORK_PER_RESOURCE * (resources_used(z, solver) - before);
   Z3_solver_dec_ref(z, solver);
-  Z3_del_context(z);
   return verdict;
+}
+
+void stage_z3_finish(struct problem *problem) {
+  if (problem->z3) Z3_del_context(problem->z3);
+  problem->z3 = NULL;
 }

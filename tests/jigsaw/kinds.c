@@ -156,6 +156,35 @@ static void decimal_fields(void) {
   match(plus(times(c, 3), b));
 }
 
+/* As strtol reads it: an optional minus sign, and as many digits as there are. */
+static label_t numeral(unsigned offset) {
+  enum { MOST = 10 };
+  unsigned length = 2 + rng_below(&rng, MOST - 1);
+  for (unsigned i = 0; i < MOST; i++)
+    secret[offset + i] = i < length ? '0' + secret[offset + i] % 10 : ' ';
+  if (rng_one_in(&rng, 3)) secret[offset] = '-';
+  label_t values[2][MOST + 1], magnitudes[2];
+  for (unsigned first = 0; first < 2; first++) {
+    values[first][first] = constant(0, 64);
+    for (unsigned i = first; i < MOST; i++)
+      values[first][i + 1] = plus(times(values[first][i], 10),
+                                  unary(OP_ZEXT, with(OP_SUB, input(offset + i, 8), '0'), 64));
+    magnitudes[first] = values[first][MOST];
+    for (unsigned i = MOST; i-- > first;)
+      magnitudes[first] = choice(with(OP_ULE, with(OP_SUB, input(offset + i, 8), '0'), 9),
+                                 magnitudes[first], values[first][i]);
+  }
+  return choice(with(OP_EQ, input(offset, 8), '-'), binary(OP_SUB, constant(0, 64), magnitudes[1]),
+                magnitudes[0]);
+}
+
+static void numbers_of_any_length(void) {
+  label_t a = numeral(0), b = numeral(10), c = numeral(20);
+  match(with(OP_ADD, times(a, 6), 3));
+  match(binary(OP_SUB, times(b, 5), a));
+  match(extract(plus(times(c, 3), b), 0, 32));
+}
+
 static void hexadecimal(void) {
   label_t value = constant(0, 32);
   for (unsigned i = 0; i < 8; i++) {
@@ -236,6 +265,7 @@ static void solve_condition(size_t index, unsigned round) {
     struct answer answer = ask(query, round);
     assert_int_not_equal(answer.status, ANSWER_UNSATISFIABLE);
     if (answer.status != ANSWER_SOLVED) continue;
+
     adopt(&answer);
     return;
   }
@@ -274,10 +304,10 @@ int main(void) {
       PUZZLE(polynomial),         PUZZLE(quotient_and_remainder),
       PUZZLE(two_remainders),     PUZZLE(floats),
       PUZZLE(float_polynomial),   PUZZLE(decimal_fields),
-      PUZZLE(hexadecimal),        PUZZLE(substitution),
-      PUZZLE(population),         PUZZLE(wide_product),
-      PUZZLE(vector_mask),        PUZZLE(string_order),
-      PUZZLE(text_hash),
+      PUZZLE(hexadecimal),        PUZZLE(numbers_of_any_length),
+      PUZZLE(substitution),       PUZZLE(population),
+      PUZZLE(wide_product),       PUZZLE(vector_mask),
+      PUZZLE(string_order),       PUZZLE(text_hash),
   };
   return cmocka_run_group_tests(tests, NULL, sketch_end);
 }

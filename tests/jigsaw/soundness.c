@@ -138,9 +138,54 @@ static void test_rewriting_facts_and_distances(void **state) {
   free(graph);
 }
 
+/* Facts that admit this value, and a few others that are mostly near it. */
+static struct facts facts_around(struct rng *rng, uint64_t value, unsigned width) {
+  uint64_t values[3] = {value};
+  for (size_t i = 1; i < COUNT_OF(values); i++) {
+    uint64_t change = rng_next(rng) & width_mask(rng_below(rng, width + 1));
+    values[i] = (rng_one_in(rng, 2) ? value ^ change : value - change) & width_mask(width);
+  }
+  struct facts facts = facts_none(width),
+               more = facts_of_values(values, 1 + rng_below(rng, 3), width);
+  assert_true(facts_meet(&facts, &more, width));
+  return facts;
+}
+
+static void test_facts_in_both_directions(void **state) {
+  (void)state;
+  struct rng rng = {5};
+  for (unsigned round = 0; round < 500000; round++) {
+    uint64_t word = random_value(&rng, 64);
+    sketch_begin(&word, sizeof word);
+    input(0, 64);
+    enum op op = random_op(&rng);
+    if (op == OP_LOOKUP || op_table[op].properties & FLOATS) continue;
+    label_t label = random_node(&rng, op, rng_one_in(&rng, 2) ? 64 : 1 + rng_below(&rng, 64), 1);
+    const struct node *node = &sketch_path()->exprs.nodes[label];
+    struct facts of[3] = {0}, result = facts_around(&rng, node->value, node->width);
+    for (unsigned i = 0; i < op_table[op].operands && i < 3; i++)
+      of[i] = facts_around(&rng, value_of(node->arg[i]), width_of(node->arg[i]));
+    const struct facts *const operands[] = {&of[0], &of[1], &of[2]};
+    unsigned from = width_of(node->arg[0]);
+    struct facts forward = facts_apply(node, from, operands);
+    if (!facts_admit(&forward, node->value, node->width))
+      fail_msg("%s, forward", op_table[op].name);
+    for (unsigned side = 0; side < op_table[op].operands && op_table[op].operands < 3; side++) {
+      unsigned width = width_of(node->arg[side]);
+      struct facts own = of[side], backward = facts_invert(node, from, side, &result, operands);
+      bool possible = op_table[op].properties & COMPARES
+                          ? facts_compare(&own, op, node->value, side, &of[!side], width)
+                          : facts_meet(&own, &backward, width);
+      if (!possible || !facts_admit(&own, value_of(node->arg[side]), width))
+        fail_msg("%s, backward to operand %u", op_table[op].name, side);
+    }
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(test_rewriting_facts_and_distances),
+      cmocka_unit_test(test_facts_in_both_directions),
       cmocka_unit_test(test_against_every_input),
       cmocka_unit_test(test_planted_solutions),
       cmocka_unit_test(test_planted_solutions_with_z3),

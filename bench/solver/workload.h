@@ -1,0 +1,29 @@
+/* The queries of recorded traces: one for each branch record, at most 16 for each site and input,
+ * less those that an earlier record has already asked. */
+#pragma once
+
+#include "common/alloc.h"
+#include "common/table.h"
+#include "common/trace.h"
+#include "jigsaw/jigsaw.h"
+
+enum mode { MODE_LAST_BRANCH, MODE_NESTED, MODE_COUNT };
+
+typedef VEC(uint32_t) numbers_t;
+
+struct recording {
+  struct path path;
+  VEC(struct query) queries[MODE_COUNT];
+  /* For each nested query, the constraints that it depends on through shared bytes. */
+  VEC(numbers_t) dependents;
+};
+
+struct workload {
+  VEC(struct recording) recordings;
+  struct table asked[MODE_COUNT];
+};
+
+/* Copies what it needs. */
+void workload_add(struct workload *workload, const struct trace *trace, const uint8_t *input,
+                  size_t size);
+void workload_free(struct workload *workload);
