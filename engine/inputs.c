@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { USUAL_MAX_BYTES = 4096 };
+enum { USUAL_MAX_BYTES = 4096, SPARE_BYTES = 32 };
 
 const char *input_kind_name(enum input_kind kind) {
   return (const char *const[]){"file", "stdin", "argument", "literal", "constant"}[kind];
@@ -32,6 +32,15 @@ static size_t hard_max_size(const struct input *input) {
 size_t input_max_size(const struct input *input) {
   size_t usual = USUAL_MAX_BYTES + 2 * input->original.size, limit = hard_max_size(input);
   return usual < limit ? usual : limit;
+}
+
+size_t input_spare_size(const struct input *input) {
+  unsigned needed = INPUT_TERMINATED | INPUT_GROWS;
+  return (input->shape.traits & needed) == needed ? SPARE_BYTES : 0;
+}
+
+size_t input_tail_size(const struct input *input) {
+  return input_spare_size(input) + (input->shape.traits & INPUT_TERMINATED ? input->shape.element_size : 0);
 }
 
 /* The size of the text before its first zero element. */

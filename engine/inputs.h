@@ -92,6 +92,11 @@ void input_skip(struct input *input, const char *format, ...) PRINTF_LIKE(2, 3);
 size_t input_min_size(const struct input *input);
 size_t input_max_size(const struct input *input);
 
+/* How many zero bytes a trace takes to follow a candidate: its terminator, if it has one, and room
+ * for the solver to ask for a longer text. */
+size_t input_tail_size(const struct input *input);
+size_t input_spare_size(const struct input *input);
+
 /* Cuts or pads a candidate to a size and form that the input can take. False if it has lost a pin.
  */
 bool input_fit(const struct input *input, struct bytes *candidate);

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <emmintrin.h>
+#include <link.h>
 
 static void (*announce_module)(struct module *module);
 static struct module *modules;
@@ -14,11 +15,11 @@ const struct module *modules_first(void) { return modules; }
 
 /* The list points into the library, which therefore must outlive a dlclose. */
 static void pin_library(const struct module *module) {
-  static const void *last_pinned;
-  Dl_info library;
-  if (!dladdr(module, &library) || library.dli_fbase == last_pinned) return;
-  last_pinned = library.dli_fbase;
-  if (!dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE)) dlerror();
+  static const struct link_map *last_pinned;
+  struct dl_find_object found;
+  if (_dl_find_object((void *)module, &found) != 0 || found.dlfo_link_map == last_pinned) return;
+  last_pinned = found.dlfo_link_map;
+  if (*last_pinned->l_name) dlopen(last_pinned->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
 EXPORTED void __symsan_register(struct module *module) {

@@ -74,6 +74,14 @@ bool text_add_number(char *text, size_t capacity, uint64_t number) {
   return text_add(text, capacity, first);
 }
 
+uint64_t text_take_number(const char **text) {
+  uint64_t number = 0;
+  for (; **text >= '0' && **text <= '9'; ++*text)
+    number = number * 10 + (uint64_t)(**text - '0');
+  *text += **text != 0;
+  return number;
+}
+
 struct fd_path fd_path(int fd) {
   struct fd_path path = {"/proc/self/fd/"};
   text_add_number(path.text, sizeof path.text, (uint64_t)fd);

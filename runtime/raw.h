@@ -59,6 +59,9 @@ void raw_list(int directory, void (*visit)(int directory, const char *name, void
 bool text_add(char *text, size_t capacity, const char *more);
 bool text_add_number(char *text, size_t capacity, uint64_t number);
 
+/* Reads decimal digits, and steps past the character after them. */
+uint64_t text_take_number(const char **text);
+
 /* "/proc/self/fd/N" */
 struct fd_path {
   char text[32];

@@ -266,7 +266,8 @@ struct run executor_run(struct executor *executor, const struct input *input, en
   control->trace.header =
       (struct trace_header){.node_limit = options.node_limit ? options.node_limit : TRACE_MAX_NODES,
                             .self_check = executor->workspace->settings->self_check,
-                            .aim_faults = options.aim_faults};
+                            .spare_bytes = input_spare_size(input),
+.aim_faults = options.aim_faults};
   struct run run = {.report = "", .errors = ""};
   run_batch(executor, server, 1, &run.result);
   if (run.result.outcome == OUTCOME_NEEDS_FORK && options.flags & BATCH_IN_PLACE) {

@@ -6,8 +6,8 @@ enum { FIRST_NODE_LIMIT = 1 << 18, PADDING_BYTES = 24, MAX_STEPS = 32, MAX_FAULT
 
 struct solving {
   struct task *task;
-  struct bytes traced; /* with its terminator */
-  size_t length, terminator;
+  struct bytes traced; /* with its tail */
+  size_t length, tail;
   struct plan plan;
   struct answer *answers;
   size_t fault_checks;
@@ -32,7 +32,7 @@ static void choose_traced(struct solving *solving) {
     input_fit(input, &solving->traced);
   }
   solving->length = solving->traced.size;
-  solving->terminator = input->shape.traits & INPUT_TERMINATED ? input->shape.element_size : 0;
+  solving->tail = input_tail_size(input);
 }
 
 static void trace(struct solving *solving, struct trace_copy *copy) {
@@ -45,7 +45,7 @@ static void trace(struct solving *solving, struct trace_copy *copy) {
       2 * task->parents[0].entry->cost + executor_cost_limit(task->input, MODE_PLAIN);
   struct run run = executor_run(workspace_executor(task->workspace), task->input, MODE_TRACED,
                                 &solving->traced, options);
-  bytes_resize(&solving->traced, solving->length + solving->terminator);
+  bytes_resize(&solving->traced, solving->length + solving->tail);
   trace_copy_load(copy, run.trace, solving->traced.size);
   task->work +=
       PRICE_TRACE + run.result.cost * PRICE_TRACED_BRANCH + copy->exprs.count * PRICE_NODE;
@@ -67,7 +67,7 @@ static void ask_solver(struct solving *solving, const struct trace_copy *copy) {
   VEC_EACH (freeze, &copy->freezes)
     memset(pinned + freeze->offset, 1, freeze->size);
   size_t max_length = input_max_size(input);
-  if (solving->length >= max_length) memset(pinned + solving->length, 1, solving->terminator);
+  if (solving->length >= max_length) memset(pinned + solving->length, 1, solving->tail);
   struct path path = {.exprs = copy->exprs,
                       .input = solving->traced.data,
                       .input_size = solving->traced.size,
@@ -85,17 +85,17 @@ static void ask_solver(struct solving *solving, const struct trace_copy *copy) {
 
 static bool apply(const struct solving *solving, const struct answer *answer,
                   struct bytes *candidate) {
-  size_t size = answer->length;
+  size_t end = solving->length; /* a change in the tail makes the text longer */
   candidate->size = 0;
   bytes_append(candidate, solving->traced.data, solving->traced.size);
   for (const struct patch *patch = answer->patches; patch < answer->patches + answer->patch_count;
        patch++) {
     if (patch->offset < candidate->size) candidate->data[patch->offset] = patch->byte;
-    if (patch->offset >= solving->length && size == solving->length) size = solving->traced.size;
+    if (patch->offset >= end) end = patch->offset + 1;
   }
-  if (size != solving->traced.size || answer->length != solving->length)
-    bytes_resize(candidate, solving->length);
-  grow(candidate, size);
+  size_t element = solving->task->input->shape.element_size;
+  bytes_resize(candidate, (end + element - 1) / element * element);
+  if (answer->length != solving->length) grow(candidate, answer->length);
   return input_fit(solving->task->input, candidate);
 }
 

@@ -4,6 +4,7 @@
 
 #include "common/boundary.h"
 #include "common/hash.h"
+#include "runtime/raw.h"
 
 #include <fcntl.h>
 #include <link.h>
@@ -88,7 +89,7 @@ static void add_symbols(const char *file, const Elf64_Shdr *sections, size_t ind
 }
 
 static void add_addresses(const char *path, uintptr_t base) {
-  int fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC); /* open() would offer it */
+  int fd = raw_open(path, O_RDONLY); /* open() would offer it */
   if (fd < 0) return;
   off_t size = lseek(fd, 0, SEEK_END);
   char *file = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);

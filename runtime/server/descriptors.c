@@ -2,7 +2,6 @@
 
 #include "runtime/raw.h"
 
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -26,7 +25,7 @@ static int copy_in_memory(int fd) {
 
 static void keep(int directory, const char *name, void *context) {
   (void)context;
-  int fd = (int)strtol(name, NULL, 10);
+  int fd = (int)text_take_number(&name);
   struct stat status = {0};
   if (fd == directory || fd >= FIRST_OWN_FD || RAW(fstat, fd, &status) != 0) return;
   if ((fd <= 2 && S_ISCHR(status.st_mode)) || kept_count == MAX_KEPT) return;

@@ -7,7 +7,6 @@
 
 #include <poll.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -43,12 +42,13 @@ static uint64_t cpu_ms(pid_t pid) {
 }
 
 static uint64_t resident_mb(pid_t pid) {
-  char path[48] = "/proc/", sizes[128] = "", *second = NULL;
+  char path[48] = "/proc/", sizes[128] = "";
   text_add_number(path, sizeof path, pid);
   text_add(path, sizeof path, "/statm");
   raw_read_file(path, sizes, sizeof sizes);
-  (void)strtoull(sizes, &second, 10);
-  return strtoull(second, NULL, 10) >> 8;
+  const char *rest = sizes;
+  text_take_number(&rest);
+  return text_take_number(&rest) >> 8;
 }
 
 /* Kills the runner and all that it started, and returns its wait status. */

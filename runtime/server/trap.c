@@ -1,6 +1,7 @@
 #include "runtime/server/trap.h"
 
 #include "common/rng.h"
+#include "runtime/export.h"
 #include "runtime/paths.h"
 #include "runtime/raw.h"
 #include "runtime/server/layers.h"
@@ -8,6 +9,8 @@
 #include "runtime/server/sources.h"
 #include "runtime/trace/tracer.h"
 
+#include <dlfcn.h>
+#include <sys/auxv.h>
 #include <sys/wait.h>
 #include <ucontext.h>
 
@@ -31,6 +34,8 @@ static const struct path_call {
 static bool unfiltered;
 static bool has_opened, has_blocked; /* in this run */
 static void *signal_restorer;
+static struct dl_find_object loader; /* the libraries that it reads are no inputs */
+static THREAD_LOCAL bool in_loader;
 
 static enum use use_of_flags(long flags) {
   if (flags & O_CREAT) return USE_CREATE;
@@ -62,7 +67,7 @@ static long reroute(struct path_argument which, long arguments[static 5], struct
   if (!reads && route->use != USE_NAME) sources_replacing(route->name);
   int moved = layers_place(route->name, reads ? USE_READ : route->use, route->place);
   const char *input = NULL;
-  if (reads && moved >= 0) input = sources_reading(route->name, moved ? route->place : route->name);
+  if (reads && moved >= 0 && !in_loader) input = sources_reading(route->name, moved ? route->place : route->name);
   if (reads && !input && route->use != USE_READ)
     moved = layers_place(route->name, route->use, route->place);
   route->to_input = input;
@@ -195,12 +200,14 @@ static void on_trap(int signal, siginfo_t *info, void *context) {
   long arguments[] = {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
                       registers[REG_R10], registers[REG_R8]};
   int saved_errno = errno;
+  in_loader = info->si_call_addr >= loader.dlfo_map_start && info->si_call_addr < loader.dlfo_map_end;
   registers[REG_RAX] = handle(info->si_syscall, arguments, context);
   errno = saved_errno;
 }
 
 void trap_start(bool filtered) {
   unfiltered = !filtered;
+  _dl_find_object((void *)getauxval(AT_BASE), &loader);
   /* Borrow libc's return trampoline, which unwinders know. */
   struct kernel_sigaction installed = {0};
   sigaction(SIGSYS, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL);
