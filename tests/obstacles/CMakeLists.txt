@@ -1,0 +1,7 @@
+file(GLOB seeds CONFIGURE_DEPENDS ../fixtures/obstacles/*.seed)
+foreach(seed IN LISTS seeds)
+  get_filename_component(name "${seed}" NAME_WE)
+  foreach(level O0 O2)
+    symtest_script_test(obstacle.${level}.${name} obstacles.sh pass ${name} ${level})
+  endforeach()
+endforeach()
