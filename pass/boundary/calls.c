@@ -92,13 +92,13 @@ void calls_plan(struct unit *unit, LLVMValueRef function, planned_calls_t *plan)
 
 bool calls_position_after(const struct unit *unit, LLVMValueRef call) {
   if (LLVMIsACallInst(call)) {
-    LLVMPositionBuilderBefore(unit->ir.builder, LLVMGetNextInstruction(call));
+    unit_position_after(unit, call);
     return true;
   }
   /* Clang shares an invoke's destination only if the callee never returns. */
   LLVMBasicBlockRef next = LLVMGetNormalDest(call);
   if (LLVMGetNextUse(LLVMGetFirstUse(LLVMBasicBlockAsValue(next)))) return false;
-  ir_position_at_head(&unit->ir, next);
+  unit_position_at_head(unit, next);
   return true;
 }
 

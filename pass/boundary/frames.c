@@ -73,7 +73,7 @@ static bool can_have_frame(LLVMValueRef function, const values_t *instructions) 
 static void hook_frame(struct unit *unit, LLVMValueRef function, const values_t *instructions) {
   const struct ir *ir = &unit->ir;
   ir_add_attribute(ir, function, "noinline");
-  ir_position_at_head(ir, LLVMGetEntryBasicBlock(function));
+  unit_position_at_head(unit, LLVMGetEntryBasicBlock(function));
   LLVMValueRef address =
       unit_call_hook(unit, "llvm.addressofreturnaddress.p0", ir->pointer, NULL, 0);
   LLVMValueRef outer =
@@ -96,7 +96,7 @@ static bool calls_one_of(LLVMValueRef instruction, const char *names) {
 static void hook_landings(struct unit *unit, const values_t *instructions, bool every_pad) {
   VEC_EACH (instruction, instructions) {
     if (every_pad && LLVMIsALandingPadInst(*instruction))
-      ir_position_at_head(&unit->ir, LLVMGetInstructionParent(*instruction));
+      unit_position_at_head(unit, LLVMGetInstructionParent(*instruction));
     else if (!calls_one_of(*instruction, "*setjmp __cxa_begin_catch") ||
              !calls_position_after(unit, *instruction))
       continue;

@@ -151,7 +151,7 @@ static void hook_literal(struct unit *unit, const struct planned_literal *planne
   const struct ir *ir = &unit->ir;
   const struct object *object = planned->object;
   if (object->last_fill) {
-    LLVMPositionBuilderBefore(ir->builder, LLVMGetNextInstruction(object->last_fill));
+    unit_position_after(unit, object->last_fill);
     CALL_HOOK(unit, "refill", ir->none, planned->literal, object->address);
   }
   VEC_EACH (handle, &planned->handles) {

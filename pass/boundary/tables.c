@@ -153,7 +153,7 @@ void tables_hook(struct unit *unit, planned_tables_t *plan) {
   VEC_EACH (planned, plan) {
     const struct object *object = planned->object;
     if (object->last_fill) {
-      LLVMPositionBuilderBefore(ir->builder, LLVMGetNextInstruction(object->last_fill));
+      unit_position_after(unit, object->last_fill);
       CALL_HOOK(unit, "table", ir->none, planned->table, object->address);
     } else {
       LLVMSetGlobalConstant(object->address, false);

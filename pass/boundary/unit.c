@@ -46,6 +46,16 @@ uint64_t unit_size_of(const struct unit *unit, LLVMTypeRef type) {
   return LLVMABISizeOfType(unit->layout, type);
 }
 
+void unit_position_after(const struct unit *unit, LLVMValueRef instruction) {
+  LLVMPositionBuilderBefore(unit->ir.builder, LLVMGetNextInstruction(instruction));
+  LLVMSetCurrentDebugLocation2(unit->ir.builder, NULL);
+}
+
+void unit_position_at_head(const struct unit *unit, LLVMBasicBlockRef block) {
+  ir_position_at_head(&unit->ir, block);
+  LLVMSetCurrentDebugLocation2(unit->ir.builder, NULL);
+}
+
 LLVMValueRef unit_call_hook(const struct unit *unit, const char *name, LLVMTypeRef result,
                             LLVMValueRef *arguments, unsigned count) {
   LLVMTypeRef types[4];

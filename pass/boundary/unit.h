@@ -58,6 +58,11 @@ bool unit_is_test(const struct unit *unit, LLVMValueRef function);
 
 uint64_t unit_size_of(const struct unit *unit, LLVMTypeRef type);
 
+/* These put the builder there with no source line. The next instruction may be one that gcov passes
+ * over, and a hook with its line would add that line to the counts. */
+void unit_position_after(const struct unit *unit, LLVMValueRef instruction);
+void unit_position_at_head(const struct unit *unit, LLVMBasicBlockRef block);
+
 /* Calls a function of common/boundary.h, at the builder's position. */
 LLVMValueRef unit_call_hook(const struct unit *unit, const char *name, LLVMTypeRef result,
                             LLVMValueRef *arguments, unsigned count);
