@@ -119,6 +119,7 @@ struct run_result {
   uint8_t arrived;    /* it passed the site that it aimed at */
   uint32_t fault_key; /* tells apart the instructions at which faults arose */
   uint64_t cost;      /* the sum of its counters */
+  int64_t growth;     /* of the heap, in bytes, if a search for leaks was made */
 };
 
 enum batch_flag {
@@ -139,6 +140,9 @@ struct batch {
   uint32_t cpu_limit_ms, wall_limit_ms, memory_limit_mb;
   uint64_t cost_limit;
   uint64_t late_key;
+  /* The search for leaks is slow. It is left out if the heap has not grown, or has grown by exactly
+   * this; unless this is negative. */
+  int64_t usual_growth;
   struct {
     uint32_t offset, size; /* in `bytes`; BATCH_PADDING zeros follow */
     uint32_t aim;          /* a site, or SITE_UNKNOWN */

@@ -40,6 +40,7 @@ struct baseline {
   bool leaks, overflows, overflows_when_empty; /* checked mode */
   uint8_t outcome, status;
   uint64_t cost;
+  int64_t growth; /* of the heap */
   uint32_t wall_ms;
   uint64_t behaviour;   /* a hash of its calls, their small arguments and results, and its end */
   uint32_t reader_site; /* of the call that first read the input */

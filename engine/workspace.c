@@ -51,6 +51,7 @@ char *workspace_prepare_runs(struct workspace *workspace) {
   setup->version = PROTOCOL_VERSION;
   snprintf(setup->scratch, sizeof setup->scratch, "%s", workspace->scratch);
   workspace->symbolizer = symbolizer_create();
+  children_fix_addresses();
   workspace->pool = pool_create(settings->jobs);
   workspace->executors = xcalloc(settings->jobs, sizeof *workspace->executors);
   for (size_t i = 0; i < settings->jobs; i++)

@@ -216,7 +216,10 @@ static void take_baseline(struct input *input, void *context) {
   struct run run = executor_calibrate(
       executor, input, job->mode,
       (struct run_options){.flags = leaks ? BATCH_FIND_LEAKS : 0, .node_limit = 1 << 8});
-  input->baselines[job->mode].leaks = strstr(run.report, "LeakSanitizer");
+  /* It also fails or hangs where it may not use ptrace, as under a debugger. */
+  leaks = leaks && (strstr(run.report, "LeakSanitizer") || run.result.outcome > OUTCOME_FAULT);
+  if (leaks) run = executor_calibrate(executor, input, job->mode, (struct run_options){0});
+  input->baselines[job->mode].leaks = leaks;
   input->baselines[job->mode].overflows = strstr(run.report, "heap-buffer-overflow");
   if (job->mode == MODE_CHECKED && input->shape.traits & INPUT_NO_ZEROS &&
       input->shape.traits & INPUT_SHRINKS && !input->reads_terminator) {

@@ -11,11 +11,14 @@
 
 static bool adopting;
 
+void children_fix_addresses(void) {
+  int persona = personality(0xffffffff);
+  if (persona >= 0) personality(persona | ADDR_NO_RANDOMIZE);
+}
+
 void children_adopt(void) {
   adopting = true;
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  int persona = personality(0xffffffff);
-  if (persona >= 0) personality(persona | ADDR_NO_RANDOMIZE);
   struct rlimit limit;
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
   limit.rlim_cur = limit.rlim_max;

@@ -173,6 +173,7 @@ static void set_limits(struct executor *executor, const struct input *input, enu
       (uint32_t)fmin(WALL_ALLOWANCE_MS + 4 * cpu_ms + 4.0 * baseline->wall_ms, INT32_MAX);
   batch->memory_limit_mb =
       (uint32_t)fmin((double)settings->run_memory_mb * (mode ? 2 : 1), INT32_MAX);
+  batch->usual_growth = baseline->known ? baseline->growth : -1;
   batch->late_key = input->late ? input->key : 0;
 }
 
@@ -267,7 +268,7 @@ struct run executor_run(struct executor *executor, const struct input *input, en
       (struct trace_header){.node_limit = options.node_limit ? options.node_limit : TRACE_MAX_NODES,
                             .self_check = executor->workspace->settings->self_check,
                             .spare_bytes = input_spare_size(input),
-.aim_faults = options.aim_faults};
+                            .aim_faults = options.aim_faults};
   struct run run = {.report = "", .errors = ""};
   run_batch(executor, server, 1, &run.result);
   if (run.result.outcome == OUTCOME_NEEDS_FORK && options.flags & BATCH_IN_PLACE) {
@@ -295,6 +296,7 @@ struct run executor_calibrate(struct executor *executor, struct input *input, en
                                 .outcome = run.result.outcome,
                                 .status = run.result.status,
                                 .cost = run.result.cost,
+                                .growth = run.result.growth > 0 ? run.result.growth : 0,
                                 .wall_ms = (uint32_t)((clock_seconds() - start) * 1e3),
                                 .behaviour = run.result.outcome << 8 | run.result.status};
   for (uint32_t i = 0; i < run.calls.count && i < CALLS_MAX_EVENTS; i++) {

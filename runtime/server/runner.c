@@ -5,6 +5,7 @@
 #include "runtime/raw.h"
 #include "runtime/server/confine.h"
 #include "runtime/server/descriptors.h"
+#include "runtime/server/sanitizers.h"
 #include "runtime/server/snapshot.h"
 #include "runtime/server/sources.h"
 #include "runtime/server/trap.h"
@@ -17,10 +18,6 @@
 #include <sys/prctl.h>
 #include <time.h>
 #include <ucontext.h>
-
-/* Present in the checked flavour, and in a project that turns a sanitizer on itself. */
-__attribute__((weak)) void __sanitizer_set_report_fd(void *fd);
-__attribute__((weak)) int __lsan_do_recoverable_leak_check(void);
 
 enum { SIGNAL_STACK_BYTES = 1 << 18, COST_TICK_NS = 1000000 };
 
@@ -159,8 +156,7 @@ const struct candidate *runner_start(int link) {
   RAW(setpgid, 0, 0);
   RAW(prctl, PR_SET_PDEATHSIG, SIGKILL);
   RAW(rt_sigprocmask, SIG_SETMASK, &runner_signal_mask, NULL, sizeof runner_signal_mask);
-  if (__sanitizer_set_report_fd && runner.report_fd >= 0)
-    __sanitizer_set_report_fd((void *)(intptr_t)runner.report_fd);
+  if (runner.report_fd >= 0) sanitizers_begin_run(runner.report_fd);
   start_cost_timer();
   if (link >= 0) {
     runner.in_place = true;
@@ -196,9 +192,8 @@ void runner_finish(enum outcome outcome, int status) {
     modules_collect(control, runner.flags & BATCH_LIST_HITS, control->batch.runs[runner.index].aim,
                     &result);
   if (runner.flags & BATCH_DUMP_COVERAGE && outcome_is_normal(outcome)) dump_coverage();
-  if (runner.flags & BATCH_FIND_LEAKS && outcome <= OUTCOME_EXITED &&
-      __lsan_do_recoverable_leak_check)
-    __lsan_do_recoverable_leak_check();
+  if (runner.flags & BATCH_FIND_LEAKS && outcome <= OUTCOME_EXITED)
+    result.growth = sanitizers_find_leaks(control->batch.usual_growth);
   control->batch.results[runner.index] = result;
   control->batch.next = runner.index + 1;
   if (!runner.in_place) raw_exit(0);

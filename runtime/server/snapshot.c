@@ -75,7 +75,9 @@ static bool add_mapping(char *line, char *heap_top, char *stack_floor) {
   char *start = (char *)strtoul(line, &line, 16), *end = (char *)strtoul(line + 1, &line, 16);
   if (line[2] != 'w' || line[4] != 'p') return true;
   bool from_file = strchr(line, '/');
-  if (start <= heap_top && heap_top < end) end = page_floor(heap_top + 32) + PAGE;
+  char *heap_end = page_floor(heap_top + 32) + PAGE;
+  if (strstr(line, "[heap]") && heap_end < end && end - heap_end <= 2L * HEAP_RESERVE)
+    end = heap_end;
   if (strstr(line, "[stack]") && start < stack_floor) start = stack_floor;
   char *own = (char *)snapshot, *own_end = (char *)(snapshot + 1);
   if (own < start || own >= end) return add_range(start, end, from_file);
