@@ -5,5 +5,5 @@ add_library(jigsaw STATIC
 target_link_libraries(jigsaw PUBLIC common PkgConfig::z3 PRIVATE llvm PkgConfig::libxxhash)
 set_target_properties(jigsaw PROPERTIES C_VISIBILITY_PRESET hidden)
 
-# The interpreter relies on its loops being vectorised.
-set_source_files_properties(interpret.c PROPERTIES COMPILE_OPTIONS -O3)
+# These rely on their loops over lanes being vectorised.
+set_source_files_properties(descend.c interpret.c PROPERTIES COMPILE_OPTIONS -O3)

@@ -4,7 +4,7 @@
  * how many there are. */
 #include "jigsaw/stages.h"
 
-enum { BUDGET = 60000, MAX_DEPTH = 48, WORK_PER_NODE = 6 };
+enum { BUDGET = 90000, MAX_DEPTH = 48, WORK_PER_NODE = 6 };
 
 static bool is_open(const struct graph *graph, label_t label) {
   return graph->notes[label].facts.span;

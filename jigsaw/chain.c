@@ -10,7 +10,7 @@ enum {
   MAX_EFFORT = 8,
   NODE_LIMIT = 1000, /* in a problem, at the least effort */
   MAX_NODE_LIMIT = 1 << 16,
-  BUDGET = 500000, /* for all rounds, at the least effort */
+  BUDGET = 750000, /* for all rounds, at the least effort */
   Z3_BUDGET = 50000000,
   MIN_ROUNDS = 3,
   MIN_BROKEN = 8, /* a round adds this many constraints, plus as many as it had */

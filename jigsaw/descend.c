@@ -7,24 +7,36 @@
 #include "jigsaw/distance.h"
 #include "jigsaw/stages.h"
 
-enum { BUDGET = 60000, WORK_PER_MOVE = 60, MAX_WORD = 8, MAX_GRADIENT = (LANES - 1) / 2 };
+enum {
+  BUDGET = 100000,
+  WORK_PER_MOVE = 60,
+  MAX_WORD = 8,
+  WORD_LANES = 16 * MAX_WORD,
+  MAX_GRADIENT = (LANES - 1) / 2
+};
 
 #define FORBIDDEN UINT32_MAX /* as a penalty */
+
+/* An atom's distance, and what the search needs to know of it now. */
+struct measure {
+  uint32_t kernel, penalty;
+  uint64_t reads;
+};
 
 struct descent {
   struct problem *problem;
   struct kernels *kernels;
-  uint32_t *distances; /* by atom, its kernel */
-  uint32_t *order;     /* the variables that can change, by offset */
-  size_t count;        /* of those */
-  uint64_t wanted;     /* the variables that false atoms read, as in kernel.reads */
+  uint32_t *by_metric[METRIC_COUNT]; /* by atom, its kernel; null until it is needed */
+  uint32_t *distances;               /* the one in use */
+  struct measure *measures;          /* those of false atoms first */
+  size_t false_count;
+  uint32_t *order; /* the variables that can change, by offset */
+  size_t count;    /* of those */
+  uint64_t wanted; /* the variables that false atoms read, as in kernel.reads */
   uint64_t deadline;
   bool guarded, solved;
+  uint8_t steps[MAX_WORD][WORD_LANES]; /* the bytes of each lane's step */
 };
-
-static uint64_t reads_of(const struct descent *descent, size_t atom) {
-  return descent->kernels->list.items[descent->distances[atom]].reads;
-}
 
 static bool is_over(const struct descent *descent) {
   return descent->solved || descent->problem->work >= descent->deadline;
@@ -33,27 +45,34 @@ static bool is_over(const struct descent *descent) {
 static void take_stock(struct descent *descent) {
   struct problem *problem = descent->problem;
   descent->solved = problem_evaluate(problem);
-  descent->wanted = 0;
-  for (size_t i = 0; i < problem->atoms.count; i++)
-    if (!atom_holds(problem, &problem->atoms.items[i])) descent->wanted |= reads_of(descent, i);
+  descent->wanted = descent->false_count = 0;
+  for (size_t i = 0, last = problem->atoms.count; i < problem->atoms.count; i++) {
+    const struct atom *atom = &problem->atoms.items[i];
+    struct measure measure = {descent->distances[i], 0,
+                              descent->kernels->list.items[descent->distances[i]].reads};
+    if (atom_holds(problem, atom)) {
+      if (descent->guarded || atom->in_domain) measure.penalty = FORBIDDEN;
+      descent->measures[--last] = measure;
+    } else {
+      descent->wanted |= measure.reads;
+      descent->measures[descent->false_count++] = measure;
+    }
+  }
 }
 
-/* Scores the lanes by the atoms that read any of `varied`, false ones first. Returns the best lane,
- * or 0 as soon as none can beat that one. */
+/* Scores the lanes by the atoms that read any of `varied`. Returns the best lane, or 0 as soon as
+ * none can beat that one. */
 static uint32_t best_lane(const struct descent *descent, uint64_t varied, uint32_t lanes) {
   struct problem *problem = descent->problem;
   struct kernels *kernels = descent->kernels;
   uint32_t lowest = 0;
   kernels_clear_scores(kernels, lanes);
   problem->work += WORK_PER_MOVE;
-  for (int holding = 0; holding < 2; holding++) {
-    for (size_t i = 0; i < problem->atoms.count; i++) {
-      const struct atom *atom = &problem->atoms.items[i];
-      if (atom_holds(problem, atom) != holding || !(reads_of(descent, i) & varied)) continue;
-      if (holding && lowest == kernels->scores[0]) return 0;
-      uint32_t penalty = holding && (descent->guarded || atom->in_domain) ? FORBIDDEN : 0;
-      lowest = kernels_run(kernels, descent->distances[i], lanes, penalty, &problem->work);
-    }
+  for (size_t i = 0; i < problem->atoms.count; i++) {
+    const struct measure *measure = &descent->measures[i];
+    if (i >= descent->false_count && lowest == kernels->scores[0]) return 0;
+    if (measure->reads & varied)
+      lowest = kernels_run(kernels, measure->kernel, lanes, measure->penalty, &problem->work);
   }
   return kernels_find_score(kernels, lowest);
 }
@@ -80,27 +99,39 @@ static bool sweep(struct descent *descent, uint32_t variable) {
   if (byte_set_count(domain) < LANES / 2)
     return choose(descent, &variable, 1, lanes_for(1 + byte_set_list(domain, column + 1)));
   for (unsigned i = 0; i < LANES; i++)
-    column[i] = now ^ i;
+    column[i] = now ^ (uint8_t)i;
   return choose(descent, &variable, 1, LANES);
 }
 
-/* Lane 2k + 1 adds 2^k to the number that these bytes make, and lane 2k + 2 takes it away. */
+/* Lane 2k + 1 adds 2^k, and lane 2k + 2 takes it away. */
+static void prepare_steps(struct descent *descent) {
+  for (unsigned lane = 1; lane < WORD_LANES; lane++) {
+    uint64_t size = UINT64_C(1) << (lane - 1) / 2, step = lane % 2 ? size : -size;
+    for (unsigned i = 0; i < MAX_WORD; i++)
+      descent->steps[i][lane] = step >> 8 * i;
+  }
+}
+
+/* One byte of a long addition, in every lane. */
+static void add_with_carry(uint8_t *restrict column, const uint8_t *restrict steps,
+                           uint8_t *restrict carries) {
+  uint8_t now = column[0];
+  for (unsigned lane = 0; lane < WORD_LANES; lane++) {
+    uint8_t partial = now + steps[lane], sum = partial + carries[lane];
+    carries[lane] = (partial < now) | (sum < partial);
+    column[lane] = sum;
+  }
+}
+
+/* Takes steps of every size on the number that these bytes make. */
 static bool step_word(struct descent *descent, const uint32_t *bytes, size_t size,
                       bool big_endian) {
-  uint8_t *columns[MAX_WORD];
-  uint64_t word = 0;
-  for (size_t i = 0; i < size; i++) {
-    columns[i] = kernels_column(descent->kernels, bytes[big_endian ? size - 1 - i : i]);
-    word |= (uint64_t)columns[i][0] << 8 * i;
-  }
-  size_t lanes = 16 * size; /* the last step would only repeat the one before it */
-  for (size_t lane = 1; lane < lanes; lane++) {
-    uint64_t step = UINT64_C(1) << (lane - 1) / 2, moved = lane % 2 ? word + step : word - step;
-    for (size_t i = (lane - 1) / 16; i < size && (moved ^ word) >> 8 * i; i++)
-      columns[i][lane] = moved >> 8 * i;
-  }
-  descent->problem->work += 2 * lanes;
-  return choose(descent, bytes, size, lanes_for(lanes));
+  uint8_t carries[WORD_LANES] = {0};
+  for (size_t i = 0; i < size; i++)
+    add_with_carry(kernels_column(descent->kernels, bytes[big_endian ? size - 1 - i : i]),
+                   descent->steps[i], carries);
+  descent->problem->work += 20 * size;
+  return choose(descent, bytes, size, lanes_for(16 * size));
 }
 
 /* Measures the slope of each byte, then tries many lengths of step down all of them at once. */
@@ -187,6 +218,9 @@ static void shake(struct descent *descent) {
 
 static void choose_metric(struct descent *descent, enum metric metric) {
   struct problem *problem = descent->problem;
+  descent->distances = descent->by_metric[metric];
+  if (descent->distances) return;
+  descent->distances = descent->by_metric[metric] = xcalloc(problem->atoms.count, sizeof(uint32_t));
   for (size_t i = 0; i < problem->atoms.count; i++)
     descent->distances[i] =
         problem_kernel(problem, distance_of(&problem->graph, problem->atoms.items[i], metric));
@@ -202,7 +236,8 @@ static int by_offset(const void *a, const void *b, void *context) {
 enum verdict stage_descend(struct problem *problem) {
   struct descent descent = {.problem = problem,
                             .kernels = &problem->kernels,
-                            .distances = xcalloc(problem->atoms.count, sizeof(uint32_t)),
+
+                            .measures = xcalloc(problem->atoms.count, sizeof(struct measure)),
                             .order = xcalloc(problem->variables.count, sizeof(uint32_t)),
                             .deadline = problem_deadline(problem, BUDGET)};
   for (size_t i = 0; i < problem->variables.count; i++) {
@@ -212,15 +247,18 @@ enum verdict stage_descend(struct problem *problem) {
   }
   qsort_r(descent.order, descent.count, sizeof *descent.order, by_offset, problem->variables.items);
   problem_spread(problem);
+  prepare_steps(&descent);
   for (unsigned turn = 0; descent.count && !is_over(&descent); turn++) {
-    if (turn % 2 == 0) choose_metric(&descent, turn % 6 == 2 ? METRIC_BITS : METRIC_DIFFERENCE);
+    choose_metric(&descent, turn / 2 % 3 == 1 ? METRIC_BITS : METRIC_DIFFERENCE);
     if (turn > 1) shake(&descent);
     descent.guarded = turn % 2 == 0;
     take_stock(&descent);
     while (!is_over(&descent) && improve(&descent)) {
     }
   }
-  free(descent.distances);
+  for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+    free(descent.by_metric[metric]);
+  free(descent.measures);
   free(descent.order);
   return descent.solved ? VERDICT_SOLVED : VERDICT_UNKNOWN;
 }

@@ -5,6 +5,6 @@
 #include "jigsaw/problem.h"
 
 /* How the two sides of an equality of integers are compared. */
-enum metric { METRIC_DIFFERENCE, METRIC_BITS };
+enum metric { METRIC_DIFFERENCE, METRIC_BITS, METRIC_COUNT };
 
 label_t distance_of(struct graph *graph, struct atom atom, enum metric metric);

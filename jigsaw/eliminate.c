@@ -13,7 +13,7 @@ enum {
   MAX_FLIPS = LANES - 1,
   MIN_FLIPS = 12,
   PATIENCE = 4, /* steps without progress before it starts elsewhere */
-  BUDGET = 150000,
+  BUDGET = 200000,
   WORK_PER_REDUCTION = 8,
 };
 

@@ -3,7 +3,7 @@
  * all that can be done about a good hash. */
 #include "jigsaw/stages.h"
 
-enum { BUDGET = 60000, WORK_PER_BATCH = 40, SAMPLE_BUDGET = 1000000, SAMPLE_EFFORT = 2 };
+enum { BUDGET = 100000, WORK_PER_BATCH = 40, SAMPLE_BUDGET = 1500000, SAMPLE_EFFORT = 2 };
 
 /* Zero where the atom holds. */
 static uint32_t kernel_of(struct problem *problem, const struct atom *atom) {
@@ -60,7 +60,8 @@ enum verdict stage_enumerate(struct problem *problem) {
     unsigned count = byte_set_count(&problem->variables.items[i].domain);
     if (count > widest) widest = count, across = i;
     candidates *= count;
-    if (candidates / LANES * (WORK_PER_BATCH + problem->size) > affordable) return VERDICT_UNKNOWN;
+    if (candidates / LANES * (WORK_PER_BATCH + 2 * problem->size) > affordable)
+      return VERDICT_UNKNOWN;
   }
   if (problem_restart(problem)) return VERDICT_SOLVED;
   if (candidates == 1) return VERDICT_UNSATISFIABLE;

@@ -5,7 +5,7 @@
 #include "jigsaw/inverse.h"
 #include "jigsaw/stages.h"
 
-enum { WORK_PER_STEP = 40, BUDGET = 20000, MAX_LEAP = 256 };
+enum { WORK_PER_STEP = 60, BUDGET = 25000, MAX_LEAP = 256 };
 
 static void set_variable(struct problem *problem, size_t number, const struct goal *goal) {
   const struct byte_set *domain = &problem->variables.items[number].domain;
@@ -119,7 +119,7 @@ static bool leap(struct problem *problem) {
 }
 
 static uint64_t deadline_of(const struct problem *problem) {
-  return problem_deadline(problem, BUDGET + 40 * (uint64_t)problem->size);
+  return problem_deadline(problem, BUDGET + 50 * (uint64_t)problem->size);
 }
 
 enum verdict invert_once(struct problem *problem) {

@@ -15,8 +15,8 @@
 #include <stdio.h>
 
 enum {
-  COMPILE_WORK = 1500000,
-  COMPILE_WORK_PER_INSTRUCTION = 60000,
+  COMPILE_WORK = 2500000,
+  COMPILE_WORK_PER_INSTRUCTION = 50000,
   MAX_INSTRUCTIONS = 1500, /* LLVM's time grows faster than the shape */
   MAX_COMPILED = 4096,
 };

@@ -9,7 +9,7 @@
 #include <wchar.h>
 
 enum {
-  WORK_PER_INSTRUCTION = 15,
+  WORK_PER_INSTRUCTION = 25,
   WORK_PER_RUN = 20,
   REPORT_HEAT = 40000, /* the JIT hears of a shape once for so much work */
   MAX_KNOWN = 1 << 16,
@@ -39,9 +39,9 @@ void kernels_free(struct kernels *kernels) {
 
 static uint32_t cost_of(enum op op) {
   if (op == OP_CONST) return 1;
-  if (op == OP_LOOKUP || op == OP_CTLZ || op == OP_CTTZ) return 40;
-  if (op_table[op].properties & FLOATS || (op >= OP_UMULH && op <= OP_UDIVW)) return 80;
-  return 4;
+  if (op == OP_LOOKUP || op == OP_CTLZ || op == OP_CTTZ) return 90;
+  if (op_table[op].properties & FLOATS || (op >= OP_UMULH && op <= OP_UDIVW)) return 150;
+  return 7;
 }
 
 static bool is_emitted(const struct kernels *kernels, const struct kernel *kernel, label_t label) {

@@ -7,6 +7,8 @@
 #include "common/table.h"
 #include "jigsaw/jit.h"
 
+#include <string.h>
+
 struct kernel {
   uint32_t first, count; /* its instructions and arguments */
   uint32_t cost;         /* of one block of lanes, in work */
@@ -62,8 +64,7 @@ static inline uint32_t lanes_for(size_t candidates) {
 }
 
 static inline void kernels_clear_scores(struct kernels *kernels, uint32_t lanes) {
-  for (uint32_t i = 0; i < lanes; i += LANE_BLOCK)
-    __builtin_memset(kernels->scores + i, 0, LANE_BLOCK * sizeof *kernels->scores);
+  memset(kernels->scores, 0, lanes * sizeof *kernels->scores);
 }
 
 /* Adds to `scores` as shape_code describes, and returns the lowest. */

@@ -3,7 +3,7 @@
  * node's facts hold for every solution, and no longer for every input. */
 #include "jigsaw/stages.h"
 
-enum { WORK_PER_NODE = 30, MAX_TURNS = 5, CASES_BUDGET = 30000 };
+enum { WORK_PER_NODE = 50, MAX_TURNS = 5, CASES_BUDGET = 30000 };
 
 static void sweep(struct problem *problem, const struct atom *atom, struct byte_set *domain) {
   struct tabulation table;

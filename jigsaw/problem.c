@@ -5,7 +5,7 @@
 #include "jigsaw/wiring.h"
 
 enum {
-  WORK_PER_NODE = 5,
+  WORK_PER_NODE = 7,
   WORK_PER_GOAL = 25,
   MAX_CHAIN = 128,
   WORK_PER_TABLE = 150,

@@ -5,7 +5,7 @@
 #include "jigsaw/wiring.h"
 
 enum {
-  WORK_PER_NODE = 70,
+  WORK_PER_NODE = 100,
   WORK_PER_CUT = 100,
   SMALL_WEIGHT = 48,   /* an expression of this size is never left out */
   NODES_PER_ROOT = 48, /* nor are so many nodes below each root */

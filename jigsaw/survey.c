@@ -5,7 +5,7 @@
 
 #include "jigsaw/bits.h"
 
-enum { WORK_PER_NODE = 30, WORK_PER_CALL = 300, MAX_WEIGHT = 1 << 24 };
+enum { WORK_PER_NODE = 50, WORK_PER_CALL = 300, MAX_WEIGHT = 1 << 24 };
 
 static struct survey_byte describe_byte(const struct path *path, uint32_t offset) {
   bool pinned = false;

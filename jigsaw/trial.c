@@ -3,7 +3,7 @@
 
 #include "jigsaw/bits.h"
 
-enum { WORK_PER_NODE = 20, WORK_PER_RUN = 50 };
+enum { WORK_PER_NODE = 28, WORK_PER_RUN = 50 };
 
 static void forget_values(struct trial *trial) {
   VEC_EACH (label, &trial->differing)

@@ -13,7 +13,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { SEED = 1, REPEATS = 5, SEARCHES = 100, SEARCH_EFFORT = 2 };
+enum { SEED = 1, REPEATS = 5, SEARCHES = 100, SEARCH_EFFORT = 3 };
 
 /* The statuses of all queries of one mode, in order. */
 struct outcome {
