@@ -88,7 +88,7 @@ static void join_input(struct joiner *joiner, struct input_result *input) {
   struct input_result *kept = &all->inputs.items[index];
   if (!input->skip_reason) SWAP(kept->skip_reason, input->skip_reason);
   kept->runs += input->runs;
-  kept->cases += input->cases;
+  kept->cases = MAX(kept->cases, input->cases); /* runs may keep the same ones */
   kept->seconds += input->seconds;
 }
 

@@ -2,6 +2,7 @@
 #include "report/plot.h"
 
 #include "report/describe.h"
+#include "report/json.h"
 #include "report/text.h"
 
 #include <math.h>
@@ -25,8 +26,7 @@ static double tick_step(double end) {
 static double round_up(double end) { return tick_step(end) * fmax(1, ceil(end / tick_step(end))); }
 
 static void add_tick(json_t *ticks, double position, json_t *label) {
-  json_array_append_new(ticks,
-                        json_pack("{so so}", "at", text_json("%.1f", position), "label", label));
+  json_array_append_new(ticks, OBJECT_OF({"at", text_json("%.1f", position)}, {"label", label}));
 }
 
 static json_t *even_ticks(struct axes axes, double end, double (*place)(struct axes, double),
@@ -62,12 +62,12 @@ json_t *plot_run(const struct results *results) {
     struct bytes points = bytes_copy("", 0);
     VEC_EACH (sample, &run->samples)
       add_point(&points, axes, sample->seconds, (double)sample->directions);
-    json_array_append_new(lines, json_pack("{ss so}", "series", "after", "points",
-                                           text_into_json((char *)points.data)));
+    json_array_append_new(lines, OBJECT_OF({"series", json_string("after")},
+                                           {"points", text_into_json((char *)points.data)}));
   }
-  return json_pack("{sb so so so}", "of_run", true, "x_ticks",
-                   even_ticks(axes, axes.x_end, x_of, " s"), "y_ticks",
-                   even_ticks(axes, axes.y_end, y_of, ""), "lines", lines);
+  return OBJECT_OF({"of_run", json_boolean(true)},
+                   {"x_ticks", even_ticks(axes, axes.x_end, x_of, " s")},
+                   {"y_ticks", even_ticks(axes, axes.y_end, y_of, "")}, {"lines", lines});
 }
 
 /* The commits from the oldest to this one, by their number. */
@@ -85,15 +85,15 @@ static json_t *commit_line(const struct results *results, struct axes axes, bool
     struct tally tally = after ? commit.after.branches : commit.before.branches;
     char *name = describe_commit(&commit.revision);
     add_point(&points, axes, (double)i, tally_percent(tally));
-    json_array_append_new(
-        dots, json_pack("{so so so}", "x", text_json("%.1f", x_of(axes, (double)i)), "y",
-                        text_json("%.1f", y_of(axes, tally_percent(tally))), "label",
-                        text_json("%s: %s %s", text_tally(tally).text, name,
-                                  text_or(commit.revision.subject, ""))));
+    json_array_append_new(dots,
+                          OBJECT_OF({"x", text_json("%.1f", x_of(axes, (double)i))},
+                                    {"y", text_json("%.1f", y_of(axes, tally_percent(tally)))},
+                                    {"label", text_json("%s: %s %s", text_tally(tally).text, name,
+                                                        text_or(commit.revision.subject, ""))}));
     free(name);
   }
-  return json_pack("{ss so so}", "series", after ? "after" : "before", "points",
-                   text_into_json((char *)points.data), "dots", dots);
+  return OBJECT_OF({"series", json_string(after ? "after" : "before")},
+                   {"points", text_into_json((char *)points.data)}, {"dots", dots});
 }
 
 json_t *plot_commits(const struct results *results) {
@@ -109,7 +109,8 @@ json_t *plot_commits(const struct results *results) {
     struct milestone commit = commit_at(results, i);
     add_tick(ticks, x_of(axes, (double)i), text_into_json(describe_commit(&commit.revision)));
   }
-  return json_pack("{sb so so s[oo]}", "of_run", false, "x_ticks", ticks, "y_ticks",
-                   even_ticks(axes, axes.y_end, y_of, "%"), "lines",
-                   commit_line(results, axes, false), commit_line(results, axes, true));
+  return OBJECT_OF(
+      {"of_run", json_boolean(false)}, {"x_ticks", ticks},
+      {"y_ticks", even_ticks(axes, axes.y_end, y_of, "%")},
+      {"lines", ARRAY_OF(commit_line(results, axes, false), commit_line(results, axes, true))});
 }

@@ -2,6 +2,7 @@
 #include "report/record.h"
 
 #include "common/files.h"
+#include "report/json.h"
 #include "report/output.h"
 
 #include <errno.h>
@@ -10,7 +11,7 @@
 enum { FORMAT = 1 };
 
 void record_append(struct bytes *sink, const struct shape *shape, const void *value) {
-  json_t *json = json_pack("{si}", "format", FORMAT);
+  json_t *json = OBJECT_OF({"format", json_integer(FORMAT)});
   json_object_update_new(json, schema_to_json(shape, value, SPELL_EXACT));
   output_append_json(sink, json, JSON_COMPACT);
 }

@@ -1,6 +1,7 @@
 /* summary.json, for scripts. Members are only ever added while "format" stays the same. */
 #include "report/changes.h"
 #include "report/describe.h"
+#include "report/json.h"
 #include "report/output.h"
 #include "report/schema.h"
 #include "report/text.h"
@@ -16,38 +17,37 @@ static json_t *shaped(const struct shape *shape, const void *value) {
 static json_t *tests(const struct results *results) {
   json_t *list = json_array();
   VEC_EACH (test, &results->tests)
-    json_array_append_new(list, json_pack("{so ss so}", "name", text(test->name), "status",
-                                          test_status_names[test->status], "seconds",
-                                          shaped(&real_shape, &test->seconds)));
+    json_array_append_new(list, OBJECT_OF({"name", text(test->name)},
+                                          {"status", json_string(test_status_names[test->status])},
+                                          {"seconds", shaped(&real_shape, &test->seconds)}));
   return list;
 }
 
 static json_t *inputs(const struct results *results) {
   json_t *used = json_array(), *skipped = json_array();
   VEC_EACH (input, &results->inputs) {
-    json_t *entry =
-        json_pack("{so so so sI}", "origin", text(input->origin), "kind", text(input->kind), "test",
-                  text(input->test), "size", (json_int_t)input->size);
-    json_object_update_new(entry, input->skip_reason
-                                      ? json_pack("{so}", "reason", text(input->skip_reason))
-                                      : json_pack("{sI sI so}", "runs", (json_int_t)input->runs,
-                                                  "cases", (json_int_t)input->cases, "seconds",
-                                                  shaped(&real_shape, &input->seconds)));
+    json_t *entry = OBJECT_OF({"origin", text(input->origin)}, {"kind", text(input->kind)},
+                              {"test", text(input->test)}, {"size", json_integer(input->size)});
+    if (input->skip_reason)
+      ADD_MEMBERS(entry, {"reason", text(input->skip_reason)});
+    else
+      ADD_MEMBERS(entry, {"runs", json_integer(input->runs)}, {"cases", json_integer(input->cases)},
+                  {"seconds", shaped(&real_shape, &input->seconds)});
     json_array_append_new(input->skip_reason ? skipped : used, entry);
   }
-  return json_pack("{sI so so}", "explored", (json_int_t)json_array_size(used), "skipped", skipped,
-                   "used", used);
+  return OBJECT_OF({"explored", json_integer(json_array_size(used))}, {"skipped", skipped},
+                   {"used", used});
 }
 
 static json_t *before_and_after(const struct coverage *before, const struct coverage *after) {
-  return json_pack("{so so}", "before", shaped(&coverage_shape, before), "after",
-                   shaped(&coverage_shape, after));
+  return OBJECT_OF({"before", shaped(&coverage_shape, before)},
+                   {"after", shaped(&coverage_shape, after)});
 }
 
 static json_t *coverage(const struct results *results) {
   json_t *all = before_and_after(&results->before, &results->after), *files = json_array();
   VEC_EACH (file, &results->files) {
-    json_t *entry = json_pack("{so}", "file", text(file->path));
+    json_t *entry = OBJECT_OF({"file", text(file->path)});
     json_object_update_new(entry, before_and_after(&file->before, &file->after));
     json_object_set_new(entry, "new_lines", shaped(&line_numbers_shape, &file->new_lines));
     json_array_append_new(files, entry);
@@ -57,17 +57,16 @@ static json_t *coverage(const struct results *results) {
 }
 
 static void add_place(json_t *entry, const struct frame *place) {
-  json_object_update_new(entry,
-                         json_pack("{so sI so}", "file", text(place->file), "line",
-                                   (json_int_t)place->line, "function", text(place->function)));
+  ADD_MEMBERS(entry, {"file", text(place->file)}, {"line", json_integer(place->line)},
+              {"function", text(place->function)});
 }
 
 static json_t *changed_input(const struct results *results, const struct finding *finding) {
   const struct input_result *input = describe_input_of(results, finding);
   char *before = describe_bytes(finding, &finding->before, SHOWN_BYTES);
   char *after = describe_bytes(finding, &finding->after, SHOWN_BYTES);
-  json_t *entry = json_pack("{so so ss ss}", "origin", text(input->origin), "kind",
-                            text(input->kind), "before", before, "after", after);
+  json_t *entry = OBJECT_OF({"origin", text(input->origin)}, {"kind", text(input->kind)},
+                            {"before", json_string(before)}, {"after", json_string(after)});
   free(before);
   free(after);
   return entry;
@@ -76,15 +75,15 @@ static json_t *changed_input(const struct results *results, const struct finding
 static json_t *findings(const struct results *results) {
   json_t *list = json_array();
   VEC_EACH (finding, &results->findings) {
-    json_t *entry = json_pack("{so ss so}", "id", text(finding->id), "status",
-                              finding_status_names[finding->status], "kind", text(finding->kind));
+    json_t *entry = OBJECT_OF({"id", text(finding->id)},
+                              {"status", json_string(finding_status_names[finding->status])},
+                              {"kind", text(finding->kind)});
     add_place(entry, &finding->place);
-    json_object_update_new(
-        entry, json_pack("{so so so so so so so}", "case", text(finding->case_path), "message",
-                         text(finding->message), "doubt", text(finding->doubt), "test",
-                         text(describe_input_of(results, finding)->test), "input",
-                         changed_input(results, finding), "stack",
-                         shaped(&stack_shape, &finding->stack), "replay", text(finding->replay)));
+    ADD_MEMBERS(
+        entry, {"case", text(finding->case_path)}, {"message", text(finding->message)},
+        {"doubt", text(finding->doubt)}, {"test", text(describe_input_of(results, finding)->test)},
+        {"input", changed_input(results, finding)},
+        {"stack", shaped(&stack_shape, &finding->stack)}, {"replay", text(finding->replay)});
     json_array_append_new(list, entry);
   }
   return list;
@@ -94,7 +93,7 @@ static json_t *obstacles(const struct obstacle *items, size_t count) {
   json_t *list = json_array();
   for (size_t i = 0; i < count; i++) {
     json_t *entry =
-        json_pack("{so sI}", "cause", text(items[i].cause), "count", (json_int_t)items[i].count);
+        OBJECT_OF({"cause", text(items[i].cause)}, {"count", json_integer(items[i].count)});
     add_place(entry, &items[i].place);
     json_array_append_new(list, entry);
   }
@@ -110,7 +109,7 @@ static json_t *stats(const struct stats *stats) {
 static json_t *baseline(const struct results *results) {
   if (!results->ancestors.count) return json_null();
   const struct milestone *nearest = results->ancestors.items;
-  json_t *entry = json_pack("{so}", "commit", text(nearest->revision.commit));
+  json_t *entry = OBJECT_OF({"commit", text(nearest->revision.commit)});
   json_object_update_new(entry, before_and_after(&nearest->before, &nearest->after));
   return entry;
 }
@@ -120,18 +119,19 @@ static json_t *diff(const struct results *results) {
   json_t *files = json_array();
   struct reach reach = changes_reach(results);
   VEC_EACH (file, &reach.files) {
-    json_t *entry = json_pack("{so}", "file", text(file->coverage->path));
+    json_t *entry = OBJECT_OF({"file", text(file->coverage->path)});
     for (size_t by = 0; by < REACHER_COUNT; by++)
       json_object_set_new(entry, reacher_names[by], shaped(&line_numbers_shape, &file->lines[by]));
     json_array_append_new(files, entry);
   }
   reach_free(&reach);
-  return json_pack("{so so}", "base", text(results->changes.base), "files", files);
+  return OBJECT_OF({"base", text(results->changes.base)}, {"files", files});
 }
 
 char *summary_render(const struct results *results, struct bytes *sink) {
 
-  json_t *summary = json_pack("{si si}", "format", FORMAT, "exit", results->exit);
+  json_t *summary =
+      OBJECT_OF({"format", json_integer(FORMAT)}, {"exit", json_integer(results->exit)});
   json_object_set_new(summary, "error", text(results->error));
   json_object_set_new(summary, "version", json_string(SYMTEST_VERSION));
   json_object_set_new(summary, "seed", shaped(&u64_shape, &results->seed));

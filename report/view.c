@@ -3,6 +3,7 @@
 #include "common/files.h"
 #include "report/changes.h"
 #include "report/describe.h"
+#include "report/json.h"
 #include "report/output.h"
 #include "report/plot.h"
 #include "report/schema.h"
@@ -69,37 +70,39 @@ static json_t *input_pieces(const struct finding *finding, const struct bytes *i
     bool changed = i >= head && i < input->size - tail &&
                    (input->size != other->size || input->data[i] != other->data[i]);
     if (piece.size && (changed != was_changed || i == excerpt.end)) {
-      json_array_append_new(
-          pieces, json_pack("{ss sb}", "text", bytes_text(&piece), "changed", was_changed));
+      json_array_append_new(pieces, OBJECT_OF({"text", json_string(bytes_text(&piece))},
+                                              {"changed", json_boolean(was_changed)}));
       bytes_free(&piece);
     }
     if (i < excerpt.end) describe_byte(&piece, input->data[i]);
     was_changed = changed;
   }
-  return json_pack("{so sb sb so}", "pieces", pieces, "cut_start", excerpt.start > 0, "cut_end",
-                   excerpt.end < input->size, "quoted",
-                   text_into_json(describe_bytes(finding, input, limit)));
+  return OBJECT_OF({"pieces", pieces}, {"cut_start", json_boolean(excerpt.start > 0)},
+                   {"cut_end", json_boolean(excerpt.end < input->size)},
+                   {"quoted", text_into_json(describe_bytes(finding, input, limit))});
 }
 
 static json_t *view_input(const struct viewer *viewer, const struct finding *finding, bool after) {
   const struct bytes *input = after ? &finding->after : &finding->before;
   json_t *view = input_pieces(finding, input, viewer->limits->input_bytes);
-  json_object_update_new(view, json_pack("{ss so}", "when", after ? "after" : "before", "size",
-                                         text_json("%s byte%s", text_count(input->size).text,
-                                                   text_plural(input->size))));
+  ADD_MEMBERS(
+      view, {"when", json_string(after ? "after" : "before")},
+      {"size", text_json("%s byte%s", text_count(input->size).text, text_plural(input->size))});
   return view;
 }
 
 static json_t *view_finding(const struct viewer *viewer, const struct finding *finding) {
   const struct input_result *input = describe_input_of(viewer->results, finding);
-  json_t *view =
-      json_pack("{so ss sb so so so so so so so s[oo]}", "id", text(finding->id), "status",
-                finding_status_names[finding->status], "open", finding->status == FINDING_CONFIRMED,
-                "kind", text(text_or(finding->kind, "fault")), "place",
-                text_into_json(describe_frame(&finding->place)), "message", text(finding->message),
-                "doubt", text(finding->doubt), "test", text(input->test), "origin",
-                text(input->origin), "replay", text_json("%s", text_or(finding->replay, "")),
-                "versions", view_input(viewer, finding, false), view_input(viewer, finding, true));
+  json_t *view = OBJECT_OF({"id", text(finding->id)},
+                           {"status", json_string(finding_status_names[finding->status])},
+                           {"open", json_boolean(finding->status == FINDING_CONFIRMED)},
+                           {"kind", text(text_or(finding->kind, "fault"))},
+                           {"place", text_into_json(describe_frame(&finding->place))},
+                           {"message", text(finding->message)}, {"doubt", text(finding->doubt)},
+                           {"test", text(input->test)}, {"origin", text(input->origin)},
+                           {"replay", text_json("%s", text_or(finding->replay, ""))},
+                           {"versions", ARRAY_OF(view_input(viewer, finding, false),
+                                                 view_input(viewer, finding, true))});
   json_t *stack = json_array();
   VEC_EACH (frame, &finding->stack) {
     char *description = describe_frame(frame);
@@ -114,23 +117,23 @@ static json_t *view_finding(const struct viewer *viewer, const struct finding *f
 static json_t *view_measure(const char *name, struct tally before, struct tally after,
                             const struct tally *earlier) {
   double change = earlier ? tally_percent(after) - tally_percent(*earlier) : 0;
-  return json_pack("{ss sb so so so so so so so so ss}", "measure", name, "has_any",
-                   after.total > 0, "before", phrase(text_tally(before)), "after",
-                   phrase(text_tally(after)), "before_percent", phrase(text_percent(before)),
-                   "after_percent", phrase(text_percent(after)), "before_width",
-                   text_json("%.1f", before.total ? tally_percent(before) : 0), "after_width",
-                   text_json("%.1f", after.total ? tally_percent(after) : 0), "gain",
-                   text_json("+%s", text_count(after.covered - before.covered).text), "change",
-                   earlier ? phrase(text_change(*earlier, after)) : json_null(), "direction",
-                   change < 0   ? "down"
-                   : change > 0 ? "up"
-                                : "level");
+  return OBJECT_OF({"measure", json_string(name)}, {"has_any", json_boolean(after.total > 0)},
+                   {"before", phrase(text_tally(before))}, {"after", phrase(text_tally(after))},
+                   {"before_percent", phrase(text_percent(before))},
+                   {"after_percent", phrase(text_percent(after))},
+                   {"before_width", text_json("%.1f", before.total ? tally_percent(before) : 0)},
+                   {"after_width", text_json("%.1f", after.total ? tally_percent(after) : 0)},
+                   {"gain", text_json("+%s", text_count(after.covered - before.covered).text)},
+                   {"change", earlier ? phrase(text_change(*earlier, after)) : json_null()},
+                   {"direction", json_string(change < 0   ? "down"
+                                             : change > 0 ? "up"
+                                                          : "level")});
 }
 
 static json_t *view_measures(const struct coverage *before, const struct coverage *after,
                              const struct coverage *earlier) {
-  return json_pack(
-      "[oo]", view_measure("Lines", before->lines, after->lines, earlier ? &earlier->lines : NULL),
+  return ARRAY_OF(
+      view_measure("Lines", before->lines, after->lines, earlier ? &earlier->lines : NULL),
       view_measure("Branches", before->branches, after->branches,
                    earlier ? &earlier->branches : NULL));
 }
@@ -148,7 +151,7 @@ static const struct coverage *earlier_coverage(const struct results *results, co
 static json_t *file_link(const struct file_coverage *file) {
   struct bytes page = {0};
   text_append_uri(&page, text_or(file->page, "coverage/index.html"));
-  return json_pack("{so so}", "path", text(file->path), "page", text_into_json((char *)page.data));
+  return OBJECT_OF({"path", text(file->path)}, {"page", text_into_json((char *)page.data)});
 }
 
 static uint64_t gain(const struct file_coverage *file) {
@@ -206,25 +209,25 @@ static void add_changes(json_t *view, const struct viewer *viewer) {
 static void add_suite(json_t *view, const struct viewer *viewer) {
   const struct results *results = viewer->results;
   struct census census = describe_census(results);
-  json_object_update_new(view, json_pack("{so so so so so so}", "tests",
-                                         text_into_json(describe_tests(results)), "explored",
-                                         phrase(text_count(census.explored)), "skipped",
-                                         phrase(text_count(census.skipped)), "runs",
-                                         phrase(text_count(results->stats.runs)), "cases",
-                                         phrase(text_count(results->stats.cases)), "seconds",
-                                         text_json("%.0f", results->stats.seconds)));
+  ADD_MEMBERS(view, {"tests", text_into_json(describe_tests(results))},
+              {"explored", phrase(text_count(census.explored))},
+              {"skipped", phrase(text_count(census.skipped))},
+              {"runs", phrase(text_count(results->stats.runs))},
+              {"cases", phrase(text_count(results->stats.cases))},
+              {"seconds", text_json("%.0f", results->stats.seconds)});
   json_t *failed = json_array(), *skips = json_array();
   VEC_EACH (test, &results->tests)
     if (test->status == TEST_FAILED || test->status == TEST_TIMED_OUT)
-      json_array_append_new(failed, json_pack("{so ss so}", "name", text(test->name), "status",
-                                              test_status_names[test->status], "output",
-                                              long_text(viewer, test->output)));
+      json_array_append_new(failed,
+                            OBJECT_OF({"name", text(test->name)},
+                                      {"status", json_string(test_status_names[test->status])},
+                                      {"output", long_text(viewer, test->output)}));
   set_list(view, "failed_tests", failed, viewer->limits->rows);
   skip_groups_t groups = describe_skips(results);
   VEC_EACH (group, &groups)
-    json_array_append_new(skips, json_pack("{so so so}", "reason", text(group->first->skip_reason),
-                                           "count", phrase(text_count(group->count)), "origin",
-                                           text(group->first->origin)));
+    json_array_append_new(skips, OBJECT_OF({"reason", text(group->first->skip_reason)},
+                                           {"count", phrase(text_count(group->count))},
+                                           {"origin", text(group->first->origin)}));
   set_list(view, "skips", skips, viewer->limits->rows);
   VEC_FREE(&groups);
 }
@@ -232,10 +235,10 @@ static void add_suite(json_t *view, const struct viewer *viewer) {
 static json_t *view_obstacles(const obstacles_t *obstacles) {
   json_t *rows = json_array();
   VEC_EACH (obstacle, obstacles)
-    json_array_append_new(rows, json_pack("{so so so}", "place",
-                                          text_into_json(describe_frame(&obstacle->place)), "cause",
-                                          text(obstacle->cause), "count",
-                                          phrase(text_count(obstacle->count))));
+    json_array_append_new(rows,
+                          OBJECT_OF({"place", text_into_json(describe_frame(&obstacle->place))},
+                                    {"cause", text(obstacle->cause)},
+                                    {"count", phrase(text_count(obstacle->count))}));
   return rows;
 }
 
@@ -249,15 +252,16 @@ static json_t *view_plots(const struct results *results) {
 static char *render(const struct viewer *viewer, const char *name, enum markup markup,
                     struct bytes *sink) {
   const struct results *results = viewer->results;
-  json_t *view = json_pack("{so sb so so so so so so so ss}", "verdict",
-                           text_into_json(describe_verdict(results)), "good", results->exit == 0,
-                           "project", text(results->root ? path_name(results->root) : NULL),
-                           "error", long_text(viewer, results->error), "commit",
-                           text_into_json(describe_commit(&results->revision)), "subject",
-                           text(results->revision.subject), "warnings",
-                           schema_to_json(&texts_shape, &results->warnings, SPELL_READABLE),
-                           "gates", schema_to_json(&gates_shape, &results->gates, SPELL_READABLE),
-                           "plots", view_plots(results), "version", SYMTEST_VERSION);
+  json_t *view =
+      OBJECT_OF({"verdict", text_into_json(describe_verdict(results))},
+                {"good", json_boolean(results->exit == 0)},
+                {"project", text(results->root ? path_name(results->root) : NULL)},
+                {"error", long_text(viewer, results->error)},
+                {"commit", text_into_json(describe_commit(&results->revision))},
+                {"subject", text(results->revision.subject)},
+                {"warnings", schema_to_json(&texts_shape, &results->warnings, SPELL_READABLE)},
+                {"gates", schema_to_json(&gates_shape, &results->gates, SPELL_READABLE)},
+                {"plots", view_plots(results)}, {"version", json_string(SYMTEST_VERSION)});
   json_t *findings = json_array();
   VEC_EACH (finding, &results->findings)
     json_array_append_new(findings, view_finding(viewer, finding));
