@@ -35,7 +35,7 @@ struct call_results {
 
 enum call_mode {
   CALLS_LEARN, /* the input is unchanged: fill in `results` */
-  CALLS_STOP,  /* once the test has gone wrong, end the run before its next call */
+  CALLS_STOP,  /* end the run as soon as the test has gone wrong */
   CALLS_WATCH, /* note when the test goes wrong, and carry on */
 };
 

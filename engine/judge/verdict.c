@@ -1,5 +1,6 @@
 #include "engine/judge/verdict.h"
 
+#include "common/hash.h"
 #include "engine/judge/stack.h"
 
 #include <inttypes.h>
@@ -14,6 +15,7 @@ struct trial {
   const struct bytes *candidate;
   struct run run;
   suspects_t *suspects;
+  const struct call_event *failed_call; /* the run was stopped as this call returned */
 };
 
 static const struct call_event *event_of(const struct trial *trial, uint32_t call) {
@@ -72,14 +74,23 @@ static const char *doubt_about(const struct trial *trial, const struct alarm *al
   return NULL;
 }
 
+/* The test has had no time to drop anything since the call, unless it ignores a returned pointer.
+ */
+static bool is_lost_by(const struct call_event *call, const frames_t *stack) {
+  if (call->result_kind == RESULT_UNWOUND || (int64_t)call->result > UINT32_MAX) return false;
+  VEC_EACH (frame, stack)
+    if ((uint32_t)hash_text(frame->symbol->linkage_name, 0) == call->callee) return true;
+  return false;
+}
+
 /* The test must have had its chance to free the block: it made each of its usual calls and ended as
  * usual, or the block comes from a call that failed and so handed nothing over. */
 static bool is_true_leak(const struct trial *trial, const frames_t *stack) {
   const struct baseline *baseline = &trial->input->baselines[MODE_CHECKED];
   const struct run *run = &trial->run;
   if (baseline->leaks || run->calls.count > CALLS_MAX_EVENTS) return false;
+  if (trial->failed_call) return is_lost_by(trial->failed_call, stack);
   if (run->calls.went_wrong) return false;
-  (void)stack;
   if (run->result.outcome != baseline->outcome || run->result.status != baseline->status)
     return false;
   VEC_EACH (usual, &baseline->results) {
@@ -184,25 +195,25 @@ static alarms_t run_checked(struct trial *trial, struct run_options options) {
 }
 
 /* The summary of calls describes a run's end, and UBSan lets a run go on. So when the test went
- * wrong, a second run that stops there shows which of the alarms came before. */
+ * wrong, a second run that stops there shows which of the alarms came before, and what the
+ * failed call has leaked. */
 void verdict_check(const struct workspace *workspace, struct input *input,
                    const struct bytes *candidate, bool find_leaks, suspects_t *suspects) {
   struct trial trial = {workspace, input, candidate, .suspects = suspects};
   find_leaks &= !input->baselines[MODE_CHECKED].leaks &&
                 !settings_list_has(&workspace->settings->ignore, "leak");
+  uint32_t flags = find_leaks ? BATCH_FIND_LEAKS : 0;
   size_t first = suspects->count;
-  alarms_t alarms = run_checked(
-      &trial, (struct run_options){.watch = true, .flags = find_leaks ? BATCH_FIND_LEAKS : 0});
+  alarms_t alarms = run_checked(&trial, (struct run_options){.watch = true, .flags = flags});
   VEC_EACH (alarm, &alarms)
     judge_alarm(&trial, alarm, first);
-  bool look_again = trial.run.calls.went_wrong && suspects->count > first && alarms.count > 0 &&
-                    alarms.items[0].source == ALARM_UNDEFINED;
+  bool warned =
+      suspects->count > first && alarms.count && alarms.items[0].source == ALARM_UNDEFINED;
   alarms_free(&alarms);
-  if (!look_again) return;
+  if (!trial.run.calls.went_wrong || !(warned || find_leaks)) return;
   first = suspects->count;
-  alarms = run_checked(&trial, (struct run_options){0});
-  trial.run.calls.count =
-      trial.run.calls.went_wrong ? trial.run.calls.went_wrong : trial.run.calls.count;
+  alarms = run_checked(&trial, (struct run_options){.flags = flags});
+  trial.failed_call = event_of(&trial, trial.run.calls.went_wrong);
   trial.run.calls.went_wrong = 0;
   VEC_EACH (alarm, &alarms)
     judge_alarm(&trial, alarm, first);

@@ -38,7 +38,7 @@ static const struct {
                    "_Z[nd][wal]* _ZSteq* _ZStne* _ZNSt3__1eq* _ZNSt3__1ne* _ZNKSt*7compare* "
                    "_ZNKSt*[45]*find* _ZNSt*_errorC[12]*"},
     {CALLS_CXX_STANDARD,
-     "_ZS[tasiod]* _ZNS[tasiod]* _ZNKS[tasiod]* _ZN9__gnu_cxx* _ZNK9__gnu_cxx*"},
+     "_ZZNSt* _ZZNKSt* _ZS[tasiod]* _ZNS[tasiod]* _ZNKS[tasiod]* _ZN9__gnu_cxx* _ZNK9__gnu_cxx*"},
 };
 
 static enum callee_kind kind_by_name(const char *name) {

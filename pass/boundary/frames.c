@@ -49,7 +49,8 @@ static bool is_case(struct unit *unit, LLVMValueRef function, const char *name,
   LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
   if (result != unit->ir.none && LLVMGetTypeKind(result) != LLVMIntegerTypeKind) return false;
   if (callers.direct) return callers.from_main && parameters <= 1;
-  return parameters <= (callers.indirect ? 2 : 1);
+  if (parameters == 1) return result == unit->ir.none; /* cmocka's fixtures return a status */
+  return parameters == 0 || (parameters == 2 && callers.indirect);
 }
 
 static enum frame_kind frame_kind(struct unit *unit, LLVMValueRef function) {

@@ -11,7 +11,7 @@
 
 enum crossing { CROSSING_NONE, CROSSING_CALL, CROSSING_FROM_CALLBACK };
 
-enum { MAX_PROBES = 64 };
+enum { MAX_PROBES = 64, WIPED_BYTES = 4096 };
 
 struct boundary boundary;
 EXPORTED THREAD_LOCAL bool __symsan_in_test;
@@ -29,6 +29,8 @@ static struct progress {
   uint32_t quiet_calls;
   bool called_once;
 } progress;
+
+
 
 /* The site's kinds of result; null if it has none, and cannot or need not be added. */
 static uint32_t *kinds_of(struct call_results *results, uint32_t site, bool add) {
@@ -53,9 +55,13 @@ static struct call_event *event_of(struct call_log *log, uint32_t number) {
   return log->rules.keep_events && number - 1 < CALLS_MAX_EVENTS ? &log->events[number - 1] : NULL;
 }
 
+static void go_wrong(struct call_log *log, uint32_t number) {
+  if (!log->summary.went_wrong) log->summary.went_wrong = number;
+  if (log->rules.mode == CALLS_STOP || !number) run_end();
+}
+
 static bool may_call(struct call_log *log, const struct call_site *site) {
   const struct call_rules *rules = &log->rules;
-  if (rules->mode == CALLS_STOP && log->summary.went_wrong) return false;
   if (rules->max_calls && __symsan_call_count >= rules->max_calls) return false;
   if (rules->quiet_calls && progress.quiet_calls >= rules->quiet_calls) return false;
   return site->short_callee != rules->only_once || !progress.called_once ||
@@ -65,9 +71,8 @@ static bool may_call(struct call_log *log, const struct call_site *site) {
 /* A null that the site never passed before came from something that failed, though no result said
  * so: through an out parameter, a field or a smart pointer. */
 static void check_nulls(struct call_log *log, uint32_t site, uint32_t nulls) {
-  if (!nulls || is_known(log, site, nulls << RESULT_NULL_ARGUMENT_SHIFT)) return;
-  if (!__symsan_call_count) run_end();
-  if (!log->summary.went_wrong) log->summary.went_wrong = __symsan_call_count;
+  if (nulls && !is_known(log, site, nulls << RESULT_NULL_ARGUMENT_SHIFT))
+    go_wrong(log, __symsan_call_count);
 }
 
 static void count_call(struct call_log *log, const uint64_t *arguments) {
@@ -89,10 +94,9 @@ static void finish_call(uint32_t kind, uint64_t result) {
   call.frame = 0;
   if (!log || !call.number) return; /* another thread began it before the run */
   log->summary.in_call = false;
-  if (!is_known(log, call.site->id, kind) && !log->summary.went_wrong)
-    log->summary.went_wrong = call.number;
   struct call_event *event = event_of(log, call.number);
   if (event) event->result_kind = kind, event->result = result;
+  if (!is_known(log, call.site->id, kind)) go_wrong(log, call.number);
   if (log->rules.quiet_calls) {
     uint64_t activity = tracer_activity();
     progress.quiet_calls = activity == progress.activity ? progress.quiet_calls + 1 : 0;
@@ -137,9 +141,22 @@ EXPORTED uint32_t __symsan_call(const struct call_site *site, const void *target
   return crossing;
 }
 
+__attribute__((weak)) int __lsan_do_recoverable_leak_check(void);
+
+/* The search for leaks may run where the library's frames were, and must not find their pointers.
+ * This is in assembly because a C function has a frame of its own, whose padding would keep one. */
+static inline void wipe_dead_frames(void) {
+  size_t count = WIPED_BYTES;
+  __asm__ volatile("mov %%rsp, %%rdi; sub %%rcx, %%rdi; rep stosb"
+                   : "+c"(count)
+                   : "a"(0)
+                   : "rdi", "memory", "cc");
+}
+
 EXPORTED void __symsan_return(uint32_t crossing, uint64_t result) {
   if (crossing == CROSSING_NONE) return;
   __symsan_in_test = true;
+  if (__lsan_do_recoverable_leak_check) wipe_dead_frames();
   if (crossing == CROSSING_CALL && call.frame)
     finish_call(kind_of(call.site->result_type, result), result);
 }
