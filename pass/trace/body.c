@@ -47,8 +47,7 @@ static LLVMBuilderRef at_end(const struct body *body, LLVMBasicBlockRef block) {
 }
 
 static LLVMBuilderRef at_start(const struct body *body, LLVMBasicBlockRef block) {
-  LLVMPositionBuilder(body->ir->builder, block, LLVMGetFirstInstruction(block));
-  LLVMSetCurrentDebugLocation2(body->ir->builder, NULL);
+  ir_position_at_start(body->ir, block);
   return body->ir->builder;
 }
 

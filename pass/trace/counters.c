@@ -9,26 +9,14 @@
 
 #include "common/hash.h"
 #include "pass/trace/cfg.h"
-
-struct landing {
-  uint32_t site;
-  LLVMBasicBlockRef block;
-};
+#include "pass/trace/loops.h"
 
 struct counting {
   struct sites *sites;
   struct table ways_in; /* block -> how many blocks lead to it */
   struct table edges;   /* (from, to) -> the block put between them */
-  VEC(struct landing) landings;
+  landings_t landings;
 };
-
-static void increment(const struct sites *sites, LLVMBasicBlockRef block, uint32_t site) {
-  const struct ir *ir = sites->ir;
-  ir_position_at_head(ir, block);
-  LLVMValueRef counter = ir_offset(ir, sites->counters, site * sizeof(uint32_t));
-  ir_store(ir, LLVMBuildAdd(ir->builder, ir_load(ir, ir->i32, counter), ir_i32(ir, 1), ""),
-           counter);
-}
 
 static uint64_t edge_key(LLVMBasicBlockRef from, LLVMBasicBlockRef to) {
   return hash_number(ir_key(from), ir_key(to));
@@ -67,8 +55,8 @@ static void count_directions(struct counting *counting, LLVMBasicBlockRef block)
   VEC_EACH (target, &directions.targets) {
     if (can_split && table_get(&counting->ways_in, ir_key(*target)) > 1)
       *target = split_edge(counting, block, *target);
-    increment(counting->sites, *target, site);
-    VEC_PUSH(&counting->landings, (struct landing){site++, *target});
+
+    VEC_PUSH(&counting->landings, (struct landing){site++, *target, false});
   }
   for (unsigned i = 0; i < directions.of_successor.count; i++)
     LLVMSetSuccessor(terminator, i, directions.targets.items[directions.of_successor.items[i]]);
@@ -132,10 +120,9 @@ static void measure_behind(const struct counting *counting, LLVMValueRef functio
 void counters_insert(struct sites *sites, LLVMValueRef function) {
   struct counting counting = {.sites = sites};
   uint32_t entry_site = sites_first(sites, function);
-  if (entry_site < sites->counter_count) {
-    increment(sites, LLVMGetEntryBasicBlock(function), entry_site);
-    VEC_PUSH(&counting.landings, (struct landing){entry_site, LLVMGetEntryBasicBlock(function)});
-  }
+  if (entry_site < sites->counter_count)
+    VEC_PUSH(&counting.landings,
+             (struct landing){entry_site, LLVMGetEntryBasicBlock(function), false});
   struct cfg cfg = cfg_create(function);
   count_ways_in(&counting, &cfg);
   VEC_EACH (block, &cfg.blocks)
@@ -144,6 +131,13 @@ void counters_insert(struct sites *sites, LLVMValueRef function) {
     VEC_EACH (block, &cfg.blocks)
       redirect_phis(&counting, *block);
   if (counting.landings.count) measure_behind(&counting, function);
+  if (!ir_attribute(function, LLVMAttributeFunctionIndex, "optnone"))
+    loops_count_in_registers(sites, function, &counting.landings);
+  VEC_EACH (landing, &counting.landings) {
+    if (landing->is_counted) continue;
+    ir_position_at_head(sites->ir, landing->block);
+    sites_add_to_counter(sites, landing->site, ir_i32(sites->ir, 1));
+  }
   cfg_destroy(&cfg);
   table_free(&counting.ways_in);
   table_free(&counting.edges);

@@ -3,6 +3,7 @@
 
 #include "common/alloc.h"
 
+#include <llvm/Config/llvm-config.h>
 #include <string.h>
 
 struct ir ir_open(LLVMModuleRef module) {
@@ -126,6 +127,15 @@ LLVMValueRef ir_first_after_phis(LLVMBasicBlockRef block) {
   while (LLVMIsAPHINode(first))
     first = LLVMGetNextInstruction(first);
   return first;
+}
+
+void ir_position_at_start(const struct ir *ir, LLVMBasicBlockRef block) {
+#if LLVM_VERSION_MAJOR >= 19
+  LLVMPositionBuilderBeforeDbgRecords(ir->builder, block, LLVMGetFirstInstruction(block));
+#else
+  LLVMPositionBuilder(ir->builder, block, LLVMGetFirstInstruction(block));
+#endif
+  LLVMSetCurrentDebugLocation2(ir->builder, NULL);
 }
 
 void ir_position_at_head(const struct ir *ir, LLVMBasicBlockRef block) {

@@ -63,5 +63,7 @@ void ir_store(const struct ir *ir, LLVMValueRef value, LLVMValueRef address);
 bool ir_is_own_access(const struct ir *ir, LLVMValueRef instruction);
 
 LLVMValueRef ir_first_after_phis(LLVMBasicBlockRef block);
+/* Moves the builder to where a phi may go. */
+void ir_position_at_start(const struct ir *ir, LLVMBasicBlockRef block);
 /* Moves the builder past the block's phis, landing pad and allocas. */
 void ir_position_at_head(const struct ir *ir, LLVMBasicBlockRef block);

@@ -92,6 +92,12 @@ uint32_t sites_first(const struct sites *sites, LLVMValueRef function_or_termina
   return table_get(&sites->numbers, ir_key(function_or_terminator));
 }
 
+void sites_add_to_counter(const struct sites *sites, uint32_t site, LLVMValueRef amount) {
+  const struct ir *ir = sites->ir;
+  LLVMValueRef counter = ir_offset(ir, sites->counters, site * sizeof(uint32_t));
+  ir_store(ir, LLVMBuildAdd(ir->builder, ir_load(ir, ir->i32, counter), amount, ""), counter);
+}
+
 uint32_t sites_other(struct sites *sites, LLVMValueRef instruction) {
   struct site site = site_at(sites, place_of_instruction(sites->roles, instruction), SITE_OTHER);
   uint64_t *end = table_at(&sites->others, hash_bytes(&site, sizeof site, 0));

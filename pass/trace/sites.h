@@ -26,5 +26,7 @@ void sites_finish(struct sites *sites);
 
 /* The site of a function's entry, or of a terminator's first direction; the others follow it. */
 uint32_t sites_first(const struct sites *sites, LLVMValueRef function_or_terminator);
+/* Builds the addition of an i32 to the site's counter. */
+void sites_add_to_counter(const struct sites *sites, uint32_t site, LLVMValueRef amount);
 /* The SITE_OTHER of the instruction's source line. */
 uint32_t sites_other(struct sites *sites, LLVMValueRef instruction);
