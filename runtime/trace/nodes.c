@@ -1,27 +1,33 @@
-/* Nodes are found again through a hash table that takes no lock. It only saves space, so a race may
- * lose an entry and no harm is done. It starts small, as most runs are short and each page that
- * they touch is a fault, and moves to a larger region whenever it is half full. */
+/* Nodes are found again through a table that takes no lock. It only saves space, so a race may lose
+ * an entry and no harm is done.
+ *
+ * A hash alone would scatter a run over the whole table, at a cache miss a node and a fault a page.
+ * So a node is filed near its newest operand, and input bytes near their offset: the table fills
+ * from its start as the trace does, and never has to grow. Constants, and the users of a node that
+ * has many, go to a small cache. */
 #include "runtime/trace/nodes.h"
 
 #include "common/input.h"
 #include "runtime/trace/record.h"
 
 enum {
-  FIRST_SLOTS = 1 << 11,
-  GROWTH = 4,
   LABEL_MASK = TRACE_MAX_NODES - 1, /* a slot's other bits are from the hash */
-  MAX_PROBES = 64,
+  SPACING = 2,                      /* slots for each label and each offset */
+  WINDOW = 8,                       /* the slots that a node may lie in */
+  CACHE_SLOTS = 1 << 12,
   /* A site may make this fraction of the nodes that are still free, so no loop can take all. */
   SITE_SHARE = 16,
   SITE_MIN_NODES = 256,
 };
 
-/* The table of n slots is slots[n, 2n), so one variable says where it is and how large. */
-static uint32_t *slots;
-static uint32_t capacity = FIRST_SLOTS;
+static struct {
+  uint32_t cache[CACHE_SLOTS];
+  uint32_t by_operand[SPACING * TRACE_MAX_NODES + WINDOW];
+  uint32_t by_offset[SPACING * INPUT_MAX_BYTES + WINDOW];
+} *slots;
 
 bool nodes_init(void) {
-  slots = reserve_pages(sizeof *slots * 2 * 2 * GROWTH * TRACE_MAX_NODES);
+  slots = reserve_pages(sizeof *slots);
   return slots != NULL;
 }
 
@@ -40,27 +46,28 @@ static bool same_node(const struct node *a, const struct node *b) {
 
 static uint32_t tag_of(uint64_t hash) { return (uint32_t)(hash >> 32) & ~(uint32_t)LABEL_MASK; }
 
-/* The node's label; or 0, with `*vacant` the slot where it belongs. */
-static label_t find(uint32_t size, const struct node *node, uint64_t hash, uint32_t **vacant) {
-  for (unsigned probe = 0; probe < MAX_PROBES; probe++) {
-    *vacant = &slots[size + ((hash + probe) & (size - 1))];
-    uint32_t slot = __atomic_load_n(*vacant, __ATOMIC_ACQUIRE), label = slot & LABEL_MASK;
-    if (!slot) break;
-    if (slot - label == tag_of(hash) && same_node(&tracer.nodes[label], node)) return label;
-  }
-  return 0;
+static label_t label_if_same(uint32_t slot, const struct node *node, uint32_t tag) {
+  label_t label = slot & LABEL_MASK;
+  return slot - label == tag && same_node(&tracer.nodes[label], node) ? label : 0;
 }
 
-static void grow(uint32_t size, label_t count) {
-  if (!__atomic_compare_exchange_n(&capacity, &size, size * GROWTH, false, __ATOMIC_RELAXED,
-                                   __ATOMIC_RELAXED))
-    return;
-  for (label_t label = 1; label < count; label++) {
-    uint64_t hash = hash_node(&tracer.nodes[label]);
-    uint32_t *vacant;
-    if (!find(size * GROWTH, &tracer.nodes[label], hash, &vacant))
-      __atomic_store_n(vacant, tag_of(hash) | label, __ATOMIC_RELEASE);
+static uint32_t *window_of(const struct node *node) {
+  if (node->op == OP_INPUT) return &slots->by_offset[SPACING * (node->arg[0] % INPUT_MAX_BYTES)];
+  label_t newest = node->op == OP_LOOKUP ? node->arg[0]
+                                         : larger(node->arg[0], larger(node->arg[1], node->arg[2]));
+  return newest ? &slots->by_operand[SPACING * newest] : NULL;
+}
+
+/* The node's label; or 0, with `*home` the slot where it belongs. */
+static label_t find(const struct node *node, uint64_t hash, uint32_t **home) {
+  uint32_t *window = window_of(node);
+  for (unsigned i = 0; window && i < WINDOW; i++) {
+    uint32_t slot = __atomic_load_n(*home = &window[i], __ATOMIC_ACQUIRE);
+    label_t label = slot ? label_if_same(slot, node, tag_of(hash)) : 0;
+    if (label || !slot) return label;
   }
+  *home = &slots->cache[hash % CACHE_SLOTS];
+  return label_if_same(__atomic_load_n(*home, __ATOMIC_ACQUIRE), node, tag_of(hash));
 }
 
 static unsigned bits_of(label_t label) { return (tracer.nodes[label].marks & MARK_BITS) + 1; }
@@ -114,17 +121,16 @@ static bool may_add(const struct node *node) {
 }
 
 label_t nodes_intern(const struct node *node) {
-  uint32_t size = __atomic_load_n(&capacity, __ATOMIC_RELAXED), *vacant;
+  uint32_t *home;
   uint64_t hash = hash_node(node);
-  label_t label = find(size, node, hash, &vacant);
+  label_t label = find(node, hash, &home);
   if (label || !may_add(node)) return label;
   label = __atomic_fetch_add(&tracer.trace->header.node_count, 1, __ATOMIC_RELAXED);
   if (label >= TRACE_MAX_NODES) return 0;
   int bits = significant_bits(node);
   tracer.nodes[label] = *node;
   tracer.nodes[label].marks = bits < 1 ? 0 : smaller(bits, node->width) - 1;
-  __atomic_store_n(vacant, tag_of(hash) | label, __ATOMIC_RELEASE);
-  if (label > size / 2) grow(size, label + 1);
+  __atomic_store_n(home, tag_of(hash) | label, __ATOMIC_RELEASE);
   return label;
 }
 
