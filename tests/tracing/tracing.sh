@@ -1,0 +1,117 @@
+#!/usr/bin/env bash
+# Tests of the tracing pass, the tracer and the models, without the engine.
+# shellcheck source=../lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=common.sh
+. "$(dirname "$0")/common.sh"
+FIXTURES=$REPO/tests/tracing/fixtures
+OBSTACLES=$REPO/tests/fixtures/obstacles
+
+# probes FIXTURE FLAG...: see predict.c.
+probes() {
+  cp "$FIXTURES/$1" .
+  instrument -I"$REPO" "$@" "$BUILD/tests/tracing/libtrace-predict.a" \
+    "$BUILD"/common/lib{common,expr}.a -o probes
+  LD_PRELOAD=$RUNTIME/libsymsan-models.so ./probes
+}
+
+# self_check INPUT COMMAND...: traced, it prints what it does untraced, and the self-check passes.
+self_check() {
+  local input=$1
+  shift
+  "$@" <"$input" >untraced
+  TRACE_CHECK=1 traced "$input" "$@" <"$input" >traced 2>"$WORK/output" || fail "$(cat "$WORK/output")"
+  cmp untraced traced || fail "tracing changed the output of $*"
+  summary_is_sound "$WORK/output" || fail "$*: $(cat "$WORK/output")"
+}
+
+test_intrinsics() {
+  local flags=()
+  ! grep -qw avx2 /proc/cpuinfo || flags=(-mavx2 -mbmi2)
+  probes simd.c -O0 "${flags[@]}"
+  probes simd.c -O2 "${flags[@]}"
+}
+
+test_stb_image_passes_the_self_check() {
+  cp "$REPO"/tests/fixtures/stb-image/*.c .
+  instrument -O1 -I/usr/include/stb decode.c main.c -o decode
+  for seed in "$REPO"/tests/fixtures/stb-image/seeds/*; do
+    self_check "$seed" ./decode "$seed"
+  done
+}
+
+test_zlib_passes_the_self_check() {
+  tar -xf /usr/src/binutils/binutils-*.tar.xz --strip-components=2 --wildcards 'binutils-*/zlib'
+  cp "$FIXTURES/gunzip.c" .
+  instrument -O2 -DHAVE_UNISTD_H gunzip.c {adler32,compress,crc32,deflate,trees,zutil}.c gz*.c \
+    inf{late,fast,trees}.c -o gunzip
+  head -c 3000 README | gzip -n >input.gz
+  self_check input.gz ./gunzip input.gz
+}
+
+test_awkward_code_keeps_its_results() {
+  cp "$FIXTURES/awkward.c" .
+  echo text >input
+  "$LLVM_BIN/clang" -w awkward.c -o native
+  for level in -O0 -O2; do
+    instrument "$level" awkward.c -o program
+    self_check input ./program input
+    ./native input | cmp - traced
+    expect_output "lost ASSEMBLY 1 times at $PWD/awkward.c:$(grep -n addl awkward.c | cut -d: -f1)"
+    expect_output "lost TYPE"
+  done
+}
+
+test_unknown_code_is_a_counted_loss() {
+  cat >program.c <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+int main(void) {
+  char text[4] = {getchar()};
+  long from_memory = a64l(text);
+  return from_memory + (l64a(text[0] + 1) == NULL) == 1000;
+}
+END
+  echo text >input
+  instrument program.c -o program
+  self_check input ./program
+  expect_output "lost CALL 1 times at $PWD/program.c:5"
+  expect_output "lost CALL 1 times at $PWD/program.c:6"
+}
+
+test_a_long_loop_leaves_room() {
+  cp "$OBSTACLES/long_loop.c" .
+  instrument -O2 long_loop.c -o program
+  TRACE_NODES=20000 self_check "$OBSTACLES/long_loop.seed" ./program "$OBSTACLES/long_loop.seed"
+  expect_output "full 0"
+  expect_output "lost HOT_LOOP"
+}
+
+test_a_full_table_stops_only_the_tracing() {
+  cp "$OBSTACLES/crc32_checksum.c" .
+  instrument -O2 crc32_checksum.c -o program
+  TRACE_NODES=50 self_check "$OBSTACLES/crc32_checksum.seed" ./program "$OBSTACLES/crc32_checksum.seed"
+  expect_output "nodes 50 "
+  expect_output "full 1"
+  expect_output "lost TABLE_FULL"
+}
+
+# The assembly returns another number than the model of the function of that name expects.
+test_the_self_check_finds_a_wrong_value() {
+  cat >program.c <<'END'
+#include <stdio.h>
+unsigned ntohl(unsigned);
+__asm__("ntohl: leal 1(%rdi), %eax; ret");
+int main(void) { return ntohl(getchar()) == 7; }
+END
+  echo text >input
+  instrument program.c -o program
+  TRACE_CHECK=1 expect_status 0 traced input ./program <input
+  expect_output "lost MISMATCH 1 times at $PWD/program.c:4"
+}
+
+test_random_programs() {
+  "$REPO/tests/tracing/csmith.sh" "$BUILD" 4
+}
+
+run_test "$@"
