@@ -28,12 +28,12 @@ static const struct option_rule {
      "-mx32 --target=*"},
     {ARG_SIDE_EFFECT, true, "-MF -MT -MQ -MJ -serialize-diagnostics --serialize-diagnostics"},
     {ARG_SIDE_EFFECT, false,
-     "-M[DPGV] -MMD -M[FTQJ]* -Wp,-M* -s -v -H -save-temps* --save-temps* -ftime-trace* "
+     "-M[DPGV] -MMD -M[FTQJ]* -Wp,-M* -v -H -save-temps* --save-temps* -ftime-trace* "
      "-fstack-usage -gsplit-dwarf* -fsave-optimization-record* -fprofile-use* "
      "-fprofile-instr-use* -fprofile-sample-use*"},
     {ARG_UNWANTED, true, "-fdebug-compilation-dir"},
     {ARG_UNWANTED, false,
-     "-flto -flto=* -flto-* -fthinlto* -ffat-lto-objects -fwhole-program-vtables "
+     "-s -flto -flto=* -flto-* -fthinlto* -ffat-lto-objects -fwhole-program-vtables "
      "-fvirtual-function-elimination -fsanitize-cfi* -fdebug-prefix-map=* "
      "-fdebug-compilation-dir=* -ffile-compilation-dir=*"},
     {ARG_INSTRUMENT, false,
@@ -126,13 +126,14 @@ static void add_file(arguments_t *arguments, const char *path) {
   VEC_PUSH(arguments, (struct argument){kind, NULL, xstrdup(path), copy(language)});
 }
 
-/* Splits `list` at any of `separators`. */
+/* Splits `list` at any of `separators`. The runtime reads the symbols, so nothing is stripped. */
 static void add_linker_words(arguments_t *arguments, char *list, const char *separators) {
   strings_t words = {0};
   for (char *word; (word = strsep(&list, separators));)
     if (*word) expand(word, 0, &words);
   VEC_EACH (word, &words)
-    add(arguments, ARG_LINKER, NULL, *word);
+    if (!matches_any(*word, "-s -S --strip-all --strip-debug -x --discard-all"))
+      add(arguments, ARG_LINKER, NULL, *word);
   strings_free(&words);
 }
 

@@ -21,7 +21,7 @@
  * runtime is in the program, so a library is left with undefined symbols. */
 #define NOT_FOR_TWINS                                                                              \
   "--no-undefined -no-undefined --no-allow-shlib-undefined -zdefs --unresolved-symbols=* "         \
-  "--fatal-warnings -s -S --strip-* -soname=* --soname=* -h?*.so* -Map=* --Map=* "                 \
+  "--fatal-warnings -soname=* --soname=* -h?*.so* -Map=* --Map=* "                                 \
   "--dependency-file=* --out-implib=* --exclude-libs=ALL"
 #define NOT_FOR_TWINS_WITH_VALUE "-soname --soname -h -Map --Map --dependency-file --out-implib"
 
@@ -83,7 +83,9 @@ static struct link_input **open_inputs(const struct call *call) {
     const char *word = linker_word(call, i);
     if (matches_any(word, STATIC_SWITCHES)) only_static = true;
     if (matches_any(word, DYNAMIC_SWITCHES)) only_static = false;
-    if (argument->kind == ARG_LIBRARY)
+    if (matches_any(word, NOT_FOR_TWINS_WITH_VALUE))
+      i++; /* a soname may well be the name of the library that this link replaces */
+    else if (argument->kind == ARG_LIBRARY)
       inputs[i] = open_library(&directories, argument->value, only_static);
     else if (matches_any(word, "-l?*"))
       inputs[i] = open_library(&directories, word + 2, only_static);

@@ -14,8 +14,18 @@ test_strict_shared_library() {
   quietly symsan-cc -shared words.o blank.o -o libwords.so.1 -Wl,-soname,libwords.so.1 \
     -Wl,--version-script=exports,--no-undefined -Wl,-z -Wl,defs -z defs -Wl,--fatal-warnings
   ln -s libwords.so.1 libwords.so
-  quietly symsan-cc count.o -L . -lwords -s -Wl,--as-needed,--gc-sections
+  quietly symsan-cc count.o -L . -lwords -s -Wl,--as-needed,--gc-sections,--strip-all
+  expect_status 0 nm a.out
+  expect_output "T main"
   expect_flavours env LD_LIBRARY_PATH=. ./a.out
+}
+
+test_soname_is_not_an_input() {
+  compile_all
+  for sanitizer in -fsanitize=undefined -O2; do
+    quietly symsan-cc $sanitizer -shared words.o blank.o -o libwords.so -Wl,-soname,libwords.so
+  done
+  expect_equal "$(find .symsan -name 'explored-*')" ""
 }
 
 test_no_extra_symbol_is_exported() {

@@ -9,3 +9,5 @@ TEST(Address, HasHostAndPort) {
 }
 
 TEST(Address, NeedsAPort) { EXPECT_THROW(parse_address("example.org"), std::invalid_argument); }
+
+TEST(Address, HasGroups) { EXPECT_EQ(parse_address("[1:2:3:4:5:6:7:beef]:443").groups[7], 0xbeef); }
