@@ -5,7 +5,7 @@
  *   server  belongs to one thread of the engine, starts runners and watches their limits
  *   runner  runs one candidate and exits; or, in place, restores its memory and runs the next
  *
- * Only a runner sees changed input, and it can write to all of `struct control`. */
+ * Only a runner sees changed input, and nothing that it can write is trusted. */
 #pragma once
 
 #include "common/calls.h"
@@ -136,8 +136,8 @@ enum { BATCH_MAX_RUNS = 512, BATCH_MAX_BYTES = INPUT_MAX_BYTES + (1 << 16), BATC
 struct batch {
   uint32_t flags;
   uint32_t count;
-  uint32_t next; /* the run under way */
-  uint32_t cpu_limit_ms, wall_limit_ms, memory_limit_mb;
+  uint32_t cpu_limit_ms, memory_limit_mb;
+  uint32_t wait_limit_ms; /* on time spent asleep, which a busy machine does not lengthen */
   uint64_t cost_limit;
   uint64_t late_key;
   /* The search for leaks is slow. It is left out if the heap has not grown, or has grown by exactly
@@ -147,12 +147,13 @@ struct batch {
     uint32_t offset, size; /* in `bytes`; BATCH_PADDING zeros follow */
     uint32_t aim;          /* a site, or SITE_UNKNOWN */
   } runs[BATCH_MAX_RUNS];
-  struct run_result results[BATCH_MAX_RUNS];
   uint8_t bytes[BATCH_MAX_BYTES];
 };
 
 struct control {
-  struct batch batch;
+  struct batch batch;           /* test processes can only read it */
+  _Alignas(4096) uint32_t next; /* the run under way */
+  struct run_result results[BATCH_MAX_RUNS];
   struct call_log calls;
   uint32_t hit_count;
   struct hit hits[MAX_SITES];

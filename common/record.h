@@ -23,7 +23,7 @@ enum note_kind {
   NOTE_STDIN,
   NOTE_STDIN_ENDLESS, /* standard input could not be captured whole */
   NOTE_FILE,          /* a path with its terminator, then what the file held when it was read */
-  NOTE_WRITTEN,       /* a path that was opened for writing */
+  NOTE_WRITTEN,       /* a path whose content the program itself put there */
 };
 
 struct record_note {

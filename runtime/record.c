@@ -16,6 +16,7 @@ enum { PIPE_PATIENCE_MS = 500, PIPE_POLL_MS = 5, MAX_PIPE_BYTES = 1 << 20 };
 
 static char directory[PATH_MAX];
 static bool running;
+static struct timespec started; /* by the clock that stamps files */
 
 /* Opened for each use, since the program may close descriptors that it does not know. */
 static int open_numbered(const char *name, uint64_t number, int flags) {
@@ -156,8 +157,17 @@ void record_run(void) {
   const char *root = twin_project_root();
   note_text(NOTE_ROOT, root ? root : "");
   if (root) note_stdin();
+  struct stat notes = {0};
+  int fd = open_numbered("/process-", own_pid, O_RDONLY);
+  RAW(fstat, fd, &notes);
+  RAW(close, fd);
+  started = notes.st_ctim;
   running = root;
   modules_enable(note_module);
+}
+
+static bool is_later(struct timespec a, struct timespec b) {
+  return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
 }
 
 void record_open(int fd, int flags) {
@@ -167,7 +177,8 @@ void record_open(int fd, int flags) {
   RAW(fstat, fd, &status);
   RAW(readlink, fd_path(fd).text, path, sizeof path - 1);
   if (!S_ISREG(status.st_mode) || paths_is_system(path)) return;
-  if (flags & O_TRUNC || (flags & O_CREAT && status.st_size == 0))
+  if (flags & O_TRUNC || (flags & O_CREAT && status.st_size == 0) ||
+      is_later(status.st_ctim, started))
     note_text(NOTE_WRITTEN, path);
   else if ((flags & O_ACCMODE) != O_WRONLY && status.st_size <= INPUT_MAX_BYTES)
     note_content(NOTE_FILE, path, fd, 0, status.st_size);

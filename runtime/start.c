@@ -4,6 +4,7 @@
 #include "common/record.h"
 #include "runtime/export.h"
 #include "runtime/record.h"
+#include "runtime/server/sanitizers.h"
 #include "runtime/server/sources.h"
 #include "runtime/server/walker.h"
 #include "runtime/twin.h"
@@ -33,7 +34,9 @@ static main_function *program_main;
 
 static int offer_then_main(int argc, char **argv, char **environment) {
   sources_offer_at_start(argc, argv);
-  return program_main(argc, argv, environment);
+  int status = program_main(argc, argv, environment);
+  sanitizers_forget_frames();
+  return status;
 }
 
 /* Standard input and arguments are offered after all constructors, when every module is known. */

@@ -20,7 +20,7 @@ enum {
   COST_FACTOR = 20,
   COST_ALLOWANCE = 1 << 21,
   CPU_ALLOWANCE_MS = 250,
-  WALL_ALLOWANCE_MS = 500,
+  WAIT_ALLOWANCE_MS = 100,
   SERVER_PATIENCE_MS = 30000,
 };
 
@@ -168,9 +168,9 @@ static void set_limits(struct executor *executor, const struct input *input, enu
   batch->flags = options.flags;
   batch->cost_limit = options.cost_limit ? options.cost_limit : executor_cost_limit(input, mode);
   batch->cpu_limit_ms = (uint32_t)fmin(cpu_ms, INT32_MAX);
-  /* Waiting costs no processor time, and a busy machine makes everything wait. */
-  batch->wall_limit_ms =
-      (uint32_t)fmin(WALL_ALLOWANCE_MS + 4 * cpu_ms + 4.0 * baseline->wall_ms, INT32_MAX);
+  double wait_ms = (mode == MODE_PLAIN && baseline->known ? WAIT_ALLOWANCE_MS : cpu_ms) +
+                   4.0 * baseline->wall_ms;
+  batch->wait_limit_ms = (uint32_t)fmin(wait_ms, INT32_MAX);
   batch->memory_limit_mb =
       (uint32_t)fmin((double)settings->run_memory_mb * (mode ? 2 : 1), INT32_MAX);
   batch->usual_growth = baseline->known ? baseline->growth : -1;
@@ -196,17 +196,18 @@ static void set_rules(struct executor *executor, const struct input *input, enum
 static void run_batch(struct executor *executor, struct server *server, uint32_t count,
                       struct run_result *results) {
   struct batch *batch = &executor->control->batch;
-  double patience_ms = (double)batch->wall_limit_ms * count + SERVER_PATIENCE_MS;
+  double patience_ms =
+      4 * ((double)batch->cpu_limit_ms + batch->wait_limit_ms) * count + SERVER_PATIENCE_MS;
   batch->count = count;
   for (uint32_t i = 0; i < count; i++)
-    batch->results[i] = (struct run_result){.outcome = OUTCOME_LOST};
+    executor->control->results[i] = (struct run_result){.outcome = OUTCOME_LOST};
   char byte = 0;
   int ready = send(server->socket, &byte, 1, MSG_NOSIGNAL) == 1 ? -1 : 0;
   while (ready < 0 && !process_interrupted())
     ready = poll(&(struct pollfd){server->socket, POLLIN, 0}, 1, (int)fmin(patience_ms, INT32_MAX));
   if (ready < 0) ready = poll(&(struct pollfd){server->socket, POLLIN, 0}, 1, SERVER_PATIENCE_MS);
   if (ready != 1 || !message_receive(server->socket, &byte, 1, NULL, 0)) close_server(server);
-  memcpy(results, batch->results, count * sizeof *results);
+  memcpy(results, executor->control->results, count * sizeof *results);
   for (uint32_t i = 0; i < count; i++)
     if (results[i].outcome >= OUTCOME_COUNT)
       results[i] = (struct run_result){.outcome = OUTCOME_LOST};

@@ -73,6 +73,7 @@ static double absorb_find(struct corpus *corpus, struct stock *stock, struct fin
   if (!novelty.directions && !novelty.counts && stock->entries.count) return 0;
   struct entry *entry = add_entry(corpus, stock, &find->bytes, find->cost);
   entry->new_directions = novelty.directions;
+  stock->promising += novelty.directions > 0;
   VEC_PUSH(&stock->entries, entry);
   VEC_PUSH(&stock->family->entries, entry);
   VEC_EACH (hit, &find->hits) {
@@ -151,6 +152,7 @@ static struct entry *take_untraced(struct stock *stock) {
   struct entry *entry = list->items[best];
   memmove(list->items + best, list->items + best + 1, (--list->count - best) * sizeof *list->items);
   stock->step_count -= entry->is_step;
+  stock->promising -= entry->new_directions > 0;
   return entry;
 }
 

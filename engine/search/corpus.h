@@ -25,9 +25,9 @@ struct stock {
   struct input *input;
   struct family *family;
   entries_t entries;
-  entries_t untraced; /* some of the entries, and steps */
-  size_t step_count;
-  bool near_change; /* one of its entries is */
+  entries_t untraced;           /* some of the entries, and steps */
+  size_t step_count, promising; /* of the untraced: steps, and those with a new direction */
+  bool near_change;             /* one of its entries is */
 };
 
 /* A site that has resisted the cheap stages, with the cheapest entry that comes to it. */

@@ -237,6 +237,9 @@ static void absorb(struct search *search, struct flight *flight) {
   double worth = corpus_absorb(search->corpus, &search->corpus->stocks.items[flight->line], task);
   worth += (double)suspects_merge(&search->exploration->suspects, &task->suspects);
   if (flight->arm) reward(search, flight, worth);
+  /* New ground is traced soon, however dear the last trace was. */
+  if (search->corpus->stocks.items[flight->line].promising)
+    line->arms[TASK_SOLVE].clock = fmin(line->arms[TASK_SOLVE].clock, search->clock + TURN / 4);
   VEC_EACH (slow, &task->slow)
     keep_slow(search, task->input, slow);
   VEC_EACH (loss, &task->losses)

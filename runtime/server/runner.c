@@ -129,16 +129,16 @@ static void await_batch(void) {
 }
 
 /* Says that every run needs a fork, for as long as the server asks. */
-static _Noreturn void refuse_in_place(struct batch *batch) {
+static _Noreturn void refuse_in_place(struct control *control) {
   for (;; await_batch())
-    for (; batch->next < batch->count; batch->next++)
-      batch->results[batch->next] = (struct run_result){.outcome = OUTCOME_NEEDS_FORK};
+    for (; control->next < control->batch.count; control->next++)
+      control->results[control->next] = (struct run_result){.outcome = OUTCOME_NEEDS_FORK};
 }
 
 static const struct candidate *begin_run(void) {
-  struct batch *batch = &runner.control->batch;
-  if (runner.in_place && batch->next >= batch->count) await_batch();
-  uint32_t index = runner.index = batch->next % BATCH_MAX_RUNS;
+  const struct batch *batch = &runner.control->batch;
+  if (runner.in_place && runner.control->next >= batch->count) await_batch();
+  uint32_t index = runner.index = runner.control->next % BATCH_MAX_RUNS;
   runner.flags = batch->flags;
   runner.cost_limit = batch->cost_limit;
   runner.late_key = batch->late_key;
@@ -160,8 +160,7 @@ const struct candidate *runner_start(int link) {
   start_cost_timer();
   if (link >= 0) {
     runner.in_place = true;
-    if (!snapshot_prepare() || !confine_in_place(walker_setup))
-      refuse_in_place(&runner.control->batch);
+    if (!snapshot_prepare() || !confine_in_place(walker_setup)) refuse_in_place(runner.control);
     snapshot_take();
   }
   return begin_run();
@@ -194,8 +193,8 @@ void runner_finish(enum outcome outcome, int status) {
   if (runner.flags & BATCH_DUMP_COVERAGE && outcome_is_normal(outcome)) dump_coverage();
   if (runner.flags & BATCH_FIND_LEAKS && outcome <= OUTCOME_EXITED)
     result.growth = sanitizers_find_leaks(control->batch.usual_growth);
-  control->batch.results[runner.index] = result;
-  control->batch.next = runner.index + 1;
+  control->results[runner.index] = result;
+  control->next = runner.index + 1;
   if (!runner.in_place) raw_exit(0);
   trap_undo();
   snapshot_restore();

@@ -19,6 +19,12 @@ void sanitizers_begin_run(int report_fd) {
   heap_at_start = heap_size();
 }
 
+void sanitizers_forget_frames(void) {
+  volatile uint64_t frames[512];
+  for (size_t i = 0; __lsan_do_recoverable_leak_check && i < sizeof frames / sizeof *frames; i++)
+    frames[i] = 0;
+}
+
 int64_t sanitizers_find_leaks(int64_t usual_growth) {
   int64_t growth = heap_size() - heap_at_start;
   if (!__lsan_do_recoverable_leak_check ||

@@ -22,33 +22,39 @@ struct child {
   int pidfd, link;
 };
 
-/* A runner can write to the batch, so the server goes by its own copy of these. */
 struct limits {
-  uint32_t flags, count, cpu_ms, wall_ms, memory_mb;
+  uint32_t cpu_ms, wait_ms, memory_mb;
 };
 
 struct server {
   int socket;
-  struct batch *batch;
-  struct limits limits;
+  struct control *control;
   struct child in_place, forked;
 };
 
-static uint64_t milliseconds(clockid_t clock) { return raw_nanoseconds(clock) / 1000000; }
-
 static uint64_t cpu_ms(pid_t pid) {
   clockid_t clock = 0;
-  return clock_getcpuclockid(pid, &clock) == 0 ? milliseconds(clock) : 0;
+  return clock_getcpuclockid(pid, &clock) == 0 ? raw_nanoseconds(clock) / 1000000 : 0;
 }
 
-static uint64_t resident_mb(pid_t pid) {
-  char path[48] = "/proc/", sizes[128] = "";
+struct usage {
+  uint64_t resident_mb;
+  bool asleep;
+};
+
+static struct usage usage_of(pid_t pid) {
+  enum { STATE_TO_RESIDENT = 21 }; /* fields of /proc/PID/stat */
+  char path[48] = "/proc/", fields[512] = "";
   text_add_number(path, sizeof path, pid);
-  text_add(path, sizeof path, "/statm");
-  raw_read_file(path, sizes, sizeof sizes);
-  const char *rest = sizes;
-  text_take_number(&rest);
-  return text_take_number(&rest) >> 8;
+  text_add(path, sizeof path, "/stat");
+  const char *field = fields + raw_read_file(path, fields, sizeof fields);
+  while (field > fields && field[-1] != ')')
+    field--;
+  if (field <= fields) return (struct usage){0};
+  char state = *++field;
+  for (int spaces = 0; *field && spaces < STATE_TO_RESIDENT; field++)
+    spaces += *field == ' ';
+  return (struct usage){text_take_number(&field) >> 8, state != 'R' && state != 'D'};
 }
 
 /* Kills the runner and all that it started, and returns its wait status. */
@@ -82,45 +88,51 @@ enum ending { BATCH_DONE = OUTCOME_COUNT, CHILD_EXITED };
 static int watch(struct server *server, const struct child *child, struct limits limits) {
   struct pollfd watched[] = {
       {child->pidfd, POLLIN, 0}, {child->link, POLLIN, 0}, {server->socket, 0, 0}};
-  uint64_t cpu_start = 0, wall_start = 0;
+  uint64_t cpu_start = 0, last_cpu = 0, waited_ms = 0;
+  int tick_ms = child->pidfd < 0 ? 1 : TICK_MS;
   uint32_t run = UINT32_MAX;
   for (char byte = 0;;) {
-    RAW(poll, watched, 3, child->pidfd < 0 ? 1 : TICK_MS);
+    RAW(poll, watched, 3, tick_ms);
     if (watched[2].revents) stop_serving(server);
     if (watched[1].revents && RAW(read, child->link, &byte, 1) == 1) return BATCH_DONE;
     if (watched[1].revents) watched[1].fd = -1;
     if (watched[0].revents || has_exited(child->pid)) return CHILD_EXITED;
-    if (resident_mb(child->pid) > limits.memory_mb) return OUTCOME_TOO_BIG;
-    uint64_t cpu = cpu_ms(child->pid), wall = milliseconds(CLOCK_MONOTONIC);
-    uint32_t next = server->batch->next;
-    if (run == UINT32_MAX || (next > run && next < limits.count))
-      run = next, cpu_start = cpu, wall_start = wall;
+    struct usage usage = usage_of(child->pid);
+    uint64_t cpu = cpu_ms(child->pid);
+    uint32_t next = server->control->next;
+    if (run == UINT32_MAX || (next > run && next < server->control->batch.count))
+      run = next, cpu_start = cpu, waited_ms = 0;
+    if (usage.asleep && cpu == last_cpu) waited_ms += tick_ms;
+    last_cpu = cpu;
+    if (usage.resident_mb > limits.memory_mb) return OUTCOME_TOO_BIG;
     if (cpu - cpu_start > limits.cpu_ms) return OUTCOME_TOO_SLOW;
-    if (wall - wall_start > limits.wall_ms) return OUTCOME_STUCK;
+    if (waited_ms > limits.wait_ms) return OUTCOME_STUCK;
   }
 }
 
 /* Waits until the runner has done all that it will, and returns the next run to do. */
 static uint32_t await_runs(struct server *server, struct child *child, uint32_t first) {
-  struct limits limits = server->limits;
-  int ending = watch(server, child, limits);
-  if (ending == BATCH_DONE) return limits.count;
-  if (ending != CHILD_EXITED && limits.flags & BATCH_ABORT_AT_LIMIT) {
+  const struct batch *batch = &server->control->batch;
+  int ending =
+      watch(server, child,
+            (struct limits){batch->cpu_limit_ms, batch->wait_limit_ms, batch->memory_limit_mb});
+  if (ending == BATCH_DONE) return batch->count;
+  if (ending != CHILD_EXITED && batch->flags & BATCH_ABORT_AT_LIMIT) {
     RAW(tgkill, child->pid, child->pid, SIGABRT);
-    watch(server, child, (struct limits){0, 0, GRACE_MS, GRACE_MS, UINT32_MAX});
+    watch(server, child, (struct limits){GRACE_MS, GRACE_MS, UINT32_MAX});
   }
   bool was_forked = child == &server->forked;
   int status = end_child(child);
-  uint32_t next = server->batch->next;
+  uint32_t next = server->control->next;
   bool finished = ending == CHILD_EXITED && status == 0 && next > first;
   if (was_forked && finished) return first + 1;
-  uint32_t run = was_forked || next < first || next >= limits.count ? first : next;
+  uint32_t run = was_forked || next < first || next >= batch->count ? first : next;
   struct run_result result = {.outcome = OUTCOME_LOST};
   if (ending != CHILD_EXITED)
     result.outcome = ending;
   else if (WIFSIGNALED(status))
     result = (struct run_result){.outcome = OUTCOME_FAULT, .status = WTERMSIG(status)};
-  server->batch->results[run] = result;
+  server->control->results[run] = result;
   return run + 1;
 }
 
@@ -147,19 +159,18 @@ const struct candidate *server_serve(int fds[SERVE_DESCRIPTORS], struct input_sh
   struct control *control =
       mmap(NULL, sizeof *control, PROT_READ | PROT_WRITE, MAP_SHARED, fds[SERVE_CONTROL], 0);
   if (control == MAP_FAILED) raw_exit(1);
+  RAW(mprotect, control, offsetof(struct control, next), PROT_READ);
   RAW(close, fds[SERVE_CONTROL]);
   descriptors_freeze();
   layers_share();
   runner_prepare(control, shape, fds[SERVE_REPORT], fds[SERVE_STDERR]);
 
-  struct server server = {.socket = fds[SERVE_SOCKET], .batch = &control->batch};
+  struct server server = {.socket = fds[SERVE_SOCKET], .control = control};
   for (char byte = 0; RAW(read, server.socket, &byte, 1) == 1;) {
-    struct batch *batch = server.batch;
-    server.limits = (struct limits){batch->flags, batch->count, batch->cpu_limit_ms,
-                                    batch->wall_limit_ms, batch->memory_limit_mb};
+    const struct batch *batch = &control->batch;
     struct child *child = batch->flags & BATCH_IN_PLACE ? &server.in_place : &server.forked;
-    for (uint32_t run = 0; run < server.limits.count; run = await_runs(&server, child, run)) {
-      batch->next = run;
+    for (uint32_t run = 0; run < batch->count; run = await_runs(&server, child, run)) {
+      control->next = run;
       if (child->pid)
         RAW(write, child->link, &byte, 1);
       else if (fork_child(&server, child))

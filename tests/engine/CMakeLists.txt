@@ -1,0 +1,10 @@
+foreach(name common inputs sanitizer trace_copy)
+  symtest_unit_test(engine.${name} SOURCES ${name}.c LIBRARIES engine)
+endforeach()
+
+add_executable(deny-call deny_call.c)
+target_link_libraries(deny-call PRIVATE PkgConfig::libseccomp)
+
+foreach(script confinement discovery example faults hostile settings storage)
+  symtest_script_tests(${script}.sh)
+endforeach()

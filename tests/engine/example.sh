@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# The whole path from `make symtest` to the reports, on the example and on stb_image.
+# shellcheck source=engine.sh
+. "$(dirname "$0")/engine.sh"
+
+test_the_planted_bug_is_found_reported_and_replayed() {
+  cp -r "$REPO/examples/checksum" "the source"
+  local before replay
+  before=$(tar --sort=name -c "the source" | sha256sum)
+  cmake -S "the source" -B "b é" -DCMAKE_TOOLCHAIN_FILE="$PREFIX/share/symsan/symsan.cmake" >cmake.log
+  cd "b é"
+  expect_status 2 make symtest SYMTEST_RUNS=2000
+  expect_output "heap-buffer-overflow in read_name at src/packet.c:23"
+  replay=$(sed -n 's/^ *replay *//p' "$WORK/output")
+  expect_json $SUMMARY '.exit == 1 and .inputs.explored == 1 and .stats.runs == 2000 and
+    .coverage.before.branches == {covered: 15, total: 30} and .coverage.after.branches.covered >= 26 and
+    [.findings[] | [.status, .file, .line, .function]] == [["confirmed", "src/packet.c", 23, "read_name"]]'
+  expect_equal "$(xmllint --xpath 'count(//failure[contains(., "read_name")])' symtest-out/junit.xml)" 1
+  xmllint --noout symtest-out/coverage/cobertura.xml
+  expect_equal "$(head -c 4 "symtest-out/$(jq -r '.findings[0].case' $SUMMARY)")" PKT1
+  expect_nothing_left
+  expect_status 0 ctest
+  cd "$WORK"
+  expect_status 1 bash -c "$replay"
+  expect_output "read_name at src/packet.c:23"
+  expect_equal "$(tar --sort=name -c "the source" | sha256sum)" "$before"
+}
+
+test_stb_image_gains_coverage() {
+  cmake -S "$REPO/tests/fixtures/stb-image" -B b -G Ninja \
+    -DCMAKE_TOOLCHAIN_FILE="$PREFIX/share/symsan/symsan.cmake" >cmake.log
+  SYMTEST_RUNS=6000 SYMTEST_JOBS=1 SYMTEST_IGNORE=undefined,hang ninja -C b symtest >ninja.log || true
+  expect_json b/$SUMMARY '.exit <= 1 and .inputs.explored == 4 and .coverage.before.branches.covered < 600 and
+    .coverage.after.branches.covered >= 1000 and .stats.solved.invert > 0 and .stats.solved.jigsaw > 0'
+}
+
+# outcome FLAG...: what a new run ends with, less its timings.
+outcome() {
+  rm -rf symtest-out
+  symtest run --runs 1500 "$@" >run.log || true
+  jq -c '[.exit, .findings, .coverage, .stats.solved, .stats.traces]' $SUMMARY
+  cat symtest-out/cases/* | sha256sum
+}
+
+test_a_seed_repeats_a_run_exactly() {
+  cmake -S "$REPO/examples/checksum" -B . -DCMAKE_TOOLCHAIN_FILE="$PREFIX/share/symsan/symsan.cmake" >cmake.log
+  make >make.log
+  local first
+  first=$(outcome --seed 5 --jobs 1)
+  expect_equal "$(outcome --seed 5 --jobs 1)" "$first"
+  [ "$(outcome --seed 6 --jobs 1)" != "$first" ] || fail "the seed makes no difference"
+  expect_equal "$(outcome --seed 5 --jobs 3)" "$(outcome --seed 5 --jobs 3)"
+}
+
+run_test "$@"

@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# Each kind of fault is found and named, also where only one value causes it and no branch leads there.
+# shellcheck source=engine.sh
+. "$(dirname "$0")/engine.sh"
+
+finds() {
+  build faults -w "-D$1"
+  explore 1 300 "${@:3}"
+  expect_findings "$2:confirmed"
+}
+
+test_heap_bounds() { finds HEAP heap-buffer-overflow; }
+test_stack_bounds() { finds STACK stack-buffer-overflow; }
+test_global_bounds() { finds GLOBAL global-buffer-overflow; }
+test_copy_length() { finds COPY heap-buffer-overflow; }
+test_division() { finds DIVISION integer-divide-by-zero; }
+test_signed_overflow() { finds OVERFLOW signed-integer-overflow; }
+test_shift() { finds SHIFT invalid-shift-exponent; }
+test_wrapped_allocation() {
+  build faults -w -DALLOCATION
+  explore 1 300 --ignore runaway-memory
+  expect_json $SUMMARY '[.findings[].status] == ["confirmed"]'
+}
+test_recursion() { finds RECURSION stack-overflow; }
+test_runaway_memory() { finds MEMORY runaway-memory --run-memory 100; }
+
+test_hang() {
+  finds HANG hang
+  rm -r symtest-out
+  explore 0 100 --ignore hang
+}
+
+test_leak() {
+  finds LEAK leak
+  explore 0 100 --ignore leak
+}
+
+test_waiting_is_no_hang() {
+  build faults -w -DSLEEP
+  explore 0 12
+  expect_findings ""
+}
+
+test_what_the_suite_already_does_is_reported_once() {
+  finds ALWAYS signed-integer-overflow
+  expect_equal "$(cat "symtest-out/$(jq -r '.findings[0].case' $SUMMARY)")" abcdefgh
+  explore 0 100 --ignore undefined
+}
+
+test_a_suppression_survives_edits_elsewhere() {
+  build magic
+  explore 1 200
+  echo "suppress = $(jq -r '.findings[0].id' $SUMMARY)" >symtest.ini
+  sed -i -e '1i /* a new first line */' -e 's/^  read_words.*/&\n  seen = 0;/' src/magic.c
+  symsan-cc -O1 src/magic.c -o program
+  explore 0 200
+  expect_findings abort:suppressed
+}
+
+run_test "$@"

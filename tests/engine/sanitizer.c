@@ -1,0 +1,83 @@
+#include "engine/judge/sanitizer.h"
+#include "common/rng.h"
+#include "tests/engine/unit.h"
+
+#include <string.h>
+
+static const char undefined_then_heap[] =
+    "a.c:3:9: runtime error: load of misaligned address 0x502000000011 for type 'int'\n"
+    "#0 0x10 /a b/program\n"
+    "SUMMARY: UndefinedBehaviorSanitizer: misaligned-pointer-use a.c:3:9 in\n"
+    "==7==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x502000000018 at pc 0x1\n"
+    "WRITE of size 9 at 0x502000000018 thread T0\n"
+    "#0 0x20 /a b/program\n"
+    "#1 0x30 /lib.so\n"
+    "0x502000000018 is located 0 bytes after 8-byte region [0x502000000010,0x502000000018)\n"
+    "allocated by thread T0 here:\n"
+    "#0 0x40 /a b/program\n"
+    "SUMMARY: AddressSanitizer: heap-buffer-overflow (/a b/program+0x20)\n";
+
+TEST(reports_are_told_apart) {
+  alarms_t alarms = sanitizer_parse(undefined_then_heap);
+  assert_int_equal(alarms.count, 2);
+  const struct alarm *first = &alarms.items[0], *second = &alarms.items[1];
+  assert_string_equal(first->kind, "misaligned-pointer-use");
+  assert_string_equal(first->message, "load of misaligned address ADDRESS for type 'int'");
+  assert_string_equal(first->stack.items[0].module, "/a b/program");
+  assert_string_equal(second->message, "heap-buffer-overflow: write of size 9");
+  assert_int_equal(second->stack.count, 2);
+  assert_int_equal(second->maker.items[0].offset, 0x40);
+  assert_int_equal(second->object_end - second->object_start, 8);
+  alarms_free(&alarms);
+}
+
+TEST(stack_and_global_objects_have_bounds) {
+  alarms_t alarms = sanitizer_parse(
+      "==7==ERROR: AddressSanitizer: stack-buffer-overflow on address 0x1048 at pc 0x1\n"
+      "Address 0x1048 is located in stack of thread T0 at offset 72 in frame\n"
+      "#0 0x50 /program\n"
+      "    [32, 40) 'other' (line 4)\n"
+      "    [64, 72) 'name' (line 5) <== Memory access at offset 72 overflows this variable\n"
+      "SUMMARY: AddressSanitizer: stack-buffer-overflow\n"
+      "==7==ERROR: AddressSanitizer: global-buffer-overflow on address 0x2004 at pc 0x1\n"
+      "0x2004 is located 0 bytes after global variable 'g' defined in '/t/a 1.c:7:3' (0x2000) of "
+      "size 4\n");
+  assert_int_equal(alarms.items[0].object_start, 0x1040);
+  assert_int_equal(alarms.items[0].object_end, 0x1048);
+  assert_int_equal(alarms.items[0].maker.count, 1);
+  assert_string_equal(alarms.items[1].maker_file, "/t/a 1.c");
+  assert_int_equal(alarms.items[1].object_end, 0x2004);
+  alarms_free(&alarms);
+}
+
+TEST(only_direct_leaks_count) {
+  alarms_t alarms =
+      sanitizer_parse("Direct leak of 24 byte(s) in 1 object(s) allocated from:\n#0 0x1 /p\n"
+                      "Indirect leak of 8 byte(s) in 1 object(s) allocated from:\n#0 0x2 /p\n");
+  assert_int_equal(alarms.count, 1);
+  assert_int_equal(alarms.items[0].stack.count, 1);
+  assert_string_equal(alarms.items[0].kind, "leak");
+  alarms_free(&alarms);
+}
+
+TEST(a_damaged_report_still_gives_whole_alarms) {
+  struct rng rng = {1};
+  for (int round = 0; round < 5000; round++) {
+    char *text = xstrdup(undefined_then_heap);
+    for (int i = 0; i < 6; i++)
+      text[rng_below(&rng, sizeof undefined_then_heap - 1)] = "\n #0:[x"[rng_below(&rng, 8)];
+    alarms_t alarms = sanitizer_parse(text);
+    VEC_EACH (alarm, &alarms)
+      assert_true(alarm->kind && alarm->message);
+    alarms_free(&alarms);
+    free(text);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(reports_are_told_apart),
+                                     cmocka_unit_test(stack_and_global_objects_have_bounds),
+                                     cmocka_unit_test(only_direct_leaks_count),
+                                     cmocka_unit_test(a_damaged_report_still_gives_whole_alarms)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

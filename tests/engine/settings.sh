@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Flags, variables and symtest.ini: their order, their spellings and their errors.
+# shellcheck source=engine.sh
+. "$(dirname "$0")/engine.sh"
+
+# refuses TEXT ARGUMENT...
+refuses() {
+  expect_status 2 symtest "${@:2}"
+  expect_output "$1"
+}
+
+test_help_is_given_for_each_subcommand() {
+  for subcommand in run list replay merge init doctor; do
+    expect_status 0 symtest $subcommand --help
+    expect_output "Usage: symtest $subcommand"
+    expect_output "--time TIME (default 60)"
+  done
+  expect_status 0 symtest --help
+  expect_status 2 symtest
+  expect_output Subcommands
+  expect_equal "$(ls)" output
+}
+
+test_bad_flags_name_the_cause() {
+  refuses "Did you mean run?" rnu
+  refuses "unknown flag --tiem. Did you mean --time?" run --tiem 5
+  refuses "--time needs a value" run --time
+  for value in 0 -1 abc 5x nan inf 1e99 ''; do refuses "--time: \"$value\" will not do" run --time "$value"; done
+  for value in 0 -3 1.5 99999999999999999999; do refuses "--runs: \"$value\" will not do" run --runs=$value; done
+  for value in 0/2 3/2 1 1/0 a/b; do refuses "I/N" run --shard $value; done
+  refuses "cannot change to nowhere" run -C nowhere
+  refuses "Put -- before" run ./tests.sh
+  refuses "must be followed by" run --
+  refuses "Did you mean solver?" run --without solvr
+  refuses "is no finding's id" run --suppress xyz
+  refuses "only in symtest.ini" run --test-code x
+  SYMTEST_JOBS=many refuses 'SYMTEST_JOBS: "many"' run
+  refuses "Do \`symtest run\` first" replay
+  touch file
+  refuses "cannot make the directory file/out" run --out file/out
+}
+
+test_a_bad_file_names_the_line() {
+  printf '# a comment\n\ntiem = 5\n' >symtest.ini
+  refuses "symtest.ini:3: unknown key tiem. Did you mean time?" run
+  printf 'seed = 1\r\njobs = none\r\n' >symtest.ini
+  refuses 'symtest.ini:2: jobs: "none" will not do' run
+  printf 'seed = 1\njust words\n' >symtest.ini
+  refuses "symtest.ini:2: expected KEY = VALUE" run
+  printf 'seed = 1\n' | iconv -t UTF-16 >symtest.ini
+  refuses "save it as UTF-8" run
+}
+
+# Runs far enough to write a summary, in the directory that the settings choose.
+seed_in() {
+  symtest run "${@:2}" -- true >run.log || true
+  jq .seed "$1/summary.json"
+  rm -r "$1"
+}
+
+test_the_file_is_read_as_people_save_it() {
+  for text in 'seed=7\nout=o\n' '\xef\xbb\xbfseed = 7\r\nout = o\r\n' 'seed = 7\rout = o' \
+    '[symtest]\n  SEED : 7 ; seven\n\tOut = "o" # here\ntime = 2m\nTest_Timeout = 90 s\n'; do
+    # shellcheck disable=SC2059 # the text is a format
+    printf "$text" >symtest.ini
+    expect_equal "$(seed_in o)" 7
+  done
+}
+
+test_a_flag_beats_a_variable_beats_the_file() {
+  echo 'seed = 1' >symtest.ini
+  expect_equal "$(seed_in symtest-out)" 1
+  expect_equal "$(SYMTEST_SEED=2 seed_in symtest-out)" 2
+  expect_equal "$(SYMTEST_SEED=2 seed_in symtest-out --seed 3)" 3
+}
+
+run_test "$@"

@@ -1,0 +1,62 @@
+#!/usr/bin/env bash
+# Cases are few, are the start of the next run, and are never lost.
+# shellcheck source=engine.sh
+. "$(dirname "$0")/engine.sh"
+
+test_the_next_run_starts_from_the_cases() {
+  build magic
+  explore 1 400
+  local after cases
+  after=$(jq -c .coverage.after $SUMMARY)
+  cases=$(ls symtest-out/cases)
+  expect_json $SUMMARY '.stats.cases <= 5 and .coverage.after.branches.covered > .coverage.before.branches.covered'
+  explore 1 1
+  expect_findings abort:confirmed
+  expect_equal "$(jq -c .coverage.after $SUMMARY)" "$after"
+  expect_equal "$(ls symtest-out/cases)" "$cases"
+}
+
+test_a_fixed_bug_that_returns_fails_at_once() {
+  build magic
+  explore 1 200
+  local id
+  id=$(jq -r '.findings[0].id' $SUMMARY)
+  build magic -DFIXED
+  explore 0 50
+  expect_status 0 symtest replay "symtest-out/cases/$id"
+  expect_output "no fault"
+  build magic
+  explore 1 1
+  expect_json $SUMMARY ".findings[0].id == \"$id\""
+  expect_status 2 symtest replay 00000000
+  expect_output "there is no case 00000000"
+}
+
+test_cases_follow_an_edited_file_and_outlast_a_lost_one() {
+  build magic
+  explore 1 200
+  printf 'ABCDEFGH' >seed
+  explore 1 1
+  local cases
+  cases=$(ls symtest-out/cases)
+  printf '12345678' >other
+  expect_status 0 symtest run --runs 1 -- ./program other
+  expect_output "is stale"
+  expect_equal "$(ls symtest-out/cases)" "$cases"
+}
+
+test_a_damaged_or_newer_index_is_left_alone() {
+  build magic
+  explore 1 200
+  local index=symtest-out/cases/index.json cases
+  cases=$(ls symtest-out/cases)
+  for text in '{"format": 2, "cases": []}' '{"format": 1, "cas' '{"format": 1, "cases": [{"id": "../x"}]}'; do
+    echo "$text" >$index
+    explore 2 10
+    expect_output "$index"
+    expect_equal "$(cat $index)" "$text"
+    expect_equal "$(ls symtest-out/cases)" "$cases"
+  done
+}
+
+run_test "$@"
