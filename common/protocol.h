@@ -140,8 +140,8 @@ struct batch {
   uint32_t wait_limit_ms; /* on time spent asleep, which a busy machine does not lengthen */
   uint64_t cost_limit;
   uint64_t late_key;
-  /* The search for leaks is slow. It is left out if the heap has not grown, or has grown by exactly
-   * this; unless this is negative. */
+  /* The search for leaks is slow. It is left out if the heap has grown by exactly this, or has
+   * neither grown nor done worse than this. */
   int64_t usual_growth;
   struct {
     uint32_t offset, size; /* in `bytes`; BATCH_PADDING zeros follow */

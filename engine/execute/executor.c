@@ -173,7 +173,7 @@ static void set_limits(struct executor *executor, const struct input *input, enu
   batch->wait_limit_ms = (uint32_t)fmin(wait_ms, INT32_MAX);
   batch->memory_limit_mb =
       (uint32_t)fmin((double)settings->run_memory_mb * (mode ? 2 : 1), INT32_MAX);
-  batch->usual_growth = baseline->known ? baseline->growth : -1;
+  batch->usual_growth = baseline->known ? baseline->growth : INT64_MIN;
   batch->late_key = input->late ? input->key : 0;
 }
 
@@ -297,7 +297,7 @@ struct run executor_calibrate(struct executor *executor, struct input *input, en
                                 .outcome = run.result.outcome,
                                 .status = run.result.status,
                                 .cost = run.result.cost,
-                                .growth = run.result.growth > 0 ? run.result.growth : 0,
+                                .growth = run.result.growth,
                                 .wall_ms = (uint32_t)((clock_seconds() - start) * 1e3),
                                 .behaviour = run.result.outcome << 8 | run.result.status};
   for (uint32_t i = 0; i < run.calls.count && i < CALLS_MAX_EVENTS; i++) {

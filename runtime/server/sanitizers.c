@@ -20,15 +20,15 @@ void sanitizers_begin_run(int report_fd) {
 }
 
 void sanitizers_forget_frames(void) {
-  volatile uint64_t frames[512];
+  volatile uint64_t frames[1024];
   for (size_t i = 0; __lsan_do_recoverable_leak_check && i < sizeof frames / sizeof *frames; i++)
     frames[i] = 0;
 }
 
 int64_t sanitizers_find_leaks(int64_t usual_growth) {
   int64_t growth = heap_size() - heap_at_start;
-  if (!__lsan_do_recoverable_leak_check ||
-      (usual_growth >= 0 && (growth <= 0 || growth == usual_growth)))
+  if (!__lsan_do_recoverable_leak_check || growth == usual_growth ||
+      (growth <= 0 && growth < usual_growth))
     return 0;
   __lsan_do_recoverable_leak_check();
   return growth;
