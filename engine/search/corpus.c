@@ -53,7 +53,7 @@ void corpus_free(struct corpus *corpus) {
 
 /* What one run of it costs. Size counts too, as it spreads changes thin. */
 static double price_of(const struct entry *entry) {
-  return (double)(PRICE_RUN + entry->cost * PRICE_BRANCH + entry->bytes.size * 16);
+  return (double)(price_of_run(entry->input, entry->cost) + entry->bytes.size * 16);
 }
 
 /* Takes the bytes. */

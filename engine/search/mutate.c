@@ -49,7 +49,8 @@ void task_mutate(struct task *task) {
   candidates_clear(candidates);
   for (size_t turn = 0; task_has_room(task); turn++) {
     struct parent *parent = &task->parents[turn % task->parent_count];
-    uint64_t price = (task->in_place ? PRICE_RUN : PRICE_FORK) + parent->entry->cost * PRICE_BRANCH;
+    uint64_t price =
+        (task->in_place ? 0 : PRICE_FORK) + price_of_run(task->input, parent->entry->cost);
     uint64_t count = 1 + share / price, room = task->max_runs - task->stats.runs,
              before = task->work;
     if (count > room) count = room;

@@ -2,9 +2,10 @@
  * the clock, so that a seed repeats a run exactly. They need only be roughly right. */
 #pragma once
 
-#include <stdint.h>
+#include "engine/inputs.h"
 
-#define PRICE_RUN INT64_C(4000) /* in place */
+#define PRICE_RUN INT64_C(5000)       /* in place */
+#define PRICE_FILE_RUN INT64_C(20000) /* the same, if the system has to deliver the input */
 #define PRICE_BRANCH INT64_C(3)
 #define PRICE_SLOW_BRANCH INT64_C(4)
 #define PRICE_BATCH INT64_C(60000)
@@ -18,3 +19,7 @@
 #define PRICE_CHECK INT64_C(1500000)
 #define PRICE_CHECKED_BRANCH INT64_C(40)
 #define PRICE_LEAK_CHECK INT64_C(3000000)
+
+static inline uint64_t price_of_run(const struct input *input, uint64_t cost) {
+  return (input->shape.kind <= INPUT_STDIN ? PRICE_FILE_RUN : PRICE_RUN) + cost * PRICE_BRANCH;
+}

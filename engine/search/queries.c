@@ -51,6 +51,7 @@ static void note_field(const struct node *node, void *context) {
 static void ask(struct planner *planner, const struct branch *branch, enum purpose purpose,
                 uint64_t value, bool differs) {
   struct task *task = planner->task;
+  const struct site_info *site = sites_at(task->workspace->sites[FLAVOUR_EXPLORED], branch->site);
   bool insists = task->kind == TASK_INSIST;
   VEC_PUSH(&planner->plan.queries,
            (struct query){.label = branch->label,
@@ -60,7 +61,7 @@ static void ask(struct planner *planner, const struct branch *branch, enum purpo
                           .use_z3 = insists && planner->z3,
                           .optimist = purpose != PURPOSE_VARIETY || branch->kind == BRANCH_VALUE,
                           .effort = task->effort});
-  VEC_PUSH(&planner->plan.aims, (struct aim){branch->site, purpose});
+  VEC_PUSH(&planner->plan.aims, (struct aim){branch->site, purpose, site->counted});
   turns_of(planner, branch)->asked++;
   planner->optional += purpose != PURPOSE_UNTAKEN;
 }

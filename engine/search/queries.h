@@ -15,6 +15,7 @@ enum purpose {
 struct aim {
   uint32_t site;
   enum purpose purpose;
+  bool is_direction; /* the site has a counter */
 };
 
 struct plan {

@@ -1,4 +1,5 @@
 /* The tasks that trace an entry, ask the solver, and run its answers. */
+#include "common/table.h"
 #include "engine/search/prices.h"
 #include "engine/search/queries.h"
 
@@ -11,6 +12,7 @@ struct solving {
   struct plan plan;
   struct answer *answers;
   size_t fault_checks;
+  struct table passed; /* the sites of the traced run */
 };
 
 /* Bytes that the solver has not chosen are letters, which end no text and few formats. */
@@ -51,6 +53,8 @@ static void trace(struct solving *solving, struct trace_copy *copy) {
       PRICE_TRACE + run.result.cost * PRICE_TRACED_BRANCH + copy->exprs.count * PRICE_NODE;
   /* How far it got depends on the clock. */
   if (run.result.outcome > OUTCOME_FAULT) copy->branches.count = copy->losses.count = 0;
+  for (uint32_t i = 0; i < run.hit_count; i++)
+    table_add(&solving->passed, run.hits[i].site);
   task->stats.runs++;
   task->stats.traces++;
   task->stats.full_traces += copy->header.full != 0;
@@ -121,8 +125,9 @@ static void learn(struct solving *solving, size_t index, const struct bytes *can
   const struct answer *answer = &solving->answers[index];
   struct aim aim = solving->plan.aims.items[index];
   bool normal = outcome_is_normal(result->outcome);
-  if (aim.purpose == PURPOSE_UNTAKEN && answer->status == ANSWER_SOLVED &&
-      result->outcome <= OUTCOME_FAULT) {
+  /* A counter tells that an answer arrived only if the traced run did not pass there as well. */
+  if (aim.is_direction && answer->status == ANSWER_SOLVED && result->outcome <= OUTCOME_FAULT &&
+      !table_get(&solving->passed, aim.site)) {
     task->stats.aimed++;
     task->stats.arrived += result->arrived != 0;
   }
@@ -184,6 +189,7 @@ void task_solve(struct task *task) {
     free(solving.answers[i].patches);
   }
   free(solving.answers);
+  table_free(&solving.passed);
   plan_free(&solving.plan);
   bytes_free(&solving.traced);
 }

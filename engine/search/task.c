@@ -24,10 +24,10 @@ void task_check(struct task *task, const struct bytes *candidate, uint64_t cost,
   task->work += PRICE_CHECK + cost * PRICE_CHECKED_BRANCH + find_leaks * PRICE_LEAK_CHECK;
 }
 
-static uint64_t price_of(const struct run_result *result, size_t size) {
+static uint64_t price_of(const struct task *task, const struct run_result *result, size_t size) {
   if (result->outcome == OUTCOME_TOO_SLOW && result->cost) return result->cost * PRICE_SLOW_BRANCH;
   if (result->outcome > OUTCOME_FAULT) return PRICE_KILL;
-  return PRICE_RUN + size / 4 + result->cost * PRICE_BRANCH;
+  return price_of_run(task->input, result->cost) + size / 4;
 }
 
 /* Cuts pieces out of a large candidate for as long as it still reaches the site. */
@@ -45,7 +45,7 @@ static void trim(struct task *task, struct bytes *best, uint32_t site) {
       candidates_clear(one);
       candidates_add(one, &shorter, site);
       task->work += executor_run_all(executor, task->input, one, task->in_place) * PRICE_FORK;
-      task->work += PRICE_BATCH + price_of(one->results, shorter.size);
+      task->work += PRICE_BATCH + price_of(task, one->results, shorter.size);
       runs++;
       if (!one->results->arrived || !outcome_is_normal(one->results->outcome)) continue;
       best->size = 0;
@@ -83,7 +83,7 @@ static struct run_result verify(struct task *task, const struct bytes *candidate
                                 struct run_options options, bool must_keep) {
   struct run run = executor_run(workspace_executor(task->workspace), task->input, MODE_PLAIN,
                                 candidate, options);
-  task->work += PRICE_FORK + price_of(&run.result, candidate->size);
+  task->work += PRICE_FORK + price_of(task, &run.result, candidate->size);
   struct novelty novelty = knowledge_add_hits(&task->knowledge, run.hits, run.hit_count);
   if (run.result.outcome == OUTCOME_FAULT) task_check(task, candidate, run.result.cost, false);
   if (!outcome_is_normal(run.result.outcome)) return run.result;
@@ -131,7 +131,7 @@ void task_run_candidates(struct task *task, struct candidates *candidates) {
   task->work += PRICE_BATCH + forks * PRICE_FORK;
   for (uint32_t i = 0; i < candidates->count; i++) {
     struct bytes candidate = candidates_at(candidates, i);
-    task->work += price_of(&candidates->results[i], candidate.size);
+    task->work += price_of(task, &candidates->results[i], candidate.size);
     if (clock_seconds() < task->deadline + 1) look_into(task, &candidate, candidates->results[i]);
   }
 }
