@@ -47,6 +47,7 @@ struct call_rules {
   uint32_t quiet_calls; /* end a traced run after this many calls in which the trace did not grow */
   uint32_t only_once;   /* end the run before a second call of this callee, once `reader` is past */
   uint32_t reader;      /* the call that first read the input in the unchanged run */
+  uint32_t last_moment; /* end the run at this one: call n starts at 2n - 1, and returns at 2n */
 };
 
 struct call_event {

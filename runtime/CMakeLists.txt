@@ -33,5 +33,3 @@ ship_shims(libc++ __string/extern_template_lists.h)
 
 # ASan follows frame pointers to see that a changed literal's block was allocated for the test.
 set_source_files_properties(boundary/literals.c PROPERTIES COMPILE_OPTIONS -fno-omit-frame-pointer)
-# A hook wipes the stack below itself.
-set_source_files_properties(boundary/calls.c PROPERTIES COMPILE_OPTIONS -mno-red-zone)

@@ -173,7 +173,7 @@ static void set_limits(struct executor *executor, const struct input *input, enu
   batch->wait_limit_ms = (uint32_t)fmin(wait_ms, INT32_MAX);
   batch->memory_limit_mb =
       (uint32_t)fmin((double)settings->run_memory_mb * (mode ? 2 : 1), INT32_MAX);
-  batch->usual_growth = baseline->known ? baseline->growth : INT64_MIN;
+  batch->usual_growth = baseline->known && !options.last_moment ? baseline->growth : INT64_MIN;
   batch->late_key = input->late ? input->key : 0;
 }
 
@@ -184,6 +184,7 @@ static void set_rules(struct executor *executor, const struct input *input, enum
   calls->rules = input->rules;
   calls->rules.mode = !baseline->known ? CALLS_LEARN : options.watch ? CALLS_WATCH : CALLS_STOP;
   calls->rules.keep_events = options.keep_events;
+  calls->rules.last_moment = options.last_moment;
   calls->summary = (struct call_summary){0};
   memset(&calls->results, 0, sizeof calls->results);
   VEC_EACH (result, &baseline->results) {

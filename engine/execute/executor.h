@@ -22,6 +22,7 @@ struct run_options {
   uint32_t flags;        /* enum batch_flag */
   bool watch;            /* go on after the test has gone wrong */
   bool keep_events;      /* of the calls */
+  uint32_t last_moment;  /* as in struct call_rules */
   uint64_t cost_limit;   /* in place of the input's own, and with time to match */
   uint32_t cpu_limit_ms; /* in place of the setting */
   bool aim_faults;       /* of a traced run */

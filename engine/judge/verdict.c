@@ -1,6 +1,6 @@
 #include "engine/judge/verdict.h"
 
-#include "common/hash.h"
+#include "engine/judge/leaks.h"
 #include "engine/judge/stack.h"
 
 #include <inttypes.h>
@@ -15,7 +15,6 @@ struct trial {
   const struct bytes *candidate;
   struct run run;
   suspects_t *suspects;
-  const struct call_event *failed_call; /* the run was stopped as this call returned */
 };
 
 static const struct call_event *event_of(const struct trial *trial, uint32_t call) {
@@ -72,34 +71,6 @@ static const char *doubt_about(const struct trial *trial, const struct alarm *al
   if (is_after_reader(trial) && calls->constant_index)
     return "it is in a later call with a constant index, which may fit only the original input";
   return NULL;
-}
-
-/* The test has had no time to drop anything since the call, unless it ignores a returned pointer.
- */
-static bool is_lost_by(const struct call_event *call, const frames_t *stack) {
-  if (call->result_kind == RESULT_UNWOUND || (int64_t)call->result > UINT32_MAX) return false;
-  VEC_EACH (frame, stack)
-    if ((uint32_t)hash_text(frame->symbol->linkage_name, 0) == call->callee) return true;
-  return false;
-}
-
-/* The test must have had its chance to free the block: it made each of its usual calls and ended as
- * usual, or the block comes from a call that failed and so handed nothing over. */
-static bool is_true_leak(const struct trial *trial, const frames_t *stack) {
-  const struct baseline *baseline = &trial->input->baselines[MODE_CHECKED];
-  const struct run *run = &trial->run;
-  if (baseline->leaks || run->calls.count > CALLS_MAX_EVENTS) return false;
-  if (trial->failed_call) return is_lost_by(trial->failed_call, stack);
-  if (run->calls.went_wrong) return false;
-  if (run->result.outcome != baseline->outcome || run->result.status != baseline->status)
-    return false;
-  VEC_EACH (usual, &baseline->results) {
-    uint32_t call = 1;
-    while (call <= run->calls.count && run->events[call - 1].site != usual->site)
-      call++;
-    if (call > run->calls.count) return false;
-  }
-  return true;
 }
 
 static const char *kind_of(const struct alarm *alarm, const frames_t *stack) {
@@ -176,7 +147,7 @@ static void judge_alarm(const struct trial *trial, const struct alarm *alarm, si
                 !is_ignored(trial, alarm, kind);
   /* To throw at bad input is a library's right; it is the test that did not catch. */
   if (trial->run.calls.count && (strcmp(kind, "uncaught-exception") == 0)) counts = false;
-  if (counts && (alarm->source != ALARM_LEAK || is_true_leak(trial, &stack))) {
+  if (counts) {
     struct finding finding = stack_finding(trial->workspace, &stack, place, kind, recursion);
     finding.message = message_of(trial, alarm, kind);
     if (displace_echo(trial, first, &finding, alarm))
@@ -195,29 +166,53 @@ static alarms_t run_checked(struct trial *trial, struct run_options options) {
 }
 
 /* The summary of calls describes a run's end, and UBSan lets a run go on. So when the test went
- * wrong, a second run that stops there shows which of the alarms came before, and what the
- * failed call has leaked. */
+ * wrong, a second run that stops there shows which of the alarms came before. */
+static void judge_before_going_wrong(struct trial *trial) {
+  size_t first = trial->suspects->count;
+  alarms_t alarms = run_checked(trial, (struct run_options){0});
+  trial->run.calls.went_wrong = 0;
+  VEC_EACH (alarm, &alarms)
+    judge_alarm(trial, alarm, first);
+  alarms_free(&alarms);
+}
+
+static void judge_leaks_in_calls(struct trial *trial, struct call_summary calls) {
+  uint32_t sound = calls.went_wrong ? calls.went_wrong : calls.count - (calls.in_call != 0);
+  if (!sound) return;
+  alarms_t leaks =
+      leaks_of_library(workspace_executor(trial->workspace), trial->input, trial->candidate, sound);
+  VEC_EACH (leak, &leaks)
+    judge_alarm(trial, leak, trial->suspects->count);
+  alarms_free(&leaks);
+}
+
+/* A program that is wholly under test may leave blocks behind when it gives up. */
+static bool ends_as_usual(const struct trial *trial) {
+  const struct baseline *baseline = &trial->input->baselines[MODE_CHECKED];
+  return trial->run.result.outcome == baseline->outcome &&
+         trial->run.result.status == baseline->status;
+}
+
 void verdict_check(const struct workspace *workspace, struct input *input,
                    const struct bytes *candidate, bool find_leaks, suspects_t *suspects) {
   struct trial trial = {workspace, input, candidate, .suspects = suspects};
   find_leaks &= !input->baselines[MODE_CHECKED].leaks &&
                 !settings_list_has(&workspace->settings->ignore, "leak");
-  uint32_t flags = find_leaks ? BATCH_FIND_LEAKS : 0;
   size_t first = suspects->count;
-  alarms_t alarms = run_checked(&trial, (struct run_options){.watch = true, .flags = flags});
-  VEC_EACH (alarm, &alarms)
-    judge_alarm(&trial, alarm, first);
+  alarms_t alarms = run_checked(
+      &trial, (struct run_options){.watch = true, .flags = find_leaks ? BATCH_FIND_LEAKS : 0});
+  struct call_summary calls = trial.run.calls;
+  bool may_leak = !calls.in_call && !outcome_is_normal(trial.run.result.outcome); /* not searched */
+  VEC_EACH (alarm, &alarms) {
+    may_leak |= alarm->source == ALARM_LEAK;
+    if (alarm->source != ALARM_LEAK || (!calls.count && ends_as_usual(&trial)))
+      judge_alarm(&trial, alarm, first);
+  }
   bool warned =
       suspects->count > first && alarms.count && alarms.items[0].source == ALARM_UNDEFINED;
   alarms_free(&alarms);
-  if (!trial.run.calls.went_wrong || !(warned || find_leaks)) return;
-  first = suspects->count;
-  alarms = run_checked(&trial, (struct run_options){.flags = flags});
-  trial.failed_call = event_of(&trial, trial.run.calls.went_wrong);
-  trial.run.calls.went_wrong = 0;
-  VEC_EACH (alarm, &alarms)
-    judge_alarm(&trial, alarm, first);
-  alarms_free(&alarms);
+  if (calls.went_wrong && warned) judge_before_going_wrong(&trial);
+  if (find_leaks && (may_leak || calls.went_wrong)) judge_leaks_in_calls(&trial, calls);
 }
 
 /* Stops the run at a limit, and gives its stack then. */

@@ -11,7 +11,7 @@
 
 enum crossing { CROSSING_NONE, CROSSING_CALL, CROSSING_FROM_CALLBACK };
 
-enum { MAX_PROBES = 64, WIPED_BYTES = 4096 };
+enum { MAX_PROBES = 64, WIPED_BYTES = 8192 };
 
 struct boundary boundary;
 EXPORTED THREAD_LOCAL bool __symsan_in_test;
@@ -28,9 +28,24 @@ static struct progress {
   uint64_t activity;
   uint32_t quiet_calls;
   bool called_once;
+  volatile uint64_t result; /* the last call's, so that a run can end before the test has stored it */
 } progress;
 
 
+
+__attribute__((weak)) int __lsan_do_recoverable_leak_check(void);
+
+/* The search for leaks reads the stack, where dead frames and the gaps in ours would keep pointers
+ * that the program has lost. Only assembly can give up the frame that it runs in. */
+void boundary_end_run(uintptr_t frame) {
+  if (!__lsan_do_recoverable_leak_check) run_end();
+  uintptr_t top = frame & ~(uintptr_t)15;
+  __asm__ volatile("mov %0, %%rsp; rep stosb; call *%1"
+                   :
+                   : "d"(top), "S"(run_end), "D"(top - WIPED_BYTES), "c"(WIPED_BYTES), "a"(0)
+                   : "memory");
+  __builtin_unreachable();
+}
 
 /* The site's kinds of result; null if it has none, and cannot or need not be added. */
 static uint32_t *kinds_of(struct call_results *results, uint32_t site, bool add) {
@@ -91,11 +106,14 @@ static void count_call(struct call_log *log, const uint64_t *arguments) {
 
 static void finish_call(uint32_t kind, uint64_t result) {
   struct call_log *log = boundary.log;
+  uintptr_t frame = call.frame;
   call.frame = 0;
   if (!log || !call.number) return; /* another thread began it before the run */
   log->summary.in_call = false;
   struct call_event *event = event_of(log, call.number);
   if (event) event->result_kind = kind, event->result = result;
+  progress.result = result;
+  if (log->rules.last_moment == 2 * call.number) boundary_end_run(frame);
   if (!is_known(log, call.site->id, kind)) go_wrong(log, call.number);
   if (log->rules.quiet_calls) {
     uint64_t activity = tracer_activity();
@@ -122,7 +140,8 @@ static void begin_call(const struct call_site *site, va_list list) {
   }
   if (!log) return;
   check_nulls(log, site->id, nulls);
-  if (!may_call(log, site)) run_end();
+  if (!may_call(log, site) || log->rules.last_moment == 2 * __symsan_call_count + 1)
+ boundary_end_run(call.frame);
   count_call(log, arguments);
   holders_search(arguments, site->pointers);
 }
@@ -131,32 +150,19 @@ EXPORTED uint32_t __symsan_call(const struct call_site *site, const void *target
   if (!__symsan_in_test || !library_has(site->callee, target)) return CROSSING_NONE;
   enum crossing crossing = call.frame ? CROSSING_FROM_CALLBACK : CROSSING_CALL;
   if (crossing == CROSSING_CALL) {
+    call.frame = HOOK_FRAME;
     va_list list;
     va_start(list, target);
     begin_call(site, list);
     va_end(list);
-    call.frame = HOOK_FRAME;
   }
   __symsan_in_test = false;
   return crossing;
 }
 
-__attribute__((weak)) int __lsan_do_recoverable_leak_check(void);
-
-/* The search for leaks may run where the library's frames were, and must not find their pointers.
- * This is in assembly because a C function has a frame of its own, whose padding would keep one. */
-static inline void wipe_dead_frames(void) {
-  size_t count = WIPED_BYTES;
-  __asm__ volatile("mov %%rsp, %%rdi; sub %%rcx, %%rdi; rep stosb"
-                   : "+c"(count)
-                   : "a"(0)
-                   : "rdi", "memory", "cc");
-}
-
 EXPORTED void __symsan_return(uint32_t crossing, uint64_t result) {
   if (crossing == CROSSING_NONE) return;
   __symsan_in_test = true;
-  if (__lsan_do_recoverable_leak_check) wipe_dead_frames();
   if (crossing == CROSSING_CALL && call.frame)
     finish_call(kind_of(call.site->result_type, result), result);
 }

@@ -26,11 +26,11 @@ void frames_end_run_with_case(void) {
 static void end_case(uintptr_t frame, uintptr_t outer_case, bool registered) {
   if (!run.ends_with_case) return;
   if (run.first_case && frame >= run.first_case) {
-    if (__symsan_call_count) run_end();
+    if (__symsan_call_count) boundary_end_run(HOOK_FRAME);
     run.first_case = outer_case;
   } else if (registered && !outer_case) {
     uint32_t reader = boundary.log->rules.reader;
-    if (reader && __symsan_call_count >= reader) run_end();
+    if (reader && __symsan_call_count >= reader) boundary_end_run(HOOK_FRAME);
   }
 }
 

@@ -12,6 +12,9 @@ extern struct boundary {
 /* In a hook, the address of its own return address: the frame of whatever its caller calls. */
 #define HOOK_FRAME ((uintptr_t)__builtin_frame_address(0) + sizeof(void *))
 
+/* Ends the run. Nothing on the stack below `frame` is needed any more. */
+_Noreturn void boundary_end_run(uintptr_t frame);
+
 /* Whether this thread is in a call from test code into the library, at any depth. */
 bool calls_under_way(void);
 /* Control is in test code above `frame`: a call that was made at or below it has been unwound. */
