@@ -68,6 +68,14 @@ bool git_revision(const char *root, struct revision *revision) {
   return found;
 }
 
+bool git_is_shallow(const char *root) {
+  struct bytes answer = {0};
+  free(git_run(root, &answer, "rev-parse", "--is-shallow-repository", NULL));
+  bool shallow = strcmp(bytes_text(&answer), "true") == 0;
+  bytes_free(&answer);
+  return shallow;
+}
+
 char *git_prefix(const char *root) {
   struct bytes prefix = bytes_copy("", 0);
   if (is_tracked(root)) free(git_run(root, &prefix, "rev-parse", "--show-prefix", NULL));

@@ -12,3 +12,5 @@ char *git_run(const char *root, struct bytes *output, ...) __attribute__((sentin
 bool git_revision(const char *root, struct revision *revision);
 /* Where `root` lies in its repository: "" or a path that ends in a slash. */
 char *git_prefix(const char *root);
+
+bool git_is_shallow(const char *root);

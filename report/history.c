@@ -172,10 +172,12 @@ static void find_ancestors(struct results *results, const struct history *histor
                        "--end-of-options", revision->commit, "--", NULL);
   for (char *rest = (char *)commits.data, *commit; (commit = text_take_line(&rest));)
     add_ancestor(results, find(history, commit));
-  if (!results->ancestors.count && history->lines.count > 1)
+  /* In a whole clone, having none is no fault: the commit was amended, rebased or is the oldest. */
+  if (!results->ancestors.count && history->lines.count > 1 &&
+      (said || git_is_shallow(results->root)))
     strings_addf(&results->warnings,
                  "no commit in " HISTORY_NAME " is known to be an ancestor of this one: %s",
-                 said ? said : "if the clone is shallow, fetch its whole history");
+                 text_or(said, "the clone is shallow; fetch its whole history"));
   bytes_free(&commits);
   free(said);
 }

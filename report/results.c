@@ -92,7 +92,8 @@ static const struct shape obstacle =
 
 #define THIS struct sample
 static const struct shape sample =
-    OBJECT(FIELD(seconds, &real_shape), FIELD(runs, &u64_shape), FIELD(directions, &u64_shape));
+    OBJECT(FIELD(seconds, &real_shape), FIELD(runs, &u64_shape), FIELD(directions, &u64_shape),
+           FIELD(findings, &u64_shape));
 const struct shape samples_shape = LIST(&sample);
 #undef THIS
 

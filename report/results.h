@@ -101,6 +101,7 @@ typedef VEC(struct obstacle) obstacles_t; /* worst first */
 struct sample {
   double seconds;
   uint64_t runs, directions;
+  uint64_t findings; /* confirmed ones; there is a sample for each rise */
 };
 
 struct stats {

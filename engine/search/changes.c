@@ -28,11 +28,11 @@ static void mark_functions(const site_list *entries, const line_numbers_t *lines
   }
 }
 
-bool *changes_mark_sites(const struct workspace *workspace, const struct changes *changes,
-                         uint32_t site_count) {
+enum nearness *changes_rate_sites(const struct workspace *workspace, const struct changes *changes,
+                                  uint32_t site_count) {
   /* Only an unoptimised flavour has an entry for every function. */
   const struct sites *unoptimised = workspace->sites[FLAVOUR_COUNTED];
-  struct table changed = {0};
+  struct table changed = {0}; /* files and functions */
   VEC_EACH (file, &changes->files) {
     site_list entries = {0};
     for (uint32_t i = 0; i < sites_count(unoptimised); i++) {
@@ -41,14 +41,18 @@ bool *changes_mark_sites(const struct workspace *workspace, const struct changes
           strcmp(workspace_shown_path(workspace, site->file), file->path) == 0)
         VEC_PUSH(&entries, site);
     }
+    if (entries.count) table_add(&changed, hash_text(entries.items[0]->file, 0));
     VEC_SORT(&entries, by_line);
     mark_functions(&entries, &file->lines, &changed);
     mark_functions(&entries, &file->cuts, &changed);
     VEC_FREE(&entries);
   }
-  bool *marks = xcalloc(site_count, sizeof *marks);
-  for (uint32_t i = 0; changed.count && i < site_count; i++)
-    marks[i] = table_get(&changed, function_key(sites_at(workspace->sites[FLAVOUR_EXPLORED], i)));
+  enum nearness *nearness = xcalloc(site_count, sizeof *nearness);
+  for (uint32_t i = 0; changed.count && i < site_count; i++) {
+    const struct site_info *site = sites_at(workspace->sites[FLAVOUR_EXPLORED], i);
+    if (table_get(&changed, hash_text(site->file, 0)))
+      nearness[i] = table_get(&changed, function_key(site)) ? NEAR_IN_FUNCTION : NEAR_IN_FILE;
+  }
   table_free(&changed);
-  return marks;
+  return nearness;
 }

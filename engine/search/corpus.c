@@ -4,12 +4,13 @@
 #include "engine/search/prices.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 enum { MAX_WAITING_STEPS = 1024, BORROW_ONE_IN = 6, TOURNAMENT = 48 };
 
 void corpus_init(struct corpus *corpus, const inputs_t *inputs, uint32_t site_count,
-                 bool *changed) {
-  *corpus = (struct corpus){.changed = changed,
+                 enum nearness *nearness) {
+  *corpus = (struct corpus){.nearness = nearness,
                             .knowledge = knowledge_create(site_count),
                             .cheapest = xcalloc(site_count, sizeof(struct entry *))};
   struct table families = {0};
@@ -47,7 +48,7 @@ void corpus_free(struct corpus *corpus) {
   VEC_FREE(&corpus->resistances);
   table_free(&corpus->resistance_of);
   free(corpus->cheapest);
-  free(corpus->changed);
+  free(corpus->nearness);
   knowledge_free(&corpus->knowledge);
 }
 
@@ -78,7 +79,8 @@ static double absorb_find(struct corpus *corpus, struct stock *stock, struct fin
   VEC_PUSH(&stock->family->entries, entry);
   VEC_EACH (hit, &find->hits) {
     if (hit->site >= corpus->knowledge.site_count) continue;
-    if (corpus->changed[hit->site]) entry->near_change = stock->near_change = true;
+    entry->nearness = MAX(entry->nearness, corpus->nearness[hit->site]);
+    stock->nearness = MAX(stock->nearness, entry->nearness);
     struct entry **cheapest = &corpus->cheapest[hit->site];
     if (*cheapest && price_of(*cheapest) <= price_of(entry)) continue;
     if (*cheapest) (*cheapest)->cheapest_at--;
@@ -136,7 +138,7 @@ static double merit_of(const struct entry *entry) {
   if (entry->is_step) return 0.5;
   double merit =
       1 + (entry->new_directions ? 6 : 0) + (entry->cheapest_at ? 4 + sqrt(entry->cheapest_at) : 0);
-  return entry->near_change ? CHANGE_FACTOR * merit : merit;
+  return merit * changes_favour(entry->nearness);
 }
 
 /* Of the untraced, the best for its price; among equals the latest, which is furthest along. */
@@ -217,7 +219,7 @@ struct resistance *corpus_next_resistance(struct corpus *corpus, const struct si
     double tried = 1.0 + resistance->insisted;
     double score = sqrt(site->counted ? 2.0 + site->behind : 1) / (tried * tried) /
                    sqrt(price_of(resistance->witness));
-    if (corpus->changed[resistance->site]) score *= CHANGE_FACTOR;
+    score *= changes_favour(corpus->nearness[resistance->site]);
     if (score > best_score) best = resistance, best_score = score;
   }
   return best;

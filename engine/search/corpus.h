@@ -7,10 +7,7 @@
 
 typedef VEC(struct entry *) entries_t;
 
-enum {
-  FAMILY_MAX_TOKENS = 512,
-  CHANGE_FACTOR = 32, /* how much more effort goes to what is near a change */
-};
+enum { FAMILY_MAX_TOKENS = 512 };
 
 /* What the inputs that are read by the same code have in common. */
 struct family {
@@ -27,7 +24,7 @@ struct stock {
   entries_t entries;
   entries_t untraced;           /* some of the entries, and steps */
   size_t step_count, promising; /* of the untraced: steps, and those with a new direction */
-  bool near_change;             /* one of its entries is */
+  enum nearness nearness;       /* that of its nearest entry */
 };
 
 /* A site that has resisted the cheap stages, with the cheapest entry that comes to it. */
@@ -40,7 +37,7 @@ struct resistance {
 struct corpus {
   struct knowledge knowledge;
   struct entry **cheapest; /* for each site */
-  bool *changed;           /* for each site; see changes.h */
+  enum nearness *nearness; /* for each site */
   VEC(struct stock) stocks;
   VEC(struct family *) families;
   entries_t all;
@@ -49,8 +46,9 @@ struct corpus {
   uint64_t directions, finds;
 };
 
-/* Takes `changed`. */
-void corpus_init(struct corpus *corpus, const inputs_t *inputs, uint32_t site_count, bool *changed);
+/* Takes `nearness`. */
+void corpus_init(struct corpus *corpus, const inputs_t *inputs, uint32_t site_count,
+                 enum nearness *nearness);
 void corpus_free(struct corpus *corpus);
 
 /* Takes over what a task found, and returns what that is worth: about 1 for a new direction. */

@@ -72,9 +72,8 @@ struct search {
 /* How fast the clock of a flight's arm runs. */
 static double pace_of(const struct search *search, const struct flight *flight) {
   double pace = sqrt((flight->arm->work + SLICE_WORK) / (flight->arm->yield + YIELD_FLOOR));
-  bool favoured =
-      flight->task.kind != TASK_INSIST && search->corpus->stocks.items[flight->line].near_change;
-  return favoured ? pace / CHANGE_FACTOR : pace;
+  if (flight->task.kind == TASK_INSIST) return pace;
+  return pace / changes_favour(search->corpus->stocks.items[flight->line].nearness);
 }
 
 static void run_task(void *context) {
@@ -271,9 +270,11 @@ static void show_progress(struct search *search) {
   VEC_EACH (suspect, &search->exploration->suspects)
     progress.findings += suspect->finding.status == FINDING_CONFIRMED;
   report_progress(&progress, stdout);
-  if (progress.fraction * MAX_SAMPLES >= (double)results->samples.count)
-    VEC_PUSH(&results->samples,
-             (struct sample){seconds, progress.runs, search->corpus->directions});
+  size_t count = results->samples.count;
+  if (progress.fraction * MAX_SAMPLES >= (double)count ||
+      progress.findings > results->samples.items[count - 1].findings)
+    VEC_PUSH(&results->samples, (struct sample){seconds, progress.runs, search->corpus->directions,
+                                                progress.findings});
 }
 
 /* Inputs that come near a change go first. */
@@ -283,8 +284,8 @@ static void note_seeding(struct search *search, const struct flight *flight) {
   if (!search->results->changes.files.count) return;
   struct arm *arms = search->lines[flight->line].arms;
   for (int kind = TASK_SOLVE; kind <= TASK_MUTATE; kind++)
-    arms[kind].clock =
-        search->corpus->stocks.items[flight->line].near_change ? 0 : fmax(arms[kind].clock, TURN);
+    arms[kind].clock = fmax(arms[kind].clock, TURN) /
+                       changes_favour(search->corpus->stocks.items[flight->line].nearness);
 }
 
 static void run_tasks(struct search *search) {
@@ -365,7 +366,7 @@ struct exploration search_run(const struct workspace *workspace, const inputs_t 
   struct exploration exploration = {0};
   uint32_t site_count = sites_count(workspace->sites[FLAVOUR_EXPLORED]);
   corpus_init(&exploration.corpus, inputs, site_count,
-              changes_mark_sites(workspace, &results->changes, site_count));
+              changes_rate_sites(workspace, &results->changes, site_count));
   struct search search = {.workspace = workspace,
                           .results = results,
                           .exploration = &exploration,

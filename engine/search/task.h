@@ -5,6 +5,7 @@
 #include "common/rng.h"
 #include "engine/execute/trace_copy.h"
 #include "engine/judge/verdict.h"
+#include "engine/search/changes.h"
 #include "engine/search/knowledge.h"
 #include "jigsaw/jigsaw.h"
 
@@ -32,9 +33,9 @@ struct entry {
   uint32_t new_directions; /* when it was found */
   uint32_t cheapest_at;    /* how many sites no cheaper entry passes */
   uint32_t traces;
-  uint64_t mutated; /* work spent on mutating it */
-  bool near_change; /* it enters a function that --diff shows changed */
-  bool is_step;     /* it is only to be traced, once */
+  uint64_t mutated;       /* work spent on mutating it */
+  enum nearness nearness; /* how near it comes to what --diff shows changed */
+  bool is_step;           /* it is only to be traced, once */
 };
 
 /* A candidate that took the program somewhere new in a fresh process. */
