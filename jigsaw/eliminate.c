@@ -175,8 +175,10 @@ static bool is_nearly_linear(const struct problem *problem) {
 }
 
 enum verdict stage_eliminate(struct problem *problem) {
-  if (!problem->effort && !is_nearly_linear(problem)) return VERDICT_UNKNOWN;
-  uint64_t deadline = problem_deadline(problem, BUDGET);
+  bool is_promising = is_nearly_linear(problem);
+  if (!problem->effort && !is_promising) return VERDICT_UNKNOWN;
+  uint64_t deadline =
+      problem_deadline(problem, problem->effort && is_promising ? 4 * BUDGET : BUDGET);
   struct system system;
   system.problem = problem;
   system.part_count = 0;

@@ -257,10 +257,29 @@ static void invert_arithmetic(const struct step *step) {
                                   : try_guess(step, side, false))
       return;
   }
-  if (has_choice)
-    shake(step, random_below(step, 2));
-  else
+  bool may_factor = step->node->op == OP_MUL && step->node->arg[0] != step->node->arg[1];
+  if (!has_choice)
     try_guess(step, first, true);
+  else if (!may_factor || !inverse_by_factoring(step->problem, step->goal))
+    shake(step, random_below(step, 2));
+}
+
+/* Sometimes shares the change between both operands. Changing one at a time circles around the
+ * solution of simultaneous conditions; this closes in on it. */
+static void invert_float_sum(const struct step *step) {
+  unsigned width = step->node->width;
+  double half =
+      (float_number(step->goal.value, width) - float_number(step->node->value, width)) / 2;
+  if (step->careful || !isfinite(half) || !can_change(step, 0) || !can_change(step, 1) ||
+      !random_below(step, 8)) {
+    invert_arithmetic(step);
+    return;
+  }
+  for (unsigned side = 0; side < 2; side++) {
+    double now = float_number(operand(step, side)->value, width);
+    want(step, side, float_bits(side && step->node->op == OP_FSUB ? now - half : now + half, width),
+         0);
+  }
 }
 
 static void invert_wide_division(const struct step *step) {
@@ -343,6 +362,10 @@ void inverse_step(struct problem *problem, struct goal goal, bool careful) {
   case OP_ADD: case OP_SUB: case OP_MUL:
     if (!inverse_of_sum(problem, goal, careful)) invert_arithmetic(&step);
     break;
+  case OP_UREM:
+    if (!inverse_of_remainder(problem, goal, careful)) invert_arithmetic(&step);
+    break;
+  case OP_FADD: case OP_FSUB: invert_float_sum(&step); break;
   default: invert_arithmetic(&step); break;
   }
   // clang-format on

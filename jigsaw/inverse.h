@@ -13,6 +13,11 @@ void inverse_step(struct problem *problem, struct goal goal, bool careful);
  */
 bool inverse_of_sum(struct problem *problem, struct goal goal, bool careful);
 
+/* Likewise for an unsigned remainder of a multiple, or of a value that has other remainders to
+ * keep; and for a product, by changing both its factors. */
+bool inverse_of_remainder(struct problem *problem, struct goal goal, bool careful);
+bool inverse_by_factoring(struct problem *problem, struct goal goal);
+
 /* A value for operand `side` of a multiplication, division or float operation that brings the
  * result to `result`, or close to it. */
 uint64_t inverse_guess(const struct graph *graph, const struct node *node, unsigned side,

@@ -116,8 +116,12 @@ uint32_t kernels_add(struct kernels *kernels, const struct node *nodes, label_t 
   return kernels->list.count - 1;
 }
 
-uint32_t kernels_run(struct kernels *kernels, uint32_t number, uint32_t lanes, uint32_t penalty,
-                     uint64_t *work) {
+#ifdef __clang__ /* its check of a call reads a signature before the code, which ours lacks */
+__attribute__((no_sanitize("function")))
+#endif
+uint32_t
+kernels_run(struct kernels *kernels, uint32_t number, uint32_t lanes, uint32_t penalty,
+            uint64_t *work) {
   const struct kernel *kernel = &kernels->list.items[number];
   struct known_shape *known = &kernels->known.items[kernel->known];
   const uint64_t *arguments = kernels->arguments.items + kernel->first;

@@ -3,7 +3,7 @@
  * node's facts hold for every solution, and no longer for every input. */
 #include "jigsaw/stages.h"
 
-enum { WORK_PER_NODE = 50, MAX_TURNS = 5, CASES_BUDGET = 30000 };
+enum { WORK_PER_NODE = 50, TURNS = 5, TURNS_PER_EFFORT = 24, CASES_BUDGET = 30000 };
 
 static void sweep(struct problem *problem, const struct atom *atom, struct byte_set *domain) {
   struct tabulation table;
@@ -166,7 +166,9 @@ static void narrow_ranges(struct problem *problem) {
   narrow_cases(problem);
   VEC_EACH (atom, &problem->atoms)
     learn(problem, atom->label, facts_exactly(atom->truth, 1));
-  for (int turn = 0; turn < MAX_TURNS && !problem->contradictory; turn++) {
+  /* Each turn can undo a round of a cipher. */
+  unsigned turns = TURNS + TURNS_PER_EFFORT * problem->effort;
+  for (unsigned turn = 0; turn < turns && !problem->contradictory; turn++) {
     narrow_backward(problem);
     if (turn && problem->last_change < problem->pass) break;
     problem->pass++;

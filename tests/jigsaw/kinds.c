@@ -5,7 +5,7 @@
 
 #include "jigsaw/bits.h"
 
-enum { SIZE = 64, SECRETS = 20, MAX_EFFORT = 4 };
+enum { SIZE = 64, SECRETS = 20, MAX_EFFORT = 3 };
 
 static uint8_t secret[SIZE];
 static struct rng rng;
@@ -115,6 +115,25 @@ static void two_remainders(void) {
   match(with(OP_UREM, word(0), 997));
 }
 
+static void modular_product(void) {
+  match(with(OP_UREM, times(unary(OP_ZEXT, word(0), 64), 48271), INT32_MAX));
+}
+
+static void two_factors(void) {
+  label_t a = unary(OP_ZEXT, input(0, 16), 64), b = unary(OP_ZEXT, input(2, 24), 64);
+  match(binary(OP_MUL, a, b));
+}
+
+static void cipher_rounds(void) {
+  label_t halves[2] = {word(0), word(1)};
+  for (unsigned round = 0; round < 16; round++) {
+    label_t x = halves[!(round % 2)];
+    label_t mixed = binary(OP_XOR, with(OP_ADD, with(OP_SHL, x, 4), round), with(OP_LSHR, x, 5));
+    halves[round % 2] = plus(halves[round % 2], binary(OP_XOR, mixed, with(OP_ADD, x, 0x9e3779b9)));
+  }
+  match(binary(OP_CONCAT, halves[0], halves[1]));
+}
+
 static label_t real(enum op op, label_t a, double b) {
   return with(op, a, float_bits(b, width_of(a)));
 }
@@ -128,6 +147,15 @@ static void floats(void) {
   label_t adjusted = real(OP_FSUB, real(OP_FDIV, input(0, 64), 7), 3.5);
   require(binary(OP_FLT, constant(float_bits(offset, 64), 64), adjusted));
   require(real(OP_FLT, adjusted, offset + 1e-6));
+}
+
+static void float_system(void) {
+  for (enum op op = OP_FADD; op <= OP_FSUB; op++) {
+    double low = (double)rng_below(&rng, 100000) / 10;
+    label_t result = binary(op, input(0, 64), input(8, 64));
+    require(binary(OP_FLT, constant(float_bits(low, 64), 64), result));
+    require(real(OP_FLT, result, low + 0.01));
+  }
 }
 
 static void float_polynomial(void) {
@@ -297,17 +325,32 @@ static void test_puzzle(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      PUZZLE(stored_checksum),    PUZZLE(constant_checksum),
-      PUZZLE(sum_of_bytes),       PUZZLE(linear_system),
-      PUZZLE(cycle_of_equations), PUZZLE(sum_and_difference),
-      PUZZLE(mixed_bits),         PUZZLE(shift_register),
-      PUZZLE(polynomial),         PUZZLE(quotient_and_remainder),
-      PUZZLE(two_remainders),     PUZZLE(floats),
-      PUZZLE(float_polynomial),   PUZZLE(decimal_fields),
-      PUZZLE(hexadecimal),        PUZZLE(numbers_of_any_length),
-      PUZZLE(substitution),       PUZZLE(population),
-      PUZZLE(wide_product),       PUZZLE(vector_mask),
-      PUZZLE(string_order),       PUZZLE(text_hash),
+      PUZZLE(stored_checksum),
+      PUZZLE(constant_checksum),
+      PUZZLE(sum_of_bytes),
+      PUZZLE(linear_system),
+      PUZZLE(cycle_of_equations),
+      PUZZLE(sum_and_difference),
+      PUZZLE(mixed_bits),
+      PUZZLE(shift_register),
+      PUZZLE(polynomial),
+      PUZZLE(quotient_and_remainder),
+      PUZZLE(two_remainders),
+      PUZZLE(modular_product),
+      PUZZLE(two_factors),
+      PUZZLE(cipher_rounds),
+      PUZZLE(floats),
+      PUZZLE(float_system),
+      PUZZLE(float_polynomial),
+      PUZZLE(decimal_fields),
+      PUZZLE(hexadecimal),
+      PUZZLE(numbers_of_any_length),
+      PUZZLE(substitution),
+      PUZZLE(population),
+      PUZZLE(wide_product),
+      PUZZLE(vector_mask),
+      PUZZLE(string_order),
+      PUZZLE(text_hash),
   };
   return cmocka_run_group_tests(tests, NULL, sketch_end);
 }
