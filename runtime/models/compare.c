@@ -44,6 +44,8 @@ static size_t readable(const struct comparison *job, struct text text) {
   if (!(job->manner & TO_ZERO)) return end;
   while (index + 1 < end && character_at(job, text, index))
     index++;
+  if (!character_at(job, text, index))
+    shadow_adopt_terminator((const uint8_t *)text.start + index * text.unit, text.unit);
   return index + 1;
 }
 
@@ -72,6 +74,8 @@ static struct term all_equal(const struct comparison *job) {
     }
     struct term equal = job->manner & IGNORES_CASE ? same_letter(a, b) : term_binary(OP_EQ, a, b);
     equalities += equal.label != 0;
+    /* No change of these bytes can help, but a text with the right start is nearer. */
+    if (is_constant(equal, 0) && !all.bits) record_option(all);
     all = term_and(all, equal);
     unsigned last = a.width - 8 * job->a.unit;
     if (job->manner & TO_ZERO && !(a.bits >> last) && !(b.bits >> last)) break;

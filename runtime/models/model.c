@@ -40,10 +40,3 @@ uint64_t give(uint64_t result, struct term term) {
   __symsan_thread.waiting = label ? 1U << SLOT_RESULT : 0;
   return result;
 }
-
-long input_offset_of(const void *address) {
-  cell_t cell = 0;
-  if (run_has_begun()) shadow_read(address, &cell, 1);
-  size_t offset = cell & ~CELL_INPUT;
-  return cell & CELL_INPUT && tracer.input[offset] == *(const uint8_t *)address ? (long)offset : -1;
-}

@@ -106,6 +106,3 @@ static inline struct term term_at(const void *address, unsigned size) {
 static inline void explain_at(const void *address, struct term term) {
   if (run_has_begun()) shadow_store(address, explained(read_bits(address, term.width / 8), term));
 }
-
-/* The offset in the input that this byte is a copy of, or -1. */
-long input_offset_of(const void *address);

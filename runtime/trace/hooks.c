@@ -59,6 +59,7 @@ EXPORTED void __symsan_store(const void *address, label_t at, uint32_t width, la
   unsigned size = (width + 7) / 8;
   if (at) address_access(address_term(address, at), constant(size, 64));
   if (label || shadow_any(address, size)) shadow_store(address, term_checked(label, bits, width));
+  if (at && !label && !bits) shadow_adopt_terminator(address, size);
 }
 
 EXPORTED label_t __symsan_update(const void *address, struct operation operation, uint64_t old,

@@ -160,6 +160,20 @@ void shadow_label_input(const void *address, size_t offset, size_t size) {
   shadow_clear((const uint8_t *)address + inside, size - inside);
 }
 
+long input_offset_of(const void *address) {
+  if (!tracer.trace || !shadow_has_label(address)) return -1;
+  cell_t cell = *cells_at(address);
+  return cell & CELL_INPUT && cell_value(cell) == *(const uint8_t *)address
+             ? (long)(cell & ~CELL_INPUT)
+             : -1;
+}
+
+void shadow_adopt_terminator(const void *address, unsigned size) {
+  if (tracer.length && tracer.labelled_size == tracer.length + size && (uintptr_t)address % PAGE &&
+      input_offset_of((const uint8_t *)address - 1) == (long)tracer.length - 1)
+    shadow_label_input(address, tracer.length, size);
+}
+
 struct term shadow_load(const void *address, unsigned size, uint64_t bits) {
   if (!shadow_any(address, size)) return constant(bits, 8 * size);
   cell_t cells[8] = {0};

@@ -27,7 +27,7 @@ static inline bool shadow_has_label(const void *address) {
   return __symsan_shadow.flags[(uintptr_t)address & __symsan_shadow.mask];
 }
 
-/* The rest may be called only once the run has begun. */
+/* The rest, but for input_offset_of, may be called only once the run has begun. */
 bool shadow_any(const void *address, size_t size) SHARED(shadow_any);
 void shadow_read(const void *address, cell_t *cells, size_t size) SHARED(shadow_read);
 void shadow_write(const void *address, const cell_t *cells, size_t size);
@@ -35,6 +35,13 @@ void shadow_clear(const void *address, size_t size) SHARED(shadow_clear);
 /* The two ranges may overlap. */
 void shadow_copy(const void *to, const void *from, size_t size) SHARED(shadow_copy);
 void shadow_label_input(const void *address, size_t offset, size_t size) SHARED(shadow_label_input);
+
+/* The offset in the input that this byte is a copy of, or -1. */
+long input_offset_of(const void *address) SHARED(input_offset_of);
+
+/* There is a zero character here. If it ends a copy of a terminated input, it becomes that input's
+ * terminator, so that the solver can ask for the copy to be longer. */
+void shadow_adopt_terminator(const void *address, unsigned size) SHARED(shadow_adopt_terminator);
 
 /* The term of `size` bytes that hold `bits`, or did when the program read them. */
 struct term shadow_load(const void *address, unsigned size, uint64_t bits) SHARED(shadow_load);
