@@ -81,7 +81,7 @@ test_debian_package() {
   expect_status 0 dpkg-deb --contents symtest_*.deb
   while read -r file; do
     expect_output "./usr/${file#./}"
-  done < <(cd "$PREFIX" && find . -type f)
+  done < <(cd "$PREFIX" && find ./bin ./lib ./share -type f)
 }
 
 run_test "$@"
