@@ -63,6 +63,8 @@ static inline struct term pointer_argument(struct call call, unsigned slot, cons
 
 static inline struct term word(uint64_t bits) { return constant(bits, 64); }
 
+static inline uint64_t bits_of_double(double number) { return read_bits(&number, sizeof number); }
+
 /* The real result, with the label of the term that should explain it. */
 static inline struct term explained(uint64_t bits, struct term term) {
   return term_checked(term.label, bits & width_mask(term.width), term.width);

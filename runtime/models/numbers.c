@@ -109,8 +109,6 @@ struct term integer_value(struct numeral numeral, int base, struct term *end) {
   return is_constant(minus, 1) ? negative : term_select(minus, negative, value_from(&digits, 0));
 }
 
-static uint64_t bits_of_double(double number) { return read_bits(&number, sizeof number); }
-
 static struct term scale(struct term mantissa, long power) {
   double factor = 1;
   for (long i = 0; i < power || i < -power; i++)

@@ -1,14 +1,16 @@
 /* The printf family. Every format is frozen. Where the output goes to memory the format is walked
  * again, and strings, characters and the digits of integers get labels. */
 #include "runtime/models/directive.h"
+#include "runtime/models/streams.h"
 #include "runtime/models/text.h"
 #include "runtime/trace/calls.h"
 #include "runtime/trace/tracer.h"
 
+#include <errno.h>
 #include <stdarg.h>
-#include <stdio.h>
+#include <unistd.h>
 
-enum { MAX_DIRECTIVE = 32 };
+enum { MAX_DIRECTIVE = 32, MAX_SPOOLED = 4096 };
 
 struct printing {
   char *output;
@@ -143,6 +145,23 @@ static int printing_end(struct printing *job, const char *format, char *output, 
   return give_int(result, length);
 }
 
+/* What went to a file that may be read back is printed once more, into memory. */
+static int printing_end_in(FILE *stream, struct printing *job, const char *format, int result) {
+  if (!run_has_begun() || result <= 0 || result >= MAX_SPOOLED || !stream ||
+      stream->_fileno <= STDERR_FILENO)
+    return result;
+  char text[MAX_SPOOLED];
+  struct variadic arguments = job->arguments;
+  int saved_errno = errno;
+  if (REAL_AS(vsnprintf, "vsnprintf")(text, sizeof text, format, (void *)&arguments) == result) {
+    printing_end(job, format, text, sizeof text, result);
+    stream_wrote(stream, text, result);
+    shadow_clear(text, result);
+  }
+  errno = saved_errno;
+  return result;
+}
+
 /* In these macros FIXED is the parameters before the format, and PASSED the same as arguments. */
 #define LIST(...) __VA_ARGS__
 
@@ -164,10 +183,10 @@ static int printing_end(struct printing *job, const char *format, char *output, 
   }                                                                                                \
   MODEL_VARIADIC(name, with_list, slots, FIXED, PASSED)
 
-#define MODEL_TO_FILE(name, with_list, slots, FIXED, PASSED)                                       \
+#define MODEL_TO_FILE(name, with_list, slots, FIXED, PASSED, stream)                               \
   MODEL(int, with_list, LIST FIXED const char *format, va_list arguments) {                        \
-    printing_begin(format, arguments);                                                             \
-    return REAL(with_list)(LIST PASSED format, arguments);                                         \
+    struct printing job = printing_begin(format, arguments);                                       \
+    return printing_end_in(stream, &job, format, REAL(with_list)(LIST PASSED format, arguments));  \
   }                                                                                                \
   MODEL_VARIADIC(name, with_list, slots, FIXED, PASSED)
 
@@ -181,10 +200,10 @@ MODEL_TO_MEMORY(__snprintf_chk, __vsnprintf_chk, 5, (char *to, size_t room, int 
                 (to, room, level, size,), to, room)
 MODEL_TO_MEMORY(__asprintf_chk, __vasprintf_chk, 3, (char **to, int level,), (to, level,), *to,
                 (size_t)result + 1)
-MODEL_TO_FILE(printf, vprintf, 1, (), ())
-MODEL_TO_FILE(fprintf, vfprintf, 2, (FILE *to,), (to,))
-MODEL_TO_FILE(dprintf, vdprintf, 2, (int to,), (to,))
-MODEL_TO_FILE(__printf_chk, __vprintf_chk, 2, (int level,), (level,))
-MODEL_TO_FILE(__fprintf_chk, __vfprintf_chk, 3, (FILE *to, int level,), (to, level,))
-MODEL_TO_FILE(__dprintf_chk, __vdprintf_chk, 3, (int to, int level,), (to, level,))
+MODEL_TO_FILE(printf, vprintf, 1, (), (), NULL)
+MODEL_TO_FILE(fprintf, vfprintf, 2, (FILE *to,), (to,), to)
+MODEL_TO_FILE(dprintf, vdprintf, 2, (int to,), (to,), NULL)
+MODEL_TO_FILE(__printf_chk, __vprintf_chk, 2, (int level,), (level,), NULL)
+MODEL_TO_FILE(__fprintf_chk, __vfprintf_chk, 3, (FILE *to, int level,), (to, level,), to)
+MODEL_TO_FILE(__dprintf_chk, __vdprintf_chk, 3, (int to, int level,), (to, level,), NULL)
 // clang-format on

@@ -108,16 +108,16 @@ static int scan_string(string_scanner *real, const char *text, const char *forma
 static int scan_stream(stream_scanner *real, FILE *stream, const char *format, va_list targets) {
   take_call();
   tracer_freeze(format, FREEZE_FORMAT);
-  struct reading reading = reading_begin(stream);
+  struct origin origin = reading_begin(stream);
   va_list again;
   va_copy(again, targets);
   int result = real(stream, format, targets), saved_errno = errno;
   char text[MAX_SCANNED];
-  if (reading_text(&reading, text, sizeof text)) {
+  if (reading_text(&origin, text, sizeof text)) {
     label_scan(text, format, again);
     shadow_clear(text, sizeof text);
   }
-  reading_end(&reading);
+  reading_end(stream, &origin);
   va_end(again);
   errno = saved_errno;
   return result;

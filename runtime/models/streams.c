@@ -2,7 +2,6 @@
  * stream's buffer, so each model leaves that buffer labelled. */
 #include "runtime/models/streams.h"
 
-#include "runtime/models/files.h"
 #include "runtime/models/text.h"
 
 #include <errno.h>
@@ -41,25 +40,26 @@ MODEL(int, fclose, FILE *stream) {
   return REAL(fclose)(stream);
 }
 
-static long position_of(FILE *stream) {
+long stream_position(FILE *stream) {
   int saved_errno = errno;
   long position = REAL_AS(ftell, "ftell")(stream);
   errno = saved_errno;
   return position;
 }
 
-static bool is_input(const struct reading *reading) {
-  return reading->position >= 0 && !reading->memory;
-}
-
-static struct reading locate(FILE *stream) {
-  if (!run_has_begun()) return (struct reading){stream, -1, NULL, 0};
+static struct origin locate(FILE *stream) {
+  if (!run_has_begun()) return no_origin();
+  struct origin origin = origin_of(stream->_fileno);
   for (const struct memory_stream *open = memory_streams; open < memory_streams + MEMORY_STREAMS;
        open++)
-    if (open->stream == stream)
-      return (struct reading){stream, position_of(stream), open->memory, open->size};
-  return (struct reading){stream, is_input_file(stream->_fileno) ? position_of(stream) : -1, NULL,
-                          tracer.length};
+    if (open->stream == stream) origin = (struct origin){0, open->memory, open->size, NULL};
+  if (origin.position >= 0) origin.position = stream_position(stream);
+  return origin;
+}
+
+static bool reads_input(FILE *stream) {
+  struct origin origin = origin_of(stream->_fileno);
+  return is_input(&origin);
 }
 
 static void pin_pending_line(void) {
@@ -67,32 +67,22 @@ static void pin_pending_line(void) {
   latest.pending.label = 0;
 }
 
-struct reading reading_begin(FILE *stream) {
-  struct reading reading = locate(stream);
-  if (reading.position >= 0) pin_pending_line();
-  if (is_input(&reading)) latest.sought_end = false;
-  return reading;
+struct origin reading_begin(FILE *stream) {
+  struct origin origin = locate(stream);
+  if (origin.position >= 0) pin_pending_line();
+  if (is_input(&origin)) latest.sought_end = false;
+  return origin;
 }
 
-/* These bytes are the stream's, from `position`. */
-static void label_bytes(const struct reading *reading, const void *to, long position, size_t size) {
-  if (reading->position < 0 || position < 0)
-    clear_labels(to, size);
-  else if (reading->memory)
-    shadow_copy(to, reading->memory + position, size);
-  else
-    shadow_label_input(to, position, size);
-}
-
-bool reading_text(const struct reading *reading, char *text, size_t room) {
-  if (reading->position < 0 || (size_t)reading->position > reading->size) return false;
-  const char *source = reading->memory ? reading->memory : (const char *)tracer.input;
-  size_t size = smaller(room - 1, reading->size - reading->position);
+bool reading_text(const struct origin *origin, char *text, size_t room) {
+  if (origin->position < 0 || (size_t)origin->position > origin->size) return false;
+  const char *source = origin->memory ? origin->memory : (const char *)tracer.input;
+  size_t size = smaller(room - 1, origin->size - origin->position);
   for (size_t i = 0; i < size; i++)
-    text[i] = source[reading->position + i];
+    text[i] = source[origin->position + i];
   text[size] = 0;
   shadow_clear(text + size, 1);
-  label_bytes(reading, text, reading->position, size);
+  origin_label(origin, text, origin->position, size);
   return true;
 }
 
@@ -104,27 +94,26 @@ static void note_whether_present(size_t offset) {
     record_branch(BRANCH_IF, site, term_with(OP_ULE, term_length(), offset));
 }
 
-void reading_end(const struct reading *reading) {
-  FILE *stream = reading->stream;
+void reading_end(FILE *stream, const struct origin *origin) {
   const char *base = stream->_IO_read_base, *end = stream->_IO_read_end;
-  if (reading->position < 0 || stream->_flags & IN_BACKUP || base == end) return;
-  long first = position_of(stream) - (stream->_IO_read_ptr - base);
+  if (origin->position < 0 || stream->_flags & IN_BACKUP || base == end) return;
+  long first = stream_position(stream) - (stream->_IO_read_ptr - base);
   if (input_offset_of(base) != first || input_offset_of(end - 1) != first + (end - 1 - base))
-    label_bytes(reading, base, first, end - base);
+    origin_label(origin, base, first, end - base);
 }
 
-static size_t after_fread(struct call call, const struct reading *reading, unsigned size_slot,
-                          void *to, size_t size, size_t count, size_t result) {
+static size_t after_fread(struct call call, FILE *stream, const struct origin *origin,
+                          unsigned size_slot, void *to, size_t size, size_t count, size_t result) {
   if (!run_has_begun() || !size) return result;
   struct term items = size_argument(call, size_slot + 1, count);
   struct term each = size_argument(call, size_slot, size),
               wanted = term_binary(OP_MUL, each, items);
-  struct term got = is_input(reading) ? bytes_read(reading->position, wanted) : word(result * size);
+  struct term got = is_input(origin) ? bytes_read(origin->position, wanted) : word(result * size);
   note_access(pointer_argument(call, 0, to), got);
-  if (reading->position + wanted.bits < reading->size) record_value(wanted);
-  if (is_input(reading)) latest.wanted_end = reading->position + wanted.bits;
-  label_bytes(reading, to, reading->position, got.bits);
-  reading_end(reading);
+  if (origin->position + wanted.bits < origin->size) record_value(wanted);
+  if (is_input(origin)) latest.wanted_end = origin->position + wanted.bits;
+  origin_label(origin, to, origin->position, got.bits);
+  reading_end(stream, origin);
   return give(result, count == 1 && !items.label
                           ? term_resize(term_binary(OP_EQ, got, wanted), 64, false)
                           : term_binary(OP_UDIV, got, each));
@@ -133,13 +122,14 @@ static size_t after_fread(struct call call, const struct reading *reading, unsig
 #define MODEL_FREAD(name)                                                                          \
   MODEL(size_t, name, void *to, size_t size, size_t count, FILE *stream) {                         \
     struct call call = take_call();                                                                \
-    struct reading reading = reading_begin(stream);                                                \
-    return after_fread(call, &reading, 1, to, size, count, REAL(name)(to, size, count, stream));   \
+    struct origin origin = reading_begin(stream);                                                  \
+    return after_fread(call, stream, &origin, 1, to, size, count,                                  \
+                       REAL(name)(to, size, count, stream));                                       \
   }                                                                                                \
   MODEL(size_t, __##name##_chk, void *to, size_t room, size_t size, size_t count, FILE *stream) {  \
     struct call call = take_call();                                                                \
-    struct reading reading = reading_begin(stream);                                                \
-    return after_fread(call, &reading, 2, to, size, count,                                         \
+    struct origin origin = reading_begin(stream);                                                  \
+    return after_fread(call, stream, &origin, 2, to, size, count,                                  \
                        REAL(__##name##_chk)(to, room, size, count, stream));                       \
   }
 
@@ -151,11 +141,11 @@ static int read_character(int (*real)(FILE *), FILE *stream, bool consumes) {
   take_call();
   if (!run_has_begun()) return real(stream);
   bool refills = stream->_IO_read_ptr >= stream->_IO_read_end;
-  struct reading reading = refills ? reading_begin(stream) : (struct reading){stream, -1, NULL, 0};
+  struct origin origin = refills ? reading_begin(stream) : no_origin();
   int result = real(stream);
-  reading_end(&reading);
+  reading_end(stream, &origin);
   if (result == EOF) {
-    if (is_input(&reading)) note_whether_present(reading.position);
+    if (is_input(&origin)) note_whether_present(origin.position);
     return result;
   }
   const char *place = stream->_IO_read_ptr - consumes;
@@ -191,44 +181,42 @@ MODEL(int, ungetc, int character, FILE *stream) {
 
 /* Labels a line of `size` bytes, and returns that size. The stream's buffer holds what follows the
  * line too, which lets the solver ask for a longer one. */
-static struct term after_line(const struct reading *reading, char *line, size_t size,
+static struct term after_line(FILE *stream, const struct origin *origin, char *line, size_t size,
                               int delimiter) {
-  FILE *stream = reading->stream;
   if (!run_has_begun()) return word(size);
   if (size) {
-    label_bytes(reading, line, reading->position, size);
+    origin_label(origin, line, origin->position, size);
     shadow_clear(line + size, 1);
   }
-  reading_end(reading);
+  reading_end(stream, origin);
   bool met_end = stream->_flags & _IO_EOF_SEEN;
-  if (is_input(reading)) note_whether_present(reading->position + (met_end ? size : 0));
-  if (reading->position < 0) return word(size);
+  if (is_input(origin)) note_whether_present(origin->position + (met_end ? size : 0));
+  if (origin->position < 0) return word(size);
   if ((size_t)(stream->_IO_read_ptr - stream->_IO_read_base) >= size)
     line = stream->_IO_read_ptr - size;
-  bool is_last = reading->position + size == reading->size;
-  struct term otherwise = is_last && is_input(reading) ? position_from_end(size) : word(size);
+  bool is_last = origin->position + size == origin->size;
+  struct term otherwise = is_last && is_input(origin) ? position_from_end(size) : word(size);
   return latest.pending = line_length(line, size, delimiter, is_last, otherwise);
 }
 
-static char *after_fgets(const struct reading *reading, char *line) {
-  size_t size = !line ? 0
-                : reading->position < 0
-                    ? real_strlen(line)
-                    : (size_t)(position_of(reading->stream) - reading->position);
-  after_line(reading, line, size, '\n');
+static char *after_fgets(FILE *stream, const struct origin *origin, char *line) {
+  size_t size = !line                  ? 0
+                : origin->position < 0 ? real_strlen(line)
+                                       : (size_t)(stream_position(stream) - origin->position);
+  after_line(stream, origin, line, size, '\n');
   return line;
 }
 
 #define MODEL_FGETS(name)                                                                          \
   MODEL(char *, name, char *to, int size, FILE *stream) {                                          \
     take_call();                                                                                   \
-    struct reading reading = reading_begin(stream);                                                \
-    return after_fgets(&reading, REAL(name)(to, size, stream));                                    \
+    struct origin origin = reading_begin(stream);                                                  \
+    return after_fgets(stream, &origin, REAL(name)(to, size, stream));                             \
   }                                                                                                \
   MODEL(char *, __##name##_chk, char *to, size_t room, int size, FILE *stream) {                   \
     take_call();                                                                                   \
-    struct reading reading = reading_begin(stream);                                                \
-    return after_fgets(&reading, REAL(__##name##_chk)(to, room, size, stream));                    \
+    struct origin origin = reading_begin(stream);                                                  \
+    return after_fgets(stream, &origin, REAL(__##name##_chk)(to, room, size, stream));             \
   }
 
 MODEL_FGETS(fgets)
@@ -236,9 +224,10 @@ MODEL_FGETS(fgets_unlocked)
 
 MODEL(ssize_t, getdelim, char **line, size_t *room, int delimiter, FILE *stream) {
   take_call();
-  struct reading reading = reading_begin(stream);
+  struct origin origin = reading_begin(stream);
   ssize_t size = REAL(getdelim)(line, room, delimiter, stream);
-  return give(size, after_line(&reading, size < 0 ? NULL : *line, size < 0 ? 0 : size, delimiter));
+  return give(size,
+              after_line(stream, &origin, size < 0 ? NULL : *line, size < 0 ? 0 : size, delimiter));
 }
 
 MODEL(ssize_t, __getdelim, char **line, size_t *room, int delimiter, FILE *stream) {
@@ -251,9 +240,9 @@ MODEL(ssize_t, getline, char **line, size_t *room, FILE *stream) {
 
 /* A seek may fill the buffer. */
 static int after_seek(FILE *stream, bool from_end, int result) {
-  struct reading reading = locate(stream);
-  if (is_input(&reading)) latest.sought_end = from_end;
-  reading_end(&reading);
+  struct origin origin = locate(stream);
+  if (is_input(&origin)) latest.sought_end = from_end;
+  reading_end(stream, &origin);
   return result;
 }
 
@@ -265,7 +254,7 @@ static int after_seek(FILE *stream, bool from_end, int result) {
   MODEL(long, tell, FILE *stream) {                                                                \
     take_call();                                                                                   \
     long position = REAL(tell)(stream);                                                            \
-    if (position < 0 || !latest.sought_end || !is_input_file(stream->_fileno)) return position;    \
+    if (position < 0 || !latest.sought_end || !reads_input(stream)) return position;               \
     return give(position, position_from_end(position));                                            \
   }
 
@@ -291,7 +280,7 @@ MODEL(void, rewind, FILE *stream) {
 MODEL(int, feof, FILE *stream) {
   take_call();
   int result = REAL(feof)(stream);
-  if (!latest.wanted_end || !is_input_file(stream->_fileno)) return result;
+  if (!latest.wanted_end || !reads_input(stream)) return result;
   struct term fell_short = term_with(OP_ULT, term_length(), latest.wanted_end);
   return fell_short.bits == (uint64_t)result ? give_int(result, term_resize(fell_short, 32, false))
                                              : result;

@@ -1,23 +1,21 @@
-/* One read from a FILE whose bytes may have labels: the input's file, or memory given to fmemopen.
- */
+/* stdio's streams, as the models of other families need them. */
 #pragma once
 
-#include "runtime/models/model.h"
+#include "runtime/models/files.h"
 
 #include <stdio.h>
 
-struct reading {
-  FILE *stream;
-  long position;      /* where the read starts; -1 if the stream has no labels */
-  const char *memory; /* null for the input's file */
-  size_t size;        /* of all that the stream reads from */
-};
+/* -1 for a pipe. */
+long stream_position(FILE *stream);
 
-struct reading reading_begin(FILE *stream);
+/* These two go around each read. Besides files, memory given to fmemopen has labels. The second
+ * labels the stream's buffer, which the read may have refilled. */
+struct origin reading_begin(FILE *stream);
+void reading_end(FILE *stream, const struct origin *origin);
 
 /* Copies what lay ahead when the read began, with its labels and a terminator. False if the stream
  * has no labels. */
-bool reading_text(const struct reading *reading, char *text, size_t room);
+bool reading_text(const struct origin *origin, char *text, size_t room);
 
-/* Labels the stream's buffer, which the read may have refilled. */
-void reading_end(const struct reading *reading);
+/* These bytes have just been written to the stream. */
+void stream_wrote(FILE *stream, const void *bytes, size_t size);

@@ -91,6 +91,14 @@ static struct term shift_without_overflow(struct term a, struct term count) {
   return shift(OP_SHL, a, count);
 }
 
+/* The optimiser writes `x < 0 ? -x : x` like this. */
+static struct term absolute(struct term a) {
+  if (a.width >= 32 && faults_wanted())
+    record_fault(FAULT_OVERFLOW, term_with(OP_EQ, a, sign_bit(a)));
+  struct term negated = term_negate(a);
+  return term_select(term_is_negative(a), negated, a);
+}
+
 static struct term reverse(struct term a, unsigned unit) {
   struct term reversed = term_extract(a, 0, unit);
   for (unsigned low = unit; low < a.width; low += unit)
@@ -176,7 +184,7 @@ struct term operate(struct operation operation, struct term a, struct term b, st
   case DO_SHL: return shift(OP_SHL, a, b);
   case DO_LSHR: return shift(OP_LSHR, a, b);
   case DO_ASHR: return shift(OP_ASHR, a, b);
-  case DO_ABS: b = term_negate(a); return term_select(term_is_negative(a), b, a);
+  case DO_ABS: return absolute(a);
   case DO_SMIN: case DO_SMAX: return pick(OP_SLT, code == DO_SMIN, a, b);
   case DO_UMIN: case DO_UMAX: return pick(OP_ULT, code == DO_UMIN, a, b);
   case DO_SCMP: return three_way(OP_SLT, a, b, width);

@@ -9,7 +9,7 @@ struct term operate(struct operation operation, struct term a, struct term b, st
 
 /* The same, for the operations that floats.c spells. */
 struct term operate_on_floats(struct operation operation, struct term a, struct term b,
-                              struct term c);
+                              struct term c) SHARED(operate_on_floats);
 
 /* The bit of one of the DO_*_OVERFLOWS. */
 struct term overflows(enum operation_code code, struct term a, struct term b);

@@ -27,7 +27,7 @@ extern EXPORTED THREAD_LOCAL struct thread_state __symsan_thread;
 
 /* Zeroed address space that costs nothing until it is touched; null if there is none. The tracer's
  * tables live there, so that they add nothing to what an untraced run has to restore. */
-void *reserve_pages(size_t size);
+void *reserve_pages(size_t size) SHARED(reserve_pages);
 
 static inline uint64_t smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static inline uint64_t larger(uint64_t a, uint64_t b) { return a > b ? a : b; }
