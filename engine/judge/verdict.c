@@ -29,12 +29,20 @@ static bool is_after_reader(const struct trial *trial) {
          (!current || current->site != trial->input->baselines[MODE_CHECKED].reader_site);
 }
 
+/* A literal's buffer with room to spare is also for output, and was made to fit the original's. */
+static bool overfills_spare_room(const struct trial *trial, const struct alarm *alarm) {
+  struct input_shape shape = trial->input->shape;
+  uint64_t size = alarm->object_end - alarm->object_start;
+  return shape.kind == INPUT_LITERAL && strstr(alarm->message, "write") &&
+         (shape.max_size || size > trial->candidate->size + shape.element_size);
+}
+
 static bool overruns_tests_object(const struct trial *trial, const struct alarm *alarm) {
   if (!strstr(alarm->kind, "overflow") && !strstr(alarm->kind, "underflow") &&
       strcmp(alarm->kind, "unknown-crash") != 0)
     return false;
   const struct call_summary *calls = &trial->run.calls;
-  for (uint32_t i = 0; i < calls->holder_count; i++)
+  for (uint32_t i = 0; i < calls->holder_count && !overfills_spare_room(trial, alarm); i++)
     if (calls->holders[i] >= alarm->object_start && calls->holders[i] <= alarm->object_end &&
         (calls->holders[i] < alarm->object_end || alarm->object_end - alarm->object_start <= 1))
       return false;

@@ -11,7 +11,11 @@
 
 enum crossing { CROSSING_NONE, CROSSING_CALL, CROSSING_FROM_CALLBACK };
 
-enum { MAX_PROBES = 64, WIPED_BYTES = 8192 };
+enum {
+  MAX_PROBES = 64,
+  WIPED_BYTES = 8192,
+  NULL_PAGE_BYTES = 4096, /* the address of a field of a null struct is as good as null */
+};
 
 struct boundary boundary;
 EXPORTED THREAD_LOCAL bool __symsan_in_test;
@@ -136,7 +140,7 @@ static void begin_call(const struct call_site *site, va_list list) {
   call.number = 0;
   for (unsigned i = 0; i < site->argument_count; i++) {
     arguments[i] = va_arg(list, uint64_t);
-    nulls |= (!arguments[i] << i) & site->pointers;
+    nulls |= ((arguments[i] < NULL_PAGE_BYTES) << i) & site->pointers;
   }
   if (!log) return;
   check_nulls(log, site->id, nulls);
