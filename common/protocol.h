@@ -9,6 +9,7 @@
 #pragma once
 
 #include "common/calls.h"
+#include "common/details.h"
 #include "common/input.h"
 #include "common/module.h"
 #include "common/trace.h"
@@ -128,6 +129,7 @@ enum batch_flag {
   BATCH_DUMP_COVERAGE = 4, /* write gcov's data below SCRATCH/cases */
   BATCH_FIND_LEAKS = 8,
   BATCH_ABORT_AT_LIMIT = 16, /* past a limit, abort instead of being killed, to show the stack */
+  BATCH_KEEP_DETAILS = 32,   /* fill in `details`; not in place */
 };
 
 enum { BATCH_MAX_RUNS = 512, BATCH_MAX_BYTES = INPUT_MAX_BYTES + (1 << 16), BATCH_PADDING = 8 };
@@ -159,4 +161,5 @@ struct control {
   struct hit hits[MAX_SITES];
   uint8_t seen[MAX_SITES];
   struct trace trace;
+  struct detail_log details;
 };

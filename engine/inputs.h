@@ -19,6 +19,7 @@ struct invocation {
   struct bytes standard_input;
   VEC(struct recorded_file) files;
   const char *refusal; /* why none of its inputs can be explored; or null */
+  bool keeps_output;   /* for walk_finish */
 };
 
 /* The ways to run a program. */

@@ -33,7 +33,9 @@ static bool is_set(const json_t *value) {
 
 /* Markdown takes character references too, and never as markup. */
 static void append_escaped(const struct renderer *renderer, const char *text) {
-  const char *special = renderer->markup == MARKUP_HTML ? "<>&\"'" : "<>&\\`*_[]|~$\n";
+  static const char *const specials[] = {
+      [MARKUP_HTML] = "<>&\"'", [MARKUP_MARKDOWN] = "<>&\\`*_[]|~$\n", [MARKUP_CODE] = ""};
+  const char *special = specials[renderer->markup];
   for (const char *c = text; c && *c; c++) {
     bool within_word = *c == '_' && c > text && isalnum((uint8_t)c[-1]) && isalnum((uint8_t)c[1]);
     if (strchr(special, *c) && !within_word)

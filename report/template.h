@@ -6,14 +6,15 @@
  *   {{^name}}...{{/name}}  once if it is not: missing, null, false, "" or an empty list
  *
  * A name is looked for in the enclosing items, from the inside out. A section's tag that has a line
- * to itself takes the newline with it. There is no way to put in text unescaped. */
+ * to itself takes the newline with it. Only MARKUP_CODE leaves text as it is: there, each member
+ * must already be spelled in the language of its place. */
 #pragma once
 
 #include "common/bytes.h"
 
 #include <jansson.h>
 
-enum markup { MARKUP_HTML, MARKUP_MARKDOWN };
+enum markup { MARKUP_HTML, MARKUP_MARKDOWN, MARKUP_CODE };
 
 /* Each returns null or a message, as in report.h. */
 char *template_read(const char *name, struct bytes *text);

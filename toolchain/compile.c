@@ -2,6 +2,7 @@
 #include "toolchain/compile.h"
 
 #include "common/files.h"
+#include "common/recipe.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -100,6 +101,14 @@ static char *default_object_name(const struct argument *source) {
   return xformat("%.*s.o", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
 }
 
+/* Follows the project's flags, which are all that `words` holds. */
+static void add_recipe(const char *output, strings_t *words) {
+  char *recipe = recipe_encode(output, words);
+  add_frontend_word(words, "-dwarf-debug-flags", "");
+  add_frontend_word(words, RECIPE_MARK, recipe);
+  free(recipe);
+}
+
 void compile_twin(const struct call *call, const struct argument *source, const char *output,
                   enum flavour flavour, struct bytes *twin) {
   /* The counted flavour's notes stay in the slot, and its counts are due there. */
@@ -107,6 +116,7 @@ void compile_twin(const struct call *call, const struct argument *source, const 
   char *name = default_object_name(source), *object = path_absolute(slot, name);
   strings_t words = {0};
   add_project_flags(call, &words);
+  if (flavour == FLAVOUR_CHECKED) add_recipe(output, &words);
   add_flavour_flags(call, flavour, &words);
   words_add(&words, "-w -Qunused-arguments -c -o");
   strings_add(&words, object);

@@ -4,6 +4,7 @@
 
 #include "common/files.h"
 #include "common/hash.h"
+#include "common/recipe.h"
 #include "toolchain/compile.h"
 #include "toolchain/input.h"
 
@@ -293,11 +294,25 @@ static void link_twin_or_warn(const struct link *link, enum flavour flavour) {
   free(directory);
 }
 
+static void write_recipe(const struct link *link) {
+  strings_t words = {0};
+  VEC_EACH (argument, &link->call->arguments)
+    if (argument->kind != ARG_OUTPUT && argument->kind != ARG_SIDE_EFFECT)
+      add_argument(link, argument, &words);
+  char *recipe = recipe_encode(link->output, &words);
+  char *path = xformat("%s" RECIPE_SUFFIX, link->note.paths[FLAVOUR_CHECKED]);
+  write_or_die(path, (struct span){(const uint8_t *)recipe, strlen(recipe)});
+  free(path);
+  free(recipe);
+  strings_free(&words);
+}
+
 /* The output looks out of date until its twins exist, so a build that is stopped links it again. */
 static void link_twins(const struct link *link) {
   utimes(link->output, (struct timeval[]){{.tv_sec = 1}, {.tv_sec = 1}});
   for (enum flavour flavour = 0; flavour < FLAVOUR_COUNT; flavour++)
     if (*link->note.paths[flavour]) link_twin_or_warn(link, flavour);
+  if (!link->is_shared) write_recipe(link);
   utimes(link->output, NULL);
 }
 

@@ -251,6 +251,7 @@ static void take_details(struct executor *executor, enum mode mode, struct run_o
     VEC_RESERVE(&executor->events, kept + 1);
     run->events = memcpy(executor->events.items, control->calls.events, kept * sizeof *run->events);
   }
+  if (options.flags & BATCH_KEEP_DETAILS) run->details = &control->details;
   if (mode == MODE_TRACED) run->trace = &control->trace;
   if (mode != MODE_CHECKED) return;
   run->report = take_text(executor->fds[SERVE_REPORT], &executor->report);
@@ -266,6 +267,7 @@ struct run executor_run(struct executor *executor, const struct input *input, en
   set_rules(executor, input, mode, options);
   put_one(&control->batch, candidate, SITE_UNKNOWN);
   control->hit_count = 0;
+  control->details.size = 0;
   control->trace.header =
       (struct trace_header){.node_limit = options.node_limit ? options.node_limit : TRACE_MAX_NODES,
                             .self_check = executor->workspace->settings->self_check,

@@ -17,6 +17,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* The numbers at which the program finds its socket and the libc models. The models are preloaded
@@ -96,7 +97,10 @@ static int spawn(struct walk *walk, const struct invocation *invocation, const c
   int feed = invocation->standard_input.size ? file_in_memory(&invocation->standard_input)
                                              : open("/dev/null", O_RDONLY | O_CLOEXEC);
   posix_spawn_file_actions_adddup2(&actions, feed, 0);
-  posix_spawn_file_actions_addopen(&actions, 1, "/dev/null", O_WRONLY, 0);
+  if (invocation->keeps_output)
+    posix_spawn_file_actions_adddup2(&actions, walk->errors, 1);
+  else
+    posix_spawn_file_actions_addopen(&actions, 1, "/dev/null", O_WRONLY, 0);
   posix_spawn_file_actions_adddup2(&actions, walk->errors, 2);
   posix_spawn_file_actions_adddup2(&actions, socket, 3);
   posix_spawn_file_actions_addclosefrom_np(&actions, 4);
@@ -241,6 +245,22 @@ int walk_order(struct walk *walk, enum order_kind kind, const int *fds, size_t f
   walk->reply = -1;
   message_send(socket, &(struct order){.kind = kind}, sizeof(struct order), fds, fd_count);
   return socket;
+}
+
+struct ending walk_finish(struct walk *walk, struct bytes *output) {
+  while (walk_next(walk))
+    continue;
+  struct ending ending = {.status = -1};
+  /* One that has closed its socket and lives on is ended here. */
+  if (walk->pid) kill(-walk->pid, SIGKILL);
+  if (walk->pid) waitpid(walk->pid, &ending.status, 0);
+  walk->pid = 0;
+  read_whole(walk->errors, output);
+  strings_t written = {0};
+  directory_list(walk->layer, &written);
+  ending.wrote_files = written.count;
+  strings_free(&written);
+  return ending;
 }
 
 const char *walk_failure(const struct walk *walk) { return walk->failure; }

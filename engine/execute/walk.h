@@ -26,6 +26,15 @@ const struct offered *walk_next(struct walk *walk);
  * `fds` are as for ORDER_SERVE, less the socket. */
 int walk_order(struct walk *walk, enum order_kind kind, const int *fds, size_t fd_count);
 
+struct ending {
+  int status;       /* as from waitpid */
+  bool wrote_files; /* or rather tried to, outside the scratch space */
+};
+
+/* Lets the program run to its end. No other thread may be running test programs. `output` receives
+ * what it printed, if its invocation keeps that. */
+struct ending walk_finish(struct walk *walk, struct bytes *output);
+
 /* Why the walk ended early, or null. */
 const char *walk_failure(const struct walk *walk);
 

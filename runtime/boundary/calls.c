@@ -1,5 +1,6 @@
 /* Follows the calls from test code into the library, and applies the rules of common/calls.h. The
  * engine shares the log, so nothing read from it is trusted as an index. */
+#include "runtime/boundary/details.h"
 #include "runtime/boundary/holders.h"
 #include "runtime/boundary/library.h"
 #include "runtime/boundary/state.h"
@@ -32,10 +33,9 @@ static struct progress {
   uint64_t activity;
   uint32_t quiet_calls;
   bool called_once;
-  volatile uint64_t result; /* the last call's, so that a run can end before the test has stored it */
+  volatile uint64_t
+      result; /* the last call's, so that a run can end before the test has stored it */
 } progress;
-
-
 
 __attribute__((weak)) int __lsan_do_recoverable_leak_check(void);
 
@@ -112,6 +112,7 @@ static void finish_call(uint32_t kind, uint64_t result) {
   struct call_log *log = boundary.log;
   uintptr_t frame = call.frame;
   call.frame = 0;
+  if (details_log) details_return(kind == RESULT_UNWOUND, result);
   if (!log || !call.number) return; /* another thread began it before the run */
   log->summary.in_call = false;
   struct call_event *event = event_of(log, call.number);
@@ -132,9 +133,8 @@ static uint32_t kind_of(enum result_type type, uint64_t result) {
   return type != RETURNS_UNSIGNED && (int64_t)result < 0 ? RESULT_NEGATIVE : RESULT_POSITIVE;
 }
 
-static void begin_call(const struct call_site *site, va_list list) {
+static void begin_call(const struct call_site *site, va_list list, uint64_t *arguments) {
   struct call_log *log = boundary.log;
-  uint64_t arguments[CALLS_MAX_ARGUMENTS];
   uint32_t nulls = 0;
   call.site = site;
   call.number = 0;
@@ -145,7 +145,7 @@ static void begin_call(const struct call_site *site, va_list list) {
   if (!log) return;
   check_nulls(log, site->id, nulls);
   if (!may_call(log, site) || log->rules.last_moment == 2 * __symsan_call_count + 1)
- boundary_end_run(call.frame);
+    boundary_end_run(call.frame);
   count_call(log, arguments);
   holders_search(arguments, site->pointers);
 }
@@ -155,10 +155,12 @@ EXPORTED uint32_t __symsan_call(const struct call_site *site, const void *target
   enum crossing crossing = call.frame ? CROSSING_FROM_CALLBACK : CROSSING_CALL;
   if (crossing == CROSSING_CALL) {
     call.frame = HOOK_FRAME;
+    uint64_t arguments[CALLS_MAX_ARGUMENTS];
     va_list list;
     va_start(list, target);
-    begin_call(site, list);
+    begin_call(site, list, arguments);
     va_end(list);
+    if (details_log) details_call(site, target, __builtin_return_address(0), arguments);
   }
   __symsan_in_test = false;
   return crossing;
@@ -193,6 +195,7 @@ void boundary_begin(struct call_log *log, const uint8_t *input, size_t size) {
   progress = (struct progress){0};
   __symsan_call_count = 0;
   holders_begin(input, size);
+  if (details_log) details_input();
   /* The library may open the input itself, or a callback hold it: that call is the first. */
   if (call.frame) count_call(log, NULL);
 }

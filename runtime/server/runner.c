@@ -1,6 +1,7 @@
 #include "runtime/server/runner.h"
 
 #include "runtime/boundary/boundary.h"
+#include "runtime/boundary/details.h"
 #include "runtime/modules.h"
 #include "runtime/raw.h"
 #include "runtime/server/confine.h"
@@ -145,6 +146,7 @@ static const struct candidate *begin_run(void) {
   runner.candidate =
       (struct candidate){batch->bytes + batch->runs[index].offset, batch->runs[index].size};
   descriptors_renew();
+  if (runner.flags & BATCH_KEEP_DETAILS) details_begin(&runner.control->details);
   atomic_store_explicit(&runner.under_way, true, memory_order_release);
   return runner.late_key ? NULL : begin_input(runner.shape);
 }

@@ -1,0 +1,176 @@
+/* Knows no types: any word that points into a live object leads to it. ASan says where objects lie
+ * and what they are called, and nothing is read that it does not vouch for. */
+#include "runtime/boundary/details.h"
+
+#include "common/hash.h"
+#include "runtime/raw.h"
+
+#include <link.h>
+#include <stdio.h>
+#include <sys/auxv.h>
+
+__attribute__((weak)) const char *__asan_locate_address(void *address, char *name, size_t name_size,
+                                                        void **region, size_t *region_size);
+__attribute__((weak)) void *__asan_region_is_poisoned(void *address, size_t size);
+__attribute__((weak)) void __asan_get_shadow_mapping(size_t *scale, size_t *offset);
+
+enum {
+  MAX_OBJECT_BYTES = 5 << 20,
+  MAX_SCANNED_BYTES = 1 << 14,
+  SHADOW_OUT_OF_SCOPE = 0xf8,
+};
+
+struct object {
+  uint8_t *start;
+  size_t size;
+  uint64_t hash; /* of the bytes last logged */
+  bool logged;
+  struct detail_object description;
+};
+
+struct detail_log *details_log;
+
+static struct {
+  struct object *objects;
+  size_t count;
+  uint32_t size, start; /* of the log; `start` is where the modules and streams end */
+  bool input_begun, full;
+} state;
+
+static void append(const void *bytes, size_t size) {
+  memcpy(details_log->bytes + state.size, bytes, size);
+  state.size += size;
+}
+
+/* Appends the header, if there is room for the payload too. */
+static bool open_record(enum detail_kind kind, uint64_t address, size_t size) {
+  state.full |= state.size + sizeof(struct detail) + size > DETAILS_MAX_BYTES;
+  if (!state.full) append(&(struct detail){kind, size, address}, sizeof(struct detail));
+  return !state.full;
+}
+
+static void record(enum detail_kind kind, uint64_t address, const void *payload, size_t size) {
+  if (open_record(kind, address, size)) append(payload, size);
+  details_log->overflowed = state.full;
+  if (!state.full) details_log->size = state.size;
+}
+
+static int record_module(struct dl_phdr_info *module, size_t size, void *unused) {
+  (void)size, (void)unused;
+  const char *path = *module->dlpi_name ? module->dlpi_name : (const char *)getauxval(AT_EXECFN);
+  record(DETAIL_MODULE, module->dlpi_addr, path, strlen(path));
+  return 0;
+}
+
+void details_begin(struct detail_log *log) {
+  state.objects = raw_pages(DETAILS_MAX_OBJECTS * sizeof *state.objects);
+  if (!__asan_locate_address || !state.objects) return;
+  details_log = log;
+  dl_iterate_phdr(record_module, NULL);
+  record(DETAIL_STREAM, (uintptr_t)stdin, "stdin", strlen("stdin"));
+  record(DETAIL_STREAM, (uintptr_t)stdout, "stdout", strlen("stdout"));
+  record(DETAIL_STREAM, (uintptr_t)stderr, "stderr", strlen("stderr"));
+  state.start = state.size;
+}
+
+static bool is_followed(uint64_t address) {
+  for (size_t i = 0; i < state.count; i++)
+    if (address - (uintptr_t)state.objects[i].start < state.objects[i].size) return true;
+  return false;
+}
+
+static void follow(uint64_t address) {
+  if (address <= UINT16_MAX || address >> 47 || is_followed(address)) return;
+  struct object object = {0};
+  const char *kind = __asan_locate_address((void *)address, object.description.name,
+                                           DETAILS_NAME_SIZE, (void **)&object.start, &object.size);
+  if (!object.start || !object.size || address - (uintptr_t)object.start > object.size ||
+      object.size > MAX_OBJECT_BYTES || is_followed((uintptr_t)object.start) ||
+      __asan_region_is_poisoned(object.start, object.size))
+    return;
+  object.description.storage = strcmp(kind, "heap") == 0    ? STORAGE_HEAP
+                               : strcmp(kind, "stack") == 0 ? STORAGE_STACK
+                                                            : STORAGE_GLOBAL;
+  if (state.count < DETAILS_MAX_OBJECTS) state.objects[state.count++] = object;
+}
+
+/* Drops what has been freed, and the stack's objects below `frame`. */
+static void drop_dead(uintptr_t frame) {
+  size_t kept = 0;
+  for (size_t i = 0; i < state.count; i++) {
+    const struct object *object = &state.objects[i];
+    if ((object->description.storage == STORAGE_STACK && (uintptr_t)object->start < frame) ||
+        __asan_region_is_poisoned(object->start, object->size))
+      record(DETAIL_GONE, (uintptr_t)object->start, "", 0);
+    else
+      state.objects[kept++] = *object;
+  }
+  state.count = kept;
+}
+
+static void record_if_changed(struct object *object) {
+  uint64_t hash = hash_bytes(object->start, object->size, 0), word = 0;
+  if (object->logged && hash == object->hash) return;
+  object->logged = true;
+  object->hash = hash;
+  if (!open_record(DETAIL_OBJECT, (uintptr_t)object->start,
+                   sizeof object->description + object->size))
+    return;
+  append(&object->description, sizeof object->description);
+  append(object->start, object->size);
+  for (size_t at = 0; at + sizeof word <= object->size && at < MAX_SCANNED_BYTES;
+       at += sizeof word) {
+    memcpy(&word, object->start + at, sizeof word);
+    follow(word);
+  }
+}
+
+static void record_objects(const uint64_t *roots, size_t root_count) {
+  drop_dead((uintptr_t)__builtin_frame_address(0));
+  for (size_t i = 0; i < root_count; i++)
+    follow(roots[i]);
+  for (size_t i = 0; i < state.count; i++)
+    record_if_changed(&state.objects[i]);
+}
+
+/* What came before the input gives way, when it would leave no room for what follows. */
+static void make_room(void) {
+  if (state.input_begun ||
+      (!state.full && state.size < DETAILS_MAX_BYTES / 2 && state.count < DETAILS_MAX_OBJECTS / 2))
+    return;
+  state.size = state.start;
+  state.count = 0;
+  state.full = false;
+}
+
+void details_input(void) {
+  make_room();
+  state.input_begun = true;
+  record(DETAIL_INPUT, 0, "", 0);
+}
+
+void details_call(const struct call_site *site, const void *target, const void *caller,
+                  const uint64_t *arguments) {
+  struct detail_call call = {(uintptr_t)target, site->short_callee, site->argument_count, {0}};
+  memcpy(call.arguments, arguments, call.argument_count * sizeof *arguments);
+  make_room();
+  record_objects(arguments, call.argument_count);
+  record(DETAIL_CALL, (uintptr_t)caller, &call, sizeof call);
+}
+
+void details_return(bool unwound, uint64_t result) {
+  record_objects(&result, 1);
+  record(unwound ? DETAIL_UNWOUND : DETAIL_RETURN, result, "", 0);
+}
+
+/* Locals that are not yet in scope become zero, so that no leftovers pass for the test's values. */
+void details_enter(uintptr_t low, uintptr_t high) {
+  size_t scale = 0, offset = 0;
+  drop_dead(high);
+  __asan_get_shadow_mapping(&scale, &offset);
+  for (uintptr_t at = low & ~(sizeof(uint64_t) - 1); at < high; at += sizeof(uint64_t))
+    if (*(const uint8_t *)((at >> scale) + offset) == SHADOW_OUT_OF_SCOPE)
+      *(volatile uint64_t *)at = 0;
+}
+
+void details_leave(uintptr_t frame) { drop_dead(frame); }
