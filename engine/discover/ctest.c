@@ -4,7 +4,9 @@
 #include "common/hash.h"
 #include "common/process.h"
 #include "common/table.h"
+#include "report/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <jansson.h>
 #include <libxml/parser.h>
@@ -135,11 +137,41 @@ static void select_tests(const struct ctest *ctest, const strings_t *only, strin
   table_free(&names);
 }
 
-static char *attribute(const xmlNode *node, const char *name) {
-  xmlChar *value = xmlGetProp(node, BAD_CAST name);
-  char *copy = xstrdup(value ? (const char *)value : "");
+/* The length of the "[NON-XML-CHAR-0x1B]" or the like that starts here and spells `byte`, or 0. */
+static size_t spelled_byte(const char *text, char *byte) {
+  const char *digits = text_after(text, "[NON-XML-CHAR-0x");
+  if (!digits) digits = text_after(text, "[NON-UTF-8-BYTE-0x");
+  char *end = NULL;
+  unsigned long value = digits ? strtoul(digits, &end, 16) : 0;
+  if (!value || value > UINT8_MAX || *end != ']') return 0;
+  *byte = (char)value;
+  return end + 1 - text;
+}
+
+/* Takes text from CTest's report, and gives it with the bytes that XML cannot hold put back. */
+static char *take_text(xmlChar *value) {
+  char *text = xstrdup(value ? (const char *)value : ""), *to = text;
+  for (const char *from = text; *from; to++) {
+    size_t size = spelled_byte(from, to);
+    if (!size) *to = *from;
+    from += size ? size : 1;
+  }
+  *to = 0;
   xmlFree(value);
-  return copy;
+  return text;
+}
+
+static char *attribute(const xmlNode *node, const char *name) {
+  return take_text(xmlGetProp(node, BAD_CAST name));
+}
+
+/* The listing garbles text that is not UTF-8, so only its ASCII start can be compared. */
+static bool is_listed_as(const char *text, const char *listed) {
+  size_t ascii = 0;
+  while (text[ascii] && isascii(text[ascii]))
+    ascii++;
+  return xmlCheckUTF8(BAD_CAST text) ? strcmp(text, listed) == 0
+                                     : strncmp(text, listed, ascii) == 0 && !isascii(listed[ascii]);
 }
 
 static struct test_result read_case(const xmlNode *node) {
@@ -154,11 +186,8 @@ static struct test_result read_case(const xmlNode *node) {
       if (!test.output) test.output = xstrdup(message);
     }
     if (test.status == TEST_FAILED && !test.output &&
-        xmlStrEqual(child->name, BAD_CAST "system-out")) {
-      xmlChar *output = xmlNodeGetContent(child);
-      test.output = xstrdup(output ? (const char *)output : "");
-      xmlFree(output);
-    }
+        xmlStrEqual(child->name, BAD_CAST "system-out"))
+      test.output = take_text(xmlNodeGetContent(child));
     free(message);
   }
   free(status);
@@ -187,7 +216,7 @@ static bool read_report(const char *path, const char *output, struct ctest *ctes
     struct test_result test = read_case(node);
     if (test.status == TEST_FAILED && timed_out(output, test.name)) test.status = TEST_TIMED_OUT;
     VEC_EACH (listed, &ctest->tests) {
-      if (listed->result != SIZE_MAX || strcmp(listed->name, test.name) != 0) continue;
+      if (listed->result != SIZE_MAX || !is_listed_as(test.name, listed->name)) continue;
       listed->result = results->tests.count;
       break;
     }
@@ -236,7 +265,7 @@ char *ctest_run(const struct workspace *workspace, const strings_t *only, char *
 
 static bool same_word(const json_t *listed, const char *word, bool by_name) {
   const char *text = json_string_value(listed);
-  return text && !strcmp(by_name ? path_name(text) : text, by_name ? path_name(word) : word);
+  return text && is_listed_as(by_name ? path_name(word) : word, by_name ? path_name(text) : text);
 }
 
 /* A script's interpreter comes before the command, so only the ends must agree. */
