@@ -198,7 +198,7 @@ MODEL_OF_SYMBOL(void *, gnu_line, GNU_STRING_READER("7getline", "S4_"), char *st
   if (source)
     size =
         line_length(source, line->size + is_delimited, delimiter, areas->next == areas->end, size);
-  explain_at(&line->size, line->size + is_delimited ? term_with(OP_SUB, size, 1) : word(0));
+  explain_at(&line->size, line->size || is_delimited ? term_with(OP_SUB, size, 1) : word(0));
   return stream;
 }
 

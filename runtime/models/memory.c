@@ -5,11 +5,13 @@
 #include <malloc.h>
 #include <wchar.h>
 
-static void *allocated(void *block, struct term size) {
-  if (size.label) address_allocate(size);
-  if (!block || !__symsan_shadow.flags) return block;
-  clear_labels(block, size.bits);
-  objects_add(block, size, STORAGE_DYNAMIC);
+/* The first `kept` bytes have their labels already. */
+static void *allocated(char *block, struct term size, size_t kept) {
+  if (block && __symsan_shadow.flags) {
+    clear_labels(block + kept, size.bits - kept);
+    objects_add(block, size, STORAGE_DYNAMIC);
+  }
+  if (size.label) address_allocate(block, size);
   return block;
 }
 
@@ -19,7 +21,7 @@ static void released(void *block) {
 
 MODEL(void *, malloc, size_t size) {
   struct term bytes = size_argument(take_call(), 0, size);
-  return allocated(REAL(malloc)(size), bytes);
+  return allocated(REAL(malloc)(size), bytes, 0);
 }
 
 /* It refuses a product that wraps, so only one factor's own arithmetic can be at fault. */
@@ -27,23 +29,23 @@ MODEL(void *, calloc, size_t count, size_t size) {
   struct call call = take_call();
   struct term bytes =
       term_binary(OP_MUL, size_argument(call, 0, count), size_argument(call, 1, size));
-  return allocated(REAL(calloc)(count, size), bytes);
+  return allocated(REAL(calloc)(count, size), bytes, 0);
 }
 
 MODEL(void *, aligned_alloc, size_t alignment, size_t size) {
   struct term bytes = size_argument(take_call(), 1, size);
-  return allocated(REAL(aligned_alloc)(alignment, size), bytes);
+  return allocated(REAL(aligned_alloc)(alignment, size), bytes, 0);
 }
 
 MODEL(void *, memalign, size_t alignment, size_t size) {
   struct term bytes = size_argument(take_call(), 1, size);
-  return allocated(REAL(memalign)(alignment, size), bytes);
+  return allocated(REAL(memalign)(alignment, size), bytes, 0);
 }
 
 MODEL(int, posix_memalign, void **block, size_t alignment, size_t size) {
   struct term bytes = size_argument(take_call(), 2, size);
   int error = REAL(posix_memalign)(block, alignment, size);
-  if (!error) allocated(*block, bytes);
+  if (!error) allocated(*block, bytes, 0);
   return error;
 }
 
@@ -53,12 +55,8 @@ MODEL(void *, realloc, void *old, size_t size) {
   size_t kept = old && run_has_begun() ? smaller(malloc_usable_size(old), size) : 0;
   char *block = REAL(realloc)(old, size);
   if (block || !size) released(old);
-  if (bytes.label) address_allocate(bytes);
-  if (!block || !__symsan_shadow.flags) return block;
-  if (block != old) copy_labels(block, old, kept);
-  clear_labels(block + kept, size - kept);
-  objects_add(block, bytes, STORAGE_DYNAMIC);
-  return block;
+  if (block && block != old) copy_labels(block, old, kept);
+  return allocated(block, bytes, kept);
 }
 
 MODEL(void, free, void *block) {

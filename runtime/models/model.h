@@ -83,7 +83,10 @@ static inline void *give_pointer(const void *result, struct term term) {
 
 /* The function read or wrote that many bytes there, so the path depends on where that is. */
 static inline void note_access(struct term address, struct term size) {
-  if (address.label || size.label || tracer.has_labelled_block) address_access(address, size);
+  if (address.label || size.label)
+    address_access(address, size);
+  else if (tracer.has_labelled_block)
+    address_access_fixed((const void *)address.bits, size.bits);
 }
 
 static inline bool any_label(const void *address, size_t size) {

@@ -5,15 +5,15 @@
 #include "runtime/trace/objects.h"
 #include "runtime/trace/operate.h"
 #include "runtime/trace/record.h"
-#include "runtime/trace/shadow.h"
 
 enum {
   MAX_ELEMENTS = 4096,
   GUESSED_ELEMENTS = 256, /* of a table whose end is not known */
   MAX_SNAPSHOTS = 32,     /* for one site */
   SNAPSHOT_SLOTS = 256,
-  RED_ZONE = 16,     /* the sanitizer sees an access that misses its object by this much */
-  SMALL_BLOCK = 256, /* what a size should wrap to, for the block to be overrun soon */
+  RED_ZONE = 16,        /* the sanitizer sees an access that misses its object by this much */
+  SMALL_BLOCK = 256,    /* what a size should wrap to, for the block to be overrun soon */
+  WATCHED_BYTES = 1024, /* at each end of a block whose size has a label */
   MAX_STRIDE = 1 << 20,
 };
 
@@ -74,8 +74,8 @@ static void aim_outside(struct term address, struct term size, int64_t stride) {
   struct term offset = term_with(OP_SUB, address, object.start);
   struct term limit = term_matching(object.size_label, object.size, 64);
   struct term end = term_binary(OP_ADD, offset, size);
-  struct term overruns =
-      term_or(term_binary(OP_ULT, limit, end), term_binary(OP_ULT, limit, offset));
+  struct term overruns = term_binary(OP_ULT, limit, end);
+  if (offset.label) overruns = term_or(overruns, term_binary(OP_ULT, limit, offset));
   if (!overruns.label) return;
   uint64_t near = larger(RED_ZONE, stride);
   record_fault(FAULT_BOUNDS, term_within(term_binary(OP_SUB, end, limit), 1, near));
@@ -86,8 +86,27 @@ static void aim_outside(struct term address, struct term size, int64_t stride) {
 
 void address_access(struct term address, struct term size) {
   struct indexing parts = take_apart(address);
-  if (faults_wanted()) aim_outside(address, size, parts.stride);
+  if ((address.label || size.label) && faults_wanted()) aim_outside(address, size, parts.stride);
   record_value(parts.index);
+}
+
+/* Only the access that reaches furthest matters, so a loop keeps one query up to date. */
+void address_access_fixed(const void *address, size_t size) {
+  static struct {
+    uintptr_t start, reached;
+    label_t overruns;
+  } latest;
+  uintptr_t end = (uintptr_t)address + size;
+  if (((uintptr_t)address >= latest.start && end <= latest.reached) || !faults_wanted()) return;
+  struct object block = objects_find((uintptr_t)address);
+  if (!block.size_label) return;
+  struct term limit = term_matching(block.size_label, block.size, 64);
+  struct term overruns = term_with(OP_ULT, limit, end - block.start);
+  if (!record_fault_instead(latest.overruns, overruns))
+    aim_outside(constant((uintptr_t)address, 64), constant(size, 64), 1);
+  latest.start = block.start;
+  latest.reached = end;
+  latest.overruns = overruns.label;
 }
 
 /* Whether the index is a few bytes of the input, changed only by constants. */
@@ -236,13 +255,16 @@ static struct term wraps(struct term size, unsigned depth) {
   return term_or(here, term_or(in_a, wraps(b, depth - 1)));
 }
 
-void address_allocate(struct term size) {
+/* The block is watched, since an access at a fixed offset would otherwise call no hook. */
+void address_allocate(const void *block, struct term size) {
   if (!size.label || !faults_wanted()) return;
-  tracer.has_labelled_block = true;
   struct term wrapped = wraps(size, 3);
   record_fault(FAULT_ALLOCATION, term_and(wrapped, term_with(OP_ULE, size, SMALL_BLOCK)));
-  /* An access at a fixed offset calls no hook, so ask for a block that is too small for any. */
-  record_fault(FAULT_BOUNDS, term_with(OP_ULE, size, 1));
+  if (!block) return;
+  tracer.has_labelled_block = true;
+  size_t watched = smaller(size.bits, WATCHED_BYTES);
+  shadow_watch(block, watched);
+  shadow_watch((const uint8_t *)block + size.bits - watched, watched);
 }
 
 EXPORTED label_t __symsan_address(const void *address, label_t at, label_t index, uint64_t scale,

@@ -47,7 +47,7 @@ void bundle_read_checked(label_t label, cell_t *cells, const uint8_t *bytes, siz
 
 EXPORTED label_t __symsan_load_wide(const void *address, label_t at, uint32_t size,
                                     const uint8_t *bytes) {
-  if (at) address_access(address_term(address, at), constant(size, 64));
+  address_note_access(address, at, size);
   cell_t cells[WIDE_MAX_BYTES];
   shadow_read(address, cells, size);
   cells_validate(cells, bytes, size);
@@ -56,7 +56,7 @@ EXPORTED label_t __symsan_load_wide(const void *address, label_t at, uint32_t si
 
 EXPORTED void __symsan_store_wide(const void *address, label_t at, uint32_t size, label_t label,
                                   const uint8_t *bytes) {
-  if (at) address_access(address_term(address, at), constant(size, 64));
+  address_note_access(address, at, size);
   if (!label) {
     shadow_clear(address, size);
     return;

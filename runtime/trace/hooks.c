@@ -50,15 +50,19 @@ EXPORTED void __symsan_lose(label_t label, uint32_t cause) {
 
 EXPORTED label_t __symsan_load(const void *address, label_t at, uint32_t width, uint64_t bits) {
   struct term loaded = shadow_load(address, (width + 7) / 8, bits);
-  if (at) loaded = address_load(address_term(address, at), loaded);
+  if (at)
+    loaded = address_load(address_term(address, at), loaded);
+  else
+    address_check_watched(address, (width + 7) / 8);
   return loaded.label ? term_extract(loaded, 0, width).label : 0;
 }
 
 EXPORTED void __symsan_store(const void *address, label_t at, uint32_t width, label_t label,
                              uint64_t bits) {
   unsigned size = (width + 7) / 8;
-  if (at) address_access(address_term(address, at), constant(size, 64));
-  if (label || shadow_any(address, size)) shadow_store(address, term_checked(label, bits, width));
+  address_note_access(address, at, size);
+  if (label || shadow_flag(address) || shadow_any(address, size))
+    shadow_store(address, term_checked(label, bits, width));
   if (at && !label && !bits) shadow_adopt_terminator(address, size);
 }
 

@@ -97,6 +97,17 @@ void record_fault(enum fault_kind kind, struct term bit) {
         .label = bit.label, .site = __symsan_thread.site, .kind = BRANCH_FAULT, .fault = kind});
 }
 
+bool record_fault_instead(label_t weaker, struct term bit) {
+  uint32_t index = tracer.trace->header.branch_count - 1;
+  if (index >= TRACE_MAX_BRANCHES || !bit.label || bit.bits) return false;
+  struct branch *latest = &tracer.trace->branches[index];
+  if (latest->kind != BRANCH_FAULT || latest->label != weaker ||
+      latest->site != __symsan_thread.site)
+    return false;
+  latest->label = bit.label;
+  return true;
+}
+
 static bool is_loss(uint32_t index, enum loss_cause cause) {
   const struct loss *loss = &tracer.trace->losses[index];
   return loss->site == __symsan_thread.site && loss->cause == cause;

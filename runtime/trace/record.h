@@ -29,6 +29,9 @@ void record_value(struct term term) SHARED(record_value);
 bool faults_wanted(void);
 void record_fault(enum fault_kind kind, struct term bit);
 
+/* If the latest record is the running site's fault `weaker`, puts this one in its place. */
+bool record_fault_instead(label_t weaker, struct term bit);
+
 void record_loss(enum loss_cause cause) SHARED(record_loss);
 
 /* The self-check has compared a label with the program's value. */

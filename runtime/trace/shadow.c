@@ -14,6 +14,7 @@ enum {
 #define OVERHANG ((size_t)1 << 32) /* a range may run this far past the last index */
 
 typedef uint64_t __attribute__((aligned(1), may_alias)) flag_word;
+#define ALL_LABELLED (FLAG_LABELLED * UINT64_C(0x0101010101010101))
 
 EXPORTED struct shadow_map __symsan_shadow;
 static cell_t *all_cells;
@@ -90,21 +91,21 @@ bool shadow_any(const void *address, size_t size) {
   const uint8_t *flags = flags_at(address);
   size = smaller(size, OVERHANG);
   for (; size >= 8; size -= 8, flags += 8)
-    if (*(const flag_word *)flags) return true;
-  return size && *(const flag_word *)flags & width_mask(8 * size);
+    if (*(const flag_word *)flags & ALL_LABELLED) return true;
+  return size && *(const flag_word *)flags & ALL_LABELLED & width_mask(8 * size);
 }
 
 void shadow_read(const void *address, cell_t *cells, size_t size) {
   const uint8_t *flags = flags_at(address);
   const cell_t *source = cells_at(address);
   for (size_t i = 0; i < size; i++)
-    cells[i] = flags[i] ? source[i] : 0;
+    cells[i] = flags[i] == FLAG_LABELLED ? source[i] : 0;
 }
 
 /* Writes only what changes, so that memory without labels dirties no page. */
 static void write_cell(uint8_t *flag, cell_t *place, cell_t cell) {
   if (cell) *place = cell;
-  if (cell || *flag) *flag = cell != 0;
+  if (cell || *flag) *flag = cell ? FLAG_LABELLED : 0;
 }
 
 void shadow_write(const void *address, const cell_t *cells, size_t size) {
@@ -135,6 +136,12 @@ void shadow_clear(const void *address, size_t size) {
   clear_flags(flags, size);
 }
 
+void shadow_watch(const void *address, size_t size) {
+  uint8_t *flags = flags_at(address);
+  for (size_t i = 0; i < size; i++)
+    if (!flags[i]) flags[i] = FLAG_WATCHED;
+}
+
 void shadow_copy(const void *to, const void *from, size_t size) {
   if (size > OVERHANG || !shadow_any(from, size)) {
     shadow_clear(to, size);
@@ -145,7 +152,7 @@ void shadow_copy(const void *to, const void *from, size_t size) {
   bool backward = to_flags > from_flags;
   for (size_t step = 0; step < size; step++) {
     size_t i = backward ? size - 1 - step : step;
-    write_cell(&to_flags[i], &to_cells[i], from_flags[i] ? from_cells[i] : 0);
+    write_cell(&to_flags[i], &to_cells[i], from_flags[i] == FLAG_LABELLED ? from_cells[i] : 0);
   }
 }
 
@@ -155,7 +162,7 @@ void shadow_label_input(const void *address, size_t offset, size_t size) {
   cell_t *cells = cells_at(address);
   for (size_t i = 0; i < inside; i++) {
     cells[i] = cell_of_input(offset + i);
-    flags[i] = 1;
+    flags[i] = FLAG_LABELLED;
   }
   shadow_clear((const uint8_t *)address + inside, size - inside);
 }

@@ -23,8 +23,15 @@ void cells_from_term(cell_t *cells, unsigned size, struct term term);
 
 bool shadow_init(void);
 
-static inline bool shadow_has_label(const void *address) {
+/* A watched byte has no label, but makes the next access call its hook all the same. */
+enum { FLAG_LABELLED = 1, FLAG_WATCHED = 2 };
+
+static inline uint8_t shadow_flag(const void *address) {
   return __symsan_shadow.flags[(uintptr_t)address & __symsan_shadow.mask];
+}
+
+static inline bool shadow_has_label(const void *address) {
+  return shadow_flag(address) == FLAG_LABELLED;
 }
 
 /* The rest, but for input_offset_of, may be called only once the run has begun. */
@@ -32,6 +39,7 @@ bool shadow_any(const void *address, size_t size) SHARED(shadow_any);
 void shadow_read(const void *address, cell_t *cells, size_t size) SHARED(shadow_read);
 void shadow_write(const void *address, const cell_t *cells, size_t size);
 void shadow_clear(const void *address, size_t size) SHARED(shadow_clear);
+void shadow_watch(const void *address, size_t size);
 /* The two ranges may overlap. */
 void shadow_copy(const void *to, const void *from, size_t size) SHARED(shadow_copy);
 void shadow_label_input(const void *address, size_t offset, size_t size) SHARED(shadow_label_input);
