@@ -87,7 +87,7 @@ bool tree_remove(const char *path) {
 }
 
 char *path_absolute(const char *base, const char *path) {
-  char *start = path[0] == '/' ? NULL : base ? path_absolute(NULL, base) : getcwd(NULL, 0);
+  char *start = path[0] == '/' ? NULL : base ? path_absolute(NULL, base) : realpath(".", NULL);
   if (path[0] != '/' && !start) die("cannot read the working directory: %s", strerror(errno));
   char *joined = xformat("%s/%s", start ? start : "", path);
   free(start);
@@ -95,8 +95,8 @@ char *path_absolute(const char *base, const char *path) {
   for (const char *part = joined; *part;) {
     size_t size = strcspn(part, "/");
     if (size == 2 && memcmp(part, "..", 2) == 0) {
-      while (end > joined && *--end != '/')
-        continue;
+      char *slash = memrchr(joined, '/', end - joined);
+      end = slash ? slash : joined;
     } else if (size > 1 || (size == 1 && *part != '.')) {
       *end++ = '/';
       memmove(end, part, size);

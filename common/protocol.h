@@ -152,6 +152,7 @@ struct batch {
   uint8_t bytes[BATCH_MAX_BYTES];
 };
 
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the batch has pages of its own
 struct control {
   struct batch batch;           /* test processes can only read it */
   _Alignas(4096) uint32_t next; /* the run under way */

@@ -40,7 +40,8 @@ size_t input_spare_size(const struct input *input) {
 }
 
 size_t input_tail_size(const struct input *input) {
-  return input_spare_size(input) + (input->shape.traits & INPUT_TERMINATED ? input->shape.element_size : 0);
+  return input_spare_size(input) +
+         (input->shape.traits & INPUT_TERMINATED ? input->shape.element_size : 0);
 }
 
 /* The size of the text before its first zero element. */

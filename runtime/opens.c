@@ -20,7 +20,7 @@
   })
 
 /* On x86-64 the large-file names are the same functions. */
-#define ALSO_NAMED(name, other) EXPORTED __typeof__(name) other __attribute__((alias(#name)))
+#define ALSO_NAMED(name, other) EXPORTED __typeof__(name)(other) __attribute__((alias(#name)))
 
 static int open_file(int directory, const char *path, int flags, mode_t mode) {
   int fd = NEXT(openat)(directory, trap_stand_in(directory, path, flags), flags, mode);

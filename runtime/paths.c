@@ -18,8 +18,9 @@ bool paths_absolute(int directory, const char *path, char absolute[static PATH_M
     while (path[length] && path[length] != '/')
       length++;
     if (length == 2 && path[0] == '.' && path[1] == '.') {
-      while (size > 0 && absolute[--size] != '/')
-        continue;
+      while (size > 0 && absolute[size - 1] != '/')
+        size--;
+      size -= size > 0;
     } else if (length > 1 || (length == 1 && *path != '.')) {
       if (size + length + 2 > PATH_MAX) return false;
       absolute[size++] = '/';

@@ -15,5 +15,9 @@ files() {
 paths=("$@")
 files '\.(c|cpp|h)$' | xargs -r clang-format-19 --dry-run --Werror
 files '\.sh$|^\.ci/run$' | xargs -r shellcheck --external-sources --source-path=SCRIPTDIR
-files '\.(c|cpp)$' | xargs -r -n 4 -P "$(nproc)" clang-tidy-19 --quiet -p "$build" \
-  --extra-arg=-fno-caret-diagnostics --extra-arg=-Wno-unknown-warning-option
+
+# The analyser's default depth would take most of CI's time. The examples are not in the build.
+flags=(-fno-caret-diagnostics -Wno-unknown-warning-option -Xclang -analyzer-config -Xclang max-nodes=10000)
+for directory in "$PWD"/examples/*/ "$PWD"/examples/*/include; do flags+=("-I$directory"); done
+files '\.(c|cpp)$' |
+  xargs -r -n 4 -P "$(nproc)" clang-tidy-19 --quiet -p "$build" "${flags[@]/#/--extra-arg=}"

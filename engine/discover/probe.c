@@ -209,7 +209,7 @@ bool probe_input(const struct workspace *workspace, struct input *input, struct 
   probe.run =
       executor_calibrate(workspace_executor(workspace), input, MODE_TRACED,
                          (struct run_options){.aim_faults = true, .node_limit = PROBE_NODES});
-trace_copy_load(trace, probe.run.trace, input->original.size + input_tail_size(input));
+  trace_copy_load(trace, probe.run.trace, input->original.size + input_tail_size(input));
   probe.pinned = xcalloc(input->original.size, 1);
   find_reader(&probe);
   const char *frozen = pin_frozen(&probe);

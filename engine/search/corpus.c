@@ -17,7 +17,7 @@ void corpus_init(struct corpus *corpus, const inputs_t *inputs, uint32_t site_co
   VEC_EACH (input, inputs) {
     if (!input_leads(*input)) continue;
     uint64_t *family = table_at(&families, (*input)->family);
-    if (!*family) {
+    if (!*family || !corpus->families.count) {
       VEC_PUSH(&corpus->families, xcalloc(1, sizeof(struct family)));
       *family = corpus->families.count;
     }
@@ -148,7 +148,8 @@ static struct entry *take_untraced(struct stock *stock) {
   double best_score = 0;
   for (size_t i = 0; i < list->count; i++) {
     const struct entry *entry = list->items[i];
-    double score = merit_of(entry) / (double)(1 + entry->cost * PRICE_TRACED_BRANCH / PRICE_TRACE);
+    uint64_t price_class = 1 + entry->cost * PRICE_TRACED_BRANCH / PRICE_TRACE;
+    double score = merit_of(entry) / (double)price_class;
     if (score >= best_score) best = i, best_score = score;
   }
   struct entry *entry = list->items[best];

@@ -79,7 +79,7 @@ static void set_byte(const struct change *change) {
 
 /* Near a power of two, near its negation, small, or the size of the input. */
 static uint64_t edge_value(const struct change *change, size_t bits) {
-  uint64_t power = UINT64_C(1) << (below(change, 2) ? bits - 1 : below(change, bits));
+  uint64_t power = UINT64_C(1) << (below(change, 2) ? bits - 1 : below(change, bits)) % 64;
   uint64_t values[] = {0, power, -power, below(change, 18), below(change, 18), change->bytes->size};
   uint64_t value = values[below(change, COUNT_OF(values))];
   return value + below(change, 3) - 1;

@@ -9,6 +9,7 @@ enum {
   EAGER_TRIES = 24, /* after which a site gets one query a trace, and then fewer */
   PATIENT_TRIES = 96,
   EAGER_FAULT_TRIES = 3,
+  EAGER_VALUE_TRIES = 8,
   MAX_FIELDS = 256,
   FIELD_NODES = 24,
 };
@@ -90,10 +91,11 @@ static void ask_for_values(struct planner *planner, const struct branch *branch)
   uint64_t mask = width_mask(node->width), nearby = rng_below(&planner->task->rng, 32);
   uint64_t values[] = {node->value + 1, node->value - 1,
                        nearby < 16 ? nearby : node->value + nearby - 24};
+  bool is_new_site = planner->task->knowledge.tries[branch->site] <= EAGER_VALUE_TRIES;
   ask(planner, branch, PURPOSE_VARIETY, node->value, true);
   for (size_t i = 0; i < COUNT_OF(values); i++)
     if ((values[i] & mask) != node->value)
-      ask(planner, branch, PURPOSE_VARIETY, values[i] & mask, false);
+      ask(planner, branch, is_new_site ? PURPOSE_MATCH : PURPOSE_VARIETY, values[i] & mask, false);
 }
 
 /* The constant that a condition compares with for equality, mixed into a hash; or 0. */
@@ -109,7 +111,9 @@ static void consider_known(struct planner *planner, const struct branch *branch,
   struct task *task = planner->task;
   const struct node *node = &planner->trace->exprs.nodes[branch->label];
   uint64_t equality = hash_equality(&planner->trace->exprs, node);
-  bool matches = equality && node->value == (node->op == OP_NE);
+  /* Progress inside a model of libc shows in no counter either. */
+  bool matches = (equality && node->value == (node->op == OP_NE)) ||
+                 (!site->counted && branch->kind == BRANCH_IF);
   unsigned turn = turns->passed < 4 ? turns->passed : 64 - __builtin_clzll(turns->passed) + 2;
   uint64_t context = hash_number(site->hash + equality, hash_number(planner->previous, turn));
   if (turns->asked < MAX_PER_SITE && knowledge_first_time(&task->knowledge, context))
@@ -141,7 +145,7 @@ static void consider(struct planner *planner, const struct branch *branch) {
     if (has_room && may_try(planner, branch, turns, EAGER_FAULT_TRIES, EAGER_FAULT_TRIES))
       ask(planner, branch, PURPOSE_FAULT, 1, false);
   } else if (is_value) {
-    if (has_room && may_try(planner, branch, turns, 8, EAGER_TRIES))
+    if (has_room && may_try(planner, branch, turns, EAGER_VALUE_TRIES, EAGER_TRIES))
       ask_for_values(planner, branch);
   } else if (has_room) {
     consider_known(planner, branch, site, turns);

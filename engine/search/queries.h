@@ -7,7 +7,7 @@
 
 enum purpose {
   PURPOSE_UNTAKEN, /* a direction that no run has taken */
-  PURPOSE_MATCH,   /* an equality made true for the first time in its context */
+  PURPOSE_MATCH,   /* progress that no counter may show, such as one more byte of a keyword */
   PURPOSE_VARIETY, /* a known direction in a new context, or another value */
   PURPOSE_FAULT,
 };

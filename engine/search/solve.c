@@ -143,7 +143,7 @@ static void run_answers(struct solving *solving) {
   struct task *task = solving->task;
   struct candidates *candidates = &task_tools(task)->candidates;
   struct bytes candidate = {0};
-  size_t indexes[BATCH_MAX_RUNS];
+  size_t indexes[BATCH_MAX_RUNS] = {0};
   for (size_t next = 0; next < solving->plan.queries.count && task->stats.runs < task->max_runs;) {
     candidates_clear(candidates);
     for (; next < solving->plan.queries.count &&

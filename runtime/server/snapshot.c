@@ -59,7 +59,7 @@ static char *reserve_heap(void) {
   void *volatile block = malloc(HEAP_RESERVE);
   uintptr_t top = (uintptr_t)block;
   free(block);
-  return (char *)top;
+  return (char *)top; // NOLINT(clang-analyzer-unix.Malloc): only the address is used
 }
 
 static bool add_range(char *start, char *end, bool from_file) {

@@ -67,7 +67,8 @@ static long reroute(struct path_argument which, long arguments[static 5], struct
   if (!reads && route->use != USE_NAME) sources_replacing(route->name);
   int moved = layers_place(route->name, reads ? USE_READ : route->use, route->place);
   const char *input = NULL;
-  if (reads && moved >= 0 && !in_loader) input = sources_reading(route->name, moved ? route->place : route->name);
+  if (reads && moved >= 0 && !in_loader)
+    input = sources_reading(route->name, moved ? route->place : route->name);
   if (reads && !input && route->use != USE_READ)
     moved = layers_place(route->name, route->use, route->place);
   route->to_input = input;
@@ -87,13 +88,14 @@ static long follow_link(long number, long arguments[static 5]) {
 static __attribute__((noinline)) long call_with_paths(const struct path_call *call, int which,
                                                       long arguments[static 5]) {
   struct route route;
+  long given = arguments[call->paths[which].path];
   long result = reroute(call->paths[which], arguments, &route);
-  if (result < 0) return result;
-  if (which == 0 && call->paths[1].path >= 0)
+  if (result == 0 && which == 0 && call->paths[1].path >= 0)
     result = call_with_paths(call, 1, arguments);
-  else
+  else if (result == 0)
     result =
         raw_call(route.to_input ? follow_link(call->number, arguments) : call->number, arguments);
+  arguments[call->paths[which].path] = given;
   if (result >= 0 && route.name && route.use == USE_REMOVE) layers_hide(route.name);
   has_opened |= call->paths[0].use == USE_OPEN || call->number == SYS_creat;
   return result;
@@ -200,7 +202,8 @@ static void on_trap(int signal, siginfo_t *info, void *context) {
   long arguments[] = {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
                       registers[REG_R10], registers[REG_R8]};
   int saved_errno = errno;
-  in_loader = info->si_call_addr >= loader.dlfo_map_start && info->si_call_addr < loader.dlfo_map_end;
+  in_loader =
+      info->si_call_addr >= loader.dlfo_map_start && info->si_call_addr < loader.dlfo_map_end;
   registers[REG_RAX] = handle(info->si_syscall, arguments, context);
   errno = saved_errno;
 }
