@@ -84,10 +84,12 @@ static enum verdict split(struct problem *problem, label_t condition, unsigned d
                           uint64_t deadline);
 
 static enum verdict try_case(struct problem *problem, unsigned depth, uint64_t deadline) {
-  enum verdict verdict = problem->work < deadline ? stage_narrow(problem) : VERDICT_UNKNOWN;
+  if (problem->work >= deadline) return VERDICT_UNKNOWN;
+  enum verdict verdict = stage_narrow(problem);
   if (verdict != VERDICT_UNKNOWN || problem->work >= deadline) return verdict;
   label_t condition = depth < MAX_DEPTH ? next_condition(problem) : 0;
-  return condition ? split(problem, condition, depth + 1, deadline) : invert_once(problem);
+  if (!condition) return invert_once(problem);
+  return split(problem, condition, depth + 1, deadline);
 }
 
 /* The case that holds now comes first, as it changes fewer bytes. */

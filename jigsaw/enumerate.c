@@ -3,7 +3,14 @@
  * all that can be done about a good hash. */
 #include "jigsaw/stages.h"
 
-enum { BUDGET = 100000, WORK_PER_BATCH = 40, SAMPLE_BUDGET = 1500000, SAMPLE_EFFORT = 2 };
+enum {
+  BUDGET = 100000,
+  WORK_PER_BATCH = 40,
+  SAMPLE_BUDGET = 6000000,
+  MAX_SAMPLED_BITS = 26,
+  SAMPLED_TIMES = 8,
+  MIN_SAMPLED_BITS = 18
+};
 
 /* Zero where the atom holds. */
 static uint32_t kernel_of(struct problem *problem, const struct atom *atom) {
@@ -77,12 +84,13 @@ enum verdict stage_enumerate(struct problem *problem) {
   return VERDICT_SOLVED;
 }
 
-/* The false equality with the smallest expression, or null. */
+/* Of the false equalities that chance can meet, the one with the smallest expression; or null. */
 static const struct atom *lightest_equality(const struct problem *problem) {
   const struct note *notes = problem->graph.notes;
   const struct atom *best = NULL;
   VEC_EACH (atom, &problem->atoms)
-    if (atom_is_equality(problem, atom) && !atom_holds(problem, atom) &&
+    if (atom_is_equality(problem, atom) && atom->bits <= MAX_SAMPLED_BITS &&
+        !atom_holds(problem, atom) &&
         (!best || notes[atom->label].weight < notes[best->label].weight))
       best = atom;
   return best;
@@ -110,16 +118,19 @@ static bool adopt_lane(struct problem *problem, uint32_t lane) {
 
 /* Each batch gives one variable, in turn, a new value in every lane. */
 enum verdict stage_sample(struct problem *problem) {
-  if (problem->effort < SAMPLE_EFFORT || problem_restart(problem)) return VERDICT_UNKNOWN;
+  if (!problem->effort || problem_restart(problem)) return VERDICT_UNKNOWN;
   const struct atom *atom = lightest_equality(problem);
   if (!atom) return VERDICT_UNKNOWN;
   struct kernels *kernels = &problem->kernels;
   uint64_t deadline = problem_deadline(problem, SAMPLE_BUDGET);
   uint32_t kernel = kernel_of(problem, atom);
+  /* After several times the batches that chance needs, there is probably no solution. */
+  uint64_t batches = ((uint64_t)SAMPLED_TIMES << MAX(atom->bits, MIN_SAMPLED_BITS)) / LANES;
   problem_spread(problem);
-  for (size_t i = 0; problem->work < deadline; i = (i + 1) % problem->variables.count) {
+  for (size_t i = 0; batches && problem->work < deadline; i = (i + 1) % problem->variables.count) {
     problem->work++;
     if (!(kernels->list.items[kernel].reads & variable_bit(i))) continue;
+    batches--;
     shuffle_column(problem, i);
     kernels_clear_scores(kernels, LANES);
     problem->work += 2 * WORK_PER_BATCH;

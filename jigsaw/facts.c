@@ -186,8 +186,8 @@ static struct facts concatenate(const struct facts *a, const struct facts *b, un
   unsigned by = width - from;
   struct bounds x = unsigned_bounds(a, from), y = unsigned_bounds(b, by);
   struct facts result = range_of(x.min << by | y.min, x.max << by | y.max, width);
-  result.zeros = a->zeros << by | b->zeros;
-  result.ones = a->ones << by | b->ones;
+  result.zeros = shift_left(a->zeros, by) | b->zeros;
+  result.ones = shift_left(a->ones, by) | b->ones;
   return result;
 }
 

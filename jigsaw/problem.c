@@ -145,6 +145,7 @@ void problem_seal(struct problem *problem) {
       byte_set_restrict(&problem->variables.items[node->arg[0]].domain, value, mask);
     atom->truth = node->width > 1 || value;
     if (node->width == 1) continue;
+    atom->bits = __builtin_popcountll(note->required_mask);
     label_t masked = graph_with_constant(graph, OP_AND, atom->label, mask);
     atom->label = graph_with_constant(graph, OP_EQ, masked, value);
   }

@@ -21,6 +21,7 @@ struct variable {
 struct atom {
   label_t label;
   bool truth;
+  uint8_t bits;   /* how many it fixes, where it compares a number with a constant; else 0 */
   bool in_domain; /* it holds for every value in the domain of its only variable */
 };
 

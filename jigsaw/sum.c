@@ -188,6 +188,7 @@ static bool solve(struct sum sum, bool only_free, bool careful) {
 bool inverse_of_sum(struct problem *problem, struct goal goal, bool careful) {
   const struct graph *graph = &problem->graph;
   const struct node *node = &graph->nodes[goal.label];
+  if (!goal.mask) return false;
   struct sum sum;
   sum.problem = problem;
   sum.goal = goal;

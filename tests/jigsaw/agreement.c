@@ -45,6 +45,17 @@ static label_t digest(label_t so_far, label_t label) {
   return so_far;
 }
 
+/* Begins a path with a digest of all operations at this width, and chooses candidates for it. */
+static label_t every_operation(struct rng *rng, unsigned width) {
+  choose_candidates(rng, width);
+  label_t words[WORDS];
+  begin(words);
+  label_t all = constant(0, 32);
+  for (enum op op = OP_ADD; op < OP_COUNT; op++)
+    all = digest(all, operation(rng, op, width, words));
+  return all;
+}
+
 static void check_lanes(struct jit *jit, label_t root, const char *what) {
   struct kernels kernels = {.jit = jit};
   const struct exprs *exprs = &sketch_path()->exprs;
@@ -92,18 +103,14 @@ static void test_interpreter_and_z3_at_every_width(void **state) {
   struct rng rng = {1};
   Z3_context z = smt_context();
   for (unsigned width = 1; width <= 64; width++) {
-    choose_candidates(&rng, width);
-    label_t words[WORDS];
-    begin(words);
-    label_t all = constant(0, 32);
-    for (enum op op = OP_ADD; op < OP_COUNT; op++)
-      all = digest(all, operation(&rng, op, width, words));
+    label_t all = every_operation(&rng, width);
     for (enum instruction_set set = SET_SSE2; set <= instruction_set_detect(); set++) {
       struct jit *jit = jit_create(set, JIT_NEVER);
       check_lanes(jit, all, "the interpreter");
       jit_destroy(jit);
     }
     for (enum op op = OP_ADD; op < OP_COUNT; op++) {
+      label_t words[WORDS];
       begin(words);
       check_z3(z, operation(&rng, op, width, words), op_table[op].name);
     }
@@ -121,12 +128,7 @@ static void test_compiled_code_at_every_width(void **state) {
     unsigned count = set == instruction_set_detect() ? 64 : COUNT_OF(usual);
     for (unsigned i = 0; i < count; i++) {
       unsigned width = count == 64 ? i + 1 : usual[i];
-      choose_candidates(&rng, width);
-      label_t words[WORDS];
-      begin(words);
-      label_t all = constant(0, 32);
-      for (enum op op = OP_ADD; op < OP_COUNT; op++)
-        all = digest(all, operation(&rng, op, width, words));
+      label_t all = every_operation(&rng, width);
       check_lanes(jit, all, "compiled code");
     }
     assert_int_equal(jit_compiled_count(jit), count);

@@ -278,6 +278,13 @@ static void string_order(void) {
   require(with(OP_EQ, order, 0));
 }
 
+static void short_hash(void) {
+  label_t hash = constant(2166136261, 32);
+  for (unsigned i = 0; i < 4; i++)
+    hash = times(binary(OP_XOR, hash, byte(i, 32)), 16777619);
+  match(hash);
+}
+
 static void text_hash(void) {
   label_t hash = constant(5381, 32);
   for (unsigned i = 0; i < 10; i++)
@@ -350,6 +357,7 @@ int main(void) {
       PUZZLE(wide_product),
       PUZZLE(vector_mask),
       PUZZLE(string_order),
+      PUZZLE(short_hash),
       PUZZLE(text_hash),
   };
   return cmocka_run_group_tests(tests, NULL, sketch_end);
