@@ -7,3 +7,10 @@ symtest_script_tests(hooks.sh)
 set(pass "${PROJECT_SOURCE_DIR}/pass/boundary")
 symtest_unit_test(boundary-roles SOURCES roles.c ${pass}/names.c ${pass}/overrides.c ${pass}/paths.c
                   LIBRARIES PkgConfig::inih)
+
+symtest_script_tests(inputs.sh)
+file(STRINGS fixtures/alarms/tests/alarms.c rows REGEX "^  TEST\\(")
+string(REGEX MATCHALL "[a-z_]+" rows "${rows}")
+foreach(row IN LISTS rows)
+  symtest_script_test(inputs.no_alarm_from_${row} inputs.sh misuse ${row})
+endforeach()

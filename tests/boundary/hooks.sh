@@ -5,20 +5,21 @@ source "$(dirname "$0")/../lib.sh"
 
 OFFERS=$REPO/tests/boundary/fixtures/offers
 
-# build COMPILER TEST FLAG...: the program `test`, in all flavours.
+# build COMPILER TEST FLAG...: the program `suite`, in all flavours.
 build() {
   local compiler=$1 source=$2
   shift 2
   export SYMSAN_ROOT=$OFFERS
   symsan-cc -O2 -fPIC -c "$OFFERS/src/lib.c"
-  "$compiler" -O2 -w "$@" "$OFFERS/tests/$source" lib.o -o test
+  "$compiler" -O2 -w "$@" "$OFFERS/tests/$source" lib.o -o suite
 }
 
 # Leaves what the listener heard in `heard`, without the first column, once all flavours agree on it.
 listen() {
+  ln -s "$BUILD/tests/boundary/libboundary-listener.so" listener.so # LD_PRELOAD splits at spaces
   for flavour in explored checked counted; do
-    LD_PRELOAD=$BUILD/tests/boundary/libboundary-listener.so SYMSAN_TWIN=$flavour ./test \
-      >printed 2>"$flavour" || fail "the $flavour flavour failed: $(cat "$flavour")"
+    LD_PRELOAD=./listener.so SYMSAN_TWIN=$flavour ./suite >printed 2>"$flavour" ||
+      fail "the $flavour flavour failed: $(cat "$flavour")"
     diff explored "$flavour" || fail "the $flavour flavour differs"
   done
   cut -d' ' -f2- explored >heard
@@ -67,8 +68,8 @@ test_no_symbol_is_exported_and_no_dead_code_kept() {
   echo 'int live(void); int main(void) { return live(); }' >tests/main.c
   SYMSAN_ROOT=$WORK symsan-cc -O2 -ffunction-sections -c lib.c tests/main.c
   expect_equal "$(nm -gj --defined-only lib.o main.o | grep -v ':$' | xargs)" "dead live main"
-  SYMSAN_ROOT=$WORK symsan-cc -Wl,--gc-sections lib.o main.o -o test
-  ./test
+  SYMSAN_ROOT=$WORK symsan-cc -Wl,--gc-sections lib.o main.o -o suite
+  ./suite
 }
 
 run_test "$@"

@@ -1,0 +1,73 @@
+#!/usr/bin/env bash
+# Literals as inputs, through the whole product: planted bugs are confirmed, and a correct library
+# is never blamed for what a changed literal makes its test do.
+# shellcheck source=../lib.sh
+source "$(dirname "$0")/../lib.sh"
+
+FIXTURES=$REPO/tests/boundary/fixtures
+SUMMARY=symtest-out/summary.json
+
+# explore STATUS RUNS [-- COMMAND...]
+explore() {
+  local status=$1 runs=$2
+  shift 2
+  expect_status "$status" symtest run --runs "$runs" --seed 1 --jobs 1 "$@"
+}
+
+# expect_findings STATUS FUNCTION...: exactly these functions have a finding of that status.
+expect_findings() {
+  local status=$1 found
+  shift
+  found=$(jq -r ".findings[] | select(.status == \"$status\") | .function" $SUMMARY | cut -d'(' -f1 | sort -u)
+  diff <(printf '%s\n' "$@" | sort) - <<<"$found" ||
+    fail "not the $status findings wanted:"$'\n'"$(cat "$WORK/output")"
+}
+
+test_each_form_of_literal() {
+  local project=$FIXTURES/forms
+  export SYMSAN_ROOT=$project
+  symsan-cc -O2 -c "$project/src/planted.c" "$project/tests/forms.c"
+  symsan-c++ -O2 -std=c++17 "$project/tests/forms_cxx.cpp" planted.o forms.o -o forms
+  explore 1 8000 -- ./forms
+  local planted
+  mapfile -t planted < <(nm -j planted.o | grep '^bug_[a-z_]*$')
+  expect_findings confirmed "${planted[@]}"
+  expect_findings unconfirmed doubt_in_integer doubt_in_double
+}
+
+# framework NAME FUNCTION_SUFFIX...
+framework() {
+  local name=$1 wanted=()
+  shift
+  cmake -S "$FIXTURES/frameworks" -B . -G Ninja -DFRAMEWORK="$name" \
+    -DCMAKE_TOOLCHAIN_FILE="$PREFIX/share/symsan/symsan.cmake" >configured
+  ninja >built || fail "$(cat built)"
+  explore 1 $((3000 * $#))
+  for suffix; do wanted+=("parse_$suffix" "print_$suffix"); done
+  expect_findings confirmed "${wanted[@]}"
+}
+
+test_plain_assert() { framework assert assert; }
+test_home_made_macros() { framework macros macros; }
+test_included_source() { framework included included; }
+test_header_only() { framework header header; }
+test_unity() { framework unity unity; }
+test_cmocka() { framework cmocka cmocka; }
+test_check() { framework check check; }
+test_googletest() { framework gtest gtest gtest_fixture gtest_values; }
+test_catch2() { framework catch2 catch2; }
+test_doctest() { framework doctest doctest; }
+
+build_alarms() {
+  SYMSAN_ROOT=$FIXTURES/alarms symsan-cc -O2 "$FIXTURES/alarms/"{src/list.c,"tests/$1.c"} -o "$1"
+  echo nw >expected.txt
+}
+
+# misuse ROW: one row of false alarms, alone so that no other hides it.
+misuse() {
+  build_alarms alarms
+  explore 0 3000 -- ./alarms "$1"
+  expect_json $SUMMARY '.inputs.explored > 0 and .stats.runs >= 1000'
+}
+
+run_test "$@"
