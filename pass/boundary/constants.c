@@ -13,7 +13,7 @@ bool constant_may_change(struct unit *unit, LLVMValueRef call, int index) {
          callee_format_index(call) < 0 && !argument_may_be_length(unit, call, index);
 }
 
-/* `earlier` maps the function's inputs so far to 1 + their index in the plan. */
+/* `earlier` holds the struct literal of each of the function's inputs so far. */
 static void plan_argument(struct unit *unit, LLVMValueRef call, int index, struct table *earlier,
                           planned_constants_t *plan) {
   LLVMValueRef number = LLVMGetOperand(call, index);
@@ -24,19 +24,13 @@ static void plan_argument(struct unit *unit, LLVMValueRef call, int index, struc
   if (!LLVMIsAConstant(number) || !constant_may_change(unit, call, index) ||
       !content_append(unit, number, &input.content.bytes))
     return;
-  struct planned_constant planned = {.call = call, .index = index};
-  uint64_t *same = table_at(earlier, hash_number(ir_key(number), input.variant));
-  if (*same) {
-    planned.literal = plan->items[*same - 1].literal;
-    planned.original = plan->items[*same - 1].original;
-  } else {
-    size_t size = input.content.size = input.content.bytes.size;
-    input.shape = (struct input_shape){.kind = INPUT_CONSTANT, .element_size = size};
-    input.original = planned.original = unit_bytes(unit, input.content.bytes.data, size);
-    planned.literal = ir_define(&unit->ir, "__symsan_literal", input_describe(unit, &input), true);
-    *same = plan->count + 1;
-  }
-  VEC_PUSH(plan, planned);
+  size_t size = input.content.size = input.content.bytes.size;
+  input.shape = (struct input_shape){.kind = INPUT_CONSTANT, .element_size = size};
+  input.original = unit_bytes(unit, input.content.bytes.data, size);
+  uint64_t *literal = table_at(earlier, hash_number(ir_key(number), input.variant));
+  if (!*literal)
+    *literal = ir_key(ir_define(&unit->ir, "__symsan_literal", input_describe(unit, &input), true));
+  VEC_PUSH(plan, (struct planned_constant){call, index, (LLVMValueRef)*literal, input.original});
   bytes_free(&input.content.bytes);
 }
 

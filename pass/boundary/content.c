@@ -72,6 +72,11 @@ bool content_is_text(const struct content *content) {
   return content->terminated;
 }
 
+size_t measure_limit(struct measure measure, unsigned bits) {
+  if (bits >= 32) return 0;
+  return (size_t)((bits > 8 ? INT16_MAX : INT8_MAX) - measure.extra) * measure.unit;
+}
+
 bool content_has_length(const struct content *content, int64_t number, struct measure *measure) {
   unsigned element = content->element_size;
   const struct measure measures[] = {{element, 0}, {1, 0}, {element, 1}, {1, element}};

@@ -41,5 +41,8 @@ struct measure {
   uint32_t unit, extra;
 };
 
+/* The largest size whose length an integer of this width holds, signed or not; 0 for any size. */
+size_t measure_limit(struct measure measure, unsigned bits);
+
 /* Whether a number is the length, in elements or bytes, with or without the terminator. */
 bool content_has_length(const struct content *content, int64_t number, struct measure *measure);

@@ -20,6 +20,11 @@ void flow_escape(struct flow *flow, bool with_length) {
   if (!with_length) flow->min_storage = WHOLE_STORAGE;
 }
 
+void flow_limit_size(struct flow *flow, const struct content *content, size_t size) {
+  if (size && size < content->size) size = content->size;
+  if (size && (!flow->max_size || size < flow->max_size)) flow->max_size = size;
+}
+
 static void follow_store(struct walk *walk, LLVMValueRef store, bool exact) {
   LLVMValueRef address = LLVMGetOperand(store, 1);
   unsigned stores;
@@ -118,7 +123,8 @@ static void judge_string_copy(struct walk *walk, struct sink sink, enum callee_k
   struct flow *flow = &walk->flow;
   flow->feeds = flow->passed = flow->copied = flow->unmeasured = true;
   int64_t room = kind == CALLS_STRCPY ? argument_buffer_size(walk->unit, sink.user, 0) : 0;
-  if (room > walk->content->element_size) walk_limit_size(walk, room - walk->content->element_size);
+  if (room > walk->content->element_size)
+    flow_limit_size(flow, walk->content, room - walk->content->element_size);
 }
 
 static void judge_format(struct walk *walk, struct sink sink, enum callee_kind kind) {

@@ -44,4 +44,7 @@ struct flow flow_trace(struct unit *unit, const struct content *content, const v
 /* Notes that the address goes where it cannot be followed, with its length or without. */
 void flow_escape(struct flow *flow, bool with_length);
 
+/* Keeps the literal from growing beyond `size`, unless that is 0. */
+void flow_limit_size(struct flow *flow, const struct content *content, size_t size);
+
 void flow_free(struct flow *flow);

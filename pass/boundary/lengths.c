@@ -40,7 +40,7 @@ static enum relation relation_of(struct walk *walk, LLVMValueRef value, int dept
 static void add_length(struct walk *walk, LLVMValueRef instruction, int operand, unsigned bits,
                        struct measure measure) {
   VEC_PUSH(&walk->flow.lengths, (struct length_use){instruction, operand, measure});
-  if (bits < 32) walk_limit_size(walk, ((1U << (bits - 1)) - 1 - measure.extra) * measure.unit);
+  flow_limit_size(&walk->flow, walk->content, measure_limit(measure, bits));
 }
 
 /* Whether a number that equals the literal's length is likely to be meant as that. */

@@ -71,11 +71,11 @@ static bool fit_number(struct sheet *sheet, const struct cell *cell, struct inpu
 }
 
 static bool fit_data(struct sheet *sheet, const struct cell *cell, const struct cell *length,
-                     struct input *input) {
+                     struct measure measure, struct input *input) {
   struct flow flow = cell->kind == CELL_POINTER ? trace_pointer(sheet, cell, length)
                                                 : array_flow(sheet, cell, length);
-  unsigned bits = length ? value_bits(length->value) : 64;
-  if (bits < 32 && !flow.max_size) flow.max_size = cell->content.size | ((1U << (bits - 2)) - 1);
+  if (length)
+    flow_limit_size(&flow, &cell->content, measure_limit(measure, value_bits(length->value)));
   if (flow.feeds) input_fit(input, &flow);
   flow_free(&flow);
   return flow.feeds;
@@ -104,7 +104,7 @@ static LLVMValueRef describe_cell(struct sheet *sheet, struct cell cell,
                         .variant = 1 + cell_column(&sheet->cells, &cell),
                         .flags = cell.kind == CELL_POINTER ? 0 : LITERAL_IN_PLACE};
   if (!(cell.kind == CELL_NUMBER ? fit_number(sheet, &cell, &input)
-                                 : fit_data(sheet, &cell, length, &input)))
+                                 : fit_data(sheet, &cell, length, measure, &input)))
     return NULL;
   if (measure.extra) input.flags &= ~LITERAL_BARE;
   const struct ir *ir = &unit->ir;

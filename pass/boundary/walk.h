@@ -24,11 +24,6 @@ static inline void walk_keep_storage(struct walk *walk, size_t size) {
   if (size > walk->flow.min_storage) walk->flow.min_storage = size;
 }
 
-static inline void walk_limit_size(struct walk *walk, size_t size) {
-  if (size < walk->content->size) size = walk->content->size;
-  if (!walk->flow.max_size || size < walk->flow.max_size) walk->flow.max_size = size;
-}
-
 /* Each looks for the literal's length at a sink, and returns whether it is there. */
 bool lengths_in_call(struct walk *walk, struct sink sink);
 bool lengths_beside_store(struct walk *walk, struct sink sink);
