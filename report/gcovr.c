@@ -44,16 +44,24 @@ static int by_line(const void *a, const void *b) {
   return x->line != y->line ? (x->line > y->line) - (x->line < y->line) : strcmp(x->name, y->name);
 }
 
-/* gcovr looks at a line's text for braces and exclusion markers alone, so ASCII is enough. */
+/* Whether it holds nothing but braces, and perhaps a comment after them. */
+static bool is_braces(const char *text) {
+  const char *rest = text + strspn(text, " {}"), *end = strstr(rest, "*/");
+  return !*rest || text_after(rest, "//") || (text_after(rest, "/*") && (!end || !end[2]));
+}
+
+/* gcovr needs a line's text for exclusion markers alone, so ASCII is enough. Some versions also
+ * guess from it whether the line is code; a semicolon settles that for all of them. */
 static void list_line(struct bytes *listing, uint32_t number, const struct line_coverage *line,
                       char *text) {
   for (char *c = text; *c; c++)
     if (*c < ' ' || *c > '~') *c = ' ';
+  if (line && !line->hits.after && is_braces(text)) line = NULL;
   if (line && line->hits.after)
     bytes_printf(listing, "%9" PRIu32, line->hits.after);
   else
     bytes_printf(listing, "%9s", line ? "#####" : "-");
-  bytes_printf(listing, ":%5" PRIu32 ":%s\n", number, text);
+  bytes_printf(listing, ":%5" PRIu32 ":%s%s\n", number, line ? ";" : "", text);
   for (size_t i = 0; line && i < line->branches.count; i++)
     bytes_printf(listing, "branch %2zu taken %" PRIu32 "\n", i, line->branches.items[i].after);
 }

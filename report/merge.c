@@ -129,17 +129,17 @@ static void check_shards(struct results *all) {
   if (met < shards) strings_addf(&all->warnings, "only %u of %u shards are merged", met, shards);
 }
 
-/* A case now lies in this output directory, whichever run found it. */
+/* A case now lies in this output directory, whichever run found it. Any build can replay it. */
 static void redirect_replays(struct results *all, const char *out) {
   VEC_EACH (finding, &all->findings) {
     if (!finding->case_path) continue;
-    char *path = xformat("%s/%s", out, finding->case_path);
     struct bytes command = {0};
-    bytes_printf(&command, "symtest replay ");
-    text_append_shell_word(&command, path);
+    bytes_printf(&command, "symtest replay --out ");
+    text_append_shell_word(&command, out);
+    bytes_printf(&command, " ");
+    text_append_shell_word(&command, finding->id);
     free(finding->replay);
     finding->replay = (char *)command.data;
-    free(path);
   }
 }
 

@@ -65,6 +65,14 @@ test_test_code_in_a_file_under_test_is_left_out() {
   expect_coverage after "4/9 1/6"
 }
 
+test_a_line_is_code_unless_it_is_unreached_braces() {
+  cp -r "$FIXTURES/project" project
+  printf '%s\n' 'void unused(int *p) {' '  /* code */ *p = 1;' '} /* not code */' >>project/src/kind.c
+  measure a a
+  expect_status 0 cover
+  expect_coverage after "4/11 1/6"
+}
+
 test_exclusion_markers_hold_but_not_the_projects_gcovr_settings() {
   cp -r "$FIXTURES/project" project
   sed -i '6s|$| // GCOVR_EXCL_START|; 8s|$| // GCOVR_EXCL_STOP|; 4s|$| // \xff GCOVR_EXCL_BR_LINE|' project/src/kind.c

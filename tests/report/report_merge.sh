@@ -31,8 +31,8 @@ test_the_union_in_any_order_and_any_number_of_times() {
     and .inputs.explored == 3 and .inputs.skipped == [] and .losses[0].count == 3600
     and (.tests | map(.status)) == ["failed", "passed", "skipped"]
     and (.findings | map([.id, .status, .input.origin, .replay])) == [
-      ["aaaaaaaa", "confirmed", "t.c:2", "symtest replay out/cases/aaaaaaaa"],
-      ["bbbbbbbb", "confirmed", "t.c:2", "symtest replay out/cases/bbbbbbbb"]]'
+      ["aaaaaaaa", "confirmed", "t.c:2", "symtest replay --out out aaaaaaaa"],
+      ["bbbbbbbb", "confirmed", "t.c:2", "symtest replay --out out bbbbbbbb"]]'
   expect_equal "$(jq .after.branches.covered out/history.jsonl)" 5
   grep -q 'text\[0\] == ' out/coverage/index.kind.c.*.html || fail "the page has no source"
   cp -r out first
