@@ -1,0 +1,3 @@
+foreach(script history names shards)
+  symtest_script_tests(${script}.sh)
+endforeach()
