@@ -15,11 +15,11 @@
 
 enum { MAX_OUTPUT_BYTES = 1 << 28 };
 
-static atomic_bool interrupted;
+static atomic_bool interrupted, ignoring;
 
 void process_interrupt(void) { interrupted = true; }
-void process_resume(void) { interrupted = false; }
-bool process_interrupted(void) { return interrupted; }
+void process_ignore_interrupts(void) { ignoring = true; }
+bool process_interrupted(void) { return interrupted && !ignoring; }
 
 double clock_seconds(void) {
   struct timespec now;
@@ -87,7 +87,7 @@ static bool collect(const struct command *command, pid_t pid, int output, int er
   struct pollfd watched[] = {{output, POLLIN, 0}, {errors, POLLIN, 0}, {process, POLLIN, 0}};
   double deadline = clock_seconds() + command->timeout_ms * 1e-3;
   bool late = false;
-  while (!(late = command->timeout_ms && (interrupted || clock_seconds() > deadline))) {
+  while (!(late = command->timeout_ms && (process_interrupted() || clock_seconds() > deadline))) {
     siginfo_t ended = {0};
     if (waitid(P_PID, pid, &ended, WEXITED | WNOHANG | WNOWAIT) != 0) break;
     if (poll(watched, COUNT_OF(watched), ended.si_pid ? 0 : 20) < 0) continue;

@@ -24,7 +24,8 @@ int process_run(const struct command *command);
 /* From now on, every command with a timeout has run out of time. Safe in a signal handler. */
 void process_interrupt(void);
 bool process_interrupted(void);
-void process_resume(void);
+/* Forgets an interrupt, and takes no notice of later ones. */
+void process_ignore_interrupts(void);
 
 /* `base` with `changes` applied, as for command.environment. */
 strings_t environment_with(char *const *base, char *const *changes);

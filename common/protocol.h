@@ -98,6 +98,7 @@ enum outcome {
   OUTCOME_TOO_BIG,
   OUTCOME_NEEDS_FORK, /* in place, it asked for something that cannot be undone */
   OUTCOME_LOST,       /* the process or its server vanished */
+  OUTCOME_NOT_RUN,    /* the batch's budget was spent before its turn */
   OUTCOME_COUNT
 };
 
@@ -116,7 +117,8 @@ struct hit {
 struct run_result {
   uint8_t outcome;
   uint8_t status;
-  uint8_t novel;      /* it set a new bit in `seen` */
+  uint8_t novel; /* it set a new bit in `seen` */
+  uint8_t met_last_file;
   uint8_t arrived;    /* it passed the site that it aimed at */
   uint32_t fault_key; /* tells apart the instructions at which faults arose */
   uint64_t cost;      /* the sum of its counters */
@@ -134,6 +136,8 @@ enum batch_flag {
 
 enum { BATCH_MAX_RUNS = 512, BATCH_MAX_BYTES = INPUT_MAX_BYTES + (1 << 16), BATCH_PADDING = 8 };
 
+enum { KILLED_RUN_COST = 50000000 };
+
 /* One byte on a server's socket starts a batch; one in reply says that it is done. */
 struct batch {
   uint32_t flags;
@@ -141,7 +145,9 @@ struct batch {
   uint32_t cpu_limit_ms, memory_limit_mb;
   uint32_t wait_limit_ms; /* on time spent asleep, which a busy machine does not lengthen */
   uint64_t cost_limit;
+  uint64_t budget; /* on the cost of all runs, where a killed one counts as KILLED_RUN_COST */
   uint64_t late_key;
+  uint32_t last_file; /* end a run when the test turns to this many other files; 0 for never */
   /* The search for leaks is slow. It is left out if the heap has grown by exactly this, or has
    * neither grown nor done worse than this. */
   int64_t usual_growth;
@@ -156,6 +162,7 @@ struct batch {
 struct control {
   struct batch batch;           /* test processes can only read it */
   _Alignas(4096) uint32_t next; /* the run under way */
+  uint64_t spent;               /* of the batch's budget */
   struct run_result results[BATCH_MAX_RUNS];
   struct call_log calls;
   uint32_t hit_count;

@@ -67,8 +67,9 @@ struct input {
 
   VEC(struct pin) pins; /* in order */
   struct call_rules rules;
-  uint64_t family; /* inputs that are read by the same code share it, and so may swap content */
-  uint64_t path;   /* inputs that take the same path share it */
+  uint32_t last_file; /* as in struct batch */
+  uint64_t family;    /* inputs that are read by the same code share it, and so may swap content */
+  uint64_t path;      /* inputs that take the same path share it */
   struct input *leader; /* the first of those, which is explored for them all; may be itself */
 
   struct baseline baselines[MODE_COUNT];

@@ -107,7 +107,7 @@ static void explore(struct study *study, suspects_t *suspects) {
       search_run(workspace, &study->inputs, &candidates, &study->results);
   suspects_merge(suspects, &exploration.suspects);
   say("confirming findings and counting coverage");
-  process_resume();
+  process_ignore_interrupts();
   confirm_suspects(workspace, suspects, true);
   keep_findings(study, suspects, &kept);
   VEC_EACH (entry, &exploration.corpus.all)
@@ -172,6 +172,7 @@ static void run_discovered(struct study *study) {
     study_note(study, xstrdup("interrupted while looking for inputs"));
   } else if (usable) {
     printf("symtest: exploring %zu input%s\n", usable, usable == 1 ? "" : "s");
+    fflush(stdout);
     explore(study, &suspects);
   } else {
     study_note(study, explain_no_inputs(study));

@@ -8,6 +8,7 @@ enum {
   SPARE_CALLS = 64,   /* that a changed run may make beyond twice the original's */
   SEQUENCE_CALLS = 4, /* later calls of the reader that show a table or list of cases */
   PIN_NODES = 64,     /* the size of condition in which to look for a sentinel */
+  SEQUENCE_FILES = 3,
   PROBE_NODES = 1 << 20,
 };
 
@@ -130,7 +131,6 @@ static void choose_rules(struct probe *probe) {
   if (probe->reader == 0 || probe->reader > event_count(run)) return;
   uint32_t callee = run->events[probe->reader - 1].callee, during = 0, later = 0;
   input->family = hash_number(callee, input->shape.kind == INPUT_CONSTANT);
-  if (!is_from_source(input)) return;
   for (uint32_t call = probe->reader; call <= event_count(run); call++)
     if (run->events[call - 1].callee == callee) ++*(call <= probe->last_active ? &during : &later);
   input->rules.max_calls = 2 * probe->last_active + SPARE_CALLS;
@@ -203,13 +203,36 @@ static void skip_if_unfinished(struct input *input, struct run_result result) {
     input_skip(input, "its test needs more time than --run-timeout");
 }
 
+/* Returns how many of the library's branches depend on the input. */
+static size_t trace_until(struct probe *probe, uint32_t last_file) {
+  struct input *input = probe->input;
+  input->last_file = last_file;
+  probe->run =
+      executor_calibrate(workspace_executor(probe->workspace), input, MODE_TRACED,
+                         (struct run_options){.aim_faults = true, .node_limit = PROBE_NODES});
+  trace_copy_load(probe->trace, probe->run.trace, input->original.size + input_tail_size(input));
+  bool *uses_bytes = find_byte_users(&probe->trace->exprs);
+  size_t count = 0;
+  VEC_EACH (branch, &probe->trace->branches)
+    count += is_in_library(probe, branch) && uses_bytes[branch->label];
+  free(uses_bytes);
+  return count;
+}
+
+/* A test that goes through many files is done with this one when it turns to the next, if several
+ * more bring no further work on it. */
+static void trace_to_its_end(struct probe *probe) {
+  size_t work = trace_until(probe, probe->input->shape.kind == INPUT_FILE ? SEQUENCE_FILES : 0);
+  if (!probe->run.result.met_last_file)
+    probe->input->last_file = 0;
+  else if (!work || trace_until(probe, 1) < work)
+    trace_until(probe, 0);
+}
+
 bool probe_input(const struct workspace *workspace, struct input *input, struct trace_copy *trace) {
   struct probe probe = {.workspace = workspace, .input = input, .trace = trace};
   input->rules.quiet_calls = is_from_source(input) ? QUIET_CALLS : 0;
-  probe.run =
-      executor_calibrate(workspace_executor(workspace), input, MODE_TRACED,
-                         (struct run_options){.aim_faults = true, .node_limit = PROBE_NODES});
-  trace_copy_load(trace, probe.run.trace, input->original.size + input_tail_size(input));
+  trace_to_its_end(&probe);
   probe.pinned = xcalloc(input->original.size, 1);
   find_reader(&probe);
   const char *frozen = pin_frozen(&probe);

@@ -19,6 +19,7 @@ enum {
   /* A changed run may cost this much more than the original. */
   COST_FACTOR = 20,
   COST_ALLOWANCE = 1 << 21,
+  FORK_COST = 50000,
   CPU_ALLOWANCE_MS = 250,
   WAIT_ALLOWANCE_MS = 100,
   SERVER_PATIENCE_MS = 30000,
@@ -174,6 +175,10 @@ static void set_limits(struct executor *executor, const struct input *input, enu
   batch->memory_limit_mb =
       (uint32_t)fmin((double)settings->run_memory_mb * (mode ? 2 : 1), INT32_MAX);
   batch->usual_growth = baseline->known && !options.last_moment ? baseline->growth : INT64_MIN;
+  batch->budget = UINT64_MAX;
+  /* gcov miscounts a function that does not return, which matters unless it is test code. */
+  batch->last_file =
+      options.flags & BATCH_DUMP_COVERAGE && !input->rules.reader ? 0 : input->last_file;
   batch->late_key = input->late ? input->key : 0;
 }
 
@@ -201,7 +206,9 @@ static void run_batch(struct executor *executor, struct server *server, uint32_t
       4 * ((double)batch->cpu_limit_ms + batch->wait_limit_ms) * count + SERVER_PATIENCE_MS;
   batch->count = count;
   for (uint32_t i = 0; i < count; i++)
-    executor->control->results[i] = (struct run_result){.outcome = OUTCOME_LOST};
+    executor->control->results[i] =
+        (struct run_result){.outcome = i ? OUTCOME_NOT_RUN : OUTCOME_LOST};
+  executor->control->spent = 0;
   char byte = 0;
   int ready = send(server->socket, &byte, 1, MSG_NOSIGNAL) == 1 ? -1 : 0;
   while (ready < 0 && !process_interrupted())
@@ -210,7 +217,7 @@ static void run_batch(struct executor *executor, struct server *server, uint32_t
   if (ready != 1 || !message_receive(server->socket, &byte, 1, NULL, 0)) close_server(server);
   memcpy(results, executor->control->results, count * sizeof *results);
   for (uint32_t i = 0; i < count; i++)
-    if (results[i].outcome >= OUTCOME_COUNT)
+    if (results[i].outcome >= (i ? OUTCOME_COUNT : OUTCOME_NOT_RUN))
       results[i] = (struct run_result){.outcome = OUTCOME_LOST};
 }
 
@@ -349,28 +356,37 @@ void executor_set_seen(struct executor *executor, const uint8_t *seen, size_t co
 }
 
 uint32_t executor_run_all(struct executor *executor, const struct input *input,
-                          struct candidates *candidates, bool in_place) {
+                          struct candidates *candidates, bool in_place, uint64_t budget) {
   if (!candidates->count) return 0;
   struct server *server = server_for(executor, input, MODE_PLAIN);
   struct batch *batch = &executor->control->batch;
   struct run_options options = {.flags = in_place ? BATCH_IN_PLACE : 0};
   set_limits(executor, input, MODE_PLAIN, options);
   set_rules(executor, input, MODE_PLAIN, options);
+  batch->budget = budget;
   static_assert(sizeof batch->runs == sizeof candidates->runs, "the same layout");
   memcpy(batch->runs, candidates->runs, candidates->count * sizeof *batch->runs);
   memcpy(batch->bytes, candidates->bytes.data, candidates->bytes.size);
   run_batch(executor, server, candidates->count, candidates->results);
-  if (!in_place) return candidates->count;
 
   uint32_t forks = 0;
+  uint64_t spent = 0;
   for (uint32_t i = 0; i < candidates->count; i++) {
-    if (candidates->results[i].outcome != OUTCOME_NEEDS_FORK) continue;
+    struct run_result *result = &candidates->results[i];
+    bool needs_fork = in_place && result->outcome == OUTCOME_NEEDS_FORK;
+    if (result->outcome == OUTCOME_NOT_RUN || (needs_fork && spent > budget)) {
+      candidates->count = i;
+      break;
+    }
+    forks += needs_fork || !in_place;
+    if (!needs_fork) continue;
     struct bytes candidate = candidates_at(candidates, i);
     server = server_for(executor, input, MODE_PLAIN);
     set_limits(executor, input, MODE_PLAIN, (struct run_options){0});
     put_one(batch, &candidate, candidates->runs[i].aim);
-    run_batch(executor, server, 1, &candidates->results[i]);
-    forks++;
+    run_batch(executor, server, 1, result);
+    spent += FORK_COST +
+             (result->outcome > OUTCOME_FAULT && !result->cost ? KILLED_RUN_COST : result->cost);
   }
   return forks;
 }

@@ -70,6 +70,7 @@ void candidates_clear(struct candidates *candidates);
 /* Sets what the runs of later batches are novel against. They add to it. */
 void executor_set_seen(struct executor *executor, const uint8_t *seen, size_t count);
 
-/* Runs them in the plain mode, and fills in their results. Returns how many needed a fork. */
+/* Runs them in the plain mode and fills in their results, until their cost passes the budget; the
+ * rest are dropped from the count. Returns how many needed a fork. */
 uint32_t executor_run_all(struct executor *executor, const struct input *input,
-                          struct candidates *candidates, bool in_place);
+                          struct candidates *candidates, bool in_place, uint64_t budget);

@@ -2,12 +2,13 @@
 
 #include "common/process.h"
 
-enum { SHRINK_RUNS = 120, SHRINK_SECONDS = 2, REPEATS = 2 };
+enum { SHRINK_RUNS = 120, SHRINK_SECONDS = 4 /* for all findings together */, REPEATS = 2 };
 
 struct confirming {
   const struct workspace *workspace;
   suspects_t *suspects;
   bool shrink;
+  double seconds_each;
 };
 
 /* If the candidate shows the same fault with the same status, it becomes the suspect's input. */
@@ -31,10 +32,10 @@ static bool try_candidate(const struct workspace *workspace, struct suspect *sus
 }
 
 /* Deletes ever smaller pieces, from the end. With --runs, the clock plays no part. */
-static void shrink(const struct workspace *workspace, struct suspect *suspect) {
+static void shrink(const struct workspace *workspace, struct suspect *suspect, double seconds) {
   const struct bytes *best = &suspect->finding.after;
   size_t element = suspect->input->shape.element_size, runs = 0;
-  double deadline = clock_seconds() + SHRINK_SECONDS;
+  double deadline = clock_seconds() + seconds;
   struct bytes shorter = {0};
   for (size_t piece = (best->size / element + 1) / 2 * element; piece > 0;
        piece = piece / element / 2 * element) {
@@ -58,7 +59,7 @@ static void confirm_one(void *context, size_t index) {
   struct finding *finding = &suspect->finding;
   if (verdict_is_about_limits(finding->kind)) return; /* it has been run five times already */
   if (job->shrink && !bytes_equal(&finding->after, &suspect->input->original))
-    shrink(job->workspace, suspect);
+    shrink(job->workspace, suspect, job->seconds_each);
   for (int i = 0; i < REPEATS && finding->status == FINDING_CONFIRMED; i++) {
     if (try_candidate(job->workspace, suspect, &finding->after)) continue;
     finding->status = FINDING_UNCONFIRMED;
@@ -76,7 +77,9 @@ static int by_status_and_place(const void *a, const void *b) {
 }
 
 void confirm_suspects(const struct workspace *workspace, suspects_t *suspects, bool shrink) {
-  struct confirming job = {workspace, suspects, shrink};
+  struct confirming job = {workspace, suspects, shrink,
+                           SHRINK_SECONDS /
+                               (1 + (double)suspects->count / (double)workspace->settings->jobs)};
   pool_for(workspace->pool, suspects->count, confirm_one, &job);
   VEC_EACH (suspect, suspects)
     if (settings_list_has(&workspace->settings->suppress, suspect->finding.id))

@@ -3,7 +3,13 @@
 #include "engine/search/prices.h"
 #include "engine/search/queries.h"
 
-enum { FIRST_NODE_LIMIT = 1 << 18, PADDING_BYTES = 24, MAX_STEPS = 32, MAX_FAULT_CHECKS = 12 };
+enum {
+  FIRST_NODE_LIMIT = 1 << 18,
+  PADDING_BYTES = 24,
+  MAX_STEPS = 32,
+  MAX_FAULT_CHECKS = 12,
+  ANSWERS_WORK_FACTOR = 8
+};
 
 struct solving {
   struct task *task;
@@ -144,7 +150,9 @@ static void run_answers(struct solving *solving) {
   struct candidates *candidates = &task_tools(task)->candidates;
   struct bytes candidate = {0};
   size_t indexes[BATCH_MAX_RUNS] = {0};
-  for (size_t next = 0; next < solving->plan.queries.count && task->stats.runs < task->max_runs;) {
+  /* Answers are worth more than the work that is left. */
+  task->max_work = task->work + ANSWERS_WORK_FACTOR * task->max_work;
+  for (size_t next = 0; next < solving->plan.queries.count && task_has_room(task);) {
     candidates_clear(candidates);
     for (; next < solving->plan.queries.count &&
            task->stats.runs + candidates->count < task->max_runs;
@@ -155,7 +163,9 @@ static void run_answers(struct solving *solving) {
       indexes[candidates->count] = next;
       candidates_add(candidates, &candidate, solving->plan.aims.items[next].site);
     }
+    uint32_t offered = candidates->count;
     task_run_candidates(task, candidates);
+    if (candidates->count < offered) next = indexes[candidates->count];
     for (uint32_t i = 0; i < candidates->count; i++) {
       struct bytes ran = candidates_at(candidates, i);
       learn(solving, indexes[i], &ran, &candidates->results[i]);

@@ -37,14 +37,16 @@ static void trim(struct task *task, struct bytes *best, uint32_t site) {
   struct bytes shorter = {0};
   size_t runs = 0;
   for (size_t piece = best->size / 2; piece >= 16 && piece >= best->size / 16; piece /= 2) {
-    for (size_t end = best->size; end >= piece && runs < TRIM_RUNS; end -= piece) {
+    for (size_t end = best->size;
+         end >= piece && runs < TRIM_RUNS && clock_seconds() < task->deadline; end -= piece) {
       shorter.size = 0;
       bytes_append(&shorter, best->data, end - piece);
       bytes_append(&shorter, best->data + end, best->size - end);
       if (!input_fit(task->input, &shorter) || shorter.size != best->size - piece) continue;
       candidates_clear(one);
       candidates_add(one, &shorter, site);
-      task->work += executor_run_all(executor, task->input, one, task->in_place) * PRICE_FORK;
+      task->work +=
+          executor_run_all(executor, task->input, one, task->in_place, UINT64_MAX) * PRICE_FORK;
       task->work += PRICE_BATCH + price_of(task, one->results, shorter.size);
       runs++;
       if (!one->results->arrived || !outcome_is_normal(one->results->outcome)) continue;
@@ -125,7 +127,8 @@ static void look_into(struct task *task, const struct bytes *candidate, struct r
 void task_run_candidates(struct task *task, struct candidates *candidates) {
   struct executor *executor = workspace_executor(task->workspace);
   executor_set_seen(executor, task->knowledge.seen, task->knowledge.site_count);
-  uint32_t forks = executor_run_all(executor, task->input, candidates, task->in_place);
+  uint32_t forks = executor_run_all(executor, task->input, candidates, task->in_place,
+                                    task->max_work / PRICE_BRANCH);
   task->forks += forks;
   task->stats.runs += candidates->count;
   task->work += PRICE_BATCH + forks * PRICE_FORK;

@@ -36,7 +36,7 @@ static struct {
   long pid;
   bool running, in_place;
   atomic_bool under_way; /* whoever clears it finishes the run */
-  uint32_t index, flags, fault_key;
+  uint32_t index, flags, fault_key, other_files;
   uint64_t cost_limit, late_key;
   struct candidate candidate;
 } runner;
@@ -123,6 +123,16 @@ const struct candidate *runner_offer_late(const struct offer *offer) {
   return begin_input(offer->shape);
 }
 
+static bool has_met_last_file(void) {
+  return runner.other_files && runner.other_files == runner.control->batch.last_file;
+}
+
+void runner_note_other_file(void) {
+  if (!__symsan_in_test && __symsan_call_count) return; /* the library is at work */
+  runner.other_files++;
+  if (has_met_last_file()) run_end();
+}
+
 static void await_batch(void) {
   char byte = 0;
   RAW(write, runner.link, &byte, 1);
@@ -138,7 +148,9 @@ static _Noreturn void refuse_in_place(struct control *control) {
 
 static const struct candidate *begin_run(void) {
   const struct batch *batch = &runner.control->batch;
-  if (runner.in_place && runner.control->next >= batch->count) await_batch();
+  if (runner.in_place &&
+      (runner.control->next >= batch->count || runner.control->spent > batch->budget))
+    await_batch();
   uint32_t index = runner.index = runner.control->next % BATCH_MAX_RUNS;
   runner.flags = batch->flags;
   runner.cost_limit = batch->cost_limit;
@@ -184,7 +196,10 @@ void runner_finish(enum outcome outcome, int status) {
     RAW(pause);
   }
   struct control *control = runner.control;
-  struct run_result result = {.outcome = outcome, .status = status, .fault_key = runner.fault_key};
+  struct run_result result = {.outcome = outcome,
+                              .status = status,
+                              .fault_key = runner.fault_key,
+                              .met_last_file = has_met_last_file()};
   /* How far a slow run got depends on the timer, so it must leave no mark. */
   result.cost = modules_cost();
   if (result.cost > runner.cost_limit)
@@ -196,6 +211,7 @@ void runner_finish(enum outcome outcome, int status) {
   if (runner.flags & BATCH_FIND_LEAKS && outcome <= OUTCOME_EXITED)
     result.growth = sanitizers_find_leaks(control->batch.usual_growth);
   control->results[runner.index] = result;
+  control->spent += result.cost;
   control->next = runner.index + 1;
   if (!runner.in_place) raw_exit(0);
   trap_undo();

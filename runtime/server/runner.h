@@ -30,6 +30,9 @@ bool runner_awaits_offer(void);
 /* For a run that began at KEY_START: the candidate, if this is the offer that it waits for. */
 const struct candidate *runner_offer_late(const struct offer *offer);
 
+/* The run is about to read a file that is not its input; see batch.last_file. */
+void runner_note_other_file(void);
+
 /* Ends the run if it has cost too much. A timer calls it, by way of the trap handler. */
 void runner_check_cost(void);
 

@@ -133,6 +133,7 @@ static uint32_t await_runs(struct server *server, struct child *child, uint32_t 
   else if (WIFSIGNALED(status))
     result = (struct run_result){.outcome = OUTCOME_FAULT, .status = WTERMSIG(status)};
   server->control->results[run] = result;
+  if (ending != CHILD_EXITED) server->control->spent += KILLED_RUN_COST;
   return run + 1;
 }
 
@@ -169,7 +170,8 @@ const struct candidate *server_serve(int fds[SERVE_DESCRIPTORS], struct input_sh
   for (char byte = 0; RAW(read, server.socket, &byte, 1) == 1;) {
     const struct batch *batch = &control->batch;
     struct child *child = batch->flags & BATCH_IN_PLACE ? &server.in_place : &server.forked;
-    for (uint32_t run = 0; run < batch->count; run = await_runs(&server, child, run)) {
+    for (uint32_t run = 0; run < batch->count && control->spent <= batch->budget;
+         run = await_runs(&server, child, run)) {
       control->next = run;
       if (child->pid)
         RAW(write, child->link, &byte, 1);

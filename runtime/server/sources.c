@@ -82,8 +82,14 @@ static bool is_held(const char *name) {
 
 const char *sources_reading(const char *name, const char *place) {
   if (is_held(name)) return holder_path.text;
-  if (runner_is_running() && !runner_awaits_offer()) return NULL;
   if (paths_is_system(name) || paths_below(walker_setup->scratch, name)) return NULL;
+  if (runner_is_running() && !runner_awaits_offer()) {
+    static uint64_t last_name; /* a test may look at a file's size before it opens it */
+    uint64_t hash = hash_text(name, 0);
+    if (hash != last_name) runner_note_other_file();
+    last_name = hash;
+    return NULL;
+  }
   if (!offered) offered = raw_pages(MAX_FILES * sizeof *offered);
   struct offered file = {hash_text(name, 0), 0};
   struct stat status = {0};

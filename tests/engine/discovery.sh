@@ -56,6 +56,14 @@ test_an_argument_is_an_input() {
   expect_equal "$(cat "symtest-out/$(jq -r '.findings[0].case' $SUMMARY)")" --much-longer-option
 }
 
+test_a_run_ends_when_the_test_turns_to_its_next_file() {
+  build many_files
+  for name in a b c d e f; do printf '%s1234567' $name >$name; done
+  expect_status 1 symtest run --runs 300 --jobs 1 -- ./program a b c d e f
+  expect_findings abort:confirmed
+  expect_json $SUMMARY '.inputs.explored == 6'
+}
+
 test_threads_may_run_before_the_input_is_read() {
   build threaded
   explore 1 100
