@@ -122,9 +122,10 @@ static int128 signed_factor(const struct sum *sum, const struct term *term) {
   return sign_extend(term->factor, sum->width);
 }
 
+/* Of a factor, none of which is zero. */
 static uint64_t magnitude(const struct sum *sum, const struct term *term) {
   int128 factor = signed_factor(sum, term);
-  return factor < 0 ? -factor : factor;
+  return MAX(factor < 0 ? -factor : factor, 1);
 }
 
 static void sort_by_factor(struct sum *sum) {

@@ -296,7 +296,8 @@ static void solve_condition(size_t index, unsigned round) {
   for (size_t i = 0; i < index; i++)
     constrain(conditions.items[i]);
   struct query query = query_for(conditions.items[index], 1);
-  for (; query.effort <= MAX_EFFORT; query.effort++) {
+  for (int effort = 0; effort <= MAX_EFFORT; effort++) {
+    query.effort = effort;
     struct answer answer = ask(query, round);
     assert_int_not_equal(answer.status, ANSWER_UNSATISFIABLE);
     if (answer.status != ANSWER_SOLVED) continue;
