@@ -87,15 +87,16 @@ static struct term all_equal(const struct comparison *job) {
 }
 
 static struct term is_less(const struct comparison *job) {
-  struct term less = constant(0, 1);
-  for (size_t index = job->stop + 1; index-- && index + ORDERED > job->stop;) {
+  struct term less = constant(0, 1), equal_so_far = constant(1, 1);
+  for (size_t index = job->stop - smaller(job->stop, ORDERED - 1); index <= job->stop; index++) {
     struct term a = text_at(job->a, index), b = text_at(job->b, index);
     if (job->manner & IGNORES_CASE) {
       a = lower_case(a);
       b = lower_case(b);
     }
     struct term here = term_binary(job->manner & WIDE ? OP_SLT : OP_ULT, a, b);
-    less = term_or(here, term_and(term_binary(OP_EQ, a, b), less));
+    less = term_or(less, term_and(equal_so_far, here));
+    if (index < job->stop) equal_so_far = term_and(equal_so_far, term_binary(OP_EQ, a, b));
   }
   return less;
 }

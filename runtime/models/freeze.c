@@ -82,6 +82,7 @@ static int launch_listed(launcher *launch, const char *program, char *first, va_
   arguments[0] = first;
   for (size_t i = 1; i <= count; i++)
     arguments[i] = va_arg(rest, char *);
+  arguments[count] = NULL;
   return launch(program, arguments, has_environment ? va_arg(rest, char **) : environ);
 }
 

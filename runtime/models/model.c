@@ -2,6 +2,7 @@
 #include "runtime/models/model.h"
 
 #include <dlfcn.h>
+#include <err.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,7 @@ void *find_real(struct real *real) {
     void *library = dlopen(cxx_libraries[i], RTLD_LAZY | RTLD_NOLOAD);
     if (library) real->function = dlsym(library, real->symbol);
   }
+  if (!real->function) errx(127, "undefined symbol: %s", real->symbol);
   errno = saved_errno;
   return real->function;
 }

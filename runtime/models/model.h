@@ -29,7 +29,8 @@ struct real {
   void *function;
 };
 
-void *find_real(struct real *real);
+/* Ends the process if there is no such function, as the dynamic linker would have. */
+__attribute__((returns_nonnull)) void *find_real(struct real *real);
 
 size_t real_strnlen(const char *text, size_t limit);
 static inline size_t real_strlen(const char *text) { return real_strnlen(text, SIZE_MAX); }

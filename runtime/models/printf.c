@@ -146,15 +146,15 @@ static int printing_end(struct printing *job, const char *format, char *output, 
 }
 
 /* What went to a file that may be read back is printed once more, into memory. */
-static int printing_end_in(FILE *stream, struct printing *job, const char *format, int result) {
+static int printing_end_in(FILE *stream, struct printing job, const char *format, int result) {
   if (!run_has_begun() || result <= 0 || result >= MAX_SPOOLED || !stream ||
       stream->_fileno <= STDERR_FILENO)
     return result;
   char text[MAX_SPOOLED];
-  struct variadic arguments = job->arguments;
+  struct variadic arguments = job.arguments;
   int saved_errno = errno;
   if (REAL_AS(vsnprintf, "vsnprintf")(text, sizeof text, format, (void *)&arguments) == result) {
-    printing_end(job, format, text, sizeof text, result);
+    printing_end(&job, format, text, sizeof text, result);
     stream_wrote(stream, text, result);
     shadow_clear(text, result);
   }
@@ -186,7 +186,7 @@ static int printing_end_in(FILE *stream, struct printing *job, const char *forma
 #define MODEL_TO_FILE(name, with_list, slots, FIXED, PASSED, stream)                               \
   MODEL(int, with_list, LIST FIXED const char *format, va_list arguments) {                        \
     struct printing job = printing_begin(format, arguments);                                       \
-    return printing_end_in(stream, &job, format, REAL(with_list)(LIST PASSED format, arguments));  \
+    return printing_end_in(stream, job, format, REAL(with_list)(LIST PASSED format, arguments));   \
   }                                                                                                \
   MODEL_VARIADIC(name, with_list, slots, FIXED, PASSED)
 

@@ -13,10 +13,11 @@ instrument() {
     -Qunused-arguments -L"$RUNTIME" -Wl,-rpath,"$RUNTIME" -lsymsan-rt -lm
 }
 
-# traced INPUT COMMAND...: runs it with the input's bytes labelled; see driver.c.
+# traced INPUT COMMAND...: runs it with the input's bytes labelled, and as its standard input; see
+# driver.c.
 traced() {
   TRACE_INPUT=$1 LD_PRELOAD="$RUNTIME/libsymsan-models.so $BUILD/tests/tracing/libtrace-driver.so" \
-    "${@:2}"
+    "${@:2}" <"$1"
 }
 
 # summary_is_sound FILE: the driver's summary shows valid nodes, checks, and no mismatch.

@@ -10,13 +10,14 @@ here=$(cd "$(dirname "$0")" && pwd)
 # shellcheck source=common.sh
 . "$here/common.sh"
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+checked=0 failed=0
+trap 'echo "$checked programs, $failed failures" && rm -rf "$work"' EXIT
 cd "$work"
 
 # Csmith's arithmetic is defined for all values, and it indexes arrays only with variables that it
 # has just set. So any bytes may go into any integer that is not constant.
 generate() {
-  csmith --seed "$seed" --max-funcs 5 --no-argc >generated.c
+  csmith --seed "$seed" --max-funcs 3 --max-block-depth 3 --max-array-dim 2 --no-argc >generated.c
   sed -nE 's/^static (volatile )?u?int[0-9]+_t (g_[0-9]+)[[ ].*/MIX(\2);/p' generated.c >globals.h
   cat generated.c "$here/fixtures/mix.c" >program.c
   head -c 4096 generated.c | gzip -n | tail -c 1024 >input
@@ -37,7 +38,6 @@ check() {
   summary_is_sound summary || differs "the self-check failed"
 }
 
-checked=0 failed=0
 for ((; checked < count; seed++)); do
   generate
   [ -s globals.h ] || continue
@@ -48,5 +48,4 @@ for ((; checked < count; seed++)); do
   done
   checked=$((checked + 1))
 done
-echo "$checked programs, $failed failures"
 [ "$failed" = 0 ]

@@ -19,9 +19,9 @@ probes() {
 self_check() {
   local input=$1
   shift
-  "$@" <"$input" >untraced
-  TRACE_CHECK=1 traced "$input" "$@" <"$input" >traced 2>"$WORK/output" || fail "$(cat "$WORK/output")"
-  cmp untraced traced || fail "tracing changed the output of $*"
+  "$@" >untraced <"$input"
+  TRACE_CHECK=1 traced "$input" "$@" >printed 2>"$WORK/output" || fail "$(cat "$WORK/output")"
+  cmp untraced printed || fail "tracing changed the output of $*"
   summary_is_sound "$WORK/output" || fail "$*: $(cat "$WORK/output")"
 }
 
@@ -34,7 +34,7 @@ test_intrinsics() {
 
 test_stb_image_passes_the_self_check() {
   cp "$REPO"/tests/fixtures/stb-image/*.c .
-  instrument -O1 -I/usr/include/stb decode.c main.c -o decode
+  instrument -O2 -I/usr/include/stb decode.c main.c -o decode
   for seed in "$REPO"/tests/fixtures/stb-image/seeds/*; do
     self_check "$seed" ./decode "$seed"
   done
@@ -56,7 +56,7 @@ test_awkward_code_keeps_its_results() {
   for level in -O0 -O2; do
     instrument "$level" awkward.c -o program
     self_check input ./program input
-    ./native input | cmp - traced
+    ./native input | cmp - printed
     expect_output "lost ASSEMBLY 1 times at $PWD/awkward.c:$(grep -n addl awkward.c | cut -d: -f1)"
     expect_output "lost TYPE"
   done
@@ -79,18 +79,21 @@ END
   expect_output "lost CALL 1 times at $PWD/program.c:6"
 }
 
+# trace_obstacle NAME NODE_LIMIT
+trace_obstacle() {
+  cp "$OBSTACLES/$1.c" "$OBSTACLES/$1.seed" .
+  instrument -O2 "$1.c" -o program
+  TRACE_NODES=$2 self_check "$1.seed" ./program "$1.seed"
+}
+
 test_a_long_loop_leaves_room() {
-  cp "$OBSTACLES/long_loop.c" .
-  instrument -O2 long_loop.c -o program
-  TRACE_NODES=20000 self_check "$OBSTACLES/long_loop.seed" ./program "$OBSTACLES/long_loop.seed"
+  trace_obstacle long_loop 20000
   expect_output "full 0"
   expect_output "lost HOT_LOOP"
 }
 
 test_a_full_table_stops_only_the_tracing() {
-  cp "$OBSTACLES/crc32_checksum.c" .
-  instrument -O2 crc32_checksum.c -o program
-  TRACE_NODES=50 self_check "$OBSTACLES/crc32_checksum.seed" ./program "$OBSTACLES/crc32_checksum.seed"
+  trace_obstacle crc32_checksum 50
   expect_output "nodes 50 "
   expect_output "full 1"
   expect_output "lost TABLE_FULL"
@@ -106,7 +109,7 @@ int main(void) { return ntohl(getchar()) == 7; }
 END
   echo text >input
   instrument program.c -o program
-  TRACE_CHECK=1 expect_status 0 traced input ./program <input
+  TRACE_CHECK=1 expect_status 0 traced input ./program
   expect_output "lost MISMATCH 1 times at $PWD/program.c:4"
 }
 
