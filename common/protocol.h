@@ -22,8 +22,9 @@
 
 enum { PROTOCOL_VERSION = 1, MAX_FILTER_LENGTH = 1024, MAX_SITES = 1 << 22 };
 
-/* In a system call's sixth argument, marks it as the runtime's own, which is not trapped. */
-#define OWN_CALL_MARK UINT64_C(0x73796d73616e2121)
+/* In a system call's sixth argument, marks it as the runtime's own, which is not trapped. It is a
+ * multiple of the page size, as mmap requires there. */
+#define OWN_CALL_MARK UINT64_C(0x73796d73616e2000)
 
 enum filter_kind {
   FILTER_FORBID,   /* refuses whatever could reach beyond the process */

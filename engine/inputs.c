@@ -90,6 +90,7 @@ void input_mark_pins(const struct input *input, const struct bytes *candidate, u
 void input_free(struct input *input) {
   for (int mode = 0; mode < MODE_COUNT; mode++) {
     VEC_FREE(&input->baselines[mode].results);
+    VEC_FREE(&input->baselines[mode].hits);
     if (input->origins[mode] >= 0) close(input->origins[mode]);
   }
   VEC_FREE(&input->pins);

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "common/bytes.h"
-#include "common/calls.h"
-#include "common/input.h"
-#include "common/module.h"
+#include "common/protocol.h"
 
 struct recorded_file {
   char *path;
@@ -38,7 +36,7 @@ struct expected_result {
 /* What the unchanged input did in one mode, against which changed runs are measured. */
 struct baseline {
   bool known;
-  bool leaks, overflows, overflows_when_empty; /* checked mode */
+  bool has_report, leaks, overflows, overflows_when_empty; /* checked mode */
   uint8_t outcome, status;
   uint64_t cost;
   int64_t growth; /* of the heap */
@@ -46,6 +44,7 @@ struct baseline {
   uint64_t behaviour;   /* a hash of its calls, their small arguments and results, and its end */
   uint32_t reader_site; /* of the call that first read the input */
   VEC(struct expected_result) results;
+  VEC(struct hit) hits; /* plain mode */
 };
 
 /* Bytes of the original that every candidate must still hold. */

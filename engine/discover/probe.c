@@ -9,6 +9,8 @@ enum {
   SEQUENCE_CALLS = 4, /* later calls of the reader that show a table or list of cases */
   PIN_NODES = 64,     /* the size of condition in which to look for a sentinel */
   SEQUENCE_FILES = 3,
+  FILE_SENTINELS =
+      2, /* in a file only the last are pinned: the rest are lines that the test skips */
   PROBE_NODES = 1 << 20,
 };
 
@@ -79,13 +81,16 @@ static void pin_node(const struct node *node, void *context) {
 
 /* The bytes that the test searched for or used as an index before it called the library. */
 static void pin_sentinels(struct probe *probe) {
-  VEC_EACH (branch, &probe->trace->branches) {
+  size_t left = is_from_source(probe->input) ? SIZE_MAX : FILE_SENTINELS;
+  for (size_t i = probe->trace->branches.count; i > 0 && left > 0; i--) {
+    const struct branch *branch = &probe->trace->branches.items[i - 1];
     if (is_in_library(probe, branch) || branch->call >= probe->reader) continue;
     const struct node *node = &probe->trace->exprs.nodes[branch->label];
     bool matched = branch->kind == BRANCH_IF && (node->op == OP_NE ? !node->value : node->value) &&
                    (node->op == OP_EQ || node->op == OP_NE || node->op == OP_AND);
     if (matched || (branch->kind == BRANCH_VALUE && is_from_source(probe->input)))
       trace_visit_inputs(probe->trace, branch->label, PIN_NODES, pin_node, probe);
+    left -= matched;
   }
 }
 

@@ -219,6 +219,9 @@ static void take_baseline(struct input *input, void *context) {
   /* It also fails or hangs where it may not use ptrace, as under a debugger. */
   leaks = leaks && (strstr(run.report, "LeakSanitizer") || run.result.outcome > OUTCOME_FAULT);
   if (leaks) run = executor_calibrate(executor, input, job->mode, (struct run_options){0});
+  for (uint32_t i = 0; job->mode == MODE_PLAIN && i < run.hit_count; i++)
+    VEC_PUSH(&input->baselines[MODE_PLAIN].hits, run.hits[i]);
+  input->baselines[job->mode].has_report = *run.report;
   input->baselines[job->mode].leaks = leaks;
   input->baselines[job->mode].overflows = strstr(run.report, "heap-buffer-overflow");
   if (job->mode == MODE_CHECKED && input->shape.traits & INPUT_NO_ZEROS &&

@@ -23,7 +23,12 @@
 /* The numbers at which the program finds its socket and the libc models. The models are preloaded
  * by descriptor since LD_PRELOAD cannot hold a path with a space. */
 enum { SOCKET_FD = 1000, MODELS_FD = 1001 };
-enum { MAX_PAYLOAD_BYTES = 1 << 28, TRACED_CLOCK_SHIFT_S = 61, POLL_MS = 100 };
+enum {
+  MAX_PAYLOAD_BYTES = 1 << 28,
+  TRACED_CLOCK_SHIFT_S = 61,
+  POLL_MS = 100,
+  ENVIRONMENT_STEP = 1 << 15
+};
 
 struct walk {
   const struct workspace *workspace;
@@ -35,6 +40,16 @@ struct walk {
   struct bytes payload;
   struct offered offered;
 };
+
+/* The environment lies on the stack, and addresses there end up in traces. So that a longer PATH
+ * does not change a run, it is padded to the same size. */
+static void pad(strings_t *environment) {
+  size_t size = 0;
+  VEC_EACH (variable, environment)
+    size += strlen(*variable) + 1 + sizeof(char *);
+  strings_addf(environment, "SYMSAN_PADDING=%*s", (int)(ENVIRONMENT_STEP - size % ENVIRONMENT_STEP),
+               "");
+}
 
 static strings_t environment_for(const struct walk *walk, const struct invocation *invocation) {
   const struct settings *settings = walk->workspace->settings;
@@ -59,6 +74,7 @@ static strings_t environment_for(const struct walk *walk, const struct invocatio
   strings_add(&changes, "LSAN_OPTIONS");
   strings_t environment = environment_with(invocation->environment.items, changes.items);
   strings_free(&changes);
+  pad(&environment);
   return environment;
 }
 

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-enum { MAX_WAITING_STEPS = 1024, BORROW_ONE_IN = 6, TOURNAMENT = 48 };
+enum { MAX_WAITING_STEPS = 1024, BORROW_ONE_IN = 6, TOURNAMENT = 48, SHORTCUT_FACTOR = 8 };
 
 void corpus_init(struct corpus *corpus, const inputs_t *inputs, uint32_t site_count,
                  enum nearness *nearness) {
@@ -68,13 +68,27 @@ static struct entry *add_entry(struct corpus *corpus, struct stock *stock, struc
   return entry;
 }
 
+/* Whether it comes to some site at a small part of the price that it took so far. */
+static bool is_shortcut(const struct corpus *corpus, struct input *input, const struct find *find) {
+  double price =
+      SHORTCUT_FACTOR *
+      price_of(&(struct entry){.bytes = find->bytes, .cost = find->cost, .input = input});
+  VEC_EACH (hit, &find->hits) {
+    const struct entry *cheapest =
+        hit->site < corpus->knowledge.site_count ? corpus->cheapest[hit->site] : NULL;
+    if (cheapest && price < price_of(cheapest)) return true;
+  }
+  return false;
+}
+
 static double absorb_find(struct corpus *corpus, struct stock *stock, struct find *find) {
   struct novelty novelty =
       knowledge_add_hits(&corpus->knowledge, find->hits.items, find->hits.count);
-  if (!novelty.directions && !novelty.counts && stock->entries.count) return 0;
+  bool shortcut = is_shortcut(corpus, stock->input, find);
+  if (!novelty.directions && !novelty.counts && !shortcut && stock->entries.count) return 0;
   struct entry *entry = add_entry(corpus, stock, &find->bytes, find->cost);
-  entry->new_directions = novelty.directions;
-  stock->promising += novelty.directions > 0;
+  entry->promising = novelty.directions || shortcut;
+  stock->promising += entry->promising;
   VEC_PUSH(&stock->entries, entry);
   VEC_PUSH(&stock->family->entries, entry);
   VEC_EACH (hit, &find->hits) {
@@ -90,6 +104,18 @@ static double absorb_find(struct corpus *corpus, struct stock *stock, struct fin
   corpus->directions += novelty.directions;
   corpus->finds += novelty.directions > 0;
   return novelty.directions ? sqrt(novelty.directions) : 0.1;
+}
+
+void corpus_add_originals(struct corpus *corpus) {
+  VEC_EACH (stock, &corpus->stocks) {
+    const struct input *input = stock->input;
+    const struct baseline *baseline = &input->baselines[MODE_PLAIN];
+    struct find find = {bytes_copy(input->original.data, input->original.size),
+                        baseline->cost,
+                        {baseline->hits.items, baseline->hits.count, 0}};
+    absorb_find(corpus, stock, &find);
+    if (!stock->promising) stock->rank = ++stock->family->ordinary;
+  }
 }
 
 static void absorb_resistance(struct corpus *corpus, uint32_t site, struct entry *entry) {
@@ -136,8 +162,8 @@ double corpus_absorb(struct corpus *corpus, struct stock *stock, struct task *ta
 
 static double merit_of(const struct entry *entry) {
   if (entry->is_step) return 0.5;
-  double merit =
-      1 + (entry->new_directions ? 6 : 0) + (entry->cheapest_at ? 4 + sqrt(entry->cheapest_at) : 0);
+  double merit = 1 + (entry->promising && entry->cheapest_at ? 6 : 0) +
+                 (entry->cheapest_at ? 4 + sqrt(entry->cheapest_at) : 0);
   return merit * changes_favour(entry->nearness);
 }
 
@@ -155,7 +181,7 @@ static struct entry *take_untraced(struct stock *stock) {
   struct entry *entry = list->items[best];
   memmove(list->items + best, list->items + best + 1, (--list->count - best) * sizeof *list->items);
   stock->step_count -= entry->is_step;
-  stock->promising -= entry->new_directions > 0;
+  stock->promising -= entry->promising;
   return entry;
 }
 
@@ -218,8 +244,8 @@ struct resistance *corpus_next_resistance(struct corpus *corpus, const struct si
     if (corpus->knowledge.seen[resistance->site]) continue;
     const struct site_info *site = sites_at(sites, resistance->site);
     double tried = 1.0 + resistance->insisted;
-    double score = sqrt(site->counted ? 2.0 + site->behind : 1) / (tried * tried) /
-                   sqrt(price_of(resistance->witness));
+    double score = sqrt(site->counted && site->role == ROLE_LIBRARY ? 2.0 + site->behind : 1) /
+                   (tried * tried) / sqrt(price_of(resistance->witness));
     score *= changes_favour(corpus->nearness[resistance->site]);
     if (score > best_score) best = resistance, best_score = score;
   }

@@ -14,6 +14,7 @@ struct family {
   entries_t entries;
   struct token tokens[FAMILY_MAX_TOKENS]; /* only ever added to */
   size_t token_count;
+  size_t ordinary; /* how many of its originals are not promising */
   struct table known_tokens;
 };
 
@@ -23,8 +24,9 @@ struct stock {
   struct family *family;
   entries_t entries;
   entries_t untraced;           /* some of the entries, and steps */
-  size_t step_count, promising; /* of the untraced: steps, and those with a new direction */
-  enum nearness nearness;       /* that of its nearest entry */
+  size_t step_count, promising; /* of the untraced: steps, and promising entries */
+  size_t rank;            /* 0 if its original is promising; otherwise from 1, within its family */
+  enum nearness nearness; /* that of its nearest entry */
 };
 
 /* A site that has resisted the cheap stages, with the cheapest entry that comes to it. */
@@ -49,6 +51,8 @@ struct corpus {
 /* Takes `nearness`. */
 void corpus_init(struct corpus *corpus, const inputs_t *inputs, uint32_t site_count,
                  enum nearness *nearness);
+/* Makes each input's original its first entry. */
+void corpus_add_originals(struct corpus *corpus);
 void corpus_free(struct corpus *corpus);
 
 /* Takes over what a task found, and returns what that is worth: about 1 for a new direction. */

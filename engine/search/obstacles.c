@@ -73,7 +73,8 @@ void obstacles_report(const struct obstacles *obstacles, const struct corpus *co
 
   VEC_EACH (resistance, &corpus->resistances) {
     if (corpus->knowledge.seen[resistance->site]) continue;
-    if (sites_at(workspace->sites[FLAVOUR_EXPLORED], resistance->site)->counted)
+    const struct site_info *site = sites_at(workspace->sites[FLAVOUR_EXPLORED], resistance->site);
+    if (site->counted && site->role == ROLE_LIBRARY)
       add(&tally, resistance->site,
           resistance->insisted ? "no answer that keeps the path, even with more effort"
                                : "no quick answer that keeps the path",

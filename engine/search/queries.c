@@ -8,6 +8,7 @@ enum {
   MAX_PER_SITE = 16,
   EAGER_TRIES = 24, /* after which a site gets one query a trace, and then fewer */
   PATIENT_TRIES = 96,
+  SYSTEM_DISDAIN = 12, /* most untaken directions in system headers are checks that cannot fail */
   EAGER_FAULT_TRIES = 3,
   EAGER_VALUE_TRIES = 8,
   MAX_FIELDS = 256,
@@ -139,7 +140,8 @@ static void consider(struct planner *planner, const struct branch *branch) {
         picks_turn(planner, turns, 2))
       ask(planner, branch, is_fault ? PURPOSE_FAULT : PURPOSE_UNTAKEN, !node->value, false);
   } else if (untaken) {
-    if (may_try(planner, branch, turns, EAGER_TRIES, PATIENT_TRIES))
+    unsigned disdain = site->role == ROLE_SYSTEM ? SYSTEM_DISDAIN : 1;
+    if (may_try(planner, branch, turns, EAGER_TRIES / disdain, PATIENT_TRIES / disdain))
       ask(planner, branch, PURPOSE_UNTAKEN, !node->value, false);
   } else if (is_fault) {
     if (has_room && may_try(planner, branch, turns, EAGER_FAULT_TRIES, EAGER_FAULT_TRIES))

@@ -22,7 +22,8 @@
 
 enum {
   TASKS_PER_THREAD = 4,
-  SEEDS_PER_TASK = 32,
+  SEEDS_PER_TASK = 64,
+  RANKS_PER_TURN = 4,
   RUN_PRICE_WHEN_COUNTED = 100000, /* with --runs, runs are what is scarce */
   SLOW_SHARE = 16,
   MAX_SLOW_SUSPECTS = 3,
@@ -96,7 +97,7 @@ static bool plan_seeding(struct search *search, struct flight *flight) {
     task->kind = TASK_SEED;
     task->seeds = line->seeds.items + line->seeds_planned;
     task->seed_count = left < SEEDS_PER_TASK ? left : SEEDS_PER_TASK;
-    task->max_work = UINT64_MAX;
+    task->max_work *= SEEDS_PER_TASK;
     line->seeds_planned += task->seed_count;
     return true;
   }
@@ -166,9 +167,7 @@ static bool plan(struct search *search, struct flight *flight) {
                                .deadline = search->deadline,
                                .may_retry_slow = search->slow_work <= search->work / SLOW_SHARE}};
   if (!plan_seeding(search, flight) && !plan_exploring(search, flight)) return false;
-  uint64_t usual = task->kind == TASK_SEED     ? task->seed_count
-                   : task->kind == TASK_MUTATE ? 32 + budget / 100
-                                               : BATCH_MAX_RUNS;
+  uint64_t usual = task->kind == TASK_MUTATE ? 32 + budget / 100 : BATCH_MAX_RUNS;
   task->max_runs = budget && usual < left ? usual : left;
   if (budget) search->promised_runs += task->max_runs;
   const struct line *line = &search->lines[flight->line];
@@ -277,15 +276,9 @@ static void show_progress(struct search *search) {
                                                 progress.findings});
 }
 
-/* Inputs that come near a change go first. */
-static void note_seeding(struct search *search, const struct flight *flight) {
+static void note_seeding(struct search *search) {
   search->seeded_directions = search->corpus->directions;
   search->seeded_finds = search->corpus->finds;
-  if (!search->results->changes.files.count) return;
-  struct arm *arms = search->lines[flight->line].arms;
-  for (int kind = TASK_SOLVE; kind <= TASK_MUTATE; kind++)
-    arms[kind].clock = fmax(arms[kind].clock, TURN) /
-                       changes_favour(search->corpus->stocks.items[flight->line].nearness);
 }
 
 static void run_tasks(struct search *search) {
@@ -300,7 +293,7 @@ static void run_tasks(struct search *search) {
     struct flight *flight = &flights[absorbed % window];
     pool_wait(search->workspace->pool, &flight->task.job);
     absorb(search, flight);
-    if (flight->task.kind == TASK_SEED) note_seeding(search, flight);
+    if (flight->task.kind == TASK_SEED) note_seeding(search);
     show_progress(search);
   }
   report_progress_end(stdout);
@@ -309,22 +302,30 @@ static void run_tasks(struct search *search) {
   free(flights);
 }
 
+/* With more inputs than there is time for, the order of their first turns matters. Those that add
+ * nothing to an earlier one wait, the longer the more of their family there are, and so do those
+ * far from a change. A number has few values that matter, so it starts as if it had already had its
+ * turns and yielded nothing. */
+static void start_arms(const struct search *search, const struct stock *stock, struct arm arms[2]) {
+  bool is_number = stock->input->shape.kind == INPUT_CONSTANT;
+  double clock = TURN * ((double)stock->rank / RANKS_PER_TURN + is_number);
+  if (search->results->changes.files.count)
+    clock = (clock + TURN) / changes_favour(stock->nearness);
+  double work = is_number ? YIELD_MEMORY_WORK : 0;
+  arms[TASK_SOLVE] = (struct arm){clock, 0, work};
+  arms[TASK_MUTATE] = (struct arm){
+      (is_number ? 16 : 1) * clock + TURN / 8 / changes_favour(stock->nearness), 0, 8 * work};
+}
+
 static void make_lines(struct search *search, const inputs_t *inputs, const seeds_t *seeds) {
   search->lines = xcalloc(search->corpus->stocks.count, sizeof *search->lines);
   for (size_t i = 0; i < search->corpus->stocks.count; i++) {
-    struct input *input = search->corpus->stocks.items[i].input;
-    struct line *line = &search->lines[i];
-    *table_at(&search->line_of, input->id) = i;
-    /* Everything is traced once before anything is mutated. A number has few values that matter,
-     * so it starts as if it had already had its turns and yielded nothing. */
-    bool is_number = input->shape.kind == INPUT_CONSTANT;
-    line->arms[TASK_SOLVE] =
-        (struct arm){is_number ? TURN : 0, 0, is_number ? YIELD_MEMORY_WORK : 0};
-    line->arms[TASK_MUTATE] =
-        (struct arm){is_number ? 16 * TURN : TURN / 8, 0, is_number ? 8 * YIELD_MEMORY_WORK : 0};
+    const struct stock *stock = &search->corpus->stocks.items[i];
+    *table_at(&search->line_of, stock->input->id) = i;
+    start_arms(search, stock, search->lines[i].arms);
   }
   VEC_EACH (input, inputs)
-    if (!(*input)->skip_reason)
+    if (!(*input)->skip_reason && (!input_leads(*input) || task_wants_original(*input)))
       VEC_PUSH(&search->lines[table_get(&search->line_of, (*input)->leader->id)].seeds,
                (struct seed){(*input)->leader, &(*input)->original});
   VEC_EACH (seed, seeds)
@@ -379,6 +380,8 @@ struct exploration search_run(const struct workspace *workspace, const inputs_t 
                           .mutates = !settings_list_has(&settings->without, "mutation"),
                           .snapshots = !settings_list_has(&settings->without, "snapshots")};
   search.deadline = settings->runs ? INFINITY : search.start + settings->time_s;
+  corpus_add_originals(search.corpus);
+  note_seeding(&search);
   make_lines(&search, inputs, seeds);
   run_tasks(&search);
   finish(&search);

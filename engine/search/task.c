@@ -91,7 +91,7 @@ static struct run_result verify(struct task *task, const struct bytes *candidate
   if (!outcome_is_normal(run.result.outcome)) return run.result;
   if (!must_keep && !novelty.directions && !novelty.counts) return run.result;
   keep_find(task, candidate, &run);
-  if (must_keep || novelty.directions || run.result.cost < CHECK_BELOW_COST)
+  if (novelty.directions || (novelty.counts && run.result.cost < CHECK_BELOW_COST))
     task_check(task, candidate, run.result.cost, novelty.directions);
   if (!must_keep && novelty.directions && candidate->size > TRIM_ABOVE_BYTES)
     put_trimmed_first(task, novelty.first_site);
@@ -139,14 +139,6 @@ void task_run_candidates(struct task *task, struct candidates *candidates) {
   }
 }
 
-void task_seed(struct task *task) {
-  for (size_t i = 0; i < task->seed_count && (i == 0 || task_has_room(task)); i++) {
-    const struct bytes *bytes = task->seeds[i].bytes;
-    bool is_original = bytes == &task->input->original;
-    size_t finds = task->finds.count;
-    struct run_result result = verify(task, bytes, (struct run_options){0}, is_original);
-    if (outcome_is_normal(result.outcome) && task->finds.count == finds)
-      task_check(task, bytes, result.cost, false);
-    task->stats.runs++;
-  }
+void task_keep(struct task *task, const struct bytes *candidate) {
+  verify(task, candidate, (struct run_options){0}, true);
 }

@@ -29,12 +29,12 @@ struct entry {
   struct bytes bytes;
   uint64_t cost;
   struct input *input;
-  fields_t fields;         /* from its first trace */
-  uint32_t new_directions; /* when it was found */
-  uint32_t cheapest_at;    /* how many sites no cheaper entry passes */
+  fields_t fields;      /* from its first trace */
+  uint32_t cheapest_at; /* how many sites no cheaper entry passes */
   uint32_t traces;
   uint64_t mutated;       /* work spent on mutating it */
   enum nearness nearness; /* how near it comes to what --diff shows changed */
+  bool promising;         /* it took a new direction, or a far cheaper way to a known one */
   bool is_step;           /* it is only to be traced, once */
 };
 
@@ -108,12 +108,18 @@ void task_solve(struct task *task);
 void task_mutate(struct task *task);
 void task_seed(struct task *task);
 
+/* Whether there is work for task_seed in the unchanged input, which must then be its first seed. */
+bool task_wants_original(const struct input *input);
+
 /* For those three: */
 
 bool task_has_room(const struct task *task);
 
 /* Runs the thread's candidates, and looks into each that is new or faulty. Leaves their results. */
 void task_run_candidates(struct task *task, struct candidates *candidates);
+
+/* Makes a candidate a find, new or not, if it runs normally in a fresh process. */
+void task_keep(struct task *task, const struct bytes *candidate);
 
 /* Runs a candidate in the checked flavour. */
 void task_check(struct task *task, const struct bytes *candidate, uint64_t cost, bool find_leaks);

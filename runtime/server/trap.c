@@ -5,6 +5,7 @@
 #include "runtime/paths.h"
 #include "runtime/raw.h"
 #include "runtime/server/layers.h"
+#include "runtime/server/mappings.h"
 #include "runtime/server/runner.h"
 #include "runtime/server/sources.h"
 #include "runtime/trace/tracer.h"
@@ -156,6 +157,12 @@ static long send_signal(long number, const long arguments[static 5]) {
   return raw_call(number, arguments);
 }
 
+static long change_mapping(long number, const long arguments[static 5]) {
+  long result = -ENOSYS;
+  if (!mappings_call(number, arguments, &result)) refuse_in_place();
+  return result;
+}
+
 /* The same bytes in every process, so that hash salts and temporary names repeat. */
 static long fill_random(uint8_t *bytes, long size) {
   static struct rng rng;
@@ -177,6 +184,10 @@ static long handle(long number, long arguments[static 5], ucontext_t *context) {
   case SYS_kill:
   case SYS_tgkill:
     return send_signal(number, arguments);
+  case SYS_mmap:
+  case SYS_munmap:
+  case SYS_mprotect:
+    return change_mapping(number, arguments);
   case SYS_getrandom:
     return fill_random((uint8_t *)arguments[0], arguments[1]);
   case SYS_setsid: /* a run is ended by its process group, so it may not leave that */
@@ -221,6 +232,7 @@ void trap_start(bool filtered) {
 }
 
 void trap_undo(void) {
+  mappings_undo();
   if (has_opened && RAW(close_range, 3, FIRST_OWN_FD - 1, 0) != 0) raw_exit(1);
   if (has_blocked)
     RAW(rt_sigprocmask, SIG_SETMASK, &runner_signal_mask, NULL, sizeof runner_signal_mask);

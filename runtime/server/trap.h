@@ -23,7 +23,7 @@ void trap_set_action(int signal, struct kernel_sigaction action);
 /* The handler blocks nothing, so it need not return. */
 void trap_set_handler(int signal, void (*handler)(int, siginfo_t *, void *), int flags);
 
-/* After a run in place: closes what it opened, and unblocks what it blocked. */
+/* After a run in place: closes what it opened, unmaps what it mapped, and unblocks its signals. */
 void trap_undo(void);
 
 /* The path for libc's open to use. It is `path` itself unless there is no filter to trap with. */

@@ -1,0 +1,73 @@
+/* The task that runs what was given: stored cases, the contents of an input's followers, and the
+ * pieces of a large input. */
+#include "common/process.h"
+#include "engine/search/prices.h"
+#include "engine/search/task.h"
+
+enum { SPLIT_ABOVE_BYTES = 2048, MIN_STRIDE = 192, PIECE_STRIDES = 2, MAX_PIECES = 512 };
+
+static bool splits(const struct input *input) {
+  return input->original.size > SPLIT_ABOVE_BYTES && input_min_size(input) == 0;
+}
+
+bool task_wants_original(const struct input *input) {
+  return input->baselines[MODE_CHECKED].has_report || splits(input);
+}
+
+/* The start of the first line at or after `at`, if that is near. */
+static size_t next_line(const struct bytes *text, size_t at, size_t reach) {
+  if (at == 0 || at >= text->size) return at ? text->size : 0;
+  const uint8_t *end =
+      memchr(text->data + at, '\n', text->size - at < reach ? text->size - at : reach);
+  return end ? (size_t)(end + 1 - text->data) : at;
+}
+
+/* A large input is often many small cases in a row. Overlapping pieces that together reach what it
+ * reaches are far cheaper to trace and to run, so each that adds to the ones before is kept. */
+static void split(struct task *task, struct candidates *pieces) {
+  const struct bytes *whole = &task->input->original;
+  size_t stride = whole->size / MAX_PIECES > MIN_STRIDE ? whole->size / MAX_PIECES + 1 : MIN_STRIDE;
+  struct bytes piece = {0};
+  candidates_clear(pieces);
+  for (size_t at = 0; at < whole->size && task->stats.runs + pieces->count < task->max_runs;
+       at += stride) {
+    size_t start = next_line(whole, at, stride),
+           end = next_line(whole, at + PIECE_STRIDES * stride, stride);
+    piece.size = 0;
+    bytes_append(&piece, whole->data + start, end - start);
+    if (input_fit(task->input, &piece) && candidates_have_room(pieces, piece.size))
+      candidates_add(pieces, &piece, SITE_UNKNOWN);
+  }
+  bytes_free(&piece);
+  struct executor *executor = workspace_executor(task->workspace);
+  uint8_t *nothing = xcalloc(task->knowledge.site_count, 1);
+  executor_set_seen(executor, nothing, task->knowledge.site_count);
+  free(nothing);
+  executor_run_all(executor, task->input, pieces, task->in_place, task->max_work / PRICE_BRANCH);
+  task->stats.runs += pieces->count;
+  for (uint32_t i = 0; i < pieces->count && clock_seconds() < task->deadline; i++) {
+    piece = candidates_at(pieces, i);
+    if (pieces->results[i].novel) task_keep(task, &piece);
+  }
+}
+
+void task_seed(struct task *task) {
+  struct candidates *candidates = &task_tools(task)->candidates;
+  const struct input *input = task->input;
+  size_t next = 0;
+  if (task->seeds[0].bytes == &input->original) {
+    if (input->baselines[MODE_CHECKED].has_report) task_check(task, &input->original, 0, false);
+    if (splits(input)) split(task, candidates);
+    next++;
+  }
+  for (; next < task->seed_count && task_has_room(task); next += candidates->count) {
+    candidates_clear(candidates);
+    for (const struct seed *seed = task->seeds + next;
+         seed < task->seeds + task->seed_count &&
+         task->stats.runs + candidates->count < task->max_runs &&
+         candidates_have_room(candidates, seed->bytes->size);
+         seed++)
+      candidates_add(candidates, seed->bytes, SITE_UNKNOWN);
+    task_run_candidates(task, candidates);
+  }
+}
