@@ -37,7 +37,7 @@ struct executor {
   struct control *control;
   int fds[SERVE_DESCRIPTORS];
   struct server servers[MAX_SERVERS];
-  uint64_t clock;
+  uint64_t clock, leak_searches;
   VEC(struct hit) hits;
   VEC(struct call_event) events;
   struct bytes report, errors;
@@ -286,9 +286,12 @@ struct run executor_run(struct executor *executor, const struct input *input, en
     options.flags &= ~BATCH_IN_PLACE;
     return executor_run(executor, input, mode, candidate, options);
   }
+  executor->leak_searches += run.result.growth != 0;
   take_details(executor, mode, options, &run);
   return run;
 }
+
+uint64_t executor_leak_searches(const struct executor *executor) { return executor->leak_searches; }
 
 /* Addresses differ from one process to the next; smaller numbers should not. */
 static uint64_t hash_if_small(uint64_t value, uint64_t hash) {

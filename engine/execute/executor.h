@@ -48,6 +48,9 @@ struct run executor_run(struct executor *executor, const struct input *input, en
 struct run executor_calibrate(struct executor *executor, struct input *input, enum mode mode,
                               struct run_options options);
 
+/* How many of its runs have searched for leaks, which takes far longer than the run. */
+uint64_t executor_leak_searches(const struct executor *executor);
+
 /* The cost at which a changed run of this input counts as too slow. */
 uint64_t executor_cost_limit(const struct input *input, enum mode mode);
 

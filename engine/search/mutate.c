@@ -2,7 +2,7 @@
 #include "engine/search/mutator.h"
 #include "engine/search/prices.h"
 
-enum { MAX_ATTEMPTS_FACTOR = 4 };
+enum { MAX_ATTEMPTS_FACTOR = 4, LEAK_SAMPLE_ONE_IN = 4 };
 
 static void fill(struct task *task, const struct parent *parent, size_t count,
                  struct candidates *candidates) {
@@ -40,7 +40,7 @@ static void check_sample(struct task *task, const struct candidates *candidates)
   const struct run_result *result = &candidates->results[best];
   if (outcome_is_normal(result->outcome) &&
       result->cost * PRICE_CHECKED_BRANCH < task->max_work / 4)
-    task_check(task, &candidate, result->cost, false);
+    task_check(task, &candidate, result->cost, rng_one_in(&task->rng, LEAK_SAMPLE_ONE_IN));
 }
 
 void task_mutate(struct task *task) {

@@ -18,7 +18,7 @@
 
 #define PRICE_CHECK INT64_C(1500000)
 #define PRICE_CHECKED_BRANCH INT64_C(40)
-#define PRICE_LEAK_CHECK INT64_C(3000000)
+#define PRICE_LEAK_CHECK INT64_C(9000000)
 
 static inline uint64_t price_of_run(const struct input *input, uint64_t cost) {
   return (input->shape.kind <= INPUT_STDIN ? PRICE_FILE_RUN : PRICE_RUN) + cost * PRICE_BRANCH;

@@ -25,7 +25,9 @@ enum {
   SEEDS_PER_TASK = 64,
   RANKS_PER_TURN = 4,
   RUN_PRICE_WHEN_COUNTED = 100000, /* with --runs, runs are what is scarce */
-  SLOW_SHARE = 16,
+  SLOW_SHARE = 16,                 /* one part in this many of all work may go to slow candidates */
+  LEAK_SHARE = 12,                 /* and in this many to searches for leaks, after the first few */
+  FREE_LEAK_SEARCHES = 40,
   MAX_SLOW_SUSPECTS = 3,
   MAX_SAMPLES = 200,
 };
@@ -63,7 +65,7 @@ struct search {
   size_t seeding; /* the first line with seeds left to plan */
   struct rng rng;
   double start, deadline, clock;
-  uint64_t promised_runs, work, slow_work;
+  uint64_t promised_runs, work, slow_work, leak_work;
   uint64_t seeded_directions, seeded_finds; /* the corpus, before exploring added to it */
   bool solves, mutates, snapshots;
   VEC(struct seed) slow; /* owns the bytes */
@@ -166,6 +168,8 @@ static bool plan(struct search *search, struct flight *flight) {
                                .max_work = (uint64_t)SLICE_WORK,
                                .deadline = search->deadline,
                                .may_retry_slow = search->slow_work <= search->work / SLOW_SHARE}};
+  uint64_t for_leaks = FREE_LEAK_SEARCHES * PRICE_LEAK_CHECK + search->work / LEAK_SHARE;
+  task->max_leak_work = for_leaks > search->leak_work ? for_leaks - search->leak_work : 0;
   if (!plan_seeding(search, flight) && !plan_exploring(search, flight)) return false;
   uint64_t usual = task->kind == TASK_MUTATE ? 32 + budget / 100 : BATCH_MAX_RUNS;
   task->max_runs = budget && usual < left ? usual : left;
@@ -249,6 +253,7 @@ static void absorb(struct search *search, struct flight *flight) {
   }
   search->work += task->work;
   search->slow_work += task->slow_work;
+  search->leak_work += task->leak_work;
   task->input->runs += task->stats.runs;
   task->input->seconds += flight->seconds;
   add_stats(&search->results->stats, &task->stats);

@@ -20,8 +20,13 @@ bool task_has_room(const struct task *task) {
 }
 
 void task_check(struct task *task, const struct bytes *candidate, uint64_t cost, bool find_leaks) {
-  verdict_check(task->workspace, task->input, candidate, find_leaks, &task->suspects);
-  task->work += PRICE_CHECK + cost * PRICE_CHECKED_BRANCH + find_leaks * PRICE_LEAK_CHECK;
+  const struct executor *executor = workspace_executor(task->workspace);
+  uint64_t searches = executor_leak_searches(executor);
+  verdict_check(task->workspace, task->input, candidate,
+                find_leaks && task->leak_work < task->max_leak_work, &task->suspects);
+  uint64_t leak_work = (executor_leak_searches(executor) - searches) * PRICE_LEAK_CHECK;
+  task->leak_work += leak_work;
+  task->work += PRICE_CHECK + cost * PRICE_CHECKED_BRANCH + leak_work;
 }
 
 static uint64_t price_of(const struct task *task, const struct run_result *result, size_t size) {

@@ -74,7 +74,7 @@ struct task {
   struct input *input;
   struct knowledge knowledge;
   struct rng rng;
-  uint64_t max_runs, max_work;
+  uint64_t max_runs, max_work, max_leak_work;
   double deadline;
   bool in_place;
   bool may_retry_slow; /* may give one slow candidate a wider limit */
@@ -92,7 +92,7 @@ struct task {
   uint8_t effort;
 
   /* The results. */
-  uint64_t work, forks, slow_work;
+  uint64_t work, forks, slow_work, leak_work;
   struct stats stats;
   VEC(struct find) finds;
   VEC(struct bytes) steps; /* not new, but one comparison further: worth a trace */
