@@ -176,7 +176,10 @@ void record_open(int fd, int flags) {
   char path[PATH_MAX] = "";
   RAW(fstat, fd, &status);
   RAW(readlink, fd_path(fd).text, path, sizeof path - 1);
-  if (!S_ISREG(status.st_mode) || paths_is_system(path)) return;
+  const char *coverage = getenv("GCOV_PREFIX");
+  if (!S_ISREG(status.st_mode) || paths_is_system(path) ||
+      (coverage && paths_below(coverage, path)))
+    return;
   if (flags & O_TRUNC || (flags & O_CREAT && status.st_size == 0) ||
       is_later(status.st_ctim, started))
     note_text(NOTE_WRITTEN, path);

@@ -13,10 +13,12 @@
 #include "runtime/server/server.h"
 #include "runtime/trace/tracer.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/single_threaded.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -95,13 +97,20 @@ static bool has_other_threads(void) {
 static const struct candidate *stay_parked(int socket, struct input_shape shape) {
   RAW(setsid);
   RAW(write, socket, "", 1);
+  uint64_t child_signal = UINT64_C(1) << (SIGCHLD - 1);
+  int ended = raw_keep((int)RAW(signalfd4, -1, &child_signal, sizeof child_signal, SFD_NONBLOCK));
   for (;;) {
+    struct pollfd watched[] = {{socket, POLLIN, 0}, {ended, POLLIN, 0}};
+    RAW(poll, watched, 2, -1);
+    RAW(read, ended, &(struct signalfd_siginfo){0}, sizeof(struct signalfd_siginfo));
+    while (RAW(wait4, -1, NULL, WNOHANG) > 0)
+      continue;
+    if (!watched[0].revents) continue;
     struct order order;
     int fds[SERVE_DESCRIPTORS];
     if (!message_receive(socket, &order, sizeof order, fds, SERVE_DESCRIPTORS)) raw_exit(0);
-    while (RAW(wait4, -1, NULL, WNOHANG) > 0)
-      continue;
     if (_Fork() == 0) {
+      RAW(close, ended);
       RAW(close, socket);
       return server_serve(fds, shape);
     }
