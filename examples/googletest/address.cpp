@@ -9,8 +9,8 @@ namespace {
 
 std::uint16_t parse_number(std::string_view text, int base) {
   std::uint16_t number = 0;
-  const char *end = text.data() + text.size();
-  auto [rest, error] = std::from_chars(text.data(), end, number, base);
+  const char *start = text.data(), *end = start + text.size();
+  auto [rest, error] = std::from_chars(start, end, number, base);
   if (error != std::errc() || rest != end) throw std::invalid_argument("bad number");
   return number;
 }
