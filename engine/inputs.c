@@ -94,6 +94,7 @@ void input_free(struct input *input) {
     if (input->origins[mode] >= 0) close(input->origins[mode]);
   }
   VEC_FREE(&input->pins);
+  VEC_FREE(&input->sites);
   bytes_free(&input->original);
   free(input->origin);
   free(input->skip_reason);

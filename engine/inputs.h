@@ -66,10 +66,11 @@ struct input {
 
   VEC(struct pin) pins; /* in order */
   struct call_rules rules;
-  uint32_t last_file; /* as in struct batch */
-  uint64_t family;    /* inputs that are read by the same code share it, and so may swap content */
-  uint64_t path;      /* inputs that take the same path share it */
-  struct input *leader; /* the first of those, which is explored for them all; may be itself */
+  uint32_t last_file;  /* as in struct batch */
+  uint64_t family;     /* inputs that are read by the same code share it, and so may swap content */
+  uint64_t path;       /* inputs that take the same path share it */
+  VEC(uint32_t) sites; /* that its probe passed */
+  struct input *leader; /* explored in its place, with its content as a seed; or itself */
 
   struct baseline baselines[MODE_COUNT];
   int origins[MODE_COUNT]; /* sockets of parked processes, or -1 */

@@ -2,6 +2,7 @@
 #include "common/hash.h"
 #include "engine/commands/commands.h"
 #include "engine/commands/study.h"
+#include "engine/discover/leaders.h"
 #include "engine/discover/survey.h"
 #include "engine/judge/symbolizer.h"
 #include "report/report.h"
@@ -77,7 +78,7 @@ static void print_roles(const struct workspace *workspace) {
 int command_list(const struct settings *settings) {
   struct study study;
   if (study_open(&study, settings) && study_discover(&study, &(strings_t){0}, NULL)) {
-    survey_choose_leaders(study.workspace, &study.inputs);
+    leaders_choose(&study.inputs, study.workspace->settings->shard);
     survey_take_baselines(study.workspace, &study.inputs);
     study_describe(&study, &(suspects_t){0});
     print_roles(study.workspace);

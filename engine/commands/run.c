@@ -4,6 +4,7 @@
 #include "common/process.h"
 #include "engine/commands/commands.h"
 #include "engine/commands/study.h"
+#include "engine/discover/leaders.h"
 #include "engine/discover/survey.h"
 #include "engine/judge/confirm.h"
 #include "engine/store/minimise.h"
@@ -162,7 +163,7 @@ static double cpu_seconds(int who) {
 }
 
 static void run_discovered(struct study *study) {
-  survey_choose_leaders(study->workspace, &study->inputs);
+  leaders_choose(&study->inputs, study->workspace->settings->shard);
   survey_take_baselines(study->workspace, &study->inputs);
   size_t usable = 0;
   VEC_EACH (input, &study->inputs)

@@ -244,6 +244,8 @@ bool probe_input(const struct workspace *workspace, struct input *input, struct 
   pin_sentinels(&probe);
   list_pins(&probe);
   choose_rules(&probe);
+  for (uint32_t i = 0; probe.reached && i < probe.run.hit_count; i++)
+    VEC_PUSH(&input->sites, probe.run.hits[i].site);
   input->path = hash_path(&probe);
   input->reads_terminator = reads_terminator(&probe);
 

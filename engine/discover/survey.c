@@ -10,8 +10,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* Each keeps three parked processes. Other inputs are walked to when their turn comes. */
-enum { MAX_RESIDENT_INPUTS = 600, SPARE_DESCRIPTORS = 128 };
+/* An input keeps three parked processes while there is room. Others are walked to in their turn. */
+enum { RESIDENT_BYTES = 12 << 20, MAX_RESIDENT_INPUTS = 2000, SPARE_DESCRIPTORS = 128 };
 
 static char *describe_origin(const struct workspace *workspace, const struct offered *offered) {
   const char *path = workspace_shown_path(workspace, offered->file);
@@ -113,36 +113,9 @@ inputs_t survey_find_inputs(const struct workspace *workspace, const invocations
   return inputs;
 }
 
-/* With fewer leaders than shards, several shards take the same one, each with its own seed. */
-static void keep_own_shard(struct shard shard, const inputs_t *inputs) {
-  size_t count = 0, number = 0;
-  VEC_EACH (input, inputs)
-    count += input_leads(*input);
-  size_t parts = count < shard.count ? count : shard.count;
-  VEC_EACH (input, inputs)
-    if (parts && input_leads(*input))
-      (*input)->elsewhere = number++ % parts != (shard.index - 1) % parts;
-  VEC_EACH (input, inputs) {
-    (*input)->elsewhere = (*input)->leader->elsewhere;
-    if ((*input)->elsewhere) input_skip(*input, "left to another shard");
-  }
-}
-
 static void skip_with_leaders(const inputs_t *inputs) {
   VEC_EACH (input, inputs)
     if ((*input)->leader->skip_reason) input_skip(*input, "%s", (*input)->leader->skip_reason);
-}
-
-void survey_choose_leaders(const struct workspace *workspace, const inputs_t *inputs) {
-  struct table leaders = {0};
-  VEC_EACH (input, inputs) {
-    if ((*input)->skip_reason) continue;
-    uint64_t *leader = table_at(&leaders, (*input)->path);
-    if (!*leader) *leader = input - inputs->items + 1;
-    (*input)->leader = inputs->items[*leader - 1];
-  }
-  table_free(&leaders);
-  keep_own_shard(workspace->settings->shard, inputs);
 }
 
 size_t survey_invocation_size(const inputs_t *inputs, size_t first) {
@@ -244,6 +217,8 @@ static struct table choose_residents(const struct workspace *workspace, const in
   getrlimit(RLIMIT_NOFILE, &limit);
   size_t spare = SPARE_DESCRIPTORS * (workspace->settings->jobs + 1);
   size_t room = limit.rlim_cur > spare ? (limit.rlim_cur - spare) / MODE_COUNT : 0;
+  size_t fitting = (size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / RESIDENT_BYTES;
+  if (fitting < room) room = fitting;
   struct table resident = {0};
   for (int constants = 0; constants < 2; constants++)
     VEC_EACH (input, inputs)

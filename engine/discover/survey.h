@@ -10,9 +10,6 @@
 inputs_t survey_find_inputs(const struct workspace *workspace, const invocations_t *invocations,
                             const struct table *keys);
 
-/* Makes the first input of each path the leader of the rest, and skips other shards' inputs. */
-void survey_choose_leaders(const struct workspace *workspace, const inputs_t *inputs);
-
 /* Parks origins for the leaders and takes their baselines, in every mode but MODE_COUNTED. Skips
  * those that do not behave the same each time. */
 void survey_take_baselines(const struct workspace *workspace, const inputs_t *inputs);
