@@ -7,3 +7,8 @@ target_link_libraries(engine PUBLIC jigsaw report common stdc++ PkgConfig::janss
 add_executable(symtest main.c)
 target_link_libraries(symtest PRIVATE engine)
 symtest_ship_program(symtest)
+
+file(GLOB templates CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/templates/export/*")
+foreach(template IN LISTS templates)
+  symtest_ship_file("${template}" share/symsan/templates/export)
+endforeach()

@@ -26,6 +26,8 @@ static const struct subcommand {
      "Show the inputs found, those skipped and why, and which code is test code."},
     {"replay", "[CASE...] [-- COMMAND...]", command_replay,
      "Rerun cases under the sanitizers; all stored cases by default."},
+    {"export", "DIR [-- COMMAND...]", command_export,
+     "Write the stored cases as tests to commit, which build without symtest."},
     {"merge", "DIR...", command_merge,
      "Join other runs' output directories into this one's, and report again."},
     {"init", "[DIR]", init,

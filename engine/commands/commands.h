@@ -13,5 +13,6 @@ enum exit_status {
 int command_run(const struct settings *settings);
 int command_list(const struct settings *settings);
 int command_replay(const struct settings *settings);
+int command_export(const struct settings *settings);
 int command_merge(const struct settings *settings);
 int command_doctor(const struct settings *settings);

@@ -34,29 +34,6 @@ static char *select_cases(struct study *study) {
   return error;
 }
 
-/* Looks only at the tests and offers that the cases belong to. An edited file has a new key. */
-static bool discover_needed(struct study *study) {
-  strings_t tests = {0};
-  struct table keys = {0};
-  bool any_file = false;
-  VEC_EACH (stored, &study->stored) {
-    strings_add(&tests, stored->test);
-    table_add(&keys, stored->key);
-    any_file |= !strcmp(stored->kind, input_kind_name(INPUT_FILE)) ||
-                !strcmp(stored->kind, input_kind_name(INPUT_STDIN));
-  }
-  bool done = study_discover(study, &tests, any_file ? NULL : &keys);
-  struct table needed = {0};
-  VEC_EACH (stored, &study->stored)
-    if (done && stored->input) table_add(&needed, stored->input->id);
-  VEC_EACH (input, &study->inputs)
-    if (!table_get(&needed, (*input)->id)) input_skip(*input, "it has no case");
-  table_free(&needed);
-  table_free(&keys);
-  strings_free(&tests);
-  return done;
-}
-
 struct replaying {
   const struct study *study;
   suspects_t *found; /* for each case */
@@ -115,12 +92,12 @@ int command_replay(const struct settings *settings) {
   struct study study;
   if (study_open(&study, settings) && study_note(&study, select_cases(&study))) {
     char *index = path_absolute(study.workspace->out, "cases/index.json");
-    if (!file_exists(index))
+    if (!study.stored.count && !file_exists(index))
       study_note(&study,
                  xformat("there are no cases in %s. Do `symtest run` first", study.workspace->out));
     else if (!study.stored.count)
       printf("Replayed 0 cases: the last run kept none.\n");
-    else if (discover_needed(&study) && !replay_all(&study) &&
+    else if (study_discover_stored(&study, false) && !replay_all(&study) &&
              study_status(&study.results) == EXIT_CLEAN)
       study_note(&study, xstrdup("no case could be run"));
     free(index);

@@ -1,10 +1,12 @@
 #include "engine/commands/study.h"
 
 #include "common/files.h"
+#include "common/hash.h"
 #include "common/process.h"
 #include "engine/commands/commands.h"
 #include "engine/discover/survey.h"
 #include "engine/execute/children.h"
+#include "engine/export/committed.h"
 #include "report/report.h"
 
 #include <errno.h>
@@ -42,6 +44,8 @@ bool study_open(struct study *study, const struct settings *settings) {
     study->results.shards = settings->shard.count;
   }
   recall_command(study);
+  study_note(study, committed_load(settings->root, &study->stored));
+  study->committed_count = study->stored.count;
   return study_note(study, store_load(study->workspace->out, &study->stored)) &&
          study_note(study, workspace_prepare_runs(study->workspace));
 }
@@ -52,10 +56,35 @@ bool study_discover(struct study *study, const strings_t *tests, const struct ta
                   suite_run(workspace, &study->command, tests, &study->suite, &study->results)))
     return false;
   children_adopt();
+  committed_drop_invocations(&study->suite.invocations);
   study->inputs = survey_find_inputs(workspace, &study->suite.invocations, keys);
   store_match(&study->stored, &study->inputs);
   return !process_interrupted() ||
          study_note(study, xstrdup("interrupted while looking for inputs"));
+}
+
+/* An edited file has a new key. */
+bool study_discover_stored(struct study *study, bool all_tests) {
+  strings_t tests = {0};
+  struct table keys = {0};
+  bool any_file = false;
+  VEC_EACH (stored, &study->stored) {
+    if (!all_tests) strings_add(&tests, stored->test);
+    table_add(&keys, stored->key);
+    any_file |= !strcmp(stored->kind, input_kind_name(INPUT_FILE)) ||
+                !strcmp(stored->kind, input_kind_name(INPUT_STDIN));
+  }
+  setenv(SKIP_EXPORTED_VARIABLE, "1", true);
+  bool done = study_discover(study, &tests, any_file ? NULL : &keys);
+  struct table needed = {0};
+  VEC_EACH (stored, &study->stored)
+    if (done && stored->input) table_add(&needed, stored->input->id);
+  VEC_EACH (input, &study->inputs)
+    if (!table_get(&needed, (*input)->id)) input_skip(*input, "it has no case");
+  table_free(&needed);
+  table_free(&keys);
+  strings_free(&tests);
+  return done;
 }
 
 static char *replay_command(const struct workspace *workspace, const char *id) {

@@ -14,6 +14,7 @@ struct study {
   struct suite suite;
   inputs_t inputs;
   cases_t stored;
+  size_t committed_count; /* the first of those, as loaded, are from exported tests */
 };
 
 /* Opens the output directory and loads its cases. Without a command in the settings, and outside a
@@ -23,6 +24,10 @@ bool study_open(struct study *study, const struct settings *settings);
 /* Runs the tests, or those named if there are any, and probes their inputs, or those with these
  * keys if that is not null. Matches the stored cases with them. */
 bool study_discover(struct study *study, const strings_t *tests, const struct table *keys);
+
+/* The same for only the inputs that have stored cases, and unless `all_tests`, only their tests.
+ * Exported tests do not run. */
+bool study_discover_stored(struct study *study, bool all_tests);
 
 /* Takes a message as the study's error, unless it is null. False if there is an error. */
 bool study_note(struct study *study, char *error);
