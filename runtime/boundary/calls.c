@@ -117,8 +117,10 @@ static void finish_call(uint32_t kind, uint64_t result) {
   log->summary.in_call = false;
   struct call_event *event = event_of(log, call.number);
   if (event) event->result_kind = kind, event->result = result;
-  progress.result = result;
-  if (log->rules.last_moment == 2 * call.number) boundary_end_run(frame);
+  if (log->rules.last_moment == 2 * call.number) {
+    progress.result = result;
+    boundary_end_run(frame);
+  }
   if (!is_known(log, call.site->id, kind)) go_wrong(log, call.number);
   if (log->rules.quiet_calls) {
     uint64_t activity = tracer_activity();

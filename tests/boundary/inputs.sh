@@ -61,6 +61,7 @@ test_doctest() { framework doctest doctest; }
 build_alarms() {
   SYMSAN_ROOT=$FIXTURES/alarms symsan-cc -O2 "$FIXTURES/alarms/"{src/list.c,"tests/$1.c"} -o "$1"
   echo nw >expected.txt
+  printf '[1,2]' >list.txt
 }
 
 # misuse ROW: one row of false alarms, alone so that no other hides it.
