@@ -2,6 +2,8 @@
 # Builds and traces programs without the engine, for the tests and benchmarks of tracing. It needs
 # PREFIX (the product), BUILD (its build directory) and LLVM_BIN.
 RUNTIME=$PREFIX/lib/symsan
+VERIFY=(-fverify-intermediate-code)
+[[ $("$LLVM_BIN/clang" -dumpversion) != 16.* ]] || VERIFY=() # it lacks the option
 
 # instrument ARGUMENT...: clang with the pass, for the explored flavour alone. All that lies below
 # SYMSAN_ROOT, by default the current directory, is code under test.
@@ -9,7 +11,7 @@ instrument() {
   local compiler=("$LLVM_BIN/clang")
   [[ " $* " != *.cpp\ * ]] || compiler=("$LLVM_BIN/clang++" -isystem "$PREFIX/share/symsan/include")
   SYMSAN_FLAVOUR=explored SYMSAN_ROOT=${SYMSAN_ROOT:-$PWD} "${compiler[@]}" -g -w \
-    -fverify-intermediate-code -fpass-plugin="$RUNTIME/symsan-pass.so" "$@" \
+    "${VERIFY[@]}" -fpass-plugin="$RUNTIME/symsan-pass.so" "$@" \
     -Qunused-arguments -L"$RUNTIME" -Wl,-rpath,"$RUNTIME" -lsymsan-rt -lm
 }
 
