@@ -64,6 +64,7 @@ static void measure(const struct chooser *chooser, struct draft *draft) {
 
 static void describe_finding(struct draft *draft, const struct finding *finding) {
   draft->fails = finding->status != FINDING_UNCONFIRMED;
+  draft->leaks = strcmp(finding->kind, "leak") == 0;
   if (!draft->fails)
     draft_refuse(draft, "its finding is unconfirmed: %s", text_or(finding->doubt, "in doubt"));
   if (strcmp(finding->kind, "runaway-memory") == 0)

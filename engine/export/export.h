@@ -10,6 +10,7 @@ struct draft {
   bool committed; /* the directory has it already */
   bool chosen;    /* the directory is to have it */
   bool fails;     /* it shows an open finding */
+  bool leaks;     /* that finding is a leak, which no rehearsal looks for */
   bool has_test;
   char *name;
   char *purpose;        /* a sentence, for the test's comment */

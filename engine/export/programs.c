@@ -140,7 +140,8 @@ static char *try_test(const struct program *program, const struct draft *draft) 
   bool stable = false;
   strings_add(&rehearsal.arguments, draft->name);
   const char *refusal = rehearsal_run_twice(program->export->workspace, &rehearsal, &seen, &stable);
-  if (!refusal && draft->fails && !seen.faulted) refusal = "they do not show the fault";
+  if (!refusal && draft->fails && !draft->leaks && !seen.faulted)
+    refusal = "they do not show the fault";
   if (!refusal && !draft->fails && seen.faulted) refusal = "they crash";
   if (!refusal && !draft->fails && seen.status) refusal = "they give other results";
   bytes_free(&seen.output);

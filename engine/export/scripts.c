@@ -161,7 +161,7 @@ static const char *observe(struct script *script) {
     return "the original test does not work in a directory of its own";
   put_case(script);
   if ((refusal = run_twice(script))) return refusal;
-  if (script->seen.faulted == script->draft->fails) return NULL;
+  if (script->seen.faulted == script->draft->fails || script->draft->leaks) return NULL;
   return script->draft->fails ? "its fault does not show in a run of the whole program"
                               : "the test's own code cannot cope with it";
 }

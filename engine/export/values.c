@@ -188,6 +188,16 @@ static bool has_place(const struct writer *writer, const struct object *object) 
   return false;
 }
 
+/* Such an object cannot be written out as bytes, since addresses change. */
+static bool holds_address(const struct writer *writer, const struct object *object) {
+  uint64_t word = 0;
+  for (size_t at = 0; at + sizeof word <= object->size; at += sizeof word) {
+    memcpy(&word, object->bytes + at, sizeof word);
+    if (story_object_at(writer->subject.story, word)) return true;
+  }
+  return false;
+}
+
 /* The whole object, if it can be an array of the type; otherwise one value at the address. */
 static struct place *declare(struct writer *writer, const struct type *target, uint64_t address,
                              const char *wish) {
@@ -196,6 +206,7 @@ static struct place *declare(struct writer *writer, const struct type *target, u
       writer, xmemdup(target->kind == TYPE_VOID ? &byte_type : target, sizeof *element));
   element->is_const = false;
   if (element->kind == TYPE_OTHER || !element->size) return NULL;
+  if (target->kind == TYPE_VOID && holds_address(writer, object)) return NULL;
   const struct type *type = element;
   uint64_t count = object->size / element->size;
   if (object->size % element->size == 0 && (address - object->address) % element->size == 0 &&
@@ -260,7 +271,7 @@ const char *value_of_pointer(struct writer *writer, const struct type *type, uin
     place = declare(writer, type->target, address, wish);
   }
   return place ? place_pointer_into(writer, place, type, address)
-               : writer_refuse(writer, "the test passes a %s that it got in a way unknown to us",
+               : writer_refuse(writer, "the test passes a %s that cannot be written out",
                                text_or(type->name, "pointer"));
 }
 

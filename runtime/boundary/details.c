@@ -79,11 +79,33 @@ static bool is_followed(uint64_t address) {
   return false;
 }
 
+static uint8_t shadow_of(uintptr_t address) {
+  size_t scale = 0, offset = 0;
+  __asan_get_shadow_mapping(&scale, &offset);
+  return *(const uint8_t *)((address >> scale) + offset);
+}
+
+/* Of small global variables, ASan may name a neighbour. The right one lies between two red zones.
+ */
+static struct object global_around(uintptr_t address) {
+  uintptr_t start = address & ~(sizeof(uint64_t) - 1);
+  while (address - start < MAX_SCANNED_BYTES && !shadow_of(start - 1))
+    start -= sizeof(uint64_t);
+  if (!shadow_of(start - 1)) start = address;
+  uintptr_t end = address;
+  while (end - start < MAX_OBJECT_BYTES && !__asan_region_is_poisoned((void *)end, 1))
+    end++;
+  return (struct object){(uint8_t *)start,
+                         .size = end - start < MAX_OBJECT_BYTES ? end - start : 0};
+}
+
 static void follow(uint64_t address) {
   if (address <= UINT16_MAX || address >> 47 || is_followed(address)) return;
   struct object object = {0};
   const char *kind = __asan_locate_address((void *)address, object.description.name,
                                            DETAILS_NAME_SIZE, (void **)&object.start, &object.size);
+  if (strcmp(kind, "global") == 0 && address - (uintptr_t)object.start > object.size)
+    object = global_around(address);
   if (!object.start || !object.size || address - (uintptr_t)object.start > object.size ||
       object.size > MAX_OBJECT_BYTES || is_followed((uintptr_t)object.start) ||
       __asan_region_is_poisoned(object.start, object.size))
@@ -165,12 +187,9 @@ void details_return(bool unwound, uint64_t result) {
 
 /* Locals that are not yet in scope become zero, so that no leftovers pass for the test's values. */
 void details_enter(uintptr_t low, uintptr_t high) {
-  size_t scale = 0, offset = 0;
   drop_dead(high);
-  __asan_get_shadow_mapping(&scale, &offset);
   for (uintptr_t at = low & ~(sizeof(uint64_t) - 1); at < high; at += sizeof(uint64_t))
-    if (*(const uint8_t *)((at >> scale) + offset) == SHADOW_OUT_OF_SCOPE)
-      *(volatile uint64_t *)at = 0;
+    if (shadow_of(at) == SHADOW_OUT_OF_SCOPE) *(volatile uint64_t *)at = 0;
 }
 
 void details_leave(uintptr_t frame) { drop_dead(frame); }

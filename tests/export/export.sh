@@ -1,0 +1,200 @@
+#!/usr/bin/env bash
+# `symtest export`, from a run to tests that pass in a plain gcc build.
+# shellcheck source=../lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+build_with_symsan() {
+  cmake -S project -B build -DCMAKE_TOOLCHAIN_FILE="$PREFIX/share/symsan/symsan.cmake" >log
+  make -C build >log
+}
+
+# explore DIRECTORY: copies that project, and runs symtest on it. Each has one bug.
+explore() {
+  cp -r "$1" project
+  build_with_symsan
+  expect_status 1 symtest run -C build --runs 3000 --jobs 1
+}
+
+export_tests() {
+  expect_status 0 symtest export -C build ../project/generated --jobs 1
+}
+
+# plain_tests STATUS [FLAGS]: builds with gcc, and runs the tests.
+plain_tests() {
+  CC=gcc cmake -S project -B plain -DCMAKE_C_FLAGS="${2:-}" >log
+  make -C plain >log
+  expect_status "$1" ctest --test-dir plain --output-on-failure
+}
+
+expect_in() {
+  grep -qF -- "$2" "$1" || fail "no '$2' in:"$'\n'"$(cat "$1")"
+}
+
+snapshot() {
+  (cd project/generated && find . -type f -printf '%p %T@\n' | sort)
+}
+
+test_each_kind_of_case_becomes_a_plain_test() {
+  explore "$REPO/tests/export/fixtures/notes"
+  export_tests
+  expect_output "1 more case for replay only"
+  expect_in project/generated/tests.cmake WILL_FAIL
+  expect_output "is kept for \`symtest replay\` only"
+  local source=project/generated/test_calls_generated_test.c
+  expect_in $source "Newly reaches notes.c:21."
+  expect_in $source "player_create(3)"
+  expect_in $source "&rest) == 41);"
+  expect_in $source '"volume 4");'
+  expect_in $source "cursor.octave = 5;"
+  expect_in $source "CHECK(cursor_next(&cursor, twice) == 10);"
+  expect_in <(cat project/generated/data/*.out) "7 bars"
+  expect_in <(cat project/generated/tool_*.sh) "expect_status 5"
+  expect_status 1 grep -rIiE "symsan|symtest|$WORK" project/generated
+
+  echo 'add_subdirectory(generated)' >>project/CMakeLists.txt
+  plain_tests 0 "-std=gnu99 -Wall -Wextra -Werror"
+  expect_output "(Skipped)"
+  expect_equal "$(find . -name pwned)" ""
+  sed -i 's/return 41/return 42/; s/return 7/return 8/; s/return 5/return 6/' project/notes.c
+  plain_tests 8
+  expect_output "== 41"
+  expect_output "FAILED: the output differs"
+  expect_output "FAILED: the exit status is 6, not 5"
+  cp "$REPO/tests/export/fixtures/notes/notes.c" project
+  plain_tests 0 -fsanitize=address
+  ! grep -q Skipped output || fail "the finding's test did not fail as expected"
+}
+
+test_committed_tests_last() {
+  explore "$REPO/tests/export/fixtures/notes"
+  export_tests
+  local before source=project/generated/test_calls_generated_test.c
+  before=$(snapshot)
+
+  # A fresh checkout that has adopted them.
+  echo 'add_subdirectory(generated)' >>project/CMakeLists.txt
+  rm -r build/symtest-out
+  make -C build >log
+  expect_status 1 symtest replay -C build
+  expect_output "heap-buffer-overflow"
+  export_tests
+  expect_output "No test has changed"
+  expect_equal "$(snapshot)" "$before"
+  expect_status 1 symtest run -C build --runs 1
+  expect_json build/symtest-out/cases/index.json 'all(.cases[]; .test | test("generated") | not)'
+
+  sed -i 's/keys\[4\]/keys[3]/' project/notes.c
+  make -C build >log
+  export_tests
+  expect_output ": 0 expected to fail"
+  expect_in $source "This once caused a heap-buffer-overflow."
+
+  sed -i 's/"fga"/"gab"/' project/tests/test_calls.c
+  make -C build >log
+  export_tests
+  expect_output "it is stale"
+  expect_in $source "cursor_next"
+
+  local script
+  script=$(find project/generated -name 'tool_*.sh' | head -1)
+  echo '# mine' | tee -a "$script" project/generated/common.sh >>$source
+  before=$(snapshot)
+  export_tests
+  expect_output "test_calls_generated_test.c was edited"
+  expect_output "common.sh was edited"
+  expect_equal "$(snapshot)" "$before"
+}
+
+test_automake_adopts_them() {
+  cp -r "$REPO/examples/autotools" project
+  cat >project/tests/calls.c <<'END'
+#include "../unpack.c"
+int main(void) { return !unpack("RLE12a", 6, stdout); }
+END
+  sed -i 's|^check_PROGRAMS = .*|& tests/calls|' project/Makefile.am
+  printf 'tests/calls\n' >>project/tests/runs.sh
+  autoreconf -i project >log 2>&1
+  mkdir build plain
+  (cd build && symsan-configure ../project/configure --disable-static >../log)
+  make -C build symtest SYMTEST_RUNS=2000 SYMTEST_JOBS=1 >log 2>&1 || expect_in log "confirmed"
+  export_tests
+  expect_output "include generated/tests.am"
+  expect_in project/generated/tests_calls_generated_test.c '#include "../unpack.c"'
+  expect_in <(cat project/generated/filter_*.sh) "feed cases/"
+
+  echo 'include generated/tests.am' >>project/Makefile.am
+  (cd project && automake)
+  (cd plain && ../project/configure CC=gcc --disable-static >../log)
+  expect_status 0 make -C plain check
+  expect_output "PASS: generated/filter_"
+  expect_output "PASS: generated/tests_calls_generated_test.sh"
+}
+
+test_cxx_calls_are_written_out() {
+  mkdir -p project/tests
+  cat >project/lexer.h <<'END'
+#include <string>
+namespace text {
+struct Word {
+  std::string spelling;
+  int size;
+};
+class Lexer {
+  char quote;
+
+public:
+  explicit Lexer(char quote);
+  Word word(const std::string &line) const;
+};
+}
+END
+  cat >project/lexer.cpp <<'END'
+#include "lexer.h"
+text::Lexer::Lexer(char quote) : quote(quote) {}
+text::Word text::Lexer::word(const std::string &line) const {
+  if (line[0] == '#') throw 1;
+  if (line[0] == quote) return {"quoted", 6};
+  return {line, 1};
+}
+END
+  cat >project/tests/test_lexer.cpp <<'END'
+#include "../lexer.h"
+int main() {
+  text::Lexer lexer('%');
+  try {
+    return lexer.word("plain").size != 1;
+  } catch (int) {
+    return 1;
+  }
+}
+END
+  cd project
+  touch symtest.ini
+  symsan-c++ lexer.cpp tests/test_lexer.cpp -o test_lexer
+  expect_status 0 symtest run --runs 2000 --jobs 1 -- ./test_lexer
+  expect_status 0 symtest export generated
+  local source=generated/test_lexer_generated_test.cpp
+  expect_in $source "text::Lexer lexer(37);"
+  expect_in $source "CHECK_THROWS(lexer.word(input));"
+  expect_in $source 'CHECK(result.spelling == "quoted");'
+  g++ -Itests lexer.cpp $source -o test_lexer_generated_test
+  expect_status 0 generated/test_lexer_generated_test.sh
+}
+
+test_bad_requests_are_refused() {
+  touch symtest.ini file
+  expect_status 2 symtest export
+  expect_output "export takes one directory"
+  expect_status 2 symtest export file
+  expect_output "is not a directory"
+  expect_status 2 symtest export .
+  expect_output "a directory of their own"
+  expect_status 2 symtest export generated
+  expect_output "no cases to export"
+  mkdir generated
+  echo '{"format": 1, "files": {"../file": "0"}, "units": {}}' >generated/.generated-tests.json
+  expect_status 2 symtest export generated
+  expect_output "is damaged"
+}
+
+run_test "$@"
