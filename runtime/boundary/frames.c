@@ -25,9 +25,9 @@ void frames_end_run_with_case(void) {
 /* An input that was set up outside any case may be meant for any later one, so a framework's
  * next case ends the run only once the input is known to have been read. */
 static void end_case(uintptr_t frame, uintptr_t outer_case, bool registered) {
+  if (!boundary.log) return;
   /* What a case has dropped must not come to light in another's calls, as its frames are reused. */
-  if (boundary.log && boundary.log->rules.last_moment && __symsan_call_count)
-    boundary_end_run(HOOK_FRAME);
+  if (boundary.log->rules.last_moment && __symsan_call_count) boundary_end_run(HOOK_FRAME);
   if (!run.ends_with_case) return;
   if (run.first_case && frame >= run.first_case) {
     if (__symsan_call_count) boundary_end_run(HOOK_FRAME);
