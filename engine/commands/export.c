@@ -66,7 +66,7 @@ static void keep_units(struct export *export, struct bytes *notes) {
     folder_keep_unit(&export->folder, unit);
     for (size_t i = 0; i < json_array_size(tests); i++) {
       struct draft *draft = draft_of(export, json_array_get(tests, i));
-      if (draft) draft->has_test = draft->chosen = true;
+      if (draft) draft_find_in(draft, unit);
     }
   }
 }
@@ -84,10 +84,10 @@ static void summarise(const struct export *export, struct bytes *text) {
   size_t tests = 0, failing = 0, replayed = 0;
   VEC_EACH (draft, &export->drafts) {
     const struct stored_case *stored = draft->stored;
-    tests += draft->has_test;
-    failing += draft->has_test && draft->fails;
-    replayed += draft->chosen && !draft->has_test;
-    if (draft->has_test || !draft->refusal) continue;
+    tests += draft->has_script + draft->has_calls;
+    failing += draft_has_test(draft) && draft->fails;
+    replayed += draft->chosen && !draft_has_test(draft);
+    if (draft_has_test(draft) || !draft->refusal) continue;
     text_line(text, "cases/%s (%s, %s) is %s: %s%s%s.", stored->id, stored->test, stored->origin,
               draft->chosen ? "kept for `symtest replay` only" : "not exported",
               text_or(draft->script_refusal, ""), draft->script_refusal ? ", and " : "",

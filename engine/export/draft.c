@@ -8,9 +8,15 @@ void draft_refuse(struct draft *draft, const char *format, ...) {
   va_end(arguments);
 }
 
+void draft_find_in(struct draft *draft, const json_t *unit) {
+  *(json_object_get(unit, "source") ? &draft->has_calls : &draft->has_script) = true;
+  draft->is_thin |= json_is_true(json_object_get(unit, "thin"));
+  draft->chosen = true;
+}
+
 void draft_register(struct draft *draft, json_t *unit, const char *script) {
   json_array_append_new(json_object_get(unit, "tests"),
                         json_pack("{s:s, s:s, s:s, s:b}", "test", draft->name, "case",
                                   draft->stored->id, "script", script, "fails", draft->fails));
-  draft->has_test = true;
+  draft_find_in(draft, unit);
 }

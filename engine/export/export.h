@@ -11,7 +11,8 @@ struct draft {
   bool chosen;    /* the directory is to have it */
   bool fails;     /* it shows an open finding */
   bool leaks;     /* that finding is a leak, which no rehearsal looks for */
-  bool has_test;
+  bool has_script, has_calls;
+  bool is_thin; /* its script asserts only an exit status, so its calls are wanted too */
   char *name;
   char *purpose;        /* a sentence, for the test's comment */
   char *refusal;        /* why it has no test */
@@ -26,12 +27,14 @@ struct export {
   struct folder folder;
 };
 
-/* Whether the later stages are still to make a test of it. */
-static inline bool draft_is_due(const struct draft *draft) {
-  return draft->chosen && !draft->has_test && !draft->refusal;
+static inline bool draft_has_test(const struct draft *draft) {
+  return draft->has_script || draft->has_calls;
 }
 
 void draft_refuse(struct draft *draft, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Notes that a unit has a test of it. */
+void draft_find_in(struct draft *draft, const json_t *unit);
 
 /* Adds its test to a unit. */
 void draft_register(struct draft *draft, json_t *unit, const char *script);
@@ -44,7 +47,7 @@ void export_choose(struct export *export, const struct bytes *covered);
  * can be given them. */
 char *export_scripts(struct export *export);
 
-/* programs.c: makes tests of the others, by writing out their calls. */
+/* programs.c: makes tests of the others, and of the thin ones, by writing out their calls. */
 char *export_programs(struct export *export);
 
 /* adoption.c: adds the files that all tests share, and those for the project's build system.

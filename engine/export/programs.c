@@ -119,6 +119,11 @@ static void write_test(struct programs *programs, struct draft *draft, struct st
 static void record(struct programs *programs, struct draft *draft) {
   const struct workspace *workspace = programs->export->workspace;
   struct input *input = draft->stored->input;
+  if (draft->has_script) {
+    char *name = xformat("%s_calls", draft->name);
+    free(draft->name);
+    draft->name = name;
+  }
   if (!input->late) survey_close_origin(workspace, input, MODE_CHECKED);
   input->late = true;
   bool hangs = draft->fails && strcmp(text_or(draft->stored->finding, ""), "hang") == 0;
@@ -228,10 +233,15 @@ static char *add_program(struct export *export, const struct program *program) {
   return error;
 }
 
+static bool needs_calls(const struct draft *draft) {
+  return draft->chosen && !draft->refusal && !draft->has_calls &&
+         (!draft->has_script || draft->is_thin);
+}
+
 char *export_programs(struct export *export) {
   struct programs programs = {.export = export};
   VEC_EACH (draft, &export->drafts)
-    if (draft_is_due(draft) && !process_interrupted()) record(&programs, draft);
+    if (needs_calls(draft) && !process_interrupted()) record(&programs, draft);
   for (int round = 0; round < 2; round++) {
     pool_for(export->workspace->pool, programs.all.count, build_if_due, programs.all.items);
     VEC_EACH (program, &programs.all)

@@ -13,6 +13,9 @@
 
 #include <inttypes.h>
 
+/* A longer case is not worth repeating in source. */
+enum { MAX_QUOTED_BYTES = 4096 };
+
 /* What make, CTest, libtool, the shell and we ourselves add to every test's environment. */
 static const char *const incidental_variables[] = {"_",
                                                    "PWD",
@@ -43,7 +46,7 @@ struct script {
   const struct input *input;
   struct rehearsal rehearsal;
   strings_t moved; /* for each argument, the absolute path that it named; or "" */
-  size_t changed;  /* the index of the changed file or argument */
+  size_t changed;  /* the index of the changed argument; a changed file comes first */
   struct observation seen;
   bool output_is_stable;
 };
@@ -99,8 +102,9 @@ static void add_variable(struct script *script, const char *variable) {
   const strings_t incidental = {(char **)incidental_variables, COUNT_OF(incidental_variables), 0};
   size_t size = strspn(variable, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_");
   char *name = xmemdup(variable, size);
+  const char *ours = getenv(name);
   if (size && variable[size] == '=' && !settings_list_has(&incidental, name) &&
-      (!getenv(name) || strcmp(getenv(name), variable + size + 1) != 0) &&
+      (!ours || strcmp(ours, variable + size + 1) != 0) &&
       !strstr(variable, workspace->settings->root) && !strstr(variable, workspace->build))
     strings_add(&script->rehearsal.variables, variable);
   free(name);
@@ -134,11 +138,10 @@ static bool lay_out(struct script *script) {
 static void put_case(struct script *script) {
   const struct bytes *bytes = &script->draft->stored->bytes;
   struct rehearsal *rehearsal = &script->rehearsal;
-  if (script->input->shape.kind == INPUT_FILE) {
-    rehearsal->files.items[script->changed].content = *bytes;
-  } else if (script->input->shape.kind == INPUT_STDIN) {
-    rehearsal->standard_input = bytes;
-  } else {
+  enum input_kind kind = script->input->shape.kind;
+  if (kind == INPUT_STDIN) rehearsal->standard_input = bytes;
+  if (kind == INPUT_FILE && rehearsal->files.count) rehearsal->files.items[0].content = *bytes;
+  if (kind == INPUT_ARGUMENT && script->changed < rehearsal->arguments.count) {
     free(rehearsal->arguments.items[script->changed]);
     rehearsal->arguments.items[script->changed] = xstrdup(bytes_text(bytes));
   }
@@ -217,6 +220,9 @@ static char *write_script(struct script *script, const struct target *target) {
     json_object_set_new(view, script->seen.output.size ? "output" : "silent",
                         json_string(expected));
   }
+  if (!draft->fails && !json_object_get(view, "output") &&
+      draft->stored->bytes.size <= MAX_QUOTED_BYTES)
+    json_object_set(unit, "thin", json_true());
   char *error = folder_add_rendered(folder, unit, name, "case.sh", view);
   draft_register(draft, unit, name);
   json_decref(view);
@@ -246,8 +252,8 @@ static char *export_script(struct export *export, struct draft *draft) {
 char *export_scripts(struct export *export) {
   char *error = NULL;
   VEC_EACH (draft, &export->drafts)
-    if (!error && !process_interrupted() && draft_is_due(draft) &&
-        draft->stored->input->shape.kind < INPUT_LITERAL)
+    if (!error && !process_interrupted() && draft->chosen && !draft->has_script &&
+        !draft->refusal && draft->stored->input->shape.kind < INPUT_LITERAL)
       error = export_script(export, draft);
   return error;
 }

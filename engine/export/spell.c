@@ -37,7 +37,7 @@ char *spell_comment(const char *text) {
 }
 
 char *spell_identifier(const char *text) {
-  struct bytes name = {0};
+  struct bytes name = bytes_copy("", 0);
   if (!isalpha((uint8_t)*text)) bytes_printf(&name, "test_");
   for (; *text && name.size < MAX_IDENTIFIER; text++) {
     if (isalnum((uint8_t)*text))

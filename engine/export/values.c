@@ -202,8 +202,10 @@ static bool holds_address(const struct writer *writer, const struct object *obje
 static struct place *declare(struct writer *writer, const struct type *target, uint64_t address,
                              const char *wish) {
   const struct object *object = story_object_at(writer->subject.story, address);
-  struct type *element = writer_keep(
-      writer, xmemdup(target->kind == TYPE_VOID ? &byte_type : target, sizeof *element));
+  bool is_empty = address == object->address + object->size;
+  struct type *element =
+      writer_keep(writer, xmemdup(target->kind == TYPE_VOID || is_empty ? &byte_type : target,
+                                  sizeof *element));
   element->is_const = false;
   if (element->kind == TYPE_OTHER || !element->size) return NULL;
   if (target->kind == TYPE_VOID && holds_address(writer, object)) return NULL;

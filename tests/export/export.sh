@@ -130,6 +130,16 @@ END
   expect_output "PASS: generated/tests_calls_generated_test.sh"
 }
 
+test_a_silent_program_has_its_calls_checked_too() {
+  explore "$REPO/examples/checksum"
+  export_tests
+  echo 'add_subdirectory(generated)' >>project/CMakeLists.txt
+  plain_tests 0
+  sed -i '/default:/{n;s/return 0/return 1/}' project/src/packet.c
+  plain_tests 8
+  expect_output "not true: packet_parse("
+}
+
 test_cxx_calls_are_written_out() {
   mkdir -p project/tests
   cat >project/lexer.h <<'END'
