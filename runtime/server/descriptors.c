@@ -1,6 +1,7 @@
 #include "runtime/server/descriptors.h"
 
 #include "runtime/raw.h"
+#include "runtime/server/layers.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@ static struct kept {
   int fd, master; /* the master is never handed to the test if it is writable */
   int flags, close_on_exec;
   off_t position;
+  char name[512]; /* of a writable file that can be found by it; otherwise empty */
 } kept[MAX_KEPT];
 static int kept_count;
 static bool frozen;
@@ -21,6 +23,21 @@ static int copy_in_memory(int fd) {
   int copy = (int)RAW(memfd_create, "copy", MFD_CLOEXEC);
   raw_copy(fd, copy);
   return copy;
+}
+
+static void note_name(struct kept *file) {
+  char path[PATH_MAX] = "";
+  RAW(readlink, fd_path(file->fd).text, path, sizeof path - 1);
+  const char *name = layers_outside_name(path);
+  if (name == path || !text_add(file->name, sizeof file->name, name)) file->name[0] = 0;
+}
+
+/* The run's own copy of a writable file. If it has a name, the test may read it back by that. */
+static int open_afresh(const struct kept *file) {
+  char place[PATH_MAX];
+  bool named = file->name[0] && layers_place(file->name, USE_WRITE, place) > 0;
+  int fd = named ? raw_open(place, file->flags & O_ACCMODE) : -1;
+  return raw_keep(fd >= 0 ? fd : copy_in_memory(file->master));
 }
 
 static void keep(int directory, const char *name, void *context) {
@@ -41,6 +58,7 @@ static void keep(int directory, const char *name, void *context) {
     file.master = piped ? raw_open("/dev/null", O_RDWR) : (int)RAW(dup, fd);
   if (!on_disk) file.flags = O_RDONLY;
   if (is_writable(&file)) {
+    if (status.st_nlink) note_name(&file);
     int shared = file.master;
     file.master = copy_in_memory(shared);
     RAW(close, shared);
@@ -74,7 +92,7 @@ void descriptors_freeze(void) {
 
 void descriptors_renew(void) {
   for (const struct kept *file = kept; file < kept + kept_count; file++) {
-    int fresh = is_writable(file) ? raw_keep(copy_in_memory(file->master)) : file->master;
+    int fresh = is_writable(file) ? open_afresh(file) : file->master;
     RAW(dup3, fresh, file->fd, file->close_on_exec);
     RAW(lseek, file->fd, file->position, SEEK_SET);
     if (!is_writable(file)) continue;

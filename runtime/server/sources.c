@@ -80,21 +80,26 @@ static bool is_held(const char *name) {
   return rest && !*rest;
 }
 
+static bool is_regular(const char *path) {
+  struct stat status = {0};
+  return RAW(stat, path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 const char *sources_reading(const char *name, const char *place) {
   if (is_held(name)) return holder_path.text;
   if (paths_is_system(name) || paths_below(walker_setup->scratch, name)) return NULL;
   if (runner_is_running() && !runner_awaits_offer()) {
     static uint64_t last_name; /* a test may look at a file's size before it opens it */
     uint64_t hash = hash_text(name, 0);
-    if (hash != last_name) runner_note_other_file();
+    bool is_own = paths_below(walker_setup->scratch, place); /* the test made it */
+    if (hash != last_name && !is_own && is_regular(place)) runner_note_other_file();
     last_name = hash;
     return NULL;
   }
   if (!offered) offered = raw_pages(MAX_FILES * sizeof *offered);
   struct offered file = {hash_text(name, 0), 0};
-  struct stat status = {0};
   if (!offered || offered_count == MAX_FILES || find_offered(file.name)) return NULL;
-  if (RAW(stat, place, &status) != 0 || !S_ISREG(status.st_mode)) return NULL;
+  if (!is_regular(place)) return NULL;
   if (offer_content(raw_open(place, O_RDONLY), INPUT_FILE, name, &file.key)) {
     text_add(held_name, sizeof held_name, name);
     return holder_path.text;

@@ -71,4 +71,22 @@ misuse() {
   expect_json $SUMMARY '.inputs.explored > 0 and .stats.runs >= 1000'
 }
 
+test_a_test_that_depends_on_the_clock_is_skipped() {
+  build_alarms clock
+  explore 2 100 -- ./clock
+  expect_json $SUMMARY '.findings == [] and any(.inputs.skipped[]; .reason | contains("flaky"))'
+}
+
+# The library aborts once a changed input has made it remove, write and include other files.
+test_paths_and_include_directives_do_no_harm() {
+  export SYMSAN_ROOT=$FIXTURES/paths
+  symsan-cc -O1 "$FIXTURES"/paths/{src/script.c,tests/paths.c} -o paths
+  mkdir d
+  for name in a b c; do echo "kept $name" >d/$name; done
+  explore 1 1500 -- ./paths
+  expect_findings confirmed run_script
+  expect_json $SUMMARY 'any(.inputs.skipped[]; .origin == "tests/paths.c:8" and .reason == "used as a path")'
+  expect_equal "$(find d -type f | sort | xargs cat)" $'kept a\nkept b\nkept c'
+}
+
 run_test "$@"
