@@ -122,7 +122,7 @@ char *export_adoption(struct export *export, struct bytes *advice) {
   char *automake = path_absolute(export->workspace->settings->root, "Makefile.am");
   char *error = folder_add_rendered(folder, NULL, "common.sh", "common.sh", view);
   if (!error && json_object_get(view, "programs"))
-    error = folder_add_rendered(folder, NULL, "generated_checks.h", "generated_checks.h", view);
+    error = folder_add_rendered(folder, NULL, "generated_test.h", "generated_test.h", view);
   if (!error && file_exists("CMakeCache.txt"))
     error = adopt_by_cmake(export, view, advice);
   else if (!error && file_exists(automake))

@@ -131,12 +131,12 @@ static bool write_rendered(const char *path, const char *template, json_t *view,
 static bool try_to_build(const struct program *program, struct bytes *text, struct bytes *log) {
   char *directory = path_parent(program->executable), *name = program_file_name(program);
   char *path = path_absolute(directory, name), *object = xformat("%s.o", program->executable);
-  char *header = path_absolute(directory, "generated_checks.h");
+  char *header = path_absolute(directory, "generated_test.h");
   struct bytes checks = {0};
   bytes_free(text);
   bytes_free(log);
   bool built = directory_make(directory) &&
-               write_rendered(header, "export/generated_checks.h.in", NULL, &checks) &&
+               write_rendered(header, "export/generated_test.h.in", NULL, &checks) &&
                write_rendered(path, "export/calls.c.in", program_view(program), text) &&
                compile(program, path, object, log) && link_with(program, object, log);
   bytes_free(&checks);

@@ -17,6 +17,7 @@ __attribute__((weak)) void __asan_get_shadow_mapping(size_t *scale, size_t *offs
 enum {
   MAX_OBJECT_BYTES = 5 << 20,
   MAX_SCANNED_BYTES = 1 << 14,
+  NEIGHBOUR_BYTES = 64, /* further back, there may be data that has no red zones */
   SHADOW_OUT_OF_SCOPE = 0xf8,
 };
 
@@ -89,7 +90,7 @@ static uint8_t shadow_of(uintptr_t address) {
  */
 static struct object global_around(uintptr_t address) {
   uintptr_t start = address & ~(sizeof(uint64_t) - 1);
-  while (address - start < MAX_SCANNED_BYTES && !shadow_of(start - 1))
+  while (address - start < NEIGHBOUR_BYTES && !shadow_of(start - 1))
     start -= sizeof(uint64_t);
   if (!shadow_of(start - 1)) start = address;
   uintptr_t end = address;

@@ -81,6 +81,7 @@ test_committed_tests_last() {
   expect_output "No test has changed"
   expect_equal "$(snapshot)" "$before"
   expect_status 1 symtest run -C build --runs 1
+  expect_status 1 grep 'generated/' build/symtest-out/summary.json
   expect_json build/symtest-out/cases/index.json 'all(.cases[]; .test | test("generated") | not)'
 
   sed -i 's/keys\[4\]/keys[3]/' project/notes.c
