@@ -16,8 +16,14 @@ paths=("$@")
 files '\.(c|cpp|h)$' | xargs -r clang-format-19 --dry-run --Werror
 files '\.sh$|^\.ci/run$' | xargs -r shellcheck --external-sources --source-path=SCRIPTDIR
 
-# The analyser's default depth would take most of CI's time. The examples are not in the build.
-flags=(-fno-caret-diagnostics -Wno-unknown-warning-option -Xclang -analyzer-config -Xclang max-nodes=10000)
-for directory in "$PWD"/examples/*/ "$PWD"/examples/*/include; do flags+=("-I$directory"); done
-files '\.(c|cpp)$' |
-  xargs -r -n 4 -P "$(nproc)" clang-tidy-19 --quiet -p "$build" "${flags[@]/#/--extra-arg=}"
+# The analyser's default depth would take most of CI's time.
+tidy=(clang-tidy-19 --quiet)
+for flag in -fno-caret-diagnostics -Wno-unknown-warning-option -Xclang -analyzer-config -Xclang max-nodes=10000; do
+  tidy+=("--extra-arg=$flag")
+done
+files '\.(c|cpp)$' | sed '/^examples/d' | xargs -r -n 1 -P "$(nproc)" "${tidy[@]}" -p "$build"
+
+# The examples are not part of the build.
+includes=()
+for directory in "$PWD"/examples/*/{,include}; do includes+=("-I$directory"); done
+files '^examples/.*\.(c|cpp)$' | xargs -r -I FILE -P "$(nproc)" "${tidy[@]}" FILE -- "${includes[@]}"

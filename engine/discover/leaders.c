@@ -46,7 +46,8 @@ static void thin_out(const inputs_t *inputs) {
     struct input *input = *item;
     if (!input_leads(input)) continue;
     uint64_t *nearest = table_at(&kin, kinship_of(input));
-    bool stays = table_get(&pioneers, input->id) || number++ * room % others < room;
+    bool stays =
+        table_get(&pioneers, input->id) || others <= room || number++ * room % others < room;
     if (!stays && *nearest)
       input->leader = (struct input *)(uintptr_t)*nearest;
     else if (!stays && input->shape.kind == INPUT_CONSTANT)

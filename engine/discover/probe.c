@@ -9,6 +9,7 @@ enum {
   SEQUENCE_CALLS = 4, /* later calls of the reader that show a table or list of cases */
   PIN_NODES = 64,     /* the size of condition in which to look for a sentinel */
   SEQUENCE_FILES = 3,
+  LITERAL_COST_PER_SECOND = 5000000, /* of --run-timeout */
   FILE_SENTINELS =
       2, /* in a file only the last are pinned: the rest are lines that the test skips */
   PROBE_NODES = 1 << 20,
@@ -212,9 +213,13 @@ static void skip_if_unfinished(struct input *input, struct run_result result) {
 static size_t trace_until(struct probe *probe, uint32_t last_file) {
   struct input *input = probe->input;
   input->last_file = last_file;
+  struct run_options options = {.aim_faults = true, .node_limit = PROBE_NODES};
+  /* A stress test has many literals, and none is worth the time that its runs take. */
+  if (is_from_source(input))
+    options.cost_limit =
+        (uint64_t)(probe->workspace->settings->run_timeout_s * LITERAL_COST_PER_SECOND) + 1;
   probe->run =
-      executor_calibrate(workspace_executor(probe->workspace), input, MODE_TRACED,
-                         (struct run_options){.aim_faults = true, .node_limit = PROBE_NODES});
+      executor_calibrate(workspace_executor(probe->workspace), input, MODE_TRACED, options);
   trace_copy_load(probe->trace, probe->run.trace, input->original.size + input_tail_size(input));
   bool *uses_bytes = find_byte_users(&probe->trace->exprs);
   size_t count = 0;

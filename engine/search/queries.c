@@ -61,7 +61,8 @@ static void ask(struct planner *planner, const struct branch *branch, enum purpo
                           .value = value,
                           .differs = differs,
                           .use_z3 = insists && planner->z3,
-                          .optimist = purpose != PURPOSE_VARIETY || branch->kind == BRANCH_VALUE,
+                          .optimist = purpose <= PURPOSE_MATCH || branch->kind == BRANCH_VALUE ||
+                                      (purpose == PURPOSE_FAULT && task->traces > 0),
                           .effort = task->effort});
   VEC_PUSH(&planner->plan.aims, (struct aim){branch->site, purpose, site->counted});
   turns_of(planner, branch)->asked++;

@@ -8,6 +8,7 @@ enum {
   PADDING_BYTES = 24,
   MAX_STEPS = 32,
   MAX_FAULT_CHECKS = 12,
+  REFUTATIONS_PER_TRY = 16,
   ANSWERS_WORK_FACTOR = 8
 };
 
@@ -180,6 +181,10 @@ static void count_answer(struct task *task, const struct answer *answer, struct 
   task->work += answer->work;
   task->stats.queries += answer->work > 0;
   if (answer->status >= ANSWER_SOLVED) ++*solved[answer->stage];
+  /* A fault that is out of reach on one path says little of the next, and cost no run. */
+  if (aim.purpose == PURPOSE_FAULT && answer->status == ANSWER_UNSATISFIABLE &&
+      task->knowledge.tries[aim.site] && !rng_one_in(&task->rng, REFUTATIONS_PER_TRY))
+    task->knowledge.tries[aim.site]--;
   bool open = answer->status == ANSWER_UNKNOWN || answer->status == ANSWER_LAST_BRANCH;
   if (open && (aim.purpose == PURPOSE_FAULT ||
                (aim.purpose == PURPOSE_UNTAKEN && !task->knowledge.seen[aim.site])))

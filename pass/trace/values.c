@@ -45,7 +45,7 @@ static LLVMValueRef scalar_label(struct body *body, LLVMValueRef operation,
     arguments[1 + 2 * i] = label_of(body, operands[i]);
     arguments[2 + 2 * i] = bits_of(body, operands[i]);
   }
-  return call_hook(body, body->ir->i32, hooks[count - 1], arguments, 1 + 2 * count);
+  return call_hook(body, body->ir->i32, hooks[(count > 1) + (count > 2)], arguments, 1 + 2 * count);
 }
 
 static LLVMValueRef wide_label(struct body *body, LLVMValueRef operation,

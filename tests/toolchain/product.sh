@@ -14,7 +14,7 @@ test_autotools_example() {
   cp -r "$REPO/examples/autotools/." .
   expect_status 0 autoreconf -i
   expect_status 0 symsan-configure --disable-static
-  expect_status 2 make symtest
+  expect_status 2 make symtest SYMTEST_RUNS=12000
   expect_finding . unpack_repeat
 }
 
