@@ -1,5 +1,5 @@
-/* What things cost, in about nanoseconds. The search shares out its effort by these and never by
- * the clock, so that a seed repeats a run exactly. They need only be roughly right. */
+/* What things cost, in about nanoseconds. With --runs the search shares out its effort by these
+ * alone, so that a seed repeats a run exactly. They need only be roughly right. */
 #pragma once
 
 #include "engine/inputs.h"

@@ -17,12 +17,15 @@
 #define SLICE_WORK 1e7
 #define YIELD_MEMORY_WORK 4e8 /* after this much, an old yield counts for a third */
 #define YIELD_FLOOR 0.05
+#define MAX_TASK_SECONDS 1.0
 #define TURN                                                                                       \
   (SLICE_WORK * sqrt(SLICE_WORK / YIELD_FLOOR)) /* a new arm's first slice, on its clock */
 
 enum {
   TASKS_PER_THREAD = 4,
   SEEDS_PER_TASK = 64,
+  NOTABLE_SLOWNESS = 4,
+  MIN_TASK_RUNS = 8,
   RANKS_PER_TURN = 4,
   RUN_PRICE_WHEN_COUNTED = 100000, /* with --runs, runs are what is scarce */
   SLOW_SHARE = 16,                 /* one part in this many of all work may go to slow candidates */
@@ -42,6 +45,9 @@ struct line {
   seeds_t seeds;
   size_t seeds_planned;
   uint64_t runs_in_place, forks;
+  /* With --time, how much longer its work takes than its price says, as when a test spends its time
+   * in libc or on files. With --runs the clock must play no part, and this is 1. */
+  double slowness;
 };
 
 struct flight {
@@ -83,6 +89,8 @@ static void run_task(void *context) {
   struct flight *flight = context;
   struct task *task = &flight->task;
   double start = clock_seconds();
+  if (task->kind != TASK_INSIST && isfinite(task->deadline))
+    task->deadline = fmin(task->deadline, start + MAX_TASK_SECONDS);
   (task->kind == TASK_SEED     ? task_seed
    : task->kind == TASK_MUTATE ? task_mutate
                                : task_solve)(task);
@@ -152,6 +160,15 @@ static bool plan_exploring(struct search *search, struct flight *flight) {
   return true;
 }
 
+static void allow_for_slowness(struct task *task, double slowness) {
+  uint64_t price = price_of_run(task->input, task->input->baselines[MODE_PLAIN].cost);
+  double runs =
+      MAX_TASK_SECONDS * 1e9 / 4 / slowness / (double)(price + (task->in_place ? 0 : PRICE_FORK));
+  if (slowness < NOTABLE_SLOWNESS) return;
+  task->max_work = 1 + (uint64_t)((double)task->max_work / slowness);
+  task->max_runs = MIN_TASK_RUNS + (uint64_t)runs;
+}
+
 /* False if there is nothing to plan until more has been absorbed. */
 static bool plan(struct search *search, struct flight *flight) {
   uint64_t budget = search->workspace->settings->runs;
@@ -177,6 +194,7 @@ static bool plan(struct search *search, struct flight *flight) {
   const struct line *line = &search->lines[flight->line];
   task->input = search->corpus->stocks.items[flight->line].input;
   task->in_place = search->snapshots && line->forks <= 16 + line->runs_in_place * 3 / 4;
+  allow_for_slowness(task, line->slowness);
   knowledge_copy(&task->knowledge, &search->corpus->knowledge);
   return true;
 }
@@ -199,6 +217,8 @@ static void reward(struct search *search, const struct flight *flight, double wo
   double work = (double)flight->task.work;
   if (search->workspace->settings->runs)
     work = fmax(work, (double)flight->task.stats.runs * RUN_PRICE_WHEN_COUNTED);
+  else
+    work = flight->seconds * 1e9;
   double kept = exp(-work / YIELD_MEMORY_WORK);
   arm->yield = arm->yield * kept + worth;
   arm->work = arm->work * kept + work;
@@ -251,6 +271,9 @@ static void absorb(struct search *search, struct flight *flight) {
     /* A task that could make no candidate still uses a run, so that the budget does run out. */
     search->promised_runs -= task->max_runs - (task->stats.runs ? task->stats.runs : 1);
   }
+  if (!search->workspace->settings->runs && task->kind != TASK_INSIST)
+    line->slowness =
+        sqrt(line->slowness * fmax(1, flight->seconds * 1e9 / ((double)task->work + PRICE_TRACE)));
   search->work += task->work;
   search->slow_work += task->slow_work;
   search->leak_work += task->leak_work;
@@ -327,6 +350,10 @@ static void make_lines(struct search *search, const inputs_t *inputs, const seed
   for (size_t i = 0; i < search->corpus->stocks.count; i++) {
     const struct stock *stock = &search->corpus->stocks.items[i];
     *table_at(&search->line_of, stock->input->id) = i;
+    const struct baseline *baseline = &stock->input->baselines[MODE_PLAIN];
+    double slowness = baseline->wall_ms * 1e6 /
+                      (double)(PRICE_CHECK + price_of_run(stock->input, baseline->cost));
+    search->lines[i].slowness = search->workspace->settings->runs ? 1 : fmax(1, slowness);
     start_arms(search, stock, search->lines[i].arms);
   }
   VEC_EACH (input, inputs)
