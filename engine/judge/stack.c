@@ -70,6 +70,34 @@ static uint64_t hash_line(const struct symbol *symbol) {
   return hash_number(repeats, text);
 }
 
+static bool has_branch(const struct sites *sites, const char *file, uint32_t line) {
+  for (uint32_t i = 0; i < sites_count(sites); i++) {
+    const struct site_info *site = sites_at(sites, i);
+    if (site->line == line && site->kind == SITE_DIRECTION && strcmp(site->file, file) == 0)
+      return true;
+  }
+  return false;
+}
+
+bool stack_skips_assertion(const struct workspace *workspace, const frames_t *stack) {
+  const struct symbol *entered = NULL;
+  VEC_EACH (frame, stack)
+    if (frame->role == ROLE_LIBRARY) entered = frame->symbol;
+  if (!entered) return false;
+  struct bytes source = {0};
+  char *rest = file_read(entered->file, &source) ? (char *)source.data : NULL;
+  bool skips = false;
+  for (uint32_t number = 1; rest && !skips && number < entered->line; number++) {
+    const char *line = strsep(&rest, "\n");
+    skips = number >= entered->function_line &&
+            (strstr(line, "assert(") || strstr(line, "ASSERT(")) &&
+            !strstr(line, "static_assert") &&
+            !has_branch(workspace->sites[FLAVOUR_COUNTED], entered->file, number);
+  }
+  bytes_free(&source);
+  return skips;
+}
+
 static struct frame shown_frame(const struct workspace *workspace, const struct symbol *symbol) {
   return (struct frame){
       xstrdup(*symbol->function ? symbol->function : "??"),

@@ -23,6 +23,10 @@ bool stack_has_role(const frames_t *stack, enum role role);
 /* Whether a frame inside the owner is a function whose name starts with this. */
 bool stack_passes(const frames_t *stack, const char *function);
 
+/* Whether the library's outermost function has, before the line that it is at, an assertion that
+ * the build leaves out. */
+bool stack_skips_assertion(const struct workspace *workspace, const frames_t *stack);
+
 /* A finding at frame `place`. Its id comes from the kind, the function and the text of the line, so
  * it survives edits elsewhere; with `whole_function`, the line plays no part. */
 struct finding stack_finding(const struct workspace *workspace, const frames_t *stack, size_t place,

@@ -62,6 +62,15 @@ static bool is_refusal(const char *kind) {
          strcmp(kind, "ILL") == 0 || strcmp(kind, "TRAP") == 0;
 }
 
+/* An accessor that is given a value of another type reads what is not there. */
+static bool passes_missing_assertion(const struct trial *trial, const struct alarm *alarm) {
+  if (!alarm->stack.count || strstr(alarm->message, "write")) return false;
+  frames_t stack = stack_resolve(trial->workspace, &alarm->stack);
+  bool passes = stack_skips_assertion(trial->workspace, &stack);
+  VEC_FREE(&stack);
+  return passes;
+}
+
 static const char *doubt_about(const struct trial *trial, const struct alarm *alarm,
                                const char *kind) {
   const struct call_summary *calls = &trial->run.calls;
@@ -76,6 +85,8 @@ static const char *doubt_about(const struct trial *trial, const struct alarm *al
     return "it overruns an object of the test's, which may fit only the original input";
   if (is_after_reader(trial) && is_refusal(kind))
     return "the library refuses a later call, which may suit only the original input";
+  if (is_after_reader(trial) && passes_missing_assertion(trial, alarm))
+    return "the library would perhaps have refused a later call, but its assertions are turned off";
   if (is_after_reader(trial) && calls->constant_index)
     return "it is in a later call with a constant index, which may fit only the original input";
   return NULL;

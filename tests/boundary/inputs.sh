@@ -77,6 +77,13 @@ test_a_test_that_depends_on_the_clock_is_skipped() {
   expect_json $SUMMARY '.findings == [] and any(.inputs.skipped[]; .reason | contains("flaky"))'
 }
 
+test_an_accessor_whose_assertion_is_turned_off_is_not_blamed() {
+  export SYMSAN_ROOT=$FIXTURES/release
+  symsan-cc -O2 -DNDEBUG "$FIXTURES"/release/{src/value.c,tests/release.c} -o release
+  explore 0 500 -- ./release
+  expect_findings unconfirmed value_first
+}
+
 # The library aborts once a changed input has made it remove, write and include other files.
 test_paths_and_include_directives_do_no_harm() {
   export SYMSAN_ROOT=$FIXTURES/paths
