@@ -20,7 +20,8 @@ enum {
   COST_FACTOR = 20,
   COST_ALLOWANCE = 1 << 21,
   FORK_COST = 50000,
-  CPU_ALLOWANCE_MS = 250,
+  CPU_ALLOWANCE_MS = 30,             /* for loops that no counter shows */
+  REPEATABLE_CPU_ALLOWANCE_MS = 250, /* so wide that chance does not decide */
   WAIT_ALLOWANCE_MS = 100,
   SERVER_PATIENCE_MS = 30000,
 };
@@ -164,7 +165,8 @@ static void set_limits(struct executor *executor, const struct input *input, enu
       settings->run_timeout_s * 1e3 * slowness[mode] + (double)options.cost_limit * 1e-5;
   const struct baseline *baseline = &input->baselines[mode];
   if (mode == MODE_PLAIN && baseline->known && !options.cost_limit)
-    cpu_ms = fmin(cpu_ms, CPU_ALLOWANCE_MS + (double)COST_FACTOR * baseline->wall_ms);
+    cpu_ms = fmin(cpu_ms, (settings->runs ? REPEATABLE_CPU_ALLOWANCE_MS : CPU_ALLOWANCE_MS) +
+                              (double)COST_FACTOR * baseline->wall_ms);
   if (options.cpu_limit_ms) cpu_ms = options.cpu_limit_ms;
   batch->flags = options.flags;
   batch->cost_limit = options.cost_limit ? options.cost_limit : executor_cost_limit(input, mode);
