@@ -1,86 +1,87 @@
 #!/usr/bin/env bash
-# Usage: bench/race.sh PREFIX LLVM_BIN [SECONDS [ROUNDS]]
-# Races symtest against libFuzzer (value profile) and AFL++ (cmplog, persistent) on stb_image. Each
-# gets the same seeds and one core for SECONDS. One gcov build that none of them has seen counts the
-# branches that each one's corpus reaches. Prints the median and the range of the rounds.
+# Usage: bench/race.sh PREFIX LLVM_BIN
+# Races symtest against libFuzzer (value profile) and AFL++ (cmplog, persistent), and against itself
+# with parts left out. Each gets the same seeds, and one core for all of its processes. What counts is
+# the files that it has written when the time is up, start-up included; a gcov build that none of
+# them has seen counts their branches. These variables choose less than everything:
+#   TARGETS, TOOLS, ROUNDS (3), LIMIT (60 seconds), WORK (a directory to work in and to keep)
 set -euo pipefail
-prefix=$(realpath "$1") llvm_bin=$2 seconds=${3:-60} rounds=${4:-3}
-target=$(realpath "$(dirname "$0")/../tests/fixtures/stb-image")
-command -v afl-fuzz >/dev/null || {
-  echo "$0: afl-fuzz is missing: install afl++" >&2
-  exit 2
-}
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-flags=(-O2 -g -I/usr/include/stb)
+prefix=$(realpath "$1") llvm_bin=$2
+# shellcheck source=targets.sh
+. "$(dirname "$0")/targets.sh"
+read -ra targets <<<"${TARGETS:-$ALL_TARGETS}"
+read -ra tools <<<"${TOOLS:-symtest libfuzzer afl}"
+rounds=${ROUNDS:-3} limit=${LIMIT:-60}
+enter_work
 
-"$llvm_bin/clang" "${flags[@]}" -O0 --coverage -c "$target"/{decode,main}.c
-"$llvm_bin/clang" --coverage decode.o main.o -lm -o counter
-"$llvm_bin/clang" "${flags[@]}" -fsanitize=fuzzer "$target/decode.c" -lm -o libfuzzer
-AFL_QUIET=1 AFL_LLVM_CMPLOG=1 afl-clang-fast "${flags[@]}" -fsanitize=fuzzer "$target/decode.c" -lm -o afl
-cmake -S "$target" -B symtest -DCMAKE_TOOLCHAIN_FILE="$prefix/share/symsan/symsan.cmake" \
-  -DCMAKE_C_FLAGS=-O2 >log
-make -C symtest >log
-
-# Each takes a seed for its generator, and leaves its corpus in the directory named.
+# Each takes the target's directory, a seed for its generator and further flags. It runs in an empty
+# directory, and leaves its files in ./corpus.
 race_symtest() {
-  "$prefix/bin/symtest" run -C symtest --time "$seconds" --jobs 1 --seed "$1" --out "$2.out" || [ $? = 1 ]
-  cp "$2.out"/cases/[0-9a-f]* "$2"
+  local race=$PWD
+  "$prefix/bin/symtest" run -C "$1/symtest" --time "$limit" --jobs 1 --seed "$2" "${@:3}" --out "$race/out" \
+    --corpus "$race/corpus" -- sh -c 'for seed; do ./program "$seed" || exit; done' sh "$1"/seeds/* || [ $? = 1 ]
 }
+race_no-solver() { race_symtest "$@" --without solver; }
+race_no-mutation() { race_symtest "$@" --without mutation; }
+race_no-z3() { race_symtest "$@" --without z3; }
+race_z3-alone() { race_symtest "$@" --without jigsaw; }
 
-# It stops at a crash, so it is started again for the time that is left.
+# It stops at a crash or a hang, so it is started again for the time that is left.
 race_libfuzzer() {
-  local end=$((SECONDS + seconds))
+  local end=$((SECONDS + limit + 1)) starts=0
+  cp -r "$1/seeds" corpus
   while [ $SECONDS -lt $end ]; do
-    ./libfuzzer -use_value_profile=1 -seed="$1$SECONDS" -timeout=1 -max_total_time=$((end - SECONDS)) \
-      -artifact_prefix="$2." "$2" || true
+    "$1/libfuzzer/program" -use_value_profile=1 -seed="$2$((starts++))" -timeout=1 -close_fd_mask=3 \
+      -symbolize=0 -max_total_time=$((end - SECONDS)) corpus || true
   done
 }
 
 # Version 4.04c uses cmplog only if that build is the target too.
 race_afl() {
   AFL_NO_UI=1 AFL_NO_AFFINITY=1 AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 \
-    afl-fuzz -i "$target/seeds" -o "$2.out" -s "$1" -V "$seconds" -c ./afl -- ./afl
-  cp "$2.out"/default/queue/id* "$2"
+    afl-fuzz -i "$1/seeds" -o out -s "$2" -V "$limit" -c "$1/afl/program" -- "$1/afl/program"
+  ln -s out/default/queue corpus
 }
 
-count_branches() {
-  rm -f ./*.gcda
-  for file in "$1"/*; do timeout 5 ./counter "$file" || true; done >log 2>&1
-  "$llvm_bin/llvm-cov" gcov --branch-probabilities --branch-counts --stdout decode.gcda |
-    awk '/:Source:/ { wanted = /stb_image.h/ } wanted && /^branch .* taken [1-9]/ { n++ } END { print n }'
+# race TARGET TOOL ROUND: leaves a line "SECONDS BRANCHES" in `curve` for each of a few moments.
+race() {
+  local directory=$PWD/$1/races/$2-$3 start=$EPOCHREALTIME TIMEFORMAT='%U %S' from=-1e18 to
+  rm -rf "$directory" && mkdir -p "$directory"
+  (cd "$directory" && { time "race_$2" "$OLDPWD/$1" "$3" >log 2>&1; } 2>cpu) ||
+    { cat "$directory/log" >&2 && exit 1; }
+  for to in $(printf '%s\n' 1 2 3 5 7 10 15 20 30 45 | awk -v limit="$limit" '$1 < limit') "$limit"; do
+    find "$directory/corpus/" -maxdepth 1 -type f -printf '%T@ %p\n' |
+      awk -v start="$start" -v from="$from" -v to="$to" \
+        '$1 - start > from && $1 - start <= to { print substr($0, length($1) + 2) }' |
+      replay_files "$1" "$directory/gcov"
+    echo "$to $(count_branches "$1" "$directory/gcov")"
+    from=$to
+  done >"$directory/curve"
 }
 
-# lane CORE CORES: every race whose number falls to this core.
+# lane CORE: takes races that no other core has taken.
 lane() {
-  local number=0
+  taskset -cp "$1" $BASHPID >"taken/core-$1"
   for round in $(seq "$rounds"); do
-    for tool in symtest libfuzzer afl; do
-      [ $((number++ % $2)) = "$1" ] || continue
-      cp -r "$target/seeds" "$tool-$round"
-      chmod u+w "$tool-$round"
-      taskset -cp "$1" $BASHPID >"$tool-$round.log"
-      { time "race_$tool" "$round" "$work/$tool-$round" >>"$tool-$round.log" 2>&1; } 2>"$tool-$round.cpu"
+    for target in "${targets[@]}"; do
+      for tool in "${tools[@]}"; do
+        if mkdir "taken/$target-$tool-$round" 2>>taken/log; then race "$target" "$tool" "$round"; fi
+      done
     done
   done
 }
 
-TIMEFORMAT='%U %S'
-cores=$(nproc)
-for core in $(seq 0 $((cores - 1))); do lane "$core" "$cores" & done
-wait
+prepare_targets "$prefix" "${targets[@]}"
+rm -rf taken && mkdir taken
+for core in $(python3 -c 'import os; print(*os.sched_getaffinity(0))'); do lane "$core" & done
+wait_for_all
 
-# Reads numbers, and prints "MEDIAN (LEAST to MOST)".
-spread() { sort -n | awk '{ v[NR] = $1 } END { printf "%s (%s to %s)", v[int((NR + 1) / 2)], v[1], v[NR] }'; }
-
-echo "Branches of stb_image.h after $seconds s; the seeds reach $(count_branches "$target/seeds")"
-declare -A median
-for tool in symtest libfuzzer afl; do
-  branches=$(for round in $(seq "$rounds"); do count_branches "$tool-$round"; done | spread)
-  cpu=$(awk '{ printf "%.0f\n", $1 + $2 }' "$tool"-*.cpu | spread)
-  median[$tool]=${branches%% *}
-  printf '  %-10s %s, in %s CPU-seconds\n' "$tool" "$branches" "$cpu"
-done
-awk -v ours="${median[symtest]}" -v a="${median[libfuzzer]}" -v b="${median[afl]}" \
-  'BEGIN { printf "symtest against the better peer: %.2f times\n", ours / (a > b ? a : b) }'
+for target in "${targets[@]}"; do
+  rm -rf "$target/seeds.gcov"
+  find "$target/seeds" -type f | replay_files "$target" "$PWD/$target/seeds.gcov"
+  echo "{\"target\": \"$target\", \"seeds\": $(count_branches "$target" "$PWD/$target/seeds.gcov")}"
+  for race in "$target"/races/*; do
+    jq -cn --arg target "$target" --arg race "${race##*/}" --slurpfile cpu "$race/cpu" --slurpfile curve "$race/curve" \
+      '{$target, tool: ($race | sub("-[0-9]+$"; "")), cpu: ($cpu | add), curve: [$curve | _nwise(2)]}'
+  done
+done | jq -rs -f "$bench/race.jq"

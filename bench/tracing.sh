@@ -12,7 +12,7 @@ rounds=15
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-cp "$repo"/bench/fixtures/tracing_*.c "$repo"/tests/fixtures/stb-image/{decode.c,seeds/*} .
+cp "$repo"/bench/fixtures/tracing_*.c "$repo/bench/targets/jsmn.c" "$repo"/tests/fixtures/stb-image/{decode.c,seeds/*} .
 
 build() {
   "$LLVM_BIN/clang" -O2 -I/usr/include/stb tracing_main.c "$2" -lm -o "$1-native"
@@ -46,7 +46,7 @@ measure() {
 }
 
 build stb decode.c
-build jsmn tracing_jsmn.c
+build jsmn jsmn.c
 "$LLVM_BIN/clang" -I/usr/include/stb tracing_images.c -lm -o images
 ./images
 jq -nc '[range(430) | {id: (. * 7919), name: "item \(.)", tags: ["red", "green", "a\nb"],

@@ -97,6 +97,11 @@ static const char *parse_BUILD_LIST(const char *text, void *field) {
   return parse_LIST(text, field);
 }
 
+static const char *parse_PATHS(const char *text, void *field) {
+  strings_add(field, text);
+  return *text ? NULL : "a name that is not empty";
+}
+
 static const struct setting {
   const char *name;
   const char *(*parse)(const char *text, void *field);
@@ -267,7 +272,7 @@ static void read_file(struct reader *reader) {
 }
 
 static void check_words(const struct settings *settings) {
-  static const char *const parts[] = {"solver", "z3", "mutation", "snapshots"};
+  static const char *const parts[] = {"solver", "jigsaw", "z3", "mutation", "snapshots"};
   VEC_EACH (part, &settings->without) {
     size_t i = 0;
     while (i < COUNT_OF(parts) && strcasecmp(*part, parts[i]) != 0)
@@ -281,6 +286,9 @@ static void check_words(const struct settings *settings) {
   if (settings_list_has(&settings->without, "solver") &&
       settings_list_has(&settings->without, "mutation"))
     die("without: the search needs the solver or mutation");
+  if (settings_list_has(&settings->without, "jigsaw") &&
+      settings_list_has(&settings->without, "z3"))
+    die("without: the solver needs jigsaw or z3; to do without both, name solver");
   if (settings->jobs > MAX_JOBS) die("jobs: give at most %d", MAX_JOBS);
 }
 
@@ -309,7 +317,9 @@ void settings_free(struct settings *settings) {
   for (const struct setting *setting = table; setting < table + COUNT_OF(table); setting++) {
     void *field = (char *)settings + setting->offset;
     if (setting->parse == parse_TEXT) free(*(char **)field);
-    if (setting->parse == parse_LIST || setting->parse == parse_BUILD_LIST) strings_free(field);
+    if (setting->parse == parse_LIST || setting->parse == parse_BUILD_LIST ||
+        setting->parse == parse_PATHS)
+      strings_free(field);
   }
   free(settings->root);
   strings_free(&settings->operands);

@@ -20,6 +20,7 @@ typedef struct shard setting_SHARD;
 typedef char *setting_TEXT;
 typedef bool setting_SWITCH;
 typedef strings_t setting_LIST;       /* separated by commas or spaces */
+typedef strings_t setting_PATHS;      /* one each time that it is given */
 typedef strings_t setting_BUILD_LIST; /* read by the compiler pass, so only from symtest.ini */
 
 struct settings {

@@ -39,11 +39,12 @@ void chain_destroy(struct chain *chain) {
   free(chain);
 }
 
-static enum verdict run_links(struct problem *problem, bool use_z3, enum stage *dearest) {
+static enum verdict run_links(struct problem *problem, const struct query *query,
+                              enum stage *dearest) {
   enum verdict verdict = VERDICT_UNKNOWN;
   enum stage last = STAGE_INVERT;
   for (size_t i = 0; i < COUNT_OF(links) && verdict == VERDICT_UNKNOWN; i++) {
-    if (links[i].stage == STAGE_Z3 && !use_z3) break;
+    if (links[i].stage == STAGE_Z3 ? !query->use_z3 : query->only_z3) continue;
     verdict = links[i].solve(problem);
     last = links[i].stage;
   }
@@ -77,7 +78,7 @@ static enum verdict solve(struct chain *chain, const struct survey *survey,
   size_t limit = MIN((size_t)NODE_LIMIT << 2 * (problem->effort + query->use_z3), MAX_NODE_LIMIT);
   for (unsigned round = 0; round < MIN_ROUNDS || problem->work < deadline; round++) {
     slice_cut(slice, &chain->trial, query, limit, problem);
-    enum verdict verdict = run_links(problem, query->use_z3, &answer->stage);
+    enum verdict verdict = run_links(problem, query, &answer->stage);
     if (verdict != VERDICT_SOLVED) return verdict;
     problem_minimise(problem);
     put_on_trial(chain);

@@ -31,6 +31,7 @@ struct query {
   uint64_t value;
   bool differs;
   bool use_z3;    /* ask Z3 if the cheap stages neither solve nor refute it */
+  bool only_z3;   /* with use_z3: leave those stages out, to measure them */
   bool optimist;  /* failing all else, solve for `label` alone */
   uint8_t effort; /* each step above 0 multiplies the budgets by four */
 };

@@ -7,6 +7,7 @@
 #include "engine/discover/leaders.h"
 #include "engine/discover/survey.h"
 #include "engine/judge/confirm.h"
+#include "engine/search/exchange.h"
 #include "engine/store/minimise.h"
 #include "report/report.h"
 
@@ -187,6 +188,7 @@ static void run_discovered(struct study *study) {
 int command_run(const struct settings *settings) {
   struct study study;
   if (study_open(&study, settings) && check_tools(&study) &&
+      study_note(&study, exchange_check(&settings->corpus)) &&
       (!settings->diff || study_note(&study, report_changes(&study.results, settings->diff)))) {
     say("running the tests to find their inputs");
     if (study_discover(&study, &(strings_t){0}, NULL)) run_discovered(&study);

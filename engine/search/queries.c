@@ -31,7 +31,7 @@ struct planner {
   struct table fields;
   uint64_t previous; /* the context that the last branch leaves to the next */
   size_t optional;
-  bool z3;
+  bool z3, only_z3;
 };
 
 static struct turns *turns_of(struct planner *planner, const struct branch *branch) {
@@ -60,7 +60,8 @@ static void ask(struct planner *planner, const struct branch *branch, enum purpo
                           .prefix = planner->plan.constraints.count,
                           .value = value,
                           .differs = differs,
-                          .use_z3 = insists && planner->z3,
+                          .use_z3 = (insists && planner->z3) || planner->only_z3,
+                          .only_z3 = planner->only_z3,
                           .optimist = purpose <= PURPOSE_MATCH || branch->kind == BRANCH_VALUE ||
                                       (purpose == PURPOSE_FAULT && task->traces > 0),
                           .effort = task->effort});
@@ -160,9 +161,11 @@ static void consider(struct planner *planner, const struct branch *branch) {
 }
 
 struct plan queries_plan(struct task *task, struct trace_copy *trace) {
+  const strings_t *without = &task->workspace->settings->without;
   struct planner planner = {.task = task,
                             .trace = trace,
-                            .z3 = !settings_list_has(&task->workspace->settings->without, "z3")};
+                            .z3 = !settings_list_has(without, "z3"),
+                            .only_z3 = settings_list_has(without, "jigsaw")};
   VEC_EACH (branch, &trace->branches)
     turns_of(&planner, branch)->total++;
   VEC_EACH (branch, &trace->branches) {

@@ -8,6 +8,7 @@
 #include "common/hash.h"
 #include "common/process.h"
 #include "engine/search/changes.h"
+#include "engine/search/exchange.h"
 #include "engine/search/obstacles.h"
 #include "engine/search/prices.h"
 #include "report/report.h"
@@ -18,12 +19,14 @@
 #define YIELD_MEMORY_WORK 4e8 /* after this much, an old yield counts for a third */
 #define YIELD_FLOOR 0.05
 #define MAX_TASK_SECONDS 1.0
+#define POLL_SECONDS 0.5
+#define POLL_SHARE                                                                                 \
+  100 /* one part in this many of the time may go to reading fuzzers' directories */
 #define TURN                                                                                       \
   (SLICE_WORK * sqrt(SLICE_WORK / YIELD_FLOOR)) /* a new arm's first slice, on its clock */
 
 enum {
   TASKS_PER_THREAD = 4,
-  SEEDS_PER_TASK = 64,
   NOTABLE_SLOWNESS = 4,
   MIN_TASK_RUNS = 8,
   RANKS_PER_TURN = 4,
@@ -76,6 +79,10 @@ struct search {
   bool solves, mutates, snapshots;
   VEC(struct seed) slow; /* owns the bytes */
   struct obstacles obstacles;
+  struct exchange *exchange;
+  VEC(struct bytes *) imported;
+  size_t exported; /* of the corpus's entries */
+  double next_poll;
 };
 
 /* How fast the clock of a flight's arm runs. */
@@ -105,9 +112,10 @@ static bool plan_seeding(struct search *search, struct flight *flight) {
     struct task *task = &flight->task;
     flight->line = search->seeding;
     task->kind = TASK_SEED;
-    task->seeds = line->seeds.items + line->seeds_planned;
-    task->seed_count = left < SEEDS_PER_TASK ? left : SEEDS_PER_TASK;
-    task->max_work *= SEEDS_PER_TASK;
+    task->seed_count = left < TASK_MAX_SEEDS ? left : TASK_MAX_SEEDS;
+    memcpy(task->seeds, line->seeds.items + line->seeds_planned,
+           task->seed_count * sizeof *task->seeds);
+    task->max_work *= TASK_MAX_SEEDS;
     line->seeds_planned += task->seed_count;
     return true;
   }
@@ -309,19 +317,57 @@ static void note_seeding(struct search *search) {
   search->seeded_finds = search->corpus->finds;
 }
 
+/* A fuzzer's file could be meant for any reader, so one input of each family gets it. */
+static void import(const struct bytes *content, void *context) {
+  struct search *search = context;
+  struct table served = {0};
+  for (size_t i = 0; i < search->corpus->stocks.count; i++) {
+    struct input *input = search->corpus->stocks.items[i].input;
+    if (input->shape.kind == INPUT_CONSTANT || table_get(&served, input->family)) continue;
+    struct bytes fitted = bytes_copy(content->data, content->size);
+    if (!input_fit(input, &fitted)) {
+      bytes_free(&fitted);
+      continue;
+    }
+    if (fitted.size == content->size) table_add(&served, input->family);
+    struct bytes *kept = xmemdup(&fitted, sizeof fitted);
+    VEC_PUSH(&search->imported, kept);
+    VEC_PUSH(&search->lines[i].seeds, (struct seed){input, kept});
+    search->seeding = 0;
+  }
+  table_free(&served);
+}
+
+/* With --runs the clock may play no part, so files are taken in only at the start. */
+static void share_corpus(struct search *search) {
+  double now = clock_seconds();
+  if (now >= search->next_poll) {
+    exchange_poll(search->exchange, import, search);
+    search->next_poll = search->workspace->settings->runs
+                            ? INFINITY
+                            : now + fmax(POLL_SECONDS, POLL_SHARE * (clock_seconds() - now));
+  }
+  for (; search->exported < search->corpus->all.count; search->exported++) {
+    const struct entry *entry = search->corpus->all.items[search->exported];
+    if (!entry->is_step && entry->input->shape.kind != INPUT_CONSTANT)
+      exchange_give(search->exchange, &entry->bytes);
+  }
+}
+
 static void run_tasks(struct search *search) {
   size_t jobs = search->workspace->settings->jobs, window = jobs == 1 ? 1 : TASKS_PER_THREAD * jobs;
   struct flight *flights = xcalloc(window, sizeof *flights);
   for (size_t i = 0; i < window; i++)
     flights[i].task.knowledge = knowledge_create(search->corpus->knowledge.site_count);
   for (size_t planned = 0, absorbed = 0;; absorbed++) {
+    share_corpus(search);
     for (; planned - absorbed < window && plan(search, &flights[planned % window]); planned++)
       pool_submit(search->workspace->pool, &flights[planned % window].task.job);
     if (planned == absorbed) break;
     struct flight *flight = &flights[absorbed % window];
     pool_wait(search->workspace->pool, &flight->task.job);
     absorb(search, flight);
-    if (flight->task.kind == TASK_SEED) note_seeding(search);
+    if (flight->task.kind == TASK_SEED && search->clock == 0) note_seeding(search);
     show_progress(search);
   }
   report_progress_end(stdout);
@@ -408,6 +454,7 @@ struct exploration search_run(const struct workspace *workspace, const inputs_t 
                           .tools = xcalloc(settings->jobs, sizeof *search.tools),
                           .rng = {hash_number(settings->shard.index, settings->seed)},
                           .start = clock_seconds(),
+                          .exchange = exchange_open(&settings->corpus),
                           .solves = !settings_list_has(&settings->without, "solver"),
                           .mutates = !settings_list_has(&settings->without, "mutation"),
                           .snapshots = !settings_list_has(&settings->without, "snapshots")};
@@ -425,6 +472,12 @@ struct exploration search_run(const struct workspace *workspace, const inputs_t 
   for (size_t i = 0; i < exploration.corpus.stocks.count; i++)
     VEC_FREE(&search.lines[i].seeds);
   VEC_FREE(&search.slow);
+  exchange_close(search.exchange, &results->warnings);
+  VEC_EACH (bytes, &search.imported) {
+    bytes_free(*bytes);
+    free(*bytes);
+  }
+  VEC_FREE(&search.imported);
   obstacles_free(&search.obstacles);
   table_free(&search.line_of);
   free(search.lines);

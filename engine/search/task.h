@@ -16,7 +16,7 @@ struct field {
 
 typedef VEC(struct field) fields_t;
 
-enum { TOKEN_MAX_BYTES = 23, TASK_MAX_PARENTS = 8, TASK_MAX_DONORS = 8 };
+enum { TOKEN_MAX_BYTES = 23, TASK_MAX_PARENTS = 8, TASK_MAX_DONORS = 8, TASK_MAX_SEEDS = 64 };
 
 /* Bytes that the solver put in, and that led somewhere new. */
 struct token {
@@ -85,7 +85,7 @@ struct task {
   } parents[TASK_MAX_PARENTS];
   const struct bytes *donors[TASK_MAX_DONORS];
   const struct token *tokens;
-  const struct seed *seeds;
+  struct seed seeds[TASK_MAX_SEEDS];
   size_t parent_count, donor_count, token_count, seed_count;
   uint32_t traces; /* how often its entry has been traced before */
   uint32_t focus;  /* the site to insist on */

@@ -1,0 +1,129 @@
+# shellcheck shell=bash
+# The programs that the benchmarks explore, all from Debian's packages. Each function works in the
+# current directory, and needs llvm_bin to be set.
+export ALL_TARGETS="stb_image readelf demangle jsmn stb_vorbis"
+bench=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+stb_image=$bench/../tests/fixtures/stb-image
+
+# Runs a command, and shows what it printed only if it fails.
+quietly() {
+  local log
+  log=$("$@" 2>&1) || { tail -n 20 <<<"$log" >&2 && exit 1; }
+}
+
+# Changes to WORK, or to a directory that goes away at the end.
+enter_work() {
+  work=${WORK:-$(mktemp -d)}
+  [ -n "${WORK:-}" ] || trap 'rm -rf "$work"' EXIT
+  mkdir -p "$work" && cd "$work" || exit
+}
+
+# Fails if a background job does.
+wait_for_all() {
+  local job
+  for job in $(jobs -p); do wait "$job"; done
+}
+
+# Leaves binutils' sources in ./binutils, and its headers and small libraries in ./binutils/b.
+unpack_binutils() {
+  [ ! -e binutils/b/done ] || return 0
+  mkdir -p binutils/b
+  tar -xf /usr/src/binutils/binutils-*.tar.xz -C binutils --strip-components=1 --exclude='*/'{gas,gold,ld}'/*'
+  quietly env -C binutils/b ../configure CC="${llvm_bin:?}/clang" CFLAGS=-O2 --with-system-zlib \
+    --disable-{nls,libctf,gas,ld,gold,gprof,gprofng,werror,plugins} --without-{zstd,debuginfod,msgpack}
+  quietly make -C binutils/b -j "$(nproc)" MAKEINFO=true configure-binutils configure-bfd all-libiberty all-libsframe
+  quietly make -C binutils/b/bfd bfd.h bfdver.h
+  touch binutils/b/done
+}
+
+# describe_target NAME: sets its sources, flags and libraries, the sources of its main, and a pattern
+# for the files whose branches count.
+describe_target() {
+  local b=$PWD/binutils
+  flags=(-w -D_GNU_SOURCE) libraries=(-lm) main=("$stb_image/main.c")
+  case $1 in
+  stb_image) sources=("$stb_image/decode.c") flags+=(-I/usr/include/stb) counted=stb_image.h ;;
+  stb_vorbis) sources=("$bench/targets/vorbis.c") counted=stb_vorbis.h ;;
+  jsmn) sources=("$bench/targets/jsmn.c") counted=jsmn.h ;;
+  demangle)
+    sources=("$bench/targets/demangle.c" "$b"/libiberty/{cplus-dem,cp-demangle,rust-demangle}.c)
+    flags+=(-DHAVE_CONFIG_H "-I$b/b/libiberty" "-I$b/include")
+    libraries+=("$b/b/libiberty/libiberty.a") counted=/libiberty/
+    ;;
+  readelf)
+    sources=("$bench/targets/elf.c" "$b"/binutils/{readelf,version,unwind-ia64,dwarf,demanguse,elfcomm}.c)
+    flags+=(-DHAVE_CONFIG_H -Dmain=readelf_main -DLOCALEDIR='""' "-I$b"/{b/binutils,b/bfd,bfd,include})
+    libraries+=("$b/b/libiberty/libiberty.a" "$b/b/libsframe/.libs/libsframe.a" -lz)
+    main=(-DFROM_FILE) counted='/binutils/(binutils|include)/'
+    ;;
+  *) echo "there is no target named $1; choose from $ALL_TARGETS" >&2 && exit 2 ;;
+  esac
+}
+
+# make_seeds NAME: fills NAME/seeds.
+make_seeds() {
+  local seeds=$1/seeds
+  mkdir -p "$seeds"
+  case $1 in
+  stb_image) install -m 644 "$stb_image"/seeds/* "$seeds" ;;
+  stb_vorbis) cp /usr/share/sounds/freedesktop/stereo/audio-volume-change.oga "$seeds" ;;
+  jsmn) printf '{"a": [1, true], "b": "c"}' >"$seeds/object" ;;
+  demangle)
+    printf _ZN3foo3barEPKci >"$seeds/function"
+    printf _ZNSt6vectorIiSaIiEE9push_backERKi >"$seeds/template"
+    ;;
+  readelf)
+    echo 'int n = 1; int puts(const char *); int f(void) { return puts("x") + n; }' |
+      "$llvm_bin/clang" -O1 -fPIC -x c -c - -o "$seeds/object"
+    "$llvm_bin/clang" -shared -nostdlib -s -Wl,-z,noseparate-code,-z,max-page-size=16 "$seeds/object" -o "$seeds/library"
+    ;;
+  esac
+}
+
+# build_target NAME TOOL [PREFIX]: makes NAME/TOOL/program, for gcov, libfuzzer, afl or symtest.
+build_target() {
+  local sources flags libraries main counted compile
+  describe_target "$1"
+  case $2 in
+  gcov) compile=("$llvm_bin/clang" -O0 --coverage "${main[@]}") ;;
+  libfuzzer) compile=("$llvm_bin/clang" -O2 -fsanitize=fuzzer) ;;
+  afl) compile=(env AFL_LLVM_CMPLOG=1 afl-clang-fast -O2 -fsanitize=fuzzer) ;;
+  symtest) compile=("$3/bin/symsan-cc" -O2 "${main[@]}") ;;
+  esac
+  mkdir -p "$1/$2"
+  # symtest counts the code below the project's root, and these sources lie all over the machine.
+  [ "$2" != symtest ] || echo 'library-code = *' >"$1/$2/symtest.ini"
+  quietly env -C "$1/$2" "${compile[@]}" -g "${flags[@]}" "${sources[@]}" "${libraries[@]}" -o program
+}
+
+# count_branches NAME DIRECTORY: of the target, that gcov's data in the directory shows as taken.
+count_branches() {
+  local sources flags libraries main counted
+  describe_target "$1"
+  cp "$1"/gcov/*.gcno "$2"
+  env -C "$2" "$llvm_bin/llvm-cov" gcov --branch-probabilities --branch-counts --stdout "$2"/*.gcno 2>"$2/log" |
+    awk -v counted="$counted" '/^ *-: *0:Source:/ { wanted = $0 ~ counted }
+      wanted && /^branch .* taken [1-9]/ { n++ } END { print n + 0 }'
+}
+
+# replay_files NAME DIRECTORY: runs the files listed on standard input, each in a process of its own,
+# and adds to gcov's data in the directory.
+replay_files() {
+  mkdir -p "$2"
+  GCOV_PREFIX=$2 GCOV_PREFIX_STRIP=99 xargs -r -d '\n' -n 1 sh -c 'timeout 2 "$0" "$1"; :' "$1/gcov/program" >/dev/null 2>&1
+}
+
+# prepare_targets PREFIX NAME...: everything that the races need, but for what is there already.
+prepare_targets() {
+  local prefix=$1 name tool
+  shift
+  [[ $* != *readelf* && $* != *demangle* ]] || unpack_binutils
+  for name; do
+    make_seeds "$name"
+    for tool in symtest afl libfuzzer gcov; do
+      [ -e "$name/$tool/program" ] || build_target "$name" $tool "$prefix" &
+      [ "$(jobs -pr | wc -l)" -lt "$(nproc)" ] || wait -n
+    done
+  done
+  wait_for_all
+}
