@@ -16,6 +16,7 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${SYMTEST_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE SYMTEST_VERSION="${PROJECT_VERSION}")
 include_directories("${PROJECT_SOURCE_DIR}")
 include(cmake/dependencies.cmake)
+include(cmake/sanitize.cmake)
 
 # The build tree holds a complete prefix, laid out as an installed one, for the tests to run.
 set(SYMTEST_STAGE "${PROJECT_BINARY_DIR}/stage")

@@ -1,8 +1,5 @@
 # Makes the table of race.sh from an object for each target's seeds, and one for each race.
-def median: sort | .[length / 2 | floor];
-def spread: "\(median) (\(min) to \(max))";
-def hundredths: . * 100 | round / 100;
-def pad($width): tostring | . + " " * ([$width - length, 1] | max);
+include "figures";
 def branches: map(.curve[-1][1]);
 
 [group_by(.target)[]

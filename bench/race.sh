@@ -28,7 +28,7 @@ race_z3-alone() { race_symtest "$@" --without jigsaw; }
 
 # It stops at a crash or a hang, so it is started again for the time that is left.
 race_libfuzzer() {
-  local end=$((SECONDS + limit + 1)) starts=0
+  local end=$((SECONDS + limit)) starts=0
   cp -r "$1/seeds" corpus
   while [ $SECONDS -lt $end ]; do
     "$1/libfuzzer/program" -use_value_profile=1 -seed="$2$((starts++))" -timeout=1 -close_fd_mask=3 \
@@ -38,20 +38,27 @@ race_libfuzzer() {
 
 # Version 4.04c uses cmplog only if that build is the target too.
 race_afl() {
-  AFL_NO_UI=1 AFL_NO_AFFINITY=1 AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 \
-    afl-fuzz -i "$1/seeds" -o out -s "$2" -V "$limit" -c "$1/afl/program" -- "$1/afl/program"
+  env "${AFL_SETTINGS[@]}" afl-fuzz -i "$1/seeds" -o out -s "$2" -V "$limit" -c "$1/afl/program" -- "$1/afl/program"
   ln -s out/default/queue corpus
+}
+
+# The seconds for which this lane's core has been busy, with whatever process.
+busy_seconds() {
+  awk -v name="cpu$core" -v ticks="$(getconf CLK_TCK)" '$1 == name { print ($2 + $3 + $4 + $7 + $8) / ticks }' /proc/stat
 }
 
 # race TARGET TOOL ROUND: leaves a line "SECONDS BRANCHES" in `curve` for each of a few moments.
 race() {
-  local directory=$PWD/$1/races/$2-$3 start=$EPOCHREALTIME TIMEFORMAT='%U %S' from=-1e18 to
+  local directory=$PWD/$1/races/$2-$3 start=$EPOCHREALTIME from=-1e18 to busy grace=0
+  # libFuzzer replaces files with smaller ones, so none of its last ones may be left out.
+  [ "$2" != libfuzzer ] || grace=1000
+  busy=$(busy_seconds)
   rm -rf "$directory" && mkdir -p "$directory"
-  (cd "$directory" && { time "race_$2" "$OLDPWD/$1" "$3" >log 2>&1; } 2>cpu) ||
-    { cat "$directory/log" >&2 && exit 1; }
+  (cd "$directory" && "race_$2" "$OLDPWD/$1" "$3" >log 2>&1) || { cat "$directory/log" >&2 && exit 1; }
+  echo "-$busy $(busy_seconds)" >"$directory/cpu"
   for to in $(printf '%s\n' 1 2 3 5 7 10 15 20 30 45 | awk -v limit="$limit" '$1 < limit') "$limit"; do
     find "$directory/corpus/" -maxdepth 1 -type f -printf '%T@ %p\n' |
-      awk -v start="$start" -v from="$from" -v to="$to" \
+      awk -v start="$start" -v from="$from" -v to=$((to + (to == limit) * grace)) \
         '$1 - start > from && $1 - start <= to { print substr($0, length($1) + 2) }' |
       replay_files "$1" "$directory/gcov"
     echo "$to $(count_branches "$1" "$directory/gcov")"
@@ -59,9 +66,9 @@ race() {
   done >"$directory/curve"
 }
 
-# lane CORE: takes races that no other core has taken.
+# Takes races that no other core has taken.
 lane() {
-  taskset -cp "$1" $BASHPID >"taken/core-$1"
+  taskset -cp "$core" $BASHPID >"taken/core-$core"
   for round in $(seq "$rounds"); do
     for target in "${targets[@]}"; do
       for tool in "${tools[@]}"; do
@@ -73,7 +80,7 @@ lane() {
 
 prepare_targets "$prefix" "${targets[@]}"
 rm -rf taken && mkdir taken
-for core in $(python3 -c 'import os; print(*os.sched_getaffinity(0))'); do lane "$core" & done
+for core in $(list_cores); do lane & done
 wait_for_all
 
 for target in "${targets[@]}"; do
@@ -84,4 +91,4 @@ for target in "${targets[@]}"; do
     jq -cn --arg target "$target" --arg race "${race##*/}" --slurpfile cpu "$race/cpu" --slurpfile curve "$race/curve" \
       '{$target, tool: ($race | sub("-[0-9]+$"; "")), cpu: ($cpu | add), curve: [$curve | _nwise(2)]}'
   done
-done | jq -rs -f "$bench/race.jq"
+done | jq -rs -L "$bench" -f "$bench/race.jq"

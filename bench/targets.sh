@@ -2,6 +2,7 @@
 # The programs that the benchmarks explore, all from Debian's packages. Each function works in the
 # current directory, and needs llvm_bin to be set.
 export ALL_TARGETS="stb_image readelf demangle jsmn stb_vorbis"
+export AFL_SETTINGS=(AFL_NO_UI=1 AFL_NO_AFFINITY=1 AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1)
 bench=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 stb_image=$bench/../tests/fixtures/stb-image
 
@@ -17,6 +18,8 @@ enter_work() {
   [ -n "${WORK:-}" ] || trap 'rm -rf "$work"' EXIT
   mkdir -p "$work" && cd "$work" || exit
 }
+
+list_cores() { python3 -c 'import os; print(*os.sched_getaffinity(0))'; }
 
 # Fails if a background job does.
 wait_for_all() {

@@ -17,6 +17,16 @@ enum { MAX_OUTPUT_BYTES = 1 << 28 };
 
 static atomic_bool interrupted, ignoring;
 
+static struct running *listed;
+
+void process_list_in(struct running *running) { listed = running; }
+
+/* Puts a target in the place of another; 0 stands for a free place. */
+static void relist(int old, int target) {
+  for (size_t i = 0; listed && i < COUNT_OF(listed->targets); i++)
+    if (atomic_compare_exchange_strong(&listed->targets[i], &(int){old}, target)) return;
+}
+
 void process_interrupt(void) { interrupted = true; }
 void process_ignore_interrupts(void) { ignoring = true; }
 bool process_interrupted(void) { return interrupted && !ignoring; }
@@ -114,11 +124,14 @@ int process_run(const struct command *command) {
   pid_t pid = 0;
   int error = spawn(command, (int[]){feed, output[1], joined ? output[1] : errors[1]}, &pid);
   close_all((int[]){feed, output[1], errors[1]}, 3);
+  int target = command->timeout_ms ? -pid : pid;
+  if (!error) relist(0, target);
   bool in_time = error || collect(command, pid, output[0], errors[0]);
   close_all((int[]){output[0], errors[0]}, 2);
   errno = error;
   if (error) return PROCESS_NOT_STARTED;
-  if (command->timeout_ms) kill(-pid, SIGKILL);
+  if (command->timeout_ms) kill(target, SIGKILL);
+  relist(target, 0);
   while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
     continue;
   if (!in_time) return PROCESS_TIMED_OUT;

@@ -21,6 +21,14 @@ enum { PROCESS_NOT_STARTED = -1, PROCESS_TIMED_OUT = -2 };
  * not started. */
 int process_run(const struct command *command);
 
+/* The commands under way, as kill takes them; 0 in the free places. */
+struct running {
+  _Atomic int targets[1024];
+};
+
+/* From now on, commands are listed there, for whoever has to end them if we cannot. */
+void process_list_in(struct running *running);
+
 /* From now on, every command with a timeout has run out of time. Safe in a signal handler. */
 void process_interrupt(void);
 bool process_interrupted(void);

@@ -16,6 +16,18 @@ static void make_directory(const char *path) {
   if (!directory_make(path)) die("cannot make the directory %s: %s", path, strerror(errno));
 }
 
+/* A run that has just been killed may take a moment to let go. */
+static void lock_output(const struct workspace *workspace) {
+  enum { MAX_TRIES = 25, PAUSE_US = 20000 };
+  for (int tries = 0; flock(workspace->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+       tries++) {
+    if (tries == MAX_TRIES)
+      die("another symtest is using %s; wait for it, or give this one its own --out",
+          workspace->out);
+    usleep(PAUSE_US);
+  }
+}
+
 struct workspace *workspace_open(const struct settings *settings) {
   struct workspace *workspace = xcalloc(1, sizeof *workspace);
   workspace->settings = settings;
@@ -25,10 +37,9 @@ struct workspace *workspace_open(const struct settings *settings) {
   workspace->lock = open(settings->out, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (!workspace->out || workspace->lock < 0)
     die("cannot open %s: %s", settings->out, strerror(errno));
-  if (flock(workspace->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-    die("another symtest is using %s; wait for it, or give this one its own --out", workspace->out);
+  lock_output(workspace);
   workspace->scratch = path_absolute(workspace->out, ".scratch");
-  tree_remove(workspace->scratch);
+  workspace->janitor = janitor_start(workspace->scratch);
   static const char *const parts[] = {"layers", "cases"};
   for (size_t i = 0; i < COUNT_OF(parts); i++) {
     char *path = path_absolute(workspace->scratch, parts[i]);
@@ -76,7 +87,7 @@ void workspace_end_runs(struct workspace *workspace) {
 
 void workspace_close(struct workspace *workspace) {
   workspace_end_runs(workspace);
-  tree_remove(workspace->scratch);
+  janitor_finish(workspace->janitor);
   close(workspace->lock);
   for (int flavour = 0; flavour < FLAVOUR_COUNT; flavour++)
     sites_destroy(workspace->sites[flavour]);

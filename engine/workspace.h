@@ -3,6 +3,7 @@
 
 #include "common/pool.h"
 #include "common/protocol.h"
+#include "engine/janitor.h"
 #include "engine/settings.h"
 #include "engine/sites.h"
 
@@ -10,8 +11,9 @@ struct workspace {
   const struct settings *settings;
   char *build;   /* the directory that we work in */
   char *out;     /* the output directory, locked against other runs */
-  char *scratch; /* inside it; removed at the end, or by the next run after a crash */
+  char *scratch; /* inside it; removed at the end */
   int lock;
+  struct janitor janitor;
   struct setup setup; /* the part that is the same for every walker */
   struct pool *pool;
   struct executor **executors; /* one for each thread of the pool */

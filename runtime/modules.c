@@ -94,6 +94,15 @@ void modules_collect(struct control *control, bool list_hits, uint32_t aim,
   result->novel = novel;
 }
 
+void modules_list_hot(struct control *control, uint64_t floor) {
+  uint32_t count = 0;
+  for (const struct module *module = modules; module; module = module->next)
+    for (uint32_t i = 0; module->first_site < MAX_SITES && i < module->counter_count; i++)
+      if (module->counters[i] > floor)
+        control->hits[count++ % MAX_SITES] = (struct hit){module->first_site + i, SEEN_ABNORMAL};
+  control->hit_count = count;
+}
+
 void modules_dump_coverage(void) {
   void (*last)(void) = NULL;
   for (const struct module *module = modules; module; module = module->next) {

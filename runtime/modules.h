@@ -24,4 +24,7 @@ uint64_t modules_cost(void);
 void modules_collect(struct control *control, bool list_hits, uint32_t aim,
                      struct run_result *result);
 
+/* Lists as hits the sites that were passed more often than this. */
+void modules_list_hot(struct control *control, uint64_t floor);
+
 void modules_dump_coverage(void);

@@ -51,7 +51,7 @@ static seeds_t sort_out_stored(struct study *study, cases_t *kept) {
       struct input *leader = stored->input ? stored->input->leader : NULL;
       if (leader && !leader->skip_reason) {
         if (input_fit(leader, &stored->bytes))
-          VEC_PUSH(&seeds, (struct seed){leader, &stored->bytes});
+          VEC_PUSH(&seeds, (struct seed){leader, &stored->bytes, !findings});
         continue;
       }
       if (!leader && stale++ < 10)
@@ -100,6 +100,21 @@ static void keep_findings(struct study *study, const suspects_t *suspects, cases
       cases_add(kept, stored->input->leader, &stored->bytes, stored->id, stored->finding);
 }
 
+/* `candidates` holds the stored cases, which win over new ones that are no better. */
+static void choose_cases(struct study *study, struct exploration *exploration, seeds_t *candidates,
+                         cases_t *kept) {
+  VEC_EACH (entry, &exploration->corpus.all)
+    if (!(*entry)->is_step && !bytes_equal(&(*entry)->bytes, &(*entry)->input->original))
+      VEC_PUSH(candidates, (struct seed){(*entry)->input, &(*entry)->bytes, false});
+  minimise_cases(study->workspace, &study->suite, &study->inputs, candidates, kept);
+  seeds_t chosen = {0};
+  VEC_EACH (stored, kept)
+    if (stored->input && input_leads(stored->input))
+      VEC_PUSH(&chosen, (struct seed){stored->input, &stored->bytes, false});
+  search_check_rest(study->workspace, exploration, &chosen);
+  VEC_FREE(&chosen);
+}
+
 static void explore(struct study *study, suspects_t *suspects) {
   struct workspace *workspace = study->workspace;
   cases_t kept = {0};
@@ -107,15 +122,12 @@ static void explore(struct study *study, suspects_t *suspects) {
   *suspects = recheck_findings(study);
   struct exploration exploration =
       search_run(workspace, &study->inputs, &candidates, &study->results);
-  suspects_merge(suspects, &exploration.suspects);
   say("confirming findings and counting coverage");
   process_ignore_interrupts();
+  choose_cases(study, &exploration, &candidates, &kept);
+  suspects_merge(suspects, &exploration.suspects);
   confirm_suspects(workspace, suspects, true);
   keep_findings(study, suspects, &kept);
-  VEC_EACH (entry, &exploration.corpus.all)
-    if (!(*entry)->is_step && !bytes_equal(&(*entry)->bytes, &(*entry)->input->original))
-      VEC_PUSH(&candidates, (struct seed){(*entry)->input, &(*entry)->bytes});
-  minimise_cases(workspace, &study->suite, &study->inputs, &candidates, &kept);
   VEC_EACH (stored, &kept)
     if (stored->input) stored->input->cases++;
   study->results.stats.cases = kept.count;

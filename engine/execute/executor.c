@@ -13,11 +13,14 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#define MS_PER_BRANCH 3e-6
+
 enum {
   MAX_SERVERS = 96,
   MAX_TEXT_BYTES = 1 << 20,
   /* A changed run may cost this much more than the original. */
-  COST_FACTOR = 20,
+  COST_FACTOR = 8,
+  CPU_FACTOR = 20,
   COST_ALLOWANCE = 1 << 21,
   FORK_COST = 50000,
   CPU_ALLOWANCE_MS = 30,             /* for loops that no counter shows */
@@ -162,11 +165,11 @@ static void set_limits(struct executor *executor, const struct input *input, enu
   const struct settings *settings = executor->workspace->settings;
   struct batch *batch = &executor->control->batch;
   double cpu_ms =
-      settings->run_timeout_s * 1e3 * slowness[mode] + (double)options.cost_limit * 1e-5;
+      settings->run_timeout_s * 1e3 * slowness[mode] + (double)options.cost_limit * MS_PER_BRANCH;
   const struct baseline *baseline = &input->baselines[mode];
   if (mode == MODE_PLAIN && baseline->known && !options.cost_limit)
     cpu_ms = fmin(cpu_ms, (settings->runs ? REPEATABLE_CPU_ALLOWANCE_MS : CPU_ALLOWANCE_MS) +
-                              (double)COST_FACTOR * baseline->wall_ms);
+                              (double)CPU_FACTOR * baseline->wall_ms);
   if (options.cpu_limit_ms) cpu_ms = options.cpu_limit_ms;
   batch->flags = options.flags;
   batch->cost_limit = options.cost_limit ? options.cost_limit : executor_cost_limit(input, mode);

@@ -31,6 +31,14 @@ static bool try_candidate(const struct workspace *workspace, struct suspect *sus
   return same;
 }
 
+/* Only the plain mode can stop a run by its cost, and so without waiting for seconds. */
+static bool ends_soon(const struct workspace *workspace, const struct input *input,
+                      const struct bytes *candidate) {
+  return executor_run(workspace_executor(workspace), input, MODE_PLAIN, candidate,
+                      (struct run_options){0})
+             .result.outcome <= OUTCOME_FAULT;
+}
+
 /* Deletes ever smaller pieces, from the end. With --runs, the clock plays no part. */
 static void shrink(const struct workspace *workspace, struct suspect *suspect, double seconds) {
   const struct bytes *best = &suspect->finding.after;
@@ -46,7 +54,8 @@ static void shrink(const struct workspace *workspace, struct suspect *suspect, d
       bytes_append(&shorter, best->data, end - piece);
       bytes_append(&shorter, best->data + end, best->size - end);
       if (!input_fit(suspect->input, &shorter) || shorter.size != best->size - piece) continue;
-      try_candidate(workspace, suspect, &shorter);
+      if (ends_soon(workspace, suspect->input, &shorter))
+        try_candidate(workspace, suspect, &shorter);
       runs++;
     }
   }

@@ -1,13 +1,13 @@
 #include "engine/judge/verdict.h"
 
 #include "engine/judge/leaks.h"
-#include "engine/judge/stack.h"
+#include "engine/judge/loops.h"
 
 #include <inttypes.h>
 
 /* A hang is a run that takes a thousand times the original's branches, and a billion more. */
 #define HANG_COST UINT64_C(1000000000)
-enum { HANG_FACTOR = 1000, HANG_SAMPLES = 4, SAMPLE_MS = 100, SAMPLE_STEP_MS = 30 };
+enum { HANG_FACTOR = 1000 };
 
 struct trial {
   const struct workspace *workspace;
@@ -234,30 +234,6 @@ void verdict_check(const struct workspace *workspace, struct input *input,
   if (find_leaks && (may_leak || calls.went_wrong)) judge_leaks_in_calls(&trial, calls);
 }
 
-/* Stops the run at a limit, and gives its stack then. */
-static frames_t sample_stack(struct trial *trial, uint32_t cpu_ms) {
-  alarms_t alarms = run_checked(
-      trial, (struct run_options){.flags = BATCH_ABORT_AT_LIMIT, .cpu_limit_ms = cpu_ms});
-  frames_t stack = {0};
-  if (alarms.count && !outcome_is_normal(trial->run.result.outcome))
-    stack = stack_resolve(trial->workspace, &alarms.items[alarms.count - 1].stack);
-  alarms_free(&alarms);
-  return stack;
-}
-
-/* How many outer frames of two stacks are the same functions, called from the same lines. */
-static size_t common_depth(const frames_t *a, const frames_t *b) {
-  size_t depth = 0;
-  while (depth < a->count && depth < b->count) {
-    const struct symbol *x = a->items[a->count - 1 - depth].symbol,
-                        *y = b->items[b->count - 1 - depth].symbol;
-    if (strcmp(x->linkage_name, y->linkage_name) != 0) break;
-    depth++;
-    if (x->line != y->line) break;
-  }
-  return depth;
-}
-
 void verdict_check_limits(const struct workspace *workspace, struct input *input,
                           const struct bytes *candidate, suspects_t *suspects) {
   struct trial trial = {workspace, input, candidate, .suspects = suspects};
@@ -270,20 +246,10 @@ void verdict_check_limits(const struct workspace *workspace, struct input *input
   if ((outcome != OUTCOME_TOO_SLOW && outcome != OUTCOME_TOO_BIG) ||
       settings_list_has(&workspace->settings->ignore, kind))
     return;
-  /* The loop that does not end is in the innermost frame that every sample shares. */
-  uint32_t start_ms = SAMPLE_MS + 2 * input->baselines[MODE_CHECKED].wall_ms;
-  frames_t stack = sample_stack(&trial, start_ms);
-  size_t depth = stack.count;
-  for (uint32_t i = 1; i < HANG_SAMPLES && depth; i++) {
-    frames_t other = sample_stack(&trial, start_ms + i * SAMPLE_STEP_MS);
-    size_t common = common_depth(&stack, &other);
-    if (common < depth) depth = common;
-    VEC_FREE(&other);
-  }
-  frames_t outer = {stack.items ? stack.items + stack.count - depth : NULL, depth, 0};
-  size_t place = stack_owner(&outer);
-  if (place < outer.count && outer.items[place].role == ROLE_LIBRARY) {
-    struct finding finding = stack_finding(workspace, &outer, place, kind, true);
+  frames_t stack = loops_locate(workspace, input, candidate, &trial.run);
+  size_t place = stack_owner(&stack);
+  if (place < stack.count && stack.items[place].role == ROLE_LIBRARY) {
+    struct finding finding = stack_finding(workspace, &stack, place, kind, true);
     finding.message =
         outcome == OUTCOME_TOO_BIG
             ? xformat("it uses more than %" PRIu64 " MB", workspace->settings->run_memory_mb)

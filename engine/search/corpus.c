@@ -21,8 +21,12 @@ void corpus_init(struct corpus *corpus, const inputs_t *inputs, uint32_t site_co
       VEC_PUSH(&corpus->families, xcalloc(1, sizeof(struct family)));
       *family = corpus->families.count;
     }
-    VEC_PUSH(&corpus->stocks,
-             (struct stock){.input = *input, .family = corpus->families.items[*family - 1]});
+    const struct baseline *baseline = &(*input)->baselines[MODE_PLAIN];
+    double price = (double)(PRICE_CHECK + price_of_run(*input, baseline->cost));
+    *table_at(&corpus->stock_of, (*input)->id) = corpus->stocks.count;
+    VEC_PUSH(&corpus->stocks, (struct stock){.input = *input,
+                                             .family = corpus->families.items[*family - 1],
+                                             .slowness = fmax(1, baseline->wall_ms * 1e6 / price)});
   }
   table_free(&families);
 }
@@ -36,6 +40,8 @@ void corpus_free(struct corpus *corpus) {
   VEC_EACH (stock, &corpus->stocks) {
     VEC_FREE(&stock->entries);
     VEC_FREE(&stock->untraced);
+    VEC_FREE(&stock->unchecked[0]);
+    VEC_FREE(&stock->unchecked[1]);
   }
   VEC_EACH (family, &corpus->families) {
     VEC_FREE(&(*family)->entries);
@@ -46,10 +52,15 @@ void corpus_free(struct corpus *corpus) {
   VEC_FREE(&corpus->stocks);
   VEC_FREE(&corpus->families);
   VEC_FREE(&corpus->resistances);
+  table_free(&corpus->stock_of);
   table_free(&corpus->resistance_of);
   free(corpus->cheapest);
   free(corpus->nearness);
   knowledge_free(&corpus->knowledge);
+}
+
+struct stock *corpus_stock_of(const struct corpus *corpus, const struct input *leader) {
+  return &corpus->stocks.items[table_get(&corpus->stock_of, leader->id)];
 }
 
 /* What one run of it costs. Size counts too, as it spreads changes thin. */
@@ -89,6 +100,9 @@ static double absorb_find(struct corpus *corpus, struct stock *stock, struct fin
   struct entry *entry = add_entry(corpus, stock, &find->bytes, find->cost);
   entry->promising = novelty.directions || shortcut;
   stock->promising += entry->promising;
+  entry->unchecked = find->unchecked;
+  if (entry->unchecked && (novelty.directions || entry->cost < CHECK_BELOW_COST))
+    VEC_PUSH(&stock->unchecked[entry->promising], entry);
   VEC_PUSH(&stock->entries, entry);
   VEC_PUSH(&stock->family->entries, entry);
   VEC_EACH (hit, &find->hits) {
@@ -112,7 +126,8 @@ void corpus_add_originals(struct corpus *corpus) {
     const struct baseline *baseline = &input->baselines[MODE_PLAIN];
     struct find find = {bytes_copy(input->original.data, input->original.size),
                         baseline->cost,
-                        {baseline->hits.items, baseline->hits.count, 0}};
+                        {baseline->hits.items, baseline->hits.count, 0},
+                        false};
     absorb_find(corpus, stock, &find);
     if (!stock->promising) stock->rank = ++stock->family->ordinary;
   }
@@ -235,6 +250,17 @@ void corpus_plan_mutate(struct stock *stock, struct task *task) {
   }
   task->tokens = stock->family->tokens;
   task->token_count = stock->family->token_count;
+}
+
+void corpus_plan_checks(struct stock *stock, struct task *task) {
+  for (int promising = 1; promising >= 0; promising--) {
+    entries_t *waiting = &stock->unchecked[promising];
+    while (waiting->count && task->backlog_count < TASK_MAX_BACKLOG) {
+      struct entry *entry = waiting->items[--waiting->count];
+      entry->unchecked = false;
+      task->backlog[task->backlog_count++] = entry;
+    }
+  }
 }
 
 struct resistance *corpus_next_resistance(struct corpus *corpus, const struct sites *sites) {

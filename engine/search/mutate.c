@@ -40,7 +40,8 @@ static void check_sample(struct task *task, const struct candidates *candidates)
   const struct run_result *result = &candidates->results[best];
   if (outcome_is_normal(result->outcome) &&
       result->cost * PRICE_CHECKED_BRANCH < task->max_work / 4)
-    task_check(task, &candidate, result->cost, rng_one_in(&task->rng, LEAK_SAMPLE_ONE_IN));
+    task_check(task, CHORE_CHECK, &candidate, result->cost,
+               rng_one_in(&task->rng, LEAK_SAMPLE_ONE_IN));
 }
 
 void task_mutate(struct task *task) {
@@ -58,5 +59,6 @@ void task_mutate(struct task *task) {
     task_run_candidates(task, candidates);
     parent->work += task->work - before;
   }
-  if (candidates->count) check_sample(task, candidates);
+  if (candidates->count && rations_allow(&task->rations, CHORE_CHECK))
+    check_sample(task, candidates);
 }

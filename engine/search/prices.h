@@ -20,6 +20,10 @@
 #define PRICE_CHECKED_BRANCH INT64_C(40)
 #define PRICE_LEAK_CHECK INT64_C(9000000)
 
+/* A dearer find is run under the sanitizers only if it has a new direction, or is kept as a case.
+ */
+#define CHECK_BELOW_COST 200000
+
 static inline uint64_t price_of_run(const struct input *input, uint64_t cost) {
   return (input->shape.kind <= INPUT_STDIN ? PRICE_FILE_RUN : PRICE_RUN) + cost * PRICE_BRANCH;
 }

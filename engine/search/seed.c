@@ -56,7 +56,8 @@ void task_seed(struct task *task) {
   const struct input *input = task->input;
   size_t next = 0;
   if (task->seeds[0].bytes == &input->original) {
-    if (input->baselines[MODE_CHECKED].has_report) task_check(task, &input->original, 0, false);
+    if (input->baselines[MODE_CHECKED].has_report)
+      task_check(task, CHORE_CHECK, &input->original, 0, false);
     if (splits(input)) split(task, candidates);
     next++;
   }

@@ -1,4 +1,5 @@
 /* The tasks that trace an entry, ask the solver, and run its answers. */
+#include "common/hash.h"
 #include "common/table.h"
 #include "engine/search/prices.h"
 #include "engine/search/queries.h"
@@ -126,6 +127,14 @@ static void note_token(struct task *task, const struct answer *answer,
   VEC_PUSH(&task->new_tokens, token);
 }
 
+/* The first answer for a site is checked whatever is left of the ration. */
+static bool may_check_fault(struct solving *solving, uint32_t site) {
+  struct task *task = solving->task;
+  uint64_t hash = sites_at(task->workspace->sites[FLAVOUR_EXPLORED], site)->hash;
+  return knowledge_first_time(&task->knowledge, hash_number(PURPOSE_FAULT, hash)) ||
+         (rations_allow(&task->rations, CHORE_FAULT) && solving->fault_checks++ < MAX_FAULT_CHECKS);
+}
+
 static void learn(struct solving *solving, size_t index, const struct bytes *candidate,
                   const struct run_result *result) {
   struct task *task = solving->task;
@@ -138,8 +147,8 @@ static void learn(struct solving *solving, size_t index, const struct bytes *can
     task->stats.aimed++;
     task->stats.arrived += result->arrived != 0;
   }
-  if (aim.purpose == PURPOSE_FAULT && normal && solving->fault_checks++ < MAX_FAULT_CHECKS)
-    task_check(task, candidate, result->cost, false);
+  if (aim.purpose == PURPOSE_FAULT && normal && may_check_fault(solving, aim.site))
+    task_check(task, CHORE_FAULT, candidate, result->cost, false);
   if (result->novel && aim.purpose <= PURPOSE_MATCH) note_token(task, answer, candidate);
   if (aim.purpose == PURPOSE_MATCH && normal && !result->novel && answer->status == ANSWER_SOLVED &&
       task->steps.count < MAX_STEPS)

@@ -4,12 +4,12 @@
 
 #include "common/hash.h"
 #include "common/process.h"
+#include "engine/judge/loops.h"
 #include "engine/search/prices.h"
 
 enum {
   TRIM_ABOVE_BYTES = 1024,
   TRIM_RUNS = 48,
-  CHECK_BELOW_COST = 200000, /* a dearer find is checked only if it has a new direction */
   RECHECK_FAULT_ONE_IN = 256,
   SLOW_RETRY_FACTOR = 16,
 };
@@ -19,14 +19,25 @@ bool task_has_room(const struct task *task) {
          clock_seconds() < task->deadline && !process_interrupted();
 }
 
-void task_check(struct task *task, const struct bytes *candidate, uint64_t cost, bool find_leaks) {
+static void spend(struct task *task, enum chore chore, uint64_t work) {
+  task->work += work;
+  task->rations.left[chore] -= (int64_t)work;
+}
+
+void task_check(struct task *task, enum chore chore, const struct bytes *candidate, uint64_t cost,
+                bool find_leaks) {
   const struct executor *executor = workspace_executor(task->workspace);
   uint64_t searches = executor_leak_searches(executor);
   verdict_check(task->workspace, task->input, candidate,
-                find_leaks && task->leak_work < task->max_leak_work, &task->suspects);
-  uint64_t leak_work = (executor_leak_searches(executor) - searches) * PRICE_LEAK_CHECK;
-  task->leak_work += leak_work;
-  task->work += PRICE_CHECK + cost * PRICE_CHECKED_BRANCH + leak_work;
+                find_leaks && rations_allow(&task->rations, CHORE_LEAKS), &task->suspects);
+  spend(task, CHORE_LEAKS, (executor_leak_searches(executor) - searches) * PRICE_LEAK_CHECK);
+  spend(task, chore, PRICE_CHECK + cost * PRICE_CHECKED_BRANCH);
+}
+
+void task_check_backlog(struct task *task) {
+  for (size_t i = 0; i < task->backlog_count; i++)
+    task_check(task, CHORE_CHECK, &task->backlog[i]->bytes, task->backlog[i]->cost,
+               task->backlog[i]->promising);
 }
 
 static uint64_t price_of(const struct task *task, const struct run_result *result, size_t size) {
@@ -50,9 +61,9 @@ static void trim(struct task *task, struct bytes *best, uint32_t site) {
       if (!input_fit(task->input, &shorter) || shorter.size != best->size - piece) continue;
       candidates_clear(one);
       candidates_add(one, &shorter, site);
-      task->work +=
-          executor_run_all(executor, task->input, one, task->in_place, UINT64_MAX) * PRICE_FORK;
-      task->work += PRICE_BATCH + price_of(task, one->results, shorter.size);
+      uint32_t forks = executor_run_all(executor, task->input, one, task->in_place, UINT64_MAX);
+      spend(task, CHORE_TRIM,
+            forks * PRICE_FORK + 2 * PRICE_BATCH + price_of(task, one->results, shorter.size));
       runs++;
       if (!one->results->arrived || !outcome_is_normal(one->results->outcome)) continue;
       best->size = 0;
@@ -64,12 +75,15 @@ static void trim(struct task *task, struct bytes *best, uint32_t site) {
   free(one);
 }
 
-/* Runs a candidate in a fresh process, and keeps it if it is new, or must be kept. */
-static struct run_result verify(struct task *task, const struct bytes *candidate,
-                                struct run_options options, bool must_keep);
+/* Runs a candidate in a fresh process, and keeps it if it is new, or must be kept. The
+ * run's hits hold only if it was too slow. */
+static struct run verify(struct task *task, const struct bytes *candidate,
+                         struct run_options options, bool must_keep);
 
-static void keep_find(struct task *task, const struct bytes *candidate, const struct run *run) {
-  struct find find = {bytes_copy(candidate->data, candidate->size), run->result.cost, {0}};
+static void keep_find(struct task *task, const struct bytes *candidate, const struct run *run,
+                      bool unchecked) {
+  struct find find = {
+      bytes_copy(candidate->data, candidate->size), run->result.cost, {0}, unchecked};
   VEC_RESERVE(&find.hits, run->hit_count + 1);
   find.hits.count = run->hit_count;
   if (run->hit_count) memcpy(find.hits.items, run->hits, run->hit_count * sizeof *run->hits);
@@ -86,33 +100,41 @@ static void put_trimmed_first(struct task *task, uint32_t site) {
   bytes_free(&trimmed);
 }
 
-static struct run_result verify(struct task *task, const struct bytes *candidate,
-                                struct run_options options, bool must_keep) {
+static struct run verify(struct task *task, const struct bytes *candidate,
+                         struct run_options options, bool must_keep) {
   struct run run = executor_run(workspace_executor(task->workspace), task->input, MODE_PLAIN,
                                 candidate, options);
   task->work += PRICE_FORK + price_of(task, &run.result, candidate->size);
+  if (run.result.outcome == OUTCOME_TOO_SLOW) return run;
   struct novelty novelty = knowledge_add_hits(&task->knowledge, run.hits, run.hit_count);
-  if (run.result.outcome == OUTCOME_FAULT) task_check(task, candidate, run.result.cost, false);
-  if (!outcome_is_normal(run.result.outcome)) return run.result;
-  if (!must_keep && !novelty.directions && !novelty.counts) return run.result;
-  keep_find(task, candidate, &run);
-  if (novelty.directions || (novelty.counts && run.result.cost < CHECK_BELOW_COST))
-    task_check(task, candidate, run.result.cost, novelty.directions);
-  if (!must_keep && novelty.directions && candidate->size > TRIM_ABOVE_BYTES)
+  if (run.result.outcome == OUTCOME_FAULT)
+    task_check(task, CHORE_FAULT, candidate, run.result.cost, false);
+  if (!outcome_is_normal(run.result.outcome)) return run;
+  if (!must_keep && !novelty.directions && !novelty.counts) return run;
+  bool deserves_check =
+      novelty.directions || (novelty.counts && run.result.cost < CHECK_BELOW_COST);
+  bool checks_now = deserves_check && rations_allow(&task->rations, CHORE_CHECK);
+  keep_find(task, candidate, &run, !checks_now);
+  if (checks_now) task_check(task, CHORE_CHECK, candidate, run.result.cost, novelty.directions);
+  if (!must_keep && novelty.directions && candidate->size > TRIM_ABOVE_BYTES &&
+      rations_allow(&task->rations, CHORE_TRIM))
     put_trimmed_first(task, novelty.first_site);
-  return run.result;
+  return run;
 }
 
-static void retry_slow(struct task *task, const struct bytes *candidate, enum outcome outcome) {
-  uint64_t before = task->work;
-  task->may_retry_slow = false;
-  struct run_options wider = {.cost_limit =
+static void retry_slow(struct task *task, const struct bytes *candidate, struct run_result result) {
+  struct run run = {.result = result};
+  struct run_options wider = {.flags = BATCH_LIST_HOT,
+                              .cost_limit =
                                   SLOW_RETRY_FACTOR * executor_cost_limit(task->input, MODE_PLAIN),
                               .cpu_limit_ms = 1000};
-  if (outcome == OUTCOME_TOO_SLOW) outcome = verify(task, candidate, wider, false).outcome;
-  if (outcome == OUTCOME_TOO_SLOW || outcome == OUTCOME_TOO_BIG)
-    VEC_PUSH(&task->slow, bytes_copy(candidate->data, candidate->size));
-  task->slow_work += task->work - before;
+  uint64_t before = task->work;
+  if (result.outcome == OUTCOME_TOO_SLOW) run = verify(task, candidate, wider, false);
+  task->rations.left[CHORE_SLOW] -= (int64_t)(task->work - before);
+  if (run.result.outcome == OUTCOME_TOO_SLOW || run.result.outcome == OUTCOME_TOO_BIG)
+    VEC_PUSH(&task->overruns,
+             (struct overrun){task->input, bytes_copy(candidate->data, candidate->size),
+                              loops_key(task->workspace, &run)});
 }
 
 static void look_into(struct task *task, const struct bytes *candidate, struct run_result result) {
@@ -122,8 +144,8 @@ static void look_into(struct task *task, const struct bytes *candidate, struct r
         rng_one_in(&task->rng, RECHECK_FAULT_ONE_IN))
       verify(task, candidate, (struct run_options){0}, false);
   } else if (result.outcome == OUTCOME_TOO_BIG ||
-             (result.outcome == OUTCOME_TOO_SLOW && task->may_retry_slow)) {
-    retry_slow(task, candidate, result.outcome);
+             (result.outcome == OUTCOME_TOO_SLOW && rations_allow(&task->rations, CHORE_SLOW))) {
+    retry_slow(task, candidate, result);
   } else if (result.novel) {
     verify(task, candidate, (struct run_options){0}, false);
   }
@@ -146,4 +168,22 @@ void task_run_candidates(struct task *task, struct candidates *candidates) {
 
 void task_keep(struct task *task, const struct bytes *candidate) {
   verify(task, candidate, (struct run_options){0}, true);
+}
+
+void task_free_results(struct task *task) {
+  VEC_EACH (find, &task->finds) {
+    bytes_free(&find->bytes);
+    VEC_FREE(&find->hits);
+  }
+  VEC_EACH (step, &task->steps)
+    bytes_free(step);
+  VEC_EACH (overrun, &task->overruns)
+    bytes_free(&overrun->bytes);
+  VEC_FREE(&task->finds);
+  VEC_FREE(&task->steps);
+  VEC_FREE(&task->overruns);
+  VEC_FREE(&task->new_tokens);
+  VEC_FREE(&task->resisted);
+  VEC_FREE(&task->losses);
+  VEC_FREE(&task->fields);
 }

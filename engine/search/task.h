@@ -7,6 +7,7 @@
 #include "engine/judge/verdict.h"
 #include "engine/search/changes.h"
 #include "engine/search/knowledge.h"
+#include "engine/search/rations.h"
 #include "jigsaw/jigsaw.h"
 
 /* Bytes of a candidate that one of its branches reads as a number. */
@@ -16,7 +17,13 @@ struct field {
 
 typedef VEC(struct field) fields_t;
 
-enum { TOKEN_MAX_BYTES = 23, TASK_MAX_PARENTS = 8, TASK_MAX_DONORS = 8, TASK_MAX_SEEDS = 64 };
+enum {
+  TOKEN_MAX_BYTES = 23,
+  TASK_MAX_PARENTS = 8,
+  TASK_MAX_DONORS = 8,
+  TASK_MAX_SEEDS = 64,
+  TASK_MAX_BACKLOG = 4
+};
 
 /* Bytes that the solver put in, and that led somewhere new. */
 struct token {
@@ -35,6 +42,7 @@ struct entry {
   uint64_t mutated;       /* work spent on mutating it */
   enum nearness nearness; /* how near it comes to what --diff shows changed */
   bool promising;         /* it took a new direction, or a far cheaper way to a known one */
+  bool unchecked;         /* it has yet to run under the sanitizers */
   bool is_step;           /* it is only to be traced, once */
 };
 
@@ -43,11 +51,20 @@ struct find {
   struct bytes bytes;
   uint64_t cost;
   VEC(struct hit) hits;
+  bool unchecked;
+};
+
+/* A candidate that passed even a wider limit on time or memory. */
+struct overrun {
+  struct input *input;
+  struct bytes bytes;
+  uint64_t loop; /* from loops_key */
 };
 
 struct seed {
   struct input *input;
   const struct bytes *bytes;
+  bool is_stored; /* as a case, for its coverage */
 };
 
 enum task_kind {
@@ -74,10 +91,10 @@ struct task {
   struct input *input;
   struct knowledge knowledge;
   struct rng rng;
-  uint64_t max_runs, max_work, max_leak_work;
+  uint64_t max_runs, max_work;
+  struct rations rations;
   double deadline;
   bool in_place;
-  bool may_retry_slow; /* may give one slow candidate a wider limit */
   struct parent {
     struct entry *entry;
     fields_t fields; /* a view of the entry's, as they were */
@@ -86,17 +103,18 @@ struct task {
   const struct bytes *donors[TASK_MAX_DONORS];
   const struct token *tokens;
   struct seed seeds[TASK_MAX_SEEDS];
-  size_t parent_count, donor_count, token_count, seed_count;
+  const struct entry *backlog[TASK_MAX_BACKLOG]; /* to run under the sanitizers */
+  size_t parent_count, donor_count, token_count, seed_count, backlog_count;
   uint32_t traces; /* how often its entry has been traced before */
   uint32_t focus;  /* the site to insist on */
   uint8_t effort;
 
   /* The results. */
-  uint64_t work, forks, slow_work, leak_work;
+  uint64_t work, forks;
   struct stats stats;
   VEC(struct find) finds;
   VEC(struct bytes) steps; /* not new, but one comparison further: worth a trace */
-  VEC(struct bytes) slow;  /* past even a wider limit on time or memory */
+  VEC(struct overrun) overruns;
   VEC(struct token) new_tokens;
   VEC(uint32_t) resisted; /* sites that were neither reached nor shown out of reach */
   VEC(struct loss) losses;
@@ -107,6 +125,11 @@ struct task {
 void task_solve(struct task *task);
 void task_mutate(struct task *task);
 void task_seed(struct task *task);
+
+/* Follows each of those. */
+void task_check_backlog(struct task *task);
+
+void task_free_results(struct task *task);
 
 /* Whether there is work for task_seed in the unchanged input, which must then be its first seed. */
 bool task_wants_original(const struct input *input);
@@ -122,7 +145,8 @@ void task_run_candidates(struct task *task, struct candidates *candidates);
 void task_keep(struct task *task, const struct bytes *candidate);
 
 /* Runs a candidate in the checked flavour. */
-void task_check(struct task *task, const struct bytes *candidate, uint64_t cost, bool find_leaks);
+void task_check(struct task *task, enum chore chore, const struct bytes *candidate, uint64_t cost,
+                bool find_leaks);
 
 static inline struct task_tools *task_tools(const struct task *task) {
   return &task->tools[pool_thread()];

@@ -4,7 +4,8 @@
 
 struct contender {
   const struct bytes *bytes;
-  VEC(uint32_t) sites; /* of the code under test, that nothing kept so far reaches */
+  bool is_stored, is_unclear; /* the latter if a run of it was not normal */
+  VEC(uint32_t) sites;        /* of the code under test, that nothing kept so far reaches */
 };
 
 typedef VEC(struct contender) contenders_t;
@@ -32,7 +33,8 @@ static void measure(void *context, size_t index) {
   struct run run =
       executor_run(workspace_executor(workspace), minimiser->input, MODE_COUNTED, contender->bytes,
                    (struct run_options){.flags = in_place ? BATCH_IN_PLACE : 0});
-  for (uint32_t i = 0; outcome_is_normal(run.result.outcome) && i < run.hit_count; i++) {
+  contender->is_unclear = !outcome_is_normal(run.result.outcome);
+  for (uint32_t i = 0; !contender->is_unclear && i < run.hit_count; i++) {
     uint32_t site = run.hits[i].site;
     if (!is_covered(minimiser, site) &&
         sites_at(workspace->sites[FLAVOUR_COUNTED], site)->role == ROLE_LIBRARY)
@@ -59,7 +61,8 @@ static void try_to_keep(struct minimiser *minimiser, struct contender *contender
       executor_run(workspace_executor(minimiser->workspace), minimiser->input, MODE_COUNTED,
                    contender->bytes, (struct run_options){.flags = BATCH_DUMP_COVERAGE});
   contender->sites.count = 0;
-  if (!outcome_is_normal(run.result.outcome)) return;
+  contender->is_unclear = !outcome_is_normal(run.result.outcome);
+  if (contender->is_unclear) return;
   bytes_resize(&minimiser->covered, sites_count(minimiser->workspace->sites[FLAVOUR_COUNTED]));
   for (uint32_t i = 0; i < run.hit_count; i++)
     minimiser->covered.data[run.hits[i].site] = true;
@@ -78,6 +81,9 @@ static void choose_for_input(struct input *input, void *context) {
     pool_for(workspace->pool, minimiser->contenders->count, measure, minimiser);
     for (struct contender *best = NULL; (best = next_best(minimiser));)
       try_to_keep(minimiser, best);
+    VEC_EACH (contender, minimiser->contenders)
+      if (contender->is_stored && contender->is_unclear)
+        cases_add(minimiser->kept, input, contender->bytes, NULL, NULL);
     *table_at(&minimiser->index_of, input->id) = 0;
   }
   survey_close_origin(workspace, input, MODE_COUNTED);
@@ -94,7 +100,8 @@ void minimise_cases(const struct workspace *workspace, const struct suite *suite
       VEC_PUSH(&minimiser.all, (contenders_t){0});
       *number = minimiser.all.count;
     }
-    VEC_PUSH(&minimiser.all.items[*number - 1], (struct contender){.bytes = candidate->bytes});
+    VEC_PUSH(&minimiser.all.items[*number - 1],
+             (struct contender){.bytes = candidate->bytes, .is_stored = candidate->is_stored});
   }
   inputs_t wanted = {0};
   VEC_EACH (input, inputs)

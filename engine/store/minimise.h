@@ -7,6 +7,7 @@
 #include "engine/store/store.h"
 
 /* Adds the chosen candidates to `kept`, and leaves their gcov data in SCRATCH/cases. Of equals, the
- * earlier wins. An input whose counted twin cannot be run keeps all of its candidates. */
+ * earlier wins. An input whose counted twin cannot be run keeps all of its candidates. A stored
+ * case goes only when a normal run shows that it adds nothing. */
 void minimise_cases(const struct workspace *workspace, const struct suite *suite,
                     const inputs_t *inputs, const seeds_t *candidates, cases_t *kept);

@@ -1,9 +1,10 @@
 add_library(trace-driver MODULE driver.c)
-target_link_libraries(trace-driver PRIVATE symsan-rt expr)
+target_link_libraries(trace-driver PRIVATE symsan-rt expr-guest)
 add_dependencies(trace-driver symsan-models symsan-pass)
 
 add_library(trace-predict STATIC predict.c)
-target_link_libraries(trace-predict PRIVATE common)
+target_link_libraries(trace-predict PRIVATE common-guest)
+target_compile_options(trace-predict PRIVATE -fno-sanitize=all)
 
 function(probe_test name)
   symtest_script_test(tracing.${name} tracing.sh probes ${ARGN})

@@ -1,0 +1,12 @@
+# With SYMTEST_SANITIZE=address these are libFuzzer programs. Otherwise they only run their seeds.
+foreach(name cases replies settings trace)
+  add_executable(fuzz-${name} ${name}.c)
+  target_link_libraries(fuzz-${name} PRIVATE engine)
+  if(SYMTEST_SANITIZE STREQUAL address)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(fuzz-${name} PRIVATE symsan-fuzz)
+  endif()
+  symtest_script_test(fuzz.${name} fuzz.sh fuzz ${name})
+endforeach()
+target_link_options(fuzz-settings PRIVATE LINKER:--wrap=die)

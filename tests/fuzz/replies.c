@@ -1,0 +1,45 @@
+/* What else a test process sends: the input is read as a sanitizer's report, and as the description
+ * of a module. */
+#include "common/protocol.h"
+#include "engine/judge/sanitizer.h"
+#include "engine/sites.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <string.h>
+
+static void try_as_report(const struct bytes *text) {
+  alarms_t alarms = sanitizer_parse(bytes_text(text));
+  VEC_EACH (alarm, &alarms) {
+    REQUIRE(alarm->kind && alarm->message && alarm->source <= ALARM_LEAK);
+    VEC_EACH (frame, &alarm->stack)
+      REQUIRE(strstr(bytes_text(text), frame->module));
+  }
+  alarms_free(&alarms);
+}
+
+/* The header is made to fit, as chance would never do that. */
+static void try_as_module(const struct bytes *body) {
+  static struct sites *sites;
+  static uint64_t id;
+  if (!sites) sites = sites_create();
+  uint32_t count = body->size ? body->data[0] % (1 + body->size / sizeof(struct site)) : 0;
+  struct module_header header = {id++ % 4096, count, count / 2,
+                                 body->size - count * sizeof(struct site)};
+  struct bytes description = bytes_copy(&header, sizeof header);
+  bytes_append(&description, body->data, body->size);
+  uint32_t before = sites_count(sites);
+  sites_add(sites, body);
+  sites_add(sites, &description);
+  for (uint32_t i = before; i < sites_count(sites); i++)
+    REQUIRE(strlen(sites_at(sites, i)->file) + strlen(sites_at(sites, i)->function) <=
+            2 * body->size);
+  bytes_free(&description);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  struct bytes text = bytes_copy(data, size);
+  try_as_report(&text);
+  try_as_module(&text);
+  bytes_free(&text);
+  return 0;
+}
