@@ -23,6 +23,7 @@ race_symtest() {
 }
 race_no-solver() { race_symtest "$@" --without solver; }
 race_no-mutation() { race_symtest "$@" --without mutation; }
+race_no-recount() { race_symtest "$@" --without recount; }
 race_no-z3() { race_symtest "$@" --without z3; }
 race_z3-alone() { race_symtest "$@" --without jigsaw; }
 

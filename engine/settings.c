@@ -272,7 +272,7 @@ static void read_file(struct reader *reader) {
 }
 
 static void check_words(const struct settings *settings) {
-  static const char *const parts[] = {"solver", "jigsaw", "z3", "mutation", "snapshots"};
+  static const char *const parts[] = {"solver", "jigsaw", "z3", "mutation", "recount", "snapshots"};
   VEC_EACH (part, &settings->without) {
     size_t i = 0;
     while (i < COUNT_OF(parts) && strcasecmp(*part, parts[i]) != 0)

@@ -106,7 +106,7 @@ static void summarise(const struct export *export, struct bytes *text) {
 
 static void write_tests(struct study *study, struct export *export) {
   struct bytes text = {0}, advice = {0};
-  survey_take_baselines(study->workspace, &study->inputs);
+  survey_take_baselines(study->workspace, &study->inputs, MODE_CHECKED);
   export_choose(export,
                 &(struct bytes){(uint8_t *)study->suite.covered, study->suite.covered_count, 0});
   keep_units(export, &text);

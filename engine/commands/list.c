@@ -79,7 +79,7 @@ int command_list(const struct settings *settings) {
   struct study study;
   if (study_open(&study, settings) && study_discover(&study, &(strings_t){0}, NULL)) {
     leaders_choose(&study.inputs, study.workspace->settings->shard);
-    survey_take_baselines(study.workspace, &study.inputs);
+    survey_take_baselines(study.workspace, &study.inputs, MODE_CHECKED);
     study_describe(&study, &(suspects_t){0});
     print_roles(study.workspace);
     report_print_inputs(&study.results, stdout);

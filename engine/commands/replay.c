@@ -63,7 +63,7 @@ static void print_case(const struct stored_case *stored, const suspects_t *found
 
 /* Returns how many cases could be run. */
 static size_t replay_all(struct study *study) {
-  survey_take_baselines(study->workspace, &study->inputs);
+  survey_take_baselines(study->workspace, &study->inputs, MODE_CHECKED);
   struct replaying job = {study, xcalloc(study->stored.count, sizeof *job.found)};
   pool_for(study->workspace->pool, study->stored.count, replay_one, &job);
   suspects_t suspects = {0};

@@ -121,7 +121,7 @@ static void explore(struct study *study, suspects_t *suspects) {
   seeds_t candidates = sort_out_stored(study, &kept);
   *suspects = recheck_findings(study);
   struct exploration exploration =
-      search_run(workspace, &study->inputs, &candidates, &study->results);
+      search_run(workspace, &study->suite, &study->inputs, &candidates, &study->results);
   say("confirming findings and counting coverage");
   process_ignore_interrupts();
   choose_cases(study, &exploration, &candidates, &kept);
@@ -177,7 +177,7 @@ static double cpu_seconds(int who) {
 
 static void run_discovered(struct study *study) {
   leaders_choose(&study->inputs, study->workspace->settings->shard);
-  survey_take_baselines(study->workspace, &study->inputs);
+  survey_take_baselines(study->workspace, &study->inputs, MODE_COUNTED);
   size_t usable = 0;
   VEC_EACH (input, &study->inputs)
     usable += !(*input)->skip_reason;

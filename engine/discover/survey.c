@@ -10,8 +10,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* An input keeps three parked processes while there is room. Others are walked to in their turn. */
-enum { RESIDENT_BYTES = 12 << 20, MAX_RESIDENT_INPUTS = 2000, SPARE_DESCRIPTORS = 128 };
+/* An input keeps four parked processes while there is room. Others are walked to in their turn. */
+enum { RESIDENT_BYTES = 14 << 20, MAX_RESIDENT_INPUTS = 2000, SPARE_DESCRIPTORS = 128 };
 
 static char *describe_origin(const struct workspace *workspace, const struct offered *offered) {
   const char *path = workspace_shown_path(workspace, offered->file);
@@ -137,14 +137,14 @@ static pthread_mutex_t skipping = PTHREAD_MUTEX_INITIALIZER;
 void survey_visit(const struct workspace *workspace, struct input **inputs, size_t count,
                   enum mode mode, void (*visit)(struct input *input, void *context),
                   void *context) {
-  inputs_t late = {0};
+  inputs_t ready = {0};
   struct table awaited = {0};
   size_t remaining = 0;
   pthread_mutex_lock(&skipping);
   for (size_t i = 0; i < count; i++) {
     if (!input_leads(inputs[i])) continue;
-    if (inputs[i]->late)
-      VEC_PUSH(&late, inputs[i]);
+    if (inputs[i]->late || inputs[i]->origins[mode] >= 0)
+      VEC_PUSH(&ready, inputs[i]);
     else
       *table_at(&awaited, inputs[i]->key) = i + 1, remaining++;
   }
@@ -167,9 +167,9 @@ void survey_visit(const struct workspace *workspace, struct input **inputs, size
                                         : "it differs from one run of its test to the next");
   pthread_mutex_unlock(&skipping);
   if (walk) walk_end(walk);
-  VEC_EACH (input, &late)
+  VEC_EACH (input, &ready)
     visit(*input, context);
-  VEC_FREE(&late);
+  VEC_FREE(&ready);
   table_free(&awaited);
 }
 
@@ -243,10 +243,11 @@ static void heed_baselines(struct input *input) {
   if (checked->overflows_when_empty) input->shape.traits &= ~INPUT_SHRINKS;
 }
 
-void survey_take_baselines(const struct workspace *workspace, const inputs_t *inputs) {
+void survey_take_baselines(const struct workspace *workspace, const inputs_t *inputs,
+                           enum mode last) {
   struct table resident = choose_residents(workspace, inputs);
   VEC(struct baseline_walk) walks = {0};
-  for (int mode = MODE_CHECKED; mode >= 0; mode--) /* the slowest first */
+  for (int mode = last; mode >= 0; mode--) /* the slow ones first */
     for (size_t i = 0, size = 0; (size = survey_invocation_size(inputs, i)) > 0; i += size)
       VEC_PUSH(&walks, (struct baseline_walk){workspace, &resident, inputs->items + i, size, mode});
   pool_for(workspace->pool, walks.count, walk_for_baselines, walks.items);

@@ -10,12 +10,14 @@
 inputs_t survey_find_inputs(const struct workspace *workspace, const invocations_t *invocations,
                             const struct table *keys);
 
-/* Parks origins for the leaders and takes their baselines, in every mode but MODE_COUNTED. Skips
+/* Parks origins for the leaders and takes their baselines, in every mode up to `last`. Skips
  * those that do not behave the same each time. */
-void survey_take_baselines(const struct workspace *workspace, const inputs_t *inputs);
+void survey_take_baselines(const struct workspace *workspace, const inputs_t *inputs,
+                           enum mode last);
 
 /* Walks the program of `count` inputs, which must share it, and calls `visit` for each leader among
- * them with an origin parked. Skips those that it does not come to. */
+ * them with an origin parked. Skips those that it does not come to. One that has an origin
+ * already needs no walk. */
 void survey_visit(const struct workspace *workspace, struct input **inputs, size_t count,
                   enum mode mode, void (*visit)(struct input *input, void *context), void *context);
 

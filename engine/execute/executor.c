@@ -167,15 +167,16 @@ static void set_limits(struct executor *executor, const struct input *input, enu
   double cpu_ms =
       settings->run_timeout_s * 1e3 * slowness[mode] + (double)options.cost_limit * MS_PER_BRANCH;
   const struct baseline *baseline = &input->baselines[mode];
-  if (mode == MODE_PLAIN && baseline->known && !options.cost_limit)
-    cpu_ms = fmin(cpu_ms, (settings->runs ? REPEATABLE_CPU_ALLOWANCE_MS : CPU_ALLOWANCE_MS) +
-                              (double)CPU_FACTOR * baseline->wall_ms);
+  bool brisk = (mode == MODE_PLAIN || options.brisk) && baseline->known;
+  if (brisk && !options.cost_limit)
+    cpu_ms = fmin(
+        cpu_ms, slowness[mode] * (settings->runs ? REPEATABLE_CPU_ALLOWANCE_MS : CPU_ALLOWANCE_MS) +
+                    (double)CPU_FACTOR * baseline->wall_ms);
   if (options.cpu_limit_ms) cpu_ms = options.cpu_limit_ms;
   batch->flags = options.flags;
   batch->cost_limit = options.cost_limit ? options.cost_limit : executor_cost_limit(input, mode);
   batch->cpu_limit_ms = (uint32_t)fmin(cpu_ms, INT32_MAX);
-  double wait_ms = (mode == MODE_PLAIN && baseline->known ? WAIT_ALLOWANCE_MS : cpu_ms) +
-                   4.0 * baseline->wall_ms;
+  double wait_ms = (brisk ? WAIT_ALLOWANCE_MS : cpu_ms) + 4.0 * baseline->wall_ms;
   batch->wait_limit_ms = (uint32_t)fmin(wait_ms, INT32_MAX);
   batch->memory_limit_mb =
       (uint32_t)fmin((double)settings->run_memory_mb * (mode ? 2 : 1), INT32_MAX);
@@ -363,14 +364,14 @@ void executor_set_seen(struct executor *executor, const uint8_t *seen, size_t co
   memcpy(executor->control->seen, seen, count);
 }
 
-uint32_t executor_run_all(struct executor *executor, const struct input *input,
+uint32_t executor_run_all(struct executor *executor, const struct input *input, enum mode mode,
                           struct candidates *candidates, bool in_place, uint64_t budget) {
   if (!candidates->count) return 0;
-  struct server *server = server_for(executor, input, MODE_PLAIN);
+  struct server *server = server_for(executor, input, mode);
   struct batch *batch = &executor->control->batch;
-  struct run_options options = {.flags = in_place ? BATCH_IN_PLACE : 0};
-  set_limits(executor, input, MODE_PLAIN, options);
-  set_rules(executor, input, MODE_PLAIN, options);
+  struct run_options options = {.flags = in_place ? BATCH_IN_PLACE : 0, .brisk = true};
+  set_limits(executor, input, mode, options);
+  set_rules(executor, input, mode, options);
   batch->budget = budget;
   static_assert(sizeof batch->runs == sizeof candidates->runs, "the same layout");
   memcpy(batch->runs, candidates->runs, candidates->count * sizeof *batch->runs);
@@ -389,8 +390,8 @@ uint32_t executor_run_all(struct executor *executor, const struct input *input,
     forks += needs_fork || !in_place;
     if (!needs_fork) continue;
     struct bytes candidate = candidates_at(candidates, i);
-    server = server_for(executor, input, MODE_PLAIN);
-    set_limits(executor, input, MODE_PLAIN, (struct run_options){0});
+    server = server_for(executor, input, mode);
+    set_limits(executor, input, mode, (struct run_options){.brisk = true});
     put_one(batch, &candidate, candidates->runs[i].aim);
     run_batch(executor, server, 1, result);
     spent += FORK_COST +

@@ -25,8 +25,9 @@ struct run_options {
   uint32_t last_moment;  /* as in struct call_rules */
   uint64_t cost_limit;   /* in place of the input's own, and with time to match */
   uint32_t cpu_limit_ms; /* in place of the setting */
-  bool aim_faults;       /* of a traced run */
-  uint32_t node_limit;   /* the same */
+  bool brisk;          /* it ended in the plain mode, so give it little more time than that does */
+  bool aim_faults;     /* of a traced run */
+  uint32_t node_limit; /* the same */
 };
 
 /* A run of one candidate. The pointers hold until the executor's next run. */
@@ -73,7 +74,7 @@ void candidates_clear(struct candidates *candidates);
 /* Sets what the runs of later batches are novel against. They add to it. */
 void executor_set_seen(struct executor *executor, const uint8_t *seen, size_t count);
 
-/* Runs them in the plain mode and fills in their results, until their cost passes the budget; the
+/* Runs them, briskly, and fills in their results, until their cost passes the budget; the
  * rest are dropped from the count. Returns how many needed a fork. */
-uint32_t executor_run_all(struct executor *executor, const struct input *input,
+uint32_t executor_run_all(struct executor *executor, const struct input *input, enum mode mode,
                           struct candidates *candidates, bool in_place, uint64_t budget);

@@ -95,11 +95,13 @@ static bool is_shortcut(const struct corpus *corpus, struct input *input, const 
 static double absorb_find(struct corpus *corpus, struct stock *stock, struct find *find) {
   struct novelty novelty =
       knowledge_add_hits(&corpus->knowledge, find->hits.items, find->hits.count);
+  novelty.directions += find->recount_gain;
   bool shortcut = is_shortcut(corpus, stock->input, find);
   if (!novelty.directions && !novelty.counts && !shortcut && stock->entries.count) return 0;
   struct entry *entry = add_entry(corpus, stock, &find->bytes, find->cost);
   entry->promising = novelty.directions || shortcut;
   stock->promising += entry->promising;
+  entry->cheapest_at = find->recount_gain;
   entry->unchecked = find->unchecked;
   if (entry->unchecked && (novelty.directions || entry->cost < CHECK_BELOW_COST))
     VEC_PUSH(&stock->unchecked[entry->promising], entry);
@@ -127,7 +129,8 @@ void corpus_add_originals(struct corpus *corpus) {
     struct find find = {bytes_copy(input->original.data, input->original.size),
                         baseline->cost,
                         {baseline->hits.items, baseline->hits.count, 0},
-                        false};
+                        false,
+                        0};
     absorb_find(corpus, stock, &find);
     if (!stock->promising) stock->rank = ++stock->family->ordinary;
   }

@@ -7,20 +7,26 @@
 enum { CONTEXT_BYTES = 1 << 17 };
 
 struct knowledge knowledge_create(uint32_t site_count) {
-  return (struct knowledge){site_count, xcalloc(site_count, 1),
-                            xcalloc(site_count, sizeof(uint16_t)), xcalloc(CONTEXT_BYTES, 1)};
+  return (struct knowledge){site_count,
+                            xcalloc(site_count, 1),
+                            xcalloc(site_count, sizeof(uint16_t)),
+                            xcalloc(CONTEXT_BYTES, 1),
+                            {0}};
 }
 
 void knowledge_free(struct knowledge *knowledge) {
   free(knowledge->seen);
   free(knowledge->tries);
   free(knowledge->contexts);
+  bytes_free(&knowledge->covered);
 }
 
 void knowledge_copy(struct knowledge *copy, const struct knowledge *original) {
   memcpy(copy->seen, original->seen, original->site_count);
   memcpy(copy->tries, original->tries, original->site_count * sizeof *copy->tries);
   memcpy(copy->contexts, original->contexts, CONTEXT_BYTES);
+  copy->covered.size = 0;
+  bytes_append(&copy->covered, bytes_text(&original->covered), original->covered.size);
 }
 
 static void merge_bits(uint8_t *restrict into, const uint8_t *restrict from, size_t size) {
@@ -31,6 +37,7 @@ static void merge_bits(uint8_t *restrict into, const uint8_t *restrict from, siz
 void knowledge_merge(struct knowledge *into, const struct knowledge *from) {
   merge_bits(into->seen, from->seen, into->site_count);
   merge_bits(into->contexts, from->contexts, CONTEXT_BYTES);
+  merge_bits(into->covered.data, from->covered.data, into->covered.size);
   for (uint32_t i = 0; i < into->site_count; i++)
     if (from->tries[i] > into->tries[i]) into->tries[i] = from->tries[i];
 }

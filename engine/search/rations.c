@@ -5,8 +5,11 @@
 static const struct {
   int64_t at_start, one_part_in;
 } terms[CHORE_COUNT] = {
-    [CHORE_CHECK] = {200 * PRICE_CHECK, 10},     [CHORE_FAULT] = {200 * PRICE_CHECK, 12},
-    [CHORE_LEAKS] = {40 * PRICE_LEAK_CHECK, 16}, [CHORE_SLOW] = {1, 16},
+    [CHORE_CHECK] = {200 * PRICE_CHECK, 10},
+    [CHORE_FAULT] = {200 * PRICE_CHECK, 12},
+    [CHORE_LEAKS] = {40 * PRICE_LEAK_CHECK, 16},
+    [CHORE_SLOW] = {1, 16},
+    [CHORE_RECOUNT] = {1, 6},
     [CHORE_TRIM] = {2000 * PRICE_BATCH, 24},
 };
 

@@ -9,6 +9,7 @@ enum chore {
   CHORE_CHECK, /* running finds, and a sample of other candidates, under the sanitizers */
   CHORE_FAULT, /* the same for answers that aim at a fault */
   CHORE_LEAKS,
+  CHORE_RECOUNT,
   CHORE_SLOW, /* giving slow candidates wider limits */
   CHORE_TRIM,
   CHORE_COUNT

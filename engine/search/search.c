@@ -9,6 +9,7 @@
 #include "engine/search/obstacles.h"
 #include "engine/search/overruns.h"
 #include "engine/search/prices.h"
+#include "engine/search/recount.h"
 #include "engine/search/schedule.h"
 #include "report/report.h"
 
@@ -22,6 +23,7 @@ enum {
   MIN_TASK_RUNS = 8,
   RUN_PRICE_WHEN_COUNTED = 100000, /* with --runs, runs are what is scarce */
   LAST_CHECKS_SHARE = 20,          /* one part in this many of --time, on top of it */
+  RECOUNT_AFTER_RUNS = 1000,       /* until then, it is not worth starting more processes */
   MAX_SAMPLES = 200,
 };
 
@@ -117,6 +119,10 @@ static bool plan(struct search *search, struct flight *flight) {
   if (budget) search->promised_runs += task->max_runs;
   const struct stock *stock = flight->turn.stock;
   task->in_place = search->snapshots && stock->forks <= 16 + stock->runs_in_place * 3 / 4;
+  task->recounts = search->corpus->knowledge.covered.size &&
+                   task->input->runs >= RECOUNT_AFTER_RUNS &&
+                   task->input->origins[MODE_COUNTED] >= 0 &&
+                   outcome_is_normal(task->input->baselines[MODE_COUNTED].outcome);
   if (!budget) allow_for_slowness(task, stock->slowness);
   knowledge_copy(&task->knowledge, &search->corpus->knowledge);
   return true;
@@ -223,8 +229,9 @@ static void finish(struct search *search) {
   overruns_judge(search->workspace, &search->overruns, &search->exploration->suspects);
 }
 
-struct exploration search_run(const struct workspace *workspace, const inputs_t *inputs,
-                              const seeds_t *seeds, struct results *results) {
+struct exploration search_run(const struct workspace *workspace, const struct suite *suite,
+                              const inputs_t *inputs, const seeds_t *seeds,
+                              struct results *results) {
   const struct settings *settings = workspace->settings;
   struct exploration exploration = {0};
   uint32_t site_count = sites_count(workspace->sites[FLAVOUR_EXPLORED]);
@@ -241,6 +248,7 @@ struct exploration search_run(const struct workspace *workspace, const inputs_t 
                           .start = clock_seconds(),
                           .snapshots = !settings_list_has(&settings->without, "snapshots")};
   search.deadline = settings->runs ? INFINITY : search.start + settings->time_s;
+  search.corpus->knowledge.covered = recount_start(workspace, suite);
   corpus_add_originals(search.corpus);
   note_seeding(&search);
   search.intake = intake_create(settings, search.corpus, inputs, seeds);
@@ -251,6 +259,7 @@ struct exploration search_run(const struct workspace *workspace, const inputs_t 
   for (size_t i = 0; i < settings->jobs; i++) {
     trace_copy_free(&search.tools[i].trace);
     bytes_free(&search.tools[i].candidates.bytes);
+    bytes_free(&search.tools[i].recounted.bytes);
   }
   intake_destroy(search.intake, &results->warnings);
   schedule_free(&search.schedule);

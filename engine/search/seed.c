@@ -43,7 +43,8 @@ static void split(struct task *task, struct candidates *pieces) {
   uint8_t *nothing = xcalloc(task->knowledge.site_count, 1);
   executor_set_seen(executor, nothing, task->knowledge.site_count);
   free(nothing);
-  executor_run_all(executor, task->input, pieces, task->in_place, task->max_work / PRICE_BRANCH);
+  executor_run_all(executor, task->input, MODE_PLAIN, pieces, task->in_place,
+                   task->max_work / PRICE_BRANCH);
   task->stats.runs += pieces->count;
   for (uint32_t i = 0; i < pieces->count && clock_seconds() < task->deadline; i++) {
     piece = candidates_at(pieces, i);

@@ -6,6 +6,7 @@
 #include "common/process.h"
 #include "engine/judge/loops.h"
 #include "engine/search/prices.h"
+#include "engine/search/recount.h"
 
 enum {
   TRIM_ABOVE_BYTES = 1024,
@@ -19,7 +20,7 @@ bool task_has_room(const struct task *task) {
          clock_seconds() < task->deadline && !process_interrupted();
 }
 
-static void spend(struct task *task, enum chore chore, uint64_t work) {
+void task_spend(struct task *task, enum chore chore, uint64_t work) {
   task->work += work;
   task->rations.left[chore] -= (int64_t)work;
 }
@@ -30,8 +31,8 @@ void task_check(struct task *task, enum chore chore, const struct bytes *candida
   uint64_t searches = executor_leak_searches(executor);
   verdict_check(task->workspace, task->input, candidate,
                 find_leaks && rations_allow(&task->rations, CHORE_LEAKS), &task->suspects);
-  spend(task, CHORE_LEAKS, (executor_leak_searches(executor) - searches) * PRICE_LEAK_CHECK);
-  spend(task, chore, PRICE_CHECK + cost * PRICE_CHECKED_BRANCH);
+  task_spend(task, CHORE_LEAKS, (executor_leak_searches(executor) - searches) * PRICE_LEAK_CHECK);
+  task_spend(task, chore, PRICE_CHECK + cost * PRICE_CHECKED_BRANCH);
 }
 
 void task_check_backlog(struct task *task) {
@@ -61,9 +62,10 @@ static void trim(struct task *task, struct bytes *best, uint32_t site) {
       if (!input_fit(task->input, &shorter) || shorter.size != best->size - piece) continue;
       candidates_clear(one);
       candidates_add(one, &shorter, site);
-      uint32_t forks = executor_run_all(executor, task->input, one, task->in_place, UINT64_MAX);
-      spend(task, CHORE_TRIM,
-            forks * PRICE_FORK + 2 * PRICE_BATCH + price_of(task, one->results, shorter.size));
+      uint32_t forks =
+          executor_run_all(executor, task->input, MODE_PLAIN, one, task->in_place, UINT64_MAX);
+      task_spend(task, CHORE_TRIM,
+                 forks * PRICE_FORK + 2 * PRICE_BATCH + price_of(task, one->results, shorter.size));
       runs++;
       if (!one->results->arrived || !outcome_is_normal(one->results->outcome)) continue;
       best->size = 0;
@@ -83,7 +85,7 @@ static struct run verify(struct task *task, const struct bytes *candidate,
 static void keep_find(struct task *task, const struct bytes *candidate, const struct run *run,
                       bool unchecked) {
   struct find find = {
-      bytes_copy(candidate->data, candidate->size), run->result.cost, {0}, unchecked};
+      bytes_copy(candidate->data, candidate->size), run->result.cost, {0}, unchecked, 0};
   VEC_RESERVE(&find.hits, run->hit_count + 1);
   find.hits.count = run->hit_count;
   if (run->hit_count) memcpy(find.hits.items, run->hits, run->hit_count * sizeof *run->hits);
@@ -115,6 +117,7 @@ static struct run verify(struct task *task, const struct bytes *candidate,
       novelty.directions || (novelty.counts && run.result.cost < CHECK_BELOW_COST);
   bool checks_now = deserves_check && rations_allow(&task->rations, CHORE_CHECK);
   keep_find(task, candidate, &run, !checks_now);
+  if (task->recounts) recount_one(task, candidate);
   if (checks_now) task_check(task, CHORE_CHECK, candidate, run.result.cost, novelty.directions);
   if (!must_keep && novelty.directions && candidate->size > TRIM_ABOVE_BYTES &&
       rations_allow(&task->rations, CHORE_TRIM))
@@ -151,10 +154,16 @@ static void look_into(struct task *task, const struct bytes *candidate, struct r
   }
 }
 
+static void keep_recounted(struct task *task, const struct bytes *candidate, uint32_t gain) {
+  size_t count = task->finds.count;
+  task_keep(task, candidate);
+  if (task->finds.count > count) task->finds.items[count].recount_gain = gain;
+}
+
 void task_run_candidates(struct task *task, struct candidates *candidates) {
   struct executor *executor = workspace_executor(task->workspace);
   executor_set_seen(executor, task->knowledge.seen, task->knowledge.site_count);
-  uint32_t forks = executor_run_all(executor, task->input, candidates, task->in_place,
+  uint32_t forks = executor_run_all(executor, task->input, MODE_PLAIN, candidates, task->in_place,
                                     task->max_work / PRICE_BRANCH);
   task->forks += forks;
   task->stats.runs += candidates->count;
@@ -164,6 +173,9 @@ void task_run_candidates(struct task *task, struct candidates *candidates) {
     task->work += price_of(task, &candidates->results[i], candidate.size);
     if (clock_seconds() < task->deadline + 1) look_into(task, &candidate, candidates->results[i]);
   }
+  if (task->recounts && rations_allow(&task->rations, CHORE_RECOUNT) &&
+      clock_seconds() < task->deadline)
+    recount_all(task, candidates, keep_recounted);
 }
 
 void task_keep(struct task *task, const struct bytes *candidate) {

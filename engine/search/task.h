@@ -52,6 +52,7 @@ struct find {
   uint64_t cost;
   VEC(struct hit) hits;
   bool unchecked;
+  uint32_t recount_gain; /* if that alone makes it new; see recount.h */
 };
 
 /* A candidate that passed even a wider limit on time or memory. */
@@ -77,7 +78,7 @@ enum task_kind {
 /* What a thread keeps from one task to the next, to save allocating it. */
 struct task_tools {
   struct trace_copy trace;
-  struct candidates candidates;
+  struct candidates candidates, recounted;
 };
 
 struct task {
@@ -94,7 +95,7 @@ struct task {
   uint64_t max_runs, max_work;
   struct rations rations;
   double deadline;
-  bool in_place;
+  bool in_place, recounts;
   struct parent {
     struct entry *entry;
     fields_t fields; /* a view of the entry's, as they were */
@@ -137,6 +138,8 @@ bool task_wants_original(const struct input *input);
 /* For those three: */
 
 bool task_has_room(const struct task *task);
+
+void task_spend(struct task *task, enum chore chore, uint64_t work);
 
 /* Runs the thread's candidates, and looks into each that is new or faulty. Leaves their results. */
 void task_run_candidates(struct task *task, struct candidates *candidates);
