@@ -81,6 +81,7 @@ lane() {
 
 prepare_targets "$prefix" "${targets[@]}"
 rm -rf taken && mkdir taken
+rm -rf ./*/races
 for core in $(list_cores); do lane & done
 wait_for_all
 

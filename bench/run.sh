@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Usage: bench/run.sh [tracing|solver|build|arrival|diff|race]...
-# Builds symtest into build-test and prints those benchmarks; by default the first four, which take
-# a few minutes. Every figure is a ratio or a share from within one run. Use an idle machine.
+# Usage: bench/run.sh [NAME...]
+# Builds symtest into build-test and prints these benchmarks, or all; docs/performance.md lists them.
+# Every figure is a ratio or a share from within one run. Use an idle machine.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scripts/packages.sh all
@@ -10,14 +10,20 @@ cmake -B "$build" -G Ninja --log-level=WARNING -DSYMTEST_TESTS=ON >&2
 cmake --build "$build" | tail -n 1 >&2
 llvm_bin=$("$(sed -n 's/^SYMTEST_LLVM_CONFIG_[0-9]*:FILEPATH=//p' "$build/CMakeCache.txt" | tail -n 1)" --bindir)
 
-[ $# -gt 0 ] || set -- tracing solver build arrival
+# They share the targets that they build.
+export WORK=$build/bench-work
+rm -rf "$WORK"
+[ $# -gt 0 ] || set -- tracing solver speed arrival build diff race parts limits self
 for name in "$@"; do
   printf '\n== %s\n' "$name"
   case $name in
-  tracing) bench/tracing.sh "$build" "$llvm_bin" ;;
-  solver | diff) "bench/$name.sh" "$build" ;;
-  build | race) "bench/$name.sh" "$build/stage" "$llvm_bin" ;;
-  arrival) bench/arrival.sh "$build/stage" ;;
+  tracing | solver) "bench/$name.sh" "$build" "$llvm_bin" ;;
+  diff) bench/diff.sh "$build" ;;
+  arrival | build | limits | race | self | speed) "bench/$name.sh" "$build/stage" "$llvm_bin" ;;
+  parts)
+    TOOLS="symtest no-solver no-mutation z3-alone no-z3 no-recount" LIMIT=${LIMIT:-15} \
+      bench/race.sh "$build/stage" "$llvm_bin"
+    ;;
   *)
     echo "$0: there is no benchmark named $name" >&2
     exit 2

@@ -21,7 +21,8 @@ enter_work() {
 
 list_cores() { python3 -c 'import os; print(*os.sched_getaffinity(0))'; }
 
-# Fails if a background job does.
+# Each fails if a background job does.
+wait_for_a_core() { [ "$(jobs -pr | wc -l)" -lt "$(nproc)" ] || wait -n; }
 wait_for_all() {
   local job
   for job in $(jobs -p); do wait "$job"; done
@@ -124,8 +125,9 @@ prepare_targets() {
   for name; do
     make_seeds "$name"
     for tool in symtest afl libfuzzer gcov; do
-      [ -e "$name/$tool/program" ] || build_target "$name" $tool "$prefix" &
-      [ "$(jobs -pr | wc -l)" -lt "$(nproc)" ] || wait -n
+      [ ! -e "$name/$tool/program" ] || continue
+      wait_for_a_core
+      build_target "$name" $tool "$prefix" &
     done
   done
   wait_for_all

@@ -11,11 +11,12 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 
-# dpkg-shlibdeps finds the libraries. These are the programs that we run, and the sanitizers.
+# dpkg-shlibdeps finds the libraries, but for LLVM's, which it reaches by a link. The rest
+# are the programs that we run, and the sanitizers.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS "${SYMTEST_STAGE}/lib/symsan")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "clang-${SYMTEST_LLVM}, llvm-${SYMTEST_LLVM}, libclang-rt-${SYMTEST_LLVM}-dev, gcovr")
+    "clang-${SYMTEST_LLVM}, libllvm${SYMTEST_LLVM}, llvm-${SYMTEST_LLVM}, libclang-rt-${SYMTEST_LLVM}-dev, gcovr")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake (>= 3.19), make, git")
 
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION share/doc/symtest RENAME copyright)

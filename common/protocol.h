@@ -133,7 +133,7 @@ enum batch_flag {
   BATCH_FIND_LEAKS = 8,
   BATCH_ABORT_AT_LIMIT = 16, /* past a limit, abort instead of being killed, to show the stack */
   BATCH_KEEP_DETAILS = 32,   /* fill in `details`; not in place */
-  BATCH_LIST_HOT = 64, /* past the limit on cost, list as hits the sites with a real share of it */
+  BATCH_LIST_HOT = 64, /* if it is too slow, list as hits the sites with a real share of its cost */
 };
 
 enum { BATCH_MAX_RUNS = 512, BATCH_MAX_BYTES = INPUT_MAX_BYTES + (1 << 16), BATCH_PADDING = 8 };

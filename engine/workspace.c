@@ -70,6 +70,17 @@ char *workspace_prepare_runs(struct workspace *workspace) {
   return NULL;
 }
 
+char *workspace_check_room(const struct workspace *workspace) {
+  static const char block[1 << 14];
+  char *path = path_absolute(workspace->scratch, "room"), *error = NULL;
+  if (!file_write(path, block, sizeof block))
+    error = xformat("cannot write in %s: %s. Make room there, or give another --out",
+                    workspace->out, strerror(errno));
+  unlink(path);
+  free(path);
+  return error;
+}
+
 struct executor *workspace_executor(const struct workspace *workspace) {
   return workspace->executors[pool_thread()];
 }

@@ -27,6 +27,10 @@ struct workspace *workspace_open(const struct settings *settings);
 /* Makes ready to run changed inputs. Returns null, or why that is not possible here. */
 char *workspace_prepare_runs(struct workspace *workspace);
 
+/* Test processes and gcov say nothing when the disk is full, and their data is then incomplete.
+ * Call this before believing it. Returns null or a message. */
+char *workspace_check_room(const struct workspace *workspace);
+
 /* The calling thread's executor. */
 struct executor *workspace_executor(const struct workspace *workspace);
 

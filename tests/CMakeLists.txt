@@ -1,10 +1,13 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
+add_custom_target(unit-tests)
+
 # A cmocka program: symtest_unit_test(NAME SOURCES file... LIBRARIES target...).
 function(symtest_unit_test name)
   cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(test-${name} ${arg_SOURCES})
   target_link_libraries(test-${name} PRIVATE ${arg_LIBRARIES} common PkgConfig::cmocka)
+  add_dependencies(unit-tests test-${name})
   add_test(NAME ${name} COMMAND test-${name})
   set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300)
 endfunction()
@@ -23,7 +26,7 @@ endfunction()
 # One call of a function in such a script: symtest_script_test(NAME SCRIPT FUNCTION ARGUMENT...).
 function(symtest_script_test name script)
   add_test(NAME ${name} COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/${script}" ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT
     "PREFIX=${SYMTEST_STAGE};BUILD=${PROJECT_BINARY_DIR};LLVM_BIN=${LLVM_BINDIR}")
 endfunction()
 

@@ -12,6 +12,11 @@ fail() {
   exit 1
 }
 
+skip() {
+  printf 'SKIPPED: %s\n' "$*"
+  exit 77
+}
+
 # expect_status STATUS COMMAND...: runs it, with both outputs in $WORK/output.
 expect_status() {
   local wanted=$1 status=0

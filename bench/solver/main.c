@@ -1,8 +1,8 @@
-/* Usage: bench-solver PROGRAM PRELOAD TRACE CORPUS...
+/* Usage: bench-solver z3|search PROGRAM PRELOAD TRACE CORPUS
  *
- * Measures the solver on the queries that PROGRAM gives for each file of the corpora. Every row
- * starts a new solver, so preparing and compiling count. Times are CPU time, but for the threads.
- */
+ * Measures the solver on the queries that PROGRAM gives for each file of the corpus: against Z3, or
+ * with more lanes and threads against fewer. It prints lines of JSON. Every row starts a new
+ * solver, so preparing and compiling count. Times are CPU time, but for the threads. */
 #include "bench/solver/baseline.h"
 #include "bench/solver/record.h"
 #include "common/process.h"
@@ -11,14 +11,15 @@
 #include "jigsaw/stages.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
-enum { SEED = 1, REPEATS = 5, SEARCHES = 100, SEARCH_EFFORT = 3 };
+enum { SEED = 1, SEARCHES = 100, SEARCH_EFFORT = 3 };
 
 /* The statuses of all queries of one mode, in order. */
 struct outcome {
   VEC(enum answer_status) statuses;
-  size_t solved, refuted;
+  size_t solved;
   double seconds;
 };
 
@@ -49,20 +50,12 @@ static struct outcome measure(const struct workload *workload, enum mode mode, b
     for (size_t i = 0; i < recording->queries[mode].count; i++) {
       VEC_PUSH(&outcome.statuses, answers[i].status);
       outcome.solved += answers[i].status == ANSWER_SOLVED;
-      outcome.refuted += answers[i].status == ANSWER_UNSATISFIABLE;
     }
     free(answers);
   }
   jigsaw_destroy(solver);
   outcome.seconds += cpu_seconds();
   return outcome;
-}
-
-static double print_outcome(const char *name, const struct outcome *outcome) {
-  double rate = (double)outcome->solved / outcome->seconds;
-  printf("  %-18s %7zu solved %7zu refuted %8.3f s %9.0f solved a second\n", name, outcome->solved,
-         outcome->refuted, outcome->seconds, rate);
-  return rate;
 }
 
 static void compare_with_z3(const struct workload *workload, enum mode mode) {
@@ -73,11 +66,10 @@ static void compare_with_z3(const struct workload *workload, enum mode mode) {
     both += ours == ANSWER_SOLVED && theirs == ANSWER_SOLVED;
     disagreements += ours != theirs && ours != ANSWER_UNKNOWN && theirs != ANSWER_UNKNOWN;
   }
-  printf("%s: %zu queries\n", mode == MODE_NESTED ? "Nested" : "Last branch", z3.statuses.count);
-  double ratio = print_outcome("chain without Z3", &chain);
-  ratio /= print_outcome("Z3 alone", &z3);
-  printf("  %.1f times Z3; %.1f%% of what Z3 solved is solved without it\n", ratio,
-         100.0 * (double)both / (double)z3.solved);
+  printf("{\"row\": \"%s\", \"inputs\": %zu, \"queries\": %zu, \"solved\": %zu, \"seconds\": %f, "
+         "\"z3_solved\": %zu, \"z3_seconds\": %f, \"both\": %zu}\n",
+         mode == MODE_NESTED ? "Nested" : "Last branch", workload->recordings.count,
+         z3.statuses.count, chain.solved, chain.seconds, z3.solved, z3.seconds, both);
   if (disagreements) die("the chain and Z3 contradict each other on %zu queries", disagreements);
   VEC_FREE(&chain.statuses);
   VEC_FREE(&z3.statuses);
@@ -106,7 +98,7 @@ static void time_search(struct searching *searching) {
 }
 
 /* On the first queries that inversion leaves to the search. */
-static double search_rate(const struct workload *workload, enum instruction_set set) {
+static void measure_lanes(const struct workload *workload, enum instruction_set set) {
   struct jit *jit = jit_create(set, JIT_ALWAYS), *none = jit_create(set, JIT_NEVER);
   struct searching searching = {.chain = chain_create(jit)};
   struct chain *scout = chain_create(none);
@@ -128,16 +120,8 @@ static double search_rate(const struct workload *workload, enum instruction_set 
   chain_destroy(searching.chain);
   jit_destroy(jit);
   jit_destroy(none);
-  double rate = searching.candidates / searching.seconds;
-  printf("  %-18s %7.1f million candidates a second, in %u searches\n", instruction_set_name(set),
-         rate / 1e6, searching.searches);
-  return rate;
-}
-
-static void compare_lanes(const struct workload *workload) {
-  printf("Compiled code inside the search\n");
-  double scalar = search_rate(workload, SET_SCALAR);
-  printf("  %.1f times scalar\n", search_rate(workload, instruction_set_detect()) / scalar);
+  printf("{\"row\": \"lanes\", \"set\": \"%s\", \"candidates\": %.0f, \"seconds\": %f}\n",
+         instruction_set_name(set), searching.candidates, searching.seconds);
 }
 
 struct threading {
@@ -148,8 +132,7 @@ struct threading {
 static void solve_recording(void *context, size_t index) {
   const struct threading *threading = context;
   const struct workload *workload = threading->workload;
-  const struct recording *recording =
-      &workload->recordings.items[index % workload->recordings.count];
+  const struct recording *recording = &workload->recordings.items[index];
   struct answer *answers = xcalloc(recording->queries[MODE_NESTED].count, sizeof *answers);
   solve(threading->solver, recording, MODE_NESTED, answers);
   free(answers);
@@ -159,32 +142,29 @@ static double wall_seconds(const struct workload *workload, unsigned threads) {
   struct pool *pool = pool_create(threads);
   struct threading threading = {workload, jigsaw_create(pool)};
   double start = clock_seconds();
-  pool_for(pool, REPEATS * workload->recordings.count, solve_recording, &threading);
+  pool_for(pool, workload->recordings.count, solve_recording, &threading);
   double seconds = clock_seconds() - start;
   jigsaw_destroy(threading.solver);
   pool_destroy(pool);
   return seconds;
 }
 
-static void compare_threads(const struct workload *workload) {
-  double one = wall_seconds(workload, 1), two = wall_seconds(workload, 2);
-  printf("Nested queries %d times over, by the clock\n"
-         "  %.3f s on one thread, %.3f s on two: %.2f times\n",
-         REPEATS, one, two, one / two);
-}
-
 int main(int argc, char **argv) {
-  if (argc < 5) die("usage: bench-solver PROGRAM PRELOAD TRACE CORPUS...");
+  if (argc != 6) die("usage: bench-solver z3|search PROGRAM PRELOAD TRACE CORPUS");
   setvbuf(stdout, NULL, _IOLBF, 0);
   struct workload workload = {0};
-  for (int i = 4; i < argc; i++)
-    record_corpus(&workload, &(struct recorder){argv[1], argv[2], argv[3]}, argv[i]);
-  if (!workload.recordings.count) die("the corpora have no files");
-  printf("%zu inputs\n", workload.recordings.count);
-  for (enum mode mode = 0; mode < MODE_COUNT; mode++)
-    compare_with_z3(&workload, mode);
-  compare_lanes(&workload);
-  compare_threads(&workload);
+  record_corpus(&workload, &(struct recorder){argv[2], argv[3], argv[4]}, argv[5]);
+  if (!workload.recordings.count) die("%s has no files", argv[5]);
+  if (strcmp(argv[1], "z3") == 0) {
+    for (enum mode mode = 0; mode < MODE_COUNT; mode++)
+      compare_with_z3(&workload, mode);
+  } else {
+    measure_lanes(&workload, SET_SCALAR);
+    measure_lanes(&workload, instruction_set_detect());
+    for (unsigned threads = 1; threads <= 2; threads++)
+      printf("{\"row\": \"threads\", \"threads\": %u, \"seconds\": %f}\n", threads,
+             wall_seconds(&workload, threads));
+  }
   workload_free(&workload);
   return 0;
 }

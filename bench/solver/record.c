@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { NODE_LIMIT = 1 << 18, TIMEOUT_MS = 20000 };
+enum { NODE_LIMIT = 1 << 18, TIMEOUT_MS = 5000 };
 
 static void run(const struct recorder *recorder, char *path) {
   strings_t environment = {0};
@@ -19,11 +19,15 @@ static void run(const struct recorder *recorder, char *path) {
   strings_addf(&environment, "TRACE_INPUT=%s", path);
   strings_addf(&environment, "TRACE_OUTPUT=%s", recorder->trace);
   strings_addf(&environment, "TRACE_NODES=%d", NODE_LIMIT);
+  struct bytes output = {0};
   unlink(recorder->trace);
   if (process_run(&(struct command){.argv = (char *[]){recorder->program, path, NULL},
                                     .environment = environment.items,
+                                    .output = &output,
+                                    .errors = &output,
                                     .timeout_ms = TIMEOUT_MS}) == PROCESS_NOT_STARTED)
     die("cannot run %s: %s", recorder->program, strerror(errno));
+  bytes_free(&output);
   strings_free(&environment);
 }
 

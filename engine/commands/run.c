@@ -138,6 +138,11 @@ static void explore(struct study *study, suspects_t *suspects) {
 }
 
 static void count_coverage(struct study *study) {
+  char *no_room = workspace_check_room(study->workspace);
+  if (no_room) {
+    study_note(study, no_room);
+    return;
+  }
   const struct sites *sites = study->workspace->sites[FLAVOUR_COUNTED];
   char *cases = path_absolute(study->workspace->scratch, "cases");
   struct coverage_data data = {study->suite.coverage_directory, cases, {0}, {0}};

@@ -120,6 +120,8 @@ char *suite_run(struct workspace *workspace, const strings_t *command, const str
   struct ctest *ctest = NULL;
   char *error = command->count ? run_command(workspace, command, environment.items, results)
                                : ctest_run(workspace, only, environment.items, results, &ctest);
+  char *no_room = workspace_check_room(workspace);
+  if (no_room) free(error), error = no_room;
   if (!error && process_interrupted()) error = xstrdup("interrupted while the tests were running");
   if (!error) {
     recordings_t recordings = recording_read_invocations(records);

@@ -7,11 +7,13 @@
 
 #include <inttypes.h>
 #include <pthread.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 /* An input keeps four parked processes while there is room. Others are walked to in their turn. */
 enum { RESIDENT_BYTES = 14 << 20, MAX_RESIDENT_INPUTS = 2000, SPARE_DESCRIPTORS = 128 };
+enum { WAVE = 256 };
 
 static char *describe_origin(const struct workspace *workspace, const struct offered *offered) {
   const char *path = workspace_shown_path(workspace, offered->file);
@@ -62,15 +64,20 @@ struct search_for_inputs {
   const struct workspace *workspace;
   const invocations_t *invocations;
   const struct table *keys;
-  inputs_t *found; /* for each invocation */
+  inputs_t *found;    /* for each invocation */
+  size_t first, room; /* of the present wave, and for its inputs */
 };
+
+#define TOO_MANY "the tests have more inputs than --max-inputs"
 
 static void probe_invocation(void *context, size_t index) {
   const struct search_for_inputs *job = context;
+  index += job->first;
   const struct invocation *invocation = job->invocations->items[index];
   inputs_t *found = &job->found[index];
-  if (invocation->refusal) add_whole_program(invocation, invocation->refusal, found);
-  if (invocation->refusal || process_interrupted()) return;
+  const char *refusal = invocation->refusal ? invocation->refusal : job->room ? NULL : TOO_MANY;
+  if (refusal) add_whole_program(invocation, refusal, found);
+  if (refusal || process_interrupted()) return;
   struct executor *executor = workspace_executor(job->workspace);
   struct walk *walk = walk_start(job->workspace, invocation, MODE_TRACED);
   struct trace_copy trace = {0};
@@ -78,6 +85,10 @@ static void probe_invocation(void *context, size_t index) {
   for (const struct offered *offered = NULL; (offered = walk_next(walk));) {
     if (offered->key == KEY_START || !table_add(&seen, offered->key)) continue;
     if (job->keys && !table_get(job->keys, offered->key)) continue;
+    if (found->count == job->room) {
+      add_whole_program(invocation, TOO_MANY, found);
+      break;
+    }
     struct input *input = input_of_offer(job->workspace, invocation, offered);
     if (!input->skip_reason && !input->late) executor_serve(executor, walk, input, MODE_TRACED);
     bool is_input = input->skip_reason || probe_input(job->workspace, input, &trace);
@@ -95,18 +106,27 @@ static void probe_invocation(void *context, size_t index) {
 
 inputs_t survey_find_inputs(const struct workspace *workspace, const invocations_t *invocations,
                             const struct table *keys) {
-  struct search_for_inputs job = {workspace, invocations, keys,
-                                  xcalloc(invocations->count, sizeof *job.found)};
-  pool_for(workspace->pool, invocations->count, probe_invocation, &job);
+  struct search_for_inputs job = {workspace, invocations,
+                                  keys,      xcalloc(invocations->count, sizeof *job.found),
+                                  0,         workspace->settings->max_inputs};
   inputs_t inputs = {0};
   struct table ids = {0};
-  for (size_t i = 0; i < invocations->count; i++) {
-    VEC_EACH (input, &job.found[i]) {
-      while (!table_add(&ids, (*input)->id))
-        (*input)->id = hash_number(1, (*input)->id);
-      VEC_PUSH(&inputs, *input);
+  /* In waves, so that which inputs fit does not depend on which thread was faster. */
+  for (; job.first < invocations->count; job.first += WAVE) {
+    size_t count = MIN(WAVE, invocations->count - job.first);
+    pool_for(workspace->pool, count, probe_invocation, &job);
+    for (inputs_t *found = job.found + job.first; count--; found++) {
+      VEC_EACH (input, found) {
+        if (job.room)
+          job.room--;
+        else
+          input_skip(*input, TOO_MANY);
+        while (!table_add(&ids, (*input)->id))
+          (*input)->id = hash_number(1, (*input)->id);
+        VEC_PUSH(&inputs, *input);
+      }
+      VEC_FREE(found);
     }
-    VEC_FREE(&job.found[i]);
   }
   table_free(&ids);
   free(job.found);

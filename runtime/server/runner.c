@@ -20,7 +20,12 @@
 #include <time.h>
 #include <ucontext.h>
 
-enum { SIGNAL_STACK_BYTES = 1 << 18, COST_TICK_NS = 1000000, HOT_ONE_IN = 512 };
+enum {
+  SIGNAL_STACK_BYTES = 1 << 18,
+  COST_TICK_NS = 1000000,
+  HOT_ONE_IN = 512,
+  HOT_AT_LEAST = 1000
+};
 
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
 enum { FATAL_COUNT = sizeof fatal_signals / sizeof *fatal_signals };
@@ -89,8 +94,6 @@ void runner_prepare(struct control *control, struct input_shape shape, int repor
   trap_set_action(SIGCHLD, (struct kernel_sigaction){0}); /* or runners could not be waited for */
   take_fatal_signals();
   on_exit(on_exit_called, NULL);
-  void *volatile first = malloc(1); /* so that not every runner sets the heap up */
-  free(first);
   sources_prepare();
   modules_zero_counters();
 }
@@ -105,7 +108,12 @@ static void start_cost_timer(void) {
 }
 
 void runner_check_cost(void) {
-  if (runner.under_way && modules_cost() > runner.cost_limit) runner_finish(OUTCOME_TOO_SLOW, 0);
+  if (!runner.under_way) return;
+  /* A run that its server ends can list nothing. */
+  bool nearly_killed =
+      runner.flags & BATCH_LIST_HOT && raw_nanoseconds(CLOCK_PROCESS_CPUTIME_ID) >
+                                           runner.control->batch.cpu_limit_ms * UINT64_C(900000);
+  if (nearly_killed || modules_cost() > runner.cost_limit) runner_finish(OUTCOME_TOO_SLOW, 0);
 }
 
 static const struct candidate *begin_input(struct input_shape shape) {
@@ -204,9 +212,9 @@ void runner_finish(enum outcome outcome, int status) {
                               .met_last_file = has_met_last_file()};
   /* How far a slow run got depends on the timer, so it must leave no mark. */
   result.cost = modules_cost();
-  bool too_slow = result.cost > runner.cost_limit;
+  bool too_slow = outcome == OUTCOME_TOO_SLOW || result.cost > runner.cost_limit;
   if (too_slow && runner.flags & BATCH_LIST_HOT)
-    modules_list_hot(control, result.cost / HOT_ONE_IN);
+    modules_list_hot(control, HOT_AT_LEAST + result.cost / HOT_ONE_IN);
   if (too_slow)
     result = (struct run_result){.outcome = OUTCOME_TOO_SLOW, .cost = runner.cost_limit};
   else if (outcome != OUTCOME_NEEDS_FORK)

@@ -15,6 +15,7 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -75,6 +76,8 @@ void walker_start(int socket) {
   if (setup.traced && !tracer_init()) walker_fail("reserving shadow memory", errno);
   layers_start(&setup);
   confine_process(&setup);
+  void *volatile first = malloc(1); /* so that not every runner has to set the heap up */
+  free(first);
   runner_remember_handlers();
   modules_enable(number_module);
   boundary_enable();

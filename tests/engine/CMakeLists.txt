@@ -5,6 +5,6 @@ endforeach()
 add_executable(deny-call deny_call.c)
 target_link_libraries(deny-call PRIVATE PkgConfig::libseccomp)
 
-foreach(script confinement discovery example faults hostile settings storage)
+foreach(script confinement discovery example exchange faults hostile limits settings storage survival)
   symtest_script_tests(${script}.sh)
 endforeach()

@@ -34,8 +34,17 @@ configure() {
   make -C b >make.log
 }
 
+left_behind() {
+  find /proc/[0-9]*/cwd -maxdepth 0 -lname "$WORK*" -printf '%h/exe\n' 2>find.log |
+    xargs -r readlink | grep -E 'program|symtest|symbolizer' || true
+  find symtest-out -maxdepth 2 \( -name .scratch -o -name '*.tmp' \) -prune -print 2>find.log || true
+}
+
+# No process, scratch directory or half-written file. After a kill, they take a moment to go.
 expect_nothing_left() {
-  expect_equal "$(find /proc/[0-9]*/cwd -maxdepth 0 -lname "$WORK*" -printf '%h/exe\n' 2>find.log |
-    xargs -r readlink | grep -c program || true)" 0
-  [ ! -e symtest-out/.scratch ] || fail "the scratch directory is left"
+  for _ in {1..200}; do
+    [ -n "$(left_behind)" ] || return 0
+    sleep 0.05
+  done
+  fail "left behind: $(left_behind)"
 }

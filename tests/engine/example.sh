@@ -52,4 +52,30 @@ test_a_seed_repeats_a_run_exactly() {
   expect_equal "$(outcome --seed 5 --jobs 3)" "$(outcome --seed 5 --jobs 3)"
 }
 
+test_paths_may_have_spaces_quotes_and_accents() {
+  local project="$WORK/Zoë's café" out='the "out" é'
+  cp -r "$REPO/examples/checksum" "$project"
+  sed -i 's/reads_hello/"reads \\"héllo\\""/' "$project/CMakeLists.txt"
+  cmake -S "$project" -B "$project/b d" -DCMAKE_TOOLCHAIN_FILE="$PREFIX/share/symsan/symsan.cmake" >cmake.log
+  expect_status 2 make -C "$project/b d" symtest SYMTEST_RUNS=1500 SYMTEST_OUT="$out"
+  expect_json "$project/b d/$out/summary.json" '.exit == 1 and .findings[0].test == "reads \"héllo\""'
+  expect_status 1 sh -c "$(jq -r '.findings[0].replay' "$project/b d/$out/summary.json")"
+  expect_status 0 symtest export -C "$project/b d" --out "$out" "$project/tests/générés"
+}
+
+test_branches_that_the_optimiser_folds_away_are_kept() {
+  build folded -O2
+  explore 0 3000
+  expect_json $SUMMARY '.coverage.after.lines | .covered == .total'
+  rm -r symtest-out
+  explore 0 3000 --without recount
+  expect_json $SUMMARY '.coverage.after.lines | .covered < .total'
+}
+
+test_z3_alone_can_stand_in_for_the_other_stages() {
+  build magic
+  explore 1 100 --without jigsaw,mutation
+  expect_json $SUMMARY '.stats.solved | .z3 > 0 and .invert + .jigsaw == 0'
+}
+
 run_test "$@"

@@ -30,6 +30,11 @@ test_hang() {
   explore 0 100 --ignore hang
 }
 
+test_a_hang_is_placed_at_its_loop_and_not_where_the_time_goes() {
+  finds HANG_IN_CALLER hang --run-timeout 0.5
+  expect_json $SUMMARY '.findings[0].function == "main"'
+}
+
 test_leak() {
   finds LEAK leak
   explore 0 100 --ignore leak

@@ -16,32 +16,21 @@ await() {
   until grep -q "$1" run.log; do sleep 0.05; done
 }
 
-test_a_signal_ends_the_search_and_the_reports_are_written() {
+# stop_with SIGNAL
+stop_with() {
   build magic -DFIXED
   symtest run --time 10m -- ./program seed >run.log &
   local pid=$!
   await exploring
   expect_status 2 symtest run -- ./program seed
   expect_output "another symtest is using"
-  kill -TERM $pid
+  kill "-$1" $pid
   wait $pid
   expect_json $SUMMARY '.exit == 0 and .coverage.after.lines.covered > 0'
   expect_nothing_left
 }
 
-test_a_killed_run_leaves_its_cases_and_no_process() {
-  build magic
-  explore 1 200
-  local before pid
-  before=$(cat symtest-out/cases/* symtest-out/history.jsonl | sha256sum)
-  symtest run --time 10m -- ./program seed >run.log &
-  pid=$!
-  await exploring
-  kill -KILL $pid
-  wait $pid || true
-  expect_equal "$(cat symtest-out/cases/* symtest-out/history.jsonl | sha256sum)" "$before"
-  explore 1 1
-  expect_nothing_left
-}
+test_sigterm_ends_the_search_and_the_reports_are_written() { stop_with TERM; }
+test_ctrl_c_ends_the_search_and_the_reports_are_written() { stop_with INT; }
 
 run_test "$@"
