@@ -243,9 +243,9 @@ static char *next_line(char *line, int capacity, void *context) {
 static int read_key(void *context, const char *section, const char *key, const char *value) {
   (void)section;
   struct reader *reader = context;
-  char *where = xformat("%s:%d: %s", reader->path, reader->line, key), *text = xstrdup(value);
   const struct setting *setting = find(key);
   if (!setting) die_unknown(xformat("%s:%d: unknown key", reader->path, reader->line), "", key);
+  char *where = xformat("%s:%d: %s", reader->path, reader->line, key), *text = xstrdup(value);
   size_t size = strlen(text);
   bool quoted = size >= 2 && strchr("\"'", text[0]) && text[size - 1] == text[0];
   if (quoted) text[size - 1] = 0;

@@ -2,6 +2,10 @@ pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
 add_custom_target(unit-tests)
 
+# scripts/test.sh runs these with the build that users get, and all others under the sanitizers. They
+# install it, hold it to a cap on memory, deny it ptrace, or call the compiler hundreds of times.
+set(plain_tests "^(product|limits|autotools|cmake|obstacle.O2|survival.kills|confinement.it_works_where)")
+
 # A cmocka program: symtest_unit_test(NAME SOURCES file... LIBRARIES target...).
 function(symtest_unit_test name)
   cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
@@ -28,6 +32,9 @@ function(symtest_script_test name script)
   add_test(NAME ${name} COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/${script}" ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT
     "PREFIX=${SYMTEST_STAGE};BUILD=${PROJECT_BINARY_DIR};LLVM_BIN=${LLVM_BINDIR}")
+  if(name MATCHES "${plain_tests}")
+    set_tests_properties(${name} PROPERTIES LABELS plain)
+  endif()
 endfunction()
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

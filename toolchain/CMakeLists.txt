@@ -12,6 +12,7 @@ install(TARGETS symsan-fuzz symsan-unsanitized ARCHIVE DESTINATION lib/symsan)
 foreach(target symsan-twin symsan-fuzz symsan-unsanitized)
   target_compile_options(${target} PRIVATE -fno-sanitize=all -fno-lto -gdwarf-4)
   target_link_options(${target} PRIVATE -fno-sanitize=all)
+  set_target_properties(${target} PROPERTIES GUEST ON)
 endforeach()
 
 function(add_wrapper name is_cxx)

@@ -61,7 +61,7 @@ int main(int argc, char **argv) {
   char *clang = clang_find(WRAPPER_IS_CXX);
   struct call call = {clang, arguments_parse(argv + 1), .is_cxx = WRAPPER_IS_CXX};
   const arguments_t *arguments = &call.arguments;
-  if (is_ccache_trial(&call)) return 1;
+  if (is_ccache_trial(&call)) _exit(1);
 
   const struct argument *given = arguments_find(arguments, ARG_OUTPUT);
   const char *output = given ? given->value : "a.out", *input = survey_inputs(&call);

@@ -51,7 +51,7 @@ static const char *const path_calls[] = {
 #undef PATH_CALL
 };
 
-#define NOT_OWN SCMP_A5(SCMP_CMP_NE, OWN_CALL_MARK)
+#define NOT_OWN SCMP_A5(SCMP_CMP_NE, OWN_CALL_MARK, 0)
 #define INT_IS(argument, value) SCMP_CMP(argument, SCMP_CMP_MASKED_EQ, UINT32_MAX, value)
 
 /* Adds a rule for each of the calls named; `conditions` must all hold. */
@@ -111,7 +111,7 @@ static scmp_filter_ctx trap_filter(void) {
     else
       ADD_IF(filter, SCMP_ACT_TRAP, path_calls[i], NOT_OWN);
   }
-  ADD_IF(filter, SCMP_ACT_TRAP, "rt_sigaction rt_sigprocmask", NOT_OWN, SCMP_A1(SCMP_CMP_NE, 0));
+  ADD_IF(filter, SCMP_ACT_TRAP, "rt_sigaction rt_sigprocmask", NOT_OWN, SCMP_A1(SCMP_CMP_NE, 0, 0));
   ADD_IF(filter, SCMP_ACT_TRAP, "kill tgkill getrandom setsid setpgid execve exit_group", NOT_OWN);
   return filter;
 }
@@ -123,11 +123,11 @@ static scmp_filter_ctx in_place_filter(void) {
   add(filter, SCMP_ACT_ALLOW, "ioctl kill", NULL, 0);
   ADD_IF(filter, SCMP_ACT_ALLOW,
          "fcntl dup2 dup3 close_range memfd_create waitid mmap munmap mprotect",
-         SCMP_A5(SCMP_CMP_EQ, OWN_CALL_MARK));
+         SCMP_A5(SCMP_CMP_EQ, OWN_CALL_MARK, 0));
   static const int commands[] = {F_GETFD, F_SETFD, F_GETFL};
   for (size_t i = 0; i < COUNT_OF(commands); i++)
     ADD_IF(filter, SCMP_ACT_ALLOW, "fcntl", INT_IS(1, commands[i]));
-  ADD_IF(filter, SCMP_ACT_ALLOW, "close", SCMP_A0(SCMP_CMP_GT, 2));
+  ADD_IF(filter, SCMP_ACT_ALLOW, "close", SCMP_A0(SCMP_CMP_GT, 2, 0));
   return filter;
 }
 

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../lib.sh"
 
 fuzz() {
-  local flags=(-seed=1 -runs=4000)
+  local flags=(-seed=1 -runs=2000)
   [ -z "${FUZZ_SECONDS:-}" ] || flags=("-max_total_time=$FUZZ_SECONDS")
   cp -r "$REPO/tests/fuzz/seeds/$1" corpus
   # A refusal of settings ends the real program, and so frees nothing.

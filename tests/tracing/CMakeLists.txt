@@ -4,7 +4,7 @@ add_dependencies(trace-driver symsan-models symsan-pass)
 
 add_library(trace-predict STATIC predict.c)
 target_link_libraries(trace-predict PRIVATE common-guest)
-target_compile_options(trace-predict PRIVATE -fno-sanitize=all)
+set_target_properties(trace-predict PROPERTIES GUEST ON)
 
 function(probe_test name)
   symtest_script_test(tracing.${name} tracing.sh probes ${ARGN})
