@@ -115,16 +115,6 @@ static LLVMBasicBlockRef add_handover(const struct ir *ir, LLVMValueRef function
   return block;
 }
 
-static void mark_unlikely(const struct ir *ir, LLVMValueRef branch) {
-  const char *kind = "branch_weights";
-  LLVMMetadataRef fields[] = {LLVMMDStringInContext2(ir->context, kind, strlen(kind)),
-                              LLVMValueAsMetadata(ir_i32(ir, 1)),
-                              LLVMValueAsMetadata(ir_i32(ir, 2000))};
-  LLVMMetadataRef weights = LLVMMDNodeInContext2(ir->context, fields, COUNT_OF(fields));
-  LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(ir->context, "prof", strlen("prof")),
-                  LLVMMetadataAsValue(ir->context, weights));
-}
-
 /* Allocas are static only while they are in the entry block, so they move to the new one. */
 static void add_choice(const struct ir *ir, LLVMValueRef function, LLVMBasicBlockRef traced) {
   LLVMBasicBlockRef untraced = LLVMGetEntryBasicBlock(function);
@@ -140,7 +130,7 @@ static void add_choice(const struct ir *ir, LLVMValueRef function, LLVMBasicBloc
   VEC_FREE(&allocas);
   LLVMValueRef is_traced =
       LLVMBuildIsNotNull(ir->builder, ir_load(ir, ir->pointer, shadow_map_global(ir)), "");
-  mark_unlikely(ir, LLVMBuildCondBr(ir->builder, is_traced, traced, untraced));
+  ir_weigh_branch(ir, LLVMBuildCondBr(ir->builder, is_traced, traced, untraced), 1, 2000);
 }
 
 void clones_add(struct sites *sites, const functions_t *functions) {

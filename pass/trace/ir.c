@@ -144,3 +144,14 @@ void ir_position_at_head(const struct ir *ir, LLVMBasicBlockRef block) {
     first = LLVMGetNextInstruction(first);
   LLVMPositionBuilderBefore(ir->builder, first);
 }
+
+void ir_weigh_branch(const struct ir *ir, LLVMValueRef branch, uint32_t if_true,
+                     uint32_t if_false) {
+  const char *kind = "branch_weights";
+  LLVMMetadataRef fields[] = {LLVMMDStringInContext2(ir->context, kind, strlen(kind)),
+                              LLVMValueAsMetadata(ir_i32(ir, if_true)),
+                              LLVMValueAsMetadata(ir_i32(ir, if_false))};
+  LLVMMetadataRef weights = LLVMMDNodeInContext2(ir->context, fields, COUNT_OF(fields));
+  LLVMSetMetadata(branch, LLVMGetMDKindIDInContext(ir->context, "prof", strlen("prof")),
+                  LLVMMetadataAsValue(ir->context, weights));
+}

@@ -67,3 +67,6 @@ LLVMValueRef ir_first_after_phis(LLVMBasicBlockRef block);
 void ir_position_at_start(const struct ir *ir, LLVMBasicBlockRef block);
 /* Moves the builder past the block's phis, landing pad and allocas. */
 void ir_position_at_head(const struct ir *ir, LLVMBasicBlockRef block);
+
+/* Says how likely each way of a br is, which decides the layout of its blocks. */
+void ir_weigh_branch(const struct ir *ir, LLVMValueRef branch, uint32_t if_true, uint32_t if_false);

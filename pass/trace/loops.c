@@ -1,15 +1,17 @@
-/* Each direction inside a tight loop gets a variable, which is added to its counter on every way
- * out. A run that faults or is stopped within the loop loses the counts of that one stay.
+/* A tight loop keeps its counts in variables, and adds them to the counters on every way out. A run
+ * that faults or is stopped within the loop loses the counts of that one stay. One variable counts
+ * the turns, and one each direction that is not the last of its branch to stay in the loop. What
+ * enters a block must leave it, which gives all other counts.
  *
- *   loop: ...                              loop: %n = phi [0, %before], [%n1, %again]
- *         br %c, %again, %out       =>           ...
- *   again: counters[s]++; br %loop         again: %n1 = %n + 1; br %loop
- *   out:                                   out:   counters[s] += %n                            */
+ *   loop: ...                              loop: %n = 1 + phi [0, %before], [%n, %again]
+ *         br %c, %again, %out       =>           br %c, %again, %out
+ *   again: counters[s]++; br %loop         again: br %loop
+ *   out:                                   out:   counters[s] += %n - 1                        */
 #include "pass/trace/loops.h"
 
 #include "pass/trace/cfg.h"
 
-enum { MAX_BLOCKS = 12, MAX_INSTRUCTIONS = 48, MAX_VARIABLES = 5 };
+enum { MAX_BLOCKS = 12, MAX_INSTRUCTIONS = 48, MAX_VARIABLES = 5, LIKELY_WEIGHT = 16 };
 
 typedef VEC(uint32_t) positions_t;
 
@@ -23,6 +25,10 @@ struct graph {
 struct loop {
   uint32_t blocks[MAX_BLOCKS];
   unsigned count;
+  struct landing *landings[MAX_BLOCKS];
+  unsigned ways_on[MAX_BLOCKS]; /* a bit for each successor in the loop but the header */
+  unsigned variables;           /* a bit for each block that has one */
+  LLVMValueRef values[MAX_BLOCKS][MAX_BLOCKS]; /* of a block's variable, at the end of each block */
 };
 
 static LLVMValueRef terminator_at(const struct graph *graph, uint32_t position) {
@@ -69,7 +75,7 @@ static bool is_tight(const struct graph *graph, const struct loop *loop) {
 }
 
 static bool find_loop(const struct graph *graph, uint32_t header, struct loop *loop) {
-  *loop = (struct loop){{header}, 1};
+  *loop = (struct loop){.blocks = {header}, .count = 1};
   bool repeats = false;
   VEC_EACH (before, &graph->predecessors[header]) {
     if (*before < header) continue;
@@ -79,22 +85,9 @@ static bool find_loop(const struct graph *graph, uint32_t header, struct loop *l
   return repeats && is_tight(graph, loop);
 }
 
-static void add_on_leaving(const struct sites *sites, const struct graph *graph,
-                           const struct loop *loop, unsigned index, uint32_t site,
-                           LLVMValueRef count) {
-  LLVMValueRef terminator = terminator_at(graph, loop->blocks[index]);
-  for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
-    LLVMBasicBlockRef next = LLVMGetSuccessor(terminator, i);
-    if (index_in(loop, cfg_position(&graph->cfg, next)) >= 0) continue;
-    ir_position_at_head(sites->ir, next);
-    sites_add_to_counter(sites, site, count);
-  }
-}
-
-static void count_in_register(const struct sites *sites, const struct graph *graph,
-                              const struct loop *loop, const struct landing *landing) {
-  const struct ir *ir = sites->ir;
-  LLVMValueRef phis[MAX_BLOCKS] = {0}, at_end[MAX_BLOCKS] = {0};
+static void add_variable(const struct ir *ir, const struct graph *graph, struct loop *loop,
+                         unsigned counted) {
+  LLVMValueRef phis[MAX_BLOCKS] = {0}, *at_end = loop->values[counted];
   for (unsigned i = 0; i < loop->count; i++) {
     LLVMBasicBlockRef block = graph->cfg.blocks.items[loop->blocks[i]];
     const positions_t *before = &graph->predecessors[loop->blocks[i]];
@@ -102,9 +95,7 @@ static void count_in_register(const struct sites *sites, const struct graph *gra
     if (before->count > 1) phis[i] = LLVMBuildPhi(ir->builder, ir->i32, "");
     at_end[i] = phis[i] ? phis[i] : at_end[index_in(loop, before->items[0])];
     ir_position_at_head(ir, block);
-    if (block == landing->block)
-      at_end[i] = LLVMBuildAdd(ir->builder, at_end[i], ir_i32(ir, 1), "");
-    add_on_leaving(sites, graph, loop, i, landing->site, at_end[i]);
+    if (i == counted) at_end[i] = LLVMBuildAdd(ir->builder, at_end[i], ir_i32(ir, 1), "");
   }
   for (unsigned i = 0; i < loop->count; i++)
     VEC_EACH (before, &graph->predecessors[loop->blocks[i]]) {
@@ -112,6 +103,26 @@ static void count_in_register(const struct sites *sites, const struct graph *gra
       LLVMValueRef count = from < 0 ? ir_i32(ir, 0) : at_end[from];
       if (phis[i]) LLVMAddIncoming(phis[i], &count, &graph->cfg.blocks.items[*before], 1);
     }
+}
+
+/* Builds the additions for a stay that ends at the end of block `last`. */
+static void add_counts(const struct sites *sites, const struct loop *loop, unsigned last) {
+  LLVMBuilderRef builder = sites->ir->builder;
+  LLVMValueRef counts[MAX_BLOCKS] = {0};
+  for (unsigned i = 0; i < loop->count; i++)
+    if (loop->variables >> i & 1) counts[i] = loop->values[i][last];
+  for (unsigned i = 0; i < loop->count; i++) {
+    if (loop->landings[i]) sites_add_to_counter(sites, loop->landings[i]->site, counts[i]);
+    unsigned others = loop->ways_on[i] & ~loop->variables;
+    if (!others) continue;
+    LLVMValueRef rest =
+        i == last ? LLVMBuildSub(builder, counts[i], ir_i32(sites->ir, 1), "") : counts[i];
+    for (unsigned j = 0; j < loop->count; j++)
+      if ((loop->ways_on[i] & loop->variables) >> j & 1)
+        rest = LLVMBuildSub(builder, rest, counts[j], "");
+    LLVMValueRef *next = &counts[__builtin_ctz(others)];
+    *next = *next ? LLVMBuildAdd(builder, *next, rest, "") : rest;
+  }
 }
 
 /* False if some block cannot be reached, as a phi would need a value for it too. */
@@ -125,16 +136,63 @@ static bool find_predecessors(struct graph *graph, LLVMValueRef function) {
   return graph->cfg.blocks.count == LLVMCountBasicBlocks(function);
 }
 
-static void count_loop(const struct sites *sites, const struct graph *graph,
-                       const struct loop *loop, const struct table *landings) {
-  unsigned variables = 0;
-  for (unsigned i = 0; i < loop->count && variables < MAX_VARIABLES; i++) {
-    struct landing *landing =
+/* A guess: values seldom equal a given one. That is the default of a switch, too. */
+static unsigned likely_successor(LLVMValueRef terminator) {
+  if (!LLVMIsABranchInst(terminator) || LLVMGetNumSuccessors(terminator) < 2) return 0;
+  LLVMValueRef condition = LLVMGetCondition(terminator);
+  return LLVMIsAICmpInst(condition) && LLVMGetICmpPredicate(condition) == LLVMIntEQ;
+}
+
+/* False if it would take too many, or if a branch in the loop has no counters. */
+static bool choose_variables(const struct graph *graph, struct loop *loop) {
+  loop->variables = 1;
+  for (unsigned i = 0; i < loop->count; i++) {
+    LLVMValueRef terminator = terminator_at(graph, loop->blocks[i]);
+    unsigned count = LLVMGetNumSuccessors(terminator), ways = 0, spared = 0;
+    for (unsigned j = 0; j < count; j++) {
+      int next = index_in(loop, cfg_position(&graph->cfg, LLVMGetSuccessor(terminator, j)));
+      if (next < 0) continue;
+      if (count > 1 && !loop->landings[next]) return false;
+      ways |= 1U << next;
+      if (!spared || j == likely_successor(terminator)) spared = 1U << next;
+    }
+    loop->ways_on[i] = ways & ~1U;
+    loop->variables |= ways & ~spared;
+  }
+  return __builtin_popcount(loop->variables) <= MAX_VARIABLES;
+}
+
+/* A block that only counts would otherwise be laid out in the way, at a jump for each turn. */
+static void move_variables_aside(const struct ir *ir, const struct graph *graph,
+                                 const struct loop *loop, unsigned index) {
+  LLVMValueRef branch = terminator_at(graph, loop->blocks[index]);
+  if (!LLVMIsABranchInst(branch) || !(loop->ways_on[index] & loop->variables)) return;
+  unsigned likely = likely_successor(branch);
+  LLVMBasicBlockRef other = LLVMGetSuccessor(branch, !likely);
+  if (LLVMGetFirstInstruction(other) == LLVMGetBasicBlockTerminator(other))
+    ir_weigh_branch(ir, branch, likely ? 1 : LIKELY_WEIGHT, likely ? LIKELY_WEIGHT : 1);
+}
+
+static void count_loop(const struct sites *sites, const struct graph *graph, struct loop *loop,
+                       const struct table *landings) {
+  for (unsigned i = 0; i < loop->count; i++)
+    loop->landings[i] =
         (struct landing *)table_get(landings, ir_key(graph->cfg.blocks.items[loop->blocks[i]]));
-    if (!landing) continue;
-    count_in_register(sites, graph, loop, landing);
-    landing->is_counted = true;
-    variables++;
+  if (!choose_variables(graph, loop)) return;
+  for (unsigned i = 0; i < loop->count; i++)
+    move_variables_aside(sites->ir, graph, loop, i);
+  for (unsigned i = 0; i < loop->count; i++) {
+    if (loop->variables >> i & 1) add_variable(sites->ir, graph, loop, i);
+    if (loop->landings[i]) loop->landings[i]->is_counted = true;
+  }
+  for (unsigned i = 0; i < loop->count; i++) {
+    LLVMValueRef terminator = terminator_at(graph, loop->blocks[i]);
+    for (unsigned j = 0; j < LLVMGetNumSuccessors(terminator); j++) {
+      LLVMBasicBlockRef next = LLVMGetSuccessor(terminator, j);
+      if (index_in(loop, cfg_position(&graph->cfg, next)) >= 0) continue;
+      ir_position_at_head(sites->ir, next);
+      add_counts(sites, loop, i);
+    }
   }
 }
 

@@ -67,13 +67,13 @@ EXPORTED void __symsan_switch(uint32_t site, label_t label, uint64_t bits, uint3
       record_branch(kind, site + direction, lies_in(value, span));
   }
   if (!taken) return;
-  struct term stays = lies_in(value, chosen);
   bool has_default = all.first->direction != 0;
   if (has_default && chosen.first == all.first && chosen.end == all.end) {
-    if (record_wanted(BRANCH_IF, site)) record_branch(BRANCH_IF, site, stays);
+    if (record_wanted(BRANCH_IF, site)) record_branch(BRANCH_IF, site, lies_in(value, chosen));
     return;
   }
   if (has_default && record_wanted(BRANCH_OPTION, site))
     record_branch(BRANCH_OPTION, site, lies_in(value, all));
-  record_condition(stays); /* leaving this case leads to no direction in particular */
+  uint32_t here = __symsan_thread.site; /* leaving this case leads to no direction in particular */
+  if (record_wanted(BRANCH_IF, here)) record_branch(BRANCH_IF, here, lies_in(value, chosen));
 }

@@ -4,30 +4,12 @@
 #include "runtime/boundary/boundary.h"
 
 enum {
-  USAGE_SLOTS = 1 << 18, /* sites that are this far apart share a budget */
-  MAX_TARGETS = 64,      /* of a table of pointers, for which each entry is an option */
+  MAX_TARGETS = 64, /* of a table of pointers, for which each entry is an option */
 };
 
-/* The path's conditions are kept longest, since an answer that ignores one may go astray. */
-static const uint32_t records_before_backing_off[BRANCH_KIND_COUNT] = {
-    [BRANCH_IF] = 512, [BRANCH_OPTION] = 64, [BRANCH_FAULT] = 32, [BRANCH_VALUE] = 512};
-
-static struct site_usage *usage;
-
 bool record_init(void) {
-  usage = reserve_pages(USAGE_SLOTS * sizeof *usage);
-  return usage != NULL;
-}
-
-struct site_usage *site_usage(uint32_t site) { return &usage[site % USAGE_SLOTS]; }
-
-/* Up to the limit it is records that count. Then it is attempts, of which four pass each time that
- * their number doubles. */
-bool record_wanted(enum branch_kind kind, uint32_t site) {
-  uint32_t *count = &site_usage(site)->records[kind];
-  if (*count < records_before_backing_off[kind]) return true;
-  ++*count;
-  return (*count & width_mask(bit_length(*count >> 3))) == 0;
+  tracer.usage = reserve_pages(USAGE_SLOTS * sizeof *tracer.usage);
+  return tracer.usage != NULL;
 }
 
 /* What test code branches on does not hide the library's branch on the same thing. */

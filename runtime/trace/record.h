@@ -13,10 +13,27 @@ struct site_usage {
 };
 
 bool record_init(void);
-struct site_usage *site_usage(uint32_t site);
 
-/* Whether it is worth building a term to record. Ask once for each record. */
-bool record_wanted(enum branch_kind kind, uint32_t site) SHARED(record_wanted);
+enum { USAGE_SLOTS = 1 << 18 }; /* sites that are this far apart share a budget */
+
+/* The path's conditions are kept longest, since an answer that ignores one may go astray. */
+static const uint32_t records_before_backing_off[BRANCH_KIND_COUNT] = {
+    [BRANCH_IF] = 512, [BRANCH_OPTION] = 64, [BRANCH_FAULT] = 32, [BRANCH_VALUE] = 512};
+
+static inline struct site_usage *site_usage(uint32_t site) {
+  return &tracer.usage[site % USAGE_SLOTS];
+}
+
+/* Whether it is worth building a term to record. Ask once for each record.
+ * Up to the limit it is records that count. Then it is attempts, of which four pass each time that
+ * their number doubles. */
+static inline bool record_wanted(enum branch_kind kind, uint32_t site) {
+  uint32_t *count = &site_usage(site)->records[kind];
+  if (*count < records_before_backing_off[kind]) return true;
+  ++*count;
+  return (*count & width_mask(bit_length(*count >> 3))) == 0;
+}
+
 /* Records the term, if it has a label. */
 void record_branch(enum branch_kind kind, uint32_t site, struct term term) SHARED(record_branch);
 

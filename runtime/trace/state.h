@@ -13,6 +13,7 @@ enum { PAGE = 4096 };
 struct tracer {
   struct trace *trace; /* null until the run begins; no label exists before that */
   struct node *nodes;
+  struct site_usage *usage; /* see record.h */
   const uint8_t *input;
   size_t length, labelled_size;
   bool self_check, aim_faults;

@@ -62,6 +62,23 @@ test_awkward_code_keeps_its_results() {
   done
 }
 
+# The same optimised code, once marked so that each count is made in memory.
+test_loops_counted_in_registers_give_the_same_counts() {
+  local target=$REPO/tests/fixtures/stb-image
+  cp "$target/decode.c" /usr/include/stb/stb_image.h .
+  "$LLVM_BIN/clang" -O2 -g -w -S -emit-llvm -fPIC decode.c -o registers.ll
+  sed -E '/^attributes/s/\{ (noinline |inlinehint )?/{ noinline optnone /' registers.ll >memory.ll
+  "$LLVM_BIN/clang" -c -I"$REPO" "$REPO/tests/tracing/fixtures/counts.c" "$target/main.c"
+  for way in registers memory; do
+    instrument -O0 -S -emit-llvm $way.ll -o counted-$way.ll
+    instrument -O0 counted-$way.ll counts.o main.o -o $way
+    ./$way "$target"/seeds/* >$way.counts
+  done
+  cmp registers.counts memory.counts
+  [ "$(grep -cvE ' [01]$' memory.counts)" -gt 200 ] || fail "few sites were passed twice"
+  [ "$(grep -c ' = sub i32' counted-registers.ll)" -gt "$(grep -c ' = sub i32' counted-memory.ll)" ] || fail "no loop is counted in registers"
+}
+
 test_unknown_code_is_a_counted_loss() {
   cat >program.c <<'END'
 #include <stdio.h>
