@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: bench/speed.sh PREFIX LLVM_BIN
-# Prints runs a second of whole searches: on a small unit test, in place against our fork server and
-# AFL++'s; and on stb_image, two cores against one. ROUNDS (3) take turns.
+# Prints runs a second: on a small unit test, in place against our fork server and AFL++'s; and of
+# whole searches on stb_image, two cores against one. ROUNDS (3) take turns.
 set -euo pipefail
 prefix=$(realpath "$1") llvm_bin=$2
 # shellcheck source=targets.sh
@@ -28,14 +28,14 @@ ours() {
 # With -1, each process of AFL++'s driver does one run.
 afl_forks() {
   rm -rf out
-  quietly taskset -c "${cores[0]}" env "${AFL_SETTINGS[@]}" afl-fuzz -i jsmn/seeds -o out -V 5 -- unit/afl -1
+  quietly taskset -c "${cores[0]}" env "${AFL_SETTINGS[@]}" afl-fuzz -i jsmn/seeds -o out -V 2 -- unit/afl -1
   awk '$1 == "execs_per_sec" { printf "{\"name\": \"afl\", \"runs\": %s}\n", $3 }' out/default/fuzzer_stats
 }
 
 for round in $(seq "${ROUNDS:-3}"); do
-  ours place "${cores[0]}" unit --seed "$round" --time 5 --without solver -- ./program
-  ours fork "${cores[0]}" unit --seed "$round" --time 5 --without solver,snapshots -- ./program
+  taskset -c "${cores[0]}" "$prefix/tests/bench-executor" -C unit --time 2 --seed "$round" -- ./program
   afl_forks
+  ours search "${cores[0]}" unit --seed "$round" --time 3 --without solver -- ./program
   search=(stb_image/symtest --seed "$round" --time 10 -- ./program "$PWD"/stb_image/seeds/*)
   ours one "${cores[0]}" "${search[@]}"
   ours two "${cores[0]},${cores[1]}" "${search[@]}"
@@ -47,6 +47,7 @@ done | jq -rs -L "$bench" 'include "figures";
   "  in place         \(rate("place"; .runs))",
   "  our fork server  \(rate("fork"; .runs))",
   "  AFL++ forking    \(rate("afl"; .runs))",
+  "  a whole search   \(rate("search"; .runs)), by mutation, with its checks",
   "  In place is \(ratio("place"; "fork"; .runs)) times our fork server (mark: 20),",
   "  which is \(ratio("fork"; "afl"; .runs)) times that of AFL++ (mark: 1)",
   "Two cores against one, on stb_image (mark: 1.8)",

@@ -41,6 +41,8 @@ endfunction()
 # Stages and installs a shared library or plugin in lib/symsan/.
 function(symtest_ship_library target)
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${SYMTEST_STAGE}/lib/symsan")
+  # Every fork of a test program copies each of its mappings, so these have few.
+  target_link_options(${target} PRIVATE LINKER:-z,noseparate-code,-z,norelro)
   install(TARGETS ${target} LIBRARY DESTINATION lib/symsan)
 endfunction()
 

@@ -2,7 +2,7 @@
 function(add_common suffix)
   add_library(expr${suffix} STATIC expr.c message.c)
   target_link_libraries(expr${suffix} PUBLIC m)
-  target_compile_options(expr${suffix} PRIVATE -ffp-contract=off)
+  target_compile_options(expr${suffix} PRIVATE -ffp-contract=off -fno-math-errno)
   add_library(common${suffix} STATIC alloc.c bytes.c files.c pool.c process.c recipe.c root.c table.c)
   target_link_libraries(common${suffix} PUBLIC expr${suffix} Threads::Threads)
   set_target_properties(expr${suffix} common${suffix} PROPERTIES C_VISIBILITY_PRESET hidden GUEST "${suffix}")

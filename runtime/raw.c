@@ -1,7 +1,9 @@
 #include "runtime/raw.h"
 
 #include <dirent.h>
+#include <signal.h>
 #include <sys/mman.h>
+#include <sys/signalfd.h>
 
 void raw_exit(int status) {
   for (;;)
@@ -13,6 +15,11 @@ int raw_keep(int fd) {
   int kept = (int)RAW(fcntl, fd, F_DUPFD_CLOEXEC, FIRST_OWN_FD);
   RAW(close, fd);
   return kept;
+}
+
+int raw_child_signals(void) {
+  uint64_t mask = UINT64_C(1) << (SIGCHLD - 1);
+  return raw_keep((int)RAW(signalfd4, -1, &mask, sizeof mask, SFD_NONBLOCK | SFD_CLOEXEC));
 }
 
 uint64_t raw_nanoseconds(clockid_t clock) {

@@ -40,6 +40,9 @@ _Noreturn void raw_exit(int status);
 /* Moves a descriptor among the runtime's own. */
 int raw_keep(int fd);
 
+/* A descriptor from which SIGCHLD can be read, while it is blocked. */
+int raw_child_signals(void);
+
 uint64_t raw_nanoseconds(clockid_t clock);
 
 /* Private zeroed pages, or null. */

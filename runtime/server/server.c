@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -19,7 +20,7 @@ enum { TICK_MS = 10, GRACE_MS = 5000 };
  */
 struct child {
   pid_t pid;
-  int pidfd, link;
+  int link;
 };
 
 struct limits {
@@ -27,7 +28,7 @@ struct limits {
 };
 
 struct server {
-  int socket;
+  int socket, child_signals;
   struct control *control;
   struct child in_place, forked;
 };
@@ -61,11 +62,10 @@ static struct usage usage_of(pid_t pid) {
 static int end_child(struct child *child) {
   int status = 0;
   if (!child->pid) return 0;
-  RAW(kill, -child->pid, SIGKILL);
-  RAW(kill, child->pid, SIGKILL);
+  if (RAW(kill, -child->pid, SIGKILL) != 0)
+    RAW(kill, child->pid, SIGKILL); /* it has no group yet */
   RAW(wait4, child->pid, &status, 0);
-  RAW(close, child->pidfd);
-  RAW(close, child->link);
+  if (child->link >= 0) RAW(close, child->link);
   *child = (struct child){0};
   return status;
 }
@@ -87,22 +87,25 @@ enum ending { BATCH_DONE = OUTCOME_COUNT, CHILD_EXITED };
 
 static int watch(struct server *server, const struct child *child, struct limits limits) {
   struct pollfd watched[] = {
-      {child->pidfd, POLLIN, 0}, {child->link, POLLIN, 0}, {server->socket, 0, 0}};
+      {server->child_signals, POLLIN, 0}, {child->link, POLLIN, 0}, {server->socket, 0, 0}};
   uint64_t cpu_start = 0, last_cpu = 0, waited_ms = 0;
-  int tick_ms = child->pidfd < 0 ? 1 : TICK_MS;
   uint32_t run = UINT32_MAX;
   for (char byte = 0;;) {
-    RAW(poll, watched, 3, tick_ms);
+    RAW(poll, watched, 3, TICK_MS);
     if (watched[2].revents) stop_serving(server);
     if (watched[1].revents && RAW(read, child->link, &byte, 1) == 1) return BATCH_DONE;
     if (watched[1].revents) watched[1].fd = -1;
-    if (watched[0].revents || has_exited(child->pid)) return CHILD_EXITED;
+    if (watched[0].revents)
+      RAW(read, server->child_signals, &(struct signalfd_siginfo){0},
+          sizeof(struct signalfd_siginfo));
+    if (has_exited(child->pid)) return CHILD_EXITED;
+    if (watched[0].revents) continue; /* for another child, or a stop; no time has passed */
     struct usage usage = usage_of(child->pid);
     uint64_t cpu = cpu_ms(child->pid);
     uint32_t next = server->control->next;
     if (run == UINT32_MAX || (next > run && next < server->control->batch.count))
       run = next, cpu_start = cpu, waited_ms = 0;
-    if (usage.asleep && cpu == last_cpu) waited_ms += tick_ms;
+    if (usage.asleep && cpu == last_cpu) waited_ms += TICK_MS;
     last_cpu = cpu;
     if (usage.resident_mb > limits.memory_mb) return OUTCOME_TOO_BIG;
     if (cpu - cpu_start > limits.cpu_ms) return OUTCOME_TOO_SLOW;
@@ -143,14 +146,13 @@ static bool fork_child(struct server *server, struct child *child) {
   if (child == &server->in_place) RAW(socketpair, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, links);
   pid_t pid = _Fork();
   if (pid < 0) stop_serving(server);
-  RAW(close, links[pid != 0]);
+  if (links[0] >= 0) RAW(close, links[pid != 0]);
   child->link = raw_keep(links[pid == 0]);
   if (pid == 0) {
     RAW(close, server->socket);
     return true;
   }
   child->pid = pid;
-  child->pidfd = raw_keep((int)RAW(pidfd_open, pid, 0));
   return false;
 }
 
@@ -166,7 +168,8 @@ const struct candidate *server_serve(int fds[SERVE_DESCRIPTORS], struct input_sh
   layers_share();
   runner_prepare(control, shape, fds[SERVE_REPORT], fds[SERVE_STDERR]);
 
-  struct server server = {.socket = fds[SERVE_SOCKET], .control = control};
+  struct server server = {
+      .socket = fds[SERVE_SOCKET], .child_signals = raw_child_signals(), .control = control};
   for (char byte = 0; RAW(read, server.socket, &byte, 1) == 1;) {
     const struct batch *batch = &control->batch;
     struct child *child = batch->flags & BATCH_IN_PLACE ? &server.in_place : &server.forked;

@@ -100,8 +100,7 @@ static bool has_other_threads(void) {
 static const struct candidate *stay_parked(int socket, struct input_shape shape) {
   RAW(setsid);
   RAW(write, socket, "", 1);
-  uint64_t child_signal = UINT64_C(1) << (SIGCHLD - 1);
-  int ended = raw_keep((int)RAW(signalfd4, -1, &child_signal, sizeof child_signal, SFD_NONBLOCK));
+  int ended = raw_child_signals();
   for (;;) {
     struct pollfd watched[] = {{socket, POLLIN, 0}, {ended, POLLIN, 0}};
     RAW(poll, watched, 2, -1);
