@@ -46,8 +46,8 @@ many_tests() {
     printf 'static int (*const tests[])(void) = {%s};\n' "$(seq -f test_%.0f -s, 0 $(($1 - 1)))"
     printf 'int main(int argc, char **argv) { return tests[atoi(argv[argc - 1])](); }\n'
   } >"tests-$1/tests/all.c"
-  printf '%s\n' 'cmake_minimum_required(VERSION 3.20)' 'project(many C)' 'add_executable(all tests/all.c jsmn.c)' \
-    'enable_testing()' "foreach(n RANGE $(($1 - 1)))" "  add_test(NAME test_\${n} COMMAND all \${n})" 'endforeach()' \
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.20)' 'project(many C)' 'add_executable(check tests/all.c jsmn.c)' \
+    'enable_testing()' "foreach(n RANGE $(($1 - 1)))" "  add_test(NAME test_\${n} COMMAND check \${n})" 'endforeach()' \
     >"tests-$1/CMakeLists.txt"
   quietly cmake -S "tests-$1" -B "tests-$1/b" -DCMAKE_TOOLCHAIN_FILE="$prefix/share/symsan/symsan.cmake" -DCMAKE_C_FLAGS=-O2
   quietly make -C "tests-$1/b"

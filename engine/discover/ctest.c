@@ -12,16 +12,20 @@
 #include <libxml/parser.h>
 #include <math.h>
 
+enum { SAME_COMMAND = 1 << 16 }; /* of a fit */
+
 struct listed_test {
   const char *name, *directory; /* in the listing */
   json_t *command, *environment;
-  size_t result; /* its index in the results, or SIZE_MAX if it did not run */
+  size_t result;       /* its index in the results, or SIZE_MAX if it did not run */
+  size_t same_command; /* the test before it with that hash plus 1, or 0 */
 };
 
 struct ctest {
   json_t *listing;
   VEC(struct listed_test) tests;
-  struct bytes cache; /* CMakeCache.txt */
+  struct table by_command; /* for the hash of a command, the last such test plus 1 */
+  struct bytes cache;      /* CMakeCache.txt */
 };
 
 /* The name or the value of the first entry of the cache that is wanted, or null. */
@@ -91,6 +95,26 @@ static json_t *property(json_t *test, const char *name) {
   return NULL;
 }
 
+/* Commands are hashed from their last word to their first, of which only the name counts. */
+static uint64_t hash_word(const char *word, uint64_t later) {
+  size_t size = 0; /* see is_listed_as */
+  while (word[size] && isascii(word[size]))
+    size++;
+  return hash_bytes(word, size, later);
+}
+
+static void index_last_test(struct ctest *ctest) {
+  struct listed_test *test = &ctest->tests.items[ctest->tests.count - 1];
+  uint64_t hash = 0;
+  for (size_t i = json_array_size(test->command); i-- > 0;) {
+    const char *word = text_or(json_string_value(json_array_get(test->command, i)), "");
+    hash = hash_word(i ? word : path_name(word), hash);
+  }
+  uint64_t *last = table_at(&ctest->by_command, hash);
+  test->same_command = *last;
+  *last = ctest->tests.count;
+}
+
 static char *list_tests(const struct workspace *workspace, struct ctest *ctest) {
   strings_t command = base_command(workspace, ctest);
   strings_add(&command, "--show-only=json-v1");
@@ -109,7 +133,8 @@ static char *list_tests(const struct workspace *workspace, struct ctest *ctest) 
     VEC_PUSH(&ctest->tests,
              (struct listed_test){
                  name ? name : "", json_string_value(property(test, "WORKING_DIRECTORY")),
-                 json_object_get(test, "command"), property(test, "ENVIRONMENT"), SIZE_MAX});
+                 json_object_get(test, "command"), property(test, "ENVIRONMENT"), SIZE_MAX, 0});
+    index_last_test(ctest);
   }
   bytes_free(&output);
   bytes_free(&errors);
@@ -282,7 +307,7 @@ static bool ends_with_command(const strings_t *words, const json_t *command) {
  */
 static unsigned fit(const struct listed_test *test, const strings_t *ancestor,
                     const struct invocation *invocation) {
-  unsigned score = ends_with_command(ancestor, test->command) ? 1 << 16 : 0;
+  unsigned score = ends_with_command(ancestor, test->command) ? SAME_COMMAND : 0;
   size_t i = 0;
   json_t *word = NULL;
   if (!score) {
@@ -299,20 +324,38 @@ static unsigned fit(const struct listed_test *test, const strings_t *ancestor,
   return score;
 }
 
+struct choice {
+  const struct listed_test *test;
+  unsigned score;
+};
+
+/* Of equals, the first wins. */
+static void weigh(const struct listed_test *test, const strings_t *ancestor,
+                  const struct invocation *invocation, struct choice *best) {
+  unsigned score = test->result == SIZE_MAX ? 0 : fit(test, ancestor, invocation);
+  if (score > best->score || (score && score == best->score && test < best->test))
+    *best = (struct choice){test, score};
+}
+
+/* Nearly always some test has the very command, and then no other needs to be looked at. */
 size_t ctest_find(const struct ctest *ctest, const strings_t *ancestor,
                   const struct invocation *invocation) {
-  size_t best = SIZE_MAX;
-  unsigned best_score = 0;
-  VEC_EACH (test, &ctest->tests) {
-    unsigned score = test->result == SIZE_MAX ? 0 : fit(test, ancestor, invocation);
-    if (score > best_score) best = test->result, best_score = score;
-  }
-  return best;
+  struct choice best = {0};
+  uint64_t later = 0;
+  for (size_t i = ancestor->count; i-- > 0; later = hash_word(ancestor->items[i], later))
+    for (size_t number =
+             table_get(&ctest->by_command, hash_word(path_name(ancestor->items[i]), later));
+         number; number = ctest->tests.items[number - 1].same_command)
+      weigh(&ctest->tests.items[number - 1], ancestor, invocation, &best);
+  for (size_t i = 0, count = best.score < SAME_COMMAND ? ctest->tests.count : 0; i < count; i++)
+    weigh(&ctest->tests.items[i], ancestor, invocation, &best);
+  return best.test ? best.test->result : SIZE_MAX;
 }
 
 void ctest_free(struct ctest *ctest) {
   json_decref(ctest->listing);
   VEC_FREE(&ctest->tests);
+  table_free(&ctest->by_command);
   bytes_free(&ctest->cache);
   free(ctest);
 }
