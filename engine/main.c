@@ -2,6 +2,7 @@
 #include "common/process.h"
 #include "engine/commands/commands.h"
 #include "engine/commands/init.h"
+#include "engine/settings/suggest.h"
 #include "report/report.h"
 
 #include <signal.h>

@@ -4,7 +4,7 @@
 #include "common/pool.h"
 #include "common/protocol.h"
 #include "engine/janitor.h"
-#include "engine/settings.h"
+#include "engine/settings/settings.h"
 #include "engine/sites.h"
 
 struct workspace {

@@ -10,7 +10,8 @@
 
 enum { SHOWN_BYTES = 48, SHOWN_FRAMES = 12, SHOWN_DIGITS = 8 };
 
-char *describe_place(const struct frame *frame) {
+/* "src/tlv.c:41" */
+static char *describe_place(const struct frame *frame) {
   if (!frame->file || !*frame->file) return xstrdup("an unknown place");
   return frame->line ? text_printable("%s:%" PRIu32, frame->file, frame->line)
                      : text_printable("%s", frame->file);

@@ -3,8 +3,6 @@
 
 #include "report/results.h"
 
-/* "src/tlv.c:41" */
-char *describe_place(const struct frame *frame);
 /* "read_name at src/tlv.c:41" */
 char *describe_frame(const struct frame *frame);
 /* "heap-buffer-overflow in read_name at src/tlv.c:41" */

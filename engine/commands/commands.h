@@ -1,7 +1,7 @@
 /* The subcommands. Each returns the exit status. */
 #pragma once
 
-#include "engine/settings.h"
+#include "engine/settings/settings.h"
 
 enum exit_status {
   EXIT_CLEAN,

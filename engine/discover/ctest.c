@@ -4,28 +4,16 @@
 #include "common/hash.h"
 #include "common/process.h"
 #include "common/table.h"
+#include "engine/discover/roster.h"
 #include "report/text.h"
 
-#include <ctype.h>
 #include <errno.h>
-#include <jansson.h>
 #include <libxml/parser.h>
 #include <math.h>
 
-enum { SAME_COMMAND = 1 << 16 }; /* of a fit */
-
-struct listed_test {
-  const char *name, *directory; /* in the listing */
-  json_t *command, *environment;
-  size_t result;       /* its index in the results, or SIZE_MAX if it did not run */
-  size_t same_command; /* the test before it with that hash plus 1, or 0 */
-};
-
 struct ctest {
-  json_t *listing;
-  VEC(struct listed_test) tests;
-  struct table by_command; /* for the hash of a command, the last such test plus 1 */
-  struct bytes cache;      /* CMakeCache.txt */
+  struct roster roster;
+  struct bytes cache; /* CMakeCache.txt */
 };
 
 /* The name or the value of the first entry of the cache that is wanted, or null. */
@@ -85,36 +73,6 @@ static strings_t base_command(const struct workspace *workspace, const struct ct
   return command;
 }
 
-static json_t *property(json_t *test, const char *name) {
-  size_t i = 0;
-  json_t *entry = NULL;
-  json_array_foreach (json_object_get(test, "properties"), i, entry) {
-    const char *found = json_string_value(json_object_get(entry, "name"));
-    if (found && strcmp(found, name) == 0) return json_object_get(entry, "value");
-  }
-  return NULL;
-}
-
-/* Commands are hashed from their last word to their first, of which only the name counts. */
-static uint64_t hash_word(const char *word, uint64_t later) {
-  size_t size = 0; /* see is_listed_as */
-  while (word[size] && isascii(word[size]))
-    size++;
-  return hash_bytes(word, size, later);
-}
-
-static void index_last_test(struct ctest *ctest) {
-  struct listed_test *test = &ctest->tests.items[ctest->tests.count - 1];
-  uint64_t hash = 0;
-  for (size_t i = json_array_size(test->command); i-- > 0;) {
-    const char *word = text_or(json_string_value(json_array_get(test->command, i)), "");
-    hash = hash_word(i ? word : path_name(word), hash);
-  }
-  uint64_t *last = table_at(&ctest->by_command, hash);
-  test->same_command = *last;
-  *last = ctest->tests.count;
-}
-
 static char *list_tests(const struct workspace *workspace, struct ctest *ctest) {
   strings_t command = base_command(workspace, ctest);
   strings_add(&command, "--show-only=json-v1");
@@ -124,18 +82,8 @@ static char *list_tests(const struct workspace *workspace, struct ctest *ctest) 
   char *error = NULL;
   if (status == PROCESS_NOT_STARTED)
     error = xformat("cannot run %s: %s. Install CMake", command.items[0], strerror(errno));
-  else if (status != 0 || !(ctest->listing = json_loadb(bytes_text(&output), output.size, 0, NULL)))
+  else if (status != 0 || !roster_read(&ctest->roster, &output))
     error = xformat("ctest cannot list the tests: %s", bytes_text(&errors));
-  size_t i = 0;
-  json_t *test = NULL;
-  json_array_foreach (json_object_get(ctest->listing, "tests"), i, test) {
-    const char *name = json_string_value(json_object_get(test, "name"));
-    VEC_PUSH(&ctest->tests,
-             (struct listed_test){
-                 name ? name : "", json_string_value(property(test, "WORKING_DIRECTORY")),
-                 json_object_get(test, "command"), property(test, "ENVIRONMENT"), SIZE_MAX, 0});
-    index_last_test(ctest);
-  }
   bytes_free(&output);
   bytes_free(&errors);
   strings_free(&command);
@@ -149,8 +97,8 @@ static void select_tests(const struct ctest *ctest, const strings_t *only, strin
   VEC_EACH (name, only)
     table_add(&names, hash_text(*name, 0));
   size_t matched = 0;
-  for (size_t i = 0; i < ctest->tests.count; i++) {
-    if (!table_get(&names, hash_text(ctest->tests.items[i].name, 0))) continue;
+  for (size_t i = 0; i < ctest->roster.tests.count; i++) {
+    if (!table_get(&names, hash_text(ctest->roster.tests.items[i].name, 0))) continue;
     bytes_printf(&numbers, ",%zu", i + 1);
     matched++;
   }
@@ -188,15 +136,6 @@ static char *take_text(xmlChar *value) {
 
 static char *attribute(const xmlNode *node, const char *name) {
   return take_text(xmlGetProp(node, BAD_CAST name));
-}
-
-/* The listing garbles text that is not UTF-8, so only its ASCII start can be compared. */
-static bool is_listed_as(const char *text, const char *listed) {
-  size_t ascii = 0;
-  while (text[ascii] && isascii(text[ascii]))
-    ascii++;
-  return xmlCheckUTF8(BAD_CAST text) ? strcmp(text, listed) == 0
-                                     : strncmp(text, listed, ascii) == 0 && !isascii(listed[ascii]);
 }
 
 static struct test_result read_case(const xmlNode *node) {
@@ -240,11 +179,7 @@ static bool read_report(const char *path, const char *output, struct ctest *ctes
     if (!xmlStrEqual(node->name, BAD_CAST "testcase")) continue;
     struct test_result test = read_case(node);
     if (test.status == TEST_FAILED && timed_out(output, test.name)) test.status = TEST_TIMED_OUT;
-    VEC_EACH (listed, &ctest->tests) {
-      if (listed->result != SIZE_MAX || !is_listed_as(test.name, listed->name)) continue;
-      listed->result = results->tests.count;
-      break;
-    }
+    roster_note_result(&ctest->roster, test.name, results->tests.count);
     VEC_PUSH(&results->tests, test);
   }
   xmlFreeDoc(document);
@@ -284,78 +219,17 @@ char *ctest_run(const struct workspace *workspace, const strings_t *only, char *
   file_read("CMakeCache.txt", &ctest->cache);
   char *error = file_exists("CTestTestfile.cmake") ? list_tests(workspace, ctest) : NULL;
   if (error) return error;
-  if (!ctest->tests.count) return explain_no_tests(workspace, ctest);
+  if (!ctest->roster.tests.count) return explain_no_tests(workspace, ctest);
   return run_tests(workspace, only, environment, ctest, results);
 }
 
-static bool same_word(const json_t *listed, const char *word, bool by_name) {
-  const char *text = json_string_value(listed);
-  return text && is_listed_as(by_name ? path_name(word) : word, by_name ? path_name(text) : text);
-}
-
-/* A script's interpreter comes before the command, so only the ends must agree. */
-static bool ends_with_command(const strings_t *words, const json_t *command) {
-  size_t count = json_array_size(command);
-  if (count == 0 || count > words->count) return false;
-  for (size_t i = 0; i < count; i++)
-    if (!same_word(json_array_get(command, i), words->items[words->count - count + i], i == 0))
-      return false;
-  return true;
-}
-
-/* How well a test fits a process. One whose shell replaced itself fits by mentioning the program.
- */
-static unsigned fit(const struct listed_test *test, const strings_t *ancestor,
-                    const struct invocation *invocation) {
-  unsigned score = ends_with_command(ancestor, test->command) ? SAME_COMMAND : 0;
-  size_t i = 0;
-  json_t *word = NULL;
-  if (!score) {
-    json_array_foreach (test->command, i, word)
-      VEC_EACH (argument, &invocation->arguments)
-        if (json_is_string(word) && **argument && strstr(json_string_value(word), *argument))
-          score += argument == invocation->arguments.items ? 1 << 10 : 1 << 6;
-    if (score < 1 << 10) return 0;
-  }
-  if (test->directory && strcmp(test->directory, invocation->directory) == 0) score += 1 << 5;
-  json_array_foreach (test->environment, i, word)
-    VEC_EACH (variable, &invocation->environment)
-      score += same_word(word, *variable, false);
-  return score;
-}
-
-struct choice {
-  const struct listed_test *test;
-  unsigned score;
-};
-
-/* Of equals, the first wins. */
-static void weigh(const struct listed_test *test, const strings_t *ancestor,
-                  const struct invocation *invocation, struct choice *best) {
-  unsigned score = test->result == SIZE_MAX ? 0 : fit(test, ancestor, invocation);
-  if (score > best->score || (score && score == best->score && test < best->test))
-    *best = (struct choice){test, score};
-}
-
-/* Nearly always some test has the very command, and then no other needs to be looked at. */
 size_t ctest_find(const struct ctest *ctest, const strings_t *ancestor,
                   const struct invocation *invocation) {
-  struct choice best = {0};
-  uint64_t later = 0;
-  for (size_t i = ancestor->count; i-- > 0; later = hash_word(ancestor->items[i], later))
-    for (size_t number =
-             table_get(&ctest->by_command, hash_word(path_name(ancestor->items[i]), later));
-         number; number = ctest->tests.items[number - 1].same_command)
-      weigh(&ctest->tests.items[number - 1], ancestor, invocation, &best);
-  for (size_t i = 0, count = best.score < SAME_COMMAND ? ctest->tests.count : 0; i < count; i++)
-    weigh(&ctest->tests.items[i], ancestor, invocation, &best);
-  return best.test ? best.test->result : SIZE_MAX;
+  return roster_find(&ctest->roster, ancestor, invocation);
 }
 
 void ctest_free(struct ctest *ctest) {
-  json_decref(ctest->listing);
-  VEC_FREE(&ctest->tests);
-  table_free(&ctest->by_command);
+  roster_free(&ctest->roster);
   bytes_free(&ctest->cache);
   free(ctest);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "engine/inputs.h"
-#include "engine/settings.h"
+#include "engine/settings/settings.h"
 
 /* Inputs on the same path get one leader; and if leaders are still too many, so do inputs that the
  * same function reads and that reach nothing of their own. Skips other shards' inputs. */

@@ -90,9 +90,10 @@ static void probe_invocation(void *context, size_t index) {
       break;
     }
     struct input *input = input_of_offer(job->workspace, invocation, offered);
-    if (!input->skip_reason && !input->late) executor_serve(executor, walk, input, MODE_TRACED);
+    if (!input->skip_reason && !input->late)
+      servers_adopt(executor_servers(executor), walk, input, MODE_TRACED);
     bool is_input = input->skip_reason || probe_input(job->workspace, input, &trace);
-    executor_release(executor, input, MODE_TRACED);
+    servers_release(executor_servers(executor), input, MODE_TRACED);
     if (is_input)
       VEC_PUSH(found, input);
     else
@@ -146,7 +147,7 @@ size_t survey_invocation_size(const inputs_t *inputs, size_t first) {
 }
 
 void survey_close_origin(const struct workspace *workspace, struct input *input, enum mode mode) {
-  executor_release(workspace_executor(workspace), input, mode);
+  servers_release(executor_servers(workspace_executor(workspace)), input, mode);
   if (input->origins[mode] >= 0) close(input->origins[mode]);
   input->origins[mode] = -1;
 }
@@ -175,7 +176,7 @@ void survey_visit(const struct workspace *workspace, struct input **inputs, size
     if (!number) continue;
     *table_at(&awaited, offered->key) = 0;
     remaining--;
-    executor_park(walk, inputs[number - 1], mode);
+    inputs[number - 1]->origins[mode] = servers_park(walk);
     visit(inputs[number - 1], context);
   }
   pthread_mutex_lock(&skipping);
@@ -222,7 +223,7 @@ static void take_baseline(struct input *input, void *context) {
     run = executor_run(executor, input, job->mode, &(struct bytes){0}, (struct run_options){0});
     input->baselines[job->mode].overflows_when_empty = strstr(run.report, "heap-buffer-overflow");
   }
-  executor_release(executor, input, job->mode);
+  servers_release(executor_servers(executor), input, job->mode);
   if (!table_get(job->resident, input->id)) survey_close_origin(job->workspace, input, job->mode);
 }
 

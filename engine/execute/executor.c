@@ -3,7 +3,6 @@
 #include "common/hash.h"
 #include "common/message.h"
 #include "common/process.h"
-#include "engine/execute/children.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -16,7 +15,6 @@
 #define MS_PER_BRANCH 3e-6
 
 enum {
-  MAX_SERVERS = 96,
   MAX_TEXT_BYTES = 1 << 20,
   /* A changed run may cost this much more than the original. */
   COST_FACTOR = 8,
@@ -26,22 +24,13 @@ enum {
   CPU_ALLOWANCE_MS = 30,             /* for loops that no counter shows */
   REPEATABLE_CPU_ALLOWANCE_MS = 250, /* so wide that chance does not decide */
   WAIT_ALLOWANCE_MS = 100,
-  SERVER_PATIENCE_MS = 30000,
-};
-
-struct server {
-  const struct input *input;
-  enum mode mode;
-  int socket;
-  uint64_t last_used;
 };
 
 struct executor {
   const struct workspace *workspace;
   struct control *control;
-  int fds[SERVE_DESCRIPTORS];
-  struct server servers[MAX_SERVERS];
-  uint64_t clock, leak_searches;
+  struct servers servers;
+  uint64_t leak_searches;
   VEC(struct hit) hits;
   VEC(struct call_event) events;
   struct bytes report, errors;
@@ -50,9 +39,8 @@ struct executor {
 struct executor *executor_create(const struct workspace *workspace) {
   struct executor *executor = xcalloc(1, sizeof *executor);
   executor->workspace = workspace;
-  for (int i = SERVE_CONTROL; i < SERVE_DESCRIPTORS; i++)
-    executor->fds[i] = memfd_create("symtest", MFD_CLOEXEC);
-  int control = executor->fds[SERVE_CONTROL];
+  servers_open(&executor->servers, workspace);
+  int control = executor->servers.fds[SERVE_CONTROL];
   if (ftruncate(control, sizeof *executor->control) != 0)
     die("cannot make shared memory: %s", strerror(errno));
   executor->control =
@@ -61,16 +49,8 @@ struct executor *executor_create(const struct workspace *workspace) {
   return executor;
 }
 
-static void close_server(struct server *server) {
-  if (server->input) close(server->socket);
-  *server = (struct server){0};
-}
-
 void executor_destroy(struct executor *executor) {
-  for (size_t i = 0; i < MAX_SERVERS; i++)
-    close_server(&executor->servers[i]);
-  for (int i = SERVE_CONTROL; i < SERVE_DESCRIPTORS; i++)
-    close(executor->fds[i]);
+  servers_close(&executor->servers);
   munmap(executor->control, sizeof *executor->control);
   VEC_FREE(&executor->hits);
   VEC_FREE(&executor->events);
@@ -79,79 +59,7 @@ void executor_destroy(struct executor *executor) {
   free(executor);
 }
 
-/* The slot of this server, or else the one used longest ago. */
-static struct server *slot_for(struct executor *executor, const struct input *input,
-                               enum mode mode) {
-  struct server *oldest = executor->servers;
-  for (struct server *server = oldest; server < executor->servers + MAX_SERVERS; server++) {
-    if (server->input == input && server->mode == mode) return server;
-    if (server->last_used < oldest->last_used) oldest = server;
-  }
-  return oldest;
-}
-
-/* Only the checked flavour's output is read. */
-static size_t descriptors_for(enum mode mode) {
-  return mode == MODE_CHECKED ? SERVE_DESCRIPTORS : SERVE_CONTROL + 1;
-}
-
-void executor_serve(struct executor *executor, struct walk *walk, const struct input *input,
-                    enum mode mode) {
-  struct server *server = slot_for(executor, input, mode);
-  close_server(server);
-  int socket = walk_order(walk, ORDER_SERVE, executor->fds + 1, descriptors_for(mode) - 1);
-  *server = (struct server){input, mode, socket, ++executor->clock};
-}
-
-void executor_release(struct executor *executor, const struct input *input, enum mode mode) {
-  struct server *server = slot_for(executor, input, mode);
-  if (server->input == input && server->mode == mode) close_server(server);
-}
-
-/* The origin's word that it is parked says that it no longer needs its walker. */
-static int park(struct walk *walk) {
-  int origin = walk_order(walk, ORDER_PARK, NULL, 0);
-  char byte = 0;
-  if (poll(&(struct pollfd){origin, POLLIN, 0}, 1, SERVER_PATIENCE_MS) == 1)
-    message_receive(origin, &byte, 1, NULL, 0);
-  return origin;
-}
-
-void executor_park(struct walk *walk, struct input *input, enum mode mode) {
-  input->origins[mode] = park(walk);
-}
-
-/* For an input with no origin of its own. Returns -1 if the program no longer offers it. */
-static int walk_to(const struct executor *executor, const struct input *input, enum mode mode) {
-  struct walk *walk = walk_start(executor->workspace, input->invocation, mode);
-  const struct offered *offered = NULL;
-  while ((offered = walk_next(walk)) && offered->key != (input->late ? KEY_START : input->key))
-    continue;
-  int origin = offered ? park(walk) : -1;
-  walk_end(walk);
-  return origin;
-}
-
-static struct server *server_for(struct executor *executor, const struct input *input,
-                                 enum mode mode) {
-  struct server *server = slot_for(executor, input, mode);
-  if (server->input != input || server->mode != mode) {
-    close_server(server);
-    children_reap();
-    int sockets[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) != 0)
-      die("cannot make a socket for a test program: %s", strerror(errno));
-    int origin = input->origins[mode] >= 0 ? input->origins[mode] : walk_to(executor, input, mode);
-    executor->fds[SERVE_SOCKET] = sockets[1];
-    message_send(origin, &(struct order){.kind = ORDER_SERVE}, sizeof(struct order), executor->fds,
-                 descriptors_for(mode));
-    if (origin >= 0 && origin != input->origins[mode]) close(origin);
-    close(sockets[1]);
-    *server = (struct server){input, mode, sockets[0], 0};
-  }
-  server->last_used = ++executor->clock;
-  return server;
-}
+struct servers *executor_servers(struct executor *executor) { return &executor->servers; }
 
 uint64_t executor_cost_limit(const struct input *input, enum mode mode) {
   /* The other flavours only see what the plain mode has let through. */
@@ -220,7 +128,7 @@ static void run_batch(struct executor *executor, struct server *server, uint32_t
   while (ready < 0 && !process_interrupted())
     ready = poll(&(struct pollfd){server->socket, POLLIN, 0}, 1, (int)fmin(patience_ms, INT32_MAX));
   if (ready < 0) ready = poll(&(struct pollfd){server->socket, POLLIN, 0}, 1, SERVER_PATIENCE_MS);
-  if (ready != 1 || !message_receive(server->socket, &byte, 1, NULL, 0)) close_server(server);
+  if (ready != 1 || !message_receive(server->socket, &byte, 1, NULL, 0)) server_close(server);
   memcpy(results, executor->control->results, count * sizeof *results);
   for (uint32_t i = 0; i < count; i++)
     if (results[i].outcome >= (i ? OUTCOME_COUNT : OUTCOME_NOT_RUN))
@@ -267,13 +175,13 @@ static void take_details(struct executor *executor, enum mode mode, struct run_o
   if (options.flags & BATCH_KEEP_DETAILS) run->details = &control->details;
   if (mode == MODE_TRACED) run->trace = &control->trace;
   if (mode != MODE_CHECKED) return;
-  run->report = take_text(executor->fds[SERVE_REPORT], &executor->report);
-  run->errors = take_text(executor->fds[SERVE_STDERR], &executor->errors);
+  run->report = take_text(executor->servers.fds[SERVE_REPORT], &executor->report);
+  run->errors = take_text(executor->servers.fds[SERVE_STDERR], &executor->errors);
 }
 
 struct run executor_run(struct executor *executor, const struct input *input, enum mode mode,
                         const struct bytes *candidate, struct run_options options) {
-  struct server *server = server_for(executor, input, mode);
+  struct server *server = servers_get(&executor->servers, input, mode);
   struct control *control = executor->control;
   options.flags |= BATCH_LIST_HITS;
   set_limits(executor, input, mode, options);
@@ -336,30 +244,6 @@ struct run executor_calibrate(struct executor *executor, struct input *input, en
   return run;
 }
 
-bool candidates_have_room(const struct candidates *candidates, size_t size) {
-  return candidates->count < BATCH_MAX_RUNS &&
-         candidates->bytes.size + size + BATCH_PADDING <= BATCH_MAX_BYTES;
-}
-
-void candidates_add(struct candidates *candidates, const struct bytes *candidate, uint32_t aim) {
-  static const uint8_t padding[BATCH_PADDING];
-  candidates->runs[candidates->count].offset = candidates->bytes.size;
-  candidates->runs[candidates->count].size = candidate->size;
-  candidates->runs[candidates->count++].aim = aim;
-  bytes_append(&candidates->bytes, candidate->data, candidate->size);
-  bytes_append(&candidates->bytes, padding, sizeof padding);
-}
-
-struct bytes candidates_at(const struct candidates *candidates, uint32_t index) {
-  return (struct bytes){candidates->bytes.data + candidates->runs[index].offset,
-                        candidates->runs[index].size, 0};
-}
-
-void candidates_clear(struct candidates *candidates) {
-  candidates->count = 0;
-  candidates->bytes.size = 0;
-}
-
 void executor_set_seen(struct executor *executor, const uint8_t *seen, size_t count) {
   memcpy(executor->control->seen, seen, count);
 }
@@ -367,7 +251,7 @@ void executor_set_seen(struct executor *executor, const uint8_t *seen, size_t co
 uint32_t executor_run_all(struct executor *executor, const struct input *input, enum mode mode,
                           struct candidates *candidates, bool in_place, uint64_t budget) {
   if (!candidates->count) return 0;
-  struct server *server = server_for(executor, input, mode);
+  struct server *server = servers_get(&executor->servers, input, mode);
   struct batch *batch = &executor->control->batch;
   struct run_options options = {.flags = in_place ? BATCH_IN_PLACE : 0, .brisk = true};
   set_limits(executor, input, mode, options);
@@ -390,7 +274,7 @@ uint32_t executor_run_all(struct executor *executor, const struct input *input, 
     forks += needs_fork || !in_place;
     if (!needs_fork) continue;
     struct bytes candidate = candidates_at(candidates, i);
-    server = server_for(executor, input, mode);
+    server = servers_get(&executor->servers, input, mode);
     set_limits(executor, input, mode, (struct run_options){.brisk = true});
     put_one(batch, &candidate, candidates->runs[i].aim);
     run_batch(executor, server, 1, result);

@@ -1,21 +1,16 @@
-/* Runs candidates. Each thread has one executor, which keeps a few servers alive and starts others
- * as they are needed. What it returns has been copied out of shared memory and checked. */
+/* Runs candidates. Each thread has one executor. What it returns has been copied out of shared
+ * memory and checked. */
 #pragma once
 
-#include "engine/execute/walk.h"
+#include "engine/execute/candidates.h"
+#include "engine/execute/servers.h"
 
 struct executor;
 
 struct executor *executor_create(const struct workspace *workspace);
 void executor_destroy(struct executor *executor);
 
-/* Makes the walk's present offer this input's server, until executor_release. */
-void executor_serve(struct executor *executor, struct walk *walk, const struct input *input,
-                    enum mode mode);
-void executor_release(struct executor *executor, const struct input *input, enum mode mode);
-
-/* Leaves an origin for this input at the walk's present offer. */
-void executor_park(struct walk *walk, struct input *input, enum mode mode);
+struct servers *executor_servers(struct executor *executor);
 
 /* How to run; all zero is usual. */
 struct run_options {
@@ -54,22 +49,6 @@ uint64_t executor_leak_searches(const struct executor *executor);
 
 /* The cost at which a changed run of this input counts as too slow. */
 uint64_t executor_cost_limit(const struct input *input, enum mode mode);
-
-/* Candidates to be run together. */
-struct candidates {
-  struct bytes bytes;
-  uint32_t count;
-  struct {
-    uint32_t offset, size, aim;
-  } runs[BATCH_MAX_RUNS];
-  struct run_result results[BATCH_MAX_RUNS];
-};
-
-bool candidates_have_room(const struct candidates *candidates, size_t size);
-void candidates_add(struct candidates *candidates, const struct bytes *candidate, uint32_t aim);
-/* A view of one, not to be freed. */
-struct bytes candidates_at(const struct candidates *candidates, uint32_t index);
-void candidates_clear(struct candidates *candidates);
 
 /* Sets what the runs of later batches are novel against. They add to it. */
 void executor_set_seen(struct executor *executor, const uint8_t *seen, size_t count);

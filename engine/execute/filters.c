@@ -149,10 +149,10 @@ int filters_landlock_version(void) {
 }
 
 /* Level 2 means that the seccomp system call takes filters. */
-bool filters_have_seccomp(void) { return seccomp_api_get() >= 2; }
+static bool has_seccomp(void) { return seccomp_api_get() >= 2; }
 
 char *filters_prepare(struct setup *setup, bool unconfined) {
-  bool seccomp = filters_have_seccomp();
+  bool seccomp = has_seccomp();
   setup->landlock = filters_landlock_version() > 0;
   if (!unconfined && (!seccomp || !setup->landlock))
     return xformat("this kernel or container offers no %s, so changed inputs could do harm. Use "

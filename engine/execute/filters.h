@@ -5,7 +5,6 @@
 
 /* The kernel's version of Landlock, or 0 if it has none or we may not use it. */
 int filters_landlock_version(void);
-bool filters_have_seccomp(void);
 
 /* Fills in the set-up's filters and `landlock`. Returns null, or a message if the kernel lacks
  * either and `unconfined` is not set. */

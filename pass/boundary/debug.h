@@ -10,9 +10,6 @@ enum debug_operand {
   DEBUG_LINKAGE_NAME = 3, /* of a subprogram */
 };
 
-/* Null if the node has no such operand. */
-LLVMMetadataRef debug_operand(LLVMContextRef context, LLVMMetadataRef node, unsigned index);
-
 /* A copy of a string operand; "" if there is none. */
 char *debug_string(LLVMContextRef context, LLVMMetadataRef node, unsigned index);
 

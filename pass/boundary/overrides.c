@@ -1,11 +1,10 @@
 /* Reads and applies the roles that a project sets in symtest.ini. */
 #include "pass/boundary/overrides.h"
 
+#include "common/config.h"
 #include "common/files.h"
-#include "pass/boundary/names.h"
 
 #include <fnmatch.h>
-#include <ini.h>
 #include <limits.h>
 #include <string.h>
 
@@ -28,28 +27,24 @@ static void add_pattern(struct overrides *overrides, const char *text, size_t le
 
 static void add_patterns(struct overrides *overrides, const char *text, enum role role) {
   static const char separators[] = ", \t";
-  while (text += strspn(text, separators), *text && *text != '#') {
-    bool quoted = *text == '"';
-    text += quoted;
-    size_t length = strcspn(text, quoted ? "\"" : separators);
+  while (text += strspn(text, separators), *text) {
+    const char *quote = *text == '"' ? "\"" : *text == '\'' ? "'" : NULL;
+    text += quote != NULL;
+    size_t length = strcspn(text, quote ? quote : separators);
     add_pattern(overrides, text, length, role);
     text += length + (text[length] != '\0');
   }
 }
 
-static int on_key(void *overrides, const char *section, const char *key, const char *value) {
-  (void)section;
-  if (word_in(key, strlen(key), "test[-_]code")) add_patterns(overrides, value, ROLE_TEST);
-  if (word_in(key, strlen(key), "library[-_]code")) add_patterns(overrides, value, ROLE_LIBRARY);
-  return 1;
+static void on_key(const char *where, const char *key, const char *value, void *overrides) {
+  (void)where;
+  if (strcmp(key, "test-code") == 0) add_patterns(overrides, value, ROLE_TEST);
+  if (strcmp(key, "library-code") == 0) add_patterns(overrides, value, ROLE_LIBRARY);
 }
 
 struct overrides *overrides_read(const char *root) {
   struct overrides *overrides = xcalloc(1, sizeof *overrides);
-  char *path = path_absolute(root, "symtest.ini");
-  ini_max_line = 1 << 16;
-  ini_parse(path, on_key, overrides);
-  free(path);
+  free(config_read(root, on_key, overrides)); /* symtest says what is wrong; the build goes on */
   return overrides;
 }
 

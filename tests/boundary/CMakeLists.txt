@@ -5,8 +5,7 @@ set_target_properties(boundary-listener PROPERTIES C_VISIBILITY_PRESET hidden)
 symtest_script_tests(hooks.sh)
 
 set(pass "${PROJECT_SOURCE_DIR}/pass/boundary")
-symtest_unit_test(boundary-roles SOURCES roles.c ${pass}/names.c ${pass}/overrides.c ${pass}/paths.c
-                  LIBRARIES PkgConfig::inih)
+symtest_unit_test(boundary-roles SOURCES roles.c ${pass}/names.c ${pass}/overrides.c ${pass}/paths.c)
 
 symtest_script_tests(inputs.sh)
 file(STRINGS fixtures/alarms/tests/alarms.c rows REGEX "^  TEST\\(")

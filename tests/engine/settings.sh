@@ -31,8 +31,8 @@ test_bad_flags_name_the_cause() {
   refuses "cannot change to nowhere" run -C nowhere
   refuses "Put -- before" run ./tests.sh
   refuses "must be followed by" run --
-  refuses "Did you mean solver?" run --without solvr
-  refuses "is no finding's id" run --suppress xyz
+  refuses "give some of solver, jigsaw" run --without solvr
+  refuses "8 hexadecimal digits" run --suppress xyz
   refuses "only in symtest.ini" run --test-code x
   SYMTEST_JOBS=many refuses 'SYMTEST_JOBS: "many"' run
   refuses "Do \`symtest run\` first" replay
@@ -45,6 +45,8 @@ test_a_bad_file_names_the_line() {
   refuses "symtest.ini:3: unknown key tiem. Did you mean time?" run
   printf 'seed = 1\r\njobs = none\r\n' >symtest.ini
   refuses 'symtest.ini:2: jobs: "none" will not do' run
+  printf 'seed = 1\nsuppress = 08da3a75 xyz\n' >symtest.ini
+  refuses 'symtest.ini:2: suppress: "08da3a75 xyz" will not do' run
   printf 'seed = 1\njust words\n' >symtest.ini
   refuses "symtest.ini:2: expected KEY = VALUE" run
   printf 'seed = 1\n' | iconv -t UTF-16 >symtest.ini
@@ -60,10 +62,24 @@ seed_in() {
 
 test_the_file_is_read_as_people_save_it() {
   for text in 'seed=7\nout=o\n' '\xef\xbb\xbfseed = 7\r\nout = o\r\n' 'seed = 7\rout = o' \
+    'seed\xc2\xa0=\xc2\xa07\nout = o\xc2\xa0\n' \
     '[symtest]\n  SEED : 7 ; seven\n\tOut = "o" # here\ntime = 2m\nTest_Timeout = 90 s\n'; do
     # shellcheck disable=SC2059 # the text is a format
     printf "$text" >symtest.ini
     expect_equal "$(seed_in o)" 7
+  done
+}
+
+test_the_compiler_reads_the_file_as_symtest_does() {
+  printf 'seed = 1\r  Test Code\xc2\xa0= %s # why\r' "'input.h'" >symtest.ini
+  build magic
+  expect_status 0 symtest list -- ./program seed
+  expect_equal "$(grep -A1 '^Test code' output | grep -c src/input.h)" 1
+}
+
+test_the_manual_has_each_setting() {
+  for name in $(symtest --help | grep -oP '^  (--)?\K[a-z-]+(?= [A-Z=]|$)' | grep -vxE 'help|version|-C|export|merge'); do
+    grep -qF -- "\`$name\`" "$REPO/docs/settings.md" || fail "docs/settings.md lacks $name"
   done
 }
 

@@ -1,0 +1,25 @@
+/* Settings, from flags, SYMTEST_* variables and the project's symtest.ini, in that order of
+ * precedence. A bad name or value ends the program with status 2 and says where it was. */
+#pragma once
+
+#include "engine/settings/values.h"
+
+#include <stdio.h>
+
+struct settings {
+#define SETTING(field, name, type, fallback, value, help) setting_##type field;
+#include "engine/settings/settings.def"
+#undef SETTING
+  char *root;         /* the project's source directory */
+  strings_t operands; /* the arguments that are no flags */
+  strings_t command;  /* what follows -- */
+};
+
+/* Reads a subcommand's arguments, and changes to the directory of -C. */
+struct settings settings_read(int argc, char **argv);
+void settings_free(struct settings *settings);
+
+/* Whether one of a list's shell patterns matches the word. */
+bool settings_list_has(const strings_t *list, const char *word);
+
+void settings_print_help(FILE *stream);
