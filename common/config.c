@@ -12,7 +12,7 @@
 struct reader {
   config_visitor *visit;
   void *context;
-  char *path, *error;
+  char *path, *key, *error;
   const char *unread;
   int line;
 };
@@ -24,19 +24,27 @@ char *config_plain_key(const char *key) {
   return plain;
 }
 
-/* Hands inih a line at a time, whatever its ending. Indenting continues no earlier line. */
+/* An indented line goes on with the key before it, unless it is a key, section or comment itself.
+ */
+static bool continues(const struct reader *reader, const char *start, size_t size) {
+  size_t name = strcspn(start, "=:");
+  bool is_key = name < size && strncmp(start + name, "::", 2) != 0;
+  return reader->key && start > reader->unread && size && !is_key && !strchr("#;[", *start);
+}
+
+/* Hands inih a line at a time, whatever its ending. */
 static char *next_line(char *line, int capacity, void *context) {
   struct reader *reader = context;
   if (!*reader->unread) return NULL;
   const char *start = reader->unread + strspn(reader->unread, " \t");
   size_t size = strcspn(start, "\r\n");
+  bool more = continues(reader, start, size);
   reader->line++;
-  if (size + 2 > (size_t)capacity) {
+  if (size >= (size_t)capacity || snprintf(line, capacity, "%s%s%.*s\n", more ? reader->key : "",
+                                           more ? " = " : "", (int)size, start) >= capacity) {
     reader->error = xformat("%s:%d: the line is too long", reader->path, reader->line);
     return NULL;
   }
-  memcpy(line, start, size);
-  memcpy(line + size, "\n", 2);
   start += size;
   reader->unread = start + (start[0] == '\r' && start[1] == '\n' ? 2 : *start != 0);
   return line;
@@ -44,10 +52,11 @@ static char *next_line(char *line, int capacity, void *context) {
 
 static int read_key(void *context, const char *section, const char *key, const char *value) {
   (void)section;
-  const struct reader *reader = context;
-  char *where = xformat("%s:%d", reader->path, reader->line), *plain = config_plain_key(key);
-  reader->visit(where, plain, value, reader->context);
-  free(plain);
+  struct reader *reader = context;
+  char *where = xformat("%s:%d", reader->path, reader->line);
+  free(reader->key);
+  reader->key = config_plain_key(key);
+  reader->visit(where, reader->key, value, reader->context);
   free(where);
   return 1;
 }
@@ -80,6 +89,7 @@ char *config_read(const char *root, config_visitor *visit, void *context) {
           xformat("%s:%d: expected KEY = VALUE, or a comment after #", reader.path, bad_line);
   }
   bytes_free(&text);
+  free(reader.key);
   free(reader.path);
   return reader.error;
 }

@@ -62,7 +62,7 @@ seed_in() {
 
 test_the_file_is_read_as_people_save_it() {
   for text in 'seed=7\nout=o\n' '\xef\xbb\xbfseed = 7\r\nout = o\r\n' 'seed = 7\rout = o' \
-    'seed\xc2\xa0=\xc2\xa07\nout = o\xc2\xa0\n' \
+    'seed = 7\nsuppress = 08da3a75\n  3f9a01c2 # too\nout = o\n' 'seed\xc2\xa0=\xc2\xa07\nout = o\xc2\xa0\n' \
     '[symtest]\n  SEED : 7 ; seven\n\tOut = "o" # here\ntime = 2m\nTest_Timeout = 90 s\n'; do
     # shellcheck disable=SC2059 # the text is a format
     printf "$text" >symtest.ini
