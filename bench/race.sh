@@ -18,6 +18,7 @@ enter_work
 # directory, and leaves its files in ./corpus.
 race_symtest() {
   local race=$PWD
+  # shellcheck disable=SC2016 # for the inner shell
   "$prefix/bin/symtest" run -C "$1/symtest" --time "$limit" --jobs 1 --seed "$2" "${@:3}" --out "$race/out" \
     --corpus "$race/corpus" -- sh -c 'for seed; do ./program "$seed" || exit; done' sh "$1"/seeds/* || [ $? = 1 ]
 }

@@ -114,6 +114,7 @@ count_branches() {
 # and adds to gcov's data in the directory.
 replay_files() {
   mkdir -p "$2"
+  # shellcheck disable=SC2016 # for the inner shell
   GCOV_PREFIX=$2 GCOV_PREFIX_STRIP=99 xargs -r -d '\n' -n 1 sh -c 'timeout 2 "$0" "$1"; :' "$1/gcov/program" >/dev/null 2>&1
 }
 

@@ -8,15 +8,15 @@ PREFIX=$BUILD/stage
 repo=$(cd "$(dirname "$0")/.." && pwd)
 # shellcheck source=../tests/tracing/common.sh
 . "$repo/tests/tracing/common.sh"
-rounds=15
+rounds=31
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-cp "$repo"/bench/fixtures/tracing_*.c "$repo/bench/targets/jsmn.c" "$repo"/tests/fixtures/stb-image/{decode.c,seeds/*} .
+cp "$repo"/bench/targets/{jsmn,make_images,timing_main}.c "$repo"/tests/fixtures/stb-image/{decode.c,seeds/*} .
 
 build() {
-  "$LLVM_BIN/clang" -O2 -I/usr/include/stb tracing_main.c "$2" -lm -o "$1-native"
-  instrument -O2 -I/usr/include/stb tracing_main.c "$2" -o "$1"
+  "$LLVM_BIN/clang" -O2 -I/usr/include/stb timing_main.c "$2" -lm -o "$1-native"
+  instrument -O2 -I/usr/include/stb timing_main.c "$2" -o "$1"
 }
 
 # median NAME COLUMN
@@ -36,7 +36,7 @@ measure() {
   for _ in $(seq $rounds); do
     "./$1-native" "$2" "$3" >>native.times
     "./$1" "$2" "$3" >>untraced.times
-    traced tracing_main.c "./$1" "$2" "$3" >>unlabelled.times
+    traced timing_main.c "./$1" "$2" "$3" >>unlabelled.times
     "./$1-native" "$2" 1 >>once.times
     traced "$2" "./$1" "$2" 1 >>labelled.times
   done
@@ -47,7 +47,7 @@ measure() {
 
 build stb decode.c
 build jsmn jsmn.c
-"$LLVM_BIN/clang" -I/usr/include/stb tracing_images.c -lm -o images
+"$LLVM_BIN/clang" make_images.c -lm -o images
 ./images
 jq -nc '[range(430) | {id: (. * 7919), name: "item \(.)", tags: ["red", "green", "a\nb"],
          price: (. / 8), sold: (. % 3 == 0), maker: {city: "Oslo", code: null}}]' >50KB.json

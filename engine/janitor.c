@@ -51,9 +51,9 @@ static _Noreturn void tend(const char *scratch, int socket, const struct running
   sigfillset(&all);
   sigprocmask(SIG_BLOCK, &all, NULL);
   setpgid(0, 0);
-  int error = directory_make(scratch) ? 0 : errno;
+  int lock = directory_make(scratch) ? lock_directory(scratch) : -1, error = lock < 0 ? errno : 0;
   dup2(socket, 0);
-  dup2(lock_directory(scratch), 1);
+  if (lock >= 0) dup2(lock, 1);
   closefrom(2);
   send(0, &error, sizeof error, MSG_NOSIGNAL);
   while (read(0, &error, sizeof error) > 0)

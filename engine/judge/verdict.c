@@ -254,7 +254,10 @@ void verdict_check_limits(const struct workspace *workspace, struct input *input
         outcome == OUTCOME_TOO_BIG
             ? xformat("it uses more than %" PRIu64 " MB", workspace->settings->run_memory_mb)
             : xstrdup("it has not ended after a billion branches, or many seconds of work");
-    add_suspect(&trial, finding, doubt_about(&trial, &(struct alarm){.kind = finding.kind}, kind));
+    add_suspect(&trial, finding,
+                doubt_about(&trial,
+                            &(struct alarm){.kind = finding.kind, .message = finding.message},
+                            kind));
   }
   VEC_FREE(&stack);
 }

@@ -31,7 +31,7 @@ static void make_up(struct trace *trace, const uint8_t *data, size_t size) {
   }
   trace->header = (struct trace_header){
       .node_count = count, .branch_count = count - 1, .tables_size = TABLE_BYTES};
-  for (uint8_t i = 0; i < TABLE_BYTES; i++)
+  for (int i = 0; i < TABLE_BYTES; i++)
     trace->tables[i] = i * 37;
 }
 
