@@ -85,6 +85,7 @@ rm -rf taken && mkdir taken
 rm -rf ./*/races
 for core in $(list_cores); do lane & done
 wait_for_all
+pkill -KILL -f "^$PWD/[a-z_]*/afl/program" || true # AFL++ leaves its last run stopped
 
 for target in "${targets[@]}"; do
   rm -rf "$target/seeds.gcov"

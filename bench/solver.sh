@@ -2,7 +2,8 @@
 # Usage: bench/solver.sh BUILD LLVM_BIN
 # Has libFuzzer make a corpus for each target, records the queries of all its files, and compares the
 # solver with Z3 alone, vector code with scalar, and two threads with one. Z3 takes nearly all of
-# the time, which grows with the corpora: FUZZ_RUNS (2000) is the number of libFuzzer's runs.
+# the time, which grows with the corpora: FUZZ_RUNS (2000) is the number of libFuzzer's runs. It then
+# takes over an hour; ONE_IN=N gives both solvers the same random Nth of the queries.
 set -euo pipefail
 build=$(realpath "$1") llvm_bin=$2
 # shellcheck source=targets.sh
@@ -21,20 +22,20 @@ make_corpus() {
   "${fuzzer[@]}" -merge=1 -use_counters=0 corpus fuzzed
 } >"$1/fuzz.log" 2>&1
 
-# measure TARGET WHAT
+# measure TARGET WHAT ONE_IN
 measure() {
   "$build/bench/bench-solver" "$2" "$1/symtest/program" \
     "$build/stage/lib/symsan/libsymsan-models.so $build/tests/tracing/libtrace-driver.so" \
-    "$PWD/$1/trace" "$1/corpus" | jq -c --arg target "$1" '{$target} + .' >"$1/$2.json"
+    "$PWD/$1/trace" "$1/corpus" "$3" | jq -c --arg target "$1" '{$target} + .' >"$1/$2.json"
 }
 
 for target in "${targets[@]}"; do
   make_corpus "$target"
-  measure "$target" search
+  measure "$target" search 1
 done
 for target in "${targets[@]}"; do
   wait_for_a_core
-  measure "$target" z3 &
+  measure "$target" z3 "${ONE_IN:-1}" &
 done
 wait_for_all
 for target in "${targets[@]}"; do cat "$target"/{z3,search}.json; done | jq -rs -L "$bench" -f "$bench/solver.jq"

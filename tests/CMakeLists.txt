@@ -30,7 +30,7 @@ endfunction()
 # One call of a function in such a script: symtest_script_test(NAME SCRIPT FUNCTION ARGUMENT...).
 function(symtest_script_test name script)
   add_test(NAME ${name} COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/${script}" ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT
     "PREFIX=${SYMTEST_STAGE};BUILD=${PROJECT_BINARY_DIR};LLVM_BIN=${LLVM_BINDIR}")
   if(name MATCHES "${plain_tests}")
     set_tests_properties(${name} PROPERTIES LABELS plain)

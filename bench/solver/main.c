@@ -1,4 +1,4 @@
-/* Usage: bench-solver z3|search PROGRAM PRELOAD TRACE CORPUS
+/* Usage: bench-solver z3|search PROGRAM PRELOAD TRACE CORPUS ONE_IN
  *
  * Measures the solver on the queries that PROGRAM gives for each file of the corpus: against Z3, or
  * with more lanes and threads against fewer. It prints lines of JSON. Every row starts a new
@@ -150,9 +150,9 @@ static double wall_seconds(const struct workload *workload, unsigned threads) {
 }
 
 int main(int argc, char **argv) {
-  if (argc != 6) die("usage: bench-solver z3|search PROGRAM PRELOAD TRACE CORPUS");
+  if (argc != 7) die("usage: bench-solver z3|search PROGRAM PRELOAD TRACE CORPUS ONE_IN");
   setvbuf(stdout, NULL, _IOLBF, 0);
-  struct workload workload = {0};
+  struct workload workload = {.one_in = strtoull(argv[6], NULL, 10)};
   record_corpus(&workload, &(struct recorder){argv[2], argv[3], argv[4]}, argv[5]);
   if (!workload.recordings.count) die("%s has no files", argv[5]);
   if (strcmp(argv[1], "z3") == 0) {

@@ -99,17 +99,22 @@ static void join(struct reader *reader, label_t label) {
     reader->joined[*reached] = root;
 }
 
+static bool is_wanted(struct workload *workload, enum mode mode, uint64_t hash) {
+  return (workload->one_in <= 1 || hash % workload->one_in == 0) &&
+         table_add(&workload->asked[mode], hash);
+}
+
 /* Asks for another value of the node of the last walk. */
 static void ask(struct workload *workload, struct recording *recording, struct reader *reader,
                 label_t label) {
   struct query query = {
       .label = label, .value = reader->path->exprs.nodes[label].value, .differs = true};
   uint64_t hash = hash_of_value(reader, label), context = 0;
-  if (table_add(&workload->asked[MODE_LAST_BRANCH], hash))
+  if (is_wanted(workload, MODE_LAST_BRANCH, hash))
     VEC_PUSH(&recording->queries[MODE_LAST_BRANCH], query);
   VEC_EACH (root, &reader->roots)
     context += reader->groups[*root].hash;
-  if (!table_add(&workload->asked[MODE_NESTED], hash_number(context, hash))) return;
+  if (!is_wanted(workload, MODE_NESTED, hash_number(context, hash))) return;
   query.prefix = recording->path.constraint_count;
   VEC_PUSH(&recording->queries[MODE_NESTED], query);
   numbers_t dependents = {0};

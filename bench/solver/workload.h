@@ -19,6 +19,7 @@ struct recording {
 };
 
 struct workload {
+  uint64_t one_in; /* above 1, only this share of the queries is kept, by their hashes */
   VEC(struct recording) recordings;
   struct table asked[MODE_COUNT];
 };
