@@ -192,8 +192,12 @@ static char *draw(struct results *results, const char *work) {
   struct bytes output = {0};
   int status = run_gcovr(argv, work, &output);
   if (status < 0 || (status && !missing) || !is_drawn(work, "pages") ||
-      !read_counted(results, work))
-    error = failure(status, &output);
+      !read_counted(results, work)) {
+    struct bytes version = {0};
+    error = status < 0 ? NULL : gcovr_check(&version);
+    if (!error) error = failure(status, &output);
+    bytes_free(&version);
+  }
   bytes_free(&output);
   return error;
 }

@@ -1,6 +1,7 @@
 /* The entry points that put the other files of this folder to work. */
 #include "report/report.h"
 
+#include "common/files.h"
 #include "report/coverage.h"
 #include "report/output.h"
 #include "report/record.h"
@@ -52,4 +53,13 @@ char *report_write(const struct results *results, const char *out) {
 char *report_check_tools(struct bytes *found) {
   char *error = gcovr_check(found);
   return first_error(error, gcov_check(found));
+}
+
+char *report_find_tools(void) {
+  struct bytes found = {0};
+  char *gcovr = path_search("gcovr"), *error = gcovr ? NULL : gcovr_check(&found);
+  error = first_error(error, gcov_check(&found));
+  bytes_free(&found);
+  free(gcovr);
+  return error;
 }

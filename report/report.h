@@ -79,6 +79,9 @@ void report_progress_end(FILE *stream);
  */
 char *report_check_tools(struct bytes *found);
 
+/* The same before a run, but without starting gcovr, which takes longer than many a test suite. */
+char *report_find_tools(void);
+
 /* For `symtest init --ci`: writes the job for "github", "gitlab" or "slurm" below `root`, and tells
  * `stream` what to do next. A file that is there already is never changed. */
 char *report_write_ci(const char *system, const char *root, FILE *stream);

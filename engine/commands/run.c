@@ -13,13 +13,6 @@
 
 #include <sys/resource.h>
 
-static bool check_tools(struct study *study) {
-  struct bytes versions = {0};
-  char *error = report_check_tools(&versions);
-  bytes_free(&versions);
-  return study_note(study, error);
-}
-
 static void say(const char *text) {
   printf("symtest: %s\n", text);
   fflush(stdout);
@@ -204,7 +197,7 @@ static void run_discovered(struct study *study) {
 
 int command_run(const struct settings *settings) {
   struct study study;
-  if (study_open(&study, settings) && check_tools(&study) &&
+  if (study_open(&study, settings) && study_note(&study, report_find_tools()) &&
       study_note(&study, exchange_check(&settings->corpus)) &&
       (!settings->diff || study_note(&study, report_changes(&study.results, settings->diff)))) {
     say("running the tests to find their inputs");

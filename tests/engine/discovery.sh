@@ -116,6 +116,10 @@ test_a_missing_tool_is_named() {
   expect_output gcovr
   expect_status 2 env PATH="$WORK/empty" "$PREFIX/bin/symtest" doctor
   expect_output "missing  "
+  printf '#!/bin/sh\necho gcovr 4.2\n' >empty/gcovr
+  chmod +x empty/gcovr
+  PATH=$WORK/empty:$PATH explore 2 1 --ignore abort
+  expect_output "gcovr 4.2 is too old"
   expect_status 0 symtest doctor
   expect_output Landlock
 }

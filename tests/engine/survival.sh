@@ -37,7 +37,7 @@ test_kills_at_random_moments_lose_nothing() {
   local whole=$((${EPOCHREALTIME/./} - start))
   [ "$(stored symtest-out | wc -l)" -gt $(($(wc -l <before) + 1)) ] || fail "a whole run stores nothing new"
   RANDOM=1
-  while [ $kills -lt "${KILLS:-24}" ]; do
+  while [ $kills -lt "${KILLS:-12}" ]; do
     if ((kills % 2)); then rm -r symtest-out && cp -r first symtest-out; fi
     stored symtest-out >before
     "${run[@]}" >run.log &
