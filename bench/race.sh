@@ -28,12 +28,14 @@ race_no-recount() { race_symtest "$@" --without recount; }
 race_no-z3() { race_symtest "$@" --without z3; }
 race_z3-alone() { race_symtest "$@" --without jigsaw; }
 
-# It stops at a crash or a hang, so it is started again for the time that is left.
+# It stops at a crash or a hang, so it is started again for the time that is left. Its own
+# handlers can deadlock on a damaged heap.
 race_libfuzzer() {
   local end=$((SECONDS + limit)) starts=0
   cp -r "$1/seeds" corpus
   while [ $SECONDS -lt $end ]; do
-    "$1/libfuzzer/program" -use_value_profile=1 -seed="$2$((starts++))" -timeout=1 -close_fd_mask=3 \
+    timeout -s KILL $((end - SECONDS + 3)) "$1/libfuzzer/program" -handle_{abrt,segv}=0 \
+      -use_value_profile=1 -seed="$2$((starts++))" -timeout=1 -close_fd_mask=3 \
       -symbolize=0 -max_total_time=$((end - SECONDS)) corpus || true
   done
 }

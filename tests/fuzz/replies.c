@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { MODULES_PER_TABLE = 4096 };
+
 static void try_as_report(const struct bytes *text) {
   alarms_t alarms = sanitizer_parse(bytes_text(text));
   VEC_EACH (alarm, &alarms) {
@@ -21,9 +23,12 @@ static void try_as_report(const struct bytes *text) {
 static void try_as_module(const struct bytes *body) {
   static struct sites *sites;
   static uint64_t id;
-  if (!sites) sites = sites_create();
+  if (id++ % MODULES_PER_TABLE == 0) {
+    if (sites) sites_destroy(sites);
+    sites = sites_create();
+  }
   uint32_t count = body->size ? body->data[0] % (1 + body->size / sizeof(struct site)) : 0;
-  struct module_header header = {id++ % 4096, count, count / 2,
+  struct module_header header = {id, count, count / 2,
                                  body->size - count * sizeof(struct site)};
   struct bytes description = bytes_copy(&header, sizeof header);
   bytes_append(&description, body->data, body->size);
