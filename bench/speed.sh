@@ -36,9 +36,10 @@ for round in $(seq "${ROUNDS:-3}"); do
   taskset -c "${cores[0]}" "$prefix/tests/bench-executor" -C unit --time 2 --seed "$round" -- ./program
   afl_forks
   ours search "${cores[0]}" unit --seed "$round" --time 3 --without solver -- ./program
-  search=(stb_image/symtest --seed "$round" --time 10 -- ./program "$PWD"/stb_image/seeds/*)
-  ours one "${cores[0]}" "${search[@]}"
-  ours two "${cores[0]},${cores[1]}" "${search[@]}"
+  # The mix of tasks changes as a search goes on, so both get the same processor time.
+  search=(--seed "$round" -- ./program "$PWD"/stb_image/seeds/*)
+  ours one "${cores[0]}" stb_image/symtest --time 16 "${search[@]}"
+  ours two "${cores[0]},${cores[1]}" stb_image/symtest --time 8 "${search[@]}"
 done | jq -rs -L "$bench" 'include "figures";
   def of($name; f): map(select(.name == $name) | f);
   def rate($name; f): of($name; f | round) | spread;
