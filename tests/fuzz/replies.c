@@ -28,8 +28,7 @@ static void try_as_module(const struct bytes *body) {
     sites = sites_create();
   }
   uint32_t count = body->size ? body->data[0] % (1 + body->size / sizeof(struct site)) : 0;
-  struct module_header header = {id, count, count / 2,
-                                 body->size - count * sizeof(struct site)};
+  struct module_header header = {id, count, count / 2, body->size - count * sizeof(struct site)};
   struct bytes description = bytes_copy(&header, sizeof header);
   bytes_append(&description, body->data, body->size);
   uint32_t before = sites_count(sites);
