@@ -11,15 +11,10 @@ if [ ! -e "${archives[0]}" ]; then
   echo "$0: zlib's source is missing: install binutils-source" >&2
   exit 2
 fi
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
+# shellcheck source=targets.sh
+. "$(dirname "$0")/targets.sh"
+enter_work
 tar -xf "${archives[0]}" --strip-components=1 --wildcards 'binutils-*/zlib'
-
-# Runs a command, and shows what it printed only if it fails.
-quietly() {
-  "$@" >log 2>&1 || { cat log >&2 && exit 1; }
-}
 
 configure() {
   quietly cmake -S zlib -G Ninja -DCMAKE_C_FLAGS=-O2 "$@"
