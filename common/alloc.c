@@ -22,6 +22,10 @@ static void *or_die(void *block) {
 
 void *xcalloc(size_t count, size_t size) { return or_die(calloc(count ? count : 1, size)); }
 
+void *xcalloc_aligned(size_t alignment, size_t size) {
+  return memset(or_die(aligned_alloc(alignment, size)), 0, size);
+}
+
 void *xrealloc(void *block, size_t count, size_t size) {
   return or_die(reallocarray(block, count ? count : 1, size));
 }

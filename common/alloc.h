@@ -13,6 +13,8 @@
 _Noreturn void die(const char *format, ...) PRINTF_LIKE(1, 2);
 
 NEVER_NULL void *xcalloc(size_t count, size_t size);
+/* The size is a multiple of the alignment. */
+NEVER_NULL void *xcalloc_aligned(size_t alignment, size_t size);
 NEVER_NULL void *xrealloc(void *block, size_t count, size_t size);
 /* The copy is followed by a zero byte. */
 NEVER_NULL void *xmemdup(const void *bytes, size_t size);

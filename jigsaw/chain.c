@@ -27,7 +27,7 @@ static const struct link {
 };
 
 struct chain *chain_create(struct jit *jit) {
-  struct chain *chain = xcalloc(1, sizeof *chain);
+  struct chain *chain = xcalloc_aligned(_Alignof(struct chain), sizeof *chain);
   chain->problem.kernels.jit = jit;
   return chain;
 }

@@ -79,19 +79,34 @@ static value_t choose(const struct codegen *g, value_t condition, value_t then, 
   return LLVMBuildSelect(g->builder, condition, then, otherwise, "");
 }
 
+/* The low halves of two vectors come together in one shuffle, which LLVM does not find alone. */
 static value_t resize(const struct codegen *g, value_t value, unsigned bits, bool is_signed) {
-  return LLVMBuildIntCast2(g->builder, value, integers(g, bits), is_signed, "");
+  if (g->lanes == 1 || bits != 32 || element_type(g, value) != scalar(g, 64))
+    return LLVMBuildIntCast2(g->builder, value, integers(g, bits), is_signed, "");
+  value_t order[LANE_BLOCK];
+  for (unsigned i = 0; i < g->lanes; i++)
+    order[i] = position(g, 2 * i);
+  value = LLVMBuildBitCast(g->builder, value, LLVMVectorType(scalar(g, 32), 2 * g->lanes), "");
+  return LLVMBuildShuffleVector(g->builder, value, value, LLVMConstVector(order, g->lanes), "");
 }
 
 static value_t cast(const struct codegen *g, LLVMOpcode opcode, value_t value, LLVMTypeRef type) {
   return LLVMBuildCast(g->builder, opcode, value, type, "");
 }
 
-/* Calls an intrinsic that is overloaded on its first operand. `b` may be null. */
+/* Whether a value is other than zero. One of a single bit is taken from before its widening, so
+ * that conditions stay in the processor's masks. */
+static value_t truth_of(const struct codegen *g, value_t value) {
+  if (LLVMIsAZExtInst(value) && element_type(g, LLVMGetOperand(value, 0)) == scalar(g, 1))
+    return LLVMGetOperand(value, 0);
+  return test(g, LLVMIntNE, value, 0);
+}
+
+/* Calls an intrinsic that is overloaded on its first operand, if at all. `b` may be null. */
 static value_t intrinsic(const struct codegen *g, const char *name, value_t a, value_t b) {
   LLVMTypeRef type = LLVMTypeOf(a);
-  value_t callee =
-      LLVMGetIntrinsicDeclaration(g->module, LLVMLookupIntrinsicID(name, strlen(name)), &type, 1);
+  unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+  value_t callee = LLVMGetIntrinsicDeclaration(g->module, id, &type, LLVMIntrinsicIsOverloaded(id));
   return LLVMBuildCall2(g->builder, LLVMGlobalGetValueType(callee), callee, (value_t[]){a, b},
                         b ? 2 : 1, "");
 }
@@ -116,12 +131,19 @@ static value_t parameter(const struct codegen *g, enum parameter which) {
   return LLVMGetParam(g->function, which);
 }
 
-/* All ones where the divisor is zero. Doubles divide numbers of 32 bits exactly, and in lanes. */
+static value_t real(const struct codegen *g, double value) {
+  return broadcast(g, LLVMConstReal(LLVMDoubleTypeInContext(g->context), value));
+}
+
+/* All ones where the divisor is zero. Doubles divide numbers of 32 bits exactly, and in lanes:
+ * (a + 0.5) / b is further from an integer than rounding can move it. A constant's reciprocal is
+ * taken before the loop. */
 static value_t quotient(const struct codegen *g, value_t a, value_t b) {
   value_t zero = test(g, LLVMIntEQ, b, 0), divisor = choose(g, zero, number(g, b, 1), b), result;
   if (g->lanes > 1 && LLVMGetIntTypeWidth(element_type(g, a)) == 32) {
-    value_t ratio = binary(g, LLVMFDiv, cast(g, LLVMUIToFP, a, floats(g, 64)),
-                           cast(g, LLVMUIToFP, divisor, floats(g, 64)));
+    value_t ratio = binary(
+        g, LLVMFMul, binary(g, LLVMFAdd, cast(g, LLVMUIToFP, a, floats(g, 64)), real(g, 0.5)),
+        binary(g, LLVMFDiv, real(g, 1), cast(g, LLVMUIToFP, divisor, floats(g, 64))));
     result = cast(g, LLVMFPToUI, ratio, integers(g, 32));
   } else {
     result = binary(g, LLVMUDiv, a, divisor);
@@ -159,11 +181,19 @@ static value_t double_width(const struct codegen *g, enum op op, unsigned width,
   return quotient(g, binary(g, LLVMOr, with(g, LLVMShl, a, width), b), resize(g, c, bits, false));
 }
 
+/* Vector shifts give zero for an amount that is too large, so they need no test for one. */
 static value_t shift(const struct codegen *g, enum op op, unsigned width, value_t a, value_t b) {
-  value_t amount = intrinsic(g, "llvm.umin", b, number(g, b, width - 1));
-  if (op == OP_ASHR) return binary(g, LLVMAShr, signed_form(g, a, width), amount);
-  return choose(g, LLVMBuildICmp(g->builder, LLVMIntEQ, amount, b, ""),
-                binary(g, op == OP_SHL ? LLVMShl : LLVMLShr, a, amount), number(g, a, 0));
+  static const char *const total_shifts[2][2] = {
+      {"llvm.x86.avx2.psrlv.d.256", "llvm.x86.avx2.psllv.d.256"},
+      {"llvm.x86.avx512.psrlv.d.512", "llvm.x86.avx512.psllv.d.512"}};
+  unsigned bits = container(width);
+  if (op == OP_ASHR)
+    return binary(g, LLVMAShr, signed_form(g, a, width),
+                  intrinsic(g, "llvm.umin", b, number(g, b, bits - 1)));
+  if (bits == 32 && g->lanes >= 8)
+    return intrinsic(g, total_shifts[g->lanes == 16][op == OP_SHL], a, b);
+  return choose(g, test(g, LLVMIntULT, b, bits), binary(g, op == OP_SHL ? LLVMShl : LLVMLShr, a, b),
+                number(g, a, 0));
 }
 
 static value_t count_zeros(const struct codegen *g, enum op op, unsigned width, value_t a) {
@@ -173,30 +203,48 @@ static value_t count_zeros(const struct codegen *g, enum op op, unsigned width, 
   return with(g, LLVMSub, intrinsic(g, "llvm.ctlz", a, total), container(width) - width);
 }
 
-/* Lane by lane. One that is past the end reads the arguments, which are always there, instead. */
+/* The elements at these offsets, with other bits above them. Lanes load whole containers, so none
+ * starts after the aligned one in which the table ends: that keeps it within the table's pages. */
+static value_t gather(const struct codegen *g, unsigned bits, value_t table, value_t size,
+                      value_t offsets) {
+  LLVMTypeRef word = scalar(g, 64);
+  value_t start = cast(g, LLVMPtrToInt, table, word);
+  value_t end = binary(g, LLVMAdd, start, binary(g, LLVMSub, size, LLVMConstInt(word, 1, false)));
+  end = binary(g, LLVMAnd, end, LLVMConstInt(word, -(uint64_t)(bits / 8), false));
+  value_t last = broadcast(g, cast(g, LLVMTrunc, binary(g, LLVMSub, end, start), scalar(g, 32)));
+  value_t from = intrinsic(g, "llvm.smin", offsets, last), places = address(g, table, 8, from);
+  LLVMTypeRef types[] = {integers(g, bits), LLVMTypeOf(places)};
+  static const char name[] = "llvm.masked.gather";
+  value_t callee =
+      LLVMGetIntrinsicDeclaration(g->module, LLVMLookupIntrinsicID(name, strlen(name)), types, 2);
+  value_t all = LLVMConstAllOnes(integers(g, 1)), unused = LLVMGetUndef(types[0]);
+  unsigned count = LLVMCountParams(callee); /* up to LLVM 21, the second is the alignment */
+  value_t arguments[] = {places, count == 4 ? position(g, 1) : all, count == 4 ? all : unused,
+                         unused};
+  value_t words =
+      LLVMBuildCall2(g->builder, LLVMGlobalGetValueType(callee), callee, arguments, count, "");
+  value_t skipped = with(g, LLVMShl, binary(g, LLVMSub, offsets, from), 3);
+  return binary(g, LLVMLShr, words, resize(g, skipped, bits, false));
+}
+
+/* A lane that is past the end reads the first element, or the arguments if there is none. */
 static value_t look_up(const struct codegen *g, unsigned width, value_t index, value_t argument) {
   LLVMBuilderRef builder = g->builder;
   LLVMTypeRef word = scalar(g, 64);
   value_t count = binary(g, LLVMLShr, argument, LLVMConstInt(word, 32, false));
   value_t start = binary(g, LLVMAnd, argument, LLVMConstInt(word, UINT32_MAX, false));
-  value_t table = address(g, parameter(g, TABLES), 8, start);
-  value_t result = LLVMGetUndef(integers(g, container(width)));
-  for (unsigned i = 0; i < g->lanes; i++) {
-    value_t at =
-        g->lanes == 1 ? index : LLVMBuildExtractElement(builder, index, position(g, i), "");
-    at = LLVMBuildIntCast2(builder, at, word, false, "");
-    value_t place = address(g, table, 8, binary(g, LLVMMul, at, LLVMConstInt(word, width / 8, 0)));
-    place = choose(g, LLVMBuildICmp(builder, LLVMIntULT, at, count, ""), place,
-                   parameter(g, ARGUMENTS));
-    value_t element = LLVMBuildIntCast2(builder, load(g, scalar(g, width), place),
-                                        element_type(g, result), false, "");
-    result = g->lanes == 1 ? element
-                           : LLVMBuildInsertElement(builder, result, element, position(g, i), "");
-  }
+  value_t table = choose(g, LLVMBuildIsNull(builder, count, ""), parameter(g, ARGUMENTS),
+                         address(g, parameter(g, TABLES), 8, start));
   value_t limit =
       broadcast(g, LLVMBuildIntCast2(builder, count, element_type(g, index), false, ""));
-  return choose(g, LLVMBuildICmp(builder, LLVMIntULT, index, limit, ""), result,
-                number(g, result, 0));
+  value_t inside = LLVMBuildICmp(builder, LLVMIntULT, index, limit, "");
+  value_t at = resize(g, choose(g, inside, index, number(g, index, 0)), 32, false);
+  value_t offsets = with(g, LLVMMul, at, width / 8);
+  value_t size = binary(g, LLVMMul, intrinsic(g, "llvm.umax", count, LLVMConstInt(word, 1, false)),
+                        LLVMConstInt(word, width / 8, false));
+  value_t element = g->lanes == 1 ? load(g, scalar(g, width), address(g, table, 8, offsets))
+                                  : gather(g, container(width), table, size, offsets);
+  return choose(g, inside, element, number(g, element, 0));
 }
 
 static value_t compare(const struct codegen *g, enum op op, unsigned width, value_t a, value_t b) {
@@ -215,6 +263,8 @@ static value_t integer_operation(const struct codegen *g, const struct instructi
                                  value_t a, value_t b, value_t c) {
   enum op op = instruction->op;
   unsigned width = instruction->width, from = instruction->from, bits = container(width);
+  if (width == 1 && (op == OP_AND || op == OP_OR || op == OP_XOR))
+    a = truth_of(g, a), b = truth_of(g, b);
   // clang-format off
   switch (op) {
   case OP_ADD: return binary(g, LLVMAdd, a, b);
@@ -234,7 +284,7 @@ static value_t integer_operation(const struct codegen *g, const struct instructi
   case OP_CONCAT:
     return binary(g, LLVMOr, with(g, LLVMShl, resize(g, a, bits, false), width - from),
                   resize(g, b, bits, false));
-  case OP_SELECT: return choose(g, test(g, LLVMIntNE, a, 0), b, c);
+  case OP_SELECT: return choose(g, truth_of(g, a), b, c);
   default: return compare(g, op, from, a, b);
   }
   // clang-format on
@@ -288,6 +338,34 @@ static value_t float_operation(const struct codegen *g, const struct instruction
   // clang-format on
 }
 
+/* Puts the pieces of a concatenation, from bit `low` up, into the halves of a wide value. */
+static void place_pieces(const struct codegen *g, struct shape shape, const value_t *values,
+                         uint32_t index, unsigned low, value_t halves[2]) {
+  const struct instruction *piece = &shape.instructions[index];
+  if (piece->op == OP_CONCAT) {
+    place_pieces(g, shape, values, piece->arg[1], low, halves);
+    place_pieces(g, shape, values, piece->arg[0], low + piece->width - piece->from, halves);
+    return;
+  }
+  for (unsigned half = low / 32; 32 * half < low + piece->width; half++) {
+    value_t part = 32 * half < low ? with(g, LLVMShl, values[index], low - 32 * half)
+                                   : with(g, LLVMLShr, values[index], 32 * half - low);
+    halves[half] = binary(g, LLVMOr, halves[half], resize(g, part, 32, false));
+  }
+}
+
+/* A wide number is mostly made of bytes, and twice as many of those fit a vector of halves. */
+static value_t wide_concatenation(const struct codegen *g, struct shape shape,
+                                  const value_t *values, uint32_t index) {
+  value_t zero = LLVMConstNull(integers(g, 32)), halves[] = {zero, zero}, order[2 * LANE_BLOCK];
+  place_pieces(g, shape, values, index, 0, halves);
+  for (unsigned i = 0; i < 2 * g->lanes; i++)
+    order[i] = position(g, i / 2 + i % 2 * g->lanes);
+  value_t woven = LLVMBuildShuffleVector(g->builder, halves[0], halves[1],
+                                         LLVMConstVector(order, 2 * g->lanes), "");
+  return cast(g, LLVMBitCast, woven, integers(g, 64));
+}
+
 /* What an instruction needs from before the loop. */
 static value_t prepare(const struct codegen *g, const struct instruction *instruction,
                        unsigned index) {
@@ -299,26 +377,31 @@ static value_t prepare(const struct codegen *g, const struct instruction *instru
   return op == OP_INPUT ? address(g, parameter(g, COLUMNS), 8, argument) : argument;
 }
 
-static value_t compute(const struct codegen *g, const struct instruction *instruction,
-                       const value_t *values, value_t prepared, value_t first_lane) {
+static value_t compute(const struct codegen *g, struct shape shape, const value_t *values,
+                       uint32_t index, value_t first_lane) {
+  const struct instruction *instruction = &shape.instructions[index];
+  value_t prepared = values[index];
   unsigned width = instruction->width;
   value_t a = values[instruction->arg[0]], b = values[instruction->arg[1]];
   if (instruction->op == OP_CONST) return prepared;
-  if (instruction->op == OP_LOOKUP) return look_up(g, width, a, prepared);
   if (instruction->op == OP_INPUT)
     return resize(g, load(g, integers(g, 8), address(g, prepared, 8, first_lane)), 32, false);
-  value_t result = op_table[instruction->op].properties & FLOATS
+  if (instruction->op == OP_CONCAT && width > 32 && g->lanes > 1)
+    return wide_concatenation(g, shape, values, index);
+  value_t result = instruction->op == OP_LOOKUP ? look_up(g, width, a, prepared)
+                   : op_table[instruction->op].properties & FLOATS
                        ? float_operation(g, instruction, a, b)
                        : integer_operation(g, instruction, a, b, values[instruction->arg[2]]);
+  bool fits = LLVMGetIntTypeWidth(element_type(g, result)) <= width || instruction->op == OP_ZEXT;
   result = resize(g, result, container(width), false);
-  return width == container(width) ? result : with(g, LLVMAnd, result, width_mask(width));
+  return fits || width == container(width) ? result : with(g, LLVMAnd, result, width_mask(width));
 }
 
 static value_t add_to_scores(const struct codegen *g, value_t result, value_t penalty,
                              value_t first_lane) {
   value_t place = address(g, parameter(g, SCORES), 32, first_lane);
-  value_t cost = choose(g, test(g, LLVMIntEQ, result, 0), number(g, result, 0),
-                        binary(g, LLVMOr, result, penalty));
+  value_t cost =
+      choose(g, truth_of(g, result), binary(g, LLVMOr, result, penalty), number(g, result, 0));
   value_t scores = intrinsic(g, "llvm.uadd.sat", load(g, integers(g, 32), place), cost);
   LLVMSetAlignment(LLVMBuildStore(g->builder, scores, place), sizeof(uint32_t));
   return scores;
@@ -342,7 +425,7 @@ static void build_body(const struct codegen *g, struct shape shape) {
   value_t first = LLVMBuildPhi(builder, scalar(g, 64), "first");
   value_t lowest = LLVMBuildPhi(builder, integers(g, 32), "lowest");
   for (uint32_t i = 0; i < shape.count; i++)
-    values[i] = compute(g, &shape.instructions[i], values, values[i], first);
+    values[i] = compute(g, shape, values, i, first);
   value_t scores = add_to_scores(g, values[shape.count - 1], penalty, first);
   value_t lower = intrinsic(g, "llvm.umin", lowest, scores);
   value_t next = binary(g, LLVMAdd, first, LLVMConstInt(scalar(g, 64), g->lanes, false));

@@ -32,7 +32,7 @@ struct descent {
   size_t false_count;
   uint32_t *order; /* the variables that can change, by offset */
   size_t count;    /* of those */
-  uint64_t wanted; /* the variables that false atoms read, as in kernel.reads */
+  uint64_t wanted; /* the variables that false atoms read, as in note.reads */
   uint64_t deadline;
   bool guarded, solved;
   uint8_t steps[MAX_WORD][WORD_LANES]; /* the bytes of each lane's step */
@@ -42,14 +42,14 @@ static bool is_over(const struct descent *descent) {
   return descent->solved || descent->problem->work >= descent->deadline;
 }
 
-static void take_stock(struct descent *descent) {
+/* `changed` has the variable_bit of each variable that is not as it last was. */
+static void take_stock(struct descent *descent, uint64_t changed) {
   struct problem *problem = descent->problem;
-  descent->solved = problem_evaluate(problem);
+  descent->solved = problem_update(problem, changed);
   descent->wanted = descent->false_count = 0;
   for (size_t i = 0, last = problem->atoms.count; i < problem->atoms.count; i++) {
     const struct atom *atom = &problem->atoms.items[i];
-    struct measure measure = {descent->distances[i], 0,
-                              descent->kernels->list.items[descent->distances[i]].reads};
+    struct measure measure = {descent->distances[i], 0, problem->graph.notes[atom->label].reads};
     if (atom_holds(problem, atom)) {
       if (descent->guarded || atom->in_domain) measure.penalty = FORBIDDEN;
       descent->measures[--last] = measure;
@@ -89,7 +89,7 @@ static bool choose(struct descent *descent, const uint32_t *variables, size_t co
     problem_set(descent->problem, variables[i], column[lane]);
     memset(column, column[lane], LANES);
   }
-  if (lane) take_stock(descent);
+  if (lane) take_stock(descent, varied);
   return lane;
 }
 
@@ -112,11 +112,11 @@ static void prepare_steps(struct descent *descent) {
   }
 }
 
-/* One byte of a long addition, in every lane. */
+/* One byte of a long addition, in the first lanes. */
 static void add_with_carry(uint8_t *restrict column, const uint8_t *restrict steps,
-                           uint8_t *restrict carries) {
+                           uint8_t *restrict carries, size_t blocks) {
   uint8_t now = column[0];
-  for (unsigned lane = 0; lane < WORD_LANES; lane++) {
+  for (size_t lane = 0; lane < 16 * blocks; lane++) {
     uint8_t partial = now + steps[lane], sum = partial + carries[lane];
     carries[lane] = (partial < now) | (sum < partial);
     column[lane] = sum;
@@ -129,7 +129,7 @@ static bool step_word(struct descent *descent, const uint32_t *bytes, size_t siz
   uint8_t carries[WORD_LANES] = {0};
   for (size_t i = 0; i < size; i++)
     add_with_carry(kernels_column(descent->kernels, bytes[big_endian ? size - 1 - i : i]),
-                   descent->steps[i], carries);
+                   descent->steps[i], carries, MIN(i + 2, MAX_WORD)); /* larger steps miss it */
   descent->problem->work += 20 * size;
   return choose(descent, bytes, size, lanes_for(16 * size));
 }
@@ -252,7 +252,7 @@ enum verdict stage_descend(struct problem *problem) {
     choose_metric(&descent, turn / 2 % 3 == 1 ? METRIC_BITS : METRIC_DIFFERENCE);
     if (turn > 1) shake(&descent);
     descent.guarded = turn % 2 == 0;
-    take_stock(&descent);
+    take_stock(&descent, UINT64_MAX);
     while (!is_over(&descent) && improve(&descent)) {
     }
   }

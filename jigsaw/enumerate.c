@@ -129,7 +129,7 @@ enum verdict stage_sample(struct problem *problem) {
   problem_spread(problem);
   for (size_t i = 0; batches && problem->work < deadline; i = (i + 1) % problem->variables.count) {
     problem->work++;
-    if (!(kernels->list.items[kernel].reads & variable_bit(i))) continue;
+    if (!(problem->graph.notes[atom->label].reads & variable_bit(i))) continue;
     batches--;
     shuffle_column(problem, i);
     kernels_clear_scores(kernels, LANES);

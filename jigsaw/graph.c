@@ -56,7 +56,10 @@ label_t graph_constant(struct graph *graph, uint64_t value, unsigned width) {
 label_t graph_variable(struct graph *graph, uint32_t number, uint8_t value,
                        const struct facts *facts) {
   return append(graph, &(struct node){.value = value, .arg = {number}, .op = OP_INPUT, .width = 8},
-                &(struct note){.facts = *facts, .variable = (int32_t)number, .weight = 1});
+                &(struct note){.facts = *facts,
+                               .reads = variable_bit(number),
+                               .variable = (int32_t)number,
+                               .weight = 1});
 }
 
 /* The operand that a node with a constant second operand always equals, or 0. */
@@ -219,6 +222,7 @@ static struct note note_of(const struct graph *graph, const struct node *node) {
   for (unsigned i = 0; i < op_table[node->op].operands; i++) {
     const struct note *operand = &graph->notes[node->arg[i]];
     note.weight = MIN(note.weight + operand->weight, MAX_WEIGHT);
+    note.reads |= operand->reads;
     note.has_cases |= operand->has_cases || node->op == OP_SELECT || node->op == OP_LOOKUP;
     if (operand->variable != NO_VARIABLE && operand->variable != note.variable)
       note.variable = note.variable == NO_VARIABLE ? operand->variable : MANY_VARIABLES;

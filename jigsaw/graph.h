@@ -8,8 +8,11 @@
 
 enum { NO_VARIABLE = -1, MANY_VARIABLES = -2, GRAPH_RECENT = 1 << 12 };
 
+static inline uint64_t variable_bit(uint32_t variable) { return UINT64_C(1) << variable % 64; }
+
 struct note {
   struct facts facts;
+  uint64_t reads;   /* the variable_bit of each variable that it depends on */
   int32_t variable; /* the only one that it depends on, or one of the above */
   uint32_t weight;  /* its size as a tree; saturates */
   bool has_cases;   /* it is made with a choice or a table, about which facts say little */

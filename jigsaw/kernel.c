@@ -54,10 +54,7 @@ static void emit(struct kernels *kernels, struct kernel *kernel, const struct no
   const struct node *node = &nodes[label];
   uint64_t argument = node->op == OP_CONST ? node->value : 0;
   if (node->op == OP_LOOKUP) argument = (uint64_t)node->arg[2] << 32 | node->arg[1];
-  if (node->op == OP_INPUT) {
-    argument = (uint64_t)node->arg[0] * LANES;
-    kernel->reads |= variable_bit(node->arg[0]);
-  }
+  if (node->op == OP_INPUT) argument = (uint64_t)node->arg[0] * LANES;
   instruction.op = node->op;
   instruction.width = node->width;
   instruction.low = node->low;

@@ -13,10 +13,7 @@ struct kernel {
   uint32_t first, count; /* its instructions and arguments */
   uint32_t cost;         /* of one block of lanes, in work */
   uint32_t known;        /* its entry in `known` */
-  uint64_t reads;        /* the variable_bit of each variable that it reads */
 };
-
-static inline uint64_t variable_bit(uint32_t variable) { return UINT64_C(1) << variable % 64; }
 
 /* What this thread knows of a shape. */
 struct known_shape {
@@ -38,8 +35,8 @@ struct kernels {
   struct table known_by_hash;
   VEC(struct lane_block) registers;
   VEC(uint8_t) columns;
-  uint32_t scores[LANES];
-  uint64_t interpreted, compiled; /* candidates, once for each kernel that saw them */
+  _Alignas(64) uint32_t scores[LANES]; /* no vector of them straddles two cache lines */
+  uint64_t interpreted, compiled;      /* candidates, once for each kernel that saw them */
 };
 
 /* Drops the kernels, and remembers their shapes. */

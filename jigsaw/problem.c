@@ -186,10 +186,13 @@ void problem_spread(struct problem *problem) {
   problem->work += WORK_PER_NODE * problem->variables.count;
 }
 
-bool problem_evaluate(struct problem *problem) {
+bool problem_update(struct problem *problem, uint64_t changed) {
   struct graph *graph = &problem->graph;
-  for (struct node *node = graph->nodes + 1; node < graph->nodes + problem->size; node++)
-    if (op_table[node->op].operands) node->value = graph_evaluate(graph, node);
+  for (label_t label = 1; label < problem->size; label++) {
+    struct node *node = &graph->nodes[label];
+    if (graph->notes[label].reads & changed && node->op != OP_INPUT)
+      node->value = graph_evaluate(graph, node);
+  }
   problem->work += (uint64_t)WORK_PER_NODE * problem->size;
   VEC_EACH (atom, &problem->atoms)
     if (!atom_holds(problem, atom)) return false;

@@ -95,8 +95,14 @@ static inline bool atom_is_equality(const struct problem *problem, const struct 
   return !atom->in_domain && problem->graph.nodes[atom->label].op == (atom->truth ? OP_EQ : OP_NE);
 }
 
-/* Brings all values up to date, and returns whether every atom holds. */
-bool problem_evaluate(struct problem *problem);
+/* Brings all values up to date, given the variable_bit of each variable that has changed since they
+ * last were. Returns whether every atom holds. */
+bool problem_update(struct problem *problem, uint64_t changed);
+
+static inline bool problem_evaluate(struct problem *problem) {
+  return problem_update(problem, UINT64_MAX);
+}
+
 /* Gives each variable its start value, and evaluates. */
 bool problem_restart(struct problem *problem);
 

@@ -76,6 +76,7 @@ static void compare_with_z3(const struct workload *workload, enum mode mode) {
 }
 
 struct searching {
+  struct jit *jit;
   struct chain *chain;
   unsigned searches;
   double seconds, candidates;
@@ -97,31 +98,39 @@ static void time_search(struct searching *searching) {
   searching->searches++;
 }
 
-/* On the first queries that inversion leaves to the search. */
-static void measure_lanes(const struct workload *workload, enum instruction_set set) {
-  struct jit *jit = jit_create(set, JIT_ALWAYS), *none = jit_create(set, JIT_NEVER);
-  struct searching searching = {.chain = chain_create(jit)};
+/* On the first queries that inversion leaves to the search. The two kinds of code take turns. */
+static void measure_lanes(const struct workload *workload) {
+  struct searching sides[] = {{.jit = jit_create(SET_SCALAR, JIT_ALWAYS)},
+                              {.jit = jit_create(instruction_set_detect(), JIT_ALWAYS)}};
+  struct searching *end = sides + COUNT_OF(sides);
+  for (struct searching *side = sides; side < end; side++)
+    side->chain = chain_create(side->jit);
+  struct jit *none = jit_create(instruction_set_detect(), JIT_NEVER);
   struct chain *scout = chain_create(none);
   struct survey survey = {0};
   VEC_EACH (recording, &workload->recordings) {
     const struct query *queries = recording->queries[MODE_NESTED].items;
     size_t count = recording->queries[MODE_NESTED].count;
     survey_take(&survey, &recording->path, queries, count);
-    for (size_t i = 0; i < count && searching.searches < SEARCHES; i++) {
+    for (size_t i = 0; i < count && sides->searches < SEARCHES; i++) {
       struct answer answer = chain_answer(scout, &survey, queries[i], SEED);
       free(answer.patches);
       if (answer.stage != STAGE_SEARCH || answer.status != ANSWER_UNKNOWN) continue;
-      free(chain_answer(searching.chain, &survey, queries[i], SEED).patches);
-      time_search(&searching);
+      for (struct searching *side = sides; side < end; side++) {
+        free(chain_answer(side->chain, &survey, queries[i], SEED).patches);
+        time_search(side);
+      }
     }
+  }
+  for (struct searching *side = sides; side < end; side++) {
+    printf("{\"row\": \"lanes\", \"set\": \"%s\", \"candidates\": %.0f, \"seconds\": %f}\n",
+           instruction_set_name(jit_set(side->jit)), side->candidates, side->seconds);
+    chain_destroy(side->chain);
+    jit_destroy(side->jit);
   }
   survey_free(&survey);
   chain_destroy(scout);
-  chain_destroy(searching.chain);
-  jit_destroy(jit);
   jit_destroy(none);
-  printf("{\"row\": \"lanes\", \"set\": \"%s\", \"candidates\": %.0f, \"seconds\": %f}\n",
-         instruction_set_name(set), searching.candidates, searching.seconds);
 }
 
 struct threading {
@@ -159,8 +168,7 @@ int main(int argc, char **argv) {
     for (enum mode mode = 0; mode < MODE_COUNT; mode++)
       compare_with_z3(&workload, mode);
   } else {
-    measure_lanes(&workload, SET_SCALAR);
-    measure_lanes(&workload, instruction_set_detect());
+    measure_lanes(&workload);
     for (unsigned threads = 1; threads <= 2; threads++)
       printf("{\"row\": \"threads\", \"threads\": %u, \"seconds\": %f}\n", threads,
              wall_seconds(&workload, threads));

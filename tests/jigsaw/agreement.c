@@ -6,6 +6,8 @@
 #include "jigsaw/kernel.h"
 #include "jigsaw/smt.h"
 
+#include <sys/mman.h>
+
 enum { WORDS = 3, BYTES = 8 * WORDS, Z3_CANDIDATES = 6 };
 
 static uint8_t candidates[LANES][BYTES];
@@ -56,11 +58,13 @@ static label_t every_operation(struct rng *rng, unsigned width) {
   return all;
 }
 
-static void check_lanes(struct jit *jit, label_t root, const char *what) {
+/* `tables` has the same content as the path's. */
+static void check_lanes_with(struct jit *jit, label_t root, const uint8_t *tables,
+                             const char *what) {
   struct kernels kernels = {.jit = jit};
   const struct exprs *exprs = &sketch_path()->exprs;
   uint64_t work = 0;
-  kernels_reset(&kernels, exprs->tables);
+  kernels_reset(&kernels, tables);
   kernels_reserve_columns(&kernels, BYTES);
   for (unsigned lane = 0; lane < LANES; lane++)
     for (unsigned i = 0; i < BYTES; i++)
@@ -76,6 +80,10 @@ static void check_lanes(struct jit *jit, label_t root, const char *what) {
     assert_int_equal(returned, lowest);
   }
   kernels_free(&kernels);
+}
+
+static void check_lanes(struct jit *jit, label_t root, const char *what) {
+  check_lanes_with(jit, root, sketch_path()->exprs.tables, what);
 }
 
 static void check_z3(Z3_context z, label_t root, const char *what) {
@@ -162,6 +170,54 @@ static void test_random_expressions(void **state) {
   Z3_del_context(z);
 }
 
+/* Vector code divides through doubles, which is hardest next to a whole quotient. */
+static void test_division_is_exact_next_to_multiples(void **state) {
+  (void)state;
+  struct rng rng = {4};
+  struct jit *jit = jit_create(instruction_set_detect(), JIT_ALWAYS);
+  label_t words[WORDS];
+  begin(words);
+  label_t quotient = binary(OP_UDIV, extract(words[0], 0, 32), extract(words[1], 0, 32));
+  for (unsigned round = 0; round < 32; round++) {
+    for (unsigned lane = 0; lane < LANES; lane++) {
+      uint32_t divisor = ((uint32_t)rng_next(&rng) | 1U << 31) >> round;
+      uint32_t dividend = (uint32_t)rng_next(&rng) / divisor * divisor - lane % 2;
+      memcpy(&candidates[lane][0], &dividend, sizeof dividend);
+      memcpy(&candidates[lane][8], &divisor, sizeof divisor);
+    }
+    check_lanes(jit, quotient, "a quotient");
+  }
+  jit_destroy(jit);
+}
+
+static void check_table_at(struct jit *jit, const uint8_t *table, unsigned count, unsigned size) {
+  label_t words[WORDS];
+  begin(words);
+  label_t all = digest(constant(0, 32), lookup(input(0, 8), table, count, 8 * size));
+  check_lanes_with(jit, all, table, "an element");
+}
+
+/* Vector code loads more than an element. */
+static void test_tables_may_touch_unreadable_pages(void **state) {
+  (void)state;
+  enum { PAGE = 4096 };
+  uint8_t *pages = mmap(NULL, 3 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  uint8_t *page = pages + PAGE;
+  assert_int_equal(mprotect(page, PAGE, PROT_READ | PROT_WRITE), 0);
+  for (unsigned i = 0; i < PAGE; i++)
+    page[i] = 1 + i % 251;
+  for (unsigned lane = 0; lane < LANES; lane++)
+    candidates[lane][0] = lane;
+  struct jit *jit = jit_create(instruction_set_detect(), JIT_ALWAYS);
+  for (unsigned size = 1; size <= 8; size++)
+    for (unsigned count = 0; count <= 9; count++) {
+      check_table_at(jit, page, count, size);
+      check_table_at(jit, page + PAGE - count * size, count, size);
+    }
+  jit_destroy(jit);
+  munmap(pages, 3 * PAGE);
+}
+
 /* Expressions that differ only in constants and variables share code, and scores saturate. */
 static void test_shapes_are_shared(void **state) {
   (void)state;
@@ -190,6 +246,8 @@ int main(void) {
       cmocka_unit_test(test_interpreter_and_z3_at_every_width),
       cmocka_unit_test(test_compiled_code_at_every_width),
       cmocka_unit_test(test_random_expressions),
+      cmocka_unit_test(test_division_is_exact_next_to_multiples),
+      cmocka_unit_test(test_tables_may_touch_unreadable_pages),
       cmocka_unit_test(test_shapes_are_shared),
   };
   return cmocka_run_group_tests(tests, NULL, sketch_end);
