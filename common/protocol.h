@@ -146,6 +146,9 @@ struct batch {
   uint32_t count;
   uint32_t cpu_limit_ms, memory_limit_mb;
   uint32_t wait_limit_ms; /* on time spent asleep, which a busy machine does not lengthen */
+  /* The engine's thread waits on this core, or -1. Left to itself, the kernel would hand each step
+   * of a batch to another core, where it queues behind other work or pays for waking that core. */
+  int32_t core;
   uint64_t cost_limit;
   uint64_t budget; /* on the cost of all runs, where a killed one counts as KILLED_RUN_COST */
   uint64_t late_key;

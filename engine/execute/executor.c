@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <math.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -112,6 +113,16 @@ static void set_rules(struct executor *executor, const struct input *input, enum
   }
 }
 
+/* Holds the thread on its present core, and returns that; or -1 if there is no choice of cores. */
+static int hold_core(cpu_set_t *usual) {
+  cpu_set_t one = {0};
+  int core = sched_getcpu();
+  if (core < 0 || sched_getaffinity(0, sizeof *usual, usual) != 0 || CPU_COUNT(usual) < 2)
+    return -1;
+  CPU_SET(core, &one);
+  return sched_setaffinity(0, sizeof one, &one) == 0 ? core : -1;
+}
+
 /* The server keeps to the limits; ours is for a server that has itself stopped. */
 static void run_batch(struct executor *executor, struct server *server, uint32_t count,
                       struct run_result *results) {
@@ -123,12 +134,15 @@ static void run_batch(struct executor *executor, struct server *server, uint32_t
     executor->control->results[i] =
         (struct run_result){.outcome = i ? OUTCOME_NOT_RUN : OUTCOME_LOST};
   executor->control->spent = 0;
+  cpu_set_t usual;
+  int core = batch->core = hold_core(&usual);
   char byte = 0;
   int ready = send(server->socket, &byte, 1, MSG_NOSIGNAL) == 1 ? -1 : 0;
   while (ready < 0 && !process_interrupted())
     ready = poll(&(struct pollfd){server->socket, POLLIN, 0}, 1, (int)fmin(patience_ms, INT32_MAX));
   if (ready < 0) ready = poll(&(struct pollfd){server->socket, POLLIN, 0}, 1, SERVER_PATIENCE_MS);
   if (ready != 1 || !message_receive(server->socket, &byte, 1, NULL, 0)) server_close(server);
+  if (core >= 0) sched_setaffinity(0, sizeof usual, &usual);
   memcpy(results, executor->control->results, count * sizeof *results);
   for (uint32_t i = 0; i < count; i++)
     if (results[i].outcome >= (i ? OUTCOME_COUNT : OUTCOME_NOT_RUN))

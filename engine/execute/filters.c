@@ -19,7 +19,7 @@ static const char undoable[] =
     "ftruncate fsync fdatasync fadvise64 sendfile getcwd getpid getppid gettid getuid geteuid "
     "getgid "
     "getegid getgroups getpgrp getpgid getsid uname sysinfo times getrusage getrlimit getcpu time "
-    "gettimeofday clock_gettime clock_getres sched_yield sched_getaffinity futex rt_sigreturn "
+    "gettimeofday clock_gettime clock_getres sched_yield futex rt_sigreturn "
     "rt_sigaction rt_sigprocmask tgkill getrandom exit_group";
 
 /* Calls that reach only the process itself, its children, or descriptors that it was allowed. */
@@ -29,7 +29,7 @@ static const char self_contained[] =
     "tee copy_file_range readahead memfd_create mmap munmap mremap mprotect madvise msync mincore "
     "mlock munlock membarrier brk clone fork vfork exit wait4 waitid set_tid_address "
     "set_robust_list rseq arch_prctl prctl seccomp setrlimit getresuid getresgid capget "
-    "getpriority "
+    "getpriority sched_getaffinity "
     "sched_getparam sched_getscheduler sched_get_priority_max sched_get_priority_min "
     "nanosleep clock_nanosleep pause alarm setitimer getitimer timer_create timer_settime "
     "timer_gettime timer_getoverrun timer_delete timerfd_create timerfd_settime timerfd_gettime "
@@ -122,7 +122,7 @@ static scmp_filter_ctx in_place_filter(void) {
   add(filter, SCMP_ACT_ALLOW, ignored, NULL, 0);
   add(filter, SCMP_ACT_ALLOW, "ioctl kill", NULL, 0);
   ADD_IF(filter, SCMP_ACT_ALLOW,
-         "fcntl dup2 dup3 close_range memfd_create waitid mmap munmap mprotect",
+         "fcntl dup2 dup3 close_range memfd_create waitid mmap munmap mprotect sched_setaffinity",
          SCMP_A5(SCMP_CMP_EQ, OWN_CALL_MARK, 0));
   static const int commands[] = {F_GETFD, F_SETFD, F_GETFL};
   for (size_t i = 0; i < COUNT_OF(commands); i++)

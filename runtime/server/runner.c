@@ -5,6 +5,7 @@
 #include "runtime/modules.h"
 #include "runtime/raw.h"
 #include "runtime/server/confine.h"
+#include "runtime/server/cores.h"
 #include "runtime/server/descriptors.h"
 #include "runtime/server/sanitizers.h"
 #include "runtime/server/snapshot.h"
@@ -147,6 +148,7 @@ static void await_batch(void) {
   char byte = 0;
   RAW(write, runner.link, &byte, 1);
   if (RAW(read, runner.link, &byte, 1) != 1) raw_exit(0);
+  cores_follow(runner.control->batch.core);
 }
 
 /* Says that every run needs a fork, for as long as the server asks. */
@@ -186,6 +188,8 @@ const struct candidate *runner_start(int link) {
     runner.in_place = true;
     if (!snapshot_prepare() || !confine_in_place(walker_setup)) refuse_in_place(runner.control);
     snapshot_take();
+  } else {
+    cores_restore();
   }
   return begin_run();
 }

@@ -1,6 +1,7 @@
 #include "runtime/server/server.h"
 
 #include "runtime/raw.h"
+#include "runtime/server/cores.h"
 #include "runtime/server/descriptors.h"
 #include "runtime/server/layers.h"
 #include "runtime/server/runner.h"
@@ -166,12 +167,14 @@ const struct candidate *server_serve(int fds[SERVE_DESCRIPTORS], struct input_sh
   RAW(close, fds[SERVE_CONTROL]);
   descriptors_freeze();
   layers_share();
+  cores_remember();
   runner_prepare(control, shape, fds[SERVE_REPORT], fds[SERVE_STDERR]);
 
   struct server server = {
       .socket = fds[SERVE_SOCKET], .child_signals = raw_child_signals(), .control = control};
   for (char byte = 0; RAW(read, server.socket, &byte, 1) == 1;) {
     const struct batch *batch = &control->batch;
+    cores_follow(batch->core);
     struct child *child = batch->flags & BATCH_IN_PLACE ? &server.in_place : &server.forked;
     for (uint32_t run = 0; run < batch->count && control->spent <= batch->budget;
          run = await_runs(&server, child, run)) {

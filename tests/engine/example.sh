@@ -72,6 +72,13 @@ test_branches_that_the_optimiser_folds_away_are_kept() {
   expect_json $SUMMARY '.coverage.after.lines | .covered < .total'
 }
 
+test_a_changed_run_has_all_the_cores_of_its_test() {
+  [ "$(nproc)" -gt 1 ] || skip "there is only one core"
+  build cores
+  explore 1 100 --without mutation
+  expect_findings abort:confirmed
+}
+
 test_z3_alone_can_stand_in_for_the_other_stages() {
   build magic
   explore 1 100 --without jigsaw,mutation

@@ -1,0 +1,18 @@
+#include "runtime/server/cores.h"
+
+#include "runtime/raw.h"
+
+#include <sched.h>
+
+static cpu_set_t usual;
+
+void cores_remember(void) { RAW(sched_getaffinity, 0, sizeof usual, &usual); }
+
+void cores_follow(int32_t core) {
+  cpu_set_t one = {0};
+  if (core < 0 || !CPU_ISSET(core, &usual)) return;
+  CPU_SET(core, &one);
+  RAW(sched_setaffinity, 0, sizeof one, &one);
+}
+
+void cores_restore(void) { RAW(sched_setaffinity, 0, sizeof usual, &usual); }
