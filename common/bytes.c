@@ -1,5 +1,7 @@
 #include "common/bytes.h"
 
+#include "common/hash.h"
+
 #include <string.h>
 
 static void set_size(struct bytes *bytes, size_t size) {
@@ -34,6 +36,10 @@ struct bytes bytes_copy(const void *data, size_t size) {
 
 bool bytes_equal(const struct bytes *a, const struct bytes *b) {
   return a->size == b->size && (a->size == 0 || memcmp(a->data, b->data, a->size) == 0);
+}
+
+uint64_t bytes_hash(const struct bytes *bytes, uint64_t seed) {
+  return hash_bytes(bytes_text(bytes), bytes->size, seed);
 }
 
 void bytes_free(struct bytes *bytes) {

@@ -18,6 +18,7 @@ void bytes_printf(struct bytes *bytes, const char *format, ...) PRINTF_LIKE(2, 3
 void bytes_resize(struct bytes *bytes, size_t size);
 struct bytes bytes_copy(const void *data, size_t size);
 bool bytes_equal(const struct bytes *a, const struct bytes *b);
+uint64_t bytes_hash(const struct bytes *bytes, uint64_t seed);
 void bytes_free(struct bytes *bytes);
 
 static inline const char *bytes_text(const struct bytes *bytes) {

@@ -1,6 +1,7 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
 add_custom_target(unit-tests)
+add_custom_target(threaded-tests)
 
 # scripts/test.sh runs these with the build that users get, and all others under the sanitizers. They
 # install it, hold it to a cap on memory, deny it ptrace, or call the compiler hundreds of times.
@@ -14,6 +15,12 @@ function(symtest_unit_test name)
   add_dependencies(unit-tests test-${name})
   add_test(NAME ${name} COMMAND test-${name})
   set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300)
+endfunction()
+
+# Has such a program run under TSan too.
+function(symtest_threaded_test name)
+  add_dependencies(threaded-tests test-${name})
+  set_property(TEST ${name} APPEND PROPERTY LABELS threads)
 endfunction()
 
 # A bash script that sources lib.sh: one test for each of its functions named test_*.

@@ -1,20 +1,20 @@
 #include "engine/export/folder.h"
 
 #include "common/files.h"
-#include "common/hash.h"
 #include "engine/export/committed.h"
 #include "report/output.h"
 #include "report/template.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { MANIFEST_FORMAT = 1 };
 
 static json_t *hash_of(const struct bytes *content) {
-  return json_sprintf("%016" PRIx64, hash_bytes(bytes_text(content), content->size, 0));
+  return json_sprintf("%016" PRIx64, bytes_hash(content, 0));
 }
 
 /* A manifest comes with a checkout, and must not lead us out of its directory. */

@@ -4,7 +4,6 @@
 #include "engine/export/export.h"
 
 #include "common/files.h"
-#include "common/hash.h"
 #include "common/process.h"
 #include "engine/export/rehearsal.h"
 #include "engine/export/spell.h"
@@ -12,6 +11,7 @@
 #include "report/text.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* A longer case is not worth repeating in source. */
 enum { MAX_QUOTED_BYTES = 4096 };
@@ -173,8 +173,7 @@ static const char *observe(struct script *script) {
 static json_t *add_data(struct script *script, json_t *unit, const struct bytes *content) {
   if (content->data == script->draft->stored->bytes.data)
     return json_sprintf("cases/%s", script->draft->stored->id);
-  json_t *name =
-      json_sprintf("data/%016" PRIx64, hash_bytes(bytes_text(content), content->size, 0));
+  json_t *name = json_sprintf("data/%016" PRIx64, bytes_hash(content, 0));
   folder_add_file(&script->export->folder, unit, json_string_value(name), content);
   return name;
 }

@@ -66,10 +66,6 @@ void exchange_close(struct exchange *exchange, strings_t *warnings) {
   free(exchange);
 }
 
-static uint64_t hash_content(const struct bytes *content) {
-  return hash_bytes(bytes_text(content), content->size, 0);
-}
-
 /* A file that is still being written will have another size next time, and is then read again. */
 static uint64_t hash_file(const char *path, size_t size) { return hash_text(path, size); }
 
@@ -90,7 +86,7 @@ static bool publish(const char *path, const struct bytes *content) {
 static void catch_up(struct exchange *exchange, struct partner *partner) {
   while (partner->given < exchange->given.count && !partner->error) {
     const struct bytes *content = exchange->given.items[partner->given++];
-    uint64_t hash = hash_content(content);
+    uint64_t hash = bytes_hash(content, 0);
     if (!content->size || !table_add(&partner->contents, hash)) continue;
     char *path = partner->is_afl ? xformat("%s/" OWN_QUEUE "/id:%06" PRIu64, partner->directory,
                                            partner->next_id++)
@@ -103,7 +99,7 @@ static void catch_up(struct exchange *exchange, struct partner *partner) {
 
 void exchange_give(struct exchange *exchange, const struct bytes *content) {
   if (!exchange->partners.count) return;
-  table_add(&exchange->contents, hash_content(content));
+  table_add(&exchange->contents, bytes_hash(content, 0));
   VEC_PUSH(&exchange->given, content);
   VEC_EACH (partner, &exchange->partners)
     catch_up(exchange, partner);
@@ -120,8 +116,8 @@ static void read_directory(const struct polling *polling, const char *directory)
         status.st_size <= INPUT_MAX_BYTES &&
         table_add(&polling->exchange->files, hash_file(path, status.st_size)) &&
         file_read(path, &content)) {
-      table_add(&polling->partner->contents, hash_content(&content));
-      if (table_add(&polling->exchange->contents, hash_content(&content)))
+      table_add(&polling->partner->contents, bytes_hash(&content, 0));
+      if (table_add(&polling->exchange->contents, bytes_hash(&content, 0)))
         polling->take(&content, polling->context);
     }
     bytes_free(&content);

@@ -1,11 +1,9 @@
-/* The search's loop. Tasks are planned one after another, run on the pool, and absorbed in the
- * order of planning, with a fixed number under way; so each plan sees the same state however
- * threads race.
- */
+/* The search: plans each task from what is known, and absorbs its results. */
 #include "engine/search/search.h"
 
 #include "common/hash.h"
 #include "common/process.h"
+#include "engine/search/dispatch.h"
 #include "engine/search/obstacles.h"
 #include "engine/search/overruns.h"
 #include "engine/search/prices.h"
@@ -18,11 +16,9 @@
 #define MAX_TASK_SECONDS 1.0
 
 enum {
-  TASKS_PER_THREAD = 4,
   NOTABLE_SLOWNESS = 4,
   MIN_TASK_RUNS = 8,
   RUN_PRICE_WHEN_COUNTED = 100000, /* with --runs, runs are what is scarce */
-  LAST_CHECKS_SHARE = 20,          /* one part in this many of --time, on top of it */
   RECOUNT_AFTER_RUNS = 1000,       /* until then, it is not worth starting more processes */
   MAX_SAMPLES = 200,
 };
@@ -32,6 +28,7 @@ struct flight {
   struct turn turn;
   struct rations given;
   double seconds;
+  bool is_seeding; /* nothing but seeds was planned before it */
 };
 
 struct search {
@@ -41,6 +38,7 @@ struct search {
   struct corpus *corpus;
   struct jigsaw *solver;
   struct task_tools *tools;
+  struct flight *flights; /* by slot */
   struct intake *intake;
   struct schedule schedule;
   struct rations rations;
@@ -53,8 +51,8 @@ struct search {
   struct obstacles obstacles;
 };
 
-static void run_task(void *context) {
-  struct flight *flight = context;
+static void run_task(void *context, size_t slot) {
+  struct flight *flight = &((struct search *)context)->flights[slot];
   struct task *task = &flight->task;
   double start = clock_seconds();
   if (task->kind != TASK_INSIST && isfinite(task->deadline))
@@ -97,14 +95,14 @@ static void allow_for_slowness(struct task *task, double slowness) {
   task->max_runs = MIN_TASK_RUNS + (uint64_t)runs;
 }
 
-/* False if there is nothing to plan until more has been absorbed. */
-static bool plan(struct search *search, struct flight *flight) {
+static bool plan(void *context, size_t slot) {
+  struct search *search = context;
+  struct flight *flight = &search->flights[slot];
   uint64_t budget = search->workspace->settings->runs;
   uint64_t left = budget ? budget - search->promised_runs : UINT64_MAX;
   if (!left || clock_seconds() >= search->deadline || process_interrupted()) return false;
   struct task *task = &flight->task;
-  *flight = (struct flight){.task = {.job = {.run = run_task, .context = flight},
-                                     .workspace = search->workspace,
+  *flight = (struct flight){.task = {.workspace = search->workspace,
                                      .solver = search->solver,
                                      .tools = search->tools,
                                      .knowledge = task->knowledge,
@@ -114,6 +112,8 @@ static bool plan(struct search *search, struct flight *flight) {
                                      .deadline = search->deadline},
                             .given = search->rations};
   if (!plan_turn(search, &flight->turn, task)) return false;
+  search->has_explored |= task->kind != TASK_SEED;
+  flight->is_seeding = !search->has_explored;
   uint64_t usual = task->kind == TASK_MUTATE ? 32 + budget / 100 : BATCH_MAX_RUNS;
   task->max_runs = budget && usual < left ? usual : left;
   if (budget) search->promised_runs += task->max_runs;
@@ -190,32 +190,38 @@ static void show_progress(struct search *search) {
                                                 progress.findings});
 }
 
-static void note_seeding(struct search *search) {
-  search->seeded_directions = search->corpus->directions;
-  search->seeded_finds = search->corpus->finds;
+static void conclude(void *context, size_t slot) {
+  struct search *search = context;
+  struct flight *flight = &search->flights[slot];
+  uint64_t directions = search->corpus->directions, finds = search->corpus->finds;
+  absorb(search, flight);
+  if (flight->is_seeding) {
+    search->seeded_directions += search->corpus->directions - directions;
+    search->seeded_finds += search->corpus->finds - finds;
+  }
+  show_progress(search);
+  intake_exchange(search->intake);
 }
 
 static void run_tasks(struct search *search) {
-  size_t jobs = search->workspace->settings->jobs, window = jobs == 1 ? 1 : TASKS_PER_THREAD * jobs;
-  struct flight *flights = xcalloc(window, sizeof *flights);
-  for (size_t i = 0; i < window; i++)
-    flights[i].task.knowledge = knowledge_create(search->corpus->knowledge.site_count);
-  for (size_t planned = 0, absorbed = 0;; absorbed++) {
-    intake_exchange(search->intake);
-    for (; planned - absorbed < window && plan(search, &flights[planned % window]); planned++)
-      pool_submit(search->workspace->pool, &flights[planned % window].task.job);
-    if (planned == absorbed) break;
-    struct flight *flight = &flights[absorbed % window];
-    pool_wait(search->workspace->pool, &flight->task.job);
-    absorb(search, flight);
-    search->has_explored |= flight->task.kind != TASK_SEED;
-    if (!search->has_explored) note_seeding(search);
-    show_progress(search);
-  }
+  const struct settings *settings = search->workspace->settings;
+  struct dispatch dispatch = {search->workspace->pool,
+                              settings->jobs,
+                              settings->runs != 0,
+                              plan,
+                              run_task,
+                              conclude,
+                              search};
+  size_t slots = dispatch_slots(&dispatch);
+  search->flights = xcalloc(slots, sizeof *search->flights);
+  for (size_t i = 0; i < slots; i++)
+    search->flights[i].task.knowledge = knowledge_create(search->corpus->knowledge.site_count);
+  intake_exchange(search->intake);
+  dispatch_run(&dispatch);
   report_progress_end(stdout);
-  for (size_t i = 0; i < window; i++)
-    knowledge_free(&flights[i].task.knowledge);
-  free(flights);
+  for (size_t i = 0; i < slots; i++)
+    knowledge_free(&search->flights[i].task.knowledge);
+  free(search->flights);
 }
 
 static void finish(struct search *search) {
@@ -250,7 +256,8 @@ struct exploration search_run(const struct workspace *workspace, const struct su
   search.deadline = settings->runs ? INFINITY : search.start + settings->time_s;
   search.corpus->knowledge.covered = recount_start(workspace, suite);
   corpus_add_originals(search.corpus);
-  note_seeding(&search);
+  search.seeded_directions = search.corpus->directions;
+  search.seeded_finds = search.corpus->finds;
   search.intake = intake_create(settings, search.corpus, inputs, seeds);
   search.schedule = schedule_create(workspace, search.corpus, results->changes.files.count);
   run_tasks(&search);
@@ -267,45 +274,6 @@ struct exploration search_run(const struct workspace *workspace, const struct su
   free(search.tools);
   jigsaw_destroy(search.solver);
   return exploration;
-}
-
-struct last_checks {
-  const struct workspace *workspace;
-  seeds_t candidates;
-  suspects_t *found; /* for each */
-  double deadline;
-};
-
-static void check_last(void *context, size_t index) {
-  const struct last_checks *job = context;
-  struct seed seed = job->candidates.items[index];
-  if (clock_seconds() < job->deadline)
-    verdict_check(job->workspace, seed.input, seed.bytes, false, &job->found[index]);
-}
-
-static uint64_t hash_candidate(const struct input *input, const struct bytes *bytes) {
-  return hash_bytes(bytes_text(bytes), bytes->size, input->id);
-}
-
-void search_check_rest(const struct workspace *workspace, struct exploration *exploration,
-                       const seeds_t *candidates) {
-  struct table unchecked = {0};
-  VEC_EACH (entry, &exploration->corpus.all)
-    if ((*entry)->unchecked)
-      table_add(&unchecked, hash_candidate((*entry)->input, &(*entry)->bytes));
-  struct last_checks job = {
-      workspace, {0}, xcalloc(candidates->count, sizeof *job.found), INFINITY};
-  if (!workspace->settings->runs)
-    job.deadline = clock_seconds() + 1 + workspace->settings->time_s / LAST_CHECKS_SHARE;
-  VEC_EACH (seed, candidates)
-    if (table_get(&unchecked, hash_candidate(seed->input, seed->bytes)))
-      VEC_PUSH(&job.candidates, *seed);
-  pool_for(workspace->pool, job.candidates.count, check_last, &job);
-  for (size_t i = 0; i < job.candidates.count; i++)
-    suspects_merge(&exploration->suspects, &job.found[i]);
-  VEC_FREE(&job.candidates);
-  free(job.found);
-  table_free(&unchecked);
 }
 
 void exploration_free(struct exploration *exploration) {

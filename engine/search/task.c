@@ -77,10 +77,13 @@ static void trim(struct task *task, struct bytes *best, uint32_t site) {
   free(one);
 }
 
-/* Runs a candidate in a fresh process, and keeps it if it is new, or must be kept. The
- * run's hits hold only if it was too slow. */
+enum keeping { KEEP_IF_NEW, KEEP_ANYWAY, KEEP_RECOUNTED /* anyway, and it needs no recount */ };
+
+/* Runs a candidate in a fresh process, and may keep it. The run's hits hold only if it was too
+ * slow.
+ */
 static struct run verify(struct task *task, const struct bytes *candidate,
-                         struct run_options options, bool must_keep);
+                         struct run_options options, enum keeping keeping);
 
 static void keep_find(struct task *task, const struct bytes *candidate, const struct run *run,
                       bool unchecked) {
@@ -97,13 +100,13 @@ static void put_trimmed_first(struct task *task, uint32_t site) {
   struct find whole = task->finds.items[--task->finds.count];
   struct bytes trimmed = bytes_copy(whole.bytes.data, whole.bytes.size);
   trim(task, &trimmed, site);
-  if (trimmed.size < whole.bytes.size) verify(task, &trimmed, (struct run_options){0}, true);
+  if (trimmed.size < whole.bytes.size) verify(task, &trimmed, (struct run_options){0}, KEEP_ANYWAY);
   VEC_PUSH(&task->finds, whole);
   bytes_free(&trimmed);
 }
 
 static struct run verify(struct task *task, const struct bytes *candidate,
-                         struct run_options options, bool must_keep) {
+                         struct run_options options, enum keeping keeping) {
   struct run run = executor_run(workspace_executor(task->workspace), task->input, MODE_PLAIN,
                                 candidate, options);
   task->work += PRICE_FORK + price_of(task, &run.result, candidate->size);
@@ -112,14 +115,14 @@ static struct run verify(struct task *task, const struct bytes *candidate,
   if (run.result.outcome == OUTCOME_FAULT)
     task_check(task, CHORE_FAULT, candidate, run.result.cost, false);
   if (!outcome_is_normal(run.result.outcome)) return run;
-  if (!must_keep && !novelty.directions && !novelty.counts) return run;
+  if (keeping == KEEP_IF_NEW && !novelty.directions && !novelty.counts) return run;
   bool deserves_check =
       novelty.directions || (novelty.counts && run.result.cost < CHECK_BELOW_COST);
   bool checks_now = deserves_check && rations_allow(&task->rations, CHORE_CHECK);
   keep_find(task, candidate, &run, !checks_now);
-  if (task->recounts) recount_one(task, candidate);
+  if (task->recounts && keeping != KEEP_RECOUNTED) recount_one(task, candidate);
   if (checks_now) task_check(task, CHORE_CHECK, candidate, run.result.cost, novelty.directions);
-  if (!must_keep && novelty.directions && candidate->size > TRIM_ABOVE_BYTES &&
+  if (keeping == KEEP_IF_NEW && novelty.directions && candidate->size > TRIM_ABOVE_BYTES &&
       rations_allow(&task->rations, CHORE_TRIM))
     put_trimmed_first(task, novelty.first_site);
   return run;
@@ -132,7 +135,7 @@ static void retry_slow(struct task *task, const struct bytes *candidate, struct 
                                   SLOW_RETRY_FACTOR * executor_cost_limit(task->input, MODE_PLAIN),
                               .cpu_limit_ms = 1000};
   uint64_t before = task->work;
-  if (result.outcome == OUTCOME_TOO_SLOW) run = verify(task, candidate, wider, false);
+  if (result.outcome == OUTCOME_TOO_SLOW) run = verify(task, candidate, wider, KEEP_IF_NEW);
   task->rations.left[CHORE_SLOW] -= (int64_t)(task->work - before);
   if (run.result.outcome == OUTCOME_TOO_SLOW || run.result.outcome == OUTCOME_TOO_BIG)
     VEC_PUSH(&task->overruns,
@@ -145,18 +148,18 @@ static void look_into(struct task *task, const struct bytes *candidate, struct r
     uint64_t key = hash_number((uint64_t)result.fault_key << 8 | result.status, task->input->id);
     if (knowledge_first_time(&task->knowledge, key) || result.novel ||
         rng_one_in(&task->rng, RECHECK_FAULT_ONE_IN))
-      verify(task, candidate, (struct run_options){0}, false);
+      verify(task, candidate, (struct run_options){0}, KEEP_IF_NEW);
   } else if (result.outcome == OUTCOME_TOO_BIG ||
              (result.outcome == OUTCOME_TOO_SLOW && rations_allow(&task->rations, CHORE_SLOW))) {
     retry_slow(task, candidate, result);
   } else if (result.novel) {
-    verify(task, candidate, (struct run_options){0}, false);
+    verify(task, candidate, (struct run_options){0}, KEEP_IF_NEW);
   }
 }
 
 static void keep_recounted(struct task *task, const struct bytes *candidate, uint32_t gain) {
   size_t count = task->finds.count;
-  task_keep(task, candidate);
+  verify(task, candidate, (struct run_options){0}, KEEP_RECOUNTED);
   if (task->finds.count > count) task->finds.items[count].recount_gain = gain;
 }
 
@@ -179,7 +182,7 @@ void task_run_candidates(struct task *task, struct candidates *candidates) {
 }
 
 void task_keep(struct task *task, const struct bytes *candidate) {
-  verify(task, candidate, (struct run_options){0}, true);
+  verify(task, candidate, (struct run_options){0}, KEEP_ANYWAY);
 }
 
 void task_free_results(struct task *task) {

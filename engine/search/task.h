@@ -82,7 +82,6 @@ struct task_tools {
 };
 
 struct task {
-  struct job job;
   const struct workspace *workspace;
   struct jigsaw *solver;
   struct task_tools *tools; /* for each thread */

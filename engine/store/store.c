@@ -53,8 +53,7 @@ void cases_add(cases_t *cases, struct input *input, const struct bytes *bytes, c
                                .key = input->key,
                                .bytes = bytes_copy(bytes->data, bytes->size),
                                .input = input};
-  snprintf(stored.id, sizeof stored.id, "%08" PRIx32,
-           (uint32_t)hash_bytes(bytes_text(bytes), bytes->size, input->id));
+  snprintf(stored.id, sizeof stored.id, "%08" PRIx32, (uint32_t)bytes_hash(bytes, input->id));
   if (id) snprintf(stored.id, sizeof stored.id, "%s", id);
   cases_take(cases, &stored);
 }
@@ -156,7 +155,7 @@ static struct bytes index_text(const cases_t *cases) {
   return text;
 }
 
-/* Also clears away what a run that was killed left half written. Other files are the user's. */
+/* Files that are not named like a case are the user's. */
 static void remove_others(const char *directory, const cases_t *cases) {
   struct table kept = {0};
   strings_t names = {0};
@@ -164,9 +163,7 @@ static void remove_others(const char *directory, const cases_t *cases) {
     table_add(&kept, hash_text(stored->id, 0));
   directory_list(directory, &names);
   VEC_EACH (name, &names) {
-    const char *suffix = strrchr(*name, '.');
-    bool ours = is_id(*name) || (suffix && strcmp(suffix, ".tmp") == 0);
-    if (!ours || table_get(&kept, hash_text(*name, 0))) continue;
+    if (!is_id(*name) || table_get(&kept, hash_text(*name, 0))) continue;
     char *path = path_absolute(directory, *name);
     unlink(path);
     free(path);

@@ -2,6 +2,10 @@ foreach(name common inputs sanitizer trace_copy)
   symtest_unit_test(engine.${name} SOURCES ${name}.c LIBRARIES engine)
 endforeach()
 
+# Without the rest of the engine, so that the build for TSan stays small.
+symtest_unit_test(engine.dispatch SOURCES dispatch.c "${PROJECT_SOURCE_DIR}/engine/search/dispatch.c")
+symtest_threaded_test(engine.dispatch)
+
 add_executable(deny-call deny_call.c)
 target_link_libraries(deny-call PRIVATE PkgConfig::libseccomp)
 

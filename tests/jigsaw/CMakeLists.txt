@@ -5,7 +5,4 @@ foreach(name agreement interface kinds soundness)
   symtest_unit_test(jigsaw-${name} SOURCES ${name}.c LIBRARIES jigsaw-sketch)
 endforeach()
 
-# What is run under TSan.
-add_custom_target(threaded-tests)
-add_dependencies(threaded-tests test-jigsaw-interface)
-set_property(TEST jigsaw-interface APPEND PROPERTY LABELS threads)
+symtest_threaded_test(jigsaw-interface)
