@@ -51,17 +51,15 @@ static LLVMBuilderRef at_start(const struct body *body, LLVMBasicBlockRef block)
   return body->ir->builder;
 }
 
-static LLVMBasicBlockRef add_block_after(const struct body *body, LLVMBasicBlockRef before) {
-  LLVMBasicBlockRef block = LLVMAppendBasicBlockInContext(body->ir->context, body->target, "");
-  LLVMMoveBasicBlockAfter(block, before);
-  return block;
+static LLVMBasicBlockRef add_last_block(const struct body *body) {
+  return LLVMAppendBasicBlockInContext(body->ir->context, body->target, "");
 }
 
 LLVMBuilderRef among_copies(struct body *body) { return at_end(body, body->block); }
 
 LLVMBuilderRef among_hooks(struct body *body) {
   if (!body->in_run) {
-    VEC_PUSH(&body->runs, (struct run){body->block, add_block_after(body, body->block), NULL});
+    VEC_PUSH(&body->runs, (struct run){body->block, add_last_block(body), NULL});
     body->in_run = true;
   }
   return at_end(body, body->runs.items[body->runs.count - 1].hooks);
@@ -70,7 +68,9 @@ LLVMBuilderRef among_hooks(struct body *body) {
 void end_run(struct body *body) {
   if (!body->in_run) return;
   struct run *run = &body->runs.items[body->runs.count - 1];
-  run->join = add_block_after(body, run->hooks);
+  /* A clone's blocks stay in this order, so code without labels takes no jump past the hooks. */
+  run->join = add_last_block(body);
+  LLVMMoveBasicBlockAfter(run->join, run->test);
   LLVMBuildBr(among_hooks(body), run->join);
   LLVMBuilderRef builder = among_copies(body);
   LLVMValueRef guard = body->guard ? body->guard : ir_i64(body->ir, 0);

@@ -114,6 +114,13 @@ static LLVMValueRef traced_target(struct body *body) {
   return target;
 }
 
+/* Without optimisation, a comparison and its jump are joined only if they share a block. */
+static void bring_comparison_near(struct body *body, LLVMValueRef condition) {
+  if (!only_decides_branch(condition)) return;
+  LLVMInstructionRemoveFromParent(copy_of(body, condition));
+  LLVMInsertIntoBuilder(among_copies(body), copy_of(body, condition));
+}
+
 void trace_jump(struct body *body) {
   LLVMValueRef jump = body->instruction;
   struct directions directions = directions_create(jump);
@@ -123,6 +130,8 @@ void trace_jump(struct body *body) {
     record_switch(body, &directions);
   directions_destroy(&directions);
   end_run(body);
+  if (LLVMIsABranchInst(jump) && LLVMIsConditional(jump))
+    bring_comparison_near(body, LLVMGetCondition(jump));
   LLVMValueRef target = LLVMIsAIndirectBrInst(jump) ? traced_target(body) : NULL;
   LLVMValueRef copy = copy_instruction(body);
   if (target) LLVMSetOperand(copy, 0, target);

@@ -8,7 +8,10 @@
 #include "runtime/trace/nodes.h"
 
 #include "common/input.h"
+#include "runtime/raw.h"
 #include "runtime/trace/record.h"
+
+#include <linux/mman.h>
 
 enum {
   LABEL_MASK = TRACE_MAX_NODES - 1, /* a slot's other bits are from the hash */
@@ -18,6 +21,7 @@ enum {
   /* A site may make this fraction of the nodes that are still free, so no loop can take all. */
   SITE_SHARE = 16,
   SITE_MIN_NODES = 256,
+  NODES_AHEAD = 2048,
 };
 
 static struct {
@@ -120,6 +124,12 @@ static bool may_add(const struct node *node) {
   return true;
 }
 
+/* One call for many pages costs less than a fault for each. Before Linux 5.14 it does nothing. */
+static void populate(const void *start, size_t size) {
+  size_t before = (uintptr_t)start % PAGE;
+  RAW(madvise, (const char *)start - before, before + size, MADV_POPULATE_WRITE);
+}
+
 label_t nodes_intern(const struct node *node) {
   uint32_t *home;
   uint64_t hash = hash_node(node);
@@ -127,6 +137,10 @@ label_t nodes_intern(const struct node *node) {
   if (label || !may_add(node)) return label;
   label = __atomic_fetch_add(&tracer.trace->header.node_count, 1, __ATOMIC_RELAXED);
   if (label >= TRACE_MAX_NODES) return 0;
+  if (label % NODES_AHEAD == 0) {
+    populate(&tracer.nodes[label], NODES_AHEAD * sizeof *tracer.nodes);
+    populate(&slots->by_operand[SPACING * label], sizeof(uint32_t) * SPACING * NODES_AHEAD);
+  }
   int bits = significant_bits(node);
   tracer.nodes[label] = *node;
   tracer.nodes[label].marks = bits < 1 ? 0 : smaller(bits, node->width) - 1;
