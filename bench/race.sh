@@ -15,12 +15,13 @@ rounds=${ROUNDS:-3} limit=${LIMIT:-60}
 enter_work
 
 # Each takes the target's directory, a seed for its generator and further flags. It runs in an empty
-# directory, and leaves its files in ./corpus.
+# directory, leaves its files in ./corpus, and is ended when the time is up.
 race_symtest() {
   local race=$PWD
   # shellcheck disable=SC2016 # for the inner shell
-  "$prefix/bin/symtest" run -C "$1/symtest" --time "$limit" --jobs 1 --seed "$2" "${@:3}" --out "$race/out" \
-    --corpus "$race/corpus" -- sh -c 'for seed; do ./program "$seed" || exit; done' sh "$1"/seeds/* || [ $? = 1 ]
+  timeout -s KILL "$limit" "$prefix/bin/symtest" run -C "$1/symtest" --time "$limit" --jobs 1 --seed "$2" "${@:3}" \
+    --out "$race/out" --corpus "$race/corpus" -- sh -c 'for seed; do ./program "$seed" || exit; done' sh "$1"/seeds/* ||
+    [ $? = 137 ]
 }
 race_no-solver() { race_symtest "$@" --without solver; }
 race_no-mutation() { race_symtest "$@" --without mutation; }

@@ -79,6 +79,13 @@ test_a_changed_run_has_all_the_cores_of_its_test() {
   expect_findings abort:confirmed
 }
 
+test_z3_solves_what_the_other_stages_cannot() {
+  build mixer
+  explore 0 10000 --without z3
+  explore 1 10000
+  expect_json $SUMMARY '.stats.solved.z3 > 0'
+}
+
 test_z3_alone_can_stand_in_for_the_other_stages() {
   build magic
   explore 1 100 --without jigsaw,mutation
