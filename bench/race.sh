@@ -29,15 +29,20 @@ race_no-recount() { race_symtest "$@" --without recount; }
 race_no-z3() { race_symtest "$@" --without z3; }
 race_z3-alone() { race_symtest "$@" --without jigsaw; }
 
-# It stops at a crash or a hang, so it is started again for the time that is left. Its own
-# handlers can deadlock on a damaged heap.
+# It stops at a crash or a hang, so it is started again for the time that is left. Its handlers can
+# deadlock in malloc, so it is ended as soon as one of them speaks.
 race_libfuzzer() {
-  local end=$((SECONDS + limit)) starts=0
+  local end=$((SECONDS + limit)) starts=0 said
   cp -r "$1/seeds" corpus
   while [ $SECONDS -lt $end ]; do
-    timeout -s KILL $((end - SECONDS + 3)) "$1/libfuzzer/program" -handle_{abrt,segv}=0 \
-      -use_value_profile=1 -seed="$2$((starts++))" -timeout=1 -close_fd_mask=3 \
-      -symbolize=0 -max_total_time=$((end - SECONDS)) corpus || true
+    exec {said}< <(exec timeout -s KILL $((end - SECONDS + 3)) "$1/libfuzzer/program" -handle_{abrt,segv,term}=0 \
+      -use_value_profile=1 -seed="$2$starts" -timeout=1 -close_fd_mask=3 \
+      -symbolize=0 -max_total_time=$((end - SECONDS)) corpus 2>&1)
+    sed -E '/^ALARM|ERROR: libFuzzer/q' <&"$said"
+    kill $! || true
+    wait $! || true
+    exec {said}<&-
+    starts=$((starts + 1))
   done
 }
 
