@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: bench/speed.sh PREFIX LLVM_BIN
 # Prints runs a second: on a small unit test, in place against our fork server and AFL++'s; and of
-# whole searches on stb_image, two cores against one. ROUNDS (3) take turns.
+# whole searches on stb_image, two cores against one. ROUNDS (7) take turns.
 set -euo pipefail
 prefix=$(realpath "$1") llvm_bin=$2
 # shellcheck source=targets.sh
@@ -32,14 +32,14 @@ afl_forks() {
   awk '$1 == "execs_per_sec" { printf "{\"name\": \"afl\", \"runs\": %s}\n", $3 }' out/default/fuzzer_stats
 }
 
-for round in $(seq "${ROUNDS:-3}"); do
+for round in $(seq "${ROUNDS:-7}"); do
   taskset -c "${cores[0]}" "$prefix/tests/bench-executor" -C unit --time 2 --seed "$round" -- ./program
   afl_forks
   ours search "${cores[0]}" unit --seed "$round" --time 3 --without solver -- ./program
   # The mix of tasks changes as a search goes on, so both get the same processor time.
   search=(--seed "$round" -- ./program "$PWD"/stb_image/seeds/*)
-  ours one "${cores[0]}" stb_image/symtest --time 16 "${search[@]}"
-  ours two "${cores[0]},${cores[1]}" stb_image/symtest --time 8 "${search[@]}"
+  ours one "${cores[0]}" stb_image/symtest --time 10 "${search[@]}"
+  ours two "${cores[0]},${cores[1]}" stb_image/symtest --time 5 "${search[@]}"
 done | jq -rs -L "$bench" 'include "figures";
   def of($name; f): map(select(.name == $name) | f);
   def rate($name; f): of($name; f | round) | spread;
@@ -50,7 +50,8 @@ done | jq -rs -L "$bench" 'include "figures";
   "  AFL++ forking    \(rate("afl"; .runs))",
   "  a whole search   \(rate("search"; .runs)), by mutation, with its checks",
   "  In place is \(ratio("place"; "fork"; .runs)) times our fork server (mark: 20),",
-  "  which is \(ratio("fork"; "afl"; .runs)) times that of AFL++ (mark: 1)",
+  "  which is \(ratio("fork"; "afl"; .runs)) times that of AFL++ (mark: 1).",
+  "  In place is \(ratio("place"; "afl"; .runs)) times that one",
   "Two cores against one, on stb_image (mark: 1.8)",
   "  runs a second             \(ratio("two"; "one"; .runs)), from \(rate("one"; .runs))",
   "  branches solved a second  \(ratio("two"; "one"; .solved)), from \(rate("one"; .solved))"'

@@ -3,8 +3,10 @@
 #include "runtime/raw.h"
 
 #include <sched.h>
+#include <stdbool.h>
 
 static cpu_set_t usual;
+static bool has_followed;
 
 void cores_remember(void) { RAW(sched_getaffinity, 0, sizeof usual, &usual); }
 
@@ -12,7 +14,10 @@ void cores_follow(int32_t core) {
   cpu_set_t one = {0};
   if (core < 0 || !CPU_ISSET(core, &usual)) return;
   CPU_SET(core, &one);
+  has_followed = true;
   RAW(sched_setaffinity, 0, sizeof one, &one);
 }
 
-void cores_restore(void) { RAW(sched_setaffinity, 0, sizeof usual, &usual); }
+void cores_restore(void) {
+  if (has_followed) RAW(sched_setaffinity, 0, sizeof usual, &usual);
+}
