@@ -16,8 +16,8 @@ cp "$repo"/bench/targets/{jsmn,make_images,timing_main}.c "$repo"/tests/fixtures
 
 build() {
   "$LLVM_BIN/clang" -O2 -I/usr/include/stb timing_main.c "$2" -lm -o "$1-native"
-  # With the one flag of the wrapper's that bears on speed.
-  instrument -O2 -falign-loops=64 -I/usr/include/stb timing_main.c "$2" -o "$1"
+  # With those flags of the wrapper's that bear on speed.
+  instrument -O2 -falign-loops=64 -mllvm -max-bytes-for-alignment=36 -I/usr/include/stb timing_main.c "$2" -o "$1"
 }
 
 # median NAME COLUMN

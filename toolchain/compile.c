@@ -11,8 +11,9 @@
  * pointer-overflow (NULL + 0), nonnull-attribute (memcpy of nothing), shift-base (byte << 24),
  * float-cast-overflow, function and vptr. */
 static const char *const flavour_flags[FLAVOUR_COUNT] = {
-    /* Counters lengthen a tight loop, which is much slower once it straddles two cache lines. */
-    [FLAVOUR_EXPLORED] = "-falign-loops=64",
+    /* Counters lengthen a tight loop, which is much slower once it straddles two cache lines. More
+     * padding than this would cost the loops that are entered often. */
+    [FLAVOUR_EXPLORED] = "-falign-loops=64 -mllvm -max-bytes-for-alignment=36",
     [FLAVOUR_CHECKED] =
         "-U_FORTIFY_SOURCE -fno-omit-frame-pointer -fno-optimize-sibling-calls -fsanitize=address,"
         "array-bounds,bool,builtin,enum,integer-divide-by-zero,return,shift-exponent,"
