@@ -15,7 +15,7 @@ def rate: total(.candidates) / total(.seconds);
 (map(select(.row == "lanes"))
  | map(select(.set == "scalar")) as $scalar
  | map(select(.set != "scalar" and .candidates > 0))
- | select(length > 0)
+ | group_by(.set)[]
  | "Inside the search, \(.[0].set) code tries \(rate / 1e6 | round) million candidates a second: \(
      rate / ($scalar | rate) | hundredths) times scalar code"),
 (map(select(.row == "threads")) | group_by(.threads) | map(total(.seconds))

@@ -3,7 +3,7 @@
 # Has libFuzzer make a corpus for each target, records the queries of all its files, and compares the
 # solver with Z3 alone, vector code with scalar, and two threads with one. Z3 takes nearly all of
 # the time, which grows with the corpora: FUZZ_RUNS (2000) is the number of libFuzzer's runs. It then
-# takes over an hour; ONE_IN=N gives both solvers the same random Nth of the queries.
+# takes about an hour; ONE_IN=N gives both solvers the same random Nth of the queries.
 set -euo pipefail
 build=$(realpath "$1") llvm_bin=$2
 # shellcheck source=targets.sh

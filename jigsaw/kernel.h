@@ -23,6 +23,7 @@ struct known_shape {
 };
 
 struct kernels {
+  _Alignas(64) uint32_t scores[LANES]; /* no vector of them straddles two cache lines */
   struct jit *jit;
   const uint8_t *tables;
   VEC(struct kernel) list;
@@ -35,8 +36,7 @@ struct kernels {
   struct table known_by_hash;
   VEC(struct lane_block) registers;
   VEC(uint8_t) columns;
-  _Alignas(64) uint32_t scores[LANES]; /* no vector of them straddles two cache lines */
-  uint64_t interpreted, compiled;      /* candidates, once for each kernel that saw them */
+  uint64_t interpreted, compiled; /* candidates, once for each kernel that saw them */
 };
 
 /* Drops the kernels, and remembers their shapes. */

@@ -33,6 +33,7 @@ struct goal {
 };
 
 struct problem {
+  struct kernels kernels;
   struct graph graph;
   uint32_t size; /* the nodes below this label are the problem; stages may add others */
   VEC(struct variable) variables;
@@ -40,8 +41,7 @@ struct problem {
   VEC(struct goal) goals;     /* a stack, empty between uses */
   uint32_t pass, last_change; /* counts passes of narrowing; the last to change any facts */
   bool contradictory;
-  bool exact; /* no part of an expression was left out, so a refutation counts */
-  struct kernels kernels;
+  bool exact;             /* no part of an expression was left out, so a refutation counts */
   struct _Z3_context *z3; /* null until this query needs one */
   struct rng rng;
   unsigned effort;

@@ -78,7 +78,6 @@ static void compare_with_z3(const struct workload *workload, enum mode mode) {
 struct searching {
   struct jit *jit;
   struct chain *chain;
-  unsigned searches;
   double seconds, candidates;
 };
 
@@ -95,27 +94,29 @@ static void time_search(struct searching *searching) {
     searching->seconds += timed * (cpu_seconds() - start);
     searching->candidates += timed * (double)kernels->compiled;
   }
-  searching->searches++;
 }
 
-/* On the first queries that inversion leaves to the search. The two kinds of code take turns. */
+/* On the first queries that inversion leaves to the search. The instruction sets take turns. */
 static void measure_lanes(const struct workload *workload) {
-  struct searching sides[] = {{.jit = jit_create(SET_SCALAR, JIT_ALWAYS)},
-                              {.jit = jit_create(instruction_set_detect(), JIT_ALWAYS)}};
-  struct searching *end = sides + COUNT_OF(sides);
-  for (struct searching *side = sides; side < end; side++)
-    side->chain = chain_create(side->jit);
+  struct searching sides[SET_COUNT], *end = sides;
+  for (enum instruction_set set = SET_SCALAR; set <= instruction_set_detect(); set++) {
+    if (set == SET_SSE2) continue;
+    struct jit *jit = jit_create(set, JIT_ALWAYS);
+    *end++ = (struct searching){.jit = jit, .chain = chain_create(jit)};
+  }
   struct jit *none = jit_create(instruction_set_detect(), JIT_NEVER);
   struct chain *scout = chain_create(none);
   struct survey survey = {0};
+  unsigned searches = 0;
   VEC_EACH (recording, &workload->recordings) {
     const struct query *queries = recording->queries[MODE_NESTED].items;
     size_t count = recording->queries[MODE_NESTED].count;
     survey_take(&survey, &recording->path, queries, count);
-    for (size_t i = 0; i < count && sides->searches < SEARCHES; i++) {
+    for (size_t i = 0; i < count && searches < SEARCHES; i++) {
       struct answer answer = chain_answer(scout, &survey, queries[i], SEED);
       free(answer.patches);
       if (answer.stage != STAGE_SEARCH || answer.status != ANSWER_UNKNOWN) continue;
+      searches++;
       for (struct searching *side = sides; side < end; side++) {
         free(chain_answer(side->chain, &survey, queries[i], SEED).patches);
         time_search(side);
