@@ -131,8 +131,9 @@ static value_t parameter(const struct codegen *g, enum parameter which) {
   return LLVMGetParam(g->function, which);
 }
 
-static value_t real(const struct codegen *g, double value) {
-  return broadcast(g, LLVMConstReal(LLVMDoubleTypeInContext(g->context), value));
+/* A constant of the same type as `like`. */
+static value_t real(const struct codegen *g, value_t like, double value) {
+  return broadcast(g, LLVMConstReal(element_type(g, like), value));
 }
 
 /* All ones where the divisor is zero. Doubles divide numbers of 32 bits exactly, and in lanes:
@@ -141,9 +142,10 @@ static value_t real(const struct codegen *g, double value) {
 static value_t quotient(const struct codegen *g, value_t a, value_t b) {
   value_t zero = test(g, LLVMIntEQ, b, 0), divisor = choose(g, zero, number(g, b, 1), b), result;
   if (g->lanes > 1 && LLVMGetIntTypeWidth(element_type(g, a)) == 32) {
-    value_t ratio = binary(
-        g, LLVMFMul, binary(g, LLVMFAdd, cast(g, LLVMUIToFP, a, floats(g, 64)), real(g, 0.5)),
-        binary(g, LLVMFDiv, real(g, 1), cast(g, LLVMUIToFP, divisor, floats(g, 64))));
+    value_t x = cast(g, LLVMUIToFP, a, floats(g, 64));
+    value_t y = cast(g, LLVMUIToFP, divisor, floats(g, 64));
+    value_t reciprocal = binary(g, LLVMFDiv, real(g, y, 1), y);
+    value_t ratio = binary(g, LLVMFMul, binary(g, LLVMFAdd, x, real(g, x, 0.5)), reciprocal);
     result = cast(g, LLVMFPToUI, ratio, integers(g, 32));
   } else {
     result = binary(g, LLVMUDiv, a, divisor);
@@ -298,8 +300,7 @@ static value_t pattern_of(const struct codegen *g, value_t x, unsigned width) {
 
 static value_t bounded_by(const struct codegen *g, LLVMRealPredicate predicate, value_t x,
                           double limit) {
-  return LLVMBuildFCmp(g->builder, predicate, x,
-                       broadcast(g, LLVMConstReal(element_type(g, x), limit)), "");
+  return LLVMBuildFCmp(g->builder, predicate, x, real(g, x, limit), "");
 }
 
 static value_t to_integer(const struct codegen *g, value_t x, unsigned width, bool is_signed) {

@@ -116,9 +116,9 @@ static void read_directory(const struct polling *polling, const char *directory)
         status.st_size <= INPUT_MAX_BYTES &&
         table_add(&polling->exchange->files, hash_file(path, status.st_size)) &&
         file_read(path, &content)) {
-      table_add(&polling->partner->contents, bytes_hash(&content, 0));
-      if (table_add(&polling->exchange->contents, bytes_hash(&content, 0)))
-        polling->take(&content, polling->context);
+      uint64_t hash = bytes_hash(&content, 0);
+      table_add(&polling->partner->contents, hash);
+      if (table_add(&polling->exchange->contents, hash)) polling->take(&content, polling->context);
     }
     bytes_free(&content);
     free(path);
