@@ -45,6 +45,14 @@ test_cases_follow_an_edited_file_and_outlast_a_lost_one() {
   expect_equal "$(ls symtest-out/cases)" "$cases"
 }
 
+test_a_users_file_among_the_cases_is_left_alone() {
+  build magic -DFIXED
+  mkdir -p symtest-out/cases
+  echo mine >symtest-out/cases/notes.tmp
+  explore 0 100
+  expect_equal "$(cat symtest-out/cases/notes.tmp)" mine
+}
+
 test_a_damaged_or_newer_index_is_left_alone() {
   build magic
   explore 1 200
