@@ -21,7 +21,7 @@ include(cmake/sanitize.cmake)
 # The build tree holds a complete prefix, laid out as an installed one, for the tests to run.
 set(SYMTEST_STAGE "${PROJECT_BINARY_DIR}/stage")
 
-foreach(folder common pass runtime toolchain cmake jigsaw report engine)
+foreach(folder support protocol model pass runtime toolchain cmake jigsaw report engine)
   add_subdirectory(${folder})
 endforeach()
 

@@ -2,10 +2,10 @@
  *
  * Runs mutations of the command's first input for --time, in place and then in forks, and prints
  * the runs a second of each as JSON. Making the candidates counts, as it does for AFL++. */
-#include "common/process.h"
 #include "engine/commands/study.h"
 #include "engine/discover/survey.h"
 #include "engine/search/mutator.h"
+#include "support/process.h"
 
 static double runs_a_second(const struct workspace *workspace, const struct input *input,
                             bool in_place) {

@@ -31,6 +31,23 @@ foreach(package z3 jansson inih libseccomp libxml-2.0 libxxhash libdw)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 
+# A static library NAME for our own programs, and NAME-guest for libraries that other programs load.
+# They differ only under SYMTEST_SANITIZE; see sanitize.cmake. Sets NAME_targets to those it builds.
+function(symtest_guest_library name)
+  set(targets ${name})
+  add_library(${name} STATIC ${ARGN})
+  if(SYMTEST_SANITIZE)
+    list(APPEND targets ${name}-guest)
+    add_library(${name}-guest STATIC ${ARGN})
+    set_target_properties(${name} PROPERTIES OUTPUT_NAME ${name}-sanitized)
+    set_target_properties(${name}-guest PROPERTIES OUTPUT_NAME ${name} GUEST ON)
+  else()
+    add_library(${name}-guest ALIAS ${name})
+  endif()
+  set_target_properties(${targets} PROPERTIES C_VISIBILITY_PRESET hidden)
+  set(${name}_targets ${targets} PARENT_SCOPE)
+endfunction()
+
 # Stages and installs a program in bin/.
 function(symtest_ship_program target)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SYMTEST_STAGE}/bin"

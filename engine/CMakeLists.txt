@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(engine STATIC ${sources})
-target_link_libraries(engine PUBLIC jigsaw report common stdc++ PkgConfig::jansson
+target_link_libraries(engine PUBLIC jigsaw report model support protocol stdc++ PkgConfig::jansson
                                     PkgConfig::libseccomp PkgConfig::libxml-2.0 PkgConfig::libdw)
 
 add_executable(symtest main.c)

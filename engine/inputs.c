@@ -5,7 +5,7 @@
 
 enum { USUAL_MAX_BYTES = 4096, SPARE_BYTES = 32 };
 
-const char *input_kind_name(enum input_kind kind) {
+const char *input_kind_name(enum input_kind_number kind) {
   return (const char *const[]){"file", "stdin", "argument", "literal", "constant"}[kind];
 }
 

@@ -1,8 +1,8 @@
 /* Invocations and their inputs: what discovery finds, and every later stage works on. */
 #pragma once
 
-#include "common/bytes.h"
-#include "common/protocol.h"
+#include "protocol/fork_server.h"
+#include "support/bytes.h"
 
 struct recorded_file {
   char *path;
@@ -23,10 +23,10 @@ struct invocation {
 /* The ways to run a program. */
 enum mode { MODE_PLAIN, MODE_TRACED, MODE_CHECKED, MODE_COUNTED, MODE_COUNT };
 
-static inline enum flavour mode_flavour(enum mode mode) {
-  return mode == MODE_CHECKED   ? FLAVOUR_CHECKED
-         : mode == MODE_COUNTED ? FLAVOUR_COUNTED
-                                : FLAVOUR_EXPLORED;
+static inline enum variant mode_variant(enum mode mode) {
+  return mode == MODE_CHECKED   ? VARIANT_SANITIZER
+         : mode == MODE_COUNTED ? VARIANT_COVERAGE
+                                : VARIANT_INSTRUMENTED;
 }
 
 struct expected_result {
@@ -83,7 +83,7 @@ struct input {
 typedef VEC(struct invocation *) invocations_t;
 typedef VEC(struct input *) inputs_t;
 
-const char *input_kind_name(enum input_kind kind);
+const char *input_kind_name(enum input_kind_number kind);
 
 static inline bool input_leads(const struct input *input) {
   return !input->skip_reason && input->leader == input;

@@ -1,7 +1,7 @@
 #include "engine/janitor.h"
 
-#include "common/files.h"
-#include "common/process.h"
+#include "support/files.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,9 +1,9 @@
 /* The `symtest` program: picks the subcommand, and prints the help. */
-#include "common/process.h"
 #include "engine/commands/commands.h"
 #include "engine/commands/init.h"
 #include "engine/settings/suggest.h"
 #include "report/report.h"
+#include "support/process.h"
 
 #include <signal.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "engine/sites.h"
 
-#include "common/hash.h"
-#include "common/protocol.h"
-#include "common/table.h"
+#include "protocol/fork_server.h"
+#include "support/hash.h"
+#include "support/table.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,10 +1,10 @@
-/* One flavour's sites, from all modules of all programs, under one numbering. Any thread may add
+/* One variant's sites, from all modules of all programs, under one numbering. Any thread may add
  * modules while others read. The numbers depend on which thread came first, so no choice may depend
  * on their order; a site's hash is the same in every run. */
 #pragma once
 
-#include "common/bytes.h"
-#include "common/module.h"
+#include "protocol/module.h"
+#include "support/bytes.h"
 
 struct sites;
 

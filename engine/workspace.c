@@ -1,10 +1,10 @@
 #include "engine/workspace.h"
 
-#include "common/files.h"
 #include "engine/execute/children.h"
 #include "engine/execute/executor.h"
 #include "engine/execute/filters.h"
 #include "engine/judge/symbolizer.h"
+#include "support/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -46,8 +46,8 @@ struct workspace *workspace_open(const struct settings *settings) {
     make_directory(path);
     free(path);
   }
-  for (int flavour = 0; flavour < FLAVOUR_COUNT; flavour++)
-    workspace->sites[flavour] = sites_create();
+  for (int variant = 0; variant < VARIANT_COUNT; variant++)
+    workspace->sites[variant] = sites_create();
   return workspace;
 }
 
@@ -100,8 +100,8 @@ void workspace_close(struct workspace *workspace) {
   workspace_end_runs(workspace);
   janitor_finish(workspace->janitor);
   close(workspace->lock);
-  for (int flavour = 0; flavour < FLAVOUR_COUNT; flavour++)
-    sites_destroy(workspace->sites[flavour]);
+  for (int variant = 0; variant < VARIANT_COUNT; variant++)
+    sites_destroy(workspace->sites[variant]);
   free(workspace->scratch);
   free(workspace->out);
   free(workspace->build);

@@ -1,11 +1,11 @@
 /* What every stage of one command shares: settings, directories, threads and the site tables. */
 #pragma once
 
-#include "common/pool.h"
-#include "common/protocol.h"
 #include "engine/janitor.h"
 #include "engine/settings/settings.h"
 #include "engine/sites.h"
+#include "protocol/fork_server.h"
+#include "support/pool.h"
 
 struct workspace {
   const struct settings *settings;
@@ -17,7 +17,7 @@ struct workspace {
   struct setup setup; /* the part that is the same for every walker */
   struct pool *pool;
   struct executor **executors; /* one for each thread of the pool */
-  struct sites *sites[FLAVOUR_COUNT];
+  struct sites *sites[VARIANT_COUNT];
   struct symbolizer *symbolizer;
 };
 

@@ -1,7 +1,7 @@
 /* Arithmetic on bit vectors that several stages share. */
 #pragma once
 
-#include "common/expr.h"
+#include "protocol/expr.h"
 
 #include <string.h>
 #include <sys/param.h> /* MIN and MAX */

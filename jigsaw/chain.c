@@ -3,8 +3,8 @@
  * dependent constraints that matter, which are usually few. Refuting a part refutes the whole. */
 #include "jigsaw/chain.h"
 
-#include "common/hash.h"
 #include "jigsaw/stages.h"
+#include "support/hash.h"
 
 enum {
   MAX_EFFORT = 8,

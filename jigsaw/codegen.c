@@ -6,8 +6,8 @@
  *   exit:  return the lowest score */
 #include "jigsaw/codegen.h"
 
-#include "common/alloc.h"
 #include "jigsaw/bits.h"
+#include "support/alloc.h"
 
 #include <llvm-c/Core.h>
 

@@ -3,8 +3,8 @@
  * INPUT of 8 bits whose arg[0] is its number. A node's `value` follows the variables' values. */
 #pragma once
 
-#include "common/alloc.h"
 #include "jigsaw/facts.h"
+#include "support/alloc.h"
 
 enum { NO_VARIABLE = -1, MANY_VARIABLES = -2, GRAPH_RECENT = 1 << 12 };
 

@@ -2,11 +2,11 @@
  *
  * An answer depends on the path, the query and the seed alone, never on the clock, on addresses, on
  * the number of threads or on what has been compiled. Every answer has been checked by the
- * reference evaluator in common/expr.h. All functions may be called from several threads. */
+ * reference evaluator in protocol/expr.h. All functions may be called from several threads. */
 #pragma once
 
-#include "common/expr.h"
-#include "common/pool.h"
+#include "protocol/expr.h"
+#include "support/pool.h"
 
 struct jigsaw;
 

@@ -2,9 +2,9 @@
  * cannot make code here, say where memory may not be executable, shapes simply stay interpreted. */
 #include "jigsaw/jit.h"
 
-#include "common/alloc.h"
-#include "common/table.h"
 #include "jigsaw/codegen.h"
+#include "support/alloc.h"
+#include "support/table.h"
 
 #include <inttypes.h>
 #include <llvm-c/Core.h>

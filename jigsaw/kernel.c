@@ -3,8 +3,8 @@
  * on labels nor on which constants happen to be equal. */
 #include "jigsaw/kernel.h"
 
-#include "common/hash.h"
 #include "jigsaw/sparse.h"
+#include "support/hash.h"
 
 #include <wchar.h>
 

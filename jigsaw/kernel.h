@@ -3,9 +3,9 @@
  * work are the same either way. One thread uses a set of kernels at a time. */
 #pragma once
 
-#include "common/alloc.h"
-#include "common/table.h"
 #include "jigsaw/jit.h"
+#include "support/alloc.h"
+#include "support/table.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  * use, so that a sparse walk costs little more than its members. All zero is an empty set. */
 #pragma once
 
-#include "common/alloc.h"
-#include "common/expr.h"
+#include "protocol/expr.h"
+#include "support/alloc.h"
 
 struct label_set {
   uint64_t *words, *summary;

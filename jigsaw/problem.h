@@ -2,9 +2,9 @@
  * The values in the graph are the current candidate. */
 #pragma once
 
-#include "common/rng.h"
 #include "jigsaw/graph.h"
 #include "jigsaw/kernel.h"
+#include "support/rng.h"
 
 enum verdict { VERDICT_UNKNOWN, VERDICT_UNSATISFIABLE, VERDICT_SOLVED };
 

@@ -3,7 +3,7 @@
  * evaluate shapes, for many candidates at once, and give the same results. */
 #pragma once
 
-#include "common/expr.h"
+#include "protocol/expr.h"
 
 enum {
   LANES = 256,     /* candidates in a batch, at most */

@@ -1,8 +1,8 @@
 /* The meaning of each operation in ops.def, in Z3's theories of bit vectors and floats. */
 #include "jigsaw/smt.h"
 
-#include "common/alloc.h"
 #include "jigsaw/bits.h"
+#include "support/alloc.h"
 
 typedef Z3_ast binary_maker(Z3_context context, Z3_ast a, Z3_ast b);
 typedef Z3_ast rounded_maker(Z3_context context, Z3_ast rounding, Z3_ast a, Z3_ast b);

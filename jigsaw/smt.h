@@ -1,7 +1,7 @@
 /* Expressions as Z3 terms. Every node becomes a bit vector, floats and truth values too. */
 #pragma once
 
-#include "common/expr.h"
+#include "protocol/expr.h"
 
 #include <z3.h>
 

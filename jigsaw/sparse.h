@@ -2,7 +2,7 @@
  * cleared: an entry counts only if a list or a set of members confirms it. */
 #pragma once
 
-#include "common/alloc.h"
+#include "support/alloc.h"
 
 /* Lengthens a VEC without keeping its content, so that memory which is never touched is free. */
 #define SPARSE_RESERVE(vec, needed)                                                                \

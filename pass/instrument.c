@@ -1,4 +1,4 @@
-/* The pass that runs after optimisation: sites and counters for every flavour, and then a traced
+/* The pass that runs after optimisation: sites and counters for every variant, and then a traced
  * body for each function of the explored one. */
 #include "pass/pass.h"
 
@@ -7,11 +7,11 @@
 
 #include <string.h>
 
-static enum flavour flavour_to_build(void) {
+static enum variant variant_to_build(void) {
   const char *name = getenv("SYMSAN_FLAVOUR");
-  for (enum flavour flavour = 0; name && flavour < FLAVOUR_COUNT; flavour++)
-    if (strcmp(name, flavour_name(flavour)) == 0) return flavour;
-  return FLAVOUR_EXPLORED;
+  for (enum variant variant = 0; name && variant < VARIANT_COUNT; variant++)
+    if (strcmp(name, variant_key(variant)) == 0) return variant;
+  return VARIANT_INSTRUMENTED;
 }
 
 static bool can_instrument(LLVMValueRef function) {
@@ -30,8 +30,8 @@ void instrument_pass(LLVMModuleRef module) {
   if (!functions.count) return;
 
   struct ir ir = ir_open(module);
-  struct sites sites = sites_create(&ir, flavour_to_build(), &functions);
-  if (sites.flavour != FLAVOUR_CHECKED) {
+  struct sites sites = sites_create(&ir, variant_to_build(), &functions);
+  if (sites.variant != VARIANT_SANITIZER) {
     VEC_EACH (function, &functions) {
       /* Link-time optimisation must not go on believing that it writes no memory. */
       ir_remove_attribute(*function, "memory");
@@ -39,7 +39,7 @@ void instrument_pass(LLVMModuleRef module) {
       counters_insert(&sites, *function);
     }
   }
-  if (sites.flavour == FLAVOUR_EXPLORED) clones_add(&sites, &functions);
+  if (sites.variant == VARIANT_INSTRUMENTED) clones_add(&sites, &functions);
   sites_finish(&sites);
   ir_close(&ir);
   VEC_FREE(&functions);

@@ -1,5 +1,5 @@
 /* The two points at which clang calls us. The compiler wrapper says what to build through the
- * environment: SYMSAN_FLAVOUR is a flavour's name and SYMSAN_ROOT the project's source directory.
+ * environment: SYMSAN_FLAVOUR is a variant's name and SYMSAN_ROOT the project's source directory.
  */
 #pragma once
 
@@ -9,12 +9,12 @@
 extern "C" {
 #endif
 
-/* Before optimisation, in every flavour: hooks test code's calls and makes its literals patchable.
+/* Before optimisation, in every variant: hooks test code's calls and makes its literals patchable.
  */
 void boundary_pass(LLVMModuleRef module);
 
-/* After optimisation and before the sanitizers, in every flavour: adds the site table and the
- * counters, and in the explored flavour a traced body for each function. */
+/* After optimisation and before the sanitizers, in every variant: adds the site table and the
+ * counters, and in the instrumented variant a traced body for each function. */
 void instrument_pass(LLVMModuleRef module);
 
 #ifdef __cplusplus

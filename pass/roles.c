@@ -3,12 +3,12 @@
  * information node, as the tracing pass asks about every branch. */
 #include "pass/roles.h"
 
-#include "common/files.h"
-#include "common/hash.h"
-#include "common/table.h"
 #include "pass/boundary/debug.h"
 #include "pass/boundary/overrides.h"
 #include "pass/boundary/paths.h"
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/table.h"
 
 #include <llvm-c/DebugInfo.h>
 

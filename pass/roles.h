@@ -1,7 +1,7 @@
 /* Tells test code from the code under test, by the source path and name of each function. */
 #pragma once
 
-#include "common/module.h"
+#include "protocol/module.h"
 
 #include <llvm-c/Core.h>
 

@@ -1,10 +1,10 @@
 /* The entry points that put the other files of this folder to work. */
 #include "report/report.h"
 
-#include "common/files.h"
-#include "report/coverage.h"
-#include "report/output.h"
-#include "report/record.h"
+#include "report/coverage/coverage.h"
+#include "report/formats/output.h"
+#include "report/formats/record.h"
+#include "support/files.h"
 
 #include <time.h>
 

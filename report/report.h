@@ -2,7 +2,8 @@
  * cause and the remedy, which the caller frees. */
 #pragma once
 
-#include "report/results.h"
+#include "model/results.h"
+#include "support/text.h"
 
 #include <stdio.h>
 
@@ -12,7 +13,7 @@ struct excluded_function {
   char *function; /* its linkage name */
 };
 
-/* gcov data of the counted flavour. Each directory was a GCOV_PREFIX, so below it a .gcda file has
+/* gcov data of the coverage variant. Each directory was a GCOV_PREFIX, so below it a .gcda file has
  * its object's absolute path, and the .gcno file lies at that path itself. Both are scratch
  * directories that the report may write to. Sources that the notes name by a relative path are
  * looked for from the root. */
@@ -85,9 +86,3 @@ char *report_find_tools(void);
 /* For `symtest init --ci`: writes the job for "github", "gitlab" or "slurm" below `root`, and tells
  * `stream` what to do next. A file that is there already is never changed. */
 char *report_write_ci(const char *system, const char *root, FILE *stream);
-
-/* Appends `text` with control bytes and invalid UTF-8 spelled as \xNN. */
-void text_append_printable(struct bytes *sink, const void *text, size_t size);
-
-/* Appends `word` so that a shell reads it as one word. */
-void text_append_shell_word(struct bytes *sink, const char *word);

@@ -1,8 +1,8 @@
 /* The instrumented modules of this process, and what their counters say. */
 #pragma once
 
-#include "common/module.h"
-#include "common/protocol.h"
+#include "protocol/fork_server.h"
+#include "protocol/module.h"
 
 #include <sys/uio.h>
 

@@ -2,7 +2,7 @@
  * operations built on them. All are safe in a signal handler. Failure is a negative errno value. */
 #pragma once
 
-#include "common/protocol.h"
+#include "protocol/fork_server.h"
 
 #include <errno.h>
 #include <fcntl.h>

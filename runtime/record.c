@@ -1,6 +1,6 @@
 #include "runtime/record.h"
 
-#include "common/record.h"
+#include "protocol/record.h"
 #include "runtime/modules.h"
 #include "runtime/paths.h"
 #include "runtime/raw.h"

@@ -1,5 +1,5 @@
 /* Notes what a process of the suite was given, so that the engine can start it again by itself.
- * See common/record.h. Recording changes nothing that the program can see. */
+ * See protocol/record.h. Recording changes nothing that the program can see. */
 #pragma once
 
 /* Notes the command, before the program becomes its twin. `setting` is "ENGINE-PID:DIRECTORY". */

@@ -1,7 +1,7 @@
 /* The runtime's start, before any code of the program runs. Unless the environment asks for
  * something, the runtime stays out of the program's way. */
-#include "common/protocol.h"
-#include "common/record.h"
+#include "protocol/fork_server.h"
+#include "protocol/record.h"
 #include "runtime/export.h"
 #include "runtime/record.h"
 #include "runtime/server/sanitizers.h"
@@ -16,7 +16,7 @@
 __attribute__((constructor(101))) static void start(int argc, char **argv, char **environment) {
   (void)argc;
   int saved_errno = errno;
-  const char *record = getenv(RECORD_VARIABLE), *walk = getenv(WALK_VARIABLE);
+  const char *record = getenv(RECORD_VARIABLE), *walk = getenv(SOCKET_VARIABLE);
   if (record && !walk) record_start(record, argv, environment);
   twin_become(argv, environment);
   if (walk)

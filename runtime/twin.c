@@ -1,7 +1,7 @@
 /* Re-executes a program as its twin. This runs before the program, so it allocates nothing. */
 #include "runtime/twin.h"
 
-#include "common/twin.h"
+#include "protocol/variant_note.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -10,7 +10,7 @@
 
 enum { STATUS_NO_TWIN = 125 };
 
-static const char *wanted_flavour(char **environment) {
+static const char *wanted_variant(char **environment) {
   static const char prefix[] = "SYMSAN_TWIN=";
   for (; environment && *environment; environment++)
     if (strncmp(*environment, prefix, sizeof prefix - 1) == 0)
@@ -19,15 +19,15 @@ static const char *wanted_flavour(char **environment) {
 }
 
 void twin_become(char **argv, char **environment) {
-  const char *wanted = wanted_flavour(environment);
-  struct twin_note note;
-  if (!*wanted || !twin_note_of_program(&note) || strcmp(wanted, note.flavour) == 0) return;
-  const char *path = twin_note_path(&note, wanted);
+  const char *wanted = wanted_variant(environment);
+  struct variant_note note;
+  if (!*wanted || !variant_note_of_program(&note) || strcmp(wanted, note.variant) == 0) return;
+  const char *path = variant_note_path(&note, wanted);
   if (path) {
     syscall(SYS_execve, path, argv, environment);
     dprintf(STDERR_FILENO,
             "symsan: %s: cannot run its %s twin %s: %s; link the program again, and if that does "
-            "not help see %s" TWIN_LOG_SUFFIX "\n",
+            "not help see %s" VARIANT_LOG_SUFFIX "\n",
             argv[0], wanted, path, strerror(errno), path);
   } else {
     dprintf(STDERR_FILENO, "symsan: SYMSAN_TWIN is '%s'; use explored, checked or counted\n",
@@ -37,6 +37,6 @@ void twin_become(char **argv, char **environment) {
 }
 
 const char *twin_project_root(void) {
-  struct twin_note note;
-  return twin_note_of_program(&note) ? note.root : NULL;
+  struct variant_note note;
+  return variant_note_of_program(&note) ? note.root : NULL;
 }

@@ -1,7 +1,7 @@
 /* A linked program's twins. The compiler wrapper leaves their paths in an ELF note. */
 #pragma once
 
-/* If SYMSAN_TWIN names another flavour than this program's, becomes that twin, with the same
+/* If SYMSAN_TWIN names another variant than this program's, becomes that twin, with the same
  * arguments and environment. It is the first thing that the runtime does. If the twin is missing,
  * it says why on standard error and exits with status 125. */
 void twin_become(char **argv, char **environment);

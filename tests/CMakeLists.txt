@@ -11,7 +11,7 @@ set(plain_tests "^(product|limits|autotools|cmake|obstacle.O2|survival.kills|con
 function(symtest_unit_test name)
   cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(test-${name} ${arg_SOURCES})
-  target_link_libraries(test-${name} PRIVATE ${arg_LIBRARIES} common PkgConfig::cmocka)
+  target_link_libraries(test-${name} PRIVATE ${arg_LIBRARIES} support protocol PkgConfig::cmocka)
   add_dependencies(unit-tests test-${name})
   add_test(NAME ${name} COMMAND test-${name})
   set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300)

@@ -1,5 +1,5 @@
 add_library(toolchain STATIC arguments.c clang.c compile.c input.c link.c object.c project.c)
-target_link_libraries(toolchain PUBLIC common)
+target_link_libraries(toolchain PUBLIC support protocol)
 
 # What the wrapper links into the project's programs. It is the same whatever we are built with.
 add_library(symsan-twin SHARED support/dlopen.c support/self.c)

@@ -1,7 +1,7 @@
 /* Sorts a command line by tables. An option that no table names is passed on as it is. */
 #include "toolchain/arguments.h"
 
-#include "common/files.h"
+#include "support/files.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

@@ -1,7 +1,7 @@
 /* A plugin can be loaded only by the major version of LLVM that it was built against. */
 #include "toolchain/clang.h"
 
-#include "common/files.h"
+#include "support/files.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -72,14 +72,14 @@ int tool_run(const strings_t *words, const struct command *how) {
   return status;
 }
 
-int clang_run(const struct call *call, const strings_t *words, enum flavour flavour,
+int clang_run(const struct call *call, const strings_t *words, enum variant variant,
               struct bytes *log) {
   strings_t argv = {0}, environment = {0};
   strings_add(&argv, call->clang);
   if (call->is_cxx) strings_add(&argv, "--driver-mode=g++");
   VEC_EACH (word, words)
     strings_add(&argv, *word);
-  strings_addf(&environment, "SYMSAN_FLAVOUR=%s", flavour_name(flavour));
+  strings_addf(&environment, "SYMSAN_FLAVOUR=%s", variant_key(variant));
   strings_addf(&environment, "SYMSAN_ROOT=%s", call->project.root);
   int status = tool_run(&argv, &(struct command){.environment = environment.items,
                                                  .feed = &call->standard_input,

@@ -1,7 +1,7 @@
 /* Runs the clang that the pass was built for. */
 #pragma once
 
-#include "common/process.h"
+#include "support/process.h"
 #include "toolchain/arguments.h"
 #include "toolchain/object.h"
 #include "toolchain/project.h"
@@ -15,16 +15,16 @@ struct call {
   bool is_cxx;
   bool is_probe;
   /* The project asks for sanitizers or coverage. Its own output then has those and no pass, and the
-   * explored flavour is one more twin. */
+   * instrumented variant is one more twin. */
   bool is_instrumented;
 };
 
 /* The path of SYMSAN_CLANG, or of the usual clang or clang++. Dies unless the pass fits it. */
 char *clang_find(bool is_cxx);
 
-/* Runs `words` with the pass set to that flavour, and returns the exit status. All that clang
+/* Runs `words` with the pass set to that variant, and returns the exit status. All that clang
  * prints goes to `log`, or is left as ours if that is null. */
-int clang_run(const struct call *call, const strings_t *words, enum flavour flavour,
+int clang_run(const struct call *call, const strings_t *words, enum variant variant,
               struct bytes *log);
 
 /* Runs an LLVM program, through a response file if the words are many. `how` lacks only argv. */

@@ -1,8 +1,8 @@
-/* What each flavour is compiled with. Our flags follow the project's, and so override them. */
+/* What each variant is compiled with. Our flags follow the project's, and so override them. */
 #include "toolchain/compile.h"
 
-#include "common/files.h"
-#include "common/recipe.h"
+#include "support/files.h"
+#include "support/recipe.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -10,15 +10,15 @@
 /* Left out of UBSan are the checks that working C trips every day: alignment, null (offsetof),
  * pointer-overflow (NULL + 0), nonnull-attribute (memcpy of nothing), shift-base (byte << 24),
  * float-cast-overflow, function and vptr. */
-static const char *const flavour_flags[FLAVOUR_COUNT] = {
+static const char *const variant_flags[VARIANT_COUNT] = {
     /* Counters lengthen a tight loop, which is much slower once it straddles two cache lines. More
      * padding than this would cost the loops that are entered often. */
-    [FLAVOUR_EXPLORED] = "-falign-loops=64 -mllvm -max-bytes-for-alignment=36",
-    [FLAVOUR_CHECKED] =
+    [VARIANT_INSTRUMENTED] = "-falign-loops=64 -mllvm -max-bytes-for-alignment=36",
+    [VARIANT_SANITIZER] =
         "-U_FORTIFY_SOURCE -fno-omit-frame-pointer -fno-optimize-sibling-calls -fsanitize=address,"
         "array-bounds,bool,builtin,enum,integer-divide-by-zero,return,shift-exponent,"
         "signed-integer-overflow,unreachable,vla-bound",
-    [FLAVOUR_COUNTED] = "-U_FORTIFY_SOURCE --coverage",
+    [VARIANT_COVERAGE] = "-U_FORTIFY_SOURCE --coverage",
 };
 
 static void add_frontend_word(strings_t *words, const char *prefix, const char *value) {
@@ -35,17 +35,18 @@ static void add_absolute_paths(strings_t *words) {
   free(here);
 }
 
-static void add_flavour_flags(const struct call *call, enum flavour flavour, strings_t *words) {
+static void add_variant_flags(const struct call *call, enum variant variant, strings_t *words) {
   char *plugin = path_installed("lib/symsan/symsan-pass.so");
   char *shims = path_installed("share/symsan/include");
   strings_addf(words, "-fpass-plugin=%s", plugin);
   /* Valgrind, which test scripts use when they find it, may be too old for DWARF 5. */
   words_add(words, "-g -gdwarf-4");
-  words_add(words, flavour_flags[flavour]);
-  if (flavour == FLAVOUR_EXPLORED && file_exists(shims)) strings_addf(words, "-isystem%s", shims);
-  if (flavour == FLAVOUR_COUNTED) add_absolute_paths(words);
-  if (flavour == FLAVOUR_CHECKED && (arguments_have(&call->arguments, "-fwrapv") ||
-                                     arguments_have(&call->arguments, "-fno-strict-overflow")))
+  words_add(words, variant_flags[variant]);
+  if (variant == VARIANT_INSTRUMENTED && file_exists(shims))
+    strings_addf(words, "-isystem%s", shims);
+  if (variant == VARIANT_COVERAGE) add_absolute_paths(words);
+  if (variant == VARIANT_SANITIZER && (arguments_have(&call->arguments, "-fwrapv") ||
+                                       arguments_have(&call->arguments, "-fno-strict-overflow")))
     strings_add(words, "-fno-sanitize=signed-integer-overflow");
   free(shims);
   free(plugin);
@@ -60,7 +61,7 @@ static void add_dependency(strings_t *words, char *path) {
 void compile_add_own_flags(const struct call *call, strings_t *words) {
   if (call->is_probe) return;
   strings_add(words, "--start-no-unused-arguments");
-  if (!call->is_instrumented) add_flavour_flags(call, FLAVOUR_EXPLORED, words);
+  if (!call->is_instrumented) add_variant_flags(call, VARIANT_INSTRUMENTED, words);
   add_dependency(words, path_installed("lib/symsan/symsan-pass.so"));
   add_dependency(words, path_absolute(call->project.root, "symtest.ini"));
   if (call->project.configured)
@@ -112,29 +113,29 @@ static void add_recipe(const char *output, strings_t *words) {
 }
 
 void compile_twin(const struct call *call, const struct argument *source, const char *output,
-                  enum flavour flavour, struct bytes *twin) {
-  /* The counted flavour's notes stay in the slot, and its counts are due there. */
+                  enum variant variant, struct bytes *twin) {
+  /* The coverage variant's notes stay in the slot, and its counts are due there. */
   char *slot = project_slot(&call->project, "notes", output, source->value);
   char *name = default_object_name(source), *object = path_absolute(slot, name);
   strings_t words = {0};
   add_project_flags(call, &words);
-  if (flavour == FLAVOUR_CHECKED) add_recipe(output, &words);
-  add_flavour_flags(call, flavour, &words);
+  if (variant == VARIANT_SANITIZER) add_recipe(output, &words);
+  add_variant_flags(call, variant, &words);
   words_add(&words, "-w -Qunused-arguments -c -o");
   strings_add(&words, object);
   argument_spell(source, &words);
 
   struct bytes log = {0};
-  bytes_printf(&log, "%s does not compile in the %s flavour:\n", source->value,
-               flavour_name(flavour));
+  bytes_printf(&log, "%s does not compile in the %s variant:\n", source->value,
+               variant_key(variant));
   int status = 1;
-  if (flavour != FLAVOUR_EXPLORED) {
+  if (variant != VARIANT_INSTRUMENTED) {
     strings_add(&words, "-O0");
-    status = clang_run(call, &words, flavour, &log);
+    status = clang_run(call, &words, variant, &log);
     free(words.items[--words.count]);
   }
   /* Some code, such as inline assembly with constant operands, compiles only when optimised. */
-  if (status != 0) status = clang_run(call, &words, flavour, &log);
+  if (status != 0) status = clang_run(call, &words, variant, &log);
   if (status != 0 || !file_read(object, twin)) bytes_append(twin, log.data, log.size);
   unlink(object);
   object[strlen(object) - strlen(".o")] = 0;
@@ -153,11 +154,11 @@ static void add_twins(const struct call *call, const struct argument *source, co
   if (!file_read(output, &object)) die("cannot read %s: %s", output, strerror(errno));
   if (object_is_valid(span_of(&object))) {
     unlink(output); /* if we are stopped, the next build must not find it without its twins */
-    for (enum flavour flavour = 0; flavour < FLAVOUR_COUNT; flavour++) {
-      if (flavour == FLAVOUR_EXPLORED && !call->is_instrumented) continue;
+    for (enum variant variant = 0; variant < VARIANT_COUNT; variant++) {
+      if (variant == VARIANT_INSTRUMENTED && !call->is_instrumented) continue;
       struct bytes twin = {0};
-      compile_twin(call, source, output, flavour, &twin);
-      object_add_twin(&object, flavour, span_of(&twin));
+      compile_twin(call, source, output, variant, &twin);
+      object_add_twin(&object, variant, span_of(&twin));
       bytes_free(&twin);
     }
     write_or_die(output, span_of(&object));
@@ -170,7 +171,7 @@ int compile_objects(const struct call *call) {
   VEC_EACH (argument, &call->arguments)
     if (argument->kind != ARG_UNWANTED) argument_spell(argument, &words);
   compile_add_own_flags(call, &words);
-  int status = clang_run(call, &words, FLAVOUR_EXPLORED, NULL);
+  int status = clang_run(call, &words, VARIANT_INSTRUMENTED, NULL);
   strings_free(&words);
 
   const struct argument *given = arguments_find(&call->arguments, ARG_OUTPUT);

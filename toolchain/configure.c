@@ -1,7 +1,7 @@
 /* symsan-configure: runs a project's configure with our wrappers as its compilers, then adds the
  * target `symtest`. No file that the project ships is changed. */
-#include "common/files.h"
-#include "common/process.h"
+#include "support/files.h"
+#include "support/process.h"
 #include "toolchain/arguments.h"
 #include "toolchain/project.h"
 

@@ -2,8 +2,8 @@
  * members that the project's own build may not. */
 #include "toolchain/input.h"
 
-#include "common/files.h"
-#include "common/process.h"
+#include "support/files.h"
+#include "support/process.h"
 #include "toolchain/clang.h"
 
 #include <ar.h>
@@ -20,9 +20,9 @@ struct link_input {
   char *path;
   enum { INPUT_OBJECT, INPUT_ARCHIVE, INPUT_SHARED } kind;
   spans_t mappings;
-  spans_t members;         /* an object is its own only member */
-  struct timespec changed; /* the latest time of any file that was read */
-  struct twin_note note;   /* of a shared library */
+  spans_t members;          /* an object is its own only member */
+  struct timespec changed;  /* the latest time of any file that was read */
+  struct variant_note note; /* of a shared library */
 };
 
 /* Empty if the file cannot be read, which the linker will report. */
@@ -97,12 +97,12 @@ struct link_input *link_input_open(const char *path) {
   if (starts_with(file, ARMAG) || starts_with(file, THIN_MAGIC)) {
     input->kind = INPUT_ARCHIVE;
     read_members(input, file);
-  } else if (twin_note_in_file(file.data, file.size, &input->note)) {
+  } else if (variant_note_in_file(file.data, file.size, &input->note)) {
     input->kind = INPUT_SHARED;
   } else {
     VEC_PUSH(&input->members, file);
   }
-  if (link_input_has_twin(input, FLAVOUR_CHECKED)) return input;
+  if (link_input_has_twin(input, VARIANT_SANITIZER)) return input;
   link_input_close(input);
   return NULL;
 }
@@ -117,20 +117,20 @@ void link_input_close(struct link_input *input) {
   free(input);
 }
 
-bool link_input_has_twin(const struct link_input *input, enum flavour flavour) {
-  if (input->kind == INPUT_SHARED) return *input->note.paths[flavour];
+bool link_input_has_twin(const struct link_input *input, enum variant variant) {
+  if (input->kind == INPUT_SHARED) return *input->note.paths[variant];
   VEC_EACH (member, &input->members)
-    if (object_has_twin(*member, flavour)) return true;
+    if (object_has_twin(*member, variant)) return true;
   return false;
 }
 
 /* Writes each member's twins, or the member itself if it has none, into the directory. */
-static bool unpack(const struct link_input *input, enum flavour flavour, const char *directory,
+static bool unpack(const struct link_input *input, enum variant variant, const char *directory,
                    strings_t *paths, struct bytes *log) {
   static unsigned serial;
   bool whole = true;
   VEC_EACH (member, &input->members) {
-    spans_t twins = object_twins(*member, flavour);
+    spans_t twins = object_twins(*member, variant);
     if (!twins.count && object_is_valid(*member)) VEC_PUSH(&twins, *member);
     VEC_EACH (twin, &twins) {
       if (object_is_valid(*twin)) {
@@ -148,7 +148,7 @@ static bool unpack(const struct link_input *input, enum flavour flavour, const c
 
 /* The twin of an archive bears the time of what it was made from. Links that run at once may each
  * make it; it appears in one step. */
-static bool update_archive(const struct link_input *input, enum flavour flavour, const char *twin,
+static bool update_archive(const struct link_input *input, enum variant variant, const char *twin,
                            const char *scratch, struct bytes *log) {
   struct stat status;
   if (stat(twin, &status) == 0 && status.st_mtim.tv_sec == input->changed.tv_sec &&
@@ -159,7 +159,7 @@ static bool update_archive(const struct link_input *input, enum flavour flavour,
   strings_add(&words, SYMTEST_LLVM_BINDIR "/llvm-ar");
   strings_add(&words, "qcs");
   strings_add(&words, fresh);
-  bool made = unpack(input, flavour, scratch, &words, log) &&
+  bool made = unpack(input, variant, scratch, &words, log) &&
               tool_run(&words, &(struct command){.output = log, .errors = log}) == 0;
   if (made && (utimensat(AT_FDCWD, fresh, (struct timespec[]){input->changed, input->changed}, 0) ||
                rename(fresh, twin)))
@@ -169,24 +169,24 @@ static bool update_archive(const struct link_input *input, enum flavour flavour,
   return made;
 }
 
-bool link_input_twins(const struct link_input *input, enum flavour flavour,
+bool link_input_twins(const struct link_input *input, enum variant variant,
                       const struct project *project, const char *scratch, strings_t *paths,
                       struct bytes *log) {
-  if (input->kind == INPUT_OBJECT) return unpack(input, flavour, scratch, paths, log);
+  if (input->kind == INPUT_OBJECT) return unpack(input, variant, scratch, paths, log);
   if (input->kind == INPUT_SHARED) {
-    const char *twin = input->note.paths[flavour];
+    const char *twin = input->note.paths[variant];
     strings_add(paths, twin);
     if (file_exists(twin)) return true;
-    bytes_printf(log, "%s has lost its twin: link it again, or see %s" TWIN_LOG_SUFFIX "\n",
+    bytes_printf(log, "%s has lost its twin: link it again, or see %s" VARIANT_LOG_SUFFIX "\n",
                  input->path, twin);
     return false;
   }
   char *slot = project_slot(project, "archives", input->path, NULL);
-  char *directory = path_absolute(slot, flavour_name(flavour));
+  char *directory = path_absolute(slot, variant_key(variant));
   directory_make(directory);
   /* The name is kept for the sake of --exclude-libs. */
   strings_addf(paths, "%s/%s", directory, path_name(input->path));
   free(directory);
   free(slot);
-  return update_archive(input, flavour, paths->items[paths->count - 1], scratch, log);
+  return update_archive(input, variant, paths->items[paths->count - 1], scratch, log);
 }

@@ -10,10 +10,10 @@ struct link_input;
 struct link_input *link_input_open(const char *path);
 void link_input_close(struct link_input *input);
 
-bool link_input_has_twin(const struct link_input *input, enum flavour flavour);
+bool link_input_has_twin(const struct link_input *input, enum variant variant);
 
 /* Adds the files to link in its place. Objects are unpacked into `scratch`, and archives into the
  * store, where later links find them. False if a twin could not be built; `log` then says why. */
-bool link_input_twins(const struct link_input *input, enum flavour flavour,
+bool link_input_twins(const struct link_input *input, enum variant variant,
                       const struct project *project, const char *scratch, strings_t *paths,
                       struct bytes *log);

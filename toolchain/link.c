@@ -1,10 +1,10 @@
-/* Replays the link line for each flavour, with every input mapped to its twin. A twin library's
+/* Replays the link line for each variant, with every input mapped to its twin. A twin library's
  * soname is its own absolute path, so twins load twins whatever the search path says. */
 #include "toolchain/link.h"
 
-#include "common/files.h"
-#include "common/hash.h"
-#include "common/recipe.h"
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/recipe.h"
 #include "toolchain/compile.h"
 #include "toolchain/input.h"
 
@@ -32,7 +32,7 @@ struct link {
   bool is_shared;
   struct link_input **inputs; /* for each argument; null if it has no twins */
   char *scratch;              /* null for a probe, which gets no twins */
-  struct twin_note note;
+  struct variant_note note;
 };
 
 static const char *linker_word(const struct call *call, size_t index) {
@@ -104,16 +104,16 @@ static void close_inputs(const struct call *call, struct link_input **inputs) {
 }
 
 static bool any_input_has(const struct call *call, struct link_input *const *inputs,
-                          enum flavour flavour) {
+                          enum variant variant) {
   for (size_t i = 0; i < call->arguments.count; i++)
-    if (inputs[i] && link_input_has_twin(inputs[i], flavour)) return true;
+    if (inputs[i] && link_input_has_twin(inputs[i], variant)) return true;
   return false;
 }
 
 bool link_is_ours(const struct call *call) {
   if (!call->is_probe && arguments_find(&call->arguments, ARG_SOURCE)) return true;
   struct link_input **inputs = open_inputs(call);
-  bool ours = any_input_has(call, inputs, FLAVOUR_CHECKED);
+  bool ours = any_input_has(call, inputs, VARIANT_SANITIZER);
   close_inputs(call, inputs);
   return ours;
 }
@@ -138,7 +138,7 @@ static void add_runtime(strings_t *words, bool is_twin) {
 }
 
 /* Comes last. The archive gives a main only to a program that has none. */
-static void add_ending(const struct link *link, const char *flavour, strings_t *words) {
+static void add_ending(const struct link *link, const char *variant, strings_t *words) {
   char *directory = path_installed("lib/symsan");
   add_linker_word(words, "-rpath");
   add_linker_word(words, directory);
@@ -149,8 +149,8 @@ static void add_ending(const struct link *link, const char *flavour, strings_t *
     add_installed(words, "lib/symsan/libsymsan-fuzz.a");
   }
   if (link->call->is_probe) return;
-  struct twin_note note = link->note;
-  note.flavour = flavour;
+  struct variant_note note = link->note;
+  note.variant = variant;
   struct bytes object = object_of_note(&note);
   char *path = path_absolute(link->scratch, "note.o");
   write_or_die(path, span_of(&object));
@@ -181,9 +181,9 @@ static int link_own(const struct link *link) {
   VEC_EACH (argument, &call->arguments)
     add_argument(link, argument, &words);
   if (arguments_find(&call->arguments, ARG_SOURCE)) compile_add_own_flags(call, &words);
-  bool is_explored = call->is_probe || !*link->note.paths[FLAVOUR_EXPLORED];
-  add_ending(link, is_explored ? flavour_name(FLAVOUR_EXPLORED) : "", &words);
-  int status = clang_run(call, &words, FLAVOUR_EXPLORED, NULL);
+  bool is_explored = call->is_probe || !*link->note.paths[VARIANT_INSTRUMENTED];
+  add_ending(link, is_explored ? variant_key(VARIANT_INSTRUMENTED) : "", &words);
+  int status = clang_run(call, &words, VARIANT_INSTRUMENTED, NULL);
   strings_free(&words);
   return status;
 }
@@ -219,10 +219,10 @@ static void add_with_origin(const struct link *link, const char *word, strings_t
   free(origin);
 }
 
-static bool compile_for_link(const struct link *link, size_t index, enum flavour flavour,
+static bool compile_for_link(const struct link *link, size_t index, enum variant variant,
                              strings_t *paths, struct bytes *log) {
   struct bytes twin = {0};
-  compile_twin(link->call, &link->call->arguments.items[index], link->output, flavour, &twin);
+  compile_twin(link->call, &link->call->arguments.items[index], link->output, variant, &twin);
   bool made = object_is_valid(span_of(&twin));
   strings_addf(paths, "%s/source-%zu.o", link->scratch, index);
   if (made) write_or_die(paths->items[paths->count - 1], span_of(&twin));
@@ -231,16 +231,16 @@ static bool compile_for_link(const struct link *link, size_t index, enum flavour
   return made;
 }
 
-static bool add_twin_argument(const struct link *link, size_t index, enum flavour flavour,
+static bool add_twin_argument(const struct link *link, size_t index, enum variant variant,
                               strings_t *words, struct bytes *log) {
   const struct argument *argument = &link->call->arguments.items[index];
   const struct link_input *input = link->inputs[index];
   strings_t paths = {0};
   bool made = true;
   if (argument->kind == ARG_SOURCE)
-    made = compile_for_link(link, index, flavour, &paths, log);
-  else if (input && link_input_has_twin(input, flavour))
-    made = link_input_twins(input, flavour, &link->call->project, link->scratch, &paths, log);
+    made = compile_for_link(link, index, variant, &paths, log);
+  else if (input && link_input_has_twin(input, variant))
+    made = link_input_twins(input, variant, &link->call->project, link->scratch, &paths, log);
   else if (argument->kind == ARG_LINKER)
     add_with_origin(link, argument->value, words);
   else
@@ -251,43 +251,44 @@ static bool add_twin_argument(const struct link *link, size_t index, enum flavou
   return made;
 }
 
-static bool link_twin(const struct link *link, enum flavour flavour, struct bytes *log) {
+static bool link_twin(const struct link *link, enum variant variant, struct bytes *log) {
   const struct call *call = link->call;
-  const char *path = link->note.paths[flavour];
+  const char *path = link->note.paths[variant];
   strings_t words = {0};
   add_runtime(&words, true);
   bool made = true;
   for (size_t i = 0; made && i < call->arguments.count;) {
     size_t left_out = words_left_out(call, i);
-    if (!left_out) made = add_twin_argument(link, i, flavour, &words, log);
+    if (!left_out) made = add_twin_argument(link, i, variant, &words, log);
     i += left_out ? left_out : 1;
   }
-  add_ending(link, flavour_name(flavour), &words);
+  add_ending(link, variant_key(variant), &words);
   /* Code may call the runtime of the sanitizer that the project builds it with. */
   if (call->is_instrumented) add_installed(&words, "lib/symsan/libsymsan-unsanitized.a");
-  if (flavour == FLAVOUR_CHECKED) words_add(&words, CHECKED_LINK_FLAGS);
+  if (variant == VARIANT_SANITIZER) words_add(&words, CHECKED_LINK_FLAGS);
   /* gcov's runtime needs atexit, but comes after the -lc of a link with -nostdlib. */
-  if (flavour == FLAVOUR_COUNTED || call->is_instrumented) words_add(&words, "--coverage -uatexit");
+  if (variant == VARIANT_COVERAGE || call->is_instrumented)
+    words_add(&words, "--coverage -uatexit");
   if (link->is_shared) {
     add_linker_word(&words, "-soname");
     add_linker_word(&words, path);
   }
   words_add(&words, "-w -Qunused-arguments -o");
   strings_add(&words, path);
-  made = made && clang_run(call, &words, flavour, log) == 0;
+  made = made && clang_run(call, &words, variant, log) == 0;
   strings_free(&words);
   return made;
 }
 
-static void link_twin_or_warn(const struct link *link, enum flavour flavour) {
-  const char *path = link->note.paths[flavour];
-  char *directory = path_parent(path), *log_path = xformat("%s" TWIN_LOG_SUFFIX, path);
+static void link_twin_or_warn(const struct link *link, enum variant variant) {
+  const char *path = link->note.paths[variant];
+  char *directory = path_parent(path), *log_path = xformat("%s" VARIANT_LOG_SUFFIX, path);
   struct bytes log = {0};
   directory_make(directory);
-  if (!link_twin(link, flavour, &log)) {
+  if (!link_twin(link, variant, &log)) {
     write_or_die(log_path, span_of(&log));
     fprintf(stderr, "%s: warning: %s has no %s twin, so symtest cannot use it; see %s\n",
-            program_invocation_short_name, link->output, flavour_name(flavour), log_path);
+            program_invocation_short_name, link->output, variant_key(variant), log_path);
   }
   bytes_free(&log);
   free(log_path);
@@ -300,7 +301,7 @@ static void write_recipe(const struct link *link) {
     if (argument->kind != ARG_OUTPUT && argument->kind != ARG_SIDE_EFFECT)
       add_argument(link, argument, &words);
   char *recipe = recipe_encode(link->output, &words);
-  char *path = xformat("%s" RECIPE_SUFFIX, link->note.paths[FLAVOUR_CHECKED]);
+  char *path = xformat("%s" RECIPE_SUFFIX, link->note.paths[VARIANT_SANITIZER]);
   write_or_die(path, (struct span){(const uint8_t *)recipe, strlen(recipe)});
   free(path);
   free(recipe);
@@ -310,8 +311,8 @@ static void write_recipe(const struct link *link) {
 /* The output looks out of date until its twins exist, so a build that is stopped links it again. */
 static void link_twins(const struct link *link) {
   utimes(link->output, (struct timeval[]){{.tv_sec = 1}, {.tv_sec = 1}});
-  for (enum flavour flavour = 0; flavour < FLAVOUR_COUNT; flavour++)
-    if (*link->note.paths[flavour]) link_twin_or_warn(link, flavour);
+  for (enum variant variant = 0; variant < VARIANT_COUNT; variant++)
+    if (*link->note.paths[variant]) link_twin_or_warn(link, variant);
   if (!link->is_shared) write_recipe(link);
   utimes(link->output, NULL);
 }
@@ -333,13 +334,13 @@ static void plan_twins(struct link *link, strings_t *paths) {
   link->scratch = path_absolute(slot, "scratch");
   if (!tree_remove(slot) || !directory_make(link->scratch))
     die("cannot empty the directory %s: %s", slot, strerror(errno));
-  for (enum flavour flavour = 0; flavour < FLAVOUR_COUNT; flavour++) {
-    strings_addf(paths, "%s/%s-%" PRIx32 "/%s", slot, flavour_name(flavour),
+  for (enum variant variant = 0; variant < VARIANT_COUNT; variant++) {
+    strings_addf(paths, "%s/%s-%" PRIx32 "/%s", slot, variant_key(variant),
                  (uint32_t)identity_of(link), path_name(link->output));
-    link->note.paths[flavour] = paths->items[flavour];
+    link->note.paths[variant] = paths->items[variant];
   }
-  if (!call->is_instrumented && !any_input_has(call, link->inputs, FLAVOUR_EXPLORED))
-    link->note.paths[FLAVOUR_EXPLORED] = "";
+  if (!call->is_instrumented && !any_input_has(call, link->inputs, VARIANT_INSTRUMENTED))
+    link->note.paths[VARIANT_INSTRUMENTED] = "";
   free(slot);
 }
 

@@ -85,15 +85,15 @@ static void add_section(struct bytes *file, const char *name, Elf64_Shdr section
   bytes_free(&table);
 }
 
-static char *twin_section_name(enum flavour flavour) {
-  return xformat(".symsan.%s", flavour_name(flavour));
+static char *twin_section_name(enum variant variant) {
+  return xformat(".symsan.%s", variant_key(variant));
 }
 
-void object_add_twin(struct bytes *object, enum flavour flavour, struct span twin) {
+void object_add_twin(struct bytes *object, enum variant variant, struct span twin) {
   uint64_t size = twin.size;
   struct bytes record = bytes_copy(&size, sizeof size);
   bytes_append(&record, twin.data, twin.size);
-  char *name = twin_section_name(flavour);
+  char *name = twin_section_name(variant);
   add_section(object, name,
               (Elf64_Shdr){.sh_type = SHT_PROGBITS, .sh_flags = SHF_EXCLUDE, .sh_addralign = 1},
               &record);
@@ -111,12 +111,12 @@ static void split_records(struct span records, spans_t *twins) {
   }
 }
 
-spans_t object_twins(struct span file, enum flavour flavour) {
+spans_t object_twins(struct span file, enum variant variant) {
   spans_t twins = {0};
   struct layout layout;
   if (!read_layout(file, &layout)) return twins;
   struct span names = content_of(file, section_at(file, &layout, layout.names_index));
-  char *name = twin_section_name(flavour);
+  char *name = twin_section_name(variant);
   size_t name_size = strlen(name) + 1;
   for (size_t i = 0; i < layout.section_count; i++) {
     Elf64_Shdr section = section_at(file, &layout, i);
@@ -128,8 +128,8 @@ spans_t object_twins(struct span file, enum flavour flavour) {
   return twins;
 }
 
-bool object_has_twin(struct span file, enum flavour flavour) {
-  spans_t twins = object_twins(file, flavour);
+bool object_has_twin(struct span file, enum variant variant) {
+  spans_t twins = object_twins(file, variant);
   free(twins.items);
   return twins.count > 0;
 }
@@ -156,17 +156,17 @@ static struct bytes empty_object(void) {
   return bytes_copy(&empty, sizeof empty);
 }
 
-struct bytes object_of_note(const struct twin_note *note) {
+struct bytes object_of_note(const struct variant_note *note) {
   struct bytes text = {0};
-  append_string(&text, note->flavour);
+  append_string(&text, note->variant);
   append_string(&text, note->root);
   append_string(&text, note->output);
-  for (enum flavour flavour = 0; flavour < FLAVOUR_COUNT; flavour++)
-    append_string(&text, note->paths[flavour]);
+  for (enum variant variant = 0; variant < VARIANT_COUNT; variant++)
+    append_string(&text, note->paths[variant]);
   pad(&text, 4);
-  Elf64_Nhdr header = {sizeof TWIN_NOTE_OWNER, text.size, TWIN_NOTE_TYPE};
+  Elf64_Nhdr header = {sizeof VARIANT_NOTE_OWNER, text.size, VARIANT_NOTE_TYPE};
   struct bytes content = bytes_copy(&header, sizeof header);
-  bytes_append(&content, TWIN_NOTE_OWNER, sizeof TWIN_NOTE_OWNER);
+  bytes_append(&content, VARIANT_NOTE_OWNER, sizeof VARIANT_NOTE_OWNER);
   pad(&content, 4);
   bytes_append(&content, text.data, text.size);
 

@@ -1,9 +1,9 @@
-/* An object file carries its own twins, each flavour in a section that the linker leaves out. So
+/* An object file carries its own twins, each variant in a section that the linker leaves out. So
  * they go wherever it goes, through ar, `ld -r`, mv and `make clean`, and are never out of date. */
 #pragma once
 
-#include "common/bytes.h"
-#include "common/twin.h"
+#include "protocol/variant_note.h"
+#include "support/bytes.h"
 
 /* Bytes that belong to someone else. */
 struct span {
@@ -21,11 +21,11 @@ static inline struct span span_of(const struct bytes *bytes) {
 bool object_is_valid(struct span file);
 
 /* `twin` is an object file, or the compiler's complaint if there is none. `object` is valid. */
-void object_add_twin(struct bytes *object, enum flavour flavour, struct span twin);
+void object_add_twin(struct bytes *object, enum variant variant, struct span twin);
 
 /* What was added: nothing for a file that is not ours, and several after `ld -r`. */
-spans_t object_twins(struct span file, enum flavour flavour);
-bool object_has_twin(struct span file, enum flavour flavour);
+spans_t object_twins(struct span file, enum variant variant);
+bool object_has_twin(struct span file, enum variant variant);
 
 /* An object file that holds nothing but the note. */
-struct bytes object_of_note(const struct twin_note *note);
+struct bytes object_of_note(const struct variant_note *note);

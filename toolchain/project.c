@@ -2,8 +2,8 @@
  * system, libtool or a later plain `make`. */
 #include "toolchain/project.h"
 
-#include "common/files.h"
-#include "common/hash.h"
+#include "support/files.h"
+#include "support/hash.h"
 #include "toolchain/arguments.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Where the project's sources are, and where we keep what we build beside its own output. */
 #pragma once
 
-#include "common/root.h"
+#include "support/root.h"
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* symsan-cc and symsan-c++: clang, with the pass, the runtime and the twins. Whatever makes no code
  * for the project, configure's probes included, goes to clang word for word. */
-#include "common/files.h"
+#include "support/files.h"
 #include "toolchain/compile.h"
 #include "toolchain/link.h"
 

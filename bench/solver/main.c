@@ -5,10 +5,10 @@
  * solver, so preparing and compiling count. Times are CPU time, but for the threads. */
 #include "bench/solver/baseline.h"
 #include "bench/solver/record.h"
-#include "common/process.h"
 #include "jigsaw/chain.h"
 #include "jigsaw/options.h"
 #include "jigsaw/stages.h"
+#include "support/process.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,8 +2,8 @@
  * end at the number of nodes at which the engine's first trace of an input does. */
 #include "bench/solver/record.h"
 
-#include "common/files.h"
-#include "common/process.h"
+#include "support/files.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

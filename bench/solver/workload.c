@@ -2,7 +2,7 @@
  * ones also the constraints that they depend on. Those are found with a union-find over bytes. */
 #include "bench/solver/workload.h"
 
-#include "common/hash.h"
+#include "support/hash.h"
 
 #include <sys/param.h>
 

@@ -2,10 +2,10 @@
  * less those that an earlier record has already asked. */
 #pragma once
 
-#include "common/alloc.h"
-#include "common/table.h"
-#include "common/trace.h"
 #include "jigsaw/jigsaw.h"
+#include "protocol/trace.h"
+#include "support/alloc.h"
+#include "support/table.h"
 
 enum mode { MODE_LAST_BRANCH, MODE_NESTED, MODE_COUNT };
 

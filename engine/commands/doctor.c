@@ -1,10 +1,10 @@
 /* `symtest doctor`: checks each thing that a run needs of the machine, and says how to get it. */
-#include "common/files.h"
-#include "common/process.h"
 #include "engine/commands/commands.h"
 #include "engine/execute/filters.h"
 #include "engine/judge/symbolizer.h"
 #include "report/report.h"
+#include "support/files.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <string.h>

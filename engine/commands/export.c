@@ -1,12 +1,12 @@
 /* `symtest export DIR`: writes the stored cases as tests that need nothing of ours. */
 #include "engine/export/export.h"
 
-#include "common/files.h"
-#include "common/process.h"
 #include "engine/commands/commands.h"
 #include "engine/commands/study.h"
 #include "engine/discover/survey.h"
-#include "report/text.h"
+#include "report/formats/text.h"
+#include "support/files.h"
+#include "support/process.h"
 
 #include <string.h>
 

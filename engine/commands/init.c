@@ -1,7 +1,7 @@
 /* The stub is an installed template, with the directory of our programs filled in. */
 #include "engine/commands/init.h"
 
-#include "common/files.h"
+#include "support/files.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,11 +1,11 @@
 /* `symtest list`: what a run would explore and skip, and which code it takes for test code. */
-#include "common/hash.h"
 #include "engine/commands/commands.h"
 #include "engine/commands/study.h"
 #include "engine/discover/leaders.h"
 #include "engine/discover/survey.h"
 #include "engine/judge/symbolizer.h"
 #include "report/report.h"
+#include "support/hash.h"
 
 struct function {
   const char *file, *name;
@@ -21,7 +21,7 @@ static int by_file_and_name(const void *a, const void *b) {
 }
 
 static functions_t list_functions(const struct workspace *workspace) {
-  const struct sites *sites = workspace->sites[FLAVOUR_COUNTED];
+  const struct sites *sites = workspace->sites[VARIANT_COVERAGE];
   functions_t functions = {0};
   struct table seen = {0};
   for (uint32_t i = 0; i < sites_count(sites); i++) {

@@ -1,11 +1,11 @@
 /* `symtest replay`: runs stored cases under the sanitizers, and changes nothing. */
-#include "common/files.h"
-#include "common/hash.h"
 #include "engine/commands/commands.h"
 #include "engine/commands/study.h"
 #include "engine/discover/survey.h"
 #include "engine/judge/confirm.h"
 #include "report/report.h"
+#include "support/files.h"
+#include "support/hash.h"
 
 /* Keeps only the cases named, each by its id or by a path that ends in it. */
 static char *select_cases(struct study *study) {

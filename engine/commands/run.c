@@ -1,7 +1,4 @@
 /* `symtest run`: discover, explore, judge, keep and report, in that order. */
-#include "common/files.h"
-#include "common/hash.h"
-#include "common/process.h"
 #include "engine/commands/commands.h"
 #include "engine/commands/study.h"
 #include "engine/discover/leaders.h"
@@ -10,6 +7,9 @@
 #include "engine/search/exchange.h"
 #include "engine/store/minimise.h"
 #include "report/report.h"
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/process.h"
 
 #include <sys/resource.h>
 
@@ -136,7 +136,7 @@ static void count_coverage(struct study *study) {
     study_note(study, no_room);
     return;
   }
-  const struct sites *sites = study->workspace->sites[FLAVOUR_COUNTED];
+  const struct sites *sites = study->workspace->sites[VARIANT_COVERAGE];
   char *cases = path_absolute(study->workspace->scratch, "cases");
   struct coverage_data data = {study->suite.coverage_directory, cases, {0}, {0}};
   struct table files = {0};

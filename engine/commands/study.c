@@ -1,13 +1,13 @@
 #include "engine/commands/study.h"
 
-#include "common/files.h"
-#include "common/hash.h"
-#include "common/process.h"
 #include "engine/commands/commands.h"
 #include "engine/discover/survey.h"
 #include "engine/execute/children.h"
 #include "engine/export/committed.h"
 #include "report/report.h"
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -2,10 +2,10 @@
  * from what was found to results. */
 #pragma once
 
-#include "common/table.h"
 #include "engine/discover/suite.h"
 #include "engine/judge/verdict.h"
 #include "engine/store/store.h"
+#include "support/table.h"
 
 struct study {
   struct workspace *workspace;

@@ -1,11 +1,11 @@
 #include "engine/discover/ctest.h"
 
-#include "common/files.h"
-#include "common/hash.h"
-#include "common/process.h"
-#include "common/table.h"
 #include "engine/discover/roster.h"
-#include "report/text.h"
+#include "report/formats/text.h"
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/process.h"
+#include "support/table.h"
 
 #include <errno.h>
 #include <libxml/parser.h>

@@ -4,7 +4,7 @@
 
 #include "engine/inputs.h"
 #include "engine/workspace.h"
-#include "report/results.h"
+#include "model/results.h"
 
 struct ctest;
 

@@ -1,7 +1,7 @@
 #include "engine/discover/leaders.h"
 
-#include "common/hash.h"
-#include "common/table.h"
+#include "support/hash.h"
+#include "support/table.h"
 
 /* More could not each get a useful share of a run, and each lengthens the baseline. */
 enum { USUAL_LEADERS = 400 };

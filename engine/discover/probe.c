@@ -1,7 +1,7 @@
 #include "engine/discover/probe.h"
 
-#include "common/hash.h"
-#include "common/table.h"
+#include "support/hash.h"
+#include "support/table.h"
 
 enum {
   QUIET_CALLS = 200,  /* with no work on a literal, after which it is taken to be done with */
@@ -29,7 +29,8 @@ static bool is_from_source(const struct input *input) { return input->shape.kind
 
 /* Test code that the optimiser inlined into the library is still test code, and the reverse. */
 static bool is_in_library(const struct probe *probe, const struct branch *branch) {
-  const struct site_info *site = sites_at(probe->workspace->sites[FLAVOUR_EXPLORED], branch->site);
+  const struct site_info *site =
+      sites_at(probe->workspace->sites[VARIANT_INSTRUMENTED], branch->site);
   return !branch->in_test && (!site || site->role == ROLE_LIBRARY || site->role == ROLE_SYSTEM);
 }
 
@@ -157,7 +158,7 @@ static uint64_t hash_path(const struct probe *probe) {
   uint64_t sum = 0;
   VEC_EACH (branch, &probe->trace->branches) {
     const struct site_info *site =
-        sites_at(probe->workspace->sites[FLAVOUR_EXPLORED], branch->site);
+        sites_at(probe->workspace->sites[VARIANT_INSTRUMENTED], branch->site);
     if (site && is_in_library(probe, branch) && table_add(&seen, site->hash)) sum += site->hash;
   }
   for (uint32_t call = 1; call <= event_count(run); call++) {
@@ -189,7 +190,7 @@ static bool changes_library_path(struct probe *probe) {
   bool differs = false;
   for (uint32_t i = 0; i < run.hit_count; i++) {
     const struct site_info *site =
-        sites_at(probe->workspace->sites[FLAVOUR_EXPLORED], run.hits[i].site);
+        sites_at(probe->workspace->sites[VARIANT_INSTRUMENTED], run.hits[i].site);
     differs |= site->role == ROLE_LIBRARY && !table_get(&before, run.hits[i].site);
   }
   bytes_free(&changed);

@@ -1,9 +1,9 @@
 #include "engine/discover/recording.h"
 
-#include "common/files.h"
-#include "common/hash.h"
-#include "common/record.h"
-#include "common/table.h"
+#include "protocol/record.h"
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/table.h"
 
 /* The notes of one process, as they are read. A process that calls exec holds several programs. */
 struct reader {

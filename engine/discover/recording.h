@@ -1,4 +1,5 @@
-/* Reads what the suite's processes left behind; see common/record.h. Damaged notes are dropped. */
+/* Reads what the suite's processes left behind; see protocol/record.h. Damaged notes are dropped.
+ */
 #pragma once
 
 #include "engine/inputs.h"

@@ -1,8 +1,8 @@
 #include "engine/discover/roster.h"
 
-#include "common/files.h"
-#include "common/hash.h"
-#include "report/text.h"
+#include "report/formats/text.h"
+#include "support/files.h"
+#include "support/hash.h"
 
 #include <ctype.h>
 #include <libxml/xmlstring.h>

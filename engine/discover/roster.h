@@ -1,8 +1,8 @@
 /* The tests that CTest lists, and which of them a recorded process belongs to. */
 #pragma once
 
-#include "common/table.h"
 #include "engine/inputs.h"
+#include "support/table.h"
 
 #include <jansson.h>
 

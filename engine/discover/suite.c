@@ -1,13 +1,13 @@
 #include "engine/discover/suite.h"
 
-#include "common/files.h"
-#include "common/hash.h"
-#include "common/process.h"
-#include "common/record.h"
-#include "common/table.h"
 #include "engine/discover/ctest.h"
 #include "engine/discover/recording.h"
+#include "protocol/record.h"
 #include "report/report.h"
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/process.h"
+#include "support/table.h"
 
 #include <errno.h>
 #include <math.h>
@@ -60,8 +60,8 @@ static uint64_t hash_invocation(const struct invocation *invocation) {
   VEC_EACH (argument, &invocation->arguments)
     hash = hash_text(*argument, hash);
   VEC_EACH (file, &invocation->files)
-    hash = hash_bytes(file->content.data, file->content.size, hash);
-  return hash_bytes(invocation->standard_input.data, invocation->standard_input.size, hash);
+    hash = bytes_hash(&file->content, hash);
+  return bytes_hash(&invocation->standard_input, hash);
 }
 
 static int by_test(const void *a, const void *b) {
@@ -113,7 +113,7 @@ char *suite_run(struct workspace *workspace, const strings_t *command, const str
     die("cannot make a directory in %s: %s", workspace->scratch, strerror(errno));
   strings_t environment = {0};
   strings_addf(&environment, RECORD_VARIABLE "=%d:%s", getpid(), records);
-  strings_addf(&environment, "SYMSAN_TWIN=%s", flavour_name(FLAVOUR_COUNTED));
+  strings_addf(&environment, "SYMSAN_TWIN=%s", variant_key(VARIANT_COVERAGE));
   strings_addf(&environment, "GCOV_PREFIX=%s", suite->coverage_directory);
   strings_add(&environment, "GCOV_PREFIX_STRIP");
 
@@ -127,7 +127,7 @@ char *suite_run(struct workspace *workspace, const strings_t *command, const str
     recordings_t recordings = recording_read_invocations(records);
     adopt(&recordings, ctest, results, suite);
     VEC_FREE(&recordings);
-    struct sites *sites = workspace->sites[FLAVOUR_COUNTED];
+    struct sites *sites = workspace->sites[VARIANT_COVERAGE];
     suite->covered = recording_read_coverage(records, sites);
     suite->covered_count = sites_count(sites);
     if (!suite->invocations.count) error = explain_no_program(results);

@@ -1,14 +1,14 @@
-/* Runs the project's tests once, as its counted twins and with recording on. That gives the tests'
- * results, the coverage before, and every start of a test program. */
+/* Runs the project's tests once, as its coverage variants and with recording on. That gives the
+ * tests' results, the coverage before, and every start of a test program. */
 #pragma once
 
 #include "engine/inputs.h"
 #include "engine/workspace.h"
-#include "report/results.h"
+#include "model/results.h"
 
 struct suite {
   invocations_t invocations; /* in the order of the tests */
-  bool *covered;             /* for each site of the counted flavour */
+  bool *covered;             /* for each site of the coverage variant */
   uint32_t covered_count;
   char *coverage_directory; /* gcov's data */
 };

@@ -1,9 +1,9 @@
 #include "engine/discover/survey.h"
 
-#include "common/files.h"
-#include "common/hash.h"
-#include "common/process.h"
 #include "engine/discover/probe.h"
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/process.h"
 
 #include <inttypes.h>
 #include <pthread.h>

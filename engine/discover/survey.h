@@ -1,9 +1,9 @@
 /* From invocations to inputs that are ready to be explored. */
 #pragma once
 
-#include "common/table.h"
 #include "engine/inputs.h"
 #include "engine/workspace.h"
+#include "support/table.h"
 
 /* Probes what each invocation offers, or only the offers with these keys if `keys` is not null.
  * Every input leads itself. */

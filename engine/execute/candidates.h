@@ -1,8 +1,8 @@
 /* Candidates to be run together, laid out as a batch has them. */
 #pragma once
 
-#include "common/bytes.h"
-#include "common/protocol.h"
+#include "protocol/fork_server.h"
+#include "support/bytes.h"
 
 struct candidates {
   struct bytes bytes;

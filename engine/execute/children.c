@@ -1,6 +1,6 @@
 #include "engine/execute/children.h"
 
-#include "common/files.h"
+#include "support/files.h"
 
 #include <signal.h>
 #include <sys/personality.h>

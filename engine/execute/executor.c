@@ -1,8 +1,8 @@
 #include "engine/execute/executor.h"
 
-#include "common/hash.h"
-#include "common/message.h"
-#include "common/process.h"
+#include "protocol/message.h"
+#include "support/hash.h"
+#include "support/process.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -63,8 +63,9 @@ void executor_destroy(struct executor *executor) {
 struct servers *executor_servers(struct executor *executor) { return &executor->servers; }
 
 uint64_t executor_cost_limit(const struct input *input, enum mode mode) {
-  /* The other flavours only see what the plain mode has let through. */
-  if (mode_flavour(mode) != FLAVOUR_EXPLORED || !input->baselines[mode].known) return UINT64_MAX;
+  /* The other variants only see what the plain mode has let through. */
+  if (mode_variant(mode) != VARIANT_INSTRUMENTED || !input->baselines[mode].known)
+    return UINT64_MAX;
   return COST_FACTOR * input->baselines[mode].cost + COST_ALLOWANCE;
 }
 
@@ -170,7 +171,7 @@ static const char *take_text(int fd, struct bytes *text) {
 static void take_details(struct executor *executor, enum mode mode, struct run_options options,
                          struct run *run) {
   const struct control *control = executor->control;
-  const struct sites *sites = executor->workspace->sites[mode_flavour(mode)];
+  const struct sites *sites = executor->workspace->sites[mode_variant(mode)];
   uint32_t count = control->hit_count, site_count = sites_count(sites);
   executor->hits.count = 0;
   for (uint32_t i = 0; i < count && i < MAX_SITES; i++) {
@@ -186,7 +187,7 @@ static void take_details(struct executor *executor, enum mode mode, struct run_o
     VEC_RESERVE(&executor->events, kept + 1);
     run->events = memcpy(executor->events.items, control->calls.events, kept * sizeof *run->events);
   }
-  if (options.flags & BATCH_KEEP_DETAILS) run->details = &control->details;
+  if (options.flags & BATCH_TRACE_CALLS) run->details = &control->call_trace;
   if (mode == MODE_TRACED) run->trace = &control->trace;
   if (mode != MODE_CHECKED) return;
   run->report = take_text(executor->servers.fds[SERVE_REPORT], &executor->report);
@@ -202,7 +203,7 @@ struct run executor_run(struct executor *executor, const struct input *input, en
   set_rules(executor, input, mode, options);
   put_one(&control->batch, candidate, SITE_UNKNOWN);
   control->hit_count = 0;
-  control->details.size = 0;
+  control->call_trace.size = 0;
   control->trace.header =
       (struct trace_header){.node_limit = options.node_limit ? options.node_limit : TRACE_MAX_NODES,
                             .self_check = executor->workspace->settings->self_check,

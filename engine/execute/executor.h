@@ -34,7 +34,7 @@ struct run {
   const struct call_event *events;  /* if they were kept; at most CALLS_MAX_EVENTS */
   const char *report, *errors;      /* checked: from the sanitizers, and on standard error */
   const struct trace *trace;        /* traced: still in shared memory; see trace_copy.h */
-  const struct detail_log *details; /* with BATCH_KEEP_DETAILS: the same, and not checked */
+  const struct call_trace *details; /* with BATCH_TRACE_CALLS: the same, and not checked */
 };
 
 struct run executor_run(struct executor *executor, const struct input *input, enum mode mode,

@@ -1,6 +1,6 @@
 #include "engine/execute/filters.h"
 
-#include "common/alloc.h"
+#include "support/alloc.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -47,7 +47,7 @@ static const char absent[] = "clone3 openat2";
 
 static const char *const path_calls[] = {
 #define PATH_CALL(name, ...) #name,
-#include "common/syscalls.def"
+#include "protocol/syscalls.def"
 #undef PATH_CALL
 };
 

@@ -1,7 +1,7 @@
 /* Compiles the seccomp filters that the runtime installs, and finds out what the kernel offers. */
 #pragma once
 
-#include "common/protocol.h"
+#include "protocol/fork_server.h"
 
 /* The kernel's version of Landlock, or 0 if it has none or we may not use it. */
 int filters_landlock_version(void);

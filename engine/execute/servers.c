@@ -1,7 +1,7 @@
 #include "engine/execute/servers.h"
 
-#include "common/message.h"
 #include "engine/execute/children.h"
+#include "protocol/message.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -38,7 +38,7 @@ static struct server *slot_for(struct servers *servers, const struct input *inpu
   return oldest;
 }
 
-/* Only the checked flavour's output is read. */
+/* Only the sanitizer variant's output is read. */
 static size_t descriptors_for(enum mode mode) {
   return mode == MODE_CHECKED ? SERVE_DESCRIPTORS : SERVE_CONTROL + 1;
 }
@@ -58,7 +58,7 @@ void servers_release(struct servers *servers, const struct input *input, enum mo
 
 /* The origin's word that it is parked says that it no longer needs its walker. */
 int servers_park(struct walk *walk) {
-  int origin = walk_order(walk, ORDER_PARK, NULL, 0);
+  int origin = walk_order(walk, ORDER_FORK_POINT, NULL, 0);
   char byte = 0;
   if (poll(&(struct pollfd){origin, POLLIN, 0}, 1, SERVER_PATIENCE_MS) == 1)
     message_receive(origin, &byte, 1, NULL, 0);

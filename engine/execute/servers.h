@@ -1,5 +1,5 @@
-/* One thread's servers, as common/protocol.h describes them. A few are kept alive, and others are
- * started as they are needed. */
+/* One thread's servers, as protocol/fork_server.h describes them. A few are kept alive, and others
+ * are started as they are needed. */
 #pragma once
 
 #include "engine/execute/walk.h"

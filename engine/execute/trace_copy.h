@@ -2,9 +2,9 @@
  * follows the first bad node, and any branch that names no good node, is left out. */
 #pragma once
 
-#include "common/alloc.h"
-#include "common/bytes.h"
-#include "common/trace.h"
+#include "protocol/trace.h"
+#include "support/alloc.h"
+#include "support/bytes.h"
 
 /* It can be reused from one trace to the next. All zero is an empty one. */
 struct trace_copy {

@@ -1,10 +1,10 @@
 #include "engine/execute/walk.h"
 
-#include "common/files.h"
-#include "common/message.h"
-#include "common/process.h"
-#include "common/record.h"
 #include "engine/execute/children.h"
+#include "protocol/message.h"
+#include "protocol/record.h"
+#include "support/files.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -55,8 +55,8 @@ static strings_t environment_for(const struct walk *walk, const struct invocatio
   const struct settings *settings = walk->workspace->settings;
   strings_t changes = {0};
   strings_add(&changes, RECORD_VARIABLE);
-  strings_addf(&changes, WALK_VARIABLE "=%d", SOCKET_FD);
-  strings_addf(&changes, "SYMSAN_TWIN=%s", flavour_name(mode_flavour(walk->mode)));
+  strings_addf(&changes, SOCKET_VARIABLE "=%d", SOCKET_FD);
+  strings_addf(&changes, "SYMSAN_TWIN=%s", variant_key(mode_variant(walk->mode)));
   strings_addf(&changes, "GCOV_PREFIX=%s/unused", walk->workspace->scratch);
   strings_add(&changes, "LD_BIND_NOW=1");
   if (walk->mode == MODE_TRACED) strings_addf(&changes, "LD_PRELOAD=/proc/self/fd/%d", MODELS_FD);
@@ -229,8 +229,8 @@ static void decline(struct walk *walk) {
 static void explain_silence(struct walk *walk) {
   read_whole(walk->errors, &walk->payload);
   const char *said = bytes_text(&walk->payload);
-  walk->failure = xformat("its %s flavour does not start: %.*s",
-                          flavour_name(mode_flavour(walk->mode)), (int)strcspn(said, "\n"), said);
+  walk->failure = xformat("its %s variant does not start: %.*s",
+                          variant_key(mode_variant(walk->mode)), (int)strcspn(said, "\n"), said);
 }
 
 const struct offered *walk_next(struct walk *walk) {
@@ -245,10 +245,10 @@ const struct offered *walk_next(struct walk *walk) {
     walk->reply = fds[0];
     read_whole(fds[1], &walk->payload);
     if (fds[1] >= 0) close(fds[1]);
-    if (question.kind == QUESTION_OFFER && take_offer(walk, &question)) return &walk->offered;
+    if (question.kind == QUESTION_INPUT && take_offer(walk, &question)) return &walk->offered;
     if (question.kind == QUESTION_FAILURE) walk->failure = xstrdup(bytes_text(&walk->payload));
     if (question.kind == QUESTION_MODULE) {
-      struct sites *sites = walk->workspace->sites[mode_flavour(walk->mode)];
+      struct sites *sites = walk->workspace->sites[mode_variant(walk->mode)];
       struct order order = {ORDER_NUMBER, sites_add(sites, &walk->payload)};
       message_send(walk->reply, &order, sizeof order, NULL, 0);
     }

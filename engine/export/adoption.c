@@ -1,10 +1,10 @@
 /* The files through which the project's build takes up the units. */
 #include "engine/export/export.h"
 
-#include "common/files.h"
 #include "engine/export/committed.h"
 #include "engine/export/target.h"
-#include "report/text.h"
+#include "report/formats/text.h"
+#include "support/files.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "engine/export/catalogue.h"
 
-#include "common/files.h"
-#include "common/hash.h"
-#include "report/text.h"
+#include "report/formats/text.h"
+#include "support/files.h"
+#include "support/hash.h"
 
 #include <dwarf.h>
 

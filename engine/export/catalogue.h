@@ -2,8 +2,8 @@
  * is returned lives as long as the catalogue. */
 #pragma once
 
-#include "common/table.h"
 #include "engine/export/types.h"
+#include "support/table.h"
 
 #include <elfutils/libdw.h>
 

@@ -1,11 +1,11 @@
 /* Nothing here depends on the order in which cases were found, so a second export agrees. */
 #include "engine/export/export.h"
 
-#include "common/table.h"
 #include "engine/discover/survey.h"
 #include "engine/export/spell.h"
 #include "engine/judge/confirm.h"
-#include "report/text.h"
+#include "report/formats/text.h"
+#include "support/table.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -19,7 +19,7 @@ struct chooser {
 };
 
 static const struct site_info *site_info(const struct export *export, uint32_t site) {
-  return sites_at(export->workspace->sites[FLAVOUR_COUNTED], site);
+  return sites_at(export->workspace->sites[VARIANT_COVERAGE], site);
 }
 
 static bool is_new(const struct chooser *chooser, uint32_t site) {

@@ -1,7 +1,7 @@
 #include "engine/export/committed.h"
 
-#include "common/files.h"
-#include "common/root.h"
+#include "support/files.h"
+#include "support/root.h"
 
 #include <string.h>
 #include <sys/stat.h>

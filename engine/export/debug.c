@@ -1,9 +1,9 @@
 #include "engine/export/debug.h"
 
-#include "common/files.h"
-#include "common/hash.h"
-#include "common/recipe.h"
 #include "engine/export/catalogue.h"
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/recipe.h"
 
 #include <dwarf.h>
 #include <fcntl.h>

@@ -1,10 +1,10 @@
-/* What the DWARF of a checked twin, and of its libraries' twins, says of sources and functions.
- * All that is returned lives as long as the `struct debug`. */
+/* What the DWARF of a sanitizer variant, and of its libraries' twins, says of sources and
+ * functions. All that is returned lives as long as the `struct debug`. */
 #pragma once
 
-#include "common/table.h"
 #include "engine/export/story.h"
 #include "engine/export/types.h"
+#include "support/table.h"
 
 #include <elfutils/libdw.h>
 

@@ -1,9 +1,9 @@
 #include "engine/export/folder.h"
 
-#include "common/files.h"
 #include "engine/export/committed.h"
-#include "report/output.h"
-#include "report/template.h"
+#include "report/formats/output.h"
+#include "report/formats/template.h"
+#include "support/files.h"
 
 #include <errno.h>
 #include <inttypes.h>

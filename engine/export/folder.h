@@ -11,7 +11,7 @@
  * A unit is replaced whole or not at all, so that its files and its registration always agree. */
 #pragma once
 
-#include "common/bytes.h"
+#include "support/bytes.h"
 
 #include <jansson.h>
 

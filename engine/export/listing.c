@@ -2,8 +2,8 @@
  * large result's address comes first, a large record goes by address, and a small one in pieces. */
 #include "engine/export/listing.h"
 
-#include "common/hash.h"
 #include "engine/export/writer.h"
+#include "support/hash.h"
 
 enum { MAX_LINES = 2000 };
 
@@ -21,7 +21,7 @@ static bool is_reference(const struct type *type) {
 }
 
 static uint64_t take(struct call *call) {
-  const struct detail_call *recorded = &call->step->call;
+  const struct call_event *recorded = &call->step->call.event;
   uint32_t index = call->taken++;
   return index < recorded->argument_count ? recorded->arguments[index] : 0;
 }
@@ -81,7 +81,7 @@ static void spell_call(struct writer *writer, struct call *call) {
   const struct function *function = call->function;
   const struct member *parameters = function->parameters.items;
   const char *callee = function->name;
-  uint32_t recorded = call->step->call.argument_count;
+  uint32_t recorded = call->step->call.event.argument_count;
   call->type = function->result;
   if (call->type->in_memory || function->kind == FUNCTION_CONSTRUCTOR) call->made = take(call);
   if (function->kind == FUNCTION_CONSTRUCTOR) {
@@ -157,7 +157,7 @@ static void write_returning(struct writer *writer, const struct call *call) {
 
 static const struct function *function_of(struct writer *writer, const struct step *step) {
   const struct symbol *symbol = step->call.target ? writer_symbol(writer, step->call.target) : NULL;
-  uint32_t callee = symbol ? debug_callee_hash(symbol->linkage_name) : step->call.callee;
+  uint32_t callee = symbol ? debug_callee_hash(symbol->linkage_name) : step->call.event.callee;
   return debug_function(writer->subject.debug, writer->subject.source, callee);
 }
 
@@ -165,8 +165,8 @@ static const struct function *function_of(struct writer *writer, const struct st
 static void write_step(struct writer *writer, const struct step *step) {
   struct story *story = writer->subject.story;
   struct call call = {step, .function = function_of(writer, step)};
-  bool destroys =
-      step->call.callee == debug_callee_hash("~") || (call.function && *call.function->name == '~');
+  bool destroys = step->call.event.callee == debug_callee_hash("~") ||
+                  (call.function && *call.function->name == '~');
   if (!destroys && !call.function) {
     writer_refuse(writer, "the test calls a function that has no debug information");
     return;

@@ -1,7 +1,7 @@
 /* The places that the written test can name, and the leaves within them. */
 #include "engine/export/writer.h"
 
-#include "common/hash.h"
+#include "support/hash.h"
 
 #include <ctype.h>
 #include <inttypes.h>

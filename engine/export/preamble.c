@@ -1,7 +1,7 @@
 #include "engine/export/preamble.h"
 
-#include "common/bytes.h"
-#include "report/text.h"
+#include "report/formats/text.h"
+#include "support/bytes.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,12 +1,12 @@
 #include "engine/export/program.h"
 
-#include "common/files.h"
-#include "common/process.h"
-#include "common/recipe.h"
 #include "engine/export/preamble.h"
 #include "engine/export/spell.h"
-#include "report/template.h"
-#include "report/text.h"
+#include "report/formats/template.h"
+#include "report/formats/text.h"
+#include "support/files.h"
+#include "support/process.h"
+#include "support/recipe.h"
 
 #include <string.h>
 
@@ -48,7 +48,7 @@ json_t *program_view(const struct program *program) {
 bool program_links(const struct program *program, const struct source *source) {
   if (source == program->source || source->has_main) return false;
   const struct site_info *site =
-      sites_function(program->export->workspace->sites[FLAVOUR_COUNTED], source->path, "");
+      sites_function(program->export->workspace->sites[VARIANT_COVERAGE], source->path, "");
   return program->whole || !site || site->role == ROLE_LIBRARY;
 }
 

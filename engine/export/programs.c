@@ -1,14 +1,14 @@
 /* Records each case's calls, gathers them into programs, and keeps the tests that then pass. */
 #include "engine/export/program.h"
 
-#include "common/files.h"
-#include "common/hash.h"
-#include "common/process.h"
 #include "engine/discover/survey.h"
 #include "engine/execute/executor.h"
 #include "engine/export/rehearsal.h"
 #include "engine/export/spell.h"
-#include "report/text.h"
+#include "report/formats/text.h"
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/process.h"
 
 #include <inttypes.h>
 
@@ -129,7 +129,7 @@ static void record(struct programs *programs, struct draft *draft) {
   bool hangs = draft->fails && strcmp(text_or(draft->stored->finding, ""), "hang") == 0;
   struct run run = executor_run(
       workspace_executor(workspace), input, MODE_CHECKED, &draft->stored->bytes,
-      (struct run_options){BATCH_KEEP_DETAILS, .cpu_limit_ms = hangs ? HANG_LIMIT_MS : 0});
+      (struct run_options){BATCH_TRACE_CALLS, .cpu_limit_ms = hangs ? HANG_LIMIT_MS : 0});
   struct story story = story_read(run.details);
   if (story.first == story.steps.count || !story.modules.count)
     draft_refuse(draft, "no test code calls the library with it");

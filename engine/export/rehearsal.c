@@ -1,9 +1,9 @@
 #include "engine/export/rehearsal.h"
 
-#include "common/files.h"
-#include "common/process.h"
 #include "engine/execute/walk.h"
-#include "report/text.h"
+#include "report/formats/text.h"
+#include "support/files.h"
+#include "support/process.h"
 
 #include <string.h>
 #include <sys/wait.h>

@@ -3,12 +3,12 @@
  * that led to one elsewhere is made to lead to the copy. */
 #include "engine/export/export.h"
 
-#include "common/files.h"
-#include "common/process.h"
 #include "engine/export/rehearsal.h"
 #include "engine/export/spell.h"
 #include "engine/export/target.h"
-#include "report/text.h"
+#include "report/formats/text.h"
+#include "support/files.h"
+#include "support/process.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -138,7 +138,7 @@ static bool lay_out(struct script *script) {
 static void put_case(struct script *script) {
   const struct bytes *bytes = &script->draft->stored->bytes;
   struct rehearsal *rehearsal = &script->rehearsal;
-  enum input_kind kind = script->input->shape.kind;
+  enum input_kind_number kind = script->input->shape.kind;
   if (kind == INPUT_STDIN) rehearsal->standard_input = bytes;
   if (kind == INPUT_FILE && rehearsal->files.count) rehearsal->files.items[0].content = *bytes;
   if (kind == INPUT_ARGUMENT && script->changed < rehearsal->arguments.count) {

@@ -2,7 +2,7 @@
  * ASCII, and the caller's to free. */
 #pragma once
 
-#include "common/bytes.h"
+#include "support/bytes.h"
 
 /* A C string literal, in several pieces if it is long. */
 char *spell_string(const void *bytes, size_t size);

@@ -1,6 +1,6 @@
 #include "engine/export/story.h"
 
-#include "common/table.h"
+#include "support/table.h"
 
 #include <string.h>
 
@@ -45,8 +45,8 @@ static void add_change(struct story *story, struct object *object, const uint8_t
   story_wind(story, story->changes.count);
 }
 
-static void read_object(struct story *story, struct detail detail, const uint8_t *payload) {
-  struct detail_object description;
+static void read_object(struct story *story, struct call_record detail, const uint8_t *payload) {
+  struct traced_object description;
   if (detail.size < sizeof description) return;
   memcpy(&description, payload, sizeof description);
   uint64_t size = detail.size - sizeof description;
@@ -61,49 +61,49 @@ static void read_object(struct story *story, struct detail detail, const uint8_t
   add_change(story, object, payload + sizeof description);
 }
 
-static void read_call(struct story *story, struct detail detail, const uint8_t *payload) {
+static void read_call(struct story *story, struct call_record detail, const uint8_t *payload) {
   struct step step = {.caller = detail.address, .before = story->moment, .after = story->moment};
   if (detail.size != sizeof step.call) return;
   memcpy(&step.call, payload, sizeof step.call);
-  if (step.call.argument_count <= CALLS_MAX_ARGUMENTS) VEC_PUSH(&story->steps, step);
+  if (step.call.event.argument_count <= CALLS_MAX_ARGUMENTS) VEC_PUSH(&story->steps, step);
 }
 
-static void read_detail(struct story *story, struct detail detail, const uint8_t *payload) {
+static void read_detail(struct story *story, struct call_record detail, const uint8_t *payload) {
   struct step *step = step_under_way(story);
   struct object *object = NULL;
   switch (detail.kind) {
-  case DETAIL_MODULE:
-  case DETAIL_STREAM:
-    VEC_PUSH(detail.kind == DETAIL_MODULE ? &story->modules : &story->streams,
+  case TRACED_MODULE:
+  case TRACED_STREAM:
+    VEC_PUSH(detail.kind == TRACED_MODULE ? &story->modules : &story->streams,
              (struct named_address){xmemdup(payload, detail.size), detail.address});
     break;
-  case DETAIL_OBJECT:
+  case TRACED_OBJECT:
     read_object(story, detail, payload);
     break;
-  case DETAIL_GONE:
+  case TRACED_GONE:
     if (!(object = story_object_at(story, detail.address))) break;
-    object->freed_by_library = step && object->storage == STORAGE_HEAP;
+    object->freed_by_library = step && object->storage == TRACED_ON_HEAP;
     add_change(story, object, NULL);
     break;
-  case DETAIL_INPUT:
+  case TRACED_INPUT:
     story->first = story->steps.count - (step != NULL);
     break;
-  case DETAIL_CALL:
+  case TRACED_CALL:
     read_call(story, detail, payload);
     break;
   default:
     if (!step) break;
-    step->end = detail.kind == DETAIL_RETURN ? STEP_RETURNED : STEP_UNWOUND;
+    step->end = detail.size && *payload != RESULT_UNWOUND ? STEP_RETURNED : STEP_UNWOUND;
     step->result = detail.address;
     step->after = story->moment;
   }
 }
 
-struct story story_read(const struct detail_log *log) {
+struct story story_read(const struct call_trace *log) {
   uint32_t size = log->size;
-  struct story story = {bytes_copy(log->bytes, size <= DETAILS_MAX_BYTES ? size : 0),
+  struct story story = {bytes_copy(log->bytes, size <= CALL_TRACE_MAX_BYTES ? size : 0),
                         .first = SIZE_MAX};
-  struct detail detail;
+  struct call_record detail;
   for (size_t at = 0; at + sizeof detail <= story.log.size; at += detail.size) {
     memcpy(&detail, story.log.data + at, sizeof detail);
     at += sizeof detail;
@@ -138,13 +138,13 @@ static bool mark_reach(struct story *story, const struct step *step) {
   VEC(uint64_t) pending = {0};
   struct table seen = {0};
   bool library_made = false;
-  for (uint32_t i = 0; i < step->call.argument_count; i++)
-    VEC_PUSH(&pending, step->call.arguments[i]);
+  for (uint32_t i = 0; i < step->call.event.argument_count; i++)
+    VEC_PUSH(&pending, step->call.event.arguments[i]);
   while (pending.count) {
     struct object *object = story_object_at(story, pending.items[--pending.count]);
     if (!object || !table_add(&seen, object->address)) continue;
     object->needed = true;
-    library_made |= object->made_by_library && object->storage == STORAGE_HEAP;
+    library_made |= object->made_by_library && object->storage == TRACED_ON_HEAP;
     uint64_t word = 0;
     for (size_t at = 0; at + sizeof word <= object->size; at += sizeof word) {
       memcpy(&word, object->bytes + at, sizeof word);
@@ -160,20 +160,20 @@ static bool mark_reach(struct story *story, const struct step *step) {
 static bool changes_needed_object(const struct story *story, const struct step *step) {
   for (size_t i = step->before; i < step->after; i++) {
     const struct object *object = story->changes.items[i].object;
-    if (object->needed && object->storage != STORAGE_GLOBAL) return true;
+    if (object->needed && object->storage != TRACED_GLOBAL) return true;
   }
   return false;
 }
 
 /* A call that is given no object and gives nothing back can only be for the library's own state. */
 static bool sets_library_state(const struct step *step) {
-  for (uint32_t i = 0; i < step->call.argument_count; i++)
-    if (step->call.arguments[i] + INT32_MAX > UINT32_MAX) return false;
+  for (uint32_t i = 0; i < step->call.event.argument_count; i++)
+    if (step->call.event.arguments[i] + INT32_MAX > UINT32_MAX) return false;
   return step->end == STEP_RETURNED && !step->result && step->before == step->after;
 }
 
 static bool carries_on(struct story *story, const struct step *step) {
-  if (step->call.callee == story->steps.items[story->first].call.callee) return false;
+  if (step->call.event.callee == story->steps.items[story->first].call.event.callee) return false;
   return mark_reach(story, step) || changes_needed_object(story, step);
 }
 
@@ -188,8 +188,9 @@ void story_keep(struct story *story, size_t count) {
   }
   struct table setters = {0};
   for (size_t i = story->first; i-- > 0;) {
-    steps[i].kept = changes_needed_object(story, &steps[i]) ||
-                    (sets_library_state(&steps[i]) && table_add(&setters, steps[i].call.callee));
+    steps[i].kept =
+        changes_needed_object(story, &steps[i]) ||
+        (sets_library_state(&steps[i]) && table_add(&setters, steps[i].call.event.callee));
     if (steps[i].kept) mark_reach(story, &steps[i]);
   }
   table_free(&setters);

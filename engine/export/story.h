@@ -1,14 +1,14 @@
-/* A log of common/details.h, read into calls and the objects that they touched. The story can be
- * wound to any moment, and each object then shows its bytes as they were. */
+/* A log of protocol/call_trace.h, read into calls and the objects that they touched. The story can
+ * be wound to any moment, and each object then shows its bytes as they were. */
 #pragma once
 
-#include "common/bytes.h"
-#include "common/details.h"
+#include "protocol/call_trace.h"
+#include "support/bytes.h"
 
 struct object {
   uint64_t address, size;
-  enum storage storage;
-  char name[DETAILS_NAME_SIZE]; /* of its variable, or "" */
+  enum traced_storage storage;
+  char name[CALL_TRACE_NAME_SIZE]; /* of its variable, or "" */
   bool made_by_library, freed_by_library;
   bool needed;          /* a call that is kept can reach it */
   const uint8_t *bytes; /* at this moment; null unless it lives */
@@ -17,7 +17,7 @@ struct object {
 enum step_end { STEP_UNFINISHED, STEP_RETURNED, STEP_UNWOUND };
 
 struct step {
-  struct detail_call call;
+  struct traced_call call;
   uint64_t caller, result;
   enum step_end end;
   size_t before, after; /* moments */
@@ -47,7 +47,7 @@ struct story {
 };
 
 /* The log may hold anything. */
-struct story story_read(const struct detail_log *log);
+struct story story_read(const struct call_trace *log);
 void story_free(struct story *story);
 
 void story_wind(struct story *story, size_t moment);

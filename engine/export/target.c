@@ -1,19 +1,19 @@
 #include "engine/export/target.h"
 
-#include "common/files.h"
-#include "common/recipe.h"
-#include "common/twin.h"
 #include "engine/export/spell.h"
-#include "report/text.h"
+#include "protocol/variant_note.h"
+#include "report/formats/text.h"
+#include "support/files.h"
+#include "support/recipe.h"
 
 #include <ctype.h>
 #include <string.h>
 
 static strings_t link_recipe(const char *program) {
   struct bytes file = {0}, text = {0};
-  struct twin_note note;
-  if (file_read(program, &file) && twin_note_in_file(file.data, file.size, &note)) {
-    char *path = xformat("%s" RECIPE_SUFFIX, note.paths[FLAVOUR_CHECKED]);
+  struct variant_note note;
+  if (file_read(program, &file) && variant_note_in_file(file.data, file.size, &note)) {
+    char *path = xformat("%s" RECIPE_SUFFIX, note.paths[VARIANT_SANITIZER]);
     file_read(path, &text);
     free(path);
   }

@@ -1,7 +1,7 @@
 /* C and C++ types and functions, as far as a test can spell them. */
 #pragma once
 
-#include "common/alloc.h"
+#include "support/alloc.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -3,7 +3,7 @@
 #include "engine/export/writer.h"
 
 #include "engine/export/spell.h"
-#include "report/text.h"
+#include "report/formats/text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -248,7 +248,7 @@ static const char *value_of_function(struct writer *writer, uint64_t address) {
 static const char *value_of_constant(struct writer *writer, const struct type *type,
                                      const struct object *object) {
   const struct type *target = type->target;
-  if (object->storage != STORAGE_GLOBAL || !type_is_byte(target) || !target->is_const ||
+  if (object->storage != TRACED_GLOBAL || !type_is_byte(target) || !target->is_const ||
       strnlen((const char *)object->bytes, object->size) + 1 != object->size)
     return NULL;
   const char *text = value_of_string(writer, object->bytes, object->size - 1);
@@ -266,7 +266,7 @@ const char *value_of_pointer(struct writer *writer, const struct type *type, uin
   if (type->target->kind == TYPE_FUNCTION) return value_of_function(writer, address);
   const struct object *object = story_object_at(story, address);
   struct place *place = object ? place_at(writer, address) : NULL;
-  if (object && !place && (!object->made_by_library || object->storage == STORAGE_GLOBAL)) {
+  if (object && !place && (!object->made_by_library || object->storage == TRACED_GLOBAL)) {
     const char *constant =
         address == object->address ? value_of_constant(writer, type, object) : NULL;
     if (constant) return constant;
@@ -284,7 +284,7 @@ void values_free_dead(struct writer *writer) {
     struct place *place = writer->places.items[i];
     const struct object *object = place->object;
     if (!object->bytes && object->made_by_library && !object->freed_by_library &&
-        object->storage == STORAGE_HEAP && place->address == object->address &&
+        object->storage == TRACED_ON_HEAP && place->address == object->address &&
         table_add(&freed, object->address))
       writer_line(writer, DEPTH_CALLS, "free(%s);", place_pointer(writer, place));
   }

@@ -1,8 +1,8 @@
 /* The writer's text, names and memory. */
 #include "engine/export/writer.h"
 
-#include "common/hash.h"
 #include "engine/export/spell.h"
+#include "support/hash.h"
 
 void *writer_keep(struct writer *writer, void *block) {
   VEC_PUSH(&writer->blocks, block);

@@ -1,6 +1,6 @@
 #include "engine/judge/confirm.h"
 
-#include "common/process.h"
+#include "support/process.h"
 
 enum { SHRINK_RUNS = 120, SHRINK_SECONDS = 4 /* for all findings together */, REPEATS = 2 };
 

@@ -6,6 +6,6 @@
 #include "engine/judge/sanitizer.h"
 
 /* The blocks that were dropped during one of the first `calls` calls, as far as a few runs of the
- * checked flavour show. */
+ * sanitizer variant show. */
 alarms_t leaks_of_library(struct executor *executor, struct input *input,
                           const struct bytes *candidate, uint32_t calls);

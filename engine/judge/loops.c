@@ -3,8 +3,8 @@
  */
 #include "engine/judge/loops.h"
 
-#include "common/hash.h"
-#include "common/table.h"
+#include "support/hash.h"
+#include "support/table.h"
 
 #include <string.h>
 
@@ -15,7 +15,8 @@ static uint64_t add_hot_functions(const struct workspace *workspace, const struc
                                   struct table *functions) {
   uint64_t sum = 0;
   for (uint32_t i = 0; run->result.outcome == OUTCOME_TOO_SLOW && i < run->hit_count; i++) {
-    const struct site_info *site = sites_at(workspace->sites[FLAVOUR_EXPLORED], run->hits[i].site);
+    const struct site_info *site =
+        sites_at(workspace->sites[VARIANT_INSTRUMENTED], run->hits[i].site);
     uint64_t hash = hash_text(site->function, 0);
     if (table_add(functions, hash)) sum += hash;
   }

@@ -2,7 +2,7 @@
  * text comes from a test process: anything that does not parse is passed over. */
 #pragma once
 
-#include "common/alloc.h"
+#include "support/alloc.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 #include "engine/judge/stack.h"
 
-#include "common/files.h"
-#include "common/hash.h"
+#include "support/files.h"
+#include "support/hash.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -16,7 +16,7 @@ frames_t stack_resolve(const struct workspace *workspace, const addresses_t *add
         symbolizer_find(workspace->symbolizer, address->module, address->offset, &count);
     for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
       const struct site_info *entry = *symbol->file
-                                          ? sites_function(workspace->sites[FLAVOUR_CHECKED],
+                                          ? sites_function(workspace->sites[VARIANT_SANITIZER],
                                                            symbol->file, symbol->linkage_name)
                                           : NULL;
       VEC_PUSH(&stack, (struct stack_frame){symbol, entry ? entry->role : ROLE_SYSTEM});
@@ -92,7 +92,7 @@ bool stack_skips_assertion(const struct workspace *workspace, const frames_t *st
     skips = number >= entered->function_line &&
             (strstr(line, "assert(") || strstr(line, "ASSERT(")) &&
             !strstr(line, "static_assert") &&
-            !has_branch(workspace->sites[FLAVOUR_COUNTED], entered->file, number);
+            !has_branch(workspace->sites[VARIANT_COVERAGE], entered->file, number);
   }
   bytes_free(&source);
   return skips;

@@ -4,7 +4,7 @@
 #include "engine/judge/sanitizer.h"
 #include "engine/judge/symbolizer.h"
 #include "engine/workspace.h"
-#include "report/results.h"
+#include "model/results.h"
 
 struct stack_frame {
   const struct symbol *symbol;

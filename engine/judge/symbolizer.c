@@ -1,8 +1,8 @@
 #include "engine/judge/symbolizer.h"
 
-#include "common/files.h"
-#include "common/hash.h"
-#include "common/table.h"
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/table.h"
 
 #include <errno.h>
 #include <fcntl.h>

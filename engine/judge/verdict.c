@@ -48,7 +48,7 @@ static bool overruns_tests_object(const struct trial *trial, const struct alarm 
       return false;
   if (alarm->maker_file) {
     const struct site_info *any =
-        sites_function(trial->workspace->sites[FLAVOUR_CHECKED], alarm->maker_file, "");
+        sites_function(trial->workspace->sites[VARIANT_SANITIZER], alarm->maker_file, "");
     return any ? any->role != ROLE_LIBRARY : false;
   }
   frames_t maker = stack_resolve(trial->workspace, &alarm->maker);

@@ -1,4 +1,4 @@
-/* Decides what a run in the checked flavour means.
+/* Decides what a run in the sanitizer variant means.
  *
  * A fault in test code is dropped. One in the code under test is confirmed, unless the test may
  * have caused it: it had already gone wrong, it owns the object that was overrun, or the library
@@ -6,7 +6,7 @@
 #pragma once
 
 #include "engine/execute/executor.h"
-#include "report/results.h"
+#include "model/results.h"
 
 #include <string.h>
 
@@ -18,7 +18,7 @@ struct suspect {
 
 typedef VEC(struct suspect) suspects_t;
 
-/* Runs the candidate in the checked flavour and adds what it shows, a suspect for each place. */
+/* Runs the candidate in the sanitizer variant and adds what it shows, a suspect for each place. */
 void verdict_check(const struct workspace *workspace, struct input *input,
                    const struct bytes *candidate, bool find_leaks, suspects_t *suspects);
 

@@ -1,7 +1,7 @@
 #include "engine/search/changes.h"
 
-#include "common/hash.h"
-#include "common/table.h"
+#include "support/hash.h"
+#include "support/table.h"
 
 typedef VEC(const struct site_info *) site_list;
 
@@ -30,8 +30,8 @@ static void mark_functions(const site_list *entries, const line_numbers_t *lines
 
 enum nearness *changes_rate_sites(const struct workspace *workspace, const struct changes *changes,
                                   uint32_t site_count) {
-  /* Only an unoptimised flavour has an entry for every function. */
-  const struct sites *unoptimised = workspace->sites[FLAVOUR_COUNTED];
+  /* Only an unoptimised variant has an entry for every function. */
+  const struct sites *unoptimised = workspace->sites[VARIANT_COVERAGE];
   struct table changed = {0}; /* files and functions */
   VEC_EACH (file, &changes->files) {
     site_list entries = {0};
@@ -49,7 +49,7 @@ enum nearness *changes_rate_sites(const struct workspace *workspace, const struc
   }
   enum nearness *nearness = xcalloc(site_count, sizeof *nearness);
   for (uint32_t i = 0; changed.count && i < site_count; i++) {
-    const struct site_info *site = sites_at(workspace->sites[FLAVOUR_EXPLORED], i);
+    const struct site_info *site = sites_at(workspace->sites[VARIANT_INSTRUMENTED], i);
     if (table_get(&changed, hash_text(site->file, 0)))
       nearness[i] = table_get(&changed, function_key(site)) ? NEAR_IN_FUNCTION : NEAR_IN_FILE;
   }

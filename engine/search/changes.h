@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/workspace.h"
-#include "report/results.h"
+#include "model/results.h"
 
 /* The rest of a changed file counts too: it holds the likeliest way to a function that no input
  * enters yet, the users of a changed table or macro, and code that was inlined without a trace. */
@@ -13,6 +13,6 @@ static inline double changes_favour(enum nearness nearness) {
   return nearness == NEAR_IN_FUNCTION ? 256 : nearness == NEAR_IN_FILE ? 16 : 1;
 }
 
-/* The nearness of each site of the explored flavour. The caller frees it. */
+/* The nearness of each site of the instrumented variant. The caller frees it. */
 enum nearness *changes_rate_sites(const struct workspace *workspace, const struct changes *changes,
                                   uint32_t site_count);

@@ -1,7 +1,7 @@
 #include "engine/search/corpus.h"
 
-#include "common/hash.h"
 #include "engine/search/prices.h"
+#include "support/hash.h"
 
 #include <math.h>
 #include <sys/param.h>

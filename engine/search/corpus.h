@@ -2,8 +2,8 @@
  * it. An entry lives as long as the corpus, so tasks can hold on to one. */
 #pragma once
 
-#include "common/table.h"
 #include "engine/search/task.h"
+#include "support/table.h"
 
 typedef VEC(struct entry *) entries_t;
 

@@ -1,6 +1,6 @@
 #include "engine/search/dispatch.h"
 
-#include "common/alloc.h"
+#include "support/alloc.h"
 
 #include <pthread.h>
 

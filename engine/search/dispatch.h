@@ -2,7 +2,7 @@
  * been absorbed. Tasks run at the same time, but only one is planned or absorbed at any moment. */
 #pragma once
 
-#include "common/pool.h"
+#include "support/pool.h"
 
 struct dispatch {
   struct pool *pool;

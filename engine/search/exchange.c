@@ -1,9 +1,9 @@
 #include "engine/search/exchange.h"
 
-#include "common/files.h"
-#include "common/hash.h"
-#include "common/input.h"
-#include "common/table.h"
+#include "protocol/input.h"
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/table.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -5,7 +5,7 @@
  * only ever added, and each appears whole. */
 #pragma once
 
-#include "common/bytes.h"
+#include "support/bytes.h"
 
 struct exchange;
 

@@ -1,7 +1,7 @@
 #include "engine/search/intake.h"
 
-#include "common/process.h"
 #include "engine/search/exchange.h"
+#include "support/process.h"
 
 #include <math.h>
 

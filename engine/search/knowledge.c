@@ -1,6 +1,6 @@
 #include "engine/search/knowledge.h"
 
-#include "common/alloc.h"
+#include "support/alloc.h"
 
 #include <string.h>
 

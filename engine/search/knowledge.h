@@ -2,15 +2,15 @@
  * copies are merged in the order of planning, so no result depends on which thread was faster. */
 #pragma once
 
-#include "common/bytes.h"
-#include "common/protocol.h"
+#include "protocol/fork_server.h"
+#include "support/bytes.h"
 
 struct knowledge {
   uint32_t site_count;
   uint8_t *seen;        /* as in protocol.h, from fresh processes only */
   uint16_t *tries;      /* queries asked for a site */
   uint8_t *contexts;    /* a bit for each hash of something that has been tried once */
-  struct bytes covered; /* as `seen`, for the counted flavour; empty if that is not used */
+  struct bytes covered; /* as `seen`, for the coverage variant; empty if that is not used */
 };
 
 struct knowledge knowledge_create(uint32_t site_count);

@@ -1,6 +1,6 @@
 /* Runs under the sanitizers those of the chosen cases that the search had no ration for. */
-#include "common/process.h"
 #include "engine/search/search.h"
+#include "support/process.h"
 
 #include <math.h>
 

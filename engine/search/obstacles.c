@@ -1,7 +1,7 @@
 #include "engine/search/obstacles.h"
 
-#include "common/hash.h"
 #include "engine/judge/symbolizer.h"
+#include "support/hash.h"
 
 enum { MAX_REPORTED = 50 };
 
@@ -17,44 +17,44 @@ void obstacles_add_loss(struct obstacles *obstacles, struct loss loss) {
 
 struct tally_by_line {
   const struct workspace *workspace;
-  obstacles_t list;
+  blockers_t list;
   struct table index_of;
 };
 
 static void add(struct tally_by_line *tally, uint32_t number, const char *cause, uint64_t count) {
   static const struct site_info unknown = {.file = "", .function = "??"};
-  const struct site_info *site = sites_at(tally->workspace->sites[FLAVOUR_EXPLORED], number);
+  const struct site_info *site = sites_at(tally->workspace->sites[VARIANT_INSTRUMENTED], number);
   if (!site) site = &unknown;
   if (site->role == ROLE_TEST || site->role == ROLE_FRAMEWORK) return;
   uint64_t *index = table_at(&tally->index_of, hash_text(site->file, hash_text(cause, site->line)));
   if (!*index) {
     char *file = *site->file ? xstrdup(workspace_shown_path(tally->workspace, site->file)) : NULL;
-    VEC_PUSH(&tally->list,
-             (struct obstacle){
-                 {symbolizer_demangle(site->function), file, site->line}, xstrdup(cause), 0});
+    VEC_PUSH(&tally->list, (struct blocker){{symbolizer_demangle(site->function), file, site->line},
+                                            xstrdup(cause),
+                                            0});
     *index = tally->list.count;
   }
   tally->list.items[*index - 1].count += count;
 }
 
 static int worst_first(const void *a, const void *b) {
-  const struct obstacle *x = a, *y = b;
+  const struct blocker *x = a, *y = b;
   if (x->count != y->count) return x->count > y->count ? -1 : 1;
   int order = strcmp(x->place.function, y->place.function);
   return order ? order : (int)x->place.line - (int)y->place.line;
 }
 
 /* Sorts and cuts the list, and makes ready for another. */
-static obstacles_t take_worst(struct tally_by_line *tally) {
-  obstacles_t list = tally->list;
+static blockers_t take_worst(struct tally_by_line *tally) {
+  blockers_t list = tally->list;
   VEC_SORT(&list, worst_first);
   for (; list.count > MAX_REPORTED; list.count--) {
-    struct obstacle *last = &list.items[list.count - 1];
+    struct blocker *last = &list.items[list.count - 1];
     free(last->place.function);
     free(last->place.file);
     free(last->cause);
   }
-  tally->list = (obstacles_t){0};
+  tally->list = (blockers_t){0};
   table_free(&tally->index_of);
   return list;
 }
@@ -63,7 +63,7 @@ void obstacles_report(const struct obstacles *obstacles, const struct corpus *co
                       const struct workspace *workspace, struct results *results) {
   static const char *const causes[] = {
 #define LOSS(name, text) text,
-#include "common/losses.def"
+#include "protocol/losses.def"
 #undef LOSS
   };
   struct tally_by_line tally = {.workspace = workspace};
@@ -73,14 +73,15 @@ void obstacles_report(const struct obstacles *obstacles, const struct corpus *co
 
   VEC_EACH (resistance, &corpus->resistances) {
     if (corpus->knowledge.seen[resistance->site]) continue;
-    const struct site_info *site = sites_at(workspace->sites[FLAVOUR_EXPLORED], resistance->site);
+    const struct site_info *site =
+        sites_at(workspace->sites[VARIANT_INSTRUMENTED], resistance->site);
     if (site->counted && site->role == ROLE_LIBRARY)
       add(&tally, resistance->site,
           resistance->insisted ? "no answer that keeps the path, even with more effort"
                                : "no quick answer that keeps the path",
           resistance->count);
   }
-  results->resisted = take_worst(&tally);
+  results->hard_branches = take_worst(&tally);
 }
 
 void obstacles_free(struct obstacles *obstacles) {

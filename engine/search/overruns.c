@@ -1,6 +1,6 @@
 #include "engine/search/overruns.h"
 
-#include "common/process.h"
+#include "support/process.h"
 
 enum { USUAL_KEPT = 3 }; /* and one more from an input that has none */
 

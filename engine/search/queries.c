@@ -1,7 +1,7 @@
 #include "engine/search/queries.h"
 
-#include "common/hash.h"
-#include "common/table.h"
+#include "support/hash.h"
+#include "support/table.h"
 
 enum {
   MAX_QUERIES = 400, /* of the kinds other than untaken */
@@ -53,7 +53,8 @@ static void note_field(const struct node *node, void *context) {
 static void ask(struct planner *planner, const struct branch *branch, enum purpose purpose,
                 uint64_t value, bool differs) {
   struct task *task = planner->task;
-  const struct site_info *site = sites_at(task->workspace->sites[FLAVOUR_EXPLORED], branch->site);
+  const struct site_info *site =
+      sites_at(task->workspace->sites[VARIANT_INSTRUMENTED], branch->site);
   bool insists = task->kind == TASK_INSIST;
   VEC_PUSH(&planner->plan.queries,
            (struct query){.label = branch->label,
@@ -127,7 +128,8 @@ static void consider_known(struct planner *planner, const struct branch *branch,
 
 static void consider(struct planner *planner, const struct branch *branch) {
   struct task *task = planner->task;
-  const struct site_info *site = sites_at(task->workspace->sites[FLAVOUR_EXPLORED], branch->site);
+  const struct site_info *site =
+      sites_at(task->workspace->sites[VARIANT_INSTRUMENTED], branch->site);
   if (branch->in_test || !site || branch->site >= task->knowledge.site_count) return;
   if (site->role == ROLE_TEST || site->role == ROLE_FRAMEWORK) return;
   const struct node *node = &planner->trace->exprs.nodes[branch->label];

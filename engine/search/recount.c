@@ -10,10 +10,10 @@ static uint32_t count_directions(const struct sites *sites) {
 }
 
 struct bytes recount_start(const struct workspace *workspace, const struct suite *suite) {
-  const struct sites *sites = workspace->sites[FLAVOUR_COUNTED];
+  const struct sites *sites = workspace->sites[VARIANT_COVERAGE];
   struct bytes covered = {0};
   if (settings_list_has(&workspace->settings->without, "recount") ||
-      count_directions(sites) == count_directions(workspace->sites[FLAVOUR_EXPLORED]))
+      count_directions(sites) == count_directions(workspace->sites[VARIANT_INSTRUMENTED]))
     return covered;
   bytes_resize(&covered, sites_count(sites));
   for (uint32_t i = 0; i < covered.size; i++)

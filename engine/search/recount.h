@@ -1,13 +1,13 @@
 /* The optimiser folds many branches of the source into selects, tables and joined conditions, which
- * have no counters in the explored flavour. gcov counts them all the same. So a ration of the
- * candidates is also run in the counted flavour, and is kept if it adds a direction there. */
+ * have no counters in the instrumented variant. gcov counts them all the same. So a ration of the
+ * candidates is also run in the coverage variant, and is kept if it adds a direction there. */
 #pragma once
 
 #include "engine/discover/suite.h"
 #include "engine/search/task.h"
 
 /* For knowledge.covered: what the suite has reached, and all that is not the library's. Empty if
- * the two flavours have the same branches, as in a build without optimisation. */
+ * the two variants have the same branches, as in a build without optimisation. */
 struct bytes recount_start(const struct workspace *workspace, const struct suite *suite);
 
 /* Adds the candidate's directions to the task's knowledge, and returns how many were new. */

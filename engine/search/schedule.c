@@ -28,7 +28,7 @@ struct schedule schedule_create(const struct workspace *workspace, struct corpus
                                 bool steered) {
   const strings_t *without = &workspace->settings->without;
   struct schedule schedule = {.corpus = corpus,
-                              .sites = workspace->sites[FLAVOUR_EXPLORED],
+                              .sites = workspace->sites[VARIANT_INSTRUMENTED],
                               .lines = xcalloc(corpus->stocks.count, sizeof *schedule.lines),
                               .solves = !settings_list_has(without, "solver"),
                               .mutates = !settings_list_has(without, "mutation")};

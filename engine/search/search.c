@@ -1,8 +1,6 @@
 /* The search: plans each task from what is known, and absorbs its results. */
 #include "engine/search/search.h"
 
-#include "common/hash.h"
-#include "common/process.h"
 #include "engine/search/dispatch.h"
 #include "engine/search/obstacles.h"
 #include "engine/search/overruns.h"
@@ -10,6 +8,8 @@
 #include "engine/search/recount.h"
 #include "engine/search/schedule.h"
 #include "report/report.h"
+#include "support/hash.h"
+#include "support/process.h"
 
 #include <math.h>
 
@@ -240,7 +240,7 @@ struct exploration search_run(const struct workspace *workspace, const struct su
                               struct results *results) {
   const struct settings *settings = workspace->settings;
   struct exploration exploration = {0};
-  uint32_t site_count = sites_count(workspace->sites[FLAVOUR_EXPLORED]);
+  uint32_t site_count = sites_count(workspace->sites[VARIANT_INSTRUMENTED]);
   corpus_init(&exploration.corpus, inputs, site_count,
               changes_rate_sites(workspace, &results->changes, site_count));
   struct search search = {.workspace = workspace,

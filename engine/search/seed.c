@@ -1,8 +1,8 @@
 /* The task that runs what was given: stored cases, the contents of an input's followers, and the
  * pieces of a large input. */
-#include "common/process.h"
 #include "engine/search/prices.h"
 #include "engine/search/task.h"
+#include "support/process.h"
 
 enum { SPLIT_ABOVE_BYTES = 2048, MIN_STRIDE = 192, PIECE_STRIDES = 2, MAX_PIECES = 512 };
 

@@ -1,8 +1,8 @@
 /* The tasks that trace an entry, ask the solver, and run its answers. */
-#include "common/hash.h"
-#include "common/table.h"
 #include "engine/search/prices.h"
 #include "engine/search/queries.h"
+#include "support/hash.h"
+#include "support/table.h"
 
 enum {
   FIRST_NODE_LIMIT = 1 << 18,
@@ -130,7 +130,7 @@ static void note_token(struct task *task, const struct answer *answer,
 /* The first answer for a site is checked whatever is left of the ration. */
 static bool may_check_fault(struct solving *solving, uint32_t site) {
   struct task *task = solving->task;
-  uint64_t hash = sites_at(task->workspace->sites[FLAVOUR_EXPLORED], site)->hash;
+  uint64_t hash = sites_at(task->workspace->sites[VARIANT_INSTRUMENTED], site)->hash;
   return knowledge_first_time(&task->knowledge, hash_number(PURPOSE_FAULT, hash)) ||
          (rations_allow(&task->rations, CHORE_FAULT) && solving->fault_checks++ < MAX_FAULT_CHECKS);
 }

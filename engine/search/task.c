@@ -2,11 +2,11 @@
  */
 #include "engine/search/task.h"
 
-#include "common/hash.h"
-#include "common/process.h"
 #include "engine/judge/loops.h"
 #include "engine/search/prices.h"
 #include "engine/search/recount.h"
+#include "support/hash.h"
+#include "support/process.h"
 
 enum {
   TRIM_ABOVE_BYTES = 1024,

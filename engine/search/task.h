@@ -2,13 +2,13 @@
  * handed and writes only to itself. Work is counted, in units of about a nanosecond. */
 #pragma once
 
-#include "common/rng.h"
 #include "engine/execute/trace_copy.h"
 #include "engine/judge/verdict.h"
 #include "engine/search/changes.h"
 #include "engine/search/knowledge.h"
 #include "engine/search/rations.h"
 #include "jigsaw/jigsaw.h"
+#include "support/rng.h"
 
 /* Bytes of a candidate that one of its branches reads as a number. */
 struct field {
@@ -146,7 +146,7 @@ void task_run_candidates(struct task *task, struct candidates *candidates);
 /* Makes a candidate a find, new or not, if it runs normally in a fresh process. */
 void task_keep(struct task *task, const struct bytes *candidate);
 
-/* Runs a candidate in the checked flavour. */
+/* Runs a candidate in the sanitizer variant. */
 void task_check(struct task *task, enum chore chore, const struct bytes *candidate, uint64_t cost,
                 bool find_leaks);
 

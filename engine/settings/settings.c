@@ -1,8 +1,8 @@
 #include "engine/settings/settings.h"
 
-#include "common/config.h"
-#include "common/root.h"
 #include "engine/settings/suggest.h"
+#include "support/config.h"
+#include "support/root.h"
 
 #include <errno.h>
 #include <fnmatch.h>

@@ -1,6 +1,6 @@
 #include "engine/settings/suggest.h"
 
-#include "common/alloc.h"
+#include "support/alloc.h"
 
 #include <ctype.h>
 #include <string.h>

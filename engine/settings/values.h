@@ -1,7 +1,7 @@
 /* The types of settings, and how each is spelled. */
 #pragma once
 
-#include "common/alloc.h"
+#include "support/alloc.h"
 
 #include <stdbool.h>
 #include <stdint.h>

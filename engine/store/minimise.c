@@ -37,7 +37,7 @@ static void measure(void *context, size_t index) {
   for (uint32_t i = 0; !contender->is_unclear && i < run.hit_count; i++) {
     uint32_t site = run.hits[i].site;
     if (!is_covered(minimiser, site) &&
-        sites_at(workspace->sites[FLAVOUR_COUNTED], site)->role == ROLE_LIBRARY)
+        sites_at(workspace->sites[VARIANT_COVERAGE], site)->role == ROLE_LIBRARY)
       VEC_PUSH(&contender->sites, site);
   }
 }
@@ -63,7 +63,7 @@ static void try_to_keep(struct minimiser *minimiser, struct contender *contender
   contender->sites.count = 0;
   contender->is_unclear = !outcome_is_normal(run.result.outcome);
   if (contender->is_unclear) return;
-  bytes_resize(&minimiser->covered, sites_count(minimiser->workspace->sites[FLAVOUR_COUNTED]));
+  bytes_resize(&minimiser->covered, sites_count(minimiser->workspace->sites[VARIANT_COVERAGE]));
   for (uint32_t i = 0; i < run.hit_count; i++)
     minimiser->covered.data[run.hits[i].site] = true;
   cases_add(minimiser->kept, minimiser->input, contender->bytes, NULL, NULL);

@@ -1,9 +1,9 @@
 #include "engine/store/store.h"
 
-#include "common/files.h"
-#include "common/hash.h"
-#include "common/table.h"
 #include "report/report.h"
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/table.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,11 +1,11 @@
 /* Classifies callees: by role if the unit defines them, otherwise by name. */
 #include "pass/boundary/callees.h"
 
-#include "common/boundary.h"
-#include "common/bytes.h"
-#include "common/hash.h"
 #include "pass/boundary/names.h"
 #include "pass/boundary/values.h"
+#include "protocol/boundary.h"
+#include "support/bytes.h"
+#include "support/hash.h"
 
 #include <inttypes.h>
 

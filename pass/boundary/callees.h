@@ -33,7 +33,7 @@ LLVMValueRef callee_function(LLVMValueRef call);
 /* The name that is called, or "". */
 const char *callee_name(LLVMValueRef call);
 
-/* For the runtime: the name hash, or CALLEE_IS_* (common/boundary.h). */
+/* For the runtime: the name hash, or CALLEE_IS_* (protocol/boundary.h). */
 uint64_t callee_identity(struct unit *unit, LLVMValueRef call);
 
 /* The index of the argument that is a variadic callee's format, or -1. */

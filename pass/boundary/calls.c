@@ -1,13 +1,13 @@
 /* Describes call sites, and puts hooks around them. */
 #include "pass/boundary/calls.h"
 
-#include "common/boundary.h"
-#include "common/calls.h"
-#include "common/hash.h"
 #include "pass/boundary/arguments.h"
 #include "pass/boundary/callees.h"
 #include "pass/boundary/names.h"
 #include "pass/boundary/values.h"
+#include "protocol/boundary.h"
+#include "protocol/calls.h"
+#include "support/hash.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -42,7 +42,7 @@ static const char *stable_name(LLVMValueRef call) {
 static uint32_t shorten(uint64_t hash) { return (uint32_t)hash ? (uint32_t)hash : 1; }
 
 /* `seen` counts the calls of each callee at each place, which a macro can put several at. How
- * often clang repeats a destructor depends on the flavour, so those of one place are one site. */
+ * often clang repeats a destructor depends on the variant, so those of one place are one site. */
 static uint32_t site_id(struct unit *unit, LLVMValueRef call, struct table *seen) {
   struct place place = place_of_function(unit->roles, value_function(call));
   uint64_t hash = hash_text(place.function, hash_text(place.file, 0));

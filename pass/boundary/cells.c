@@ -2,9 +2,9 @@
  * types of their own, so rows and arrays are told by their sizes. */
 #include "pass/boundary/cells.h"
 
-#include "common/input.h"
 #include "pass/boundary/objects.h"
 #include "pass/boundary/values.h"
+#include "protocol/input.h"
 
 enum {
   TELLING_LENGTH = 4, /* in a table of one row */

@@ -1,11 +1,11 @@
 /* One input is one number at one parameter of one callee, in one function. */
 #include "pass/boundary/constants.h"
 
-#include "common/hash.h"
 #include "pass/boundary/arguments.h"
 #include "pass/boundary/callees.h"
 #include "pass/boundary/inputs.h"
 #include "pass/boundary/values.h"
+#include "support/hash.h"
 
 /* What a variadic function's arguments mean depends on its format. */
 bool constant_may_change(struct unit *unit, LLVMValueRef call, int index) {

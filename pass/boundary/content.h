@@ -1,8 +1,8 @@
 /* The bytes of a literal. */
 #pragma once
 
-#include "common/bytes.h"
 #include "pass/boundary/unit.h"
+#include "support/bytes.h"
 
 struct content {
   struct bytes bytes; /* all of its storage */

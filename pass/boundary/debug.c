@@ -1,7 +1,7 @@
 /* Reads debug information nodes as the plain tuples that they also are. */
 #include "pass/boundary/debug.h"
 
-#include "common/files.h"
+#include "support/files.h"
 
 #include <llvm-c/DebugInfo.h>
 

@@ -1,11 +1,11 @@
 /* First finds every value that may point into the literal, through variables and the unit's own
  * helpers. Then judges each place that such a value is handed to. */
-#include "common/boundary.h"
 #include "pass/boundary/arguments.h"
 #include "pass/boundary/callees.h"
 #include "pass/boundary/names.h"
 #include "pass/boundary/values.h"
 #include "pass/boundary/walk.h"
+#include "protocol/boundary.h"
 
 static void follow(struct walk *walk, LLVMValueRef value, bool exact);
 

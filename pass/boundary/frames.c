@@ -2,12 +2,12 @@
  * for one loses the test's later calls, and the reverse only makes runs longer. */
 #include "pass/boundary/frames.h"
 
-#include "common/boundary.h"
 #include "pass/boundary/callees.h"
 #include "pass/boundary/calls.h"
 #include "pass/boundary/debug.h"
 #include "pass/boundary/names.h"
 #include "pass/boundary/values.h"
+#include "protocol/boundary.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Turns what is known of an input into what a run may do with it, and gives it its key. */
 #include "pass/boundary/inputs.h"
 
-#include "common/files.h"
-#include "common/hash.h"
 #include "pass/boundary/names.h"
+#include "support/files.h"
+#include "support/hash.h"
 
 #include <ctype.h>
 

@@ -1,8 +1,8 @@
 /* An input in a test's source, and its description for the runtime. */
 #pragma once
 
-#include "common/boundary.h"
 #include "pass/boundary/flow.h"
+#include "protocol/boundary.h"
 
 struct input {
   struct content content;

@@ -2,9 +2,9 @@
  * element that is not zero. This plays such writes out, from the first to the first other use. */
 #include "pass/boundary/locals.h"
 
-#include "common/input.h"
 #include "pass/boundary/content.h"
 #include "pass/boundary/values.h"
+#include "protocol/input.h"
 
 #include <string.h>
 

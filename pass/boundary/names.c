@@ -1,7 +1,7 @@
 /* Matching names against lists of patterns. */
 #include "pass/boundary/names.h"
 
-#include "common/alloc.h"
+#include "support/alloc.h"
 
 #include <fnmatch.h>
 #include <string.h>

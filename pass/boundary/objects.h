@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include "common/bytes.h"
 #include "pass/boundary/unit.h"
+#include "support/bytes.h"
 
 struct object {
   LLVMValueRef address;     /* a global or an alloca */

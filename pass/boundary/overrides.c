@@ -1,8 +1,8 @@
 /* Reads and applies the roles that a project sets in symtest.ini. */
 #include "pass/boundary/overrides.h"
 
-#include "common/config.h"
-#include "common/files.h"
+#include "support/config.h"
+#include "support/files.h"
 
 #include <fnmatch.h>
 #include <limits.h>

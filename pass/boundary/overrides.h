@@ -2,7 +2,7 @@
  * patterns, with commas or spaces between them and double quotes around one that holds either. */
 #pragma once
 
-#include "common/module.h"
+#include "protocol/module.h"
 
 #include <stdbool.h>
 

@@ -2,8 +2,8 @@
  * between them, and letter case does not matter. */
 #include "pass/boundary/paths.h"
 
-#include "common/files.h"
 #include "pass/boundary/names.h"
+#include "support/files.h"
 
 #include <ctype.h>
 #include <string.h>

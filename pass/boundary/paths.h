@@ -1,7 +1,7 @@
 /* What a source file's path says of its role. */
 #pragma once
 
-#include "common/module.h"
+#include "protocol/module.h"
 
 #include <stdbool.h>
 

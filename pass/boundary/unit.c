@@ -1,9 +1,9 @@
 /* Walking a unit's code, and adding hooks and data to it. */
 #include "pass/boundary/unit.h"
 
-#include "common/hash.h"
 #include "pass/boundary/names.h"
 #include "pass/boundary/values.h"
+#include "support/hash.h"
 
 bool unit_is_inert(const struct unit *unit, LLVMValueRef user) {
   if (!LLVMIsAInstruction(user) || ir_is_own_access(&unit->ir, user)) return true;

@@ -1,14 +1,14 @@
 /* A translation unit as the boundary pass sees it: straight from clang, with every variable in an
  * alloca. The pass adds no block and no branch, so gcov counts what it would have counted.
  *
- * Every flavour must come to the same decisions. So nothing may depend on what only some have:
+ * Every variant must come to the same decisions. So nothing may depend on what only some have:
  * UBSan's checks, lifetime markers, or the bodies that headers provide only for inlining. */
 #pragma once
 
-#include "common/alloc.h"
-#include "common/table.h"
 #include "pass/roles.h"
 #include "pass/trace/ir.h"
+#include "support/alloc.h"
+#include "support/table.h"
 
 #include <llvm-c/Target.h>
 
@@ -63,7 +63,7 @@ uint64_t unit_size_of(const struct unit *unit, LLVMTypeRef type);
 void unit_position_after(const struct unit *unit, LLVMValueRef instruction);
 void unit_position_at_head(const struct unit *unit, LLVMBasicBlockRef block);
 
-/* Calls a function of common/boundary.h, at the builder's position. */
+/* Calls a function of protocol/boundary.h, at the builder's position. */
 LLVMValueRef unit_call_hook(const struct unit *unit, const char *name, LLVMTypeRef result,
                             LLVMValueRef *arguments, unsigned count);
 #define CALL_HOOK(unit, name, result, ...)                                                         \

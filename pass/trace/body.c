@@ -25,7 +25,7 @@ LLVMBasicBlockRef copy_of_block(const struct body *body, LLVMBasicBlockRef block
 }
 
 /* A traced body in a function of its own has no debug information, which makes it much cheaper to
- * compile. Faults are reported from the checked flavour, so nothing needs it. */
+ * compile. Faults are reported from the sanitizer variant, so nothing needs it. */
 LLVMValueRef copy_instruction(struct body *body) {
   static const char *const debug_metadata[] = {"llvm.loop", "DIAssignID", "heapallocsite"};
   LLVMValueRef copy = LLVMInstructionClone(body->instruction);

@@ -1,7 +1,7 @@
 /* Calls and returns. Labels go through the slots of `struct thread_state`, so no function's type
  * changes and either side may be code that we never saw. */
-#include "common/trace.h"
 #include "pass/trace/instructions.h"
+#include "protocol/trace.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>

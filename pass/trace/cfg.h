@@ -1,8 +1,8 @@
 /* The shape of a function's control flow. */
 #pragma once
 
-#include "common/alloc.h"
-#include "common/table.h"
+#include "support/alloc.h"
+#include "support/table.h"
 
 #include <llvm-c/Core.h>
 

@@ -1,7 +1,7 @@
 /* br, switch and indirectbr: where the path comes to depend on the input. */
-#include "common/trace.h"
 #include "pass/trace/cfg.h"
 #include "pass/trace/instructions.h"
+#include "protocol/trace.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm/Config/llvm-config.h>

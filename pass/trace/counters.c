@@ -7,9 +7,9 @@
  * The edges of an indirectbr cannot be split, so its directions count every entry of the target. */
 #include "pass/trace/counters.h"
 
-#include "common/hash.h"
 #include "pass/trace/cfg.h"
 #include "pass/trace/loops.h"
+#include "support/hash.h"
 
 struct counting {
   struct sites *sites;

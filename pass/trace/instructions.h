@@ -6,7 +6,7 @@
 
 /* values.c: whatever only computes. */
 void trace_computation(struct body *body);
-/* The label of an operation of common/hooks.h on `count` operands, giving a value of this type;
+/* The label of an operation of protocol/hooks.h on `count` operands, giving a value of this type;
  * null if it can have none. */
 LLVMValueRef operation_label(struct body *body, unsigned code, const LLVMValueRef *operands,
                              unsigned count, LLVMTypeRef result);

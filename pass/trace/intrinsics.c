@@ -1,6 +1,6 @@
 /* Intrinsics. Those in intrinsics.def keep their labels; any other is counted as a loss. */
-#include "common/trace.h"
 #include "pass/trace/instructions.h"
+#include "protocol/trace.h"
 
 #include <stdio.h>
 #include <string.h>

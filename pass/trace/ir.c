@@ -1,7 +1,7 @@
 /* Small conveniences over the LLVM-C API. */
 #include "pass/trace/ir.h"
 
-#include "common/alloc.h"
+#include "support/alloc.h"
 
 #include <llvm/Config/llvm-config.h>
 #include <string.h>

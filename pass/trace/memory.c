@@ -1,6 +1,6 @@
 /* Loads, stores, atomics, addresses, and the objects that they lie in. */
-#include "common/trace.h"
 #include "pass/trace/instructions.h"
+#include "protocol/trace.h"
 
 enum { MIN_STRUCT_BYTES = 32 }; /* a smaller struct is unlikely to hold a buffer */
 

@@ -1,8 +1,8 @@
-/* The site table. Its constants are laid out as the structs in common/module.h. */
+/* The site table. Its constants are laid out as the structs in protocol/module.h. */
 #include "pass/trace/sites.h"
 
-#include "common/hash.h"
 #include "pass/trace/cfg.h"
+#include "support/hash.h"
 
 static uint32_t name_offset(struct sites *sites, const char *name) {
   uint64_t *end = table_at(&sites->name_offsets, hash_text(name, 0));
@@ -22,7 +22,7 @@ static struct site site_at(struct sites *sites, struct place place, enum site_ki
 }
 
 static bool has_counter(const struct sites *sites, struct place place) {
-  return sites->flavour != FLAVOUR_CHECKED &&
+  return sites->variant != VARIANT_SANITIZER &&
          (place.role == ROLE_LIBRARY || place.role == ROLE_SYSTEM);
 }
 
@@ -36,7 +36,7 @@ static void number_function(struct sites *sites, LLVMValueRef function, bool cou
   struct place place = place_of_function(sites->roles, function);
   if (has_counter(sites, place) == counted)
     add_sites(sites, function, site_at(sites, place, SITE_ENTRY), 1);
-  if (sites->flavour == FLAVOUR_CHECKED) return; /* nothing there counts or names a direction */
+  if (sites->variant == VARIANT_SANITIZER) return; /* nothing there counts or names a direction */
   struct cfg cfg = cfg_create(function);
   VEC_EACH (block, &cfg.blocks) {
     LLVMValueRef terminator = LLVMGetBasicBlockTerminator(*block);
@@ -53,10 +53,10 @@ static void number_function(struct sites *sites, LLVMValueRef function, bool cou
 static LLVMValueRef module_content(const struct sites *sites, LLVMValueRef table,
                                    LLVMValueRef names, LLVMValueRef dump_coverage) {
   const struct ir *ir = sites->ir;
-  uint64_t id = hash_bytes(sites->names.data, sites->names.size, sites->flavour);
+  uint64_t id = hash_bytes(sites->names.data, sites->names.size, sites->variant);
   id = hash_bytes(sites->table.items, sites->table.count * sizeof(struct site), id);
   LLVMValueRef fields[] = {ir_i32(ir, MODULE_ABI),
-                           ir_i32(ir, sites->flavour),
+                           ir_i32(ir, sites->variant),
                            ir_i64(ir, id),
                            ir_i32(ir, SITE_UNKNOWN),
                            ir_i32(ir, sites->table.count),
@@ -70,8 +70,8 @@ static LLVMValueRef module_content(const struct sites *sites, LLVMValueRef table
   return LLVMConstStructInContext(ir->context, fields, COUNT_OF(fields), false);
 }
 
-struct sites sites_create(const struct ir *ir, enum flavour flavour, const functions_t *functions) {
-  struct sites sites = {.ir = ir, .roles = roles_create(ir->module), .flavour = flavour};
+struct sites sites_create(const struct ir *ir, enum variant variant, const functions_t *functions) {
+  struct sites sites = {.ir = ir, .roles = roles_create(ir->module), .variant = variant};
   VEC_EACH (function, functions)
     number_function(&sites, *function, true);
   sites.counter_count = sites.table.count;
@@ -146,7 +146,7 @@ void sites_finish(struct sites *sites) {
                                     sites->table.count * sizeof(struct site));
   LLVMValueRef names = define_bytes(ir, "__symsan_names", sites->names.data, sites->names.size);
   LLVMValueRef dump =
-      sites->flavour == FLAVOUR_COUNTED ? declare_gcov_dump(ir) : LLVMConstNull(ir->pointer);
+      sites->variant == VARIANT_COVERAGE ? declare_gcov_dump(ir) : LLVMConstNull(ir->pointer);
   LLVMSetInitializer(sites->module, module_content(sites, table, names, dump));
   add_registration(ir, sites->module);
 

@@ -1,17 +1,17 @@
 /* A module's site table, and the `struct module` that hands it to the runtime. */
 #pragma once
 
-#include "common/bytes.h"
-#include "common/table.h"
 #include "pass/roles.h"
 #include "pass/trace/ir.h"
+#include "support/bytes.h"
+#include "support/table.h"
 
 typedef VEC(LLVMValueRef) functions_t;
 
 struct sites {
   const struct ir *ir;
   struct roles *roles;
-  enum flavour flavour;
+  enum variant variant;
   VEC(struct site) table;
   uint32_t counter_count;
   struct bytes names;
@@ -20,7 +20,7 @@ struct sites {
 };
 
 /* Numbers the entries and directions of these functions, those with counters first. */
-struct sites sites_create(const struct ir *ir, enum flavour flavour, const functions_t *functions);
+struct sites sites_create(const struct ir *ir, enum variant variant, const functions_t *functions);
 /* Writes the table into the module, with a constructor that registers it. */
 void sites_finish(struct sites *sites);
 

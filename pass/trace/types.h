@@ -1,8 +1,8 @@
-/* How tracing sees LLVM's types. common/hooks.h says what scalar and wide values are. */
+/* How tracing sees LLVM's types. protocol/hooks.h says what scalar and wide values are. */
 #pragma once
 
-#include "common/hooks.h"
 #include "pass/trace/ir.h"
+#include "protocol/hooks.h"
 
 /* The width of a scalar type, or 0. */
 unsigned scalar_width(LLVMTypeRef type);

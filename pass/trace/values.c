@@ -1,6 +1,6 @@
 /* Instructions that only compute: arithmetic, comparisons, casts, and the parts of wide values. */
-#include "common/trace.h"
 #include "pass/trace/instructions.h"
+#include "protocol/trace.h"
 
 #include <llvm/Config/llvm-config.h>
 

@@ -1,7 +1,7 @@
 /* The boundary between test code and the library, as the rest of the runtime sees it. */
 #pragma once
 
-#include "common/calls.h"
+#include "protocol/calls.h"
 #include "runtime/export.h"
 
 #include <stdbool.h>

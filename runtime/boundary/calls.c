@@ -1,6 +1,6 @@
-/* Follows the calls from test code into the library, and applies the rules of common/calls.h. The
+/* Follows the calls from test code into the library, and applies the rules of protocol/calls.h. The
  * engine shares the log, so nothing read from it is trusted as an index. */
-#include "runtime/boundary/details.h"
+#include "runtime/boundary/call_trace.h"
 #include "runtime/boundary/holders.h"
 #include "runtime/boundary/library.h"
 #include "runtime/boundary/state.h"
@@ -112,7 +112,7 @@ static void finish_call(uint32_t kind, uint64_t result) {
   struct call_log *log = boundary.log;
   uintptr_t frame = call.frame;
   call.frame = 0;
-  if (details_log) details_return(kind == RESULT_UNWOUND, result);
+  if (call_trace) call_trace_return(kind, result);
   if (!log || !call.number) return; /* another thread began it before the run */
   log->summary.in_call = false;
   struct call_event *event = event_of(log, call.number);
@@ -162,7 +162,7 @@ EXPORTED uint32_t __symsan_call(const struct call_site *site, const void *target
     va_start(list, target);
     begin_call(site, list, arguments);
     va_end(list);
-    if (details_log) details_call(site, target, __builtin_return_address(0), arguments);
+    if (call_trace) call_trace_call(site, target, __builtin_return_address(0), arguments);
   }
   __symsan_in_test = false;
   return crossing;
@@ -197,7 +197,7 @@ void boundary_begin(struct call_log *log, const uint8_t *input, size_t size) {
   progress = (struct progress){0};
   __symsan_call_count = 0;
   holders_begin(input, size);
-  if (details_log) details_input();
+  if (call_trace) call_trace_input();
   /* The library may open the input itself, or a callback hold it: that call is the first. */
   if (call.frame) count_call(log, NULL);
 }

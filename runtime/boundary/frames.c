@@ -1,7 +1,7 @@
 /* Follows test functions as they are entered and left, so that a run can end with its test case.
  * Each keeps the state of the one outside it in its own frame, so there is no stack to overflow.
  * Frames that an exception or longjmp skipped are told by their addresses. */
-#include "runtime/boundary/details.h"
+#include "runtime/boundary/call_trace.h"
 #include "runtime/boundary/state.h"
 #include "runtime/server/run.h"
 
@@ -49,7 +49,7 @@ EXPORTED uintptr_t __symsan_enter(uintptr_t frame, uint32_t kind) {
   if (!boundary.enabled) return 0;
   calls_unwind(frame - 1); /* a callback shares the call's frame if it is a tail call */
   unwind_cases(frame);
-  if (details_log) details_enter(HOOK_FRAME, frame);
+  if (call_trace) call_trace_enter(HOOK_FRAME, frame);
   uintptr_t outer = case_frame | (__symsan_in_test ? WAS_IN_TEST : 0);
   __symsan_in_test = true;
   if (kind != FRAME_HELPER && !calls_under_way()) case_frame = frame;
@@ -59,7 +59,7 @@ EXPORTED uintptr_t __symsan_enter(uintptr_t frame, uint32_t kind) {
 EXPORTED void __symsan_leave(uintptr_t frame, uintptr_t outer) {
   if (!boundary.enabled) return;
   calls_unwind(frame - 1);
-  if (details_log) details_leave(frame);
+  if (call_trace) call_trace_leave(frame);
   uintptr_t outer_case = outer & ~(uintptr_t)STATE_BITS;
   if (case_frame != outer_case && case_frame) end_case(frame, outer_case, outer & IS_REGISTERED);
   case_frame = outer_case;

@@ -2,9 +2,9 @@
  * addresses, from the symbol tables. It changes only when an object is loaded. */
 #include "runtime/boundary/library.h"
 
-#include "common/boundary.h"
-#include "common/hash.h"
+#include "protocol/boundary.h"
 #include "runtime/raw.h"
+#include "support/hash.h"
 
 #include <fcntl.h>
 #include <link.h>

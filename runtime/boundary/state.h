@@ -1,7 +1,7 @@
 /* What the hooks share. */
 #pragma once
 
-#include "common/boundary.h"
+#include "protocol/boundary.h"
 #include "runtime/boundary/boundary.h"
 
 extern struct boundary {

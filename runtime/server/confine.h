@@ -2,7 +2,7 @@
  * and hold for root too. The engine compiles the filters: see engine/filters.c. */
 #pragma once
 
-#include "common/protocol.h"
+#include "protocol/fork_server.h"
 
 /* Tells the engine and exits, if any part that the set-up asks for fails. */
 void confine_process(const struct setup *setup);

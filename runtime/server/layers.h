@@ -3,7 +3,7 @@
  * gap: listing a real directory shows only the real files. All is safe in a signal handler. */
 #pragma once
 
-#include "common/protocol.h"
+#include "protocol/fork_server.h"
 
 enum use {
   USE_NAME,   /* looks at the name, and not at what the file holds */

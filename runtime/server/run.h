@@ -5,13 +5,13 @@
  * at that point, and every run is a copy of that one, in which run_offer returns a candidate. */
 #pragma once
 
-#include "common/input.h"
+#include "protocol/input.h"
 
 #include <stddef.h>
 
 struct offer {
   struct input_shape shape;
-  uint64_t key; /* the same in every flavour, and after edits elsewhere */
+  uint64_t key; /* the same in every variant, and after edits elsewhere */
   const void *bytes;
   size_t size;
   const char *file; /* the source file of a literal or constant; the path of a file */
@@ -30,5 +30,5 @@ struct candidate {
  * to the engine, so offer each input once. */
 const struct candidate *run_offer(const struct offer *offer);
 
-/* Ends the run as passed, because its test case is over or a rule in common/calls.h says so. */
+/* Ends the run as passed, because its test case is over or a rule in protocol/calls.h says so. */
 _Noreturn void run_end(void);

@@ -1,7 +1,7 @@
 #include "runtime/server/runner.h"
 
 #include "runtime/boundary/boundary.h"
-#include "runtime/boundary/details.h"
+#include "runtime/boundary/call_trace.h"
 #include "runtime/modules.h"
 #include "runtime/raw.h"
 #include "runtime/server/confine.h"
@@ -170,7 +170,7 @@ static const struct candidate *begin_run(void) {
   runner.candidate =
       (struct candidate){batch->bytes + batch->runs[index].offset, batch->runs[index].size};
   descriptors_renew();
-  if (runner.flags & BATCH_KEEP_DETAILS) details_begin(&runner.control->details);
+  if (runner.flags & BATCH_TRACE_CALLS) call_trace_begin(&runner.control->call_trace);
   atomic_store_explicit(&runner.under_way, true, memory_order_release);
   return runner.late_key ? NULL : begin_input(runner.shape);
 }

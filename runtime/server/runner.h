@@ -1,7 +1,7 @@
 /* The start and end of each run, inside the process that does it. */
 #pragma once
 
-#include "common/protocol.h"
+#include "protocol/fork_server.h"
 #include "runtime/server/run.h"
 
 /* The signals that the test had blocked when it made its offer. */

@@ -2,7 +2,7 @@
  * runs changed input itself, so it outlives whatever a run does. */
 #pragma once
 
-#include "common/protocol.h"
+#include "protocol/fork_server.h"
 #include "runtime/server/run.h"
 
 /* Serves until the engine closes the socket, and then exits. Returns only in a runner. */

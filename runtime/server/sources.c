@@ -1,12 +1,12 @@
 #include "runtime/server/sources.h"
 
-#include "common/hash.h"
 #include "runtime/paths.h"
 #include "runtime/raw.h"
 #include "runtime/server/run.h"
 #include "runtime/server/runner.h"
 #include "runtime/server/walker.h"
 #include "runtime/trace/tracer.h"
+#include "support/hash.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -46,7 +46,7 @@ static uint64_t unused_key(const void *bytes, size_t size) {
 }
 
 /* Offers the whole of an open file. True in a run, with the candidate in the holder. */
-static bool offer_content(int fd, enum input_kind kind, const char *name, uint64_t *key) {
+static bool offer_content(int fd, enum input_kind_number kind, const char *name, uint64_t *key) {
   struct stat status = {0};
   if (RAW(fstat, fd, &status) != 0 || !S_ISREG(status.st_mode)) return false;
   bool fits = status.st_size <= INPUT_MAX_BYTES;

@@ -1,6 +1,5 @@
 #include "runtime/server/trap.h"
 
-#include "common/rng.h"
 #include "runtime/export.h"
 #include "runtime/paths.h"
 #include "runtime/raw.h"
@@ -9,6 +8,7 @@
 #include "runtime/server/runner.h"
 #include "runtime/server/sources.h"
 #include "runtime/trace/tracer.h"
+#include "support/rng.h"
 
 #include <dlfcn.h>
 #include <sys/auxv.h>
@@ -28,7 +28,7 @@ static const struct path_call {
 } path_calls[] = {
 #define PATH_CALL(name, directory, path, use, directory2, path2, use2)                             \
   {SYS_##name, {{directory, path, USE_##use}, {directory2, path2, USE_##use2}}},
-#include "common/syscalls.def"
+#include "protocol/syscalls.def"
 #undef PATH_CALL
 };
 

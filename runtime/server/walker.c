@@ -1,6 +1,6 @@
 #include "runtime/server/walker.h"
 
-#include "common/message.h"
+#include "protocol/message.h"
 #include "runtime/boundary/boundary.h"
 #include "runtime/export.h"
 #include "runtime/modules.h"
@@ -140,7 +140,7 @@ const struct candidate *run_offer(const struct offer *offer) {
   if (!walker_setup) return NULL;
   if (runner_is_running()) return runner_offer_late(offer);
   int saved_errno = errno;
-  struct question question = {.kind = QUESTION_OFFER,
+  struct question question = {.kind = QUESTION_INPUT,
                               .line = offer->line,
                               .key = offer->key,
                               .size = offer->size,

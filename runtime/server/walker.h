@@ -1,7 +1,7 @@
-/* The process that the engine starts. It implements run_offer; see common/protocol.h. */
+/* The process that the engine starts. It implements run_offer; see protocol/fork_server.h. */
 #pragma once
 
-#include "common/protocol.h"
+#include "protocol/fork_server.h"
 
 /* What the engine asked for; null in a process that the engine does not drive. */
 extern const struct setup *walker_setup;

@@ -7,7 +7,7 @@
  * has many, go to a small cache. */
 #include "runtime/trace/nodes.h"
 
-#include "common/input.h"
+#include "protocol/input.h"
 #include "runtime/raw.h"
 #include "runtime/trace/record.h"
 

@@ -1,4 +1,4 @@
-/* The operations of common/hooks.h, spelled with those of ops.def. */
+/* The operations of protocol/hooks.h, spelled with those of ops.def. */
 #pragma once
 
 #include "runtime/trace/term.h"

@@ -4,8 +4,8 @@
  * So it copies with plain loops, and is built without builtins. */
 #pragma once
 
-#include "common/hooks.h"
-#include "common/trace.h"
+#include "protocol/hooks.h"
+#include "protocol/trace.h"
 #include "runtime/export.h"
 
 enum { PAGE = 4096 };

@@ -3,7 +3,7 @@
  * In any other process every function here does nothing. */
 #pragma once
 
-#include "common/trace.h"
+#include "protocol/trace.h"
 #include "runtime/export.h"
 
 /* Reserves shadow memory and selects the traced bodies. Call it before any instrumented code runs.

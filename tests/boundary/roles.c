@@ -1,7 +1,7 @@
 /* Which paths are test code, and how symtest.ini overrides that. */
-#include "common/files.h"
 #include "pass/boundary/overrides.h"
 #include "pass/boundary/paths.h"
+#include "support/files.h"
 
 #include <setjmp.h>
 #include <string.h>

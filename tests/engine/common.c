@@ -1,7 +1,7 @@
-#include "common/files.h"
-#include "common/pool.h"
-#include "common/process.h"
-#include "common/table.h"
+#include "support/files.h"
+#include "support/pool.h"
+#include "support/process.h"
+#include "support/table.h"
 #include "tests/engine/unit.h"
 
 #include <stdatomic.h>

@@ -1,5 +1,5 @@
 #include "engine/judge/sanitizer.h"
-#include "common/rng.h"
+#include "support/rng.h"
 #include "tests/engine/unit.h"
 
 #include <string.h>

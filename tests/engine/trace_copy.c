@@ -1,5 +1,5 @@
 #include "engine/execute/trace_copy.h"
-#include "common/rng.h"
+#include "support/rng.h"
 #include "tests/engine/unit.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The spelling of users' bytes, and the directives taken from a test's source. */
 #include "engine/export/spell.h"
-#include "common/process.h"
 #include "engine/export/preamble.h"
+#include "support/process.h"
 
 #include <setjmp.h>
 

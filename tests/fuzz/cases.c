@@ -1,8 +1,8 @@
 /* The input stands in for each stored file in turn. It is refused by name, or else what was read is
  * the same after saving and reading it again. */
 #include "engine/store/store.h"
-#include "report/history.h"
-#include "report/record.h"
+#include "report/formats/record.h"
+#include "report/history/history.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "common/files.h"
+#include "support/files.h"
 
 #include <stdint.h>
 #include <stdio.h>

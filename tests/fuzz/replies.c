@@ -1,8 +1,8 @@
 /* What else a test process sends: the input is read as a sanitizer's report, and as the description
  * of a module. */
-#include "common/protocol.h"
 #include "engine/judge/sanitizer.h"
 #include "engine/sites.h"
+#include "protocol/fork_server.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

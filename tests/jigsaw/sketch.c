@@ -1,8 +1,8 @@
 /* Builds paths, and judges answers by evaluating every node afresh. */
 #include "tests/jigsaw/sketch.h"
 
-#include "common/bytes.h"
 #include "jigsaw/bits.h"
+#include "support/bytes.h"
 
 #include <math.h>
 

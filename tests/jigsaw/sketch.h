@@ -1,9 +1,9 @@
 /* Paths written out by hand or at random, for the solver's tests. A test works on one at a time. */
 #pragma once
 
-#include "common/alloc.h"
-#include "common/rng.h"
 #include "jigsaw/jigsaw.h"
+#include "support/alloc.h"
+#include "support/rng.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,8 +1,8 @@
 /* Makes the engine's calls into report/, as its arguments say: report-driver OUT STEP...
  * The first step that fails prints its message, and the exit status is 2. */
-#include "common/files.h"
+#include "report/formats/schema.h"
 #include "report/report.h"
-#include "report/schema.h"
+#include "support/files.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Any bytes become text that is safe to show, and stored text reads back as it was. */
-#include "report/text.h"
+#include "report/formats/text.h"
 
-#include "common/process.h"
-#include "common/rng.h"
-#include "report/schema.h"
+#include "report/formats/schema.h"
+#include "support/process.h"
+#include "support/rng.h"
 
 #include <setjmp.h>
 

@@ -1,9 +1,9 @@
 add_library(trace-driver MODULE driver.c)
-target_link_libraries(trace-driver PRIVATE symsan-rt expr-guest)
+target_link_libraries(trace-driver PRIVATE symsan-rt protocol-guest)
 add_dependencies(trace-driver symsan-models symsan-pass)
 
 add_library(trace-predict STATIC predict.c)
-target_link_libraries(trace-predict PRIVATE common-guest)
+target_link_libraries(trace-predict PRIVATE support-guest protocol-guest)
 set_target_properties(trace-predict PROPERTIES GUEST ON)
 
 function(probe_test name)

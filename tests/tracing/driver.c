@@ -5,7 +5,7 @@
  * crash TRACE_NODES   the limit on nodes, if not the largest TRACE_CHECK   turns on the self-check
  * and the fault queries, and prints a summary at exit
  */
-#include "common/module.h"
+#include "protocol/module.h"
 #include "runtime/trace/tracer.h"
 
 #include <err.h>
@@ -18,7 +18,7 @@
 
 static const char *const loss_names[] = {
 #define LOSS(name, text) #name,
-#include "common/losses.def"
+#include "protocol/losses.def"
 #undef LOSS
 };
 

@@ -4,10 +4,10 @@
  * from the seed's result. So a probe fails if a label is wrong, and also if it is missing. */
 #include "tests/tracing/probe.h"
 
-#include "common/alloc.h"
-#include "common/rng.h"
 #include "runtime/trace/state.h"
 #include "runtime/trace/tracer.h"
+#include "support/alloc.h"
+#include "support/rng.h"
 
 #include <err.h>
 #include <stdio.h>

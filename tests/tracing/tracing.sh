@@ -11,7 +11,7 @@ OBSTACLES=$REPO/tests/fixtures/obstacles
 probes() {
   cp "$FIXTURES/$1" .
   instrument -I"$REPO" "$@" "$BUILD/tests/tracing/libtrace-predict.a" \
-    "$BUILD"/common/lib{common,expr}.a -o probes
+    "$BUILD"/support/libsupport.a "$BUILD"/protocol/libprotocol.a -o probes
   LD_PRELOAD=$RUNTIME/libsymsan-models.so ./probes
 }
 

@@ -1,5 +1,5 @@
 /* In a twin, dlopen of a library that we built opens that library's twin. */
-#include "common/twin.h"
+#include "protocol/variant_note.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -44,10 +44,10 @@ static bool find_twin(const char *library, char twin[PATH_MAX]) {
                                        : MAP_FAILED;
   close(fd);
   if (file == MAP_FAILED) return false;
-  struct twin_note own, note;
+  struct variant_note own, note;
   const char *path = NULL;
-  if (twin_note_of_program(&own) && twin_note_in_file(file, status.st_size, &note))
-    path = twin_note_path(&note, own.flavour);
+  if (variant_note_of_program(&own) && variant_note_in_file(file, status.st_size, &note))
+    path = variant_note_path(&note, own.variant);
   bool found = path && *path && snprintf(twin, PATH_MAX, "%s", path) < PATH_MAX;
   munmap(file, status.st_size);
   return found;

@@ -1,6 +1,6 @@
 /* A twin lies in the store, but a program that asks /proc where it is, to find its data, is told
  * the place of the project's own output. */
-#include "common/twin.h"
+#include "protocol/variant_note.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -8,8 +8,8 @@
 
 /* Null unless `path` asks for the program, and we linked that. */
 static const char *own_output(const char *path) {
-  struct twin_note note;
-  bool known = path && strcmp(path, "/proc/self/exe") == 0 && twin_note_of_program(&note);
+  struct variant_note note;
+  bool known = path && strcmp(path, "/proc/self/exe") == 0 && variant_note_of_program(&note);
   return known ? note.output : NULL;
 }
 

@@ -1,4 +1,4 @@
-/* A project that builds with a sanitizer may call its runtime under a macro of its own. In flavours
+/* A project that builds with a sanitizer may call its runtime under a macro of its own. In variants
  * without that runtime, the calls have nothing to do. Callers may pass arguments: none is read. */
 
 #define DOES_NOTHING(name)                                                                         \

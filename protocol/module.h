@@ -1,0 +1,67 @@
+/* What the pass leaves in each object file: its sites, and a counter for each branch direction.
+ * The runtime hands the table to the engine, which gives every module a range of site numbers that
+ * is the same in all processes of one run. */
+#pragma once
+
+#include <stdint.h>
+
+#define MODULE_ABI 1
+
+/* Each program is built three times; see docs/builds.md. */
+enum variant { VARIANT_INSTRUMENTED, VARIANT_SANITIZER, VARIANT_COVERAGE, VARIANT_COUNT };
+
+/* The variant's name in paths, section names and SYMSAN_TWIN. These are released, and stay. */
+static inline const char *variant_key(enum variant variant) {
+  return (const char *const[]){"explored", "checked", "counted"}[variant];
+}
+
+/* The variant's name in messages. */
+static inline const char *variant_name(enum variant variant) {
+  return (const char *const[]){"instrumented", "sanitizer", "coverage"}[variant];
+}
+
+enum role {
+  ROLE_LIBRARY,   /* the code under test */
+  ROLE_TEST,      /* the project's test code */
+  ROLE_FRAMEWORK, /* a test framework: test code that holds no inputs */
+  ROLE_SYSTEM,    /* standard and third-party headers: they work for whoever called them */
+};
+
+enum site_kind {
+  SITE_ENTRY,     /* a function's entry. Every function has one, in every variant */
+  SITE_DIRECTION, /* one way out of a br, switch or indirectbr */
+  SITE_OTHER,     /* any other place that a trace can name */
+};
+
+struct site {
+  uint32_t file;     /* offset in the module's names of an absolute path, without . or .. */
+  uint32_t function; /* offset of the linkage name of the function that the source line is in */
+  uint32_t line;
+  uint16_t behind; /* how many other directions can be reached only through this one */
+  uint8_t kind;
+  uint8_t role; /* of the source line; for inlined system code, of what it was inlined into */
+};
+
+/* The first site of a module that the engine does not know; adding an index leaves it unknown. */
+#define SITE_UNKNOWN UINT32_C(0x80000000)
+
+struct module {
+  uint32_t abi;
+  uint32_t variant;
+  uint64_t id;         /* a hash of the variant, sites and names */
+  uint32_t first_site; /* starts as SITE_UNKNOWN; the runtime sets it */
+  uint32_t site_count;
+  /* Sites [0, counter_count) count how often they are passed: the entries and directions of library
+   * and system code. The sanitizer variant has no counters. The array is 32-byte aligned and padded
+   * to a multiple of 8 counters. */
+  uint32_t counter_count;
+  uint32_t names_size;
+  uint32_t *counters;
+  const struct site *sites;
+  const char *names;           /* strings, each with its terminator */
+  void (*dump_coverage)(void); /* __gcov_dump in the coverage variant, otherwise null */
+  struct module *next;         /* the runtime's */
+};
+
+/* Called by a constructor of each module, before the program's own. */
+void __symsan_register(struct module *module);

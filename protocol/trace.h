@@ -1,0 +1,90 @@
+/* A trace: what one traced run leaves in shared memory for the engine. The engine zeroes the header
+ * before the run. The runtime only appends, so the trace of a run that crashed is still whole. */
+#pragma once
+
+#include "protocol/expr.h"
+
+enum {
+  TRACE_MAX_NODES = 1 << 22,
+  TRACE_MAX_BRANCHES = 1 << 20,
+  TRACE_MAX_TABLE_BYTES = 1 << 22,
+  TRACE_MAX_LOSSES = 1 << 10,
+  TRACE_MAX_FREEZES = 1 << 10,
+};
+
+enum branch_kind {
+  /* The path depends on this bit keeping its value. Changing it leads to `site`, the direction
+   * that was not taken. */
+  BRANCH_IF,
+  /* The path does not depend on this bit, but changing it leads to `site`: a case of a switch that
+   * took another, or the other arm of a select. It precedes the constraints that would forbid it.
+   */
+  BRANCH_OPTION,
+  /* This bit is 0, and 1 would be a fault at `site`. It too precedes what would forbid it. */
+  BRANCH_FAULT,
+  /* A value of any width was used as it stood: an index, an address, a size, a call's target. The
+   * path depends on it, and other values are worth trying. */
+  BRANCH_VALUE,
+  BRANCH_KIND_COUNT
+};
+
+enum fault_kind { FAULT_BOUNDS, FAULT_DIVISION, FAULT_OVERFLOW, FAULT_SHIFT, FAULT_ALLOCATION };
+
+struct branch {
+  label_t label;
+  uint32_t site; /* a libc model names the site that called it, where that is known */
+  uint16_t call; /* calls from test code into the library begun so far in this run; saturates */
+  uint8_t kind : 3;
+  uint8_t in_test : 1; /* test code was running, or system code on its behalf */
+  uint8_t fault;       /* for BRANCH_FAULT */
+};
+
+enum loss_cause {
+#define LOSS(name, text) LOSS_##name,
+#include "protocol/losses.def"
+#undef LOSS
+  LOSS_CAUSE_COUNT
+};
+
+/* A place where a value that depended on the input was made concrete. */
+struct loss {
+  uint32_t site;
+  uint32_t cause;
+  uint32_t count;
+};
+
+enum freeze_reason { FREEZE_PATH, FREEZE_COMMAND, FREEZE_ENVIRONMENT, FREEZE_FORMAT, FREEZE_COUNT };
+
+/* Input bytes that were put to a use for which they must not be changed. */
+struct freeze {
+  uint32_t offset;
+  uint32_t size;
+  uint32_t reason;
+};
+
+struct trace_header {
+  /* Set by the engine. */
+  uint32_t node_limit; /* at most TRACE_MAX_NODES; past it, tracing stops and the program goes on */
+  uint32_t self_check; /* compare each node's value with the one that the program computed */
+  uint32_t aim_faults; /* record BRANCH_FAULT */
+  /* For a text that may grow: how many bytes after the labelled ones a node may name. They read as
+   * zero, and an answer that changes them asks for a longer text. */
+  uint32_t spare_bytes;
+  /* Set by the runtime. A count may exceed its array's length, once that is full. */
+  uint32_t node_count; /* includes the unused node 0 */
+  uint32_t branch_count;
+  uint32_t tables_size;
+  uint32_t loss_count;
+  uint32_t freeze_count;
+  uint32_t full;    /* a limit was reached */
+  uint32_t checked; /* nodes that the self-check compared; a mismatch is a LOSS_MISMATCH */
+};
+
+struct trace {
+  struct trace_header header;
+  struct loss losses[TRACE_MAX_LOSSES];
+  struct freeze freezes[TRACE_MAX_FREEZES];
+  struct branch branches[TRACE_MAX_BRANCHES];
+  struct node nodes[TRACE_MAX_NODES];
+  uint8_t tables[TRACE_MAX_TABLE_BYTES];
+};

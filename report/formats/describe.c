@@ -1,0 +1,197 @@
+/* See describe.h. A run that failed early leaves most fields empty, so any string may be null. */
+#include "report/formats/describe.h"
+
+#include "report/formats/schema.h"
+#include "report/formats/text.h"
+#include "support/hash.h"
+#include "support/table.h"
+
+#include <inttypes.h>
+
+enum { SHOWN_BYTES = 48, SHOWN_FRAMES = 12, SHOWN_DIGITS = 8 };
+
+/* "src/tlv.c:41" */
+static char *describe_place(const struct frame *frame) {
+  if (!frame->file || !*frame->file) return xstrdup("an unknown place");
+  return frame->line ? text_printable("%s:%" PRIu32, frame->file, frame->line)
+                     : text_printable("%s", frame->file);
+}
+
+char *describe_frame(const struct frame *frame) {
+  char *place = describe_place(frame);
+  if (!frame->function || !*frame->function) return place;
+  char *text = frame->file ? text_printable("%s at %s", frame->function, place)
+                           : text_printable("%s", frame->function);
+  free(place);
+  return text;
+}
+
+char *describe_title(const struct finding *finding) {
+  char *frame = describe_frame(&finding->place);
+  char *title = text_printable("%s in %s", text_or(finding->kind, "fault"), frame);
+  free(frame);
+  return title;
+}
+
+const struct input_result *describe_input_of(const struct results *results,
+                                             const struct finding *finding) {
+  static const struct input_result unknown;
+  return finding->input < results->inputs.count ? &results->inputs.items[finding->input] : &unknown;
+}
+
+struct excerpt describe_excerpt(const struct finding *finding, const struct bytes *input,
+                                size_t limit) {
+  const struct bytes *before = &finding->before, *after = &finding->after;
+  size_t same = 0;
+  while (same < before->size && same < after->size && before->data[same] == after->data[same])
+    same++;
+  size_t start = same < limit * 3 / 4 || bytes_equal(before, after) ? 0 : same - limit / 4;
+  if (before->size <= limit && after->size <= limit) start = 0;
+  return (struct excerpt){start, input->size - start < limit ? input->size : start + limit};
+}
+
+void describe_byte(struct bytes *sink, uint8_t byte) {
+  static const char special[] = "\n\r\t\"\\", letters[] = "nrt\"\\";
+  const char *found = byte ? strchr(special, byte) : NULL;
+  if (found)
+    bytes_printf(sink, "\\%c", letters[found - special]);
+  else
+    bytes_printf(sink, byte < ' ' || byte > '~' ? "\\x%02x" : "%c", byte);
+}
+
+char *describe_bytes(const struct finding *finding, const struct bytes *input, size_t limit) {
+  struct excerpt excerpt = describe_excerpt(finding, input, limit);
+  struct bytes text = {0};
+  bytes_printf(&text, "%s\"", excerpt.start ? "..." : "");
+  for (size_t i = excerpt.start; i < excerpt.end; i++)
+    describe_byte(&text, input->data[i]);
+  bytes_printf(&text, "\"%s (%s byte%s", excerpt.end < input->size ? "..." : "",
+               text_count(input->size).text, text_plural(input->size));
+  if (excerpt.start) bytes_printf(&text, ", from offset %s", text_count(excerpt.start).text);
+  bytes_printf(&text, ")");
+  return (char *)text.data;
+}
+
+static void add_row(struct bytes *sink, const char *indent, const char *label, const char *value) {
+  if (value && *value) text_line(sink, "%s%-8s%s", indent, label, value);
+}
+
+static void add_stack(struct bytes *sink, const char *indent, const struct finding *finding) {
+  for (size_t i = 0; i < finding->stack.count && i < SHOWN_FRAMES; i++) {
+    char *frame = describe_frame(&finding->stack.items[i]);
+    text_line(sink, "%s%-8s#%zu %s", indent, i ? "" : "stack", i, frame);
+    free(frame);
+  }
+  if (finding->stack.count > SHOWN_FRAMES)
+    text_line(sink, "%s%-8sand %zu more", indent, "", finding->stack.count - SHOWN_FRAMES);
+}
+
+void describe_finding(struct bytes *sink, const struct results *results,
+                      const struct finding *finding, const char *indent) {
+  const struct input_result *input = describe_input_of(results, finding);
+  char *before = describe_bytes(finding, &finding->before, SHOWN_BYTES);
+  char *after = describe_bytes(finding, &finding->after, SHOWN_BYTES);
+  add_row(sink, indent, "fault", finding->message);
+  add_row(sink, indent, "doubt", finding->doubt);
+  add_row(sink, indent, "test", input->test);
+  add_row(sink, indent, "input", input->origin);
+  add_row(sink, indent, "before", before);
+  add_row(sink, indent, "after", after);
+  add_stack(sink, indent, finding);
+  add_row(sink, indent, "replay", finding->replay);
+  free(before);
+  free(after);
+}
+
+struct census describe_census(const struct results *results) {
+  struct census census = {0};
+  VEC_EACH (test, &results->tests)
+    census.tests[test->status]++;
+  VEC_EACH (finding, &results->findings)
+    census.findings[finding->status]++;
+  VEC_EACH (input, &results->inputs)
+    census.skipped += input->skip_reason != NULL;
+  census.explored = results->inputs.count - census.skipped;
+  return census;
+}
+
+char *describe_tests(const struct results *results) {
+  struct census census = describe_census(results);
+  struct bytes text = {0};
+  for (size_t status = 0; status < COUNT_OF(census.tests); status++)
+    if (census.tests[status])
+      bytes_printf(&text, "%s%s %s", text.size ? ", " : "", text_count(census.tests[status]).text,
+                   test_status_names[status]);
+  return text.size ? (char *)text.data : xstrdup("none ran");
+}
+
+char *describe_verdict(const struct results *results) {
+  struct census census = describe_census(results);
+  size_t confirmed = census.findings[FINDING_CONFIRMED];
+  size_t failed = census.tests[TEST_FAILED] + census.tests[TEST_TIMED_OUT];
+  if (confirmed) return xformat("%zu confirmed finding%s", confirmed, text_plural(confirmed));
+  if (results->error) return xstrdup("The run could not be completed");
+  VEC_EACH (gate, &results->gates)
+    if (!gate->passed) return xstrdup("No confirmed finding, but a coverage gate failed");
+  if (failed)
+    return xformat("No confirmed finding, but %zu test%s failed before anything was changed",
+                   failed, text_plural(failed));
+  return xstrdup("No confirmed finding");
+}
+
+char *describe_commit(const struct revision *revision) {
+  const char *commit = text_or(revision->commit, "");
+  const char *digest = text_or(text_after(commit, REVISION_WITHOUT_GIT), commit);
+  return text_printable("%.*s", (int)(digest - commit) + SHOWN_DIGITS, commit);
+}
+
+char *describe_trend(const struct results *results) {
+  if (!results->ancestors.count) return NULL;
+  const struct milestone *nearest = results->ancestors.items;
+  char *commit = describe_commit(&nearest->revision);
+  char *trend = xformat("lines %s, branches %s points since %s",
+                        text_change(nearest->after.lines, results->after.lines).text,
+                        text_change(nearest->after.branches, results->after.branches).text, commit);
+  free(commit);
+  return trend;
+}
+
+char *describe_lines(const line_numbers_t *lines, size_t limit) {
+  struct bytes text = bytes_copy("", 0);
+  size_t next = 0;
+  for (; next < lines->count && limit; limit--) {
+    uint32_t first = lines->items[next++], last = first;
+    while (next < lines->count && lines->items[next] == last + 1)
+      last = lines->items[next++];
+    bytes_printf(&text, "%s%" PRIu32, text.size ? ", " : "", first);
+    if (last > first) bytes_printf(&text, "-%" PRIu32, last);
+  }
+  if (next < lines->count)
+    bytes_printf(&text, " and %s more", text_count(lines->count - next).text);
+  return (char *)text.data;
+}
+
+static int largest_first(const void *a, const void *b) {
+  const struct skip_group *x = a, *y = b;
+  if (x->count != y->count) return x->count > y->count ? -1 : 1;
+  return strcmp(x->first->skip_reason, y->first->skip_reason);
+}
+
+skip_groups_t describe_skips(const struct results *results) {
+  skip_groups_t groups = {0};
+  struct table positions = {0};
+  VEC_RESERVE(&groups, 1);
+
+  VEC_EACH (input, &results->inputs) {
+    if (!input->skip_reason) continue;
+    uint64_t *position = table_at(&positions, hash_text(input->skip_reason, 0));
+    if (!*position) {
+      VEC_PUSH(&groups, (struct skip_group){.first = input});
+      *position = groups.count;
+    }
+    groups.items[*position - 1].count++;
+  }
+  table_free(&positions);
+  VEC_SORT(&groups, largest_first);
+  return groups;
+}

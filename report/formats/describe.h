@@ -1,0 +1,57 @@
+/* The words for results that several reports share. Strings are printable, and the caller's. */
+#pragma once
+
+#include "model/results.h"
+
+/* "read_name at src/tlv.c:41" */
+char *describe_frame(const struct frame *frame);
+/* "heap-buffer-overflow in read_name at src/tlv.c:41" */
+char *describe_title(const struct finding *finding);
+/* Appends the lines below a finding's title: test, input, stack and replay command. */
+void describe_finding(struct bytes *sink, const struct results *results,
+                      const struct finding *finding, const char *indent);
+
+/* The finding's input; one with no name if the results do not have it. */
+const struct input_result *describe_input_of(const struct results *results,
+                                             const struct finding *finding);
+
+/* The part of an input that is worth showing: it starts a little before the first difference. */
+struct excerpt {
+  size_t start, end;
+};
+
+struct excerpt describe_excerpt(const struct finding *finding, const struct bytes *input,
+                                size_t limit);
+/* Appends a byte of an input as it would stand in a C string. */
+void describe_byte(struct bytes *sink, uint8_t byte);
+/* The excerpt of `input`, which is the finding's before or after, in quotes and with its size. */
+char *describe_bytes(const struct finding *finding, const struct bytes *input, size_t limit);
+
+/* How many there are of each. */
+struct census {
+  size_t tests[TEST_SKIPPED + 1], findings[FINDING_SUPPRESSED + 1], explored, skipped;
+};
+
+struct census describe_census(const struct results *results);
+/* "3 passed, 1 failed" */
+char *describe_tests(const struct results *results);
+/* "1 confirmed finding", "No confirmed finding", or why the run failed, in a few words. */
+char *describe_verdict(const struct results *results);
+
+/* A commit's short name: "3f9a01c2". */
+char *describe_commit(const struct revision *revision);
+/* "lines +1.2, branches -0.3 points since 3f9a01c2", or null with nothing to compare. */
+char *describe_trend(const struct results *results);
+/* "3-7, 12", with at most `limit` runs of lines. */
+char *describe_lines(const line_numbers_t *lines, size_t limit);
+
+/* The inputs that were skipped for one reason. */
+struct skip_group {
+  const struct input_result *first;
+  size_t count;
+};
+
+typedef VEC(struct skip_group) skip_groups_t;
+
+/* The largest group comes first. */
+skip_groups_t describe_skips(const struct results *results);

@@ -1,0 +1,207 @@
+/* What symtest prints. The closing screen stays short however large the project is, and ends with
+ * what matters most; the files have the rest. Every line goes through text_line. */
+#include "report/coverage/changes.h"
+#include "report/formats/describe.h"
+#include "report/formats/schema.h"
+#include "report/formats/text.h"
+
+#include <string.h>
+
+enum { SHOWN_ITEMS = 5, SHOWN_OBSTACLES = 3, SHOWN_FINDINGS = 10, SHOWN_OUTPUT_LINES = 4 };
+
+/* A section is a label in the first column, and lines indented past it. */
+#define LABEL "%-10s"
+#define INDENT "          "
+
+static void print(struct bytes *screen, FILE *stream) {
+  fputs(bytes_text(screen), stream);
+  fflush(stream);
+  bytes_free(screen);
+}
+
+static void add_remainder(struct bytes *screen, size_t count, size_t shown) {
+  if (count > shown) text_line(screen, INDENT "and %s more", text_count(count - shown).text);
+}
+
+static void add_output_tail(struct bytes *screen, const char *output) {
+  char *copy = xstrdup(output), *last[SHOWN_OUTPUT_LINES];
+  size_t count = 0;
+  for (char *rest = copy, *line; (line = text_take_line(&rest));)
+    if (*line) last[count++ % COUNT_OF(last)] = line;
+  for (size_t i = count > COUNT_OF(last) ? count - COUNT_OF(last) : 0; i < count; i++)
+    text_line(screen, INDENT "  | %.160s", last[i % COUNT_OF(last)]);
+  free(copy);
+}
+
+static void add_tests(struct bytes *screen, const struct results *results) {
+  char *counts = describe_tests(results);
+  text_line(screen, LABEL "%s", "Tests", counts);
+  free(counts);
+  size_t failed = 0;
+  VEC_EACH (test, &results->tests) {
+    if ((test->status != TEST_FAILED && test->status != TEST_TIMED_OUT) || failed++ >= SHOWN_ITEMS)
+      continue;
+    text_line(screen, INDENT "%s %s", text_or(test->name, "a test"),
+              test_status_names[test->status]);
+    if (test->output && failed == 1) add_output_tail(screen, test->output);
+  }
+  add_remainder(screen, failed, SHOWN_ITEMS);
+}
+
+static void add_skip_groups(struct bytes *screen, const struct results *results) {
+  skip_groups_t groups = describe_skips(results);
+  size_t shown = 0;
+  for (size_t i = 0; i < groups.count && i < SHOWN_ITEMS; i++) {
+    const struct skip_group *group = &groups.items[i];
+    text_line(screen, INDENT "skipped %s: %s (%s%s)", text_count(group->count).text,
+              group->first->skip_reason, group->count > 1 ? "such as " : "",
+              text_or(group->first->origin, "an input"));
+    shown += group->count;
+  }
+  add_remainder(screen, describe_census(results).skipped, shown);
+  VEC_FREE(&groups);
+}
+
+static void add_inputs(struct bytes *screen, const struct results *results) {
+  struct census census = describe_census(results);
+  bool many = census.explored > SHOWN_ITEMS || census.skipped > SHOWN_ITEMS;
+  text_line(screen, LABEL "%s explored, %s skipped%s", "Inputs", text_count(census.explored).text,
+            text_count(census.skipped).text, many ? " (`symtest list` shows each)" : "");
+  VEC_EACH (input, &results->inputs)
+    if (!input->skip_reason && census.explored <= SHOWN_ITEMS)
+      text_line(screen, INDENT "%s in %s: %s case%s", text_or(input->origin, "an input"),
+                text_or(input->test, "a test"), text_count(input->cases).text,
+                text_plural(input->cases));
+  VEC_EACH (input, &results->inputs)
+    if (input->skip_reason && census.skipped <= SHOWN_ITEMS)
+      text_line(screen, INDENT "skipped %s: %s", text_or(input->origin, "an input"),
+                input->skip_reason);
+  if (census.skipped > SHOWN_ITEMS) add_skip_groups(screen, results);
+}
+
+static void add_search(struct bytes *screen, const struct stats *stats) {
+  uint64_t solved = stats->solved.invert + stats->solved.jigsaw + stats->solved.z3;
+  text_line(screen, LABEL "%s run%s in %.1f s, %s branch%s solved, %s case%s kept", "Search",
+            text_count(stats->runs).text, text_plural(stats->runs), stats->seconds,
+            text_count(solved).text, solved == 1 ? "" : "es", text_count(stats->cases).text,
+            text_plural(stats->cases));
+  if (stats->full_traces)
+    text_line(screen, INDENT "%s trace%s cut short by a full expression table",
+              text_count(stats->full_traces).text, text_plural(stats->full_traces));
+}
+
+static void add_gain(struct bytes *screen, const char *label, const char *unit, struct tally before,
+                     struct tally after) {
+  text_line(screen, LABEL "%-9s%s before, %s after", label, unit, text_tally(before).text,
+            text_tally(after).text);
+}
+
+static void add_coverage(struct bytes *screen, const struct results *results) {
+  add_gain(screen, "Coverage", "lines", results->before.lines, results->after.lines);
+  add_gain(screen, "", "branches", results->before.branches, results->after.branches);
+  char *trend = describe_trend(results);
+  if (trend) text_line(screen, LABEL "%s", "Trend", trend);
+  free(trend);
+  VEC_EACH (gate, &results->gates)
+    text_line(screen, LABEL "%s %s: %s", gate == results->gates.items ? "Gates" : "", gate->name,
+              gate->passed ? "passed" : "FAILED", gate->message);
+}
+
+static void add_changes(struct bytes *screen, const struct results *results) {
+  struct reach reach = changes_reach(results);
+  char *counts = reach_describe(&reach, results->changes.base);
+  text_line(screen, LABEL "%s", "Changes", counts);
+  free(counts);
+  size_t missed = 0;
+  VEC_EACH (file, &reach.files) {
+    if (!file->lines[BY_NOBODY].count || missed++ >= SHOWN_ITEMS) continue;
+    char *lines = describe_lines(&file->lines[BY_NOBODY], SHOWN_ITEMS);
+    text_line(screen, INDENT "not reached: %s:%s", file->coverage->path, lines);
+    free(lines);
+  }
+  add_remainder(screen, missed, SHOWN_ITEMS);
+  reach_free(&reach);
+}
+
+static void add_obstacles(struct bytes *screen, const char *label, const struct blocker *items,
+                          size_t count) {
+  for (size_t i = 0; i < count && i < SHOWN_OBSTACLES; i++) {
+    char *place = describe_frame(&items[i].place);
+    text_line(screen, LABEL "%s: %s (%s time%s)", i ? "" : label, place,
+              text_or(items[i].cause, "cause unknown"), text_count(items[i].count).text,
+              text_plural(items[i].count));
+    free(place);
+  }
+  add_remainder(screen, count, SHOWN_OBSTACLES);
+}
+
+static void add_title(struct bytes *screen, const struct finding *finding) {
+  char *title = describe_title(finding);
+  text_line(screen, "Finding %s, %s: %s", finding->id, finding_status_names[finding->status],
+            title);
+  free(title);
+}
+
+/* Confirmed findings are always shown in full, unconfirmed ones while there is room. */
+static void add_findings(struct bytes *screen, const struct results *results) {
+  bool apart = true;
+  for (size_t i = 0; i < results->findings.count; i++) {
+    const struct finding *finding = &results->findings.items[i];
+    bool full = finding->status == FINDING_CONFIRMED ||
+                (finding->status == FINDING_UNCONFIRMED && i < SHOWN_FINDINGS);
+    if (full || apart) bytes_printf(screen, "\n");
+    add_title(screen, finding);
+    if (full) describe_finding(screen, results, finding, "  ");
+    apart = full;
+  }
+}
+
+void report_print(const struct results *results, const char *out, FILE *stream) {
+  struct bytes screen = {0};
+  if (results->tests.count) add_tests(&screen, results);
+  if (results->inputs.count) add_inputs(&screen, results);
+  if (results->stats.runs) add_search(&screen, &results->stats);
+  if (results->after.lines.total) add_coverage(&screen, results);
+  if (results->after.lines.total && results->changes.base) add_changes(&screen, results);
+  add_obstacles(&screen, "Untraced", results->losses.items, results->losses.count);
+  add_obstacles(&screen, "Resisted", results->hard_branches.items, results->hard_branches.count);
+  add_findings(&screen, results);
+  if (screen.size) bytes_printf(&screen, "\n");
+  VEC_EACH (warning, &results->warnings)
+    text_line(&screen, "symtest: warning: %s", *warning);
+  if (results->error) {
+    bytes_printf(&screen, "symtest: ");
+    text_append_lines(&screen, results->error, SIZE_MAX);
+    bytes_printf(&screen, "\n");
+  }
+  char *verdict = describe_verdict(results);
+  text_line(&screen, "%s. Reports are in %s", verdict, out);
+  free(verdict);
+  print(&screen, stream);
+}
+
+void report_print_finding(const struct results *results, const struct finding *finding,
+                          FILE *stream) {
+  struct bytes screen = {0};
+  add_title(&screen, finding);
+  describe_finding(&screen, results, finding, "  ");
+  print(&screen, stream);
+}
+
+void report_print_inputs(const struct results *results, FILE *stream) {
+  struct bytes screen = {0};
+  const char *test = NULL;
+  VEC_EACH (input, &results->inputs) {
+    const char *name = text_or(input->test, "unnamed");
+    if (!test || strcmp(test, name) != 0) text_line(&screen, "Test %s", name);
+    test = name;
+    text_line(&screen, "  %-8s %9s byte%-1s  %s%s%s", text_or(input->kind, "input"),
+              text_count(input->size).text, text_plural(input->size),
+              text_or(input->origin, "unknown"), input->skip_reason ? "  skipped: " : "",
+              text_or(input->skip_reason, ""));
+  }
+  struct census census = describe_census(results);
+  text_line(&screen, "%s input%s to explore, %s skipped", text_count(census.explored).text,
+            text_plural(census.explored), text_count(census.skipped).text);
+  print(&screen, stream);
+}

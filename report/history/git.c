@@ -1,0 +1,83 @@
+/* See git.h. */
+#include "report/history/git.h"
+
+#include "report/formats/text.h"
+#include "support/process.h"
+
+#include <errno.h>
+#include <string.h>
+
+char *git_run(const char *root, struct bytes *output, ...) {
+  strings_t argv = {0};
+  strings_add(&argv, "git");
+  va_list arguments;
+  va_start(arguments, output);
+  for (const char *word; (word = va_arg(arguments, const char *));)
+    strings_add(&argv, word);
+  va_end(arguments);
+  char *environment[] = {"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_DIFF_OPTS", NULL};
+  struct bytes errors = {0};
+  int status = process_run(&(struct command){.argv = argv.items,
+                                             .directory = root,
+                                             .environment = environment,
+                                             .output = output,
+                                             .errors = &errors});
+  const char *said = text_or(bytes_text(&errors), "git found nothing");
+  char *error = NULL;
+  if (status == PROCESS_NOT_STARTED)
+    error = xformat("cannot run git: %s", strerror(errno));
+  else if (status != 0)
+    error = xformat("%.*s", (int)strcspn(said, "\n"), said);
+  if (output->size && output->data[output->size - 1] == '\n')
+    bytes_resize(output, output->size - 1);
+  bytes_free(&errors);
+  strings_free(&argv);
+  return error;
+}
+
+static bool succeeded(char *error) {
+  bool none = !error;
+  free(error);
+  return none;
+}
+
+static bool is_tracked(const char *root) {
+  struct bytes tree = {0};
+  bool tracked = root && succeeded(git_run(root, &tree, "rev-parse", "--verify", "HEAD:./", NULL));
+  bytes_free(&tree);
+  return tracked;
+}
+
+bool git_revision(const char *root, struct revision *revision) {
+  struct bytes commit = {0}, depth = {0};
+  bool found = is_tracked(root) &&
+               succeeded(git_run(root, &commit, "log", "-1", "--no-show-signature",
+                                 "--format=%H %ct %s", NULL)) &&
+               succeeded(git_run(root, &depth, "rev-list", "--count", "HEAD", "--", NULL));
+  if (found) {
+    const char *line = bytes_text(&commit);
+    size_t size = strcspn(line, " ");
+    char *rest = NULL;
+    revision->commit = xmemdup(line, size);
+    revision->time = strtoull(line + size, &rest, 10);
+    revision->subject = xstrdup(rest + (*rest == ' '));
+    revision->depth = strtoull(bytes_text(&depth), NULL, 10);
+  }
+  bytes_free(&commit);
+  bytes_free(&depth);
+  return found;
+}
+
+bool git_is_shallow(const char *root) {
+  struct bytes answer = {0};
+  free(git_run(root, &answer, "rev-parse", "--is-shallow-repository", NULL));
+  bool shallow = strcmp(bytes_text(&answer), "true") == 0;
+  bytes_free(&answer);
+  return shallow;
+}
+
+char *git_prefix(const char *root) {
+  struct bytes prefix = bytes_copy("", 0);
+  if (is_tracked(root)) free(git_run(root, &prefix, "rev-parse", "--show-prefix", NULL));
+  return (char *)prefix.data;
+}

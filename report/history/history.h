@@ -1,0 +1,27 @@
+/* history.jsonl: one line for each commit, oldest first. A file that cannot be read whole is never
+ * written. Functions return null or a message, as in report.h. */
+#pragma once
+
+#include "model/results.h"
+
+#include "support/table.h"
+
+struct history_line {
+  struct milestone milestone;
+  char *text; /* as it was read, with any members that a later release added */
+};
+
+/* All zero is an empty one. */
+struct history {
+  VEC(struct history_line) lines;
+  struct table positions; /* a commit's hash to 1 + its index */
+};
+
+/* Adds the history in an output directory, if it has one. Of two lines for one commit, the one with
+ * more coverage stays, as that of a merge has beside a shard's. */
+char *history_load(struct history *history, const char *directory);
+char *history_save(struct history *history, const char *out);
+void history_free(struct history *history);
+
+/* Orders revisions from old to new. */
+int revision_compare(const struct revision *a, const struct revision *b);

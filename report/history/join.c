@@ -1,0 +1,172 @@
+/* See join.h. Items are matched by what names them; the nth of a name in one run matches the nth in
+ * another. Each part is copied and the copy taken apart, so the parts stay as they were. */
+#include "report/history/join.h"
+
+#include "report/coverage/coverage.h"
+#include "report/formats/schema.h"
+#include "report/formats/text.h"
+#include "report/history/history.h"
+#include "support/hash.h"
+#include "support/table.h"
+
+#include <sys/param.h>
+
+#define SWAP(a, b)                                                                                 \
+  do {                                                                                             \
+    __typeof__(a) swapped = (a);                                                                   \
+    (a) = (b);                                                                                     \
+    (b) = swapped;                                                                                 \
+  } while (0)
+
+/* Moves an item to the end of a VEC. */
+#define TAKE(vec, item)                                                                            \
+  do {                                                                                             \
+    VEC_PUSH(vec, *(item));                                                                        \
+    memset(item, 0, sizeof *(item));                                                               \
+  } while (0)
+
+struct joiner {
+  struct results *all;
+  struct table positions; /* an item's key to 1 + its index in its list */
+  struct table repeats;   /* how often each name was met in this part */
+  VEC(size_t) inputs;     /* where this part's inputs went */
+};
+
+static void join_hits(struct hits *all, struct hits run) {
+  *all = (struct hits){MAX(all->before, run.before), MAX(all->after, run.after)};
+}
+
+void join_coverage(struct results *all, const struct results *run) {
+  VEC_EACH (source, &run->files) {
+    struct file_coverage *file = coverage_file(all, text_or(source->path, ""));
+    file->digest = source->digest;
+    VEC_EACH (function, &source->functions)
+      join_hits(&coverage_function(file, text_or(function->name, ""), function->line)->hits,
+                function->hits);
+    VEC_EACH (counted, &source->lines) {
+      struct line_coverage *line = coverage_line(file, counted->number);
+      join_hits(&line->hits, counted->hits);
+      for (size_t i = 0; i < counted->branches.count; i++)
+        join_hits(coverage_branch(line, i), counted->branches.items[i]);
+    }
+  }
+}
+
+static uint64_t name_key(const char *list, const char *first, const char *second, uint64_t number) {
+  return hash_text(text_or(second, ""), hash_text(text_or(first, ""), hash_text(list, number)));
+}
+
+/* The index of the item with this name; `count`, where the caller is to add it, if it is new. */
+static size_t match(struct joiner *joiner, uint64_t name, size_t count) {
+  uint64_t *position =
+      table_at(&joiner->positions, hash_number(++*table_at(&joiner->repeats, name), name));
+  if (!*position) *position = count + 1;
+  return *position - 1;
+}
+
+static void join_test(struct joiner *joiner, struct test_result *test) {
+  static const int gravity[] = {
+      [TEST_SKIPPED] = 0, [TEST_PASSED] = 1, [TEST_TIMED_OUT] = 2, [TEST_FAILED] = 3};
+  struct results *all = joiner->all;
+  size_t index = match(joiner, name_key("tests", test->name, NULL, 0), all->tests.count);
+  if (index == all->tests.count)
+    TAKE(&all->tests, test);
+  else if (gravity[test->status] > gravity[all->tests.items[index].status])
+    SWAP(all->tests.items[index], *test);
+}
+
+/* An input counts as explored if any run explored it. */
+static void join_input(struct joiner *joiner, struct input_result *input) {
+  struct results *all = joiner->all;
+  size_t index =
+      match(joiner, name_key("inputs", input->origin, input->test, input->size), all->inputs.count);
+  VEC_PUSH(&joiner->inputs, index);
+  if (index == all->inputs.count) {
+    TAKE(&all->inputs, input);
+    return;
+  }
+  struct input_result *kept = &all->inputs.items[index];
+  if (!input->skip_reason) SWAP(kept->skip_reason, input->skip_reason);
+  kept->runs += input->runs;
+  kept->cases = MAX(kept->cases, input->cases); /* runs may keep the same ones */
+  kept->seconds += input->seconds;
+}
+
+/* The surest verdict stays, and of those the shortest input. */
+static void join_finding(struct joiner *joiner, struct finding *finding) {
+  struct results *all = joiner->all;
+  finding->input =
+      finding->input < joiner->inputs.count ? joiner->inputs.items[finding->input] : SIZE_MAX;
+  size_t index = match(joiner, name_key("findings", finding->id, NULL, 0), all->findings.count);
+  if (index == all->findings.count) {
+    TAKE(&all->findings, finding);
+    return;
+  }
+  struct finding *kept = &all->findings.items[index];
+  if (finding->status != kept->status ? finding->status < kept->status
+                                      : finding->after.size < kept->after.size)
+    SWAP(*kept, *finding);
+}
+
+static void join_obstacles(struct joiner *joiner, const char *list, blockers_t *all,
+                           blockers_t *run) {
+  VEC_EACH (obstacle, run) {
+    size_t index =
+        match(joiner, name_key(list, obstacle->place.file, obstacle->cause, obstacle->place.line),
+              all->count);
+    if (index == all->count)
+      TAKE(all, obstacle);
+    else
+      all->items[index].count += obstacle->count;
+  }
+}
+
+/* The runs went on side by side, so wall time is not summed. */
+static void join_stats(struct stats *all, const struct stats *run) {
+  double seconds = MAX(all->seconds, run->seconds);
+  schema_add(&stats_shape, run, all);
+  all->seconds = seconds;
+}
+
+static void join_part(struct joiner *joiner, struct results *run) {
+  struct results *all = joiner->all;
+  VEC_EACH (test, &run->tests)
+    join_test(joiner, test);
+  VEC_EACH (input, &run->inputs)
+    join_input(joiner, input);
+  VEC_EACH (finding, &run->findings)
+    join_finding(joiner, finding);
+  join_obstacles(joiner, "losses", &all->losses, &run->losses);
+  join_obstacles(joiner, "resisted", &all->hard_branches, &run->hard_branches);
+  join_stats(&all->stats, &run->stats);
+  all->time = MAX(all->time, run->time);
+  all->seed = MAX(all->seed, run->seed);
+  if (revision_compare(&run->revision, &all->revision) > 0) SWAP(all->revision, run->revision);
+  if (!all->changes.base) SWAP(all->changes, run->changes);
+}
+
+static int confirmed_first(const void *a, const void *b) {
+  const struct finding *x = a, *y = b;
+  return x->status != y->status ? (int)x->status - (int)y->status : strcmp(x->id, y->id);
+}
+
+static int worst_first(const void *a, const void *b) {
+  const struct blocker *x = a, *y = b;
+  return (x->count < y->count) - (x->count > y->count);
+}
+
+void join_parts(struct results *all) {
+  struct joiner joiner = {.all = all};
+  VEC_EACH (part, &all->parts) {
+    struct results run = {0};
+    schema_copy(&results_shape, part, &run);
+    join_part(&joiner, &run);
+    results_free(&run);
+    table_free(&joiner.repeats);
+    VEC_FREE(&joiner.inputs);
+  }
+  table_free(&joiner.positions);
+  VEC_SORT(&all->findings, confirmed_first);
+  VEC_SORT(&all->losses, worst_first);
+  VEC_SORT(&all->hard_branches, worst_first);
+}

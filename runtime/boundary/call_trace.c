@@ -1,0 +1,199 @@
+/* Knows no types: any word that points into a live object leads to it. ASan says where objects lie
+ * and what they are called, and nothing is read that it does not vouch for. */
+#include "runtime/boundary/call_trace.h"
+
+#include "runtime/raw.h"
+#include "support/hash.h"
+
+#include <link.h>
+#include <stdio.h>
+#include <sys/auxv.h>
+
+__attribute__((weak)) const char *__asan_locate_address(void *address, char *name, size_t name_size,
+                                                        void **region, size_t *region_size);
+__attribute__((weak)) void *__asan_region_is_poisoned(void *address, size_t size);
+__attribute__((weak)) void __asan_get_shadow_mapping(size_t *scale, size_t *offset);
+
+enum {
+  MAX_OBJECT_BYTES = 5 << 20,
+  MAX_SCANNED_BYTES = 1 << 14,
+  NEIGHBOUR_BYTES = 64, /* further back, there may be data that has no red zones */
+  SHADOW_OUT_OF_SCOPE = 0xf8,
+};
+
+struct object {
+  uint8_t *start;
+  size_t size;
+  uint64_t hash; /* of the bytes last logged */
+  bool logged;
+  struct traced_object description;
+};
+
+struct call_trace *call_trace;
+
+static struct {
+  struct object *objects;
+  size_t count;
+  uint32_t size, start; /* of the log; `start` is where the modules and streams end */
+  bool input_begun, full;
+} state;
+
+static void append(const void *bytes, size_t size) {
+  memcpy(call_trace->bytes + state.size, bytes, size);
+  state.size += size;
+}
+
+/* Appends the header, if there is room for the payload too. */
+static bool open_record(enum call_record_kind kind, uint64_t address, size_t size) {
+  state.full |= state.size + sizeof(struct call_record) + size > CALL_TRACE_MAX_BYTES;
+  if (!state.full) append(&(struct call_record){kind, size, address}, sizeof(struct call_record));
+  return !state.full;
+}
+
+static void record(enum call_record_kind kind, uint64_t address, const void *payload, size_t size) {
+  if (open_record(kind, address, size)) append(payload, size);
+  call_trace->overflowed = state.full;
+  if (!state.full) call_trace->size = state.size;
+}
+
+static int record_module(struct dl_phdr_info *module, size_t size, void *unused) {
+  (void)size, (void)unused;
+  const char *path = *module->dlpi_name ? module->dlpi_name : (const char *)getauxval(AT_EXECFN);
+  record(TRACED_MODULE, module->dlpi_addr, path, strlen(path));
+  return 0;
+}
+
+void call_trace_begin(struct call_trace *log) {
+  state.objects = raw_pages(CALL_TRACE_MAX_OBJECTS * sizeof *state.objects);
+  if (!__asan_locate_address || !state.objects) return;
+  call_trace = log;
+  dl_iterate_phdr(record_module, NULL);
+  record(TRACED_STREAM, (uintptr_t)stdin, "stdin", strlen("stdin"));
+  record(TRACED_STREAM, (uintptr_t)stdout, "stdout", strlen("stdout"));
+  record(TRACED_STREAM, (uintptr_t)stderr, "stderr", strlen("stderr"));
+  state.start = state.size;
+}
+
+static bool is_followed(uint64_t address) {
+  for (size_t i = 0; i < state.count; i++)
+    if (address - (uintptr_t)state.objects[i].start < state.objects[i].size) return true;
+  return false;
+}
+
+static uint8_t shadow_of(uintptr_t address) {
+  size_t scale = 0, offset = 0;
+  __asan_get_shadow_mapping(&scale, &offset);
+  return *(const uint8_t *)((address >> scale) + offset);
+}
+
+/* Of small global variables, ASan may name a neighbour. The right one lies between two red zones.
+ */
+static struct object global_around(uintptr_t address) {
+  uintptr_t start = address & ~(sizeof(uint64_t) - 1);
+  while (address - start < NEIGHBOUR_BYTES && !shadow_of(start - 1))
+    start -= sizeof(uint64_t);
+  if (!shadow_of(start - 1)) start = address;
+  uintptr_t end = address;
+  while (end - start < MAX_OBJECT_BYTES && !__asan_region_is_poisoned((void *)end, 1))
+    end++;
+  return (struct object){(uint8_t *)start,
+                         .size = end - start < MAX_OBJECT_BYTES ? end - start : 0};
+}
+
+static void follow(uint64_t address) {
+  if (address <= UINT16_MAX || address >> 47 || is_followed(address)) return;
+  struct object object = {0};
+  const char *kind =
+      __asan_locate_address((void *)address, object.description.name, CALL_TRACE_NAME_SIZE,
+                            (void **)&object.start, &object.size);
+  if (strcmp(kind, "global") == 0 && address - (uintptr_t)object.start > object.size)
+    object = global_around(address);
+  if (!object.start || !object.size || address - (uintptr_t)object.start > object.size ||
+      object.size > MAX_OBJECT_BYTES || is_followed((uintptr_t)object.start) ||
+      __asan_region_is_poisoned(object.start, object.size))
+    return;
+  object.description.storage = strcmp(kind, "heap") == 0    ? TRACED_ON_HEAP
+                               : strcmp(kind, "stack") == 0 ? TRACED_ON_STACK
+                                                            : TRACED_GLOBAL;
+  if (state.count < CALL_TRACE_MAX_OBJECTS) state.objects[state.count++] = object;
+}
+
+/* Drops what has been freed, and the stack's objects below `frame`. */
+static void drop_dead(uintptr_t frame) {
+  size_t kept = 0;
+  for (size_t i = 0; i < state.count; i++) {
+    const struct object *object = &state.objects[i];
+    if ((object->description.storage == TRACED_ON_STACK && (uintptr_t)object->start < frame) ||
+        __asan_region_is_poisoned(object->start, object->size))
+      record(TRACED_GONE, (uintptr_t)object->start, "", 0);
+    else
+      state.objects[kept++] = *object;
+  }
+  state.count = kept;
+}
+
+static void record_if_changed(struct object *object) {
+  uint64_t hash = hash_bytes(object->start, object->size, 0), word = 0;
+  if (object->logged && hash == object->hash) return;
+  object->logged = true;
+  object->hash = hash;
+  if (!open_record(TRACED_OBJECT, (uintptr_t)object->start,
+                   sizeof object->description + object->size))
+    return;
+  append(&object->description, sizeof object->description);
+  append(object->start, object->size);
+  for (size_t at = 0; at + sizeof word <= object->size && at < MAX_SCANNED_BYTES;
+       at += sizeof word) {
+    memcpy(&word, object->start + at, sizeof word);
+    follow(word);
+  }
+}
+
+static void record_objects(const uint64_t *roots, size_t root_count) {
+  drop_dead((uintptr_t)__builtin_frame_address(0));
+  for (size_t i = 0; i < root_count; i++)
+    follow(roots[i]);
+  for (size_t i = 0; i < state.count; i++)
+    record_if_changed(&state.objects[i]);
+}
+
+/* What came before the input gives way, when it would leave no room for what follows. */
+static void make_room(void) {
+  if (state.input_begun || (!state.full && state.size < CALL_TRACE_MAX_BYTES / 2 &&
+                            state.count < CALL_TRACE_MAX_OBJECTS / 2))
+    return;
+  state.size = state.start;
+  state.count = 0;
+  state.full = false;
+}
+
+void call_trace_input(void) {
+  make_room();
+  state.input_begun = true;
+  record(TRACED_INPUT, 0, "", 0);
+}
+
+void call_trace_call(const struct call_site *site, const void *target, const void *caller,
+                     const uint64_t *arguments) {
+  struct traced_call call = {
+      (uintptr_t)target,
+      {.site = site->id, .callee = site->short_callee, .argument_count = site->argument_count}};
+  memcpy(call.event.arguments, arguments, site->argument_count * sizeof *arguments);
+  make_room();
+  record_objects(arguments, site->argument_count);
+  record(TRACED_CALL, (uintptr_t)caller, &call, sizeof call);
+}
+
+void call_trace_return(uint32_t kind, uint64_t result) {
+  record_objects(&result, 1);
+  record(TRACED_RETURN, result, &kind, sizeof kind);
+}
+
+/* Locals that are not yet in scope become zero, so that no leftovers pass for the test's values. */
+void call_trace_enter(uintptr_t low, uintptr_t high) {
+  drop_dead(high);
+  for (uintptr_t at = low & ~(sizeof(uint64_t) - 1); at < high; at += sizeof(uint64_t))
+    if (shadow_of(at) == SHADOW_OUT_OF_SCOPE) *(volatile uint64_t *)at = 0;
+}
+
+void call_trace_leave(uintptr_t frame) { drop_dead(frame); }

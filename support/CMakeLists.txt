@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+symtest_guest_library(support ${sources})
+foreach(target IN LISTS support_targets)
+  target_link_libraries(${target} PUBLIC Threads::Threads PRIVATE PkgConfig::inih)
+endforeach()
