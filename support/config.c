@@ -1,20 +1,26 @@
+/* inih parses the file. Its own multi-line mode would take an indented key for part of the value
+ * before it, so that is off, and an indented line that has no key is added to the last one here. */
 #include "support/config.h"
 
 #include "support/files.h"
+#include "support/text.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <ini.h>
+#include <stdio.h>
 #include <string.h>
 
-#define NO_BREAK_SPACE "\xc2\xa0" /* as text pasted from a page has */
+#define NO_BREAK_SPACE "\xc2\xa0" /* looks like a space, and comes with text pasted from a page */
 
 struct reader {
   config_visitor *visit;
   void *context;
-  char *path, *key, *error;
-  const char *unread;
-  int line;
+  const char *path, *text;
+  FILE *stream;     /* reads `text` */
+  const char *line; /* where the current line starts in `text` */
+  int line_number;
+  char *key; /* the last one */
 };
 
 char *config_plain_key(const char *key) {
@@ -24,72 +30,83 @@ char *config_plain_key(const char *key) {
   return plain;
 }
 
-/* An indented line goes on with the key before it, unless it is a key, section or comment itself.
- */
-static bool continues(const struct reader *reader, const char *start, size_t size) {
-  size_t name = strcspn(start, "=:");
-  bool is_key = name < size && strncmp(start + name, "::", 2) != 0;
-  return reader->key && start > reader->unread && size && !is_key && !strchr("#;[", *start);
-}
-
-/* Hands inih a line at a time, whatever its ending. */
-static char *next_line(char *line, int capacity, void *context) {
-  struct reader *reader = context;
-  if (!*reader->unread) return NULL;
-  const char *start = reader->unread + strspn(reader->unread, " \t");
-  size_t size = strcspn(start, "\r\n");
-  bool more = continues(reader, start, size);
-  reader->line++;
-  if (size >= (size_t)capacity || snprintf(line, capacity, "%s%s%.*s\n", more ? reader->key : "",
-                                           more ? " = " : "", (int)size, start) >= capacity) {
-    reader->error = xformat("%s:%d: the line is too long", reader->path, reader->line);
-    return NULL;
+/* Debian's inih does not tell its handler the line, so that is found from the stream's position. */
+static void find_line(struct reader *reader) {
+  const char *end = reader->text + ftell(reader->stream) - 1;
+  for (const char *newline; (newline = memchr(reader->line, '\n', end - reader->line));) {
+    reader->line = newline + 1;
+    reader->line_number++;
   }
-  start += size;
-  reader->unread = start + (start[0] == '\r' && start[1] == '\n' ? 2 : *start != 0);
-  return line;
 }
 
-static int read_key(void *context, const char *section, const char *key, const char *value) {
+/* If the line continues a list, returns its items; otherwise null. inih splits a C++ name such as
+ * a::b into a key and a value, so those are taken from the line again. */
+static char *continuation(const struct reader *reader, const char *name, const char *value) {
+  const char *start = reader->line + strspn(reader->line, " \t");
+  if (!reader->key || start == reader->line) return NULL;
+  if (!value) return xstrdup(name);
+  size_t colon = strcspn(start, "=:");
+  return text_after(start + colon, "::") ? xmemdup(start, colon + 1 + strlen(value)) : NULL;
+}
+
+static bool is_ascii(const char *text) {
+  while (*text && isascii(*text))
+    text++;
+  return !*text;
+}
+
+/* inih's handler. `value` is null for a line with no = or :. Returns 0 to refuse the line. */
+static int read_line(void *context, const char *section, const char *name, const char *value) {
   (void)section;
   struct reader *reader = context;
-  char *where = xformat("%s:%d", reader->path, reader->line);
-  free(reader->key);
-  reader->key = config_plain_key(key);
-  reader->visit(where, reader->key, value, reader->context);
+  find_line(reader);
+  char *items = continuation(reader, name, value);
+  if (items) {
+    value = items;
+  } else {
+    free(reader->key);
+    reader->key = config_plain_key(name);
+  }
+  bool valid = value && is_ascii(reader->key) && !strstr(value, NO_BREAK_SPACE);
+  char *where = xformat("%s:%d", reader->path, reader->line_number);
+  if (valid) reader->visit(where, reader->key, value, reader->context);
   free(where);
-  return 1;
+  free(items);
+  return valid;
 }
 
-static void make_spaces_plain(char *text) {
-  char *to = text;
-  for (const char *from = text; *from; to++) {
-    bool is_space = strncmp(from, NO_BREAK_SPACE, 2) == 0;
-    *to = (char)(is_space ? ' ' : *from);
-    from += 1 + is_space;
-  }
-  *to = 0;
+/* Returns the number of the first line that is wrong, or 0. */
+static int parse(const char *path, struct bytes *content, config_visitor *visit, void *context) {
+  /* inih would skip, in silence, the rest of a line after a zero byte or a comment's lone CR. */
+  text_blank_zeros(content);
+  char *text = (char *)content->data;
+  for (char *cr = text; (cr = strchr(cr, '\r')); cr++)
+    if (cr[1] != '\n') *cr = '\n';
+
+  ini_allow_multiline = ini_use_stack = false;
+  ini_allow_no_value = ini_stop_on_first_error = true;
+  ini_inline_comment_prefixes = ";#";
+  ini_initial_alloc = ini_max_line = (int)content->size + 3; /* no line is too long */
+  FILE *stream = fmemopen(text, content->size, "r");
+  if (!stream) die("cannot read %s: %s", path, strerror(errno));
+  struct reader reader = {visit, context, path, text, stream, .line = text, .line_number = 1};
+  int bad_line = ini_parse_file(stream, read_line, &reader);
+  fclose(stream);
+  free(reader.key);
+  return bad_line;
 }
 
 char *config_read(const char *root, config_visitor *visit, void *context) {
-  struct reader reader = {visit, context, .path = path_absolute(root, "symtest.ini")};
-  struct bytes text = {0};
-  if (!file_read(reader.path, &text) && errno != ENOENT) {
-    reader.error = xformat("cannot read %s: %s", reader.path, strerror(errno));
-  } else if (strlen(bytes_text(&text)) != text.size) {
-    reader.error = xformat("%s holds zero bytes, as UTF-16 does; save it as UTF-8", reader.path);
-  } else if (text.size) {
-    make_spaces_plain((char *)text.data);
-    reader.unread = bytes_text(&text);
-    ini_max_line = 1 << 16;
-    ini_inline_comment_prefixes = ";#";
-    int bad_line = ini_parse_stream(next_line, &reader, read_key, &reader);
-    if (bad_line && !reader.error)
-      reader.error =
-          xformat("%s:%d: expected KEY = VALUE, or a comment after #", reader.path, bad_line);
-  }
-  bytes_free(&text);
-  free(reader.key);
-  free(reader.path);
-  return reader.error;
+  char *path = path_absolute(root, "symtest.ini"), *error = NULL;
+  struct bytes content = {0};
+  int bad_line = 0;
+  if (!file_read(path, &content) && errno != ENOENT)
+    error = xformat("cannot read %s: %s", path, strerror(errno));
+  else if (content.size && (bad_line = parse(path, &content, visit, context)))
+    error = xformat("%s:%d: expected KEY = VALUE, or a comment after #. If the line looks right, "
+                    "type its no-break spaces again as plain ones, or save the file as UTF-8",
+                    path, bad_line);
+  bytes_free(&content);
+  free(path);
+  return error;
 }

@@ -1,4 +1,4 @@
-/* Reads symtest.ini as people save it, in the same way for the engine and for the pass. */
+/* Reads symtest.ini in the same way for the engine and for the pass. */
 #pragma once
 
 /* `where` is "PATH:LINE". The key is as config_plain_key gives it. */

@@ -49,20 +49,37 @@ test_a_bad_file_names_the_line() {
   refuses 'symtest.ini:2: suppress: "08da3a75 xyz" will not do' run
   printf 'seed = 1\njust words\n' >symtest.ini
   refuses "symtest.ini:2: expected KEY = VALUE" run
-  printf 'seed = 1\n' | iconv -t UTF-16 >symtest.ini
-  refuses "save it as UTF-8" run
+  printf '# a comment\rseed = 1\r\rjobs = none\r' >symtest.ini
+  refuses 'symtest.ini:4: jobs: "none" will not do' run
+  printf 'suppress = 08da3a75\n\n  xyz # why\n' >symtest.ini
+  refuses 'symtest.ini:3: suppress: "xyz" will not do' run
+  printf 'without = z3\n  a::b c # why\n' >symtest.ini
+  refuses 'symtest.ini:2: without: "a::b c" will not do' run
+  for text in 'seed = 1\n' '# a comment\nseed = 1\n'; do
+    printf '%b' "$text" | iconv -t UTF-16 >symtest.ini
+    refuses "symtest.ini:1: " run
+    expect_output "save the file as UTF-8"
+  done
+  printf 'seed = 1\n' | iconv -t UTF-16BE >symtest.ini # with no byte order mark
+  refuses "symtest.ini:1: " run
+  for line in 'seed\xc2\xa0= 7' 'out = o\xc2\xa0' 'test-code = a.c\xc2\xa0b.c'; do
+    printf '%b\n' '# fine\xc2\xa0here' "$line" >symtest.ini
+    refuses "symtest.ini:2: " run
+    expect_output "no-break spaces"
+  done
 }
 
 # Runs far enough to write a summary, in the directory that the settings choose.
 seed_in() {
-  symtest run "${@:2}" -- true >run.log || true
+  expect_status 2 symtest run "${@:2}" -- true
   jq .seed "$1/summary.json"
   rm -r "$1"
 }
 
 test_the_file_is_read_as_people_save_it() {
   for text in 'seed=7\nout=o\n' '\xef\xbb\xbfseed = 7\r\nout = o\r\n' 'seed = 7\rout = o' \
-    'seed = 7\nsuppress = 08da3a75\n  3f9a01c2 # too\nout = o\n' 'seed\xc2\xa0=\xc2\xa07\nout = o\xc2\xa0\n' \
+    'seed = 7\nsuppress = 08da3a75\n  3f9a01c2 # too\nout = o\n' '# a comment\rseed = 7\rout = o\r' \
+    "ignore = $(seq -s ' ' 20000)\nseed = 7\n  [more]\n  out = o" \
     '[symtest]\n  SEED : 7 ; seven\n\tOut = "o" # here\ntime = 2m\nTest_Timeout = 90 s\n'; do
     # shellcheck disable=SC2059 # the text is a format
     printf "$text" >symtest.ini
@@ -71,14 +88,16 @@ test_the_file_is_read_as_people_save_it() {
 }
 
 test_the_compiler_reads_the_file_as_symtest_does() {
-  printf 'seed = 1\r  Test Code\xc2\xa0= %s # why\r' "'input.h'" >symtest.ini
+  printf 'seed = 1\r  Test Code = %s # why\r' "'input.h'" >symtest.ini
   build magic
   expect_status 0 symtest list -- ./program seed
   expect_equal "$(grep -A1 '^Test code' output | grep -c src/input.h)" 1
 }
 
 test_the_manual_has_each_setting() {
-  for name in $(symtest --help | grep -oP '^  (--)?\K[a-z-]+(?= [A-Z=]|$)' | grep -vxE 'help|version|-C|export|merge'); do
+  local names
+  names=$(symtest --help | grep -oP '^  (--)?\K[a-z-]+(?= [A-Z=]|$)' | grep -vxE 'help|version|-C|export|merge')
+  for name in $names; do
     grep -qF -- "\`$name\`" "$REPO/docs/settings.md" || fail "docs/settings.md lacks $name"
   done
 }
