@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: bench/build.sh PREFIX LLVM_BIN
-# Prints the CPU time of building zlib at -O2 in all three flavours, against plain clang. zlib comes
+# Prints the CPU time of building zlib at -O2 in all three variants, against plain clang. zlib comes
 # from Debian's binutils-source. The two builds take turns, and each figure is a median.
 set -euo pipefail
 prefix=$(realpath "$1") llvm_bin=$2
@@ -39,5 +39,5 @@ for _ in $(seq $rounds); do
 done
 awk -v plain="$(median plain)" -v ours="$(median ours)" 'BEGIN {
   printf "zlib, plain -O2       %6.1f CPU-seconds\n", plain
-  printf "zlib, three flavours  %6.1f CPU-seconds  %.2f times (mark: 5)\n", ours, ours / plain
+  printf "zlib, three variants  %6.1f CPU-seconds  %.2f times (mark: 5)\n", ours, ours / plain
 }'

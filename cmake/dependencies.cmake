@@ -27,7 +27,7 @@ target_link_libraries(llvm INTERFACE llvm_headers LLVM-${SYMTEST_LLVM})
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(package z3 jansson inih libseccomp libxml-2.0 libxxhash libdw)
+foreach(package z3 jansson inih libseccomp libxml-2.0 libxxhash libdw libelf)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 

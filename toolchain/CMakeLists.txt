@@ -1,11 +1,11 @@
-add_library(toolchain STATIC arguments.c clang.c compile.c input.c link.c object.c project.c)
-target_link_libraries(toolchain PUBLIC support protocol)
+add_library(toolchain STATIC arguments.c clang.c compile.c link.c link_input.c object.c project.c)
+target_link_libraries(toolchain PUBLIC support protocol PRIVATE PkgConfig::libelf)
 
-# What the wrapper links into the project's programs. It is the same whatever we are built with.
-add_library(symsan-twin SHARED support/dlopen.c support/self.c)
+# What the wrapper links into the project's programs. It is never sanitized, even when we are.
+add_library(symsan-twin SHARED linked_in/dlopen.c linked_in/proc_self_exe.c)
 symtest_ship_library(symsan-twin)
-add_library(symsan-fuzz STATIC support/fuzz_main.c)
-add_library(symsan-unsanitized STATIC support/unsanitized.c)
+add_library(symsan-fuzz STATIC linked_in/fuzz_main.c)
+add_library(symsan-unsanitized STATIC linked_in/sanitizer_stubs.c)
 set_target_properties(symsan-fuzz symsan-unsanitized PROPERTIES
                       ARCHIVE_OUTPUT_DIRECTORY "${SYMTEST_STAGE}/lib/symsan")
 install(TARGETS symsan-fuzz symsan-unsanitized ARCHIVE DESTINATION lib/symsan)

@@ -1,4 +1,4 @@
-/* Sorts a command line by tables. An option that no table names is passed on as it is. */
+/* Classifies arguments by the tables below. An option that no table names is passed on as it is. */
 #include "toolchain/arguments.h"
 
 #include "support/files.h"

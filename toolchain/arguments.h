@@ -42,7 +42,7 @@ void arguments_free(arguments_t *arguments);
 const struct argument *arguments_find(const arguments_t *arguments, enum argument_kind kind);
 bool arguments_have(const arguments_t *arguments, const char *option);
 
-/* Adds the words that say this argument to clang, wherever they are put. */
+/* Appends the argument as words for clang. A file gets its own -x, so its position is free. */
 void argument_spell(const struct argument *argument, strings_t *words);
 /* The same for a file that is input to the linker. */
 void file_spell(const char *path, strings_t *words);

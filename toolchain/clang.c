@@ -72,7 +72,7 @@ int tool_run(const strings_t *words, const struct command *how) {
   return status;
 }
 
-int clang_run(const struct call *call, const strings_t *words, enum variant variant,
+int clang_run(const struct compiler_call *call, const strings_t *words, enum variant variant,
               struct bytes *log) {
   strings_t argv = {0}, environment = {0};
   strings_add(&argv, call->clang);

@@ -7,16 +7,16 @@
 #include "toolchain/project.h"
 
 /* One call of the wrapper. */
-struct call {
+struct compiler_call {
   const char *clang;
   arguments_t arguments;
   struct project project;
   struct bytes standard_input; /* read once, if it is a source */
   bool is_cxx;
-  bool is_probe;
+  bool is_configure_check; /* a trial compilation by configure, CMake or Meson */
   /* The project asks for sanitizers or coverage. Its own output then has those and no pass, and the
-   * instrumented variant is one more twin. */
-  bool is_instrumented;
+   * instrumented variant is built separately, like the other two. */
+  bool has_own_instrumentation;
 };
 
 /* The path of SYMSAN_CLANG, or of the usual clang or clang++. Dies unless the pass fits it. */
@@ -24,7 +24,7 @@ char *clang_find(bool is_cxx);
 
 /* Runs `words` with the pass set to that variant, and returns the exit status. All that clang
  * prints goes to `log`, or is left as ours if that is null. */
-int clang_run(const struct call *call, const strings_t *words, enum variant variant,
+int clang_run(const struct compiler_call *call, const strings_t *words, enum variant variant,
               struct bytes *log);
 
 /* Runs an LLVM program, through a response file if the words are many. `how` lacks only argv. */

@@ -35,7 +35,8 @@ static void add_absolute_paths(strings_t *words) {
   free(here);
 }
 
-static void add_variant_flags(const struct call *call, enum variant variant, strings_t *words) {
+static void add_variant_flags(const struct compiler_call *call, enum variant variant,
+                              strings_t *words) {
   char *plugin = path_installed("lib/symsan/symsan-pass.so");
   char *shims = path_installed("share/symsan/include");
   strings_addf(words, "-fpass-plugin=%s", plugin);
@@ -52,16 +53,16 @@ static void add_variant_flags(const struct call *call, enum variant variant, str
   free(plugin);
 }
 
-/* Takes `path`. */
+/* Lists `path` in the dependency file, if it exists, and frees it. */
 static void add_dependency(strings_t *words, char *path) {
   if (file_exists(path)) add_frontend_word(words, "-fdepfile-entry=", path);
   free(path);
 }
 
-void compile_add_own_flags(const struct call *call, strings_t *words) {
-  if (call->is_probe) return;
+void compile_add_own_flags(const struct compiler_call *call, strings_t *words) {
+  if (call->is_configure_check) return;
   strings_add(words, "--start-no-unused-arguments");
-  if (!call->is_instrumented) add_variant_flags(call, VARIANT_INSTRUMENTED, words);
+  if (!call->has_own_instrumentation) add_variant_flags(call, VARIANT_INSTRUMENTED, words);
   add_dependency(words, path_installed("lib/symsan/symsan-pass.so"));
   add_dependency(words, path_absolute(call->project.root, "symtest.ini"));
   if (call->project.configured)
@@ -73,7 +74,7 @@ static bool is_option(const struct argument *argument, const char *option) {
   return argument->option && strcmp(argument->option, option) == 0;
 }
 
-/* A precompiled header fits only the flags that it was made with, so twins read the header itself.
+/* A precompiled header fits only the flags that it was made with, so variants read its source.
  * Returns how many arguments it dealt with, of the `left` that start at `argument`. */
 static size_t replace_precompiled(const struct argument *argument, size_t left, strings_t *words) {
   if (is_option(argument, "-Xclang") && strcmp(argument->value, "-include-pch") == 0)
@@ -88,7 +89,7 @@ static size_t replace_precompiled(const struct argument *argument, size_t left, 
   return 1;
 }
 
-static void add_project_flags(const struct call *call, strings_t *words) {
+static void add_project_flags(const struct compiler_call *call, strings_t *words) {
   const arguments_t *arguments = &call->arguments;
   for (size_t i = 0; i < arguments->count;) {
     const struct argument *argument = &arguments->items[i];
@@ -104,7 +105,8 @@ static char *default_object_name(const struct argument *source) {
   return xformat("%.*s.o", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
 }
 
-/* Follows the project's flags, which are all that `words` holds. */
+/* Has the compiler store the project's flags, which are all that `words` holds so far, in the
+ * debug information. */
 static void add_recipe(const char *output, strings_t *words) {
   char *recipe = recipe_encode(output, words);
   add_frontend_word(words, "-dwarf-debug-flags", "");
@@ -112,11 +114,11 @@ static void add_recipe(const char *output, strings_t *words) {
   free(recipe);
 }
 
-void compile_twin(const struct call *call, const struct argument *source, const char *output,
-                  enum variant variant, struct bytes *twin) {
-  /* The coverage variant's notes stay in the slot, and its counts are due there. */
-  char *slot = project_slot(&call->project, "notes", output, source->value);
-  char *name = default_object_name(source), *object = path_absolute(slot, name);
+void compile_variant(const struct compiler_call *call, const struct argument *source,
+                     const char *output, enum variant variant, struct bytes *result) {
+  /* The coverage variant's .gcno file stays in this directory, and its .gcda file goes there. */
+  char *directory = project_store_directory(&call->project, "notes", output, source->value);
+  char *name = default_object_name(source), *object = path_absolute(directory, name);
   strings_t words = {0};
   add_project_flags(call, &words);
   if (variant == VARIANT_SANITIZER) add_recipe(output, &words);
@@ -127,7 +129,7 @@ void compile_twin(const struct call *call, const struct argument *source, const 
 
   struct bytes log = {0};
   bytes_printf(&log, "%s does not compile in the %s variant:\n", source->value,
-               variant_key(variant));
+               variant_name(variant));
   int status = 1;
   if (variant != VARIANT_INSTRUMENTED) {
     strings_add(&words, "-O0");
@@ -136,7 +138,7 @@ void compile_twin(const struct call *call, const struct argument *source, const 
   }
   /* Some code, such as inline assembly with constant operands, compiles only when optimised. */
   if (status != 0) status = clang_run(call, &words, variant, &log);
-  if (status != 0 || !file_read(object, twin)) bytes_append(twin, log.data, log.size);
+  if (status != 0 || !file_read(object, result)) bytes_append(result, log.data, log.size);
   unlink(object);
   object[strlen(object) - strlen(".o")] = 0;
   char *old_counts = xformat("%s.gcda", object);
@@ -146,27 +148,28 @@ void compile_twin(const struct call *call, const struct argument *source, const 
   strings_free(&words);
   free(object);
   free(name);
-  free(slot);
+  free(directory);
 }
 
-static void add_twins(const struct call *call, const struct argument *source, const char *output) {
+static void add_variants(const struct compiler_call *call, const struct argument *source,
+                         const char *output) {
   struct bytes object = {0};
   if (!file_read(output, &object)) die("cannot read %s: %s", output, strerror(errno));
   if (object_is_valid(span_of(&object))) {
-    unlink(output); /* if we are stopped, the next build must not find it without its twins */
+    unlink(output); /* if we are stopped, the next build must not find it without its variants */
     for (enum variant variant = 0; variant < VARIANT_COUNT; variant++) {
-      if (variant == VARIANT_INSTRUMENTED && !call->is_instrumented) continue;
-      struct bytes twin = {0};
-      compile_twin(call, source, output, variant, &twin);
-      object_add_twin(&object, variant, span_of(&twin));
-      bytes_free(&twin);
+      if (variant == VARIANT_INSTRUMENTED && !call->has_own_instrumentation) continue;
+      struct bytes compiled = {0};
+      compile_variant(call, source, output, variant, &compiled);
+      object_add_variant(&object, variant, span_of(&compiled));
+      bytes_free(&compiled);
     }
     write_or_die(output, span_of(&object));
   }
   bytes_free(&object);
 }
 
-int compile_objects(const struct call *call) {
+int compile_objects(const struct compiler_call *call) {
   strings_t words = {0};
   VEC_EACH (argument, &call->arguments)
     if (argument->kind != ARG_UNWANTED) argument_spell(argument, &words);
@@ -178,7 +181,7 @@ int compile_objects(const struct call *call) {
   VEC_EACH (source, &call->arguments) {
     if (status != 0 || source->kind != ARG_SOURCE) continue;
     char *output = given ? xstrdup(given->value) : default_object_name(source);
-    add_twins(call, source, output);
+    add_variants(call, source, output);
     free(output);
   }
   return status;

@@ -69,7 +69,7 @@ static void set_compilers(const char *bin) {
   if (!*directory) set_variable("PATH", xformat("%s:%s", bin, path ? path : "/usr/bin:/bin"));
   set_variable("CC", xformat("%ssymsan-cc", directory));
   set_variable("CXX", xformat("%ssymsan-c++", directory));
-  setenv(PROBE_VARIABLE, "1", 1);
+  setenv(CONFIGURING_VARIABLE, "1", 1);
   free(directory);
 }
 

@@ -1,12 +1,13 @@
-/* Replays the link line for each variant, with every input mapped to its twin. A twin library's
- * soname is its own absolute path, so twins load twins whatever the search path says. */
+/* Repeats the link for each variant, with every input replaced by that variant of it. The soname
+ * of a library's variant is its own absolute path, so a program's variant loads the matching
+ * libraries whatever the search path says. */
 #include "toolchain/link.h"
 
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/recipe.h"
 #include "toolchain/compile.h"
-#include "toolchain/input.h"
+#include "toolchain/link_input.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -18,30 +19,31 @@
 #define STATIC_SWITCHES "-Bstatic -dn -non_shared -static --static"
 #define DYNAMIC_SWITCHES "-Bdynamic -dy -call_shared"
 
-/* Linker words that a twin goes without: alone, and with the word after them. The sanitizers'
- * runtime is in the program, so a library is left with undefined symbols. */
-#define NOT_FOR_TWINS                                                                              \
+/* Linker options that only the project's own link gets; those in the second list take a value. A
+ * library's sanitizer variant has undefined symbols, since the sanitizers' runtime is in the
+ * program. */
+#define OWN_LINK_ONLY                                                                              \
   "--no-undefined -no-undefined --no-allow-shlib-undefined -zdefs --unresolved-symbols=* "         \
   "--fatal-warnings -soname=* --soname=* -h?*.so* -Map=* --Map=* "                                 \
   "--dependency-file=* --out-implib=* --exclude-libs=ALL"
-#define NOT_FOR_TWINS_WITH_VALUE "-soname --soname -h -Map --Map --dependency-file --out-implib"
+#define OWN_LINK_ONLY_WITH_VALUE "-soname --soname -h -Map --Map --dependency-file --out-implib"
 
 struct link {
-  const struct call *call;
+  const struct compiler_call *call;
   const char *output;
   bool is_shared;
-  struct link_input **inputs; /* for each argument; null if it has no twins */
-  char *scratch;              /* null for a probe, which gets no twins */
+  struct link_input **inputs; /* for each argument; null if it has no variants */
+  char *scratch;              /* null for a configure check, which gets no variants */
   struct variant_note note;
 };
 
-static const char *linker_word(const struct call *call, size_t index) {
+static const char *linker_word(const struct compiler_call *call, size_t index) {
   const arguments_t *arguments = &call->arguments;
   bool is_word = index < arguments->count && arguments->items[index].kind == ARG_LINKER;
   return is_word ? arguments->items[index].value : "";
 }
 
-static strings_t library_directories(const struct call *call) {
+static strings_t library_directories(const struct compiler_call *call) {
   strings_t directories = {0};
   for (size_t i = 0; i < call->arguments.count; i++) {
     const struct argument *argument = &call->arguments.items[i];
@@ -61,21 +63,21 @@ static strings_t library_directories(const struct call *call) {
 /* Finds what -l`name` means, as the linker would. */
 static struct link_input *open_library(const strings_t *directories, const char *name,
                                        bool only_static) {
-  strings_t candidates = {0};
+  strings_t paths = {0};
   VEC_EACH (directory, directories) {
-    if (name[0] == ':') strings_addf(&candidates, "%s/%s", *directory, name + 1);
-    if (!only_static) strings_addf(&candidates, "%s/lib%s.so", *directory, name);
-    strings_addf(&candidates, "%s/lib%s.a", *directory, name);
+    if (name[0] == ':') strings_addf(&paths, "%s/%s", *directory, name + 1);
+    if (!only_static) strings_addf(&paths, "%s/lib%s.so", *directory, name);
+    strings_addf(&paths, "%s/lib%s.a", *directory, name);
   }
   size_t i = 0;
-  while (i < candidates.count && !file_exists(candidates.items[i]))
+  while (i < paths.count && !file_exists(paths.items[i]))
     i++;
-  struct link_input *input = i < candidates.count ? link_input_open(candidates.items[i]) : NULL;
-  strings_free(&candidates);
+  struct link_input *input = i < paths.count ? link_input_open(paths.items[i]) : NULL;
+  strings_free(&paths);
   return input;
 }
 
-static struct link_input **open_inputs(const struct call *call) {
+static struct link_input **open_inputs(const struct compiler_call *call) {
   struct link_input **inputs = xcalloc(call->arguments.count, sizeof *inputs);
   strings_t directories = library_directories(call);
   bool only_static = arguments_find(&call->arguments, ARG_STATIC);
@@ -84,7 +86,7 @@ static struct link_input **open_inputs(const struct call *call) {
     const char *word = linker_word(call, i);
     if (matches_any(word, STATIC_SWITCHES)) only_static = true;
     if (matches_any(word, DYNAMIC_SWITCHES)) only_static = false;
-    if (matches_any(word, NOT_FOR_TWINS_WITH_VALUE))
+    if (matches_any(word, OWN_LINK_ONLY_WITH_VALUE))
       i++; /* a soname may well be the name of the library that this link replaces */
     else if (argument->kind == ARG_LIBRARY)
       inputs[i] = open_library(&directories, argument->value, only_static);
@@ -97,21 +99,21 @@ static struct link_input **open_inputs(const struct call *call) {
   return inputs;
 }
 
-static void close_inputs(const struct call *call, struct link_input **inputs) {
+static void close_inputs(const struct compiler_call *call, struct link_input **inputs) {
   for (size_t i = 0; i < call->arguments.count; i++)
     link_input_close(inputs[i]);
   free(inputs);
 }
 
-static bool any_input_has(const struct call *call, struct link_input *const *inputs,
+static bool any_input_has(const struct compiler_call *call, struct link_input *const *inputs,
                           enum variant variant) {
   for (size_t i = 0; i < call->arguments.count; i++)
-    if (inputs[i] && link_input_has_twin(inputs[i], variant)) return true;
+    if (inputs[i] && link_input_has_variant(inputs[i], variant)) return true;
   return false;
 }
 
-bool link_is_ours(const struct call *call) {
-  if (!call->is_probe && arguments_find(&call->arguments, ARG_SOURCE)) return true;
+bool link_is_ours(const struct compiler_call *call) {
+  if (!call->is_configure_check && arguments_find(&call->arguments, ARG_SOURCE)) return true;
   struct link_input **inputs = open_inputs(call);
   bool ours = any_input_has(call, inputs, VARIANT_SANITIZER);
   close_inputs(call, inputs);
@@ -130,15 +132,16 @@ static void add_installed(strings_t *words, const char *relative) {
 }
 
 /* Comes first, so that the runtime precedes libc in the order of lookup. */
-static void add_runtime(strings_t *words, bool is_twin) {
+static void add_runtime(strings_t *words, bool is_variant) {
   strings_add(words, "-Wl,--push-state,--no-as-needed,-Bdynamic");
   add_installed(words, "lib/symsan/libsymsan-rt.so");
-  if (is_twin) add_installed(words, "lib/symsan/libsymsan-twin.so");
+  if (is_variant) add_installed(words, "lib/symsan/libsymsan-twin.so");
   strings_add(words, "-Wl,--pop-state");
 }
 
-/* Comes last. The archive gives a main only to a program that has none. */
-static void add_ending(const struct link *link, const char *variant, strings_t *words) {
+/* Adds the runtime's search path, the note, and an archive with a main for a fuzz target that has
+ * none. These follow the project's arguments. */
+static void add_final_arguments(const struct link *link, const char *variant, strings_t *words) {
   char *directory = path_installed("lib/symsan");
   add_linker_word(words, "-rpath");
   add_linker_word(words, directory);
@@ -148,7 +151,7 @@ static void add_ending(const struct link *link, const char *variant, strings_t *
     strings_add(words, "-Wl,--no-whole-archive");
     add_installed(words, "lib/symsan/libsymsan-fuzz.a");
   }
-  if (link->call->is_probe) return;
+  if (link->call->is_configure_check) return;
   struct variant_note note = link->note;
   note.variant = variant;
   struct bytes object = object_of_note(&note);
@@ -175,36 +178,38 @@ static void add_argument(const struct link *link, const struct argument *argumen
 }
 
 static int link_own(const struct link *link) {
-  const struct call *call = link->call;
+  const struct compiler_call *call = link->call;
   strings_t words = {0};
   add_runtime(&words, false);
   VEC_EACH (argument, &call->arguments)
     add_argument(link, argument, &words);
   if (arguments_find(&call->arguments, ARG_SOURCE)) compile_add_own_flags(call, &words);
-  bool is_explored = call->is_probe || !*link->note.paths[VARIANT_INSTRUMENTED];
-  add_ending(link, is_explored ? variant_key(VARIANT_INSTRUMENTED) : "", &words);
+  bool is_instrumented_variant =
+      call->is_configure_check || !*link->note.paths[VARIANT_INSTRUMENTED];
+  add_final_arguments(link, is_instrumented_variant ? variant_key(VARIANT_INSTRUMENTED) : "",
+                      &words);
   int status = clang_run(call, &words, VARIANT_INSTRUMENTED, NULL);
   strings_free(&words);
   return status;
 }
 
-/* How many words at `index` a twin's link leaves out. */
-static size_t words_left_out(const struct call *call, size_t index) {
+/* How many words at `index` a variant's link leaves out. */
+static size_t words_left_out(const struct compiler_call *call, size_t index) {
   const struct argument *argument = &call->arguments.items[index];
   const char *word = linker_word(call, index), *next = linker_word(call, index + 1);
   if (argument->kind == ARG_OUTPUT || argument->kind == ARG_SIDE_EFFECT ||
-      argument->kind == ARG_INSTRUMENT || matches_any(word, NOT_FOR_TWINS))
+      argument->kind == ARG_INSTRUMENT || matches_any(word, OWN_LINK_ONLY))
     return 1;
   if (argument->kind == ARG_OPTION && strcmp(argument->option, "-z") == 0)
     return strcmp(argument->value, "defs") == 0;
-  bool pair = (*next && matches_any(word, NOT_FOR_TWINS_WITH_VALUE)) ||
+  bool pair = (*next && matches_any(word, OWN_LINK_ONLY_WITH_VALUE)) ||
               (strcmp(word, "-z") == 0 && strcmp(next, "defs") == 0) ||
               (strcmp(word, "--exclude-libs") == 0 && strcmp(next, "ALL") == 0);
   return pair ? 2 : 0;
 }
 
-/* $ORIGIN in a twin's search path must still mean the directory of the project's own output. */
-static void add_with_origin(const struct link *link, const char *word, strings_t *words) {
+/* $ORIGIN in a variant's search path must still mean the directory of the project's own output. */
+static void add_expanding_origin(const struct link *link, const char *word, strings_t *words) {
   char *origin = path_parent(link->note.output);
   struct bytes text = {0};
   while (*word) {
@@ -221,28 +226,28 @@ static void add_with_origin(const struct link *link, const char *word, strings_t
 
 static bool compile_for_link(const struct link *link, size_t index, enum variant variant,
                              strings_t *paths, struct bytes *log) {
-  struct bytes twin = {0};
-  compile_twin(link->call, &link->call->arguments.items[index], link->output, variant, &twin);
-  bool made = object_is_valid(span_of(&twin));
+  struct bytes object = {0};
+  compile_variant(link->call, &link->call->arguments.items[index], link->output, variant, &object);
+  bool made = object_is_valid(span_of(&object));
   strings_addf(paths, "%s/source-%zu.o", link->scratch, index);
-  if (made) write_or_die(paths->items[paths->count - 1], span_of(&twin));
-  if (!made) bytes_append(log, twin.data, twin.size);
-  bytes_free(&twin);
+  if (made) write_or_die(paths->items[paths->count - 1], span_of(&object));
+  if (!made) bytes_append(log, object.data, object.size);
+  bytes_free(&object);
   return made;
 }
 
-static bool add_twin_argument(const struct link *link, size_t index, enum variant variant,
-                              strings_t *words, struct bytes *log) {
+static bool add_variant_argument(const struct link *link, size_t index, enum variant variant,
+                                 strings_t *words, struct bytes *log) {
   const struct argument *argument = &link->call->arguments.items[index];
   const struct link_input *input = link->inputs[index];
   strings_t paths = {0};
   bool made = true;
   if (argument->kind == ARG_SOURCE)
     made = compile_for_link(link, index, variant, &paths, log);
-  else if (input && link_input_has_twin(input, variant))
-    made = link_input_twins(input, variant, &link->call->project, link->scratch, &paths, log);
+  else if (input && link_input_has_variant(input, variant))
+    made = link_input_variants(input, variant, &link->call->project, link->scratch, &paths, log);
   else if (argument->kind == ARG_LINKER)
-    add_with_origin(link, argument->value, words);
+    add_expanding_origin(link, argument->value, words);
   else
     add_argument(link, argument, words);
   VEC_EACH (path, &paths)
@@ -251,23 +256,23 @@ static bool add_twin_argument(const struct link *link, size_t index, enum varian
   return made;
 }
 
-static bool link_twin(const struct link *link, enum variant variant, struct bytes *log) {
-  const struct call *call = link->call;
+static bool link_variant(const struct link *link, enum variant variant, struct bytes *log) {
+  const struct compiler_call *call = link->call;
   const char *path = link->note.paths[variant];
   strings_t words = {0};
   add_runtime(&words, true);
   bool made = true;
   for (size_t i = 0; made && i < call->arguments.count;) {
     size_t left_out = words_left_out(call, i);
-    if (!left_out) made = add_twin_argument(link, i, variant, &words, log);
+    if (!left_out) made = add_variant_argument(link, i, variant, &words, log);
     i += left_out ? left_out : 1;
   }
-  add_ending(link, variant_key(variant), &words);
+  add_final_arguments(link, variant_key(variant), &words);
   /* Code may call the runtime of the sanitizer that the project builds it with. */
-  if (call->is_instrumented) add_installed(&words, "lib/symsan/libsymsan-unsanitized.a");
-  if (variant == VARIANT_SANITIZER) words_add(&words, CHECKED_LINK_FLAGS);
+  if (call->has_own_instrumentation) add_installed(&words, "lib/symsan/libsymsan-unsanitized.a");
+  if (variant == VARIANT_SANITIZER) words_add(&words, SANITIZER_LINK_FLAGS);
   /* gcov's runtime needs atexit, but comes after the -lc of a link with -nostdlib. */
-  if (variant == VARIANT_COVERAGE || call->is_instrumented)
+  if (variant == VARIANT_COVERAGE || call->has_own_instrumentation)
     words_add(&words, "--coverage -uatexit");
   if (link->is_shared) {
     add_linker_word(&words, "-soname");
@@ -280,15 +285,15 @@ static bool link_twin(const struct link *link, enum variant variant, struct byte
   return made;
 }
 
-static void link_twin_or_warn(const struct link *link, enum variant variant) {
+static void link_variant_or_warn(const struct link *link, enum variant variant) {
   const char *path = link->note.paths[variant];
   char *directory = path_parent(path), *log_path = xformat("%s" VARIANT_LOG_SUFFIX, path);
   struct bytes log = {0};
   directory_make(directory);
-  if (!link_twin(link, variant, &log)) {
+  if (!link_variant(link, variant, &log)) {
     write_or_die(log_path, span_of(&log));
-    fprintf(stderr, "%s: warning: %s has no %s twin, so symtest cannot use it; see %s\n",
-            program_invocation_short_name, link->output, variant_key(variant), log_path);
+    fprintf(stderr, "%s: warning: %s has no %s variant, so symtest cannot use it; see %s\n",
+            program_invocation_short_name, link->output, variant_name(variant), log_path);
   }
   bytes_free(&log);
   free(log_path);
@@ -308,18 +313,20 @@ static void write_recipe(const struct link *link) {
   strings_free(&words);
 }
 
-/* The output looks out of date until its twins exist, so a build that is stopped links it again. */
-static void link_twins(const struct link *link) {
+/* The output looks out of date until its variants exist, so a build that is stopped links it again.
+ */
+static void link_variants(const struct link *link) {
   utimes(link->output, (struct timeval[]){{.tv_sec = 1}, {.tv_sec = 1}});
   for (enum variant variant = 0; variant < VARIANT_COUNT; variant++)
-    if (*link->note.paths[variant]) link_twin_or_warn(link, variant);
+    if (*link->note.paths[variant]) link_variant_or_warn(link, variant);
   if (!link->is_shared) write_recipe(link);
   utimes(link->output, NULL);
 }
 
-/* A program that was moved away must not run the twins of the next one linked under its name, so
- * their place depends on the inputs. A library's stay put for the programs already linked to it. */
-static uint64_t identity_of(const struct link *link) {
+/* A hash for the path of a program's variants. If a.out is moved away and another a.out is linked
+ * from other files, the first must not run the variants of the second. For a library it is 0, since
+ * programs that are already linked to it need its variants to stay where they are. */
+static uint64_t hash_inputs(const struct link *link) {
   uint64_t hash = 0;
   VEC_EACH (argument, &link->call->arguments)
     if (!link->is_shared && (argument->kind == ARG_FILE || argument->kind == ARG_SOURCE))
@@ -327,33 +334,33 @@ static uint64_t identity_of(const struct link *link) {
   return hash;
 }
 
-/* Empties the output's slot, and chooses the paths in it. */
-static void plan_twins(struct link *link, strings_t *paths) {
-  const struct call *call = link->call;
-  char *slot = project_slot(&call->project, "twins", link->output, NULL);
-  link->scratch = path_absolute(slot, "scratch");
-  if (!tree_remove(slot) || !directory_make(link->scratch))
-    die("cannot empty the directory %s: %s", slot, strerror(errno));
+/* Empties the output's directory in the store, and chooses each variant's path in it. */
+static void plan_variants(struct link *link, strings_t *paths) {
+  const struct compiler_call *call = link->call;
+  char *directory = project_store_directory(&call->project, "twins", link->output, NULL);
+  link->scratch = path_absolute(directory, "scratch");
+  if (!tree_remove(directory) || !directory_make(link->scratch))
+    die("cannot empty the directory %s: %s", directory, strerror(errno));
   for (enum variant variant = 0; variant < VARIANT_COUNT; variant++) {
-    strings_addf(paths, "%s/%s-%" PRIx32 "/%s", slot, variant_key(variant),
-                 (uint32_t)identity_of(link), path_name(link->output));
+    strings_addf(paths, "%s/%s-%" PRIx32 "/%s", directory, variant_key(variant),
+                 (uint32_t)hash_inputs(link), path_name(link->output));
     link->note.paths[variant] = paths->items[variant];
   }
-  if (!call->is_instrumented && !any_input_has(call, link->inputs, VARIANT_INSTRUMENTED))
+  if (!call->has_own_instrumentation && !any_input_has(call, link->inputs, VARIANT_INSTRUMENTED))
     link->note.paths[VARIANT_INSTRUMENTED] = "";
-  free(slot);
+  free(directory);
 }
 
-int link_all(const struct call *call, const char *output) {
+int link_all(const struct compiler_call *call, const char *output) {
   char *absolute = path_absolute(NULL, output);
   struct link link = {call, output, .inputs = open_inputs(call),
                       .note = {.root = call->project.root, .output = absolute}};
   link.is_shared =
       arguments_have(&call->arguments, "-shared") || arguments_have(&call->arguments, "--shared");
   strings_t paths = {0};
-  if (!call->is_probe) plan_twins(&link, &paths);
+  if (!call->is_configure_check) plan_variants(&link, &paths);
   int status = link_own(&link);
-  if (status == 0 && link.scratch) link_twins(&link);
+  if (status == 0 && link.scratch) link_variants(&link);
   if (link.scratch) tree_remove(link.scratch);
   free(link.scratch);
   strings_free(&paths);

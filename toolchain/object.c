@@ -1,45 +1,153 @@
-/* Reads and appends ELF sections. Nothing that is in the file moves: a longer table of names and of
- * sections goes at its end. A twin is stored after its size, so that joined sections still parse.
- */
+/* A variant's section holds a 64-bit size and then that many bytes. `ld -r` concatenates sections
+ * of one name, and the sizes let us split them again. */
 #include "toolchain/object.h"
 
-/* A file with 65,280 sections or more keeps these two numbers in its first section header. */
-struct layout {
-  Elf64_Ehdr header;
-  size_t section_count, names_index;
-};
+#include <errno.h>
+#include <gelf.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-static Elf64_Shdr section_at(struct span file, const struct layout *layout, size_t index) {
-  Elf64_Shdr section;
-  memcpy(&section, file.data + layout->header.e_shoff + index * sizeof section, sizeof section);
-  return section;
-}
-
-/* Empty if it lies outside the file. */
-static struct span content_of(struct span file, Elf64_Shdr section) {
-  bool inside = section.sh_offset <= file.size && section.sh_size <= file.size - section.sh_offset;
-  return inside ? (struct span){file.data + section.sh_offset, section.sh_size}
-                : (struct span){file.data, 0};
-}
-
-static bool read_layout(struct span file, struct layout *layout) {
-  Elf64_Ehdr *header = &layout->header;
-  if (file.size < sizeof *header) return false;
-  memcpy(header, file.data, sizeof *header);
-  if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_ident[EI_CLASS] != ELFCLASS64 ||
-      header->e_type != ET_REL || header->e_machine != EM_X86_64 ||
-      header->e_shoff > file.size - sizeof(Elf64_Shdr))
-    return false;
-  Elf64_Shdr first = section_at(file, layout, 0);
-  layout->section_count = header->e_shnum ? header->e_shnum : first.sh_size;
-  layout->names_index = header->e_shstrndx == SHN_XINDEX ? first.sh_link : header->e_shstrndx;
-  return layout->section_count <= (file.size - header->e_shoff) / sizeof first &&
-         layout->names_index < layout->section_count;
+/* Null unless the file is a valid object. `names` receives the index of its section name table. */
+static Elf *open_object(struct span file, size_t *names) {
+  elf_version(EV_CURRENT);
+  Elf *elf = file.size ? elf_memory((char *)file.data, file.size) : NULL;
+  GElf_Ehdr header;
+  size_t count = 0;
+  if (gelf_getclass(elf) == ELFCLASS64 && gelf_getehdr(elf, &header) && header.e_type == ET_REL &&
+      header.e_machine == EM_X86_64 && elf_getshdrnum(elf, &count) == 0 &&
+      elf_getshdrstrndx(elf, names) == 0 && *names < count)
+    return elf;
+  elf_end(elf);
+  return NULL;
 }
 
 bool object_is_valid(struct span file) {
-  struct layout layout;
-  return read_layout(file, &layout);
+  size_t names = 0;
+  Elf *elf = open_object(file, &names);
+  bool valid = elf;
+  elf_end(elf);
+  return valid;
+}
+
+static char *section_name(enum variant variant) {
+  return xformat(".symsan.%s", variant_key(variant));
+}
+
+static void split_records(struct span records, spans_t *contents) {
+  uint64_t size = 0;
+  for (size_t at = 0; records.size - at >= sizeof size; at += size) {
+    memcpy(&size, records.data + at, sizeof size);
+    at += sizeof size;
+    if (size > records.size - at) return;
+    VEC_PUSH(contents, (struct span){records.data + at, size});
+  }
+}
+
+spans_t object_variants(struct span file, enum variant variant) {
+  spans_t contents = {0};
+  size_t names = 0;
+  Elf *elf = open_object(file, &names);
+  char *wanted = section_name(variant);
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+    GElf_Shdr header;
+    if (!gelf_getshdr(section, &header)) continue;
+    const char *name = elf_strptr(elf, names, header.sh_name);
+    const Elf_Data *data = name && strcmp(name, wanted) == 0 ? elf_rawdata(section, NULL) : NULL;
+    if (data) split_records((struct span){file.data + header.sh_offset, data->d_size}, &contents);
+  }
+  free(wanted);
+  elf_end(elf);
+  return contents;
+}
+
+bool object_has_variant(struct span file, enum variant variant) {
+  spans_t contents = object_variants(file, variant);
+  free(contents.items);
+  return contents.count > 0;
+}
+
+/* An object that is being written. libelf writes only to a descriptor, so it is a file in memory.
+ */
+struct editor {
+  int fd;
+  Elf *elf;
+};
+
+static void check(bool succeeded) {
+  if (!succeeded) die("cannot write an object file: %s", elf_errmsg(-1));
+}
+
+/* An empty `object` starts a new one. */
+static struct editor editor_open(struct span object) {
+  int fd = memfd_create("object", MFD_CLOEXEC);
+  if (fd < 0 || pwrite(fd, object.data, object.size, 0) != (ssize_t)object.size)
+    die("cannot hold an object file in memory: %s", strerror(errno));
+  elf_version(EV_CURRENT);
+  Elf *elf = elf_begin(fd, object.size ? ELF_C_RDWR : ELF_C_WRITE, NULL);
+  check(elf);
+  return (struct editor){fd, elf};
+}
+
+/* Replaces `object` by what was written. */
+static void editor_close(struct editor editor, struct bytes *object) {
+  elf_flagelf(editor.elf, ELF_C_SET, ELF_F_DIRTY); /* sections move, so all are written again */
+  int64_t size = elf_update(editor.elf, ELF_C_WRITE);
+  check(size >= 0);
+  bytes_resize(object, size);
+  if (pread(editor.fd, object->data, size, 0) != size)
+    die("cannot read an object file back from memory: %s", strerror(errno));
+  elf_end(editor.elf);
+  close(editor.fd);
+}
+
+/* Returns the offset of the bytes in the section. They are not copied until editor_close. */
+static size_t append_data(Elf_Scn *section, const void *bytes, size_t size) {
+  Elf64_Shdr *header = elf64_getshdr(section);
+  check(header);
+  if (header->sh_size) check(elf_getdata(section, NULL)); /* or the new data would replace it */
+  Elf_Data *data = elf_newdata(section);
+  check(data);
+  *data = (Elf_Data){.d_buf = (void *)bytes, .d_size = size, .d_align = 1, .d_version = EV_CURRENT};
+  header->sh_size += size;
+  return header->sh_size - size;
+}
+
+/* Adds an empty section. `name` must last until editor_close. */
+static Elf_Scn *add_section(Elf *elf, const char *name, Elf64_Shdr header) {
+  size_t names = 0;
+  check(elf_getshdrstrndx(elf, &names) == 0);
+  header.sh_name = append_data(elf_getscn(elf, names), name, strlen(name) + 1);
+  Elf_Scn *section = elf_newscn(elf);
+  check(gelf_update_shdr(section, &header));
+  return section;
+}
+
+void object_add_variant(struct bytes *object, enum variant variant, struct span content) {
+  struct editor editor = editor_open(span_of(object));
+  char *name = section_name(variant);
+  Elf_Scn *section = add_section(
+      editor.elf, name,
+      (Elf64_Shdr){.sh_type = SHT_PROGBITS, .sh_flags = SHF_EXCLUDE, .sh_addralign = 1});
+  uint64_t size = content.size;
+  append_data(section, &size, sizeof size);
+  append_data(section, content.data, content.size);
+  editor_close(editor, object);
+  free(name);
+}
+
+/* Gives a new object its header and its section name table. */
+static void start_object(Elf *elf) {
+  static const char names[] = "\0.shstrtab";
+  Elf64_Ehdr *header = elf64_newehdr(elf);
+  check(header);
+  header->e_ident[EI_DATA] = ELFDATA2LSB;
+  header->e_type = ET_REL;
+  header->e_machine = EM_X86_64;
+  header->e_version = EV_CURRENT;
+  Elf_Scn *section = elf_newscn(elf);
+  check(gelf_update_shdr(section, &(Elf64_Shdr){.sh_name = 1, .sh_type = SHT_STRTAB}));
+  append_data(section, names, sizeof names);
+  header->e_shstrndx = elf_ndxscn(section);
 }
 
 static void pad(struct bytes *bytes, size_t alignment) {
@@ -48,112 +156,6 @@ static void pad(struct bytes *bytes, size_t alignment) {
 
 static void append_string(struct bytes *bytes, const char *text) {
   bytes_append(bytes, text, strlen(text) + 1);
-}
-
-/* Returns its offset. */
-static size_t append_aligned(struct bytes *file, const struct bytes *part) {
-  pad(file, 8);
-  bytes_append(file, bytes_text(part), part->size);
-  return file->size - part->size;
-}
-
-static void add_section(struct bytes *file, const char *name, Elf64_Shdr section,
-                        const struct bytes *content) {
-  struct layout layout;
-  if (!read_layout(span_of(file), &layout)) die("cannot add %s to what is not an object", name);
-  struct span old_names =
-      content_of(span_of(file), section_at(span_of(file), &layout, layout.names_index));
-  struct bytes names = bytes_copy(old_names.data, old_names.size);
-  struct bytes table =
-      bytes_copy(file->data + layout.header.e_shoff, layout.section_count++ * sizeof section);
-
-  section.sh_name = names.size;
-  section.sh_offset = append_aligned(file, content);
-  section.sh_size = content->size;
-  append_string(&names, name);
-  bytes_append(&table, &section, sizeof section);
-
-  Elf64_Shdr *sections = (Elf64_Shdr *)table.data;
-  sections[layout.names_index].sh_offset = append_aligned(file, &names);
-  sections[layout.names_index].sh_size = names.size;
-  bool many = layout.section_count >= SHN_LORESERVE;
-  sections[0].sh_size = many ? layout.section_count : 0;
-  layout.header.e_shnum = many ? 0 : layout.section_count;
-  layout.header.e_shoff = append_aligned(file, &table);
-  memcpy(file->data, &layout.header, sizeof layout.header);
-  bytes_free(&names);
-  bytes_free(&table);
-}
-
-static char *twin_section_name(enum variant variant) {
-  return xformat(".symsan.%s", variant_key(variant));
-}
-
-void object_add_twin(struct bytes *object, enum variant variant, struct span twin) {
-  uint64_t size = twin.size;
-  struct bytes record = bytes_copy(&size, sizeof size);
-  bytes_append(&record, twin.data, twin.size);
-  char *name = twin_section_name(variant);
-  add_section(object, name,
-              (Elf64_Shdr){.sh_type = SHT_PROGBITS, .sh_flags = SHF_EXCLUDE, .sh_addralign = 1},
-              &record);
-  free(name);
-  bytes_free(&record);
-}
-
-static void split_records(struct span records, spans_t *twins) {
-  uint64_t size = 0;
-  for (size_t at = 0; records.size - at >= sizeof size; at += size) {
-    memcpy(&size, records.data + at, sizeof size);
-    at += sizeof size;
-    if (size > records.size - at) return;
-    VEC_PUSH(twins, (struct span){records.data + at, size});
-  }
-}
-
-spans_t object_twins(struct span file, enum variant variant) {
-  spans_t twins = {0};
-  struct layout layout;
-  if (!read_layout(file, &layout)) return twins;
-  struct span names = content_of(file, section_at(file, &layout, layout.names_index));
-  char *name = twin_section_name(variant);
-  size_t name_size = strlen(name) + 1;
-  for (size_t i = 0; i < layout.section_count; i++) {
-    Elf64_Shdr section = section_at(file, &layout, i);
-    if (section.sh_name + name_size <= names.size &&
-        memcmp(names.data + section.sh_name, name, name_size) == 0)
-      split_records(content_of(file, section), &twins);
-  }
-  free(name);
-  return twins;
-}
-
-bool object_has_twin(struct span file, enum variant variant) {
-  spans_t twins = object_twins(file, variant);
-  free(twins.items);
-  return twins.count > 0;
-}
-
-static struct bytes empty_object(void) {
-  static const struct empty {
-    Elf64_Ehdr header;
-    Elf64_Shdr sections[2];
-    char names[sizeof "\0.shstrtab"];
-  } empty = {{.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-              .e_type = ET_REL,
-              .e_machine = EM_X86_64,
-              .e_version = EV_CURRENT,
-              .e_shoff = offsetof(struct empty, sections),
-              .e_ehsize = sizeof(Elf64_Ehdr),
-              .e_shentsize = sizeof(Elf64_Shdr),
-              .e_shnum = 2,
-              .e_shstrndx = 1},
-             {[1] = {.sh_name = 1,
-                     .sh_type = SHT_STRTAB,
-                     .sh_offset = offsetof(struct empty, names),
-                     .sh_size = sizeof empty.names}},
-             "\0.shstrtab"};
-  return bytes_copy(&empty, sizeof empty);
 }
 
 struct bytes object_of_note(const struct variant_note *note) {
@@ -170,13 +172,17 @@ struct bytes object_of_note(const struct variant_note *note) {
   pad(&content, 4);
   bytes_append(&content, text.data, text.size);
 
-  struct bytes object = empty_object();
-  add_section(&object, ".note.symsan",
-              (Elf64_Shdr){.sh_type = SHT_NOTE, .sh_flags = SHF_ALLOC, .sh_addralign = 4},
-              &content);
+  struct editor editor = editor_open((struct span){(const uint8_t *)"", 0});
+  start_object(editor.elf);
+  Elf_Scn *section =
+      add_section(editor.elf, ".note.symsan",
+                  (Elf64_Shdr){.sh_type = SHT_NOTE, .sh_flags = SHF_ALLOC, .sh_addralign = 4});
+  append_data(section, content.data, content.size);
   /* Without this, the linker would make the stack executable. */
-  add_section(&object, ".note.GNU-stack", (Elf64_Shdr){.sh_type = SHT_PROGBITS, .sh_addralign = 1},
-              &(struct bytes){0});
+  add_section(editor.elf, ".note.GNU-stack",
+              (Elf64_Shdr){.sh_type = SHT_PROGBITS, .sh_addralign = 1});
+  struct bytes object = {0};
+  editor_close(editor, &object);
   bytes_free(&text);
   bytes_free(&content);
   return object;

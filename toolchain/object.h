@@ -1,5 +1,5 @@
-/* An object file carries its own twins, each variant in a section that the linker leaves out. So
- * they go wherever it goes, through ar, `ld -r`, mv and `make clean`, and are never out of date. */
+/* Stores the variants of an object file inside it, each in an ELF section that the linker leaves
+ * out. So they follow it through ar, `ld -r`, mv and `make clean`, and are never out of date. */
 #pragma once
 
 #include "protocol/variant_note.h"
@@ -20,12 +20,14 @@ static inline struct span span_of(const struct bytes *bytes) {
 /* Whether it is a relocatable x86-64 ELF file with a sound table of sections. */
 bool object_is_valid(struct span file);
 
-/* `twin` is an object file, or the compiler's complaint if there is none. `object` is valid. */
-void object_add_twin(struct bytes *object, enum variant variant, struct span twin);
+/* Adds a variant to a valid object. `content` is the variant's object file or, if that did not
+ * compile, the compiler's messages. */
+void object_add_variant(struct bytes *object, enum variant variant, struct span content);
 
-/* What was added: nothing for a file that is not ours, and several after `ld -r`. */
-spans_t object_twins(struct span file, enum variant variant);
-bool object_has_twin(struct span file, enum variant variant);
+/* The contents added for that variant: none if we did not compile the file, and several after
+ * `ld -r`. They point into `file`. */
+spans_t object_variants(struct span file, enum variant variant);
+bool object_has_variant(struct span file, enum variant variant);
 
 /* An object file that holds nothing but the note. */
 struct bytes object_of_note(const struct variant_note *note);

@@ -43,24 +43,25 @@ static uint64_t hash_path(const char *path, uint64_t seed) {
   return hash;
 }
 
-char *project_slot(const struct project *project, const char *shelf, const char *output,
-                   const char *source) {
-  char *slot = xformat("%s/%s/%016" PRIx64, project->store, shelf,
-                       hash_path(output, source ? hash_path(source, 0) : 0));
-  if (!directory_make(slot)) die("cannot make the directory %s: %s", slot, strerror(errno));
+char *project_store_directory(const struct project *project, const char *kind, const char *output,
+                              const char *source) {
+  char *directory = xformat("%s/%s/%016" PRIx64, project->store, kind,
+                            hash_path(output, source ? hash_path(source, 0) : 0));
+  if (!directory_make(directory))
+    die("cannot make the directory %s: %s", directory, strerror(errno));
   char *ignore = xformat("%s/.gitignore", project->store);
   if (!file_exists(ignore)) file_write(ignore, "*\n", 2);
   free(ignore);
-  return slot;
+  return directory;
 }
 
-bool is_probe(const char *path) {
+bool is_configure_check(const char *path) {
   char *absolute = path_absolute(NULL, path);
-  bool probe =
+  bool is_check =
       matches_any(path_name(absolute), "conftest conftest.* conftest[0-9]* libconftest.*") ||
       matches_any(absolute, "*/CMakeFiles/CMakeTmp/* */CMakeFiles/CMakeScratch/* "
                             "*/CMakeFiles/*/CompilerId*/* */CMakeFiles/_CMakeLTOTest-* "
                             "*/cmTC_*.dir/* */meson-private/*");
   free(absolute);
-  return probe;
+  return is_check;
 }

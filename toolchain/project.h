@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 /* Set while symsan-configure runs a script, whatever that script calls its trial programs. */
-#define PROBE_VARIABLE "SYMSAN_PROBING"
+#define CONFIGURING_VARIABLE "SYMSAN_PROBING"
 
 struct project {
   char *root, *store;
@@ -18,10 +18,10 @@ struct project {
 struct project project_find(const char *source, const char *output);
 void project_free(struct project *project);
 
-/* Makes the store's directory for one output, on the given shelf; `source` may be null. The same
- * names give the same directory, so a rebuild replaces what was there. */
-char *project_slot(const struct project *project, const char *shelf, const char *output,
-                   const char *source);
+/* Makes and returns the directory STORE/`kind`/HASH for one output; `source` may be null. The same
+ * paths give the same directory, so a rebuild replaces what was there. */
+char *project_store_directory(const struct project *project, const char *kind, const char *output,
+                              const char *source);
 
-/* Whether the file belongs to one of a build system's trial compilations. */
-bool is_probe(const char *path);
+/* Whether the file belongs to a configure check: a build system's trial compilation. */
+bool is_configure_check(const char *path);

@@ -18,13 +18,14 @@ test_libtool_out_of_tree() {
   cd build
   expect_status 0 "$WORK/moved prefix/bin/symsan-configure" ../source/configure CC=gcc
   expect_output "ignoring CC=gcc"
-  expect_equal "$(answers .)" "$(answers ../plain)"
+  answers ../plain >../plain-answers
+  answers . | diff ../plain-answers -
 
   PATH=/usr/bin:/bin expect_status 0 make symtest SYMTEST_TIME=7
   expect_equal "$(cat called)" "run -- make -k check time=7"
   expect_equal "$(find tests -name '*.log')" "" # built, but not yet run
-  expect_flavours tests/count
-  expect_flavours tests/count-static
+  expect_variants tests/count
+  expect_variants tests/count-static
   SYMSAN_TWIN=counted expect_status 0 make check
   expect_output "PASS: piped.sh"
   expect_equal "$(cat tests/hand-written.log)" "counted counted"
@@ -48,21 +49,25 @@ SCRIPT
 
 test_hand_written_in_tree() {
   copy_prefix prefix
-  mkdir project && cd project && write_project
+  mkdir project
+  cd project
+  write_project
   local before
   before=$(list_files .)
   expect_status 0 ../prefix/bin/symsan-configure
   expect_equal "$(list_files .symsan | xargs)" "./root ./symtest.mk"
   expect_status 0 make -j2 symtest
   expect_equal "$(cat called)" "run -- make -k test time="
-  expect_flavours ./count
+  expect_variants ./count
   expect_status 0 make distclean
   expect_equal "$(list_files .)" "$before"
 }
 
 test_projects_own_gnumakefile() {
   copy_prefix prefix
-  mkdir project && cd project && write_project
+  mkdir project
+  cd project
+  write_project
   echo 'include Makefile' >GNUmakefile
   expect_status 0 ../prefix/bin/symsan-configure
   expect_status 0 make symtest

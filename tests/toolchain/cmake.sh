@@ -20,7 +20,7 @@ test_make_builds_then_runs_and_installs() {
     -DCMAKE_INSTALL_RPATH="$WORK/installed/lib"
   expect_status 0 make -C build symtest SYMTEST_TIME=7
   expect_equal "$(cat build/called)" "run time=7"
-  expect_flavours build/count
+  expect_variants build/count
   expect_status 0 ctest --test-dir build --no-tests=error
   expect_equal "$(list_files source)" "$(list_files "$WORDS")"
   expect_status 0 make -C build install
@@ -33,7 +33,7 @@ test_rebuilds_only_what_changed() {
   expect_status 0 ninja -C build
   local before
   before=$(list_files build/.symsan)
-  sed -i 's/return FLAVOUR/return "new " FLAVOUR/' source/src/words.c
+  sed -i 's/return VARIANT/return "new " VARIANT/' source/src/words.c
   expect_status 0 ninja -C build
   expect_equal "$(grep -c Building output)" 1
   expect_equal "$(SYMSAN_TWIN=checked build/count)" "checked new checked"
@@ -53,7 +53,7 @@ test_multi_config() {
   expect_status 0 cmake --build build --config Release --target symtest
   expect_equal "$(cat build/called)" "run --config Release time="
   expect_status 0 cmake --build build --config Debug
-  expect_flavours build/Release/count
+  expect_variants build/Release/count
   expect_equal "$(build/Debug/count)" "counted counted" # as unoptimised code calls itself
 }
 
@@ -71,7 +71,7 @@ PROJECT
   configure -G Ninja
   expect_output "ours is symsan-symtest"
   expect_status 0 ninja -C build symsan-symtest
-  expect_flavours build/_deps/words-build/count
+  expect_variants build/_deps/words-build/count
 }
 
 test_tests_outside_all_are_built_but_not_run() {
@@ -115,9 +115,9 @@ PROJECT
   expect_output "words.h - found"
   expect_status 0 cmake -S source --preset symtest
   expect_no_output "cache to be deleted"
-  expect_equal "$(list_files build/.symsan)" ./root # probes get no twins
+  expect_equal "$(list_files build/.symsan)" ./root # configure checks get no variants
   expect_status 0 ninja -C build symtest
-  expect_flavours build/count
+  expect_variants build/count
 }
 
 test_precompiled_header_and_code_generator() {
@@ -130,7 +130,7 @@ PROJECT
   configure -G Ninja
   expect_status 0 ninja -C build symtest
   expect_equal "$(cat build/generated)" "explored explored"
-  expect_flavours build/count
+  expect_variants build/count
 }
 
 run_test "$@"

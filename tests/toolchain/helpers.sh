@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # What the tests of the toolchain share. Most of them build the fixture `words`, whose program
-# prints the flavour of its own code and of its library's.
+# prints the key (explored, checked or counted) of its own build variant and of its library's.
 # shellcheck source=../lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
@@ -12,11 +12,14 @@ copy_sources() {
   cp "$WORDS"/src/*.[ch] "$WORDS/tests/count.c" .
 }
 
-# expect_flavours COMMAND...: in each flavour, both the program and its library are of that flavour.
-expect_flavours() {
-  expect_equal "$("$@")" "explored explored"
-  for flavour in explored checked counted; do
-    expect_equal "$(SYMSAN_TWIN=$flavour "$@")" "$flavour $flavour"
+# expect_variants COMMAND...: in each variant, both the program and its library are of that variant.
+expect_variants() {
+  local printed key
+  printed=$("$@") || fail "exit $? from: $*"
+  expect_equal "$printed" "explored explored"
+  for key in explored checked counted; do
+    printed=$(SYMSAN_TWIN=$key "$@") || fail "exit $? with SYMSAN_TWIN=$key from: $*"
+    expect_equal "$printed" "$key $key"
   done
 }
 
@@ -27,7 +30,9 @@ quietly() {
 }
 
 expect_no_output() {
-  if grep -qF -- "$1" "$WORK/output"; then fail "'$1' in:"$'\n'"$(cat "$WORK/output")"; fi
+  local printed
+  printed=$(cat "$WORK/output")
+  [[ $printed != *"$1"* ]] || fail "'$1' in:"$'\n'"$printed"
 }
 
 list_files() {

@@ -64,8 +64,9 @@ SOURCE
 }
 
 test_man_page_has_each_option() {
-  local page=$PREFIX/share/man/man1/symtest.1
-  for option in $(symtest --help | grep -oE '^  -\S+'); do
+  local page=$PREFIX/share/man/man1/symtest.1 options
+  options=$(symtest --help | grep -oE '^  -\S+')
+  for option in $options; do
     expect_status 0 grep -F -- "\\fB${option//-/\\-}\\fR" "$page"
   done
   expect_status 0 grep -x '.SH EXIT STATUS' "$page"
@@ -75,13 +76,14 @@ test_debian_package() {
   expect_status 0 cpack --config "$BUILD/CPackConfig.cmake" -B . \
     -D CPACK_DEBIAN_COMPRESSION_TYPE=gzip
   expect_status 0 dpkg-deb --field symtest_*.deb Depends
-  for package in clang- libclang-rt- libllvm libz3 libxml2 libseccomp gcovr; do
+  for package in clang- libclang-rt- libllvm libz3 libxml2 libseccomp libelf gcovr; do
     expect_output $package
   done
   expect_status 0 dpkg-deb --contents symtest_*.deb
+  (cd "$PREFIX" && find ./bin ./lib ./share -type f) >files
   while read -r file; do
     expect_output "./usr/${file#./}"
-  done < <(cd "$PREFIX" && find ./bin ./lib ./share -type f)
+  done <files
 }
 
 run_test "$@"

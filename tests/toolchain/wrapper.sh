@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# symsan-cc takes the command lines that clang takes, and compiles each source in every flavour.
+# symsan-cc takes the command lines that clang takes, and compiles each source in every variant.
 # shellcheck source=helpers.sh
 . "$(dirname "$0")/helpers.sh"
 
@@ -8,7 +8,7 @@ test_strict_flags_draw_no_warning() {
   local flags=(-O3 -DNDEBUG -std=c89 -pedantic -Wall -Wextra -Werror -D_FORTIFY_SOURCE=2)
   quietly symsan-cc "${flags[@]}" -c words.c blank.c count.c
   quietly symsan-cc "${flags[@]}" count.o words.o blank.o
-  expect_flavours ./a.out
+  expect_variants ./a.out
 }
 
 test_response_files_and_spaces() {
@@ -18,7 +18,7 @@ test_response_files_and_spaces() {
   printf '%s\n' "\"my 'words'.c\" @inner" '-o my\ count' >outer
   { echo "-O2 'blank.c' count.c" && seq -f '-DLONG_COMMAND_LINE_%g' 5000; } >inner
   quietly symsan-cc @outer
-  expect_flavours "./my count"
+  expect_variants "./my count"
 }
 
 test_standard_input_and_assembly() {
@@ -31,14 +31,16 @@ SOURCE
   quietly symsan-cc -O2 -Werror -c blank.S
   quietly symsan-cc -O2 -Werror -x c -c - -o words.o <words.c
   quietly symsan-cc -O2 -Werror blank.o words.o -x c - <count.c
-  expect_flavours ./a.out "$WORDS/tests/three.txt"
+  expect_variants ./a.out "$WORDS/tests/three.txt"
 }
 
 test_other_modes_are_clangs() {
   copy_sources
   for mode in -E -M -MM "-S -o -" -fsyntax-only --version -print-search-dirs; do
-    # shellcheck disable=SC2086 # a mode may be several words
-    expect_equal "$(symsan-cc $mode words.c)" "$("$LLVM_BIN/clang" $mode words.c)"
+    read -ra flags <<<"$mode"
+    "$LLVM_BIN/clang" "${flags[@]}" words.c >wanted 2>&1
+    expect_status 0 symsan-cc "${flags[@]}" words.c
+    diff wanted output
   done
   [ ! -e .symsan ] || fail "a store was made"
 }
@@ -70,6 +72,7 @@ test_special_output_is_not_replaced() {
   quietly symsan-cc -c words.c -o device/null
   wait
   [ -p device/null ] || fail "the output was replaced"
+  [ -s object ] || fail "nothing was written to the output"
   expect_equal "$(list_files device)" ./null
 }
 
@@ -77,7 +80,7 @@ test_called_through_a_symlink() {
   copy_sources
   ln -s "$PREFIX/bin/symsan-c++" cc
   quietly ./cc -O2 -x c++ count.c words.c blank.c
-  expect_flavours ./a.out
+  expect_variants ./a.out
 }
 
 test_ccache_does_not_hide_a_compilation() {
@@ -95,7 +98,7 @@ test_precompiled_header() {
   copy_sources
   quietly symsan-cc -O2 -x c-header words.h -o words.h.gch
   quietly symsan-cc -O2 -include words.h count.c words.c blank.c
-  expect_flavours ./a.out
+  expect_variants ./a.out
 }
 
 test_code_that_needs_the_optimiser() {
@@ -107,7 +110,7 @@ SOURCE
   quietly env SYMSAN_TWIN=counted ./a.out
 }
 
-test_missing_twin_is_explained() {
+test_missing_variant_is_explained() {
   cat >main.c <<'SOURCE'
 #if __has_feature(address_sanitizer)
 #error not with ASan
@@ -116,16 +119,17 @@ int main(void) { return 0; }
 SOURCE
   quietly symsan-cc -c main.c
   expect_status 0 symsan-cc main.o
-  expect_output "a.out has no checked twin"
+  expect_output "a.out has no sanitizer variant"
   expect_status 0 grep "not with ASan" .symsan/twins/*/checked-*/a.out.log
   expect_status 125 env SYMSAN_TWIN=checked ./a.out
-  expect_output "cannot run its checked twin"
+  expect_output "cannot run its "
+  expect_output "/checked-"
   expect_status 125 env SYMSAN_TWIN=chequed ./a.out
   expect_output "use explored, checked or counted"
   quietly env SYMSAN_TWIN=counted ./a.out
 }
 
-test_checked_flavour_reports_faults_but_not_idioms() {
+test_sanitizer_variant_reports_faults_but_not_idioms() {
   cat >main.c <<'SOURCE'
 #include <stdlib.h>
 #include <string.h>
@@ -181,7 +185,7 @@ SCRIPT
     expect_status 0 make count.o words.o blank.o
   done
   expect_status 0 make
-  expect_flavours ./count
+  expect_variants ./count
 }
 
 test_public_directory_has_a_store_for_each_user() {

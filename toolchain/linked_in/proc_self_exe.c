@@ -1,5 +1,5 @@
-/* A twin lies in the store, but a program that asks /proc where it is, to find its data, is told
- * the place of the project's own output. */
+/* Makes /proc/self/exe in a program's variant name the project's own output. The variant itself is
+ * in .symsan/, where a program that looks for data beside itself would not find it. */
 #include "protocol/variant_note.h"
 
 #include <dlfcn.h>

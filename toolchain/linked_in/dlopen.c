@@ -1,4 +1,5 @@
-/* In a twin, dlopen of a library that we built opens that library's twin. */
+/* Replaces dlopen in a program's variant, so that it opens the same variant of a library that we
+ * built. */
 #include "protocol/variant_note.h"
 
 #include <dlfcn.h>
@@ -36,7 +37,7 @@ static bool search(const char *name, const void *caller, char path[PATH_MAX]) {
 }
 
 /* The library is opened by system call, or it would be recorded as one of the test's inputs. */
-static bool find_twin(const char *library, char twin[PATH_MAX]) {
+static bool find_variant(const char *library, char result[PATH_MAX]) {
   int fd = (int)syscall(SYS_openat, AT_FDCWD, library, O_RDONLY | O_CLOEXEC);
   if (fd < 0) return false;
   struct stat status;
@@ -48,18 +49,18 @@ static bool find_twin(const char *library, char twin[PATH_MAX]) {
   const char *path = NULL;
   if (variant_note_of_program(&own) && variant_note_in_file(file, status.st_size, &note))
     path = variant_note_path(&note, own.variant);
-  bool found = path && *path && snprintf(twin, PATH_MAX, "%s", path) < PATH_MAX;
+  bool found = path && *path && snprintf(result, PATH_MAX, "%s", path) < PATH_MAX;
   munmap(file, status.st_size);
   return found;
 }
 
 void *dlopen(const char *name, int flags) {
   void *(*next)(const char *, int) = dlsym(RTLD_NEXT, "dlopen");
-  char path[PATH_MAX], twin[PATH_MAX];
+  char path[PATH_MAX], variant[PATH_MAX];
   if (name && *name && !strchr(name, '/') && search(name, __builtin_return_address(0), path))
     name = path;
-  if (name && strchr(name, '/') && find_twin(name, twin)) {
-    name = twin;
+  if (name && strchr(name, '/') && find_variant(name, variant)) {
+    name = variant;
     flags &= ~RTLD_DEEPBIND; /* AddressSanitizer cannot work with it */
   }
   return next(name, flags);

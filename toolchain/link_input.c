@@ -1,6 +1,6 @@
-/* Maps the linker's inputs to their twins. A whole archive is mapped, since code at -O0 needs
- * members that the project's own build may not. */
-#include "toolchain/input.h"
+/* The variant of an archive has all of its members, since code at -O0 may need some that the
+ * project's own build does not. */
+#include "toolchain/link_input.h"
 
 #include "support/files.h"
 #include "support/process.h"
@@ -102,7 +102,7 @@ struct link_input *link_input_open(const char *path) {
   } else {
     VEC_PUSH(&input->members, file);
   }
-  if (link_input_has_twin(input, VARIANT_SANITIZER)) return input;
+  if (link_input_has_variant(input, VARIANT_SANITIZER)) return input;
   link_input_close(input);
   return NULL;
 }
@@ -117,41 +117,41 @@ void link_input_close(struct link_input *input) {
   free(input);
 }
 
-bool link_input_has_twin(const struct link_input *input, enum variant variant) {
+bool link_input_has_variant(const struct link_input *input, enum variant variant) {
   if (input->kind == INPUT_SHARED) return *input->note.paths[variant];
   VEC_EACH (member, &input->members)
-    if (object_has_twin(*member, variant)) return true;
+    if (object_has_variant(*member, variant)) return true;
   return false;
 }
 
-/* Writes each member's twins, or the member itself if it has none, into the directory. */
+/* Writes each member's variants, or the member itself if it has none, into the directory. */
 static bool unpack(const struct link_input *input, enum variant variant, const char *directory,
                    strings_t *paths, struct bytes *log) {
   static unsigned serial;
   bool whole = true;
   VEC_EACH (member, &input->members) {
-    spans_t twins = object_twins(*member, variant);
-    if (!twins.count && object_is_valid(*member)) VEC_PUSH(&twins, *member);
-    VEC_EACH (twin, &twins) {
-      if (object_is_valid(*twin)) {
+    spans_t objects = object_variants(*member, variant);
+    if (!objects.count && object_is_valid(*member)) VEC_PUSH(&objects, *member);
+    VEC_EACH (object, &objects) {
+      if (object_is_valid(*object)) {
         strings_addf(paths, "%s/%u.o", directory, serial++);
-        write_or_die(paths->items[paths->count - 1], *twin);
+        write_or_die(paths->items[paths->count - 1], *object);
       } else {
-        bytes_append(log, twin->data, twin->size);
+        bytes_append(log, object->data, object->size);
         whole = false;
       }
     }
-    VEC_FREE(&twins);
+    VEC_FREE(&objects);
   }
   return whole;
 }
 
-/* The twin of an archive bears the time of what it was made from. Links that run at once may each
- * make it; it appears in one step. */
-static bool update_archive(const struct link_input *input, enum variant variant, const char *twin,
+/* Makes the archive's variant at `path`, unless that is up to date: it is given the time of what it
+ * was made from. Parallel links may each make it, so it is renamed into place. */
+static bool update_archive(const struct link_input *input, enum variant variant, const char *path,
                            const char *scratch, struct bytes *log) {
   struct stat status;
-  if (stat(twin, &status) == 0 && status.st_mtim.tv_sec == input->changed.tv_sec &&
+  if (stat(path, &status) == 0 && status.st_mtim.tv_sec == input->changed.tv_sec &&
       status.st_mtim.tv_nsec == input->changed.tv_nsec)
     return true;
   char *fresh = xformat("%s/fresh.a", scratch);
@@ -162,31 +162,32 @@ static bool update_archive(const struct link_input *input, enum variant variant,
   bool made = unpack(input, variant, scratch, &words, log) &&
               tool_run(&words, &(struct command){.output = log, .errors = log}) == 0;
   if (made && (utimensat(AT_FDCWD, fresh, (struct timespec[]){input->changed, input->changed}, 0) ||
-               rename(fresh, twin)))
-    die("cannot write %s: %s", twin, strerror(errno));
+               rename(fresh, path)))
+    die("cannot write %s: %s", path, strerror(errno));
   strings_free(&words);
   free(fresh);
   return made;
 }
 
-bool link_input_twins(const struct link_input *input, enum variant variant,
-                      const struct project *project, const char *scratch, strings_t *paths,
-                      struct bytes *log) {
+bool link_input_variants(const struct link_input *input, enum variant variant,
+                         const struct project *project, const char *scratch, strings_t *paths,
+                         struct bytes *log) {
   if (input->kind == INPUT_OBJECT) return unpack(input, variant, scratch, paths, log);
   if (input->kind == INPUT_SHARED) {
-    const char *twin = input->note.paths[variant];
-    strings_add(paths, twin);
-    if (file_exists(twin)) return true;
-    bytes_printf(log, "%s has lost its twin: link it again, or see %s" VARIANT_LOG_SUFFIX "\n",
-                 input->path, twin);
+    const char *path = input->note.paths[variant];
+    strings_add(paths, path);
+    if (file_exists(path)) return true;
+    bytes_printf(log,
+                 "%s has lost its %s variant: link it again, or see %s" VARIANT_LOG_SUFFIX "\n",
+                 input->path, variant_name(variant), path);
     return false;
   }
-  char *slot = project_slot(project, "archives", input->path, NULL);
-  char *directory = path_absolute(slot, variant_key(variant));
+  char *parent = project_store_directory(project, "archives", input->path, NULL);
+  char *directory = path_absolute(parent, variant_key(variant));
   directory_make(directory);
   /* The name is kept for the sake of --exclude-libs. */
   strings_addf(paths, "%s/%s", directory, path_name(input->path));
   free(directory);
-  free(slot);
+  free(parent);
   return update_archive(input, variant, paths->items[paths->count - 1], scratch, log);
 }

@@ -1,0 +1,20 @@
+/* A file given to the linker, and what takes its place when a variant is linked. */
+#pragma once
+
+#include "toolchain/object.h"
+#include "toolchain/project.h"
+
+struct link_input;
+
+/* Null unless it is an object, archive or shared library with variants. */
+struct link_input *link_input_open(const char *path);
+void link_input_close(struct link_input *input);
+
+bool link_input_has_variant(const struct link_input *input, enum variant variant);
+
+/* Adds the files to link in its place. Objects are unpacked into `scratch`, and archives into the
+ * store, where later links find them. False if a variant could not be built; `log` then says why.
+ */
+bool link_input_variants(const struct link_input *input, enum variant variant,
+                         const struct project *project, const char *scratch, strings_t *paths,
+                         struct bytes *log);
