@@ -3,14 +3,16 @@
 #pragma once
 
 #include "model/finding.h"
+#include "model/schema.h"
 
 typedef VEC(uint32_t) line_numbers_t; /* in order */
 
+/* How many lines or branches are covered, of how many. */
 struct tally {
   uint64_t covered, total;
 };
 
-/* With nothing to cover, nothing is missed. */
+/* 100 if there is nothing to cover. */
 static inline double tally_percent(struct tally tally) {
   return tally.total ? 100.0 * tally.covered / tally.total : 100;
 }
@@ -36,15 +38,14 @@ struct function_coverage {
   struct hits hits;
 };
 
-/* What only new cases reach in one file is in `new_lines`. */
 struct file_coverage {
   char *path;
   struct coverage before, after;
-  line_numbers_t new_lines;
+  line_numbers_t new_lines;                /* those that only new cases reach */
   VEC(struct line_coverage) lines;         /* those with code, in order */
   VEC(struct function_coverage) functions; /* by name */
   uint64_t digest;                         /* of the source, wherever it is checked out */
-  char *page;                              /* gcovr's, relative to the output directory */
+  char *page;                              /* gcovr's HTML page, relative to the output directory */
 };
 
 enum test_status { TEST_PASSED, TEST_FAILED, TEST_TIMED_OUT, TEST_SKIPPED };
@@ -66,7 +67,7 @@ struct input_result {
   double seconds;
 };
 
-/* A place where tracing lost a value, or a branch that the solver could not turn. */
+/* A place where tracing lost a value, or a hard branch: one that the solver could not flip. */
 struct blocker {
   struct frame place;
   char *cause;
@@ -88,9 +89,9 @@ struct stats {
   struct {
     uint64_t invert, jigsaw, z3;
   } solved;
-  uint64_t aimed,
-      arrived;          /* answers to full path queries that were run; those that took the branch */
-  uint64_t full_traces; /* traces cut short by a full expression table */
+  uint64_t aimed;        /* answers to full path queries that were run */
+  uint64_t arrived;      /* how many of those took the branch */
+  uint64_t full_traces;  /* traces cut short by a full expression table */
   uint64_t self_checked; /* nodes compared by the self-check */
   uint64_t shapes_compiled, compiled_candidates;
   const char *instruction_set; /* static */
@@ -110,7 +111,7 @@ struct milestone_file {
   struct coverage after;
 };
 
-/* A line of history.jsonl. */
+/* The coverage at one commit: a line of history.jsonl. */
 struct milestone {
   struct revision revision;
   struct coverage before, after;
@@ -121,7 +122,7 @@ struct milestone {
 struct changed_file {
   char *path;
   line_numbers_t lines; /* added or changed */
-  line_numbers_t cuts;  /* those that follow lines which were removed outright */
+  line_numbers_t cuts;  /* those that directly follow deleted lines */
 };
 
 /* What --diff found. */
@@ -135,9 +136,16 @@ struct gate_result {
   bool passed;
 };
 
+enum exit_status {
+  EXIT_CLEAN,
+  EXIT_FINDING,    /* a confirmed finding, or a gate that failed */
+  EXIT_BROKEN,     /* wrong usage, a broken set-up, nothing to explore, or no coverage data */
+  EXIT_TEST_FAILED /* no finding, but a test failed before anything was changed */
+};
+
 struct results {
-  int exit;
-  char *error; /* why the exit status is 2; otherwise null */
+  int exit;    /* an exit_status */
+  char *error; /* why the run could not be completed; otherwise null */
   char *root;  /* absolute */
   uint64_t seed;
   VEC(struct test_result) tests;
@@ -157,7 +165,31 @@ struct results {
   VEC(struct milestone) ancestors; /* recorded ones, nearest first */
   struct changes changes;
   VEC(struct gate_result) gates;
-  VEC(struct results) parts; /* the single runs that were merged, less their files */
+  VEC(struct results) parts; /* the single runs that were merged, without their `files` */
 };
 
 void results_free(struct results *results);
+
+/* The exit_status that the findings, the error and the tests call for. Gates are not considered. */
+int results_exit_status(const struct results *results);
+
+/* How many tests and findings have each status, and how many inputs were explored and skipped. */
+struct result_counts {
+  size_t tests[TEST_SKIPPED + 1], findings[FINDING_SUPPRESSED + 1], explored, skipped;
+};
+
+struct result_counts results_count(const struct results *results);
+
+/* Null if there is none. */
+struct file_coverage *results_find_file(const struct results *results, const char *path);
+struct line_coverage *results_find_line(const struct file_coverage *file, uint32_t number);
+/* The orders in which files and their lines are kept, as bsearch takes them. */
+int results_by_path(const void *path, const void *file);
+int results_by_number(const void *number, const void *line);
+
+/* The schemas of the structs above that are stored, copied or freed on their own. */
+extern const struct schema results_schema, texts_schema, revision_schema, milestone_schema,
+    gates_schema, u64_schema, real_schema, coverage_schema, line_schema, line_numbers_schema,
+    stack_schema, samples_schema, stats_schema;
+/* Each status as it is stored and shown, ending in null. */
+extern const char *const test_status_names[], *const finding_status_names[];

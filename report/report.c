@@ -1,19 +1,26 @@
-/* The entry points that put the other files of this folder to work. */
 #include "report/report.h"
 
-#include "report/coverage/coverage.h"
-#include "report/formats/output.h"
-#include "report/formats/record.h"
+#include "report/coverage/gcovr.h"
+#include "report/coverage/hit_counts.h"
+#include "report/formats/html.h"
+#include "report/formats/junit.h"
+#include "report/formats/markdown.h"
+#include "report/formats/output_file.h"
+#include "report/formats/results_json.h"
+#include "report/formats/sarif.h"
+#include "report/formats/summary_json.h"
 #include "support/files.h"
 
 #include <time.h>
 
+/* The files that report_write writes. A new format is a module in formats/ and a row here. */
 static const struct {
   const char *name;
   char *(*render)(const struct results *results, struct bytes *sink);
-} reports[] = {
-    {RECORD_NAME, record_render}, {"junit.xml", junit_render},     {"findings.sarif", sarif_render},
-    {"index.html", page_render},  {"summary.md", markdown_render}, {"summary.json", summary_render},
+} formats[] = {
+    {RESULTS_JSON_NAME, results_json_render}, {"junit.xml", junit_render},
+    {"findings.sarif", sarif_render},         {"index.html", html_render},
+    {"summary.md", markdown_render},          {"summary.json", summary_json_render},
 };
 
 /* The first of two errors, either of which may be null. */
@@ -29,7 +36,7 @@ char *report_coverage(struct results *results, const struct coverage_data *data,
   VEC_EACH (file, &results->files)
     file->digest = coverage_digest_file(results->root, file->path);
   coverage_count(results);
-  if (!error && results->after.lines.total) error = gcovr_draw(results, out);
+  if (!error && results->after.lines.total) error = gcovr_write(results, out);
   if (!error && !results->after.lines.total)
     error =
         xstrdup("coverage is 0 of 0 lines: the tests' programs hold no code under test; check "
@@ -40,11 +47,11 @@ char *report_coverage(struct results *results, const struct coverage_data *data,
 
 char *report_write(const struct results *results, const char *out) {
   /* An earlier run's coverage must not pass for this one's. */
-  char *error = results->after.lines.total ? NULL : gcovr_erase(out);
-  for (size_t i = 0; i < COUNT_OF(reports); i++) {
+  char *error = results->after.lines.total ? NULL : gcovr_remove(out);
+  for (size_t i = 0; i < COUNT_OF(formats); i++) {
     struct bytes content = {0};
-    char *failure = reports[i].render(results, &content);
-    error = first_error(error, failure ? failure : output_write(out, reports[i].name, &content));
+    char *failure = formats[i].render(results, &content);
+    error = first_error(error, failure ? failure : output_write(out, formats[i].name, &content));
     bytes_free(&content);
   }
   return error;

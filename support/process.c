@@ -21,7 +21,7 @@ static struct running *listed;
 
 void process_list_in(struct running *running) { listed = running; }
 
-/* Puts a target in the place of another; 0 stands for a free place. */
+/* Replaces `old` by `target` in the list of running commands. 0 is an unused slot. */
 static void relist(int old, int target) {
   for (size_t i = 0; listed && i < COUNT_OF(listed->targets); i++)
     if (atomic_compare_exchange_strong(&listed->targets[i], &(int){old}, target)) return;

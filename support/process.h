@@ -21,12 +21,14 @@ enum { PROCESS_NOT_STARTED = -1, PROCESS_TIMED_OUT = -2 };
  * not started. */
 int process_run(const struct command *command);
 
-/* The commands under way, as kill takes them; 0 in the free places. */
+/* The commands that are running: a process id, or the negated id of a process group, as kill()
+ * takes them. Unused slots hold 0. */
 struct running {
   _Atomic int targets[1024];
 };
 
-/* From now on, commands are listed there, for whoever has to end them if we cannot. */
+/* From now on, lists commands in `running`, so that another process can end them if we are killed.
+ */
 void process_list_in(struct running *running);
 
 /* From now on, every command with a timeout has run out of time. Safe in a signal handler. */

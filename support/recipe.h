@@ -1,8 +1,9 @@
 /* How the project compiled an object and linked a program, as the compiler wrapper notes it for
  * `symtest export`. A recipe is a list of words: the working directory, the output, and arguments.
  *
- * A compilation's ends the DWARF producer of its sanitizer variant, after RECIPE_MARK, and has only
- * the options. A link's lies beside its sanitizer variant, with RECIPE_SUFFIX. */
+ * The recipe of a compilation has only its options. It is stored in the debug information of the
+ * sanitizer variant, after RECIPE_MARK at the end of DW_AT_producer. The recipe of a link is a file
+ * beside the program's sanitizer variant, with RECIPE_SUFFIX added to the name. */
 #pragma once
 
 #include "support/bytes.h"

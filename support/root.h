@@ -2,8 +2,9 @@
  * wrapper and for the engine. */
 #pragma once
 
-/* The wrapper's store. symsan.cmake and symsan-configure make one at the top of the build
- * directory, with the source directory in its file STORE_ROOT_FILE. */
+/* The store is the directory in which the compiler wrapper keeps the variants that it builds.
+ * symsan.cmake and symsan-configure make one at the top of the build directory, and write the path
+ * of the source directory in its file STORE_ROOT_FILE. */
 #define STORE_NAME ".symsan"
 #define STORE_ROOT_FILE "root"
 

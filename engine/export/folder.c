@@ -1,7 +1,7 @@
 #include "engine/export/folder.h"
 
 #include "engine/export/committed.h"
-#include "report/formats/output.h"
+#include "report/formats/output_file.h"
 #include "report/formats/template.h"
 #include "support/files.h"
 

@@ -1,11 +1,11 @@
-/* Reads .gcda files through the llvm-cov of the compiler that made them; GNU gcov would see nothing
- * in them. Only the code under test is kept. A line belongs to the function that began last. */
-#include "report/coverage/coverage.h"
-#include "report/formats/text.h"
+#include "report/coverage/gcov.h"
+
+#include "report/coverage/hit_counts.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/process.h"
 #include "support/table.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <sys/param.h>
@@ -37,7 +37,7 @@ struct reader {
   size_t branch;
 };
 
-/* The same for every way to name a file. */
+/* A hash that is the same for every path to one file. */
 static uint64_t file_key(const char *path) {
   char *real = realpath(path, NULL);
   uint64_t key = hash_text(real ? real : path, 0);
@@ -59,7 +59,7 @@ static void begin_file(struct reader *reader, const char *source) {
       coverage_file(reader->results, text_or(path_below(reader->results->root, name), name));
 }
 
-/* Counts stop at the top, where gcovr would take them for damage. */
+/* Counts saturate at INT32_MAX, since gcovr takes larger ones for corrupt data. */
 static uint32_t add_capped(uint32_t sum, uint64_t count) {
   return count < (uint64_t)INT32_MAX - sum ? sum + count : INT32_MAX;
 }
@@ -70,6 +70,7 @@ static void add_hits(const struct reader *reader, struct hits *hits, uint64_t co
   hits->after = add_capped(hits->after, count);
 }
 
+/* The lines from here to the next function belong to those that begin here. */
 static void begin_functions(struct reader *reader, uint32_t number) {
   reader->in_test_code = true;
   VEC_EACH (heading, &reader->headings) {
@@ -117,9 +118,9 @@ static char *cannot_start(void) {
                  SYMTEST_LLVM_MAJOR);
 }
 
-/* llvm-cov exits with 0 whatever it meets. It also tells of sources that it cannot
- * find, and leaves them out, as we do. */
-static char *complaint(const struct reader *reader, int status, const struct bytes *errors) {
+/* llvm-cov exits with 0 even on damaged data, so its messages are checked too. Those about missing
+ * sources are no error: such files are left out. */
+static char *llvm_cov_error(const struct reader *reader, int status, const struct bytes *errors) {
   if (status == PROCESS_NOT_STARTED) return cannot_start();
   if (status == 0 && !strstr(bytes_text(errors), "Invalid .gc")) return NULL;
   return xformat("llvm-cov cannot read the coverage data in %s, which is damaged or from an older "
@@ -133,7 +134,7 @@ static char *read_objects(struct reader *reader, char *const *objects, size_t co
   struct bytes output = {0}, errors = {0};
   int status = process_run(&(struct command){
       .argv = argv, .directory = reader->results->root, .output = &output, .errors = &errors});
-  char *error = complaint(reader, status, &errors);
+  char *error = llvm_cov_error(reader, status, &errors);
   text_blank_zeros(&output);
   for (char *rest = (char *)output.data, *line; !error && (line = text_take_line(&rest));)
     read_line(reader, line);

@@ -1,8 +1,9 @@
-/* Has gcovr write Cobertura and HTML, in one pass. It is fed gcov's text format, which all of its
- * versions read alike, and works in a directory of its own that replaces coverage/ when done. */
-#include "report/coverage/coverage.h"
-#include "report/formats/output.h"
-#include "report/formats/schema.h"
+/* gcovr runs once. It is given the hit counts in gcov's text format, which all of its versions read
+ * alike, and writes to a temporary directory that then replaces coverage/. */
+#include "report/coverage/gcovr.h"
+
+#include "report/coverage/hit_counts.h"
+#include "report/formats/output_file.h"
 #include "report/formats/text.h"
 #include "support/files.h"
 #include "support/process.h"
@@ -89,7 +90,8 @@ static void list_file(struct bytes *listing, const struct file_coverage *file, c
   VEC_FREE(&functions);
 }
 
-/* Sets `*missing` if gcovr will not find a source, in which case it draws the rest and fails. */
+/* Sets `*missing` if gcovr will not find a source, in which case it reports on the others and
+ * exits with an error. */
 static char *write_listings(const struct results *results, const char *directory, bool *missing) {
   char *error = NULL;
   for (size_t i = 0; i < results->files.count && !error; i++) {
@@ -98,7 +100,7 @@ static char *write_listings(const struct results *results, const char *directory
     char *name = xformat("%zu.gcov", i);
     struct bytes source = {0}, listing = {0};
     if (!file_read(path, &source) || strcmp(path, shown) != 0) *missing = true;
-    if (coverage_digest(&source) != file->digest) bytes_free(&source); /* its lines are not these */
+    if (coverage_digest(&source) != file->digest) bytes_free(&source); /* another version */
     bytes_printf(&listing, "%9s:%5d:Source:%s\n", "-", 0, shown);
     list_file(&listing, file, (char *)source.data);
     if (file->lines.count) error = output_write(directory, name, &listing);
@@ -111,15 +113,15 @@ static char *write_listings(const struct results *results, const char *directory
   return error;
 }
 
-/* Keeps the lines and branches that count in gcovr's JSON. The members read here have stayed the
- * same through its versions. */
+/* Drops the lines and branches that gcovr's JSON marks as excluded or as not code. The keys read
+ * here are the same in all of its versions. */
 static void keep_counted(struct file_coverage *file, const json_t *counted) {
   bool *kept = xcalloc(file->lines.count + 1, sizeof *kept);
   size_t index = 0, count = 0;
   json_t *entry = NULL;
   json_array_foreach (counted, index, entry) {
     struct line_coverage *line =
-        coverage_find_line(file, json_integer_value(json_object_get(entry, "line_number")));
+        results_find_line(file, json_integer_value(json_object_get(entry, "line_number")));
     if (!line || json_is_true(json_object_get(entry, "gcovr/noncode")) ||
         json_is_true(json_object_get(entry, "gcovr/excluded")))
       continue;
@@ -132,7 +134,7 @@ static void keep_counted(struct file_coverage *file, const json_t *counted) {
     if (kept[i])
       file->lines.items[count++] = file->lines.items[i];
     else
-      schema_free(&line_shape, &file->lines.items[i]);
+      schema_free(&line_schema, &file->lines.items[i]);
   }
   file->lines.count = count;
   free(kept);
@@ -158,14 +160,14 @@ static bool read_counted(struct results *results, const char *work) {
   return read;
 }
 
-static bool is_drawn(const char *parent, const char *name) {
+static bool has_gcovr_output(const char *parent, const char *name) {
   char *path = xformat("%s/%s/cobertura.xml", parent, name);
-  bool drawn = file_exists(path);
+  bool found = file_exists(path);
   free(path);
-  return drawn;
+  return found;
 }
 
-static char *draw(struct results *results, const char *work) {
+static char *generate(struct results *results, const char *work) {
   char timestamp[40];
   snprintf(timestamp, sizeof timestamp, "--timestamp=@%" PRIu64, results->time);
   /* The empty configuration keeps out the project's own, which may filter or write elsewhere. */
@@ -191,7 +193,7 @@ static char *draw(struct results *results, const char *work) {
   if (error) return error;
   struct bytes output = {0};
   int status = run_gcovr(argv, work, &output);
-  if (status < 0 || (status && !missing) || !is_drawn(work, "pages") ||
+  if (status < 0 || (status && !missing) || !has_gcovr_output(work, "pages") ||
       !read_counted(results, work)) {
     struct bytes version = {0};
     error = status < 0 ? NULL : gcovr_check(&version);
@@ -221,19 +223,20 @@ static char *find_page(const char *out, const char *path) {
   return page;
 }
 
-char *gcovr_erase(const char *out) {
+char *gcovr_remove(const char *out) {
   char *path = path_absolute(out, "coverage");
-  char *error = !is_drawn(out, "coverage") || tree_remove(path) ? NULL : output_failure(path);
+  char *error =
+      !has_gcovr_output(out, "coverage") || tree_remove(path) ? NULL : output_failure(path);
   free(path);
   return error;
 }
 
-char *gcovr_draw(struct results *results, const char *out) {
+char *gcovr_write(struct results *results, const char *out) {
   char *work = path_absolute(out, "coverage.tmp"), *target = path_absolute(out, "coverage");
   char *pages = path_absolute(work, "pages");
   char *error =
-      tree_remove(work) && directory_make(pages) ? draw(results, work) : output_failure(work);
-  if (!error) error = gcovr_erase(out);
+      tree_remove(work) && directory_make(pages) ? generate(results, work) : output_failure(work);
+  if (!error) error = gcovr_remove(out);
   if (!error && rename(pages, target) != 0) error = output_failure(target);
   tree_remove(work);
   free(pages);

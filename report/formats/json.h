@@ -1,18 +1,18 @@
 /* Builds Jansson's values so that each name stands beside its value, and the compiler checks the
- * types. All of these take the values that they are given. */
+ * types. All of these take ownership of the values that they are given. */
 #pragma once
 
 #include <jansson.h>
 
-struct member {
+struct json_pair {
   const char *name;
   json_t *value;
 };
 
 /* Both lists end in a null, and both return their first argument. */
-static inline json_t *add_members(json_t *object, const struct member *members) {
-  for (; members->name; members++)
-    json_object_set_new(object, members->name, members->value);
+static inline json_t *add_pairs(json_t *object, const struct json_pair *pairs) {
+  for (; pairs->name; pairs++)
+    json_object_set_new(object, pairs->name, pairs->value);
   return object;
 }
 
@@ -22,7 +22,7 @@ static inline json_t *add_items(json_t *array, json_t *const *items) {
   return array;
 }
 
-/* ADD_MEMBERS(object, {"name", value}, ...) */
-#define ADD_MEMBERS(object, ...) add_members(object, (const struct member[]){__VA_ARGS__, {0}})
-#define OBJECT_OF(...) ADD_MEMBERS(json_object(), __VA_ARGS__)
+/* ADD_PAIRS(object, {"name", value}, ...) */
+#define ADD_PAIRS(object, ...) add_pairs(object, (const struct json_pair[]){__VA_ARGS__, {0}})
+#define OBJECT_OF(...) ADD_PAIRS(json_object(), __VA_ARGS__)
 #define ARRAY_OF(...) add_items(json_array(), (json_t *[]){__VA_ARGS__, NULL})

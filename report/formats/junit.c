@@ -1,9 +1,9 @@
-/* junit.xml, as GitLab and Jenkins read it: no two cases have one name, a class name has no dot of
- * the user's, there is always a case, and captured output is capped. libxml2 escapes markup but not
- * control bytes, so all text is made printable first. */
-#include "report/formats/describe.h"
-#include "report/formats/output.h"
-#include "report/formats/schema.h"
+/* For the sake of GitLab and Jenkins, no two cases have one name, class names hold none of the
+ * user's text, there is always a case, and captured output is capped. libxml2 escapes markup but
+ * not control bytes, so all text is made printable first. */
+#include "report/formats/junit.h"
+
+#include "report/formats/descriptions.h"
 #include "report/formats/text.h"
 #include "support/hash.h"
 #include "support/table.h"
@@ -11,7 +11,7 @@
 #include <inttypes.h>
 #include <libxml/tree.h>
 
-/* Escaping makes a byte at most five, and GitLab takes 30 MB. */
+/* XML escaping turns a byte into at most five, and GitLab refuses a file above 30 MB. */
 enum { OUTPUT_BYTES = 1 << 15, ALL_OUTPUT_BYTES = 1 << 21, MESSAGE_BYTES = 1 << 10 };
 
 enum outcome { PASSED, FAILURE, ERROR, SKIPPED };

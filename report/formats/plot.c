@@ -1,7 +1,7 @@
-/* See plot.h. Both axes start at zero, and positions are in the units of the template's viewBox. */
+/* Both axes start at zero, and positions are in the units of the template's viewBox. */
 #include "report/formats/plot.h"
 
-#include "report/formats/describe.h"
+#include "report/formats/descriptions.h"
 #include "report/formats/json.h"
 #include "report/formats/text.h"
 

@@ -1,6 +1,6 @@
-/* The progress line. It goes by the search's own clock, and there is one at a time. */
+#include "report/formats/progress.h"
+
 #include "report/formats/text.h"
-#include "report/report.h"
 
 #include <string.h>
 #include <sys/ioctl.h>

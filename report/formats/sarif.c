@@ -1,11 +1,13 @@
-/* findings.sarif, in SARIF 2.1.0 as GitHub takes it: a rule for each kind, paths from the top of
+/* GitHub requires a rule for each kind, paths from the top of
  * the repository, a fingerprint, and no empty string. GitHub would show a suppressed result as
  * open, so those are left out. */
-#include "report/formats/describe.h"
+#include "report/formats/sarif.h"
+
+#include "report/formats/descriptions.h"
 #include "report/formats/json.h"
-#include "report/formats/output.h"
+#include "report/formats/output_file.h"
 #include "report/formats/text.h"
-#include "report/history/git.h"
+#include "support/git.h"
 #include "support/hash.h"
 #include "support/table.h"
 

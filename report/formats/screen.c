@@ -1,13 +1,14 @@
-/* What symtest prints. The closing screen stays short however large the project is, and ends with
- * what matters most; the files have the rest. Every line goes through text_line. */
-#include "report/coverage/changes.h"
-#include "report/formats/describe.h"
-#include "report/formats/schema.h"
+/* The closing screen stays short however large the project is, and ends with what matters
+ * most; the files have the rest. text_line makes every line printable. */
+#include "report/formats/screen.h"
+
+#include "report/formats/changed_lines.h"
+#include "report/formats/descriptions.h"
 #include "report/formats/text.h"
 
 #include <string.h>
 
-enum { SHOWN_ITEMS = 5, SHOWN_OBSTACLES = 3, SHOWN_FINDINGS = 10, SHOWN_OUTPUT_LINES = 4 };
+enum { SHOWN_ITEMS = 5, SHOWN_BLOCKERS = 3, SHOWN_FINDINGS = 10, SHOWN_OUTPUT_LINES = 4 };
 
 /* A section is a label in the first column, and lines indented past it. */
 #define LABEL "%-10s"
@@ -58,25 +59,25 @@ static void add_skip_groups(struct bytes *screen, const struct results *results)
               text_or(group->first->origin, "an input"));
     shown += group->count;
   }
-  add_remainder(screen, describe_census(results).skipped, shown);
+  add_remainder(screen, results_count(results).skipped, shown);
   VEC_FREE(&groups);
 }
 
 static void add_inputs(struct bytes *screen, const struct results *results) {
-  struct census census = describe_census(results);
-  bool many = census.explored > SHOWN_ITEMS || census.skipped > SHOWN_ITEMS;
-  text_line(screen, LABEL "%s explored, %s skipped%s", "Inputs", text_count(census.explored).text,
-            text_count(census.skipped).text, many ? " (`symtest list` shows each)" : "");
+  struct result_counts counts = results_count(results);
+  bool many = counts.explored > SHOWN_ITEMS || counts.skipped > SHOWN_ITEMS;
+  text_line(screen, LABEL "%s explored, %s skipped%s", "Inputs", text_count(counts.explored).text,
+            text_count(counts.skipped).text, many ? " (`symtest list` shows each)" : "");
   VEC_EACH (input, &results->inputs)
-    if (!input->skip_reason && census.explored <= SHOWN_ITEMS)
+    if (!input->skip_reason && counts.explored <= SHOWN_ITEMS)
       text_line(screen, INDENT "%s in %s: %s case%s", text_or(input->origin, "an input"),
                 text_or(input->test, "a test"), text_count(input->cases).text,
                 text_plural(input->cases));
   VEC_EACH (input, &results->inputs)
-    if (input->skip_reason && census.skipped <= SHOWN_ITEMS)
+    if (input->skip_reason && counts.skipped <= SHOWN_ITEMS)
       text_line(screen, INDENT "skipped %s: %s", text_or(input->origin, "an input"),
                 input->skip_reason);
-  if (census.skipped > SHOWN_ITEMS) add_skip_groups(screen, results);
+  if (counts.skipped > SHOWN_ITEMS) add_skip_groups(screen, results);
 }
 
 static void add_search(struct bytes *screen, const struct stats *stats) {
@@ -108,31 +109,36 @@ static void add_coverage(struct bytes *screen, const struct results *results) {
 }
 
 static void add_changes(struct bytes *screen, const struct results *results) {
-  struct reach reach = changes_reach(results);
-  char *counts = reach_describe(&reach, results->changes.base);
+  struct changed_lines changed_lines = changed_lines_classify(results);
+  char *counts = changed_lines_describe(&changed_lines, results->changes.base);
   text_line(screen, LABEL "%s", "Changes", counts);
   free(counts);
   size_t missed = 0;
-  VEC_EACH (file, &reach.files) {
+  VEC_EACH (file, &changed_lines.files) {
     if (!file->lines[BY_NOBODY].count || missed++ >= SHOWN_ITEMS) continue;
     char *lines = describe_lines(&file->lines[BY_NOBODY], SHOWN_ITEMS);
     text_line(screen, INDENT "not reached: %s:%s", file->coverage->path, lines);
     free(lines);
   }
   add_remainder(screen, missed, SHOWN_ITEMS);
-  reach_free(&reach);
+  changed_lines_free(&changed_lines);
 }
 
-static void add_obstacles(struct bytes *screen, const char *label, const struct blocker *items,
-                          size_t count) {
-  for (size_t i = 0; i < count && i < SHOWN_OBSTACLES; i++) {
+static void add_blockers(struct bytes *screen, const char *label, const blockers_t *blockers) {
+  const struct blocker *items = blockers->items;
+  size_t count = blockers->count;
+  if (count && strlen(label) >= strlen(INDENT)) { /* too long for the first column */
+    text_line(screen, "%s", label);
+    label = "";
+  }
+  for (size_t i = 0; i < count && i < SHOWN_BLOCKERS; i++) {
     char *place = describe_frame(&items[i].place);
     text_line(screen, LABEL "%s: %s (%s time%s)", i ? "" : label, place,
               text_or(items[i].cause, "cause unknown"), text_count(items[i].count).text,
               text_plural(items[i].count));
     free(place);
   }
-  add_remainder(screen, count, SHOWN_OBSTACLES);
+  add_remainder(screen, count, SHOWN_BLOCKERS);
 }
 
 static void add_title(struct bytes *screen, const struct finding *finding) {
@@ -163,8 +169,8 @@ void report_print(const struct results *results, const char *out, FILE *stream) 
   if (results->stats.runs) add_search(&screen, &results->stats);
   if (results->after.lines.total) add_coverage(&screen, results);
   if (results->after.lines.total && results->changes.base) add_changes(&screen, results);
-  add_obstacles(&screen, "Untraced", results->losses.items, results->losses.count);
-  add_obstacles(&screen, "Resisted", results->hard_branches.items, results->hard_branches.count);
+  add_blockers(&screen, "Untraced", &results->losses);
+  add_blockers(&screen, "Hard branches", &results->hard_branches);
   add_findings(&screen, results);
   if (screen.size) bytes_printf(&screen, "\n");
   VEC_EACH (warning, &results->warnings)
@@ -200,8 +206,8 @@ void report_print_inputs(const struct results *results, FILE *stream) {
               text_or(input->origin, "unknown"), input->skip_reason ? "  skipped: " : "",
               text_or(input->skip_reason, ""));
   }
-  struct census census = describe_census(results);
-  text_line(&screen, "%s input%s to explore, %s skipped", text_count(census.explored).text,
-            text_plural(census.explored), text_count(census.skipped).text);
+  struct result_counts counts = results_count(results);
+  text_line(&screen, "%s input%s to explore, %s skipped", text_count(counts.explored).text,
+            text_plural(counts.explored), text_count(counts.skipped).text);
   print(&screen, stream);
 }

@@ -1,4 +1,4 @@
-/* See template.h. The text is interpreted as it is read; a section is read once for each item. */
+/* The text is interpreted as it is read; a section is read once for each item. */
 #include "report/formats/template.h"
 
 #include "support/files.h"
@@ -31,7 +31,7 @@ static bool is_set(const json_t *value) {
   return value && !json_is_null(value) && !json_is_false(value);
 }
 
-/* Markdown takes character references too, and never as markup. */
+/* Escapes with character references such as &#42;, which Markdown also shows as plain text. */
 static void append_escaped(const struct renderer *renderer, const char *text) {
   static const char *const specials[] = {
       [MARKUP_HTML] = "<>&\"'", [MARKUP_MARKDOWN] = "<>&\\`*_[]|~$\n", [MARKUP_CODE] = ""};

@@ -1,8 +1,8 @@
-/* Turns the user's bytes into text that is safe to show. Everything here yields valid UTF-8 with no
- * control character but the newlines it adds itself, which every format that we write can carry. */
+/* Formats numbers and the user's text for reports. The result is valid UTF-8 with no control
+ * character but newlines and tabs, which every format that we write can carry. */
 #pragma once
 
-#include "report/report.h"
+#include "model/results.h"
 #include "support/text.h"
 
 #include <jansson.h>
@@ -13,7 +13,7 @@ void text_append_lines(struct bytes *sink, const char *text, size_t limit);
 json_t *text_json(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Printable text as a JSON string, or JSON's null. Frees the text. */
 json_t *text_into_json(char *text);
-/* Appends what a C string's body stands for, up to a quote or the end. */
+/* Decodes the escapes in the body of a C string literal, up to its closing quote or the end. */
 void text_append_unescaped(struct bytes *sink, const char *escaped);
 
 /* Short text, returned by value so that it can be an argument: text_count(n).text. */
@@ -23,7 +23,7 @@ struct phrase {
 
 /* "2,604" */
 struct phrase text_count(uint64_t count);
-/* "21.9%"; only all is 100.0% and only none is 0.0%. */
+/* "21.9%"; rounding never gives 100.0% or 0.0% unless that is exact. */
 struct phrase text_percent(struct tally tally);
 /* "+1.2", in percentage points; only no change is "+0.0". */
 struct phrase text_change(struct tally from, struct tally to);

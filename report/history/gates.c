@@ -1,7 +1,7 @@
-/* The coverage gates. They compare shares, not counts, so code may come and go. */
-#include "report/formats/describe.h"
+#include "report/history/gates.h"
+
+#include "report/formats/descriptions.h"
 #include "report/formats/text.h"
-#include "report/report.h"
 
 static void add_gate(struct results *results, char *name, bool passed, char *message) {
   VEC_PUSH(&results->gates, (struct gate_result){name, message, passed});

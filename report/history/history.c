@@ -1,14 +1,13 @@
-/* See history.h. Lines are sorted by what they hold, so the file does not depend on the order of
+/* Lines are sorted by what they hold, so the file does not depend on the order of
  * runs or merges. Ancestry is git's; without git it is the order in which states were recorded. */
 #include "report/history/history.h"
 
-#include "report/formats/describe.h"
-#include "report/formats/output.h"
-#include "report/formats/record.h"
-#include "report/formats/text.h"
-#include "report/history/git.h"
+#include "report/formats/output_file.h"
+#include "report/formats/schema_json.h"
 #include "support/files.h"
+#include "support/git.h"
 #include "support/hash.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -23,7 +22,7 @@ static struct history_line *find(const struct history *history, const char *comm
 }
 
 static void line_free(struct history_line *line) {
-  schema_free(&milestone_shape, &line->milestone);
+  schema_free(&milestone_schema, &line->milestone);
   free(line->text);
 }
 
@@ -49,7 +48,7 @@ static bool covers_more(const struct history_line *a, const struct history_line 
 
 static char *load_line(struct history *history, const char *text, size_t size) {
   struct history_line line = {.text = xmemdup(text, size)};
-  char *problem = record_parse(text, size, &milestone_shape, &line.milestone);
+  char *problem = schema_parse_versioned(text, size, &milestone_schema, &line.milestone);
   const char *commit = line.milestone.revision.commit;
   if (!problem && !commit) problem = xstrdup("is damaged (it names no commit)");
   const struct history_line *old = problem ? NULL : find(history, commit);
@@ -119,7 +118,34 @@ void history_free(struct history *history) {
   table_free(&history->positions);
 }
 
-/* A state that comes back becomes the latest again. */
+static bool succeeded(char *error) {
+  bool none = !error;
+  free(error);
+  return none;
+}
+
+/* Fills in the commit that is checked out. False if there is none. */
+static bool revision_from_git(const char *root, struct revision *revision) {
+  struct bytes commit = {0}, depth = {0};
+  bool found = git_is_tracked(root) &&
+               succeeded(git_run(root, &commit, "log", "-1", "--no-show-signature",
+                                 "--format=%H %ct %s", NULL)) &&
+               succeeded(git_run(root, &depth, "rev-list", "--count", "HEAD", "--", NULL));
+  if (found) {
+    const char *line = bytes_text(&commit);
+    size_t size = strcspn(line, " ");
+    char *rest = NULL;
+    revision->commit = xmemdup(line, size);
+    revision->time = strtoull(line + size, &rest, 10);
+    revision->subject = xstrdup(rest + (*rest == ' '));
+    revision->depth = strtoull(bytes_text(&depth), NULL, 10);
+  }
+  bytes_free(&commit);
+  bytes_free(&depth);
+  return found;
+}
+
+/* Names the sources by their digest. If they return to an earlier state, it becomes the latest. */
 static struct revision revision_without_git(const struct results *results,
                                             const struct history *history) {
   uint64_t digest = 0;
@@ -139,22 +165,22 @@ static struct revision revision_without_git(const struct results *results,
 static struct history_line line_for(const struct results *results) {
   struct milestone milestone = {.before = results->before,
                                 .after = results->after,
-                                .findings = describe_census(results).findings[FINDING_CONFIRMED]};
-  schema_copy(&revision_shape, &results->revision, &milestone.revision);
+                                .findings = results_count(results).findings[FINDING_CONFIRMED]};
+  schema_copy(&revision_schema, &results->revision, &milestone.revision);
   VEC_EACH (file, &results->files)
     VEC_PUSH(&milestone.files, (struct milestone_file){xstrdup(file->path), file->after});
   struct bytes text = {0};
-  record_append(&text, &milestone_shape, &milestone);
+  schema_append_versioned(&text, &milestone_schema, &milestone);
   bytes_resize(&text, text.size - 1);
   return (struct history_line){milestone, (char *)text.data};
 }
 
-/* Only the nearest is compared file by file. */
+/* Reports compare single files only with the nearest ancestor, so the others go without theirs. */
 static void add_ancestor(struct results *results, const struct history_line *line) {
   if (!line || results->ancestors.count == SHOWN_ANCESTORS) return;
   struct milestone wanted = line->milestone, copy = {0};
   if (results->ancestors.count) wanted.files.count = 0;
-  schema_copy(&milestone_shape, &wanted, &copy);
+  schema_copy(&milestone_schema, &wanted, &copy);
   VEC_PUSH(&results->ancestors, copy);
 }
 
@@ -168,25 +194,25 @@ static void find_ancestors(struct results *results, const struct history *histor
   }
   /* In this order a commit comes before all of its ancestors. */
   struct bytes commits = {0};
-  char *said = git_run(results->root, &commits, "rev-list", "--date-order", "--skip=1",
-                       "--end-of-options", revision->commit, "--", NULL);
+  char *git_error = git_run(results->root, &commits, "rev-list", "--date-order", "--skip=1",
+                            "--end-of-options", revision->commit, "--", NULL);
   for (char *rest = (char *)commits.data, *commit; (commit = text_take_line(&rest));)
     add_ancestor(results, find(history, commit));
-  /* In a whole clone, having none is no fault: the commit was amended, rebased or is the oldest. */
+  /* In a full clone it is normal to find none: the commit was amended, rebased or is the oldest. */
   if (!results->ancestors.count && history->lines.count > 1 &&
-      (said || git_is_shallow(results->root)))
+      (git_error || git_is_shallow(results->root)))
     strings_addf(&results->warnings,
                  "no commit in " HISTORY_NAME " is known to be an ancestor of this one: %s",
-                 text_or(said, "the clone is shallow; fetch its whole history"));
+                 text_or(git_error, "the clone is shallow; fetch its whole history"));
   bytes_free(&commits);
-  free(said);
+  free(git_error);
 }
 
 char *report_history(struct results *results, const char *out) {
   if (!results->after.lines.total) return NULL;
   struct history history = {0};
   char *error = history_load(&history, out);
-  if (!results->revision.commit && !git_revision(results->root, &results->revision))
+  if (!results->revision.commit && !revision_from_git(results->root, &results->revision))
     results->revision = revision_without_git(results, &history);
   if (!error) {
     put(&history, line_for(results));

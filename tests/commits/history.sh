@@ -48,7 +48,9 @@ test_a_rerun_without_git_replaces_its_line_in_silence() {
   explore 0 1
   explore 0 100
   expect_json $SUMMARY '.warnings == [] and .baseline == null'
-  expect_equal "$(jq -c .after $OUT/history.jsonl)" "$(jq -c .coverage.after $SUMMARY)"
+  local after
+  after=$(jq -ce .coverage.after $SUMMARY)
+  expect_equal "$(jq -c .after $OUT/history.jsonl)" "$after"
 }
 
 # No test enters the changed function, so the search has to find the way there too.

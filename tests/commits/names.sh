@@ -24,6 +24,7 @@ test_untidy_names_and_inputs_stay_text() {
   cd $OUT
   for file in "$WORK/output" junit.xml findings.sarif summary.json summary.md index.html history.jsonl; do
     iconv -f UTF-8 -t UTF-8 "$file" >"$WORK/converted"
+    [ -s "$file" ] || fail "$file is empty"
     ! grep -l $'[\e\x01]' "$file" || fail "a raw control byte"
   done
   expect_equal "$(xmllint --xpath 'concat(count(//testcase[@classname = "symtest.tests"][contains(@name, "]]><img")]),

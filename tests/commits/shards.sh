@@ -21,7 +21,9 @@ new_lines() {
 
 expect_union() {
   for list in case_ids finding_ids inputs new_lines; do
-    expect_equal "$($list $OUT)" "$($list "$@")"
+    $list "$@" >"$WORK/union"
+    [ -s "$WORK/union" ] || fail "the shards have no $list"
+    $list $OUT | diff "$WORK/union" -
   done
   expect_json $SUMMARY '.warnings == []'
 }

@@ -1,7 +1,7 @@
 /* The input stands in for each stored file in turn. It is refused by name, or else what was read is
  * the same after saving and reading it again. */
 #include "engine/store/store.h"
-#include "report/formats/record.h"
+#include "report/formats/results_json.h"
 #include "report/history/history.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -43,9 +43,9 @@ static void try_as_history(const uint8_t *data, size_t size) {
 }
 
 static void try_as_results(const uint8_t *data, size_t size) {
-  REQUIRE(file_write("out/" RECORD_NAME, data, size));
+  REQUIRE(file_write("out/" RESULTS_JSON_NAME, data, size));
   struct results results = {0};
-  accepted(record_load("out", &results), RECORD_NAME);
+  accepted(results_json_load("out", &results), RESULTS_JSON_NAME);
   results_free(&results);
 }
 

@@ -15,11 +15,18 @@ report() {
   expect_status 0 driver out load=results.in finish
 }
 
+# expect_no_match GREP-ARGUMENT...: grep reads the files, and finds nothing.
+expect_no_match() {
+  local status=0
+  grep "$@" || status=$?
+  [ $status = 1 ] || fail "exit $status, not 1, from: grep $*"
+}
+
 # expect_xpath FILE EXPRESSION VALUE
 expect_xpath() { expect_equal "$(xmllint --xpath "$2" "$1")" "$3"; }
 
-# Compiles as the counted flavour is compiled, with absolute paths in the notes.
-counted_cc() {
+# Compiles as the coverage variant is compiled, with absolute paths in the notes.
+coverage_cc() {
   "$LLVM_BIN/clang" -O0 -g --coverage "-fdebug-prefix-map==$PWD/" -fdebug-prefix-map=/=/ \
     -fdebug-compilation-dir=/ "$@"
 }
@@ -27,8 +34,8 @@ counted_cc() {
 # Builds ./program from project/, after copying the fixture there if need be.
 build_project() {
   [ -d project ] || cp -r "$FIXTURES/project" project
-  counted_cc -c project/src/*.c project/tests/*.c
-  counted_cc ./*.o -o program
+  coverage_cc -c project/src/*.c project/tests/*.c
+  coverage_cc ./*.o -o program
   rm -rf suite cases
 }
 
@@ -46,7 +53,9 @@ expect_coverage() {
 measure() {
   build_project
   # shellcheck disable=SC2086 # each is a list of words
-  count suite ./program $1 && count cases ./program $2
+  count suite ./program $1
+  # shellcheck disable=SC2086
+  count cases ./program $2
 }
 
 # The steps that count the project's coverage.
@@ -60,6 +69,6 @@ commit() {
   [ -d project/.git ] || [ -d .git ] || git init -q -b main project
   git -C project add -A
   GIT_COMMITTER_DATE="1700000000 +0000" git -C project -c user.name=test -c user.email=test@example.org \
-    commit -q --allow-empty -m "$1"
+    commit -q --allow-empty -m "$1" || fail "cannot commit $1"
   git -C project rev-parse HEAD
 }

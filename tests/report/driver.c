@@ -1,6 +1,6 @@
 /* Makes the engine's calls into report/, as its arguments say: report-driver OUT STEP...
  * The first step that fails prints its message, and the exit status is 2. */
-#include "report/formats/schema.h"
+#include "report/formats/schema_json.h"
 #include "report/report.h"
 #include "support/files.h"
 
@@ -12,10 +12,10 @@ static const char *out;
 
 /* The file's members replace those of empty results. */
 static char *load(const char *path) {
-  json_t *json = schema_to_json(&results_shape, &results, SPELL_EXACT);
+  json_t *json = schema_to_json(&results_schema, &results, ESCAPE_EXACT);
   results_free(&results);
   const char *wrong = json_object_update_new(json, json_load_file(path, 0, NULL)) == 0
-                          ? schema_from_json(&results_shape, json, &results)
+                          ? schema_from_json(&results_schema, json, &results)
                           : "JSON";
   json_decref(json);
   return wrong ? xformat("%s: wrong %s", path, wrong) : NULL;
@@ -68,7 +68,7 @@ static char *history(const char *unused) {
 static char *gate(const char *value) {
   struct gates gates = {.min_branch_percent = strtod(value, NULL),
                         .no_drop = strcmp(value, "no-drop") == 0};
-  if (!report_gates(&results, &gates)) results.exit = 1;
+  if (!report_gates(&results, &gates)) results.exit = EXIT_FINDING;
   return NULL;
 }
 

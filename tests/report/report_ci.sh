@@ -19,11 +19,11 @@ test_the_slurm_job_carries_cases_and_history_to_the_next_commit() {
   cp -r "$REPO/examples/checksum" project
   driver project ci=slurm >output
   export PATH=$FIXTURES/bin:$PATH SHARDS=2 BUILDS=$WORK/builds SYMTEST_RUNS=300
-  local merged=$BUILDS/symtest-out first
+  local merged=$BUILDS/symtest-out first status=0
   first=$(commit first)
-  (cd project && bash symtest-slurm.sh) >output 2>&1 || true
+  (cd project && bash symtest-slurm.sh) >output 2>&1 || status=$?
   cp "$merged/summary.json" first.json
-  expect_json first.json '.error == null and .warnings == [] and .stats.cases > 0'
+  expect_json first.json ".exit == $status and .error == null and .warnings == [] and .stats.cases > 0"
   commit second >name
   # Too short a run to find anything by itself.
   (cd project && SYMTEST_RUNS=1 expect_status "$(jq .exit ../first.json)" bash symtest-slurm.sh)

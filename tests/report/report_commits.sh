@@ -14,14 +14,18 @@ start() { cp -r "$FIXTURES/project" project; }
 
 test_three_commits_show_the_trend_and_trip_the_gate() {
   local second
-  start && commit first >name && measure a a
+  start
+  commit first >name
+  measure a a
   expect_status 0 driver out "${COVER[@]}" history gate=no-drop finish
   expect_output "no earlier commit is recorded"
-  second=$(commit second) && measure a "b c"
+  second=$(commit second)
+  measure a "b c"
   expect_status 0 driver out "${COVER[@]}" history gate=no-drop finish
   expect_output "branches +66.7 points since $(cut -c-8 name)"
   expect_json out/summary.json '.exit == 0'
-  commit third >name && measure a b
+  commit third >name
+  measure a b
   expect_status 0 driver out "${COVER[@]}" history gate=no-drop finish
   expect_output "no drop in branches FAILED: 3 of 6 (50.0%) covered, and 5 of 6 (83.3%) at ${second:0:8}"
   expect_output "a coverage gate failed"
@@ -33,19 +37,28 @@ test_three_commits_show_the_trend_and_trip_the_gate() {
 }
 
 test_a_rerun_replaces_its_line() {
-  start && commit first >name
-  record 10 && record 30 && record 20
+  start
+  commit first >name
+  record 10
+  record 30
+  record 20
   expect_equal "$(jq .after.branches.covered out/history.jsonl)" 20
   expect_json out/summary.json '.baseline == null'
 }
 
 test_the_baseline_is_the_nearest_recorded_ancestor() {
-  start && commit first >name && record 10
+  start
+  commit first >name
+  record 10
   local base
-  base=$(commit base) && record 20
-  commit elsewhere >name && record 90
+  base=$(commit base)
+  record 20
+  commit elsewhere >name
+  record 90
   git -C project checkout -q "$base"
-  commit unrecorded >name && commit last >name && record 20 gate=no-drop
+  commit unrecorded >name
+  commit last >name
+  record 20 gate=no-drop
   expect_json out/summary.json ".exit == 0 and .baseline.commit == \"$base\""
 }
 
@@ -61,7 +74,8 @@ test_a_floor_is_exact_and_spares_a_shard() {
 }
 
 test_history_works_without_git() {
-  start && measure a b
+  start
+  measure a b
   git init -q . # a repository around it that does not hold it
   git -c user.name=test -c user.email=test@example.org commit -q --allow-empty -m other
   driver out "${COVER[@]}" history finish >output
@@ -73,7 +87,8 @@ test_history_works_without_git() {
 }
 
 test_a_damaged_or_newer_history_is_named_and_kept() {
-  start && record 10
+  start
+  record 10
   local good
   good=$(cat out/history.jsonl)
   for line in '{"format": 1, "comm' '{"format": 1}' '[]' "${good/'"format":1'/'"format":2'}"; do
@@ -88,13 +103,20 @@ test_a_damaged_or_newer_history_is_named_and_kept() {
 }
 
 test_changed_lines_are_sorted_by_who_reaches_them() {
-  start && git init -q -b main . && commit base >name
+  start
+  git init -q -b main .
+  commit base >name
   git checkout -q -b topic
-  sed -i '3s|$| /* a */|; 5s|$| /* b */|' project/src/kind.c && commit topic >name
-  git checkout -q main && sed -i '1s|$| /* main */|' project/src/kind.c && commit later >name
+  sed -i '3s|$| /* a */|; 5s|$| /* b */|' project/src/kind.c
+  commit topic >name
+  git checkout -q main
+  sed -i '1s|$| /* main */|' project/src/kind.c
+  commit later >name
   git checkout -q topic
   sed -i '7s|$| /* not committed */|; $a/* no code */' project/src/kind.c
-  git config diff.noprefix true && git config color.ui always && git config diff.interHunkContext 5
+  git config diff.noprefix true
+  git config color.ui always
+  git config diff.interHunkContext 5
   measure a b
   expect_status 0 driver out root=project diff=main "${COVER[@]}" finish
   expect_json out/summary.json '.diff == {base: "main", files: [{file: "src/kind.c", suite: [3], cases: [5], nobody: [7]}]}'
@@ -103,11 +125,14 @@ test_changed_lines_are_sorted_by_who_reaches_them() {
 }
 
 test_a_diff_is_read_whatever_its_files_hold() {
-  start && seq 9 | tee 'project/a b.c' 'project/"é".c' >project/gone.c && seq 20 40 >project/old.c
+  start
+  seq 9 | tee 'project/a b.c' 'project/"é".c' >project/gone.c
+  seq 20 40 >project/old.c
   commit base >name
   sed -i '2s|.*|++ b/trap|; 5d' 'project/a b.c'
   sed -i '9s|.*|@@ +1|' 'project/"é".c'
-  rm project/gone.c && mv project/old.c project/new.c
+  rm project/gone.c
+  mv project/old.c project/new.c
   commit change >name
   expect_status 0 driver out root=project diff=HEAD~ finish
   expect_json out/results.json '.changes.files == [{path: "\"é\".c", lines: [9], cuts: []},

@@ -22,8 +22,8 @@ test_before_is_the_suite_and_after_adds_the_cases() {
 
 test_a_header_outside_the_root() {
   local stb=$REPO/tests/fixtures/stb-image
-  counted_cc -I/usr/include/stb -c "$stb"/*.c
-  counted_cc ./*.o -lm -o program
+  coverage_cc -I/usr/include/stb -c "$stb"/*.c
+  coverage_cc ./*.o -lm -o program
   count suite ./program "$stb"/seeds/*
   expect_status 0 driver out root="$stb" file=/usr/include/stb/stb_image.h cover finish
   "$LLVM_BIN/llvm-cov" gcov -b -c -t --gcda="suite/$PWD/decode.gcda" decode.gcno >listing
@@ -36,8 +36,8 @@ test_a_header_outside_the_root() {
 test_a_file_in_several_objects_counts_once() {
   build_project
   ln -s project alias
-  counted_cc -c alias/src/kind.c -o again.o
-  counted_cc again.o main.o -o second
+  coverage_cc -c alias/src/kind.c -o again.o
+  coverage_cc again.o main.o -o second
   count suite ./program a
   count suite ./second b
   expect_status 0 cover
@@ -47,9 +47,9 @@ test_a_file_in_several_objects_counts_once() {
 test_sources_of_one_name_are_told_apart() {
   cp -r "$FIXTURES/project" 'a "é" b'
   mv 'a "é" b/tests/main.c' 'a "é" b/tests/kind.c'
-  (cd 'a "é" b/src' && counted_cc -c kind.c -o "$WORK/library.o")
-  (cd 'a "é" b/tests' && counted_cc -c kind.c -o "$WORK/test.o")
-  counted_cc library.o test.o -o program
+  (cd 'a "é" b/src' && coverage_cc -c kind.c -o "$WORK/library.o")
+  (cd 'a "é" b/tests' && coverage_cc -c kind.c -o "$WORK/test.o")
+  coverage_cc library.o test.o -o program
   count suite ./program a
   expect_status 0 driver out root='a "é" b' file=src/kind.c cover finish
   expect_coverage after "4/9 1/6"
@@ -58,8 +58,8 @@ test_sources_of_one_name_are_told_apart() {
 test_test_code_in_a_file_under_test_is_left_out() {
   cp -r "$FIXTURES/project" project
   cat project/tests/main.c "$FIXTURES/project/src/kind.c" >project/src/kind.c
-  counted_cc -c project/src/kind.c
-  counted_cc kind.o -o program
+  coverage_cc -c project/src/kind.c
+  coverage_cc kind.o -o program
   count suite ./program a
   expect_status 0 cover exclude=main
   expect_coverage after "4/9 1/6"
@@ -92,15 +92,15 @@ test_a_source_with_an_untidy_name_counts() {
   count suite ./program a
   expect_status 0 cover file="src/$name"
   expect_coverage after "4/$(jq .coverage.after.lines.total out/summary.json) 1/12"
-  ! grep -rl '<img' out/coverage || fail "a file's name became markup"
+  expect_no_match -rl '<img' out/coverage
 }
 
-test_a_configure_probe_is_passed_over() {
+test_a_configure_check_is_passed_over() {
   build_project
   count suite ./program a
   cp "suite/$PWD/kind.gcda" "suite/$PWD/conftest.gcda"
   expect_status 0 cover
-  ! grep conftest output || fail "the probe was mentioned"
+  expect_no_match conftest output
 }
 
 test_no_data_and_no_lines_are_failures() {
@@ -116,7 +116,7 @@ test_data_of_another_build_is_a_failure() {
   build_project
   count suite ./program a
   echo 'int more(int x) { return x ? 1 : more(2); }' >>project/src/kind.c
-  counted_cc -c project/src/kind.c
+  coverage_cc -c project/src/kind.c
   expect_status 2 cover
   expect_output "damaged or from an older build"
 }
@@ -131,7 +131,8 @@ test_a_failed_run_leaves_no_older_coverage() {
 
 test_a_directory_of_the_users_is_not_replaced() {
   measure a b
-  mkdir -p out/coverage && echo mine >out/coverage/notes
+  mkdir -p out/coverage
+  echo mine >out/coverage/notes
   expect_status 2 cover
   expect_output "out/coverage: Directory not empty"
   report '{exit: 2, error: "no tests"}'

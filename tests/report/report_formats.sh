@@ -3,7 +3,7 @@
 # shellcheck source=common.sh
 source "$(dirname "$0")/common.sh"
 
-test_summary_has_the_promised_members() {
+test_summary_has_the_promised_keys() {
   report typical
   expect_json out/summary.json '.format == 1 and .exit == 1 and .inputs.explored == 1
     and (.inputs.skipped | map({origin, reason})) == [{origin: "tests/io.c:40", reason: "used as a path"}]
@@ -50,12 +50,15 @@ test_untidy_text_stays_text() {
   driver out load=results.in list >>output
   for file in output out/*.*; do
     iconv -f UTF-8 -t UTF-8 "$file" >converted
-    ! grep -l $'\033' "$file" || fail "a raw escape"
+    expect_no_match -l $'\033' "$file"
   done
 }
 
 test_sarif_is_as_github_wants_it() {
-  mkdir project && touch project/file && git init -q . && commit first >name
+  mkdir project
+  touch project/file
+  git init -q .
+  commit first >name
   report "typical | .root = \"$WORK/project\" | .findings[0].place.file = \"src/a b%.c\"
     | .findings[1].place.file = \"/usr/include/x.h\""
   expect_json out/findings.sarif '.version == "2.1.0" and (.runs[0] |
@@ -73,7 +76,7 @@ test_markdown_holds_no_markup_of_the_users() {
   report typical
   grep -qF '<code>read_name at src/tlv.c:41</code>' out/summary.md || fail "$(cat out/summary.md)"
   report 'untidy | .findings = [limit(50; .findings[0] | .stack = [limit(99; .place | repeat(.))] | repeat(.))]'
-  ! grep -E '<img|</script|`|\|\*|\]\]' out/summary.md || fail "markup got through"
+  expect_no_match -E '<img|</script|`|\|\*|\]\]' out/summary.md
   grep -q 'And 45 more' out/summary.md || fail "the findings were not limited"
   [ "$(wc -c <out/summary.md)" -lt 65536 ] || fail "too long for a comment"
 }
@@ -93,6 +96,7 @@ test_the_screen_shows_how_to_act_on_a_finding() {
   expect_output "#1 tlv_parse at src/tlv.c:88"
   expect_output "symtest replay symtest-out/cases/3f9a01c2"
   expect_output "crc at src/crc.c:9: inline assembly"
+  expect_output "Hard branches"
   expect_output "verify at src/sign.c:30"
 }
 

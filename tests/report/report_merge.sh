@@ -5,7 +5,8 @@ source "$(dirname "$0")/common.sh"
 
 # shard NUMBER "CASES' ARGUMENTS" FILTER: a run in a checkout of its own, which is then removed.
 shard() (
-  mkdir "job $1" && cd "job $1"
+  mkdir "job $1"
+  cd "job $1"
   made_up "typical + {shard: $1, shards: 3, findings: [], inputs: [source(\"t.c:$1\"; \"parse\")]} | $3"
   cp -r ../project project
   measure a "$2"
@@ -38,12 +39,15 @@ test_the_union_in_any_order_and_any_number_of_times() {
   cp -r out first
   merge 2,first,out
   diff -r first out
-  rm -r out && merge 3
+  rm -r out
+  merge 3
   expect_output "only 1 of 3 shards are merged"
   expect_json out/summary.json '.exit == 3'
   merge 2,1
   diff -r first out
-  rm -r out && cp -r 2 out && merge 3,1
+  rm -r out
+  cp -r 2 out
+  merge 3,1
   diff -r first out
 }
 

@@ -13,6 +13,7 @@ look() {
     --host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir="$WORK/profile" "$@" \
     --dump-dom "file://$WORK/out/probed.html" >dom 2>log || fail "$(cat log)"
   printf '%b' "$(sed -n 's|%|\\x|g; s|^<title>\(.*\)</title>$|\1|p' dom)" >seen.json
+  [ -s seen.json ] || fail "probe.js reported nothing"
 }
 
 test_the_page_shows_everything_in_light_and_dark() {
@@ -20,10 +21,13 @@ test_the_page_shows_everything_in_light_and_dark() {
   mkdir project/other # with a second file of the same name
   sed s/kind/other/ project/src/kind.c >project/other/kind.c
   ln -s ../other/kind.c project/src/other.c
-  commit first >name && measure a a
+  commit first >name
+  measure a a
   driver out  "${COVER[@]}" history finish >output
   sed -i '5s|$| /* changed */|' project/src/kind.c
-  commit second >name && measure a b && made_up typical
+  commit second >name
+  measure a b
+  made_up typical
   driver out load=results.in root=project diff=HEAD~ file=other/kind.c "${COVER[@]}" history finish >output
   look
   expect_json seen.json '(.dark | not) and .contrast >= 4.5 and (.overflows | not) and .foreign == 0

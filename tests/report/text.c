@@ -1,7 +1,7 @@
 /* Any bytes become text that is safe to show, and stored text reads back as it was. */
 #include "report/formats/text.h"
 
-#include "report/formats/schema.h"
+#include "report/formats/schema_json.h"
 #include "support/process.h"
 #include "support/rng.h"
 
@@ -37,8 +37,8 @@ static void stores_any_bytes_exactly(void **state) {
     for (int i = 0; i < round % 24; i++)
       bytes_append(&finding.after, &alphabet[rng_next(&rng) % (sizeof alphabet - 1)], 1);
     VEC_PUSH(&stored.findings, finding);
-    json_t *json = schema_to_json(&results_shape, &stored, SPELL_EXACT);
-    assert_null(schema_from_json(&results_shape, json, &read));
+    json_t *json = schema_to_json(&results_schema, &stored, ESCAPE_EXACT);
+    assert_null(schema_from_json(&results_schema, json, &read));
     assert_true(bytes_equal(&read.findings.items[0].after, &finding.after));
     assert_int_equal(read.seed, stored.seed);
     json_decref(json);

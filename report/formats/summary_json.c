@@ -1,17 +1,18 @@
-/* summary.json, for scripts. Members are only ever added while "format" stays the same. */
-#include "report/coverage/changes.h"
-#include "report/formats/describe.h"
+#include "report/formats/summary_json.h"
+
+#include "report/formats/changed_lines.h"
+#include "report/formats/descriptions.h"
 #include "report/formats/json.h"
-#include "report/formats/output.h"
-#include "report/formats/schema.h"
+#include "report/formats/output_file.h"
+#include "report/formats/schema_json.h"
 #include "report/formats/text.h"
 
 enum { FORMAT = 1, SHOWN_BYTES = 256 };
 
 static json_t *text(const char *value) { return value ? text_json("%s", value) : json_null(); }
 
-static json_t *shaped(const struct shape *shape, const void *value) {
-  return schema_to_json(shape, value, SPELL_READABLE);
+static json_t *to_json(const struct schema *schema, const void *value) {
+  return schema_to_json(schema, value, ESCAPE_READABLE);
 }
 
 static json_t *tests(const struct results *results) {
@@ -19,7 +20,7 @@ static json_t *tests(const struct results *results) {
   VEC_EACH (test, &results->tests)
     json_array_append_new(list, OBJECT_OF({"name", text(test->name)},
                                           {"status", json_string(test_status_names[test->status])},
-                                          {"seconds", shaped(&real_shape, &test->seconds)}));
+                                          {"seconds", to_json(&real_schema, &test->seconds)}));
   return list;
 }
 
@@ -29,10 +30,10 @@ static json_t *inputs(const struct results *results) {
     json_t *entry = OBJECT_OF({"origin", text(input->origin)}, {"kind", text(input->kind)},
                               {"test", text(input->test)}, {"size", json_integer(input->size)});
     if (input->skip_reason)
-      ADD_MEMBERS(entry, {"reason", text(input->skip_reason)});
+      ADD_PAIRS(entry, {"reason", text(input->skip_reason)});
     else
-      ADD_MEMBERS(entry, {"runs", json_integer(input->runs)}, {"cases", json_integer(input->cases)},
-                  {"seconds", shaped(&real_shape, &input->seconds)});
+      ADD_PAIRS(entry, {"runs", json_integer(input->runs)}, {"cases", json_integer(input->cases)},
+                {"seconds", to_json(&real_schema, &input->seconds)});
     json_array_append_new(input->skip_reason ? skipped : used, entry);
   }
   return OBJECT_OF({"explored", json_integer(json_array_size(used))}, {"skipped", skipped},
@@ -40,8 +41,8 @@ static json_t *inputs(const struct results *results) {
 }
 
 static json_t *before_and_after(const struct coverage *before, const struct coverage *after) {
-  return OBJECT_OF({"before", shaped(&coverage_shape, before)},
-                   {"after", shaped(&coverage_shape, after)});
+  return OBJECT_OF({"before", to_json(&coverage_schema, before)},
+                   {"after", to_json(&coverage_schema, after)});
 }
 
 static json_t *coverage(const struct results *results) {
@@ -49,7 +50,7 @@ static json_t *coverage(const struct results *results) {
   VEC_EACH (file, &results->files) {
     json_t *entry = OBJECT_OF({"file", text(file->path)});
     json_object_update_new(entry, before_and_after(&file->before, &file->after));
-    json_object_set_new(entry, "new_lines", shaped(&line_numbers_shape, &file->new_lines));
+    json_object_set_new(entry, "new_lines", to_json(&line_numbers_schema, &file->new_lines));
     json_array_append_new(files, entry);
   }
   json_object_set_new(all, "files", files);
@@ -57,8 +58,8 @@ static json_t *coverage(const struct results *results) {
 }
 
 static void add_place(json_t *entry, const struct frame *place) {
-  ADD_MEMBERS(entry, {"file", text(place->file)}, {"line", json_integer(place->line)},
-              {"function", text(place->function)});
+  ADD_PAIRS(entry, {"file", text(place->file)}, {"line", json_integer(place->line)},
+            {"function", text(place->function)});
 }
 
 static json_t *changed_input(const struct results *results, const struct finding *finding) {
@@ -79,29 +80,29 @@ static json_t *findings(const struct results *results) {
                               {"status", json_string(finding_status_names[finding->status])},
                               {"kind", text(finding->kind)});
     add_place(entry, &finding->place);
-    ADD_MEMBERS(
+    ADD_PAIRS(
         entry, {"case", text(finding->case_path)}, {"message", text(finding->message)},
         {"doubt", text(finding->doubt)}, {"test", text(describe_input_of(results, finding)->test)},
         {"input", changed_input(results, finding)},
-        {"stack", shaped(&stack_shape, &finding->stack)}, {"replay", text(finding->replay)});
+        {"stack", to_json(&stack_schema, &finding->stack)}, {"replay", text(finding->replay)});
     json_array_append_new(list, entry);
   }
   return list;
 }
 
-static json_t *obstacles(const struct blocker *items, size_t count) {
+static json_t *blockers(const blockers_t *all) {
   json_t *list = json_array();
-  for (size_t i = 0; i < count; i++) {
+  VEC_EACH (blocker, all) {
     json_t *entry =
-        OBJECT_OF({"cause", text(items[i].cause)}, {"count", json_integer(items[i].count)});
-    add_place(entry, &items[i].place);
+        OBJECT_OF({"cause", text(blocker->cause)}, {"count", json_integer(blocker->count)});
+    add_place(entry, &blocker->place);
     json_array_append_new(list, entry);
   }
   return list;
 }
 
 static json_t *stats(const struct stats *stats) {
-  json_t *entry = shaped(&stats_shape, stats);
+  json_t *entry = to_json(&stats_schema, stats);
   json_object_set_new(entry, "instruction_set", text(stats->instruction_set));
   return entry;
 }
@@ -117,38 +118,37 @@ static json_t *baseline(const struct results *results) {
 static json_t *diff(const struct results *results) {
   if (!results->changes.base) return json_null();
   json_t *files = json_array();
-  struct reach reach = changes_reach(results);
-  VEC_EACH (file, &reach.files) {
+  struct changed_lines changed_lines = changed_lines_classify(results);
+  VEC_EACH (file, &changed_lines.files) {
     json_t *entry = OBJECT_OF({"file", text(file->coverage->path)});
-    for (size_t by = 0; by < REACHER_COUNT; by++)
-      json_object_set_new(entry, reacher_names[by], shaped(&line_numbers_shape, &file->lines[by]));
+    for (size_t by = 0; by < REACHED_BY_COUNT; by++)
+      json_object_set_new(entry, reached_by_names[by],
+                          to_json(&line_numbers_schema, &file->lines[by]));
     json_array_append_new(files, entry);
   }
-  reach_free(&reach);
+  changed_lines_free(&changed_lines);
   return OBJECT_OF({"base", text(results->changes.base)}, {"files", files});
 }
 
-char *summary_render(const struct results *results, struct bytes *sink) {
-
+char *summary_json_render(const struct results *results, struct bytes *sink) {
   json_t *summary =
       OBJECT_OF({"format", json_integer(FORMAT)}, {"exit", json_integer(results->exit)});
   json_object_set_new(summary, "error", text(results->error));
   json_object_set_new(summary, "version", json_string(SYMTEST_VERSION));
-  json_object_set_new(summary, "seed", shaped(&u64_shape, &results->seed));
+  json_object_set_new(summary, "seed", to_json(&u64_schema, &results->seed));
   json_object_set_new(summary, "commit", text(results->revision.commit));
-  json_object_set_new(summary, "warnings", shaped(&texts_shape, &results->warnings));
+  json_object_set_new(summary, "warnings", to_json(&texts_schema, &results->warnings));
   json_object_set_new(summary, "inputs", inputs(results));
   json_object_set_new(summary, "coverage", coverage(results));
   json_object_set_new(summary, "findings", findings(results));
   json_object_set_new(summary, "stats", stats(&results->stats));
   json_object_set_new(summary, "baseline", baseline(results));
-  json_object_set_new(summary, "gates", shaped(&gates_shape, &results->gates));
+  json_object_set_new(summary, "gates", to_json(&gates_schema, &results->gates));
   json_object_set_new(summary, "diff", diff(results));
   json_object_set_new(summary, "tests", tests(results));
-  json_object_set_new(summary, "losses", obstacles(results->losses.items, results->losses.count));
-  json_object_set_new(summary, "resisted",
-                      obstacles(results->hard_branches.items, results->hard_branches.count));
-  json_object_set_new(summary, "samples", shaped(&samples_shape, &results->samples));
+  json_object_set_new(summary, "losses", blockers(&results->losses));
+  json_object_set_new(summary, "resisted", blockers(&results->hard_branches));
+  json_object_set_new(summary, "samples", to_json(&samples_schema, &results->samples));
   output_append_json(sink, summary, JSON_INDENT(2));
   return NULL;
 }

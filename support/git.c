@@ -1,8 +1,8 @@
 /* See git.h. */
-#include "report/history/git.h"
+#include "support/git.h"
 
-#include "report/formats/text.h"
 #include "support/process.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <string.h>
@@ -35,37 +35,13 @@ char *git_run(const char *root, struct bytes *output, ...) {
   return error;
 }
 
-static bool succeeded(char *error) {
-  bool none = !error;
-  free(error);
-  return none;
-}
-
-static bool is_tracked(const char *root) {
+bool git_is_tracked(const char *root) {
   struct bytes tree = {0};
-  bool tracked = root && succeeded(git_run(root, &tree, "rev-parse", "--verify", "HEAD:./", NULL));
+  char *error = root ? git_run(root, &tree, "rev-parse", "--verify", "HEAD:./", NULL) : NULL;
+  bool tracked = root && !error;
+  free(error);
   bytes_free(&tree);
   return tracked;
-}
-
-bool git_revision(const char *root, struct revision *revision) {
-  struct bytes commit = {0}, depth = {0};
-  bool found = is_tracked(root) &&
-               succeeded(git_run(root, &commit, "log", "-1", "--no-show-signature",
-                                 "--format=%H %ct %s", NULL)) &&
-               succeeded(git_run(root, &depth, "rev-list", "--count", "HEAD", "--", NULL));
-  if (found) {
-    const char *line = bytes_text(&commit);
-    size_t size = strcspn(line, " ");
-    char *rest = NULL;
-    revision->commit = xmemdup(line, size);
-    revision->time = strtoull(line + size, &rest, 10);
-    revision->subject = xstrdup(rest + (*rest == ' '));
-    revision->depth = strtoull(bytes_text(&depth), NULL, 10);
-  }
-  bytes_free(&commit);
-  bytes_free(&depth);
-  return found;
 }
 
 bool git_is_shallow(const char *root) {
@@ -78,6 +54,6 @@ bool git_is_shallow(const char *root) {
 
 char *git_prefix(const char *root) {
   struct bytes prefix = bytes_copy("", 0);
-  if (is_tracked(root)) free(git_run(root, &prefix, "rev-parse", "--show-prefix", NULL));
+  if (git_is_tracked(root)) free(git_run(root, &prefix, "rev-parse", "--show-prefix", NULL));
   return (char *)prefix.data;
 }

@@ -1,43 +1,33 @@
-/* index.html and summary.md. The results are turned into one view, of printable strings and lists,
- * and the two templates choose from it. Each format has its limits on how much is listed. */
-#include "report/coverage/changes.h"
-#include "report/formats/describe.h"
+#include "report/formats/template_data.h"
+
+#include "report/formats/changed_lines.h"
+#include "report/formats/descriptions.h"
 #include "report/formats/json.h"
-#include "report/formats/output.h"
 #include "report/formats/plot.h"
-#include "report/formats/schema.h"
-#include "report/formats/template.h"
+#include "report/formats/schema_json.h"
 #include "report/formats/text.h"
 #include "support/files.h"
 
 #include <string.h>
 #include <sys/param.h>
 
-struct limits {
-  size_t findings, files, rows, frames, line_runs, input_bytes, text_bytes;
-};
-
-static const struct limits page_limits = {SIZE_MAX, SIZE_MAX, 200, 64, 200, 512, 1 << 13};
-/* A comment on a pull request holds 65,536 characters. */
-static const struct limits comment_limits = {5, 15, 0, 6, 10, 48, 500};
-
-struct viewer {
+struct builder {
   const struct results *results;
-  const struct limits *limits;
+  const struct template_limits *limits;
 };
 
 static json_t *text(const char *value) { return text_json("%.300s", text_or(value, "")); }
 
 static json_t *phrase(struct phrase value) { return json_string(value.text); }
 
-static json_t *long_text(const struct viewer *viewer, const char *value) {
+static json_t *long_text(const struct builder *builder, const char *value) {
   struct bytes lines = {0};
-  text_append_lines(&lines, text_or(value, ""), viewer->limits->text_bytes);
+  text_append_lines(&lines, text_or(value, ""), builder->limits->text_bytes);
   return text_into_json((char *)lines.data);
 }
 
-static json_t *line_list(const struct viewer *viewer, const line_numbers_t *lines) {
-  return text_into_json(describe_lines(lines, viewer->limits->line_runs));
+static json_t *line_list(const struct builder *builder, const line_numbers_t *lines) {
+  return text_into_json(describe_lines(lines, builder->limits->line_runs));
 }
 
 /* Sets NAME to the first items of the list, and more_NAME to how many are left out, if any. */
@@ -51,8 +41,8 @@ static void set_list(json_t *view, const char *name, json_t *list, size_t limit)
   free(more);
 }
 
-/* Inputs of one size are compared byte by byte. Otherwise all differs between their common start
- * and their common end. */
+/* Splits an input into changed and unchanged pieces, for highlighting. Inputs of one size are
+ * compared byte by byte; otherwise all between their common prefix and suffix counts as changed. */
 static json_t *input_pieces(const struct finding *finding, const struct bytes *input,
                             size_t limit) {
   const struct bytes *other = input == &finding->before ? &finding->after : &finding->before;
@@ -82,17 +72,18 @@ static json_t *input_pieces(const struct finding *finding, const struct bytes *i
                    {"quoted", text_into_json(describe_bytes(finding, input, limit))});
 }
 
-static json_t *view_input(const struct viewer *viewer, const struct finding *finding, bool after) {
+static json_t *view_input(const struct builder *builder, const struct finding *finding,
+                          bool after) {
   const struct bytes *input = after ? &finding->after : &finding->before;
-  json_t *view = input_pieces(finding, input, viewer->limits->input_bytes);
-  ADD_MEMBERS(
+  json_t *view = input_pieces(finding, input, builder->limits->input_bytes);
+  ADD_PAIRS(
       view, {"when", json_string(after ? "after" : "before")},
       {"size", text_json("%s byte%s", text_count(input->size).text, text_plural(input->size))});
   return view;
 }
 
-static json_t *view_finding(const struct viewer *viewer, const struct finding *finding) {
-  const struct input_result *input = describe_input_of(viewer->results, finding);
+static json_t *view_finding(const struct builder *builder, const struct finding *finding) {
+  const struct input_result *input = describe_input_of(builder->results, finding);
   json_t *view = OBJECT_OF({"id", text(finding->id)},
                            {"status", json_string(finding_status_names[finding->status])},
                            {"open", json_boolean(finding->status == FINDING_CONFIRMED)},
@@ -101,15 +92,15 @@ static json_t *view_finding(const struct viewer *viewer, const struct finding *f
                            {"message", text(finding->message)}, {"doubt", text(finding->doubt)},
                            {"test", text(input->test)}, {"origin", text(input->origin)},
                            {"replay", text_json("%s", text_or(finding->replay, ""))},
-                           {"versions", ARRAY_OF(view_input(viewer, finding, false),
-                                                 view_input(viewer, finding, true))});
+                           {"versions", ARRAY_OF(view_input(builder, finding, false),
+                                                 view_input(builder, finding, true))});
   json_t *stack = json_array();
   VEC_EACH (frame, &finding->stack) {
     char *description = describe_frame(frame);
     json_array_append_new(stack, text(description));
     free(description);
   }
-  set_list(view, "stack", stack, viewer->limits->frames);
+  set_list(view, "stack", stack, builder->limits->frames);
   return view;
 }
 
@@ -163,8 +154,8 @@ static int most_gain_first(const void *a, const void *b) {
   return gain(x) != gain(y) ? (gain(x) < gain(y) ? 1 : -1) : strcmp(x->path, y->path);
 }
 
-static void add_coverage(json_t *view, const struct viewer *viewer) {
-  const struct results *results = viewer->results;
+static void add_coverage(json_t *view, const struct builder *builder) {
+  const struct results *results = builder->results;
   const struct milestone *nearest = results->ancestors.count ? results->ancestors.items : NULL;
   json_object_set_new(
       view, "totals",
@@ -184,102 +175,92 @@ static void add_coverage(json_t *view, const struct viewer *viewer) {
     json_object_set_new(row, "new_count",
                         text_json("%s line%s", text_count(file->new_lines.count).text,
                                   text_plural(file->new_lines.count)));
-    json_object_set_new(row, "new_lines", line_list(viewer, &file->new_lines));
+    json_object_set_new(row, "new_lines", line_list(builder, &file->new_lines));
     json_array_append_new(files, row);
   }
-  set_list(view, "files", files, viewer->limits->files);
+  set_list(view, "files", files, builder->limits->files);
   VEC_FREE(&sorted);
 }
 
-static void add_changes(json_t *view, const struct viewer *viewer) {
-  struct reach reach = changes_reach(viewer->results);
+static void add_changes(json_t *view, const struct builder *builder) {
+  struct changed_lines changed_lines = changed_lines_classify(builder->results);
   json_t *files = json_array();
-  VEC_EACH (file, &reach.files) {
+  VEC_EACH (file, &changed_lines.files) {
     json_t *row = file_link(file->coverage);
-    for (size_t by = 0; by < REACHER_COUNT; by++)
-      json_object_set_new(row, reacher_names[by], line_list(viewer, &file->lines[by]));
+    for (size_t by = 0; by < REACHED_BY_COUNT; by++)
+      json_object_set_new(row, reached_by_names[by], line_list(builder, &file->lines[by]));
     json_array_append_new(files, row);
   }
-  json_object_set_new(view, "changes",
-                      text_into_json(reach_describe(&reach, viewer->results->changes.base)));
-  set_list(view, "changed_files", files, viewer->limits->files);
-  reach_free(&reach);
+  json_object_set_new(
+      view, "changes",
+      text_into_json(changed_lines_describe(&changed_lines, builder->results->changes.base)));
+  set_list(view, "changed_files", files, builder->limits->files);
+  changed_lines_free(&changed_lines);
 }
 
-static void add_suite(json_t *view, const struct viewer *viewer) {
-  const struct results *results = viewer->results;
-  struct census census = describe_census(results);
-  ADD_MEMBERS(view, {"tests", text_into_json(describe_tests(results))},
-              {"explored", phrase(text_count(census.explored))},
-              {"skipped", phrase(text_count(census.skipped))},
-              {"runs", phrase(text_count(results->stats.runs))},
-              {"cases", phrase(text_count(results->stats.cases))},
-              {"seconds", text_json("%.0f", results->stats.seconds)});
+static void add_suite(json_t *view, const struct builder *builder) {
+  const struct results *results = builder->results;
+  struct result_counts counts = results_count(results);
+  ADD_PAIRS(view, {"tests", text_into_json(describe_tests(results))},
+            {"explored", phrase(text_count(counts.explored))},
+            {"skipped", phrase(text_count(counts.skipped))},
+            {"runs", phrase(text_count(results->stats.runs))},
+            {"cases", phrase(text_count(results->stats.cases))},
+            {"seconds", text_json("%.0f", results->stats.seconds)});
   json_t *failed = json_array(), *skips = json_array();
   VEC_EACH (test, &results->tests)
     if (test->status == TEST_FAILED || test->status == TEST_TIMED_OUT)
       json_array_append_new(failed,
                             OBJECT_OF({"name", text(test->name)},
                                       {"status", json_string(test_status_names[test->status])},
-                                      {"output", long_text(viewer, test->output)}));
-  set_list(view, "failed_tests", failed, viewer->limits->rows);
+                                      {"output", long_text(builder, test->output)}));
+  set_list(view, "failed_tests", failed, builder->limits->rows);
   skip_groups_t groups = describe_skips(results);
   VEC_EACH (group, &groups)
     json_array_append_new(skips, OBJECT_OF({"reason", text(group->first->skip_reason)},
                                            {"count", phrase(text_count(group->count))},
                                            {"origin", text(group->first->origin)}));
-  set_list(view, "skips", skips, viewer->limits->rows);
+  set_list(view, "skips", skips, builder->limits->rows);
   VEC_FREE(&groups);
 }
 
-static json_t *view_obstacles(const blockers_t *obstacles) {
+static json_t *view_blockers(const blockers_t *blockers) {
   json_t *rows = json_array();
-  VEC_EACH (obstacle, obstacles)
+  VEC_EACH (blocker, blockers)
     json_array_append_new(rows,
-                          OBJECT_OF({"place", text_into_json(describe_frame(&obstacle->place))},
-                                    {"cause", text(obstacle->cause)},
-                                    {"count", phrase(text_count(obstacle->count))}));
+                          OBJECT_OF({"place", text_into_json(describe_frame(&blocker->place))},
+                                    {"cause", text(blocker->cause)},
+                                    {"count", phrase(text_count(blocker->count))}));
   return rows;
 }
 
 static json_t *view_plots(const struct results *results) {
-  json_t *plots = json_array(), *candidates[] = {plot_run(results), plot_commits(results)};
-  for (size_t i = 0; i < COUNT_OF(candidates); i++)
-    if (!json_is_null(candidates[i])) json_array_append_new(plots, candidates[i]);
+  json_t *plots = json_array(), *both[] = {plot_run(results), plot_commits(results)};
+  for (size_t i = 0; i < COUNT_OF(both); i++)
+    if (!json_is_null(both[i])) json_array_append_new(plots, both[i]);
   return plots;
 }
 
-static char *render(const struct viewer *viewer, const char *name, enum markup markup,
-                    struct bytes *sink) {
-  const struct results *results = viewer->results;
+json_t *template_data(const struct results *results, const struct template_limits *limits) {
+  const struct builder *builder = &(struct builder){results, limits};
   json_t *view =
       OBJECT_OF({"verdict", text_into_json(describe_verdict(results))},
-                {"good", json_boolean(results->exit == 0)},
+                {"good", json_boolean(results->exit == EXIT_CLEAN)},
                 {"project", text(results->root ? path_name(results->root) : NULL)},
-                {"error", long_text(viewer, results->error)},
+                {"error", long_text(builder, results->error)},
                 {"commit", text_into_json(describe_commit(&results->revision))},
                 {"subject", text(results->revision.subject)},
-                {"warnings", schema_to_json(&texts_shape, &results->warnings, SPELL_READABLE)},
-                {"gates", schema_to_json(&gates_shape, &results->gates, SPELL_READABLE)},
+                {"warnings", schema_to_json(&texts_schema, &results->warnings, ESCAPE_READABLE)},
+                {"gates", schema_to_json(&gates_schema, &results->gates, ESCAPE_READABLE)},
                 {"plots", view_plots(results)}, {"version", json_string(SYMTEST_VERSION)});
   json_t *findings = json_array();
   VEC_EACH (finding, &results->findings)
-    json_array_append_new(findings, view_finding(viewer, finding));
-  set_list(view, "findings", findings, viewer->limits->findings);
-  set_list(view, "losses", view_obstacles(&results->losses), viewer->limits->rows);
-  set_list(view, "resisted", view_obstacles(&results->hard_branches), viewer->limits->rows);
-  add_suite(view, viewer);
-  if (results->after.lines.total) add_coverage(view, viewer);
-  if (results->after.lines.total && results->changes.base) add_changes(view, viewer);
-  char *error = template_render(name, markup, view, sink);
-  json_decref(view);
-  return error;
-}
-
-char *page_render(const struct results *results, struct bytes *sink) {
-  return render(&(struct viewer){results, &page_limits}, "index.html", MARKUP_HTML, sink);
-}
-
-char *markdown_render(const struct results *results, struct bytes *sink) {
-  return render(&(struct viewer){results, &comment_limits}, "summary.md", MARKUP_MARKDOWN, sink);
+    json_array_append_new(findings, view_finding(builder, finding));
+  set_list(view, "findings", findings, builder->limits->findings);
+  set_list(view, "losses", view_blockers(&results->losses), builder->limits->rows);
+  set_list(view, "hard_branches", view_blockers(&results->hard_branches), builder->limits->rows);
+  add_suite(view, builder);
+  if (results->after.lines.total) add_coverage(view, builder);
+  if (results->after.lines.total && results->changes.base) add_changes(view, builder);
+  return view;
 }

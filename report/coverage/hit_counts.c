@@ -1,10 +1,10 @@
-/* The coverage in the results. Files, lines and functions stay sorted, so each is there once,
+/* Files, lines and functions stay sorted, so each is there once,
  * however many objects it was compiled into. */
-#include "report/coverage/coverage.h"
+#include "report/coverage/hit_counts.h"
 
-#include "report/formats/text.h"
 #include "support/files.h"
 #include "support/hash.h"
+#include "support/text.h"
 
 typedef int compare_t(const void *key, const void *item);
 
@@ -35,39 +35,22 @@ static void *open_gap(const void *key, void *items, size_t *count, size_t size,
   (VEC_RESERVE(vec, (vec)->count + 1),                                                             \
    open_gap(key, (vec)->items, &(vec)->count, sizeof *(vec)->items, compare))
 
-static int by_path(const void *path, const void *file) {
-  return strcmp(path, ((const struct file_coverage *)file)->path);
-}
-
 static int by_name(const void *name, const void *function) {
   return strcmp(name, ((const struct function_coverage *)function)->name);
 }
 
-static int by_number(const void *number, const void *line) {
-  uint32_t wanted = *(const uint32_t *)number, met = ((const struct line_coverage *)line)->number;
-  return (wanted > met) - (wanted < met);
-}
-
-struct file_coverage *coverage_find_file(const struct results *results, const char *path) {
-  return VEC_FIND(&results->files, path, by_path);
-}
-
-struct line_coverage *coverage_find_line(const struct file_coverage *file, uint32_t number) {
-  return VEC_FIND(&file->lines, &number, by_number);
-}
-
 struct file_coverage *coverage_file(struct results *results, const char *path) {
-  struct file_coverage *file = coverage_find_file(results, path);
+  struct file_coverage *file = results_find_file(results, path);
   if (file) return file;
-  file = INSERT(&results->files, path, by_path);
+  file = INSERT(&results->files, path, results_by_path);
   *file = (struct file_coverage){.path = xstrdup(path)};
   return file;
 }
 
 struct line_coverage *coverage_line(struct file_coverage *file, uint32_t number) {
-  struct line_coverage *line = coverage_find_line(file, number);
+  struct line_coverage *line = results_find_line(file, number);
   if (line) return line;
-  line = INSERT(&file->lines, &number, by_number);
+  line = INSERT(&file->lines, &number, results_by_number);
   *line = (struct line_coverage){.number = number};
   return line;
 }

@@ -1,5 +1,4 @@
-/* See output.h. */
-#include "report/formats/output.h"
+#include "report/formats/output_file.h"
 
 #include "support/files.h"
 

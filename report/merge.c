@@ -1,17 +1,20 @@
-/* `symtest merge`. A merged record keeps the set of single runs behind it, and everything is worked
- * out from that set in a fixed order, so neither the order of merging nor a repeat can matter. */
-#include "report/coverage/coverage.h"
-#include "report/formats/describe.h"
-#include "report/formats/record.h"
+/* Merged results keep the single runs that they were made from, as their `parts`. Everything is
+ * computed from those in a fixed order, so merging in another order, or twice, gives the same. */
+#include "report/merge.h"
+
+#include "report/combine.h"
+#include "report/coverage/gcovr.h"
+#include "report/coverage/hit_counts.h"
+#include "report/formats/results_json.h"
+#include "report/formats/schema_json.h"
 #include "report/formats/text.h"
 #include "report/history/history.h"
-#include "report/history/join.h"
 #include "support/files.h"
 #include "support/hash.h"
 
 struct part {
   uint32_t shard;
-  struct bytes record;
+  struct bytes json; /* the run's results, in a form that can be compared */
 };
 
 struct merger {
@@ -24,7 +27,7 @@ static void add_part(struct merger *merger, const struct results *run) {
   struct results bare = *run;
   bare.files.count = bare.ancestors.count = bare.gates.count = 0;
   struct part part = {.shard = run->shard};
-  record_append(&part.record, &results_shape, &bare);
+  schema_append_versioned(&part.json, &results_schema, &bare);
   VEC_PUSH(&merger->parts, part);
 }
 
@@ -32,9 +35,9 @@ static void add_part(struct merger *merger, const struct results *run) {
 static char *check_sources(const struct results *all, const struct results *run,
                            const char *directory) {
   VEC_EACH (file, &run->files) {
-    const struct file_coverage *known = coverage_find_file(all, text_or(file->path, ""));
+    const struct file_coverage *known = results_find_file(all, text_or(file->path, ""));
     if (known && known->digest != file->digest)
-      return xformat("%s/" RECORD_NAME
+      return xformat("%s/" RESULTS_JSON_NAME
                      " is from another version of %s than the runs before it; merge runs "
                      "of one commit, or remove that file if it is left from an earlier one",
                      directory, known->path);
@@ -42,7 +45,8 @@ static char *check_sources(const struct results *all, const struct results *run,
   return NULL;
 }
 
-/* A run that failed is told of but not kept, so that merging its second try mends the whole. */
+/* A failed run is reported but not kept as a part, so merging a successful retry clears the error.
+ * Of several errors the first in alphabetical order is kept, whatever the order of the runs. */
 static void note_failure(struct results *all, const struct results *run, const char *directory) {
   char *error = xformat("the run in %s failed: %s", directory, run->error);
   if (all->error && strcmp(all->error, error) < 0) {
@@ -55,10 +59,10 @@ static void note_failure(struct results *all, const struct results *run, const c
 
 static char *add_directory(struct merger *merger, const char *directory, bool is_own) {
   struct results run = {0};
-  char *error = record_load(directory, &run);
+  char *error = results_json_load(directory, &run);
   if (!error) error = check_sources(merger->all, &run, directory);
   if (!error) {
-    join_coverage(merger->all, &run);
+    combine_coverage(merger->all, &run);
     if (run.error && !is_own) note_failure(merger->all, &run, directory);
     if (!run.parts.count && (!run.error || run.findings.count)) add_part(merger, &run);
     VEC_EACH (part, &run.parts)
@@ -69,7 +73,7 @@ static char *add_directory(struct merger *merger, const char *directory, bool is
 }
 
 static char *add_directories(struct merger *merger, char *const *directories, const char *out) {
-  char *error = NULL, *own = path_absolute(out, RECORD_NAME);
+  char *error = NULL, *own = path_absolute(out, RESULTS_JSON_NAME);
   for (; *directories && !error; directories++) {
     error = add_directory(merger, *directories, false);
     if (!error) error = history_load(&merger->history, *directories);
@@ -82,7 +86,7 @@ static char *add_directories(struct merger *merger, char *const *directories, co
 static int by_shard(const void *a, const void *b) {
   const struct part *x = a, *y = b;
   if (x->shard != y->shard) return x->shard < y->shard ? -1 : 1;
-  return strcmp(bytes_text(&x->record), bytes_text(&y->record));
+  return strcmp(bytes_text(&x->json), bytes_text(&y->json));
 }
 
 static void keep_distinct_parts(struct merger *merger) {
@@ -90,7 +94,7 @@ static void keep_distinct_parts(struct merger *merger) {
   VEC_EACH (part, &merger->parts) {
     if (part > merger->parts.items && by_shard(part - 1, part) == 0) continue;
     struct results run = {0};
-    free(record_parse(bytes_text(&part->record), part->record.size, &results_shape, &run));
+    free(schema_parse_versioned(bytes_text(&part->json), part->json.size, &results_schema, &run));
     VEC_PUSH(&merger->all->parts, run);
   }
 }
@@ -102,6 +106,7 @@ static size_t count_sources(const struct results *all, const char *root) {
   return count;
 }
 
+/* Takes sources from whichever of `root` and the runs' own roots has the most matching files. */
 static void choose_root(struct results *all, const char *root) {
   size_t most = count_sources(all, root);
   VEC_EACH (part, &all->parts) {
@@ -143,32 +148,25 @@ static void redirect_replays(struct results *all, const char *out) {
   }
 }
 
-static int exit_status(const struct results *all) {
-  struct census census = describe_census(all);
-  if (census.findings[FINDING_CONFIRMED]) return 1;
-  if (all->error) return 2;
-  return census.tests[TEST_FAILED] || census.tests[TEST_TIMED_OUT] ? 3 : 0;
-}
-
 char *report_merge(struct results *results, char *const *directories, const char *root,
                    const char *out) {
   struct merger merger = {.all = results};
   char *error = add_directories(&merger, directories, out);
   if (!error) {
     keep_distinct_parts(&merger);
-    join_parts(results);
+    combine_parts(results);
     choose_root(results, root);
     check_shards(results);
     redirect_replays(results, out);
     if (!results->files.count && !results->error)
       results->error = xstrdup("none of the merged runs has coverage data");
-    results->exit = exit_status(results);
-    if (results->files.count) error = gcovr_draw(results, out);
+    results->exit = results_exit_status(results);
+    if (results->files.count) error = gcovr_write(results, out);
   }
   if (!error) error = history_save(&merger.history, out);
   history_free(&merger.history);
   VEC_EACH (part, &merger.parts)
-    bytes_free(&part->record);
+    bytes_free(&part->json);
   VEC_FREE(&merger.parts);
   return error;
 }

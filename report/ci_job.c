@@ -1,5 +1,5 @@
-/* `symtest init --ci`: copies a job's template into a project. */
-#include "report/formats/output.h"
+#include "report/ci_job.h"
+
 #include "report/formats/template.h"
 #include "support/files.h"
 
@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const struct job {
+static const struct ci_job {
   const char *system, *template, *path, *next_step;
 } jobs[] = {
     {"github", "ci/github.yml", ".github/workflows/symtest.yml",
@@ -36,7 +36,7 @@ static char *write_new(const char *path, const struct bytes *content) {
 }
 
 char *report_write_ci(const char *system, const char *root, FILE *stream) {
-  const struct job *job = jobs;
+  const struct ci_job *job = jobs;
   while (strcmp(job->system, system) != 0)
     if (++job == jobs + COUNT_OF(jobs))
       return xformat("--ci %s: choose github, gitlab or slurm", system);

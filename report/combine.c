@@ -1,13 +1,12 @@
-/* See join.h. Items are matched by what names them; the nth of a name in one run matches the nth in
- * another. Each part is copied and the copy taken apart, so the parts stay as they were. */
-#include "report/history/join.h"
+/* Items are matched by name: the second test called "a" in one run is the second "a" in another.
+ * Items are moved out of a copy of each part, so the parts themselves do not change. */
+#include "report/combine.h"
 
-#include "report/coverage/coverage.h"
-#include "report/formats/schema.h"
-#include "report/formats/text.h"
+#include "report/coverage/hit_counts.h"
 #include "report/history/history.h"
 #include "support/hash.h"
 #include "support/table.h"
+#include "support/text.h"
 
 #include <sys/param.h>
 
@@ -25,29 +24,29 @@
     memset(item, 0, sizeof *(item));                                                               \
   } while (0)
 
-struct joiner {
+struct combiner {
   struct results *all;
   struct table positions; /* an item's key to 1 + its index in its list */
   struct table repeats;   /* how often each name was met in this part */
   VEC(size_t) inputs;     /* where this part's inputs went */
 };
 
-static void join_hits(struct hits *all, struct hits run) {
+static void combine_hits(struct hits *all, struct hits run) {
   *all = (struct hits){MAX(all->before, run.before), MAX(all->after, run.after)};
 }
 
-void join_coverage(struct results *all, const struct results *run) {
+void combine_coverage(struct results *all, const struct results *run) {
   VEC_EACH (source, &run->files) {
     struct file_coverage *file = coverage_file(all, text_or(source->path, ""));
     file->digest = source->digest;
     VEC_EACH (function, &source->functions)
-      join_hits(&coverage_function(file, text_or(function->name, ""), function->line)->hits,
-                function->hits);
+      combine_hits(&coverage_function(file, text_or(function->name, ""), function->line)->hits,
+                   function->hits);
     VEC_EACH (counted, &source->lines) {
       struct line_coverage *line = coverage_line(file, counted->number);
-      join_hits(&line->hits, counted->hits);
+      combine_hits(&line->hits, counted->hits);
       for (size_t i = 0; i < counted->branches.count; i++)
-        join_hits(coverage_branch(line, i), counted->branches.items[i]);
+        combine_hits(coverage_branch(line, i), counted->branches.items[i]);
     }
   }
 }
@@ -57,30 +56,30 @@ static uint64_t name_key(const char *list, const char *first, const char *second
 }
 
 /* The index of the item with this name; `count`, where the caller is to add it, if it is new. */
-static size_t match(struct joiner *joiner, uint64_t name, size_t count) {
+static size_t match(struct combiner *combiner, uint64_t name, size_t count) {
   uint64_t *position =
-      table_at(&joiner->positions, hash_number(++*table_at(&joiner->repeats, name), name));
+      table_at(&combiner->positions, hash_number(++*table_at(&combiner->repeats, name), name));
   if (!*position) *position = count + 1;
   return *position - 1;
 }
 
-static void join_test(struct joiner *joiner, struct test_result *test) {
-  static const int gravity[] = {
+static void combine_test(struct combiner *combiner, struct test_result *test) {
+  static const int severity[] = {
       [TEST_SKIPPED] = 0, [TEST_PASSED] = 1, [TEST_TIMED_OUT] = 2, [TEST_FAILED] = 3};
-  struct results *all = joiner->all;
-  size_t index = match(joiner, name_key("tests", test->name, NULL, 0), all->tests.count);
+  struct results *all = combiner->all;
+  size_t index = match(combiner, name_key("tests", test->name, NULL, 0), all->tests.count);
   if (index == all->tests.count)
     TAKE(&all->tests, test);
-  else if (gravity[test->status] > gravity[all->tests.items[index].status])
+  else if (severity[test->status] > severity[all->tests.items[index].status])
     SWAP(all->tests.items[index], *test);
 }
 
 /* An input counts as explored if any run explored it. */
-static void join_input(struct joiner *joiner, struct input_result *input) {
-  struct results *all = joiner->all;
-  size_t index =
-      match(joiner, name_key("inputs", input->origin, input->test, input->size), all->inputs.count);
-  VEC_PUSH(&joiner->inputs, index);
+static void combine_input(struct combiner *combiner, struct input_result *input) {
+  struct results *all = combiner->all;
+  size_t index = match(combiner, name_key("inputs", input->origin, input->test, input->size),
+                       all->inputs.count);
+  VEC_PUSH(&combiner->inputs, index);
   if (index == all->inputs.count) {
     TAKE(&all->inputs, input);
     return;
@@ -92,12 +91,12 @@ static void join_input(struct joiner *joiner, struct input_result *input) {
   kept->seconds += input->seconds;
 }
 
-/* The surest verdict stays, and of those the shortest input. */
-static void join_finding(struct joiner *joiner, struct finding *finding) {
-  struct results *all = joiner->all;
+/* Confirmed beats unconfirmed, which beats suppressed; between equals, the shorter input wins. */
+static void combine_finding(struct combiner *combiner, struct finding *finding) {
+  struct results *all = combiner->all;
   finding->input =
-      finding->input < joiner->inputs.count ? joiner->inputs.items[finding->input] : SIZE_MAX;
-  size_t index = match(joiner, name_key("findings", finding->id, NULL, 0), all->findings.count);
+      finding->input < combiner->inputs.count ? combiner->inputs.items[finding->input] : SIZE_MAX;
+  size_t index = match(combiner, name_key("findings", finding->id, NULL, 0), all->findings.count);
   if (index == all->findings.count) {
     TAKE(&all->findings, finding);
     return;
@@ -108,37 +107,37 @@ static void join_finding(struct joiner *joiner, struct finding *finding) {
     SWAP(*kept, *finding);
 }
 
-static void join_obstacles(struct joiner *joiner, const char *list, blockers_t *all,
-                           blockers_t *run) {
-  VEC_EACH (obstacle, run) {
+static void combine_blockers(struct combiner *combiner, const char *list, blockers_t *all,
+                             blockers_t *run) {
+  VEC_EACH (blocker, run) {
     size_t index =
-        match(joiner, name_key(list, obstacle->place.file, obstacle->cause, obstacle->place.line),
+        match(combiner, name_key(list, blocker->place.file, blocker->cause, blocker->place.line),
               all->count);
     if (index == all->count)
-      TAKE(all, obstacle);
+      TAKE(all, blocker);
     else
-      all->items[index].count += obstacle->count;
+      all->items[index].count += blocker->count;
   }
 }
 
 /* The runs went on side by side, so wall time is not summed. */
-static void join_stats(struct stats *all, const struct stats *run) {
+static void combine_stats(struct stats *all, const struct stats *run) {
   double seconds = MAX(all->seconds, run->seconds);
-  schema_add(&stats_shape, run, all);
+  schema_add(&stats_schema, run, all);
   all->seconds = seconds;
 }
 
-static void join_part(struct joiner *joiner, struct results *run) {
-  struct results *all = joiner->all;
+static void combine_part(struct combiner *combiner, struct results *run) {
+  struct results *all = combiner->all;
   VEC_EACH (test, &run->tests)
-    join_test(joiner, test);
+    combine_test(combiner, test);
   VEC_EACH (input, &run->inputs)
-    join_input(joiner, input);
+    combine_input(combiner, input);
   VEC_EACH (finding, &run->findings)
-    join_finding(joiner, finding);
-  join_obstacles(joiner, "losses", &all->losses, &run->losses);
-  join_obstacles(joiner, "resisted", &all->hard_branches, &run->hard_branches);
-  join_stats(&all->stats, &run->stats);
+    combine_finding(combiner, finding);
+  combine_blockers(combiner, "losses", &all->losses, &run->losses);
+  combine_blockers(combiner, "resisted", &all->hard_branches, &run->hard_branches);
+  combine_stats(&all->stats, &run->stats);
   all->time = MAX(all->time, run->time);
   all->seed = MAX(all->seed, run->seed);
   if (revision_compare(&run->revision, &all->revision) > 0) SWAP(all->revision, run->revision);
@@ -155,17 +154,17 @@ static int worst_first(const void *a, const void *b) {
   return (x->count < y->count) - (x->count > y->count);
 }
 
-void join_parts(struct results *all) {
-  struct joiner joiner = {.all = all};
+void combine_parts(struct results *all) {
+  struct combiner combiner = {.all = all};
   VEC_EACH (part, &all->parts) {
     struct results run = {0};
-    schema_copy(&results_shape, part, &run);
-    join_part(&joiner, &run);
+    schema_copy(&results_schema, part, &run);
+    combine_part(&combiner, &run);
     results_free(&run);
-    table_free(&joiner.repeats);
-    VEC_FREE(&joiner.inputs);
+    table_free(&combiner.repeats);
+    VEC_FREE(&combiner.inputs);
   }
-  table_free(&joiner.positions);
+  table_free(&combiner.positions);
   VEC_SORT(&all->findings, confirmed_first);
   VEC_SORT(&all->losses, worst_first);
   VEC_SORT(&all->hard_branches, worst_first);

@@ -1,4 +1,5 @@
-/* The words for results that several reports share. Strings are printable, and the caller's. */
+/* Describes findings, tests and trends in the words that several reports share. The strings are
+ * printable, and the caller frees them. */
 #pragma once
 
 #include "model/results.h"
@@ -27,12 +28,6 @@ void describe_byte(struct bytes *sink, uint8_t byte);
 /* The excerpt of `input`, which is the finding's before or after, in quotes and with its size. */
 char *describe_bytes(const struct finding *finding, const struct bytes *input, size_t limit);
 
-/* How many there are of each. */
-struct census {
-  size_t tests[TEST_SKIPPED + 1], findings[FINDING_SUPPRESSED + 1], explored, skipped;
-};
-
-struct census describe_census(const struct results *results);
 /* "3 passed, 1 failed" */
 char *describe_tests(const struct results *results);
 /* "1 confirmed finding", "No confirmed finding", or why the run failed, in a few words. */

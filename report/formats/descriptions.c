@@ -1,7 +1,6 @@
-/* See describe.h. A run that failed early leaves most fields empty, so any string may be null. */
-#include "report/formats/describe.h"
+/* A run that failed early leaves most fields empty, so any string may be null. */
+#include "report/formats/descriptions.h"
 
-#include "report/formats/schema.h"
 #include "report/formats/text.h"
 #include "support/hash.h"
 #include "support/table.h"
@@ -103,32 +102,20 @@ void describe_finding(struct bytes *sink, const struct results *results,
   free(after);
 }
 
-struct census describe_census(const struct results *results) {
-  struct census census = {0};
-  VEC_EACH (test, &results->tests)
-    census.tests[test->status]++;
-  VEC_EACH (finding, &results->findings)
-    census.findings[finding->status]++;
-  VEC_EACH (input, &results->inputs)
-    census.skipped += input->skip_reason != NULL;
-  census.explored = results->inputs.count - census.skipped;
-  return census;
-}
-
 char *describe_tests(const struct results *results) {
-  struct census census = describe_census(results);
+  struct result_counts counts = results_count(results);
   struct bytes text = {0};
-  for (size_t status = 0; status < COUNT_OF(census.tests); status++)
-    if (census.tests[status])
-      bytes_printf(&text, "%s%s %s", text.size ? ", " : "", text_count(census.tests[status]).text,
+  for (size_t status = 0; status < COUNT_OF(counts.tests); status++)
+    if (counts.tests[status])
+      bytes_printf(&text, "%s%s %s", text.size ? ", " : "", text_count(counts.tests[status]).text,
                    test_status_names[status]);
   return text.size ? (char *)text.data : xstrdup("none ran");
 }
 
 char *describe_verdict(const struct results *results) {
-  struct census census = describe_census(results);
-  size_t confirmed = census.findings[FINDING_CONFIRMED];
-  size_t failed = census.tests[TEST_FAILED] + census.tests[TEST_TIMED_OUT];
+  struct result_counts counts = results_count(results);
+  size_t confirmed = counts.findings[FINDING_CONFIRMED];
+  size_t failed = counts.tests[TEST_FAILED] + counts.tests[TEST_TIMED_OUT];
   if (confirmed) return xformat("%zu confirmed finding%s", confirmed, text_plural(confirmed));
   if (results->error) return xstrdup("The run could not be completed");
   VEC_EACH (gate, &results->gates)

@@ -1,0 +1,8 @@
+/* Finds the lines that changed since a git revision, for --diff. */
+#pragma once
+
+#include "model/results.h"
+
+/* Fills in the results' changes, which are the lines below their root
+ * that differ between the work tree and its last common ancestor with `revision`. */
+char *report_changes(struct results *results, const char *revision);

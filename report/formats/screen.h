@@ -1,0 +1,16 @@
+/* What symtest prints on the terminal about its results. */
+#pragma once
+
+#include "model/results.h"
+
+#include <stdio.h>
+
+/* The screen that ends a run. It shows the results' error too. */
+void report_print(const struct results *results, const char *out, FILE *stream);
+
+/* A finding's place, input, stack and replay command, as that screen shows them. */
+void report_print_finding(const struct results *results, const struct finding *finding,
+                          FILE *stream);
+
+/* The inputs, for `symtest list`. */
+void report_print_inputs(const struct results *results, FILE *stream);
