@@ -1,27 +1,25 @@
-/* The solver's entry: surveys the path, and shares the queries out among threads. Surveys and
- * chains are borrowed from the solver and given back, so that a call allocates next to nothing. */
+/* Indexes the path, and shares the queries out among threads. Indexes and chains are kept between
+ * calls, so that a call allocates almost nothing. */
 #include "jigsaw/jigsaw.h"
 
-#include "jigsaw/chain.h"
-#include "jigsaw/options.h"
+#include "jigsaw/stages/chain.h"
+#include "jigsaw/tuning.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
-
-enum { MAX_TASKS = 64 };
 
 struct jigsaw {
   struct pool *pool;
   struct jit *jit;
   pthread_mutex_t lock; /* guards the rest */
-  VEC(struct survey *) idle_surveys;
+  VEC(struct path_index *) idle_indexes;
   VEC(struct chain *) idle_chains;
   uint64_t interpreted, compiled;
 };
 
-struct call {
+struct request {
   struct jigsaw *solver;
-  const struct survey *survey;
+  const struct path_index *index;
   const struct query *queries;
   struct answer *answers;
   size_t count;
@@ -30,44 +28,43 @@ struct call {
   _Atomic uint64_t work; /* of the answers that are complete */
 };
 
-struct jigsaw *jigsaw_create_with(struct pool *pool, enum instruction_set set,
-                                  enum jit_policy policy) {
+struct jigsaw *jigsaw_create_with(struct pool *pool, struct jit *jit) {
   struct jigsaw *solver = xcalloc(1, sizeof *solver);
   solver->pool = pool;
-  solver->jit = jit_create(set, policy);
+  solver->jit = jit;
   pthread_mutex_init(&solver->lock, NULL);
   return solver;
 }
 
 struct jigsaw *jigsaw_create(struct pool *pool) {
-  return jigsaw_create_with(pool, instruction_set_detect(), JIT_WHEN_HOT);
+  return jigsaw_create_with(pool, jit_create(instruction_set_detect(), JIT_WHEN_HOT));
 }
 
 void jigsaw_destroy(struct jigsaw *solver) {
-  VEC_EACH (survey, &solver->idle_surveys) {
-    survey_free(*survey);
-    free(*survey);
+  VEC_EACH (index, &solver->idle_indexes) {
+    path_index_free(*index);
+    free(*index);
   }
   VEC_EACH (chain, &solver->idle_chains)
     chain_destroy(*chain);
-  VEC_FREE(&solver->idle_surveys);
+  VEC_FREE(&solver->idle_indexes);
   VEC_FREE(&solver->idle_chains);
   jit_destroy(solver->jit);
   pthread_mutex_destroy(&solver->lock);
   free(solver);
 }
 
-static struct survey *borrow_survey(struct jigsaw *solver) {
+static struct path_index *borrow_index(struct jigsaw *solver) {
   pthread_mutex_lock(&solver->lock);
-  struct survey *survey =
-      solver->idle_surveys.count ? solver->idle_surveys.items[--solver->idle_surveys.count] : NULL;
+  struct path_index *index =
+      solver->idle_indexes.count ? solver->idle_indexes.items[--solver->idle_indexes.count] : NULL;
   pthread_mutex_unlock(&solver->lock);
-  return survey ? survey : xcalloc(1, sizeof *survey);
+  return index ? index : xcalloc(1, sizeof *index);
 }
 
-static void return_survey(struct jigsaw *solver, struct survey *survey) {
+static void return_index(struct jigsaw *solver, struct path_index *index) {
   pthread_mutex_lock(&solver->lock);
-  VEC_PUSH(&solver->idle_surveys, survey);
+  VEC_PUSH(&solver->idle_indexes, index);
   pthread_mutex_unlock(&solver->lock);
 }
 
@@ -93,16 +90,16 @@ static void return_chain(struct jigsaw *solver, struct chain *chain) {
  * earlier answers, and no query is skipped that one thread alone would have answered. */
 static void answer_queries(void *context, size_t task) {
   (void)task;
-  struct call *call = context;
+  struct request *request = context;
   struct chain *chain = NULL;
-  while (atomic_load(&call->work) < call->work_limit) {
-    size_t i = atomic_fetch_add(&call->next, 1);
-    if (i >= call->count) break;
-    if (!chain) chain = borrow_chain(call->solver);
-    call->answers[i] = chain_answer(chain, call->survey, call->queries[i], call->seed);
-    atomic_fetch_add(&call->work, call->answers[i].work);
+  while (atomic_load(&request->work) < request->work_limit) {
+    size_t i = atomic_fetch_add(&request->next, 1);
+    if (i >= request->count) break;
+    if (!chain) chain = borrow_chain(request->solver);
+    request->answers[i] = chain_answer(chain, request->index, request->queries[i], request->seed);
+    atomic_fetch_add(&request->work, request->answers[i].work);
   }
-  if (chain) return_chain(call->solver, chain);
+  if (chain) return_chain(request->solver, chain);
 }
 
 void jigsaw_solve(struct jigsaw *solver, const struct path *path, const struct query *queries,
@@ -115,11 +112,12 @@ void jigsaw_solve(struct jigsaw *solver, const struct path *path, const struct q
   struct path bounded = *path;
   bounded.min_length = MIN(path->min_length, path->length);
   bounded.max_length = MAX(path->max_length, path->length);
-  struct survey *survey = borrow_survey(solver);
-  uint64_t survey_work = survey_take(survey, &bounded, queries, count);
-  struct call call = {solver, survey, queries, answers, count, seed, work_limit, 0, 0};
-  pool_for(count > 1 ? solver->pool : NULL, MIN(count, MAX_TASKS), answer_queries, &call);
-  return_survey(solver, survey);
+  struct path_index *index = borrow_index(solver);
+  uint64_t index_work = path_index_build(index, &bounded, queries, count);
+  struct request request = {solver, index, queries, answers, count, seed, work_limit, 0, 0};
+  pool_for(count > 1 ? solver->pool : NULL, MIN(count, SOLVER_MAX_THREADS), answer_queries,
+           &request);
+  return_index(solver, index);
 
   /* Several threads may have got further than one would have. */
   uint64_t work = 0;
@@ -130,13 +128,13 @@ void jigsaw_solve(struct jigsaw *solver, const struct path *path, const struct q
     }
     work += answers[i].work;
   }
-  /* The survey is shared out among the answers. It is no part of the limit, so that a long path
-   * still gets some. */
+  /* The work of indexing is divided among the answers. It does not count against the limit, so that
+   * a long path still gets some answers. */
   size_t answered = 0;
   while (answered < count && answers[answered].work)
     answered++;
   for (size_t i = 0; i < answered; i++)
-    answers[i].work += survey_work / answered;
+    answers[i].work += index_work / answered;
 }
 
 struct jigsaw_stats jigsaw_stats(struct jigsaw *solver) {

@@ -3,7 +3,7 @@
  * with push and pop, is faster than its strategy for QF_BV. */
 #include "bench/solver/baseline.h"
 
-#include "jigsaw/smt.h"
+#include "jigsaw/core/smt_encoding.h"
 
 enum { TIMEOUT_MS = 50 };
 

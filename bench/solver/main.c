@@ -5,9 +5,9 @@
  * solver, so preparing and compiling count. Times are CPU time, but for the threads. */
 #include "bench/solver/baseline.h"
 #include "bench/solver/record.h"
-#include "jigsaw/chain.h"
-#include "jigsaw/options.h"
-#include "jigsaw/stages.h"
+#include "jigsaw/stages/brute_force.h"
+#include "jigsaw/stages/chain.h"
+#include "jigsaw/stages/gradient_descent.h"
 #include "support/process.h"
 
 #include <stdio.h>
@@ -81,7 +81,7 @@ struct searching {
   double seconds, candidates;
 };
 
-/* Repeats the searches on the chain's last problem. The first time only compiles its shapes. */
+/* Repeats the searches on the chain's last problem. The first time only compiles its kernels. */
 static void time_search(struct searching *searching) {
   struct problem *problem = &searching->chain->problem;
   struct kernels *kernels = &problem->kernels;
@@ -90,7 +90,7 @@ static void time_search(struct searching *searching) {
     problem->rng.state = SEED;
     kernels->compiled = 0;
     double start = cpu_seconds();
-    if (stage_enumerate(problem) == VERDICT_UNKNOWN) stage_descend(problem);
+    if (stage_enumerate(problem) == RESULT_UNKNOWN) stage_gradient_descent(problem);
     searching->seconds += timed * (cpu_seconds() - start);
     searching->candidates += timed * (double)kernels->compiled;
   }
@@ -105,20 +105,20 @@ static void measure_lanes(const struct workload *workload) {
     *end++ = (struct searching){.jit = jit, .chain = chain_create(jit)};
   }
   struct jit *none = jit_create(instruction_set_detect(), JIT_NEVER);
-  struct chain *scout = chain_create(none);
-  struct survey survey = {0};
+  struct chain *screener = chain_create(none);
+  struct path_index index = {0};
   unsigned searches = 0;
   VEC_EACH (recording, &workload->recordings) {
     const struct query *queries = recording->queries[MODE_NESTED].items;
     size_t count = recording->queries[MODE_NESTED].count;
-    survey_take(&survey, &recording->path, queries, count);
+    path_index_build(&index, &recording->path, queries, count);
     for (size_t i = 0; i < count && searches < SEARCHES; i++) {
-      struct answer answer = chain_answer(scout, &survey, queries[i], SEED);
+      struct answer answer = chain_answer(screener, &index, queries[i], SEED);
       free(answer.patches);
       if (answer.stage != STAGE_SEARCH || answer.status != ANSWER_UNKNOWN) continue;
       searches++;
       for (struct searching *side = sides; side < end; side++) {
-        free(chain_answer(side->chain, &survey, queries[i], SEED).patches);
+        free(chain_answer(side->chain, &index, queries[i], SEED).patches);
         time_search(side);
       }
     }
@@ -129,8 +129,8 @@ static void measure_lanes(const struct workload *workload) {
     chain_destroy(side->chain);
     jit_destroy(side->jit);
   }
-  survey_free(&survey);
-  chain_destroy(scout);
+  path_index_free(&index);
+  chain_destroy(screener);
   jit_destroy(none);
 }
 

@@ -8,7 +8,8 @@
 
 enum { PER_SITE = 16, GROWTH = 4096 };
 
-/* Bytes that constraints join. Byte 0 stands for none, and the last for the input's length. */
+/* A set of bytes that constraints connect. Byte 0 stands for none, and the last for the input's
+ * length. */
 struct group {
   uint32_t parent;
   uint64_t hash;
@@ -85,13 +86,13 @@ static void join(struct reader *reader, label_t label) {
       root = *other;
   struct group *group = &reader->groups[root];
   VEC_EACH (other, &reader->roots) {
-    struct group *member = &reader->groups[*other];
-    if (member == group) continue;
-    member->parent = root;
-    group->hash += member->hash;
-    VEC_EACH (constraint, &member->constraints)
+    struct group *merged = &reader->groups[*other];
+    if (merged == group) continue;
+    merged->parent = root;
+    group->hash += merged->hash;
+    VEC_EACH (constraint, &merged->constraints)
       VEC_PUSH(&group->constraints, *constraint);
-    VEC_FREE(&member->constraints);
+    VEC_FREE(&merged->constraints);
   }
   VEC_PUSH(&group->constraints, label);
   group->hash += hash_of_value(reader, label);

@@ -1,10 +1,10 @@
 /* The reference evaluator, the lane interpreter, compiled code and Z3 give every operation the same
  * meaning, at every width. Operands are often zero, all ones, or larger than the width. */
-#include "tests/jigsaw/sketch.h"
+#include "tests/jigsaw/path_builder.h"
 
-#include "jigsaw/bits.h"
-#include "jigsaw/kernel.h"
-#include "jigsaw/smt.h"
+#include "jigsaw/core/bits.h"
+#include "jigsaw/core/smt_encoding.h"
+#include "jigsaw/jit/kernel.h"
 
 #include <sys/mman.h>
 
@@ -14,7 +14,7 @@ static uint8_t candidates[LANES][BYTES];
 
 /* Three words of input, each made of single bytes as a kernel wants them. */
 static void begin(label_t words[WORDS]) {
-  sketch_begin(NULL, BYTES);
+  path_begin(NULL, BYTES);
   for (unsigned w = 0; w < WORDS; w++) {
     words[w] = input(8 * w, 8);
     for (unsigned i = 1; i < 8; i++)
@@ -33,7 +33,7 @@ static void choose_candidates(struct rng *rng, unsigned width) {
 /* One operation straight on the input. */
 static label_t operation(struct rng *rng, enum op op, unsigned width, const label_t words[WORDS]) {
   label_t model = random_node(rng, op, width, words[WORDS - 1]);
-  struct node node = sketch_path()->exprs.nodes[model];
+  struct node node = current_path()->exprs.nodes[model];
   for (unsigned i = 0; i < op_table[op].operands && i < WORDS; i++)
     node.arg[i] = extract(words[i], 0, width_of(node.arg[i]));
   return add_node(node);
@@ -62,7 +62,7 @@ static label_t every_operation(struct rng *rng, unsigned width) {
 static void check_lanes_with(struct jit *jit, label_t root, const uint8_t *tables,
                              const char *what) {
   struct kernels kernels = {.jit = jit};
-  const struct exprs *exprs = &sketch_path()->exprs;
+  const struct exprs *exprs = &current_path()->exprs;
   uint64_t work = 0;
   kernels_reset(&kernels, tables);
   kernels_reserve_columns(&kernels, BYTES);
@@ -83,11 +83,11 @@ static void check_lanes_with(struct jit *jit, label_t root, const uint8_t *table
 }
 
 static void check_lanes(struct jit *jit, label_t root, const char *what) {
-  check_lanes_with(jit, root, sketch_path()->exprs.tables, what);
+  check_lanes_with(jit, root, current_path()->exprs.tables, what);
 }
 
 static void check_z3(Z3_context z, label_t root, const char *what) {
-  const struct exprs *exprs = &sketch_path()->exprs;
+  const struct exprs *exprs = &current_path()->exprs;
   Z3_ast *terms = xcalloc(exprs->count, sizeof *terms), from[BYTES], to[BYTES];
   for (label_t label = 1; label <= root; label++)
     terms[label] = smt_term(z, exprs->nodes, exprs->tables, label, terms);
@@ -219,18 +219,18 @@ static void test_tables_may_touch_unreadable_pages(void **state) {
 }
 
 /* Expressions that differ only in constants and variables share code, and scores saturate. */
-static void test_shapes_are_shared(void **state) {
+static void test_compiled_code_is_shared(void **state) {
   (void)state;
   struct jit *jit = jit_create(instruction_set_detect(), JIT_ALWAYS);
   struct kernels kernels = {.jit = jit};
   uint64_t work = 0;
-  sketch_begin(NULL, 2);
+  path_begin(NULL, 2);
   label_t first = with(OP_MUL, with(OP_ADD, unary(OP_ZEXT, input(0, 8), 32), 3), 3);
   label_t second = with(OP_MUL, with(OP_ADD, unary(OP_ZEXT, input(1, 8), 32), 0), 1 << 24);
   kernels_reserve_columns(&kernels, 2);
   for (unsigned lane = 0; lane < LANES; lane++)
     kernels_column(&kernels, 0)[lane] = kernels_column(&kernels, 1)[lane] = lane;
-  const struct node *nodes = sketch_path()->exprs.nodes;
+  const struct node *nodes = current_path()->exprs.nodes;
   kernels_run(&kernels, kernels_add(&kernels, nodes, first, &work), LANES, 0, &work);
   kernels_run(&kernels, kernels_add(&kernels, nodes, second, &work), LANES, 0xffffff, &work);
   assert_int_equal(jit_compiled_count(jit), 1);
@@ -248,7 +248,7 @@ int main(void) {
       cmocka_unit_test(test_random_expressions),
       cmocka_unit_test(test_division_is_exact_next_to_multiples),
       cmocka_unit_test(test_tables_may_touch_unreadable_pages),
-      cmocka_unit_test(test_shapes_are_shared),
+      cmocka_unit_test(test_compiled_code_is_shared),
   };
-  return cmocka_run_group_tests(tests, NULL, sketch_end);
+  return cmocka_run_group_tests(tests, NULL, path_end);
 }

@@ -1,7 +1,7 @@
 /* What jigsaw.h promises besides solving: statuses, limits, and answers that repeat. */
-#include "tests/jigsaw/sketch.h"
+#include "tests/jigsaw/path_builder.h"
 
-#include "jigsaw/options.h"
+#include "jigsaw/jit/jit.h"
 
 #include <string.h>
 
@@ -9,7 +9,7 @@ enum { QUERIES = 120, CALLERS = 3 };
 
 static void test_changes_few_bytes(void **state) {
   (void)state;
-  sketch_begin("abcdefgh", 8);
+  path_begin("abcdefgh", 8);
   label_t sum = binary(OP_ADD, input(0, 32), input(4, 32));
   struct answer answer = ask(query_for(sum, value_of(sum) + 0x100), 1);
   assert_int_equal(answer.status, ANSWER_SOLVED);
@@ -19,7 +19,7 @@ static void test_changes_few_bytes(void **state) {
 
 static void test_prefix_and_last_branch(void **state) {
   (void)state;
-  sketch_begin(NULL, 4);
+  path_begin(NULL, 4);
   label_t x = input(0, 32);
   constrain(with(OP_ULT, x, 100000));
   struct query query = query_for(with(OP_ULE, x, 200000), 0);
@@ -32,19 +32,19 @@ static void test_prefix_and_last_branch(void **state) {
 
 static void test_pinned_bytes(void **state) {
   (void)state;
-  sketch_begin(NULL, 2);
+  path_begin(NULL, 2);
   label_t sum = binary(OP_ADD, input(0, 8), input(1, 8));
-  sketch_path()->pinned = (const uint8_t[]){1, 0};
+  current_path()->pinned = (const uint8_t[]){1, 0};
   assert_int_equal(ask(query_for(sum, 9), 1).patches[0].offset, 1);
-  sketch_path()->pinned = (const uint8_t[]){1, 1};
+  current_path()->pinned = (const uint8_t[]){1, 1};
   assert_int_equal(ask(query_for(sum, 9), 1).status, ANSWER_UNSATISFIABLE);
 }
 
 static void test_length(void **state) {
   (void)state;
-  sketch_begin(NULL, 8);
-  sketch_path()->min_length = 2;
-  sketch_path()->max_length = 5000;
+  path_begin(NULL, 8);
+  current_path()->min_length = 2;
+  current_path()->max_length = 5000;
   label_t length = add_node((struct node){.op = OP_LENGTH, .width = 64});
   assert_int_equal(ask(query_for(with(OP_ULT, length, 700), 0), 1).length, 700);
   assert_int_equal(ask(query_for(with(OP_ULT, length, 5001), 0), 1).status, ANSWER_UNSATISFIABLE);
@@ -54,16 +54,16 @@ static void test_length(void **state) {
 
 static void test_wrong_recorded_value(void **state) {
   (void)state;
-  sketch_begin(NULL, 1);
+  path_begin(NULL, 1);
   label_t next = with(OP_ADD, input(0, 8), 1), target = with(OP_EQ, next, 7);
-  ((struct node *)sketch_path()->exprs.nodes)[next].value = 7;
+  ((struct node *)current_path()->exprs.nodes)[next].value = 7;
   assert_int_equal(ask(query_for(target, 1), 1).patches[0].byte, 6);
 }
 
 /* Ranges, bits and search all miss that two ways of writing a sum are equal. */
 static void test_z3_refutes(void **state) {
   (void)state;
-  sketch_begin(NULL, 8);
+  path_begin(NULL, 8);
   label_t x = input(0, 32), y = input(4, 32);
   label_t sum = binary(OP_ADD, binary(OP_OR, x, y), binary(OP_AND, x, y));
   struct query query = query_for(binary(OP_EQ, sum, binary(OP_ADD, x, y)), 0);
@@ -76,7 +76,7 @@ static void test_z3_refutes(void **state) {
 
 static void test_z3_keeps_to_its_budget(void **state) {
   (void)state;
-  sketch_begin(NULL, 8);
+  path_begin(NULL, 8);
   label_t a = unary(OP_ZEXT, input(0, 32), 64), b = unary(OP_ZEXT, input(4, 32), 64);
   struct query query = query_for(binary(OP_MUL, a, b), UINT64_C(3037000493) * 2860486313);
   query.use_z3 = true;
@@ -89,7 +89,7 @@ static void test_z3_keeps_to_its_budget(void **state) {
 /* A checksum of a million nodes, whose stored copy must follow a change to the first byte. */
 static void test_deep_expression(void **state) {
   (void)state;
-  sketch_begin(NULL, 12);
+  path_begin(NULL, 12);
   label_t stored = input(8, 32), words[] = {input(0, 32), input(4, 32)};
   label_t hash = words[0], factor = constant(31, 32);
   for (int i = 0; i < 500000; i++)
@@ -120,7 +120,7 @@ static void random_queries(struct query queries[QUERIES]) {
   uint8_t bytes[4 * QUERIES];
   for (size_t i = 0; i < sizeof bytes; i++)
     bytes[i] = rng_next(&rng);
-  sketch_begin(bytes, sizeof bytes);
+  path_begin(bytes, sizeof bytes);
   for (unsigned i = 0; i < QUERIES; i++) {
     label_t first = input(rng_below(&rng, sizeof bytes - 8), 32), label = input(4 * i, 16);
     for (int steps = 0; steps < 3; steps++)
@@ -149,7 +149,7 @@ static void expect_same_and_free(const struct answer *expected, struct answer *a
 static struct jigsaw_stats expect_same_with(const struct asking *expected, unsigned threads,
                                             enum instruction_set set, enum jit_policy policy) {
   struct pool *pool = pool_create(threads);
-  struct jigsaw *solver = jigsaw_create_with(pool, set, policy);
+  struct jigsaw *solver = jigsaw_create_with(pool, jit_create(set, policy));
   struct asking *callers = xcalloc(CALLERS, sizeof *callers);
   for (struct asking *caller = callers; caller < callers + CALLERS; caller++) {
     *caller = *expected;
@@ -170,7 +170,7 @@ static struct jigsaw_stats expect_same_with(const struct asking *expected, unsig
 }
 
 static void ask_alone(struct asking *asking) {
-  asking->solver = jigsaw_create_with(NULL, SET_SSE2, JIT_NEVER);
+  asking->solver = jigsaw_create_with(NULL, jit_create(SET_SSE2, JIT_NEVER));
   ask_all(asking);
   assert_int_equal(jigsaw_stats(asking->solver).compiled_candidates, 0);
   jigsaw_destroy(asking->solver);
@@ -180,7 +180,7 @@ static void test_threads_and_compiler_change_nothing(void **state) {
   (void)state;
   struct query queries[QUERIES];
   random_queries(queries);
-  struct asking expected = {.path = sketch_path(), .queries = queries, .work_limit = UINT64_MAX};
+  struct asking expected = {.path = current_path(), .queries = queries, .work_limit = UINT64_MAX};
   ask_alone(&expected);
   unsigned by_stage[STAGE_COUNT] = {0};
   for (size_t i = 0; i < QUERIES; i++) {
@@ -199,7 +199,7 @@ static void test_work_limit(void **state) {
   (void)state;
   struct query queries[QUERIES];
   random_queries(queries);
-  struct asking expected = {.path = sketch_path(), .queries = queries, .work_limit = 300000};
+  struct asking expected = {.path = current_path(), .queries = queries, .work_limit = 300000};
   ask_alone(&expected);
   assert_true(expected.answers[1].work);
   assert_int_equal(expected.answers[QUERIES - 1].work, 0);
@@ -209,19 +209,19 @@ static void test_work_limit(void **state) {
     free(expected.answers[i].patches);
 }
 
-static void test_only_hot_shapes_are_compiled(void **state) {
+static void test_only_hot_expressions_are_compiled(void **state) {
   (void)state;
-  sketch_begin(NULL, 8);
+  path_begin(NULL, 8);
   label_t x = input(0, 32), y = input(4, 32);
   label_t never = binary(OP_ULT, binary(OP_OR, x, y), binary(OP_XOR, x, y));
   struct jigsaw *solver = jigsaw_create(NULL);
   struct query query = query_for(never, 1);
   struct answer answer;
-  jigsaw_solve(solver, sketch_path(), &query, 1, 1, UINT64_MAX, &answer);
+  jigsaw_solve(solver, current_path(), &query, 1, 1, UINT64_MAX, &answer);
   assert_int_equal(jigsaw_stats(solver).shapes_compiled, 0);
   assert_true(jigsaw_stats(solver).interpreted_candidates);
   query.effort = 5;
-  jigsaw_solve(solver, sketch_path(), &query, 1, 1, UINT64_MAX, &answer);
+  jigsaw_solve(solver, current_path(), &query, 1, 1, UINT64_MAX, &answer);
   assert_true(jigsaw_stats(solver).compiled_candidates >
               jigsaw_stats(solver).interpreted_candidates);
   jigsaw_destroy(solver);
@@ -239,7 +239,7 @@ int main(void) {
       cmocka_unit_test(test_deep_expression),
       cmocka_unit_test(test_threads_and_compiler_change_nothing),
       cmocka_unit_test(test_work_limit),
-      cmocka_unit_test(test_only_hot_shapes_are_compiled),
+      cmocka_unit_test(test_only_hot_expressions_are_compiled),
   };
-  return cmocka_run_group_tests(tests, NULL, sketch_end);
+  return cmocka_run_group_tests(tests, NULL, path_end);
 }

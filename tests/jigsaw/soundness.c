@@ -1,10 +1,12 @@
 /* The solver never calls a query unsatisfiable that is not. Random paths over a small input are
  * compared with trying every input; over a large one, with a solution that is planted. */
-#include "tests/jigsaw/sketch.h"
+#include "tests/jigsaw/path_builder.h"
 
-#include "jigsaw/distance.h"
+#include "jigsaw/core/transfer_backward.h"
+#include "jigsaw/core/transfer_forward.h"
+#include "jigsaw/stages/distance.h"
 
-/* Mostly the operations and widths that the rewriting and the facts have rules for. */
+/* Mostly the operations and widths that rewriting and the transfer functions have rules for. */
 static label_t grow(struct rng *rng) {
   enum op op = random_op(rng);
   if (op_table[op].properties & FLOATS) op = random_op(rng);
@@ -25,7 +27,7 @@ static void test_against_every_input(void **state) {
   unsigned statuses[ANSWER_LAST_BRANCH + 1] = {0};
   for (unsigned round = 0; round < 3000; round++) {
     uint8_t bytes[2] = {rng_next(&rng), rng_below(&rng, 4)};
-    sketch_begin(bytes, sizeof bytes);
+    path_begin(bytes, sizeof bytes);
     constrain(with(OP_ULT, input(1, 8), 4));
     input(0, 16);
     input(0, 8);
@@ -60,7 +62,7 @@ static unsigned solve_planted(uint64_t seed, unsigned rounds, bool use_z3) {
   for (unsigned round = 0; round < rounds; round++) {
     uint64_t words[2] = {random_value(&rng, 64), random_value(&rng, 64)};
     uint64_t other[2] = {random_value(&rng, 64), random_value(&rng, 64)};
-    sketch_begin(words, sizeof words);
+    path_begin(words, sizeof words);
     for (int i = 0; i < 4; i++)
       input(rng_below(&rng, 9), 8 << rng_below(&rng, 4));
     struct query query = plant(&rng, (const uint8_t *)other, sizeof other);
@@ -84,11 +86,11 @@ static void test_planted_solutions_with_z3(void **state) {
 
 /* Copies the path into a graph. `copies` has room for each label. */
 static void rewrite(struct graph *graph, label_t *copies) {
-  const struct path *path = sketch_path();
+  const struct path *path = current_path();
   graph_reset(graph, path->exprs.tables);
   for (label_t label = 1; label < path->exprs.count; label++) {
     struct node node = path->exprs.nodes[label];
-    struct facts any = facts_none(8);
+    struct abstract_value any = abstract_top(8);
     for (unsigned i = 0; i < op_table[node.op].operands && i < 3; i++)
       node.arg[i] = copies[node.arg[i]];
     copies[label] = node.op == OP_CONST   ? graph_constant(graph, node.value, node.width)
@@ -102,17 +104,17 @@ static void evaluate_graph(struct graph *graph, const uint8_t *bytes) {
     struct node *node = &graph->nodes[label];
     if (node->op == OP_INPUT) node->value = bytes[node->arg[0]];
     if (op_table[node->op].operands) node->value = graph_evaluate(graph, node);
-    if (!facts_admit(&graph->notes[label].facts, node->value, node->width))
-      fail_msg("the facts of %s exclude its value", op_table[node->op].name);
+    if (!abstract_contains(&graph->infos[label].abstract, node->value, node->width))
+      fail_msg("the abstract value of %s excludes its value", op_table[node->op].name);
   }
 }
 
-static void test_rewriting_facts_and_distances(void **state) {
+static void test_rewriting_analysis_and_distances(void **state) {
   (void)state;
   struct rng rng = {4};
   struct graph *graph = xcalloc(1, sizeof *graph);
   for (unsigned round = 0; round < 10000; round++) {
-    sketch_begin(NULL, 4);
+    path_begin(NULL, 4);
     binary(OP_CONCAT, binary(OP_CONCAT, input(0, 8), input(1, 8)), input(2, 8));
     input(3, 8);
     for (int i = 0; i < 10; i++)
@@ -138,45 +140,46 @@ static void test_rewriting_facts_and_distances(void **state) {
   free(graph);
 }
 
-/* Facts that admit this value, and a few others that are mostly near it. */
-static struct facts facts_around(struct rng *rng, uint64_t value, unsigned width) {
+/* An abstract value that contains this value, and a few others that are mostly near it. */
+static struct abstract_value abstract_around(struct rng *rng, uint64_t value, unsigned width) {
   uint64_t values[3] = {value};
   for (size_t i = 1; i < COUNT_OF(values); i++) {
     uint64_t change = rng_next(rng) & width_mask(rng_below(rng, width + 1));
     values[i] = (rng_one_in(rng, 2) ? value ^ change : value - change) & width_mask(width);
   }
-  struct facts facts = facts_none(width),
-               more = facts_of_values(values, 1 + rng_below(rng, 3), width);
-  assert_true(facts_meet(&facts, &more, width));
-  return facts;
+  struct abstract_value abstract = abstract_top(width),
+                        more = abstract_of_values(values, 1 + rng_below(rng, 3), width);
+  assert_true(abstract_meet(&abstract, &more, width));
+  return abstract;
 }
 
-static void test_facts_in_both_directions(void **state) {
+static void test_transfer_in_both_directions(void **state) {
   (void)state;
   struct rng rng = {5};
   for (unsigned round = 0; round < 500000; round++) {
     uint64_t word = random_value(&rng, 64);
-    sketch_begin(&word, sizeof word);
+    path_begin(&word, sizeof word);
     input(0, 64);
     enum op op = random_op(&rng);
     if (op == OP_LOOKUP || op_table[op].properties & FLOATS) continue;
     label_t label = random_node(&rng, op, rng_one_in(&rng, 2) ? 64 : 1 + rng_below(&rng, 64), 1);
-    const struct node *node = &sketch_path()->exprs.nodes[label];
-    struct facts of[3] = {0}, result = facts_around(&rng, node->value, node->width);
+    const struct node *node = &current_path()->exprs.nodes[label];
+    struct abstract_value of[3] = {0}, result = abstract_around(&rng, node->value, node->width);
     for (unsigned i = 0; i < op_table[op].operands && i < 3; i++)
-      of[i] = facts_around(&rng, value_of(node->arg[i]), width_of(node->arg[i]));
-    const struct facts *const operands[] = {&of[0], &of[1], &of[2]};
+      of[i] = abstract_around(&rng, value_of(node->arg[i]), width_of(node->arg[i]));
+    const struct abstract_value *const operands[] = {&of[0], &of[1], &of[2]};
     unsigned from = width_of(node->arg[0]);
-    struct facts forward = facts_apply(node, from, operands);
-    if (!facts_admit(&forward, node->value, node->width))
+    struct abstract_value forward = transfer_forward(node, from, operands);
+    if (!abstract_contains(&forward, node->value, node->width))
       fail_msg("%s, forward", op_table[op].name);
     for (unsigned side = 0; side < op_table[op].operands && op_table[op].operands < 3; side++) {
       unsigned width = width_of(node->arg[side]);
-      struct facts own = of[side], backward = facts_invert(node, from, side, &result, operands);
+      struct abstract_value own = of[side],
+                            backward = transfer_backward(node, from, side, &result, operands);
       bool possible = op_table[op].properties & COMPARES
-                          ? facts_compare(&own, op, node->value, side, &of[!side], width)
-                          : facts_meet(&own, &backward, width);
-      if (!possible || !facts_admit(&own, value_of(node->arg[side]), width))
+                          ? transfer_comparison(&own, op, node->value, side, &of[!side], width)
+                          : abstract_meet(&own, &backward, width);
+      if (!possible || !abstract_contains(&own, value_of(node->arg[side]), width))
         fail_msg("%s, backward to operand %u", op_table[op].name, side);
     }
   }
@@ -184,11 +187,11 @@ static void test_facts_in_both_directions(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(test_rewriting_facts_and_distances),
-      cmocka_unit_test(test_facts_in_both_directions),
+      cmocka_unit_test(test_rewriting_analysis_and_distances),
+      cmocka_unit_test(test_transfer_in_both_directions),
       cmocka_unit_test(test_against_every_input),
       cmocka_unit_test(test_planted_solutions),
       cmocka_unit_test(test_planted_solutions_with_z3),
   };
-  return cmocka_run_group_tests(tests, NULL, sketch_end);
+  return cmocka_run_group_tests(tests, NULL, path_end);
 }
