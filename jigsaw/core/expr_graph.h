@@ -9,6 +9,7 @@
 
 enum { NO_VARIABLE = -1, MANY_VARIABLES = -2, GRAPH_RECENT = 1 << 12 };
 
+/* A variable's bit in a set of variables. Every 64th shares it, so such a set may hold too many. */
 static inline uint64_t variable_bit(uint32_t variable) { return UINT64_C(1) << variable % 64; }
 
 struct node_info {
@@ -32,8 +33,9 @@ struct graph {
   struct node_info *infos;
   uint32_t count, capacity;
   const uint8_t *tables;
-  bool is_narrowed; /* abstract values hold only for solutions, so new nodes neither use nor get any
-                     */
+  /* After propagation, abstract values hold only for solutions, so new nodes neither use nor get
+   * any. */
+  bool is_narrowed;
   label_t recent[GRAPH_RECENT]; /* by hash, the last node added */
 };
 

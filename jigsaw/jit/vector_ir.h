@@ -9,7 +9,7 @@
 
 #include <llvm-c/Core.h>
 
-/* Those of kernel_code. */
+/* The parameters of kernel_code. */
 enum parameter { ARGUMENTS, COLUMNS, TABLES, SCORES, LANE_COUNT, PENALTY, PARAMETER_COUNT };
 
 struct codegen {
