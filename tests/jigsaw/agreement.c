@@ -1,5 +1,7 @@
 /* The reference evaluator, the lane interpreter, compiled code and Z3 give every operation the same
- * meaning, at every width. Operands are often zero, all ones, or larger than the width. */
+ * meaning, at every width. Operands are often zero, all ones, or larger than the width. Where LLVM
+ * fails the JIT falls back on the interpreter, so tests of compiled code also count what was
+ * compiled. */
 #include "tests/jigsaw/path_builder.h"
 
 #include "jigsaw/core/bits.h"
@@ -146,11 +148,12 @@ static void test_compiled_code_at_every_width(void **state) {
 
 static void test_random_expressions(void **state) {
   (void)state;
+  enum { ROUNDS = 60 };
   struct rng rng = {3};
   Z3_context z = smt_context();
   struct jit *interpreter = jit_create(instruction_set_detect(), JIT_NEVER);
   struct jit *compiler = jit_create(instruction_set_detect(), JIT_ALWAYS);
-  for (unsigned round = 0; round < 60; round++) {
+  for (unsigned round = 0; round < ROUNDS; round++) {
     choose_candidates(&rng, 64);
     label_t words[WORDS];
     begin(words);
@@ -165,6 +168,7 @@ static void test_random_expressions(void **state) {
     check_lanes(compiler, all, "compiled code");
     check_z3(z, all, "a random expression");
   }
+  assert_int_equal(jit_compiled_count(compiler), ROUNDS);
   jit_destroy(interpreter);
   jit_destroy(compiler);
   Z3_del_context(z);
@@ -187,6 +191,7 @@ static void test_division_is_exact_next_to_multiples(void **state) {
     }
     check_lanes(jit, quotient, "a quotient");
   }
+  assert_int_equal(jit_compiled_count(jit), 1);
   jit_destroy(jit);
 }
 
@@ -214,6 +219,7 @@ static void test_tables_may_touch_unreadable_pages(void **state) {
       check_table_at(jit, page, count, size);
       check_table_at(jit, page + PAGE - count * size, count, size);
     }
+  assert_int_equal(jit_compiled_count(jit), 8); /* one for each size of element */
   jit_destroy(jit);
   munmap(pages, 3 * PAGE);
 }

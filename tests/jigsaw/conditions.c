@@ -5,7 +5,12 @@
 
 #include "jigsaw/core/bits.h"
 
-enum { SIZE = 64, SECRETS = 20, MAX_EFFORT = 3 };
+enum { SIZE = 64, SECRETS = 20 };
+
+struct kind {
+  void (*build)(void);
+  int effort; /* the least that solves it for every secret */
+};
 
 static uint8_t secret[SIZE];
 static struct rng rng;
@@ -292,24 +297,23 @@ static void text_hash(void) {
   match(hash);
 }
 
-static void solve_condition(size_t index, unsigned round) {
+static void solve_condition(size_t index, unsigned round, int max_effort) {
   for (size_t i = 0; i < index; i++)
     constrain(conditions.items[i]);
   struct query query = query_for(conditions.items[index], 1);
-  for (int effort = 0; effort <= MAX_EFFORT; effort++) {
+  for (int effort = 0; effort <= max_effort; effort++) {
     query.effort = effort;
     struct answer answer = ask(query, round);
     assert_int_not_equal(answer.status, ANSWER_UNSATISFIABLE);
     if (answer.status != ANSWER_SOLVED) continue;
-
     adopt(&answer);
     return;
   }
-  fail_msg("condition %zu of round %u is not solved", index, round);
+  fail_msg("condition %zu of round %u is not solved at effort %d", index, round, max_effort);
 }
 
 static void test_conditions(void **state) {
-  void (*const *build)(void) = *state;
+  const struct kind *kind = *state;
   for (unsigned round = 0; round < SECRETS; round++) {
     uint8_t start[SIZE];
     rng.state = round;
@@ -319,47 +323,48 @@ static void test_conditions(void **state) {
     }
     path_begin(start, SIZE);
     conditions.count = 0;
-    (*build)();
+    kind->build();
+    assert_int_not_equal(conditions.count, 0);
     for (size_t i = 0; i < conditions.count; i++)
-      solve_condition(i, round);
+      solve_condition(i, round, kind->effort);
   }
   VEC_FREE(&conditions);
 }
 
-#define CONDITIONS(build)                                                                          \
+#define KIND(build, effort)                                                                        \
   {                                                                                                \
-    #build, test_conditions, NULL, NULL, &(void (*)(void)) { build }                               \
+    #build, test_conditions, NULL, NULL, &(struct kind) { build, effort }                          \
   }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      CONDITIONS(stored_checksum),
-      CONDITIONS(constant_checksum),
-      CONDITIONS(sum_of_bytes),
-      CONDITIONS(linear_system),
-      CONDITIONS(cycle_of_equations),
-      CONDITIONS(sum_and_difference),
-      CONDITIONS(mixed_bits),
-      CONDITIONS(shift_register),
-      CONDITIONS(polynomial),
-      CONDITIONS(quotient_and_remainder),
-      CONDITIONS(two_remainders),
-      CONDITIONS(modular_product),
-      CONDITIONS(two_factors),
-      CONDITIONS(cipher_rounds),
-      CONDITIONS(floats),
-      CONDITIONS(float_system),
-      CONDITIONS(float_polynomial),
-      CONDITIONS(decimal_fields),
-      CONDITIONS(hexadecimal),
-      CONDITIONS(numbers_of_any_length),
-      CONDITIONS(substitution),
-      CONDITIONS(population),
-      CONDITIONS(wide_product),
-      CONDITIONS(vector_mask),
-      CONDITIONS(string_order),
-      CONDITIONS(short_hash),
-      CONDITIONS(text_hash),
+      KIND(stored_checksum, 0),
+      KIND(constant_checksum, 0),
+      KIND(sum_of_bytes, 0),
+      KIND(linear_system, 1),
+      KIND(cycle_of_equations, 0),
+      KIND(sum_and_difference, 0),
+      KIND(mixed_bits, 0),
+      KIND(shift_register, 0),
+      KIND(polynomial, 1),
+      KIND(quotient_and_remainder, 1),
+      KIND(two_remainders, 0),
+      KIND(modular_product, 0),
+      KIND(two_factors, 3),
+      KIND(cipher_rounds, 1),
+      KIND(floats, 0),
+      KIND(float_system, 3),
+      KIND(float_polynomial, 1),
+      KIND(decimal_fields, 0),
+      KIND(hexadecimal, 0),
+      KIND(numbers_of_any_length, 1),
+      KIND(substitution, 1),
+      KIND(population, 0),
+      KIND(wide_product, 0),
+      KIND(vector_mask, 0),
+      KIND(string_order, 2),
+      KIND(short_hash, 3),
+      KIND(text_hash, 0),
   };
   return cmocka_run_group_tests(tests, NULL, path_end);
 }

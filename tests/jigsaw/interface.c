@@ -137,6 +137,7 @@ static void expect_same_and_free(const struct answer *expected, struct answer *a
   assert_int_equal(actual->status, expected->status);
   assert_int_equal(actual->stage, expected->stage);
   assert_int_equal(actual->work, expected->work);
+  assert_int_equal(actual->length, expected->length);
   assert_int_equal(actual->patch_count, expected->patch_count);
   for (uint32_t i = 0; i < actual->patch_count; i++) {
     assert_int_equal(actual->patches[i].offset, expected->patches[i].offset);

@@ -6,6 +6,8 @@
 #include "jigsaw/core/transfer_forward.h"
 #include "jigsaw/stages/distance.h"
 
+#include <limits.h>
+
 /* Mostly the operations and widths that rewriting and the transfer functions have rules for. */
 static label_t grow(struct rng *rng) {
   enum op op = random_op(rng);
@@ -156,6 +158,7 @@ static struct abstract_value abstract_around(struct rng *rng, uint64_t value, un
 static void test_transfer_in_both_directions(void **state) {
   (void)state;
   struct rng rng = {5};
+  unsigned narrowed_forward = 0, narrowed_backward = 0;
   for (unsigned round = 0; round < 500000; round++) {
     uint64_t word = random_value(&rng, 64);
     path_begin(&word, sizeof word);
@@ -172,6 +175,7 @@ static void test_transfer_in_both_directions(void **state) {
     struct abstract_value forward = transfer_forward(node, from, operands);
     if (!abstract_contains(&forward, node->value, node->width))
       fail_msg("%s, forward", op_table[op].name);
+    narrowed_forward += forward.span < width_mask(node->width);
     for (unsigned side = 0; side < op_table[op].operands && op_table[op].operands < 3; side++) {
       unsigned width = width_of(node->arg[side]);
       struct abstract_value own = of[side],
@@ -181,8 +185,12 @@ static void test_transfer_in_both_directions(void **state) {
                           : abstract_meet(&own, &backward, width);
       if (!possible || !abstract_contains(&own, value_of(node->arg[side]), width))
         fail_msg("%s, backward to operand %u", op_table[op].name, side);
+      narrowed_backward += own.span < of[side].span;
     }
   }
+  /* An analysis that never learns anything would be sound too. */
+  assert_in_range(narrowed_forward, 200000, UINT_MAX);
+  assert_in_range(narrowed_backward, 80000, UINT_MAX);
 }
 
 int main(void) {

@@ -1,19 +1,19 @@
 #!/usr/bin/env bash
 # Each obstacle, built with the compiler wrapper and explored from its seed, must end in a confirmed
-# abort. The budget is a count of runs, so the result does not depend on the machine's speed.
+# abort. With a count of runs, a fixed --seed and one job, the result does not depend on the
+# machine's speed.
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
 pass() {
-  local name=$1 level=$2 compiler=symsan-cc runs
+  local name=$1 level=$2 compiler=symsan-cc
   mkdir src
   cp "$REPO/tests/fixtures/obstacles/$name".c* src/
   cp "$REPO/tests/fixtures/obstacles/$name.seed" seed
   [ ! -f "src/$name.cpp" ] || compiler=symsan-c++
   "$compiler" "-$level" -pthread src/* -o program
-  for runs in 400 4000 20000; do
-    symtest run --runs $runs --jobs 1 --self-check -- sh -c './program seed <seed' >output || break
-  done
+  expect_status 1 symtest run --runs 400 --seed 0 --jobs 1 --self-check \
+    -- sh -c './program seed <seed'
   expect_json symtest-out/summary.json \
     '.exit == 1 and [.findings[] | [.kind, .status]] == [["abort", "confirmed"]]'
   expect_json symtest-out/summary.json \
