@@ -1,18 +1,18 @@
 #!/usr/bin/env bash
 # Usage: tests/lint.sh BUILD [PATH...]
 # Runs clang-format, clang-tidy and shellcheck over the repository, or over the given paths. Sources
-# below a directory named fixtures are faulty on purpose, and are left out.
+# below a directory named fixtures are faulty on purpose, and are left out. The layout check always covers
+# the whole product.
 set -euo pipefail
 build=$(realpath "$1")
 shift
 cd "$(dirname "$0")/.."
 
-files() {
-  git ls-files --cached --others --exclude-standard -- "${paths[@]}" | grep -E "$1" |
-    grep -vE '(^|/)fixtures/' || true
-}
+tests/layout/check.sh
 
-paths=("$@")
+listing=$(git ls-files --cached --others --exclude-standard --error-unmatch -- "$@")
+files() { sed -nE "\,(^|/)fixtures/,d; \,$1,p" <<<"$listing"; }
+
 files '\.(c|cpp|h)$' | xargs -r clang-format-19 --dry-run --Werror
 files '\.sh$|^\.ci/run$' | xargs -r shellcheck --external-sources --source-path=SCRIPTDIR
 
