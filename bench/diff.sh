@@ -4,6 +4,7 @@
 # with and without --diff. Each seed plants it in another file: once in a function that a test
 # enters (range), and once in one that none does (table). A miss counts as the whole budget.
 set -euo pipefail
+shopt -s inherit_errexit
 prefix=$(realpath "$1")/stage formats=${2:-16} seeds=${3:-5}
 # shellcheck source=diff/project.sh
 . "$(dirname "$0")/diff/project.sh"

@@ -44,12 +44,13 @@ race_libfuzzer() {
     exec {said}<&-
     starts=$((starts + 1))
   done
+  grep -q INITED log # or it has never got past the seeds
 }
 
 # Version 4.04c uses cmplog only if that build is the target too.
 race_afl() {
-  env "${AFL_SETTINGS[@]}" afl-fuzz -i "$1/seeds" -o out -s "$2" -V "$limit" -c "$1/afl/program" -- "$1/afl/program"
-  ln -s out/default/queue corpus
+  env "${AFL_SETTINGS[@]}" afl-fuzz -i "$1/seeds" -o out -s "$2" -V "$limit" -c "$1/afl/program" -- "$1/afl/program" &&
+    ln -s out/default/queue corpus
 }
 
 # The seconds for which this lane's core has been busy, with whatever process.
@@ -59,7 +60,7 @@ busy_seconds() {
 
 # race TARGET TOOL ROUND: leaves a line "SECONDS BRANCHES" in `curve` for each of a few moments.
 race() {
-  local directory=$PWD/$1/races/$2-$3 start=$EPOCHREALTIME from=-1e18 to busy grace=0
+  local directory=$PWD/$1/races/$2-$3 start=$EPOCHREALTIME from=-1e18 to busy branches grace=0
   # libFuzzer replaces files with smaller ones, so none of its last ones may be left out.
   [ "$2" != libfuzzer ] || grace=1000
   busy=$(busy_seconds)
@@ -71,7 +72,8 @@ race() {
       awk -v start="$start" -v from="$from" -v to=$((to + (to == limit) * grace)) \
         '$1 - start > from && $1 - start <= to { print substr($0, length($1) + 2) }' |
       replay_files "$1" "$directory/gcov"
-    echo "$to $(count_branches "$1" "$directory/gcov")"
+    branches=$(count_branches "$1" "$directory/gcov")
+    echo "$to $branches"
     from=$to
   done >"$directory/curve"
 }
@@ -91,14 +93,16 @@ lane() {
 prepare_targets "$prefix" "${targets[@]}"
 rm -rf taken && mkdir taken
 rm -rf ./*/races
-for core in $(list_cores); do lane & done
+for core in $(list_cores); do start_job lane; done
 wait_for_all
 pkill -KILL -f "^$PWD/[a-z_]*/afl/program" || true # AFL++ leaves its last run stopped
 
 for target in "${targets[@]}"; do
   rm -rf "$target/seeds.gcov"
   find "$target/seeds" -type f | replay_files "$target" "$PWD/$target/seeds.gcov"
-  echo "{\"target\": \"$target\", \"seeds\": $(count_branches "$target" "$PWD/$target/seeds.gcov")}"
+  branches=$(count_branches "$target" "$PWD/$target/seeds.gcov")
+  [ "$branches" -gt 0 ] || { echo "$0: gcov counts no branch of $target" >&2 && exit 1; }
+  echo "{\"target\": \"$target\", \"seeds\": $branches}"
   for race in "$target"/races/*; do
     jq -cn --arg target "$target" --arg race "${race##*/}" --slurpfile cpu "$race/cpu" --slurpfile curve "$race/curve" \
       '{$target, tool: ($race | sub("-[0-9]+$"; "")), cpu: ($cpu | add), curve: [$curve | _nwise(2)]}'

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # The programs that the benchmarks explore, all from Debian's packages. Each function works in the
 # current directory, and needs llvm_bin to be set.
+shopt -s inherit_errexit
 export ALL_TARGETS="stb_image readelf demangle jsmn stb_vorbis"
 export AFL_SETTINGS=(AFL_NO_UI=1 AFL_NO_AFFINITY=1 AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1)
 bench=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
@@ -21,11 +22,20 @@ enter_work() {
 
 list_cores() { python3 -c 'import os; print(*os.sched_getaffinity(0))'; }
 
-# Each fails if a background job does.
-wait_for_a_core() { [ "$(jobs -pr | wc -l)" -lt "$(nproc)" ] || wait -n; }
+# The shell's own list of jobs forgets those that have ended, and so would hide a failure.
+started=()
+start_job() {
+  "$@" &
+  started+=($!)
+}
+
+wait_for_a_core() { until [ "$(jobs -pr | wc -l)" -lt "$(nproc)" ]; do sleep 0.1; done; }
+
+# Fails if a job that start_job began has failed.
 wait_for_all() {
   local job
-  for job in $(jobs -p); do wait "$job"; done
+  for job in "${started[@]}"; do wait "$job"; done
+  started=()
 }
 
 # Leaves binutils' sources in ./binutils, and its headers and small libraries in ./binutils/b.
@@ -128,7 +138,7 @@ prepare_targets() {
     for tool in symtest afl libfuzzer gcov; do
       [ ! -e "$name/$tool/program" ] || continue
       wait_for_a_core
-      build_target "$name" $tool "$prefix" &
+      start_job build_target "$name" $tool "$prefix"
     done
   done
   wait_for_all

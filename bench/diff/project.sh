@@ -30,7 +30,10 @@ generate_project() {
 
 # plant_bug N range|table: changes one line of format N so that it writes past an array. The test
 # enters the function with the range's line, but not the one with the table's.
-plant_bug() { sed -i "\|/\* $2 \*/|s/% 8/% 16/" "src/format_$1.c"; }
+plant_bug() {
+  sed -i "\|/\* $2 \*/|s/% 8/% 16/" "src/format_$1.c"
+  grep -q "% 16.*/\* $2 \*/" "src/format_$1.c"
+}
 
 # build_project PREFIX: in ./build.
 build_project() {

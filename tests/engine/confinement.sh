@@ -29,7 +29,7 @@ test_a_test_sees_its_own_changes_to_files() {
   explore 1 200
   expect_findings abort:confirmed
   expect_equal "$(cat real)" old
-  expect_equal "$(find . -name 'early*' -o -name 'made*' -o -name 'temporary-*')" ""
+  expect_silent find . -name 'early*' -o -name 'made*' -o -name 'temporary-*'
 }
 
 refused_without() {

@@ -30,7 +30,7 @@ test_ctest_properties_are_honoured() {
   expect_output "with.fixture"
   expect_output "its test skipped itself"
   expect_status 1 symtest -C b run --runs 300
-  expect_json b/$SUMMARY '.inputs.explored == 3'
+  expect_json b/$SUMMARY '.inputs.explored == 3 and any(.tests[]; .name == "must.fail" and .status == "passed")'
   expect_status 1 symtest replay -C b
 }
 
@@ -128,7 +128,7 @@ test_no_coverage_data_is_an_error() {
   build magic -DFIXED
   find .symsan -name '*.gcno' -delete
   explore 2 50
-  expect_output coverage
+  expect_output "the tests wrote no coverage data"
 }
 
 run_test "$@"

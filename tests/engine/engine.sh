@@ -20,7 +20,15 @@ explore() {
 
 # expect_findings LIST: the kinds and statuses of all findings, as "kind:status kind:status".
 expect_findings() {
-  expect_equal "$(jq -r '[.findings[] | .kind + ":" + .status] | sort | join(" ")' $SUMMARY)" "$1"
+  expect_json $SUMMARY "[.findings[] | .kind + \":\" + .status] | sort | join(\" \") == \"$1\""
+}
+
+# await PID COMMAND...: waits until the command succeeds, and fails if that process ends first.
+await() {
+  until "${@:2}"; do
+    kill -0 "$1" || fail "the process ended before this held: ${*:2}"
+    sleep 0.05
+  done
 }
 
 # configure LINE...: configures ./b for a CMake project of src/magic.c with these further lines.
@@ -42,6 +50,7 @@ left_behind() {
 
 # No process, scratch directory or half-written file. After a kill, they take a moment to go.
 expect_nothing_left() {
+  [ -d symtest-out ] || fail "there is no symtest-out in $PWD to look into"
   for _ in {1..200}; do
     [ -n "$(left_behind)" ] || return 0
     sleep 0.05

@@ -3,17 +3,23 @@
 # shellcheck source=engine.sh
 . "$(dirname "$0")/engine.sh"
 
-# trade DIRECTORY INBOX: once symtest is under way, leaves it the password, and waits until it hands
-# back what it has made of that.
-trade() {
+has_shared_three() {
+  [ "$(find "$1" -type f \( -name 'symtest-*' -o -path '*/symtest/queue/*' \) | wc -l)" -ge 3 ]
+}
+
+has_shared_the_password() { grep -rl 'password!' "$1" | grep symtest; }
+
+# exchange DIRECTORY FILE: once symtest is under way, writes the password to that file of the shared
+# corpus, and waits until symtest shares a candidate that it has made from it.
+exchange() {
   symtest run --time 4m --jobs 1 --corpus "$1" -- ./program seed >run.log &
   local pid=$!
-  until [ "$(find "$1" -type f \( -name 'symtest-*' -o -path '*/symtest/queue/*' \) | wc -l)" -ge 3 ]; do sleep 0.1; done
+  await $pid has_shared_three "$1"
   printf password. >"$2"
-  until grep -rl 'password!' "$1" | grep symtest; do sleep 0.1; done
+  await $pid has_shared_the_password "$1"
   kill -TERM $pid
   wait $pid
-  expect_json $SUMMARY '.coverage.after.lines | .covered == .total'
+  expect_json $SUMMARY '.coverage.after.lines | .total > 0 and .covered == .total'
 }
 
 test_libfuzzer_and_symtest_learn_from_each_other() {
@@ -22,7 +28,7 @@ test_libfuzzer_and_symtest_learn_from_each_other() {
   mkdir 'a corpus'
   ./fuzzer -max_total_time=240 'a corpus' >fuzzer.log 2>&1 &
   local fuzzer=$!
-  trade 'a corpus' 'a corpus/told'
+  exchange 'a corpus' 'a corpus/told'
   wait $fuzzer || true
   grep -q 'deadly signal' fuzzer.log || fail "libFuzzer has not taken the solver's input"
 }
@@ -32,15 +38,14 @@ test_afl_and_symtest_learn_from_each_other() {
   AFL_QUIET=1 afl-clang-fast -O1 -fsanitize=fuzzer src/shared.c -o fuzzer
   mkdir -p seeds sync/other/queue
   cp seed seeds
-  trade sync sync/other/queue/id:000000
+  exchange sync sync/other/queue/id:000000
   rm -r sync/other
   AFL_NO_UI=1 AFL_NO_AFFINITY=1 AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1 AFL_IMPORT_FIRST=1 \
     afl-fuzz -i seeds -o sync -M main -E 2000 -- ./fuzzer >afl.log
   ls sync/main/queue/*sync:symtest* || fail "AFL++ has taken nothing"
-  local before
-  before=$(sha256sum sync/symtest/queue/*)
+  sha256sum sync/symtest/queue/* >before
   explore 0 50 --corpus sync
-  expect_equal "$(grep -vxFf <(sha256sum sync/symtest/queue/*) <<<"$before" || true)" ""
+  expect_silent sha256sum --check --quiet before
 }
 
 test_a_corpus_that_cannot_be_used_is_named() {

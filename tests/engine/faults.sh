@@ -27,7 +27,8 @@ test_runaway_memory() { finds MEMORY runaway-memory --run-memory 100; }
 test_hang() {
   finds HANG hang
   rm -r symtest-out
-  explore 0 100 --ignore hang
+  explore 0 300 --ignore hang
+  expect_findings ""
 }
 
 test_a_hang_is_placed_at_its_loop_and_not_where_the_time_goes() {
@@ -44,6 +45,10 @@ test_waiting_is_no_hang() {
   build faults -w -DSLEEP
   explore 0 12
   expect_findings ""
+  # So few runs are enough to get there.
+  rm -r symtest-out
+  build faults -w -DSLEEP -Dpause=abort
+  explore 1 12
 }
 
 test_what_the_suite_already_does_is_reported_once() {
@@ -56,7 +61,8 @@ test_a_suppression_survives_edits_elsewhere() {
   build magic
   explore 1 200
   echo "suppress = $(jq -r '.findings[0].id' $SUMMARY)" >symtest.ini
-  sed -i -e '1i /* a new first line */' -e 's/^  read_words.*/&\n  seen = 0;/' src/magic.c
+  edit src/magic.c '1i /* a new first line */'
+  edit src/magic.c 's/^  read_words.*/&\n  seen = 0;/'
   symsan-cc -O1 src/magic.c -o program
   explore 0 200
   expect_findings abort:suppressed

@@ -11,17 +11,12 @@ test_misbehaviour_costs_one_run() {
   expect_nothing_left
 }
 
-# await TEXT: until run.log has it.
-await() {
-  until grep -q "$1" run.log; do sleep 0.05; done
-}
-
 # stop_with SIGNAL
 stop_with() {
   build magic -DFIXED
   symtest run --time 10m -- ./program seed >run.log &
   local pid=$!
-  await exploring
+  await $pid grep -qs exploring run.log
   expect_status 2 symtest run -- ./program seed
   expect_output "another symtest is using"
   kill "-$1" $pid

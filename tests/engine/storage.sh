@@ -9,7 +9,8 @@ test_the_next_run_starts_from_the_cases() {
   local after cases
   after=$(jq -c .coverage.after $SUMMARY)
   cases=$(ls symtest-out/cases)
-  expect_json $SUMMARY '.stats.cases <= 5 and .coverage.after.branches.covered > .coverage.before.branches.covered'
+  expect_json $SUMMARY '(.stats.cases | . > 0 and . <= 5) and
+    (.coverage | .before.branches.covered > 0 and .after.branches.covered > .before.branches.covered)'
   explore 1 1
   expect_findings abort:confirmed
   expect_equal "$(jq -c .coverage.after $SUMMARY)" "$after"

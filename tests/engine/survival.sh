@@ -13,17 +13,15 @@ start_with_history() {
 
 # stored OUT: what must never be lost. Each case of the ladder has a branch of its own.
 stored() {
-  local id
-  for id in $(jq -er '.cases[].id' "$1/cases/index.json"); do
-    sha256sum "$1/cases/$id"
-  done
-  jq -er .commit "$1/history.jsonl"
+  expect_json "$1/cases/index.json" '.cases | length > 0'
+  jq -r --arg out "$1" '"\($out)/cases/\(.cases[].id)"' "$1/cases/index.json" | xargs -d '\n' sha256sum
+  jq -r .commit "$1/history.jsonl" | grep .
 }
 
 # expect_kept LISTING OUT
 expect_kept() {
-  stored "$2" >now || fail "a stored file is damaged or missing"
-  expect_equal "$(grep -vxFf now "$1" || true)" ""
+  stored "$2" >now
+  expect_status 1 grep -vxFf now "$1"
 }
 
 # Each run has new cases to store. Half of the kills come late, when it does that. KILLS sets their
@@ -32,19 +30,27 @@ test_kills_at_random_moments_lose_nothing() {
   start_with_history
   cp -r symtest-out first
   stored symtest-out >before
-  local run=(symtest run --runs 100 --jobs 1 -- ./program seed) start=${EPOCHREALTIME/./} pid kills=0
+  local run=(symtest run --runs 100 --jobs 1 -- ./program seed) start=${EPOCHREALTIME/./} pid status kills=0 tries=0
   expect_status 1 "${run[@]}"
   local whole=$((${EPOCHREALTIME/./} - start))
-  [ "$(stored symtest-out | wc -l)" -gt $(($(wc -l <before) + 1)) ] || fail "a whole run stores nothing new"
+  stored symtest-out >now
+  [ "$(wc -l <now)" -gt $(($(wc -l <before) + 1)) ] || fail "a whole run stores nothing new"
   RANDOM=1
   while [ $kills -lt "${KILLS:-12}" ]; do
+    ((++tries <= 30 * ${KILLS:-12})) || fail "only $kills of $tries kills came before the run had ended"
     if ((kills % 2)); then rm -r symtest-out && cp -r first symtest-out; fi
     stored symtest-out >before
     "${run[@]}" >run.log &
     pid=$!
     sleep "$((whole * (RANDOM % 2 ? RANDOM % 1000 : 600 + RANDOM % 400)))e-9"
     kill -KILL $pid 2>kill.log || true
-    wait $pid 2>kill.log || [ $? != 137 ] || kills=$((kills + 1))
+    status=0
+    wait $pid 2>kill.log || status=$?
+    case $status in
+    137) kills=$((kills + 1)) ;;
+    1) ;; # it ended first, with its finding
+    *) fail "exit $status from a run that was not killed: $(cat run.log)" ;;
+    esac
     expect_nothing_left
     expect_kept before symtest-out
   done
@@ -52,12 +58,15 @@ test_kills_at_random_moments_lose_nothing() {
   expect_kept before symtest-out
 }
 
+is_sleeping() { [[ $(left_behind) = *sleeping-program* ]]; }
+
 test_a_kill_ends_the_tests_that_were_running() {
   build magic
   cp "$(command -v sleep)" sleeping-program
-  symtest run -- sh -c './sleeping-program 600 & touch started; wait' >run.log &
-  until [ -e started ]; do sleep 0.05; done
-  kill -KILL $!
+  symtest run -- sh -c './sleeping-program 600 & wait' >run.log &
+  local pid=$!
+  await $pid is_sleeping
+  kill -KILL $pid
   expect_nothing_left
 }
 

@@ -23,7 +23,7 @@ export_tests() {
 plain_tests() {
   CC=gcc cmake -S project -B plain -DCMAKE_C_FLAGS="${2:-}" >log
   make -C plain >log
-  expect_status "$1" ctest --test-dir plain --output-on-failure
+  expect_status "$1" ctest --test-dir plain --output-on-failure --no-tests=error
 }
 
 expect_in() {
@@ -54,8 +54,8 @@ test_each_kind_of_case_becomes_a_plain_test() {
   echo 'add_subdirectory(generated)' >>project/CMakeLists.txt
   plain_tests 0 "-std=gnu99 -Wall -Wextra -Werror"
   expect_output "(Skipped)"
-  expect_equal "$(find . -name pwned)" ""
-  sed -i 's/return 41/return 42/; s/return 7/return 8/; s/return 5/return 6/' project/notes.c
+  expect_silent find . -name pwned
+  edit project/notes.c 's/return 41/return 42/; s/return 7/return 8/; s/return 5/return 6/'
   plain_tests 8
   expect_output "== 41"
   expect_output "FAILED: the output differs"
@@ -82,15 +82,15 @@ test_committed_tests_last() {
   expect_equal "$(snapshot)" "$before"
   expect_status 1 symtest run -C build --runs 1
   expect_status 1 grep 'generated/' build/symtest-out/summary.json
-  expect_json build/symtest-out/cases/index.json 'all(.cases[]; .test | test("generated") | not)'
+  expect_json build/symtest-out/cases/index.json '.cases | length > 0 and all(.test | test("generated") | not)'
 
-  sed -i 's/keys\[4\]/keys[3]/' project/notes.c
+  edit project/notes.c 's/keys\[4\]/keys[3]/'
   make -C build >log
   export_tests
   expect_output ": 0 expected to fail"
   expect_in $source "This once caused a heap-buffer-overflow."
 
-  sed -i 's/"fga"/"gab"/' project/tests/test_calls.c
+  edit project/tests/test_calls.c 's/"fga"/"gab"/'
   make -C build >log
   export_tests
   expect_output "it is stale"
@@ -112,12 +112,13 @@ test_automake_adopts_them() {
 #include "../unpack.c"
 int main(void) { return !unpack("RLE12a", 6, stdout); }
 END
-  sed -i 's|^check_PROGRAMS = .*|& tests/calls|' project/Makefile.am
+  edit project/Makefile.am 's|^check_PROGRAMS = .*|& tests/calls|'
   printf 'tests/calls\n' >>project/tests/runs.sh
   autoreconf -i project >log 2>&1
   mkdir build plain
   (cd build && symsan-configure ../project/configure --disable-static >../log)
-  make -C build symtest SYMTEST_RUNS=2000 SYMTEST_JOBS=1 >log 2>&1 || expect_in log "confirmed"
+  expect_status 2 make -C build symtest SYMTEST_RUNS=2000 SYMTEST_JOBS=1
+  expect_json build/symtest-out/summary.json '.exit == 1 and any(.findings[]; .status == "confirmed")'
   export_tests
   expect_output "include generated/tests.am"
   expect_in project/generated/tests_calls_generated_test.c '#include "../unpack.c"'
@@ -136,7 +137,7 @@ test_a_silent_program_has_its_calls_checked_too() {
   export_tests
   echo 'add_subdirectory(generated)' >>project/CMakeLists.txt
   plain_tests 0
-  sed -i '/default:/{n;s/return 0/return 1/}' project/src/packet.c
+  edit project/src/packet.c '/default:/{n;s/return 0/return 1/}'
   plain_tests 8
   expect_output "not true: packet_parse("
 }
