@@ -1,9 +1,7 @@
-/* The pass that runs after optimisation: sites and counters for every variant, and then a traced
- * body for each function of the explored one. */
-#include "pass/pass.h"
+#include "pass/instrument.h"
 
+#include "pass/coverage/counters.h"
 #include "pass/trace/clones.h"
-#include "pass/trace/counters.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
-// Registers the passes with clang. LLVM has no C interface for this; all the work is in C.
-#include "pass/pass.h"
-
+// Registers the two passes with clang. LLVM has no C interface for this; all the work is in C.
+//
+// The compiler wrapper says what to build through the environment: SYMSAN_FLAVOUR is the variant's
+// variant_key(), and SYMSAN_ROOT the project's source directory.
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 #if LLVM_VERSION_MAJOR >= 22
@@ -8,6 +9,11 @@
 #else
 #include <llvm/Passes/PassPlugin.h>
 #endif
+
+extern "C" {
+#include "pass/boundary/boundary.h"
+#include "pass/instrument.h"
+}
 
 namespace {
 

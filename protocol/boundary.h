@@ -53,7 +53,7 @@ void __symsan_format(const char *text);
 /* Literals and constants. */
 
 enum literal_flag {
-  LITERAL_IN_PLACE = 1,   /* it is changed where it lies, and not moved to a block of its own */
+  LITERAL_KEEPS_ADDRESS = 1, /* it is changed where it lies, and not moved to a block of its own */
   LITERAL_UNBOUNDED = 2,  /* nothing tells the library where it ends, so that is the test's duty */
   LITERAL_BARE = 4,       /* if `callee` is library code, it needs no terminator */
   LITERAL_FOR_CALLEE = 8, /* unless `callee` is library code, it is no input */
@@ -81,7 +81,7 @@ void __symsan_refill(const struct literal *literal, void *address);
 const uint64_t *__symsan_length(const struct literal *literal, uint64_t original, uint32_t unit,
                                 uint32_t extra);
 
-/* An input in a table. The field points to it, unless it is LITERAL_IN_PLACE. */
+/* An input in a table. The field points to it, unless it is LITERAL_KEEPS_ADDRESS. */
 struct table_field {
   struct literal literal;
   uint32_t offset;

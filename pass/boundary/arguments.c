@@ -1,17 +1,11 @@
 /* Guesses from how the test made each argument, since declarations carry no more than IR types.
- * Where it cannot tell, it gives the answer that raises no alarm. */
+ * Where it cannot tell, it gives the answer that cannot lead to a false finding. */
 #include "pass/boundary/arguments.h"
 
 #include "pass/boundary/callees.h"
-#include "pass/boundary/names.h"
 #include "pass/boundary/values.h"
-
-enum {
-  MAX_DEPTH = 6,
-  MAX_INDEX = 1 << 16,
-  MAX_LENGTH = 1 << 24,
-  MIN_CAPACITY = 8, /* a smaller number after a buffer may as well be an index */
-};
+#include "pass/roles/names.h"
+#include "pass/tuning.h"
 
 static int64_t allocation_size(struct unit *unit, LLVMValueRef call) {
   const char *name = callee_name(call);
@@ -30,10 +24,10 @@ static int64_t object_size(struct unit *unit, LLVMTypeRef type) {
 
 static int64_t buffer_size(struct unit *unit, LLVMValueRef pointer) {
   pointer = value_resolve(unit, pointer);
-  struct step step;
-  if (value_is_step(unit, pointer, &step)) {
+  struct gep_offset gep;
+  if (value_is_gep(unit, pointer, &gep)) {
     LLVMTypeRef type = LLVMGetGEPSourceElementType(pointer);
-    bool decays = !step.offset && !step.stride && LLVMGetTypeKind(type) == LLVMArrayTypeKind;
+    bool decays = !gep.offset && !gep.stride && LLVMGetTypeKind(type) == LLVMArrayTypeKind;
     return decays ? object_size(unit, type) : BUFFER_OF_UNKNOWN_SIZE;
   }
   if (LLVMIsAAllocaInst(pointer) && !LLVMIsAConstant(LLVMGetOperand(pointer, 0)))
@@ -61,7 +55,7 @@ static bool is_size_of_argument(struct unit *unit, LLVMValueRef call, int64_t nu
     LLVMTypeRef object = value_object_type(value_resolve(unit, LLVMGetOperand(call, i)));
     int64_t size = argument_buffer_size(unit, call, i);
     if (size > 0 && (number == size || number == size - 1)) return true;
-    if (object && number >= MIN_CAPACITY && (uint64_t)number == unit_size_of(unit, object))
+    if (object && number >= PASS_MIN_CAPACITY && (uint64_t)number == unit_size_of(unit, object))
       return true;
   }
   return false;
@@ -70,7 +64,7 @@ static bool is_size_of_argument(struct unit *unit, LLVMValueRef call, int64_t nu
 bool argument_may_be_length(struct unit *unit, LLVMValueRef call, int index) {
   LLVMValueRef argument = LLVMGetOperand(call, index);
   int64_t number;
-  if (!value_is_number(unit, argument, &number) || number > MAX_LENGTH) return false;
+  if (!value_is_number(unit, argument, &number) || number > PASS_MAX_LENGTH) return false;
   if (argument_buffer_size(unit, call, index - 1) || is_size_of_argument(unit, call, number))
     return true;
   if (value_bits(argument) == 64 && is_pointer_argument(call, index - 1) &&
@@ -86,7 +80,7 @@ bool argument_may_be_length(struct unit *unit, LLVMValueRef call, int index) {
 
 static bool is_fixed(struct unit *unit, LLVMValueRef value, int depth);
 
-/* Whether a comparison holds the variable against something that is not fixed. */
+/* Whether the variable is compared with something that may depend on a result of the library. */
 static bool has_live_bound(struct unit *unit, LLVMValueRef value, int depth) {
   EACH_USER (user, value) {
     if (unit_is_inert(unit, user)) continue;
@@ -108,10 +102,10 @@ static bool is_fixed_variable(struct unit *unit, LLVMValueRef variable, int dept
 
 /* The address of a field or element of a test's table, or of a helper's parameter. */
 static bool is_in_test_data(struct unit *unit, LLVMValueRef address) {
-  struct step step;
-  for (int i = 0; i < MAX_DEPTH && value_is_step(unit, address, &step); i++) {
+  struct gep_offset gep;
+  for (int i = 0; i < PASS_ARGUMENT_DEPTH && value_is_gep(unit, address, &gep); i++) {
     address = value_resolve(unit, LLVMGetOperand(address, 0));
-    if (step.stride && LLVMIsAAllocaInst(address)) return true;
+    if (gep.stride && LLVMIsAAllocaInst(address)) return true;
   }
   return LLVMIsAGlobalVariable(address) || LLVMIsAArgument(address);
 }
@@ -122,7 +116,7 @@ static bool is_fixed(struct unit *unit, LLVMValueRef value, int depth) {
   LLVMOpcode opcode;
   LLVMValueRef operands[2];
   unsigned stores;
-  if (depth > MAX_DEPTH || LLVMIsAConstant(value) || LLVMIsAArgument(value)) return true;
+  if (depth > PASS_ARGUMENT_DEPTH || LLVMIsAConstant(value) || LLVMIsAArgument(value)) return true;
   if (value_is_arithmetic(value, &opcode, operands))
     return is_fixed(unit, operands[0], depth + 1) && is_fixed(unit, operands[1], depth + 1);
   if (!LLVMIsALoadInst(value)) return false;
@@ -137,8 +131,8 @@ static bool may_be_index(struct unit *unit, LLVMValueRef call, int index) {
   if (value_bits(argument) < 8) return false;
   int64_t buffer = argument_buffer_size(unit, call, index - 1);
   if (!value_is_number(unit, argument, &number)) return buffer <= 0 && is_fixed(unit, argument, 0);
-  return number > -MAX_INDEX && number < MAX_INDEX && !is_size_of_argument(unit, call, number) &&
-         !(buffer > 0 && number >= MIN_CAPACITY);
+  return number > -PASS_MAX_INDEX && number < PASS_MAX_INDEX &&
+         !is_size_of_argument(unit, call, number) && !(buffer > 0 && number >= PASS_MIN_CAPACITY);
 }
 
 bool arguments_have_constant_index(struct unit *unit, LLVMValueRef call) {

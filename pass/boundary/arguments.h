@@ -1,4 +1,4 @@
-/* What the arguments of a call seem to be for. */
+/* Guesses which arguments of a call are buffers, lengths and indices. */
 #pragma once
 
 #include "pass/boundary/unit.h"

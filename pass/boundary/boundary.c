@@ -1,6 +1,4 @@
-/* The boundary pass: names the library's functions for the runtime, and in a unit with test code
- * makes its inputs changeable and hooks its calls and frames. */
-#include "pass/pass.h"
+#include "pass/boundary/boundary.h"
 
 #include "pass/boundary/callees.h"
 #include "pass/boundary/calls.h"

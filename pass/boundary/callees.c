@@ -1,8 +1,8 @@
 /* Classifies callees: by role if the unit defines them, otherwise by name. */
 #include "pass/boundary/callees.h"
 
-#include "pass/boundary/names.h"
 #include "pass/boundary/values.h"
+#include "pass/roles/names.h"
 #include "protocol/boundary.h"
 #include "support/bytes.h"
 #include "support/hash.h"
@@ -54,7 +54,7 @@ static enum callee_kind kind_by_name(const char *name) {
 
 static enum callee_kind classify(struct unit *unit, LLVMValueRef function) {
   enum callee_kind by_name = kind_by_name(ir_name(function));
-  if (!value_is_defined(function) || by_name == CALLS_GENERATOR) return by_name;
+  if (!ir_is_defined(function) || by_name == CALLS_GENERATOR) return by_name;
   switch (place_of_function(unit->roles, function).role) {
   case ROLE_LIBRARY:
     return CALLS_LIBRARY;
@@ -120,7 +120,7 @@ static bool is_address_taken(LLVMValueRef function) {
 
 static void add_name(struct unit *unit, LLVMValueRef symbol, struct bytes *names) {
   LLVMValueRef function = through_alias(symbol);
-  if (function && value_is_defined(function) &&
+  if (function && ir_is_defined(function) &&
       (LLVMGetLinkage(symbol) != LLVMInternalLinkage || is_address_taken(symbol)) &&
       place_of_function(unit->roles, function).role == ROLE_LIBRARY)
     bytes_printf(names, ".quad %#" PRIx64 "\n", hash_text(ir_name(symbol), 0));

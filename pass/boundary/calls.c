@@ -3,8 +3,8 @@
 
 #include "pass/boundary/arguments.h"
 #include "pass/boundary/callees.h"
-#include "pass/boundary/names.h"
 #include "pass/boundary/values.h"
+#include "pass/roles/names.h"
 #include "protocol/boundary.h"
 #include "protocol/calls.h"
 #include "support/hash.h"
@@ -44,7 +44,7 @@ static uint32_t shorten(uint64_t hash) { return (uint32_t)hash ? (uint32_t)hash 
 /* `seen` counts the calls of each callee at each place, which a macro can put several at. How
  * often clang repeats a destructor depends on the variant, so those of one place are one site. */
 static uint32_t site_id(struct unit *unit, LLVMValueRef call, struct table *seen) {
-  struct place place = place_of_function(unit->roles, value_function(call));
+  struct source_place place = place_of_function(unit->roles, value_function(call));
   uint64_t hash = hash_text(place.function, hash_text(place.file, 0));
   hash = hash_number(LLVMGetDebugLocLine(call), hash_number(LLVMGetDebugLocColumn(call), hash));
   hash = hash_text(stable_name(call), hash);

@@ -17,17 +17,17 @@ bool constant_may_change(struct unit *unit, LLVMValueRef call, int index) {
 static void plan_argument(struct unit *unit, LLVMValueRef call, int index, struct table *earlier,
                           planned_constants_t *plan) {
   LLVMValueRef number = LLVMGetOperand(call, index);
-  struct input input = {.place = place_of_instruction(unit->roles, call),
-                        .variant = hash_text(callee_name(call), index),
-                        .flags = LITERAL_FOR_CALLEE,
-                        .callee = callee_identity(unit, call)};
+  struct source_input input = {.place = place_of_instruction(unit->roles, call),
+                               .use_hash = hash_text(callee_name(call), index),
+                               .flags = LITERAL_FOR_CALLEE,
+                               .callee = callee_identity(unit, call)};
   if (!LLVMIsAConstant(number) || !constant_may_change(unit, call, index) ||
       !content_append(unit, number, &input.content.bytes))
     return;
   size_t size = input.content.size = input.content.bytes.size;
   input.shape = (struct input_shape){.kind = INPUT_CONSTANT, .element_size = size};
   input.original = unit_bytes(unit, input.content.bytes.data, size);
-  uint64_t *literal = table_at(earlier, hash_number(ir_key(number), input.variant));
+  uint64_t *literal = table_at(earlier, hash_number(ir_key(number), input.use_hash));
   if (!*literal)
     *literal = ir_key(ir_define(&unit->ir, "__symsan_literal", input_describe(unit, &input), true));
   VEC_PUSH(plan, (struct planned_constant){call, index, (LLVMValueRef)*literal, input.original});

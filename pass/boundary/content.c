@@ -72,17 +72,18 @@ bool content_is_text(const struct content *content) {
   return content->terminated;
 }
 
-size_t measure_limit(struct measure measure, unsigned bits) {
+size_t formula_max_size(struct length_formula formula, unsigned bits) {
   if (bits >= 32) return 0;
-  return (size_t)((bits > 8 ? INT16_MAX : INT8_MAX) - measure.extra) * measure.unit;
+  return (size_t)((bits > 8 ? INT16_MAX : INT8_MAX) - formula.extra) * formula.unit;
 }
 
-bool content_has_length(const struct content *content, int64_t number, struct measure *measure) {
+bool content_has_length(const struct content *content, int64_t number,
+                        struct length_formula *formula) {
   unsigned element = content->element_size;
-  const struct measure measures[] = {{element, 0}, {1, 0}, {element, 1}, {1, element}};
+  const struct length_formula formulas[] = {{element, 0}, {1, 0}, {element, 1}, {1, element}};
   for (size_t i = 0; i < (content->terminated ? 4 : 2); i++) {
-    *measure = measures[i];
-    if ((uint64_t)number == content->size / measure->unit + measure->extra) return true;
+    *formula = formulas[i];
+    if ((uint64_t)number == content->size / formula->unit + formula->extra) return true;
   }
   return false;
 }

@@ -1,4 +1,5 @@
-/* The bytes of a literal. */
+/* The bytes of a literal: whether they are text, where they end, and which numbers are their
+ * length. */
 #pragma once
 
 #include "pass/boundary/unit.h"
@@ -18,10 +19,10 @@ bool content_append(const struct unit *unit, LLVMValueRef constant, struct bytes
 /* Takes over `bytes`. A last element of zero is a terminator. */
 struct content content_of(struct bytes bytes, unsigned element_size);
 
-/* Takes what follows a text's first terminator for spare room, if it is all zeros. */
+/* Leaves trailing zeros out of a text's size: char name[8] = "ab" has size 2 and spare room. */
 void content_trim(struct content *content);
 
-/* Takes the terminator for one more element. */
+/* Treats the last zero as data, and not as a terminator. */
 void content_unterminate(struct content *content);
 
 static inline size_t content_terminated_size(const struct content *content) {
@@ -37,12 +38,13 @@ bool content_has_zeros(const struct content *content);
 bool content_is_text(const struct content *content);
 
 /* A length is the content's size / `unit` + `extra`. */
-struct measure {
+struct length_formula {
   uint32_t unit, extra;
 };
 
 /* The largest size whose length an integer of this width holds, signed or not; 0 for any size. */
-size_t measure_limit(struct measure measure, unsigned bits);
+size_t formula_max_size(struct length_formula formula, unsigned bits);
 
 /* Whether a number is the length, in elements or bytes, with or without the terminator. */
-bool content_has_length(const struct content *content, int64_t number, struct measure *measure);
+bool content_has_length(const struct content *content, int64_t number,
+                        struct length_formula *formula);

@@ -1,5 +1,5 @@
-/* Follows a literal's address through a unit's test code, to learn whether it may reach the
- * library, and how the library will know where it ends. */
+/* What dataflow.h learns about a literal: whether it may reach the library, and how the library
+ * will know where it ends. From this, inputs.h decides how the literal may be changed. */
 #pragma once
 
 #include "pass/boundary/content.h"
@@ -8,38 +8,30 @@
 struct length_use {
   LLVMValueRef instruction;
   int operand; /* -1 for strlen */
-  struct measure measure;
+  struct length_formula formula;
 };
 
 #define WHOLE_STORAGE SIZE_MAX
 
 struct flow {
-  bool feeds;     /* it may reach the library, or is put to a use that has a `refusal` */
-  bool passed;    /* its address goes there, and not only elements that the test loads */
+  bool feeds;     /* it may reach the library, or is used in a way that has a `refusal` */
+  bool passed;    /* its address reaches the library, and not only elements that the test loads */
   bool addressed; /* the test compares its address or takes its length */
-  bool copied;    /* the test makes a copy, which padding would not lengthen */
+  bool copied;    /* the test makes a copy, which would not include any padding */
 
-  bool measured;    /* some reader is given a length that follows it */
-  bool unmeasured;  /* some reader is not, and may look for a terminator */
+  bool measured;    /* some reader is given a length that changes with the literal */
+  bool unmeasured;  /* some reader is given none, and may look for a terminator */
   bool sized;       /* some reader is given a number that may tell it where to stop */
   bool keeps_size;  /* it must not shrink */
-  bool never_grows; /* nor grow */
+  bool never_grows; /* it must not grow */
 
-  size_t min_storage; /* a reader may go this far, whatever the length */
-  size_t max_size;    /* 0 for no limit */
-  const char *refusal;
+  size_t min_storage;  /* a reader may read this many bytes, whatever the length */
+  size_t max_size;     /* 0 for no limit */
+  const char *refusal; /* why it must not be changed, or null */
   bool has_callee;
   uint64_t callee; /* the identity of all the callees outside test code, or CALLEE_IS_OTHER */
   VEC(struct length_use) lengths;
 };
-
-/* Call it once, before the others. */
-void flow_prepare(struct unit *unit);
-
-/* `starts` are the literal's address. If `lengths` is given, they are only perhaps its address,
- * being loads from a table, and these are the loads of its length. */
-struct flow flow_trace(struct unit *unit, const struct content *content, const values_t *starts,
-                       const values_t *lengths);
 
 /* Notes that the address goes where it cannot be followed, with its length or without. */
 void flow_escape(struct flow *flow, bool with_length);

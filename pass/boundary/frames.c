@@ -4,9 +4,9 @@
 
 #include "pass/boundary/callees.h"
 #include "pass/boundary/calls.h"
-#include "pass/boundary/debug.h"
-#include "pass/boundary/names.h"
 #include "pass/boundary/values.h"
+#include "pass/ir/debug.h"
+#include "pass/roles/names.h"
 #include "protocol/boundary.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -94,7 +94,7 @@ static bool calls_one_of(LLVMValueRef instruction, const char *names) {
   return value_is_call(instruction) && name_in(callee_name(instruction), names);
 }
 
-static void hook_landings(struct unit *unit, const values_t *instructions, bool every_pad) {
+static void hook_catches(struct unit *unit, const values_t *instructions, bool every_pad) {
   VEC_EACH (instruction, instructions) {
     if (every_pad && LLVMIsALandingPadInst(*instruction))
       unit_position_at_head(unit, LLVMGetInstructionParent(*instruction));
@@ -108,7 +108,7 @@ static void hook_landings(struct unit *unit, const values_t *instructions, bool 
 void frames_hook_test(struct unit *unit, LLVMValueRef function) {
   values_t instructions = unit_instructions(unit, function);
   if (can_have_frame(function, &instructions)) hook_frame(unit, function, &instructions);
-  hook_landings(unit, &instructions, true);
+  hook_catches(unit, &instructions, true);
   VEC_EACH (instruction, &instructions) {
     if (!calls_one_of(*instruction, "__assert_fail abort")) continue;
     LLVMPositionBuilderBefore(unit->ir.builder, *instruction);
@@ -119,6 +119,6 @@ void frames_hook_test(struct unit *unit, LLVMValueRef function) {
 
 void frames_hook_framework(struct unit *unit, LLVMValueRef function) {
   values_t instructions = unit_instructions(unit, function);
-  hook_landings(unit, &instructions, false);
+  hook_catches(unit, &instructions, false);
   VEC_FREE(&instructions);
 }

@@ -5,5 +5,5 @@
 
 void frames_hook_test(struct unit *unit, LLVMValueRef function);
 
-/* Only where it catches what a failed test throws. */
+/* Hooks only the places where a framework's function catches an exception or a longjmp. */
 void frames_hook_framework(struct unit *unit, LLVMValueRef function);

@@ -1,15 +1,11 @@
-/* Turns what is known of an input into what a run may do with it, and gives it its key. */
 #include "pass/boundary/inputs.h"
 
-#include "pass/boundary/names.h"
+#include "pass/roles/names.h"
+#include "pass/tuning.h"
 #include "support/files.h"
 #include "support/hash.h"
 
 #include <ctype.h>
-
-enum {
-  MIN_BARE_ELEMENTS = 4
-}; /* a shorter text's length may be a number that equals it by chance */
 
 static unsigned traits_of(const struct content *content, const struct flow *flow, bool padded) {
   bool ends_at_zero = content->terminated && !content_has_zeros(content);
@@ -21,7 +17,7 @@ static unsigned traits_of(const struct content *content, const struct flow *flow
   return traits | INPUT_GROWS | (shrinks ? INPUT_SHRINKS : 0);
 }
 
-void input_fit(struct input *input, const struct flow *flow) {
+void input_fit(struct source_input *input, const struct flow *flow) {
   const struct content *content = &input->content;
   bool text = content_is_text(content);
   size_t whole = content_terminated_size(content);
@@ -38,16 +34,18 @@ void input_fit(struct input *input, const struct flow *flow) {
 
   if (!text && !flow->sized) input->flags |= LITERAL_UNBOUNDED;
   if (flow->refusal && flow->has_callee && !flow->passed) input->flags |= LITERAL_FOR_CALLEE;
-  if (input->flags & LITERAL_IN_PLACE) {
+  if (input->flags & LITERAL_KEEPS_ADDRESS) {
     size_t room = content->bytes.size - (whole - content->size);
     if (!input->shape.max_size || room < input->shape.max_size) input->shape.max_size = room;
   } else if (content->terminated && flow->measured && !flow->unmeasured && !min_storage &&
-             input_resizes(input) && content->size / content->element_size >= MIN_BARE_ELEMENTS) {
+             input_resizes(input) &&
+             content->size / content->element_size >= PASS_MIN_SURE_LENGTH) {
     input->flags |= LITERAL_BARE;
   }
 }
 
-/* Frameworks and compilers number what has no name, and an edit elsewhere changes the numbers. */
+/* Leaves out the digits of generated names such as DOCTEST_ANON_FUNC_12, since an edit elsewhere in
+ * the file changes them, and the key must survive that. */
 static uint64_t hash_function(const char *name, uint64_t seed) {
   if (!name_in(name, "*DOCTEST_ANON_* *CATCH2_INTERNAL_* *C_A_T_C_H* *$_* __cxx_global_var_init*"))
     return hash_text(name, seed);
@@ -56,15 +54,15 @@ static uint64_t hash_function(const char *name, uint64_t seed) {
   return seed;
 }
 
-static uint64_t key_of(struct unit *unit, const struct input *input) {
-  uint64_t key = hash_text(path_name(input->place.file), input->variant);
+static uint64_t key_of(struct unit *unit, const struct source_input *input) {
+  uint64_t key = hash_text(path_name(input->place.file), input->use_hash);
   key = hash_function(input->place.function, key);
   key = hash_bytes(input->content.bytes.data, input->content.size, key);
   uint64_t earlier = (*table_at(&unit->keys, key))++;
   return earlier ? hash_number(earlier, key) : key;
 }
 
-LLVMValueRef input_describe(struct unit *unit, const struct input *input) {
+LLVMValueRef input_describe(struct unit *unit, const struct source_input *input) {
   const struct ir *ir = &unit->ir;
   const struct content *content = &input->content;
   LLVMValueRef original = input->original;
@@ -73,7 +71,7 @@ LLVMValueRef input_describe(struct unit *unit, const struct input *input) {
   return RECORD(unit, ir_i64(ir, key_of(unit, input)), ir_i64(ir, input->callee), original,
                 unit_text(unit, input->place.file), unit_text(unit, input->place.function),
                 unit_text(unit, input->refusal),
-                ir_define(ir, "__symsan_offered", unit_byte(unit, false), false),
+                ir_define(ir, "__symsan_announced", unit_byte(unit, false), false),
                 ir_i32(ir, content->size), ir_i32(ir, input->place.line),
                 ir_i32(ir, input->min_storage), ir_i32(ir, input->flags),
                 RECORD(unit, unit_byte(unit, shape.kind), unit_byte(unit, shape.traits),

@@ -1,14 +1,15 @@
-/* An input in a test's source, and its description for the runtime. */
+/* A literal or constant in a test's source: decides how it may be changed, gives it its key, and
+ * describes it for the runtime. */
 #pragma once
 
 #include "pass/boundary/flow.h"
 #include "protocol/boundary.h"
 
-struct input {
+struct source_input {
   struct content content;
-  LLVMValueRef original; /* a global that holds the content; null to have one made */
-  struct place place;    /* its function is "" if several use it */
-  uint64_t variant;      /* tells it from equal inputs of the function that are used otherwise */
+  LLVMValueRef original;     /* a global that holds the content; null to have one made */
+  struct source_place place; /* its function is "" if several use it */
+  uint64_t use_hash;         /* tells it from equal inputs of the function that have other uses */
   struct input_shape shape;
   uint32_t flags; /* of enum literal_flag */
   uint32_t min_storage;
@@ -16,12 +17,12 @@ struct input {
   const char *refusal;
 };
 
-/* Decides how the input may be changed, from how it is used. Set LITERAL_IN_PLACE before. */
-void input_fit(struct input *input, const struct flow *flow);
+/* Decides how the input may be changed, from how it is used. Set LITERAL_KEEPS_ADDRESS before. */
+void input_fit(struct source_input *input, const struct flow *flow);
 
-static inline bool input_resizes(const struct input *input) {
+static inline bool input_resizes(const struct source_input *input) {
   return input->shape.traits & (INPUT_GROWS | INPUT_SHRINKS);
 }
 
 /* Its struct literal, as a constant. */
-LLVMValueRef input_describe(struct unit *unit, const struct input *input);
+LLVMValueRef input_describe(struct unit *unit, const struct source_input *input);

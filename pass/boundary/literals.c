@@ -3,8 +3,10 @@
 #include "pass/boundary/literals.h"
 
 #include "pass/boundary/constants.h"
+#include "pass/boundary/dataflow.h"
+#include "pass/boundary/handles.h"
 #include "pass/boundary/inputs.h"
-#include "pass/boundary/objects.h"
+#include "pass/boundary/lengths.h"
 #include "pass/boundary/tables.h"
 #include "pass/boundary/values.h"
 
@@ -13,7 +15,7 @@
 enum { MALLOC_ALIGNMENT = 16 };
 
 struct planned_literal {
-  const struct object *object;
+  const struct test_object *object;
   LLVMValueRef literal;
   values_t handles;
   struct flow flow; /* for the lengths to change */
@@ -31,63 +33,64 @@ static bool has_other_users(const struct unit *unit, LLVMValueRef address) {
   return false;
 }
 
-static bool must_stay(const struct unit *unit, const struct object *object,
-                      const struct content *content) {
+static bool must_keep_address(const struct unit *unit, const struct test_object *object,
+                              const struct content *content) {
   return content_terminated_size(content) < content->bytes.size ||
          LLVMGetAlignment(object->address) > MALLOC_ALIGNMENT ||
          (!content->is_constant && !object->last_fill && has_other_users(unit, object->address));
 }
 
-/* Of a constant, the uses that feed only the test's own comparisons are left as they are. */
+/* Uses of a constant that cannot reach the library, such as an expected value, are not hooked. */
 static values_t handles_to_hook(struct unit *unit, const struct content *content,
                                 const values_t *handles) {
   values_t chosen = {0};
   VEC_EACH (handle, handles) {
-    struct flow flow = flow_trace(unit, content, &(values_t){handle, 1, 1}, NULL);
+    struct flow flow = dataflow_analyse(unit, content, &(values_t){handle, 1, 1}, NULL);
     if (!content->is_constant || flow.feeds || flow.addressed) VEC_PUSH(&chosen, *handle);
     flow_free(&flow);
   }
   return chosen;
 }
 
-/* An array's last zero is data, if it is no text and its whole size always goes with it. */
-static struct flow trace(struct unit *unit, const struct object *object, struct content *content,
-                         const values_t *handles) {
+/* Takes an array's last zero for data, and not for a terminator, if the array is no text and is
+ * always passed with its whole size. */
+static struct flow analyse(struct unit *unit, const struct test_object *object,
+                           struct content *content, const values_t *handles) {
   if (content->terminated && !object_is_string(object->address) && !content_is_text(content)) {
     struct content binary = *content;
     content_unterminate(&binary);
-    struct flow flow = flow_trace(unit, &binary, handles, NULL);
+    struct flow flow = dataflow_analyse(unit, &binary, handles, NULL);
     if (flow.measured && !flow.min_storage) {
       *content = binary;
       return flow;
     }
     flow_free(&flow);
   }
-  return flow_trace(unit, content, handles, NULL);
+  return dataflow_analyse(unit, content, handles, NULL);
 }
 
-static bool is_own_file_name(const struct input *input) {
+static bool is_own_file_name(const struct source_input *input) {
   const char *text = bytes_text(&input->content.bytes), *slash = strrchr(text, '/');
   const char *own = strrchr(input->place.file, '/');
   return own && strcmp(slash ? slash + 1 : text, own + 1) == 0;
 }
 
-static void plan_uses(struct unit *unit, const struct object *object, struct content content,
+static void plan_uses(struct unit *unit, const struct test_object *object, struct content content,
                       const values_t *handles, planned_literals_t *plan) {
   struct planned_literal planned = {object, .handles = handles_to_hook(unit, &content, handles)};
-  planned.flow = trace(unit, object, &content, &planned.handles);
-  struct input input = {.content = content,
-                        .original = content.is_constant ? object->address : NULL};
+  planned.flow = analyse(unit, object, &content, &planned.handles);
+  struct source_input input = {.content = content,
+                               .original = content.is_constant ? object->address : NULL};
   if (planned.flow.feeds) input.place = object_place(unit, object, &planned.handles);
   if (!planned.flow.feeds || is_own_file_name(&input)) {
     flow_free(&planned.flow);
     VEC_FREE(&planned.handles);
     return;
   }
-  if (must_stay(unit, object, &content)) input.flags |= LITERAL_IN_PLACE;
+  if (must_keep_address(unit, object, &content)) input.flags |= LITERAL_KEEPS_ADDRESS;
   input_fit(&input, &planned.flow);
   if (!input_resizes(&input)) planned.flow.lengths.count = 0;
-  if (input.flags & LITERAL_IN_PLACE && content.is_constant) {
+  if (input.flags & LITERAL_KEEPS_ADDRESS && content.is_constant) {
     LLVMSetGlobalConstant(object->address, false);
     input.original = NULL;
   }
@@ -105,7 +108,8 @@ static bool is_address_compared(const values_t *handles) {
 
 /* A string is one input in each function, unless its address matters: then it may be a named
  * constant, which clang folds into every function that mentions it. */
-static void plan_array(struct unit *unit, const struct object *object, planned_literals_t *plan) {
+static void plan_array(struct unit *unit, const struct test_object *object,
+                       planned_literals_t *plan) {
   struct bytes bytes = {0};
   bool string = object_is_string(object->address);
   if (content_append(unit, object->initializer, &bytes) && bytes.size) {
@@ -130,14 +134,14 @@ static void hook_length(struct unit *unit, const struct planned_literal *planned
   LLVMPositionBuilderBefore(ir->builder, use.instruction);
   LLVMValueRef old =
       use.operand < 0 ? use.instruction : LLVMGetOperand(use.instruction, use.operand);
-  LLVMValueRef original = use.operand < 0 ? ir_i64(ir, size / use.measure.unit - 1)
+  LLVMValueRef original = use.operand < 0 ? ir_i64(ir, size / use.formula.unit - 1)
                                           : LLVMBuildIntCast2(ir->builder, old, ir->i64, false, "");
-  /* A field for the length may be set before the one for the pointer, which is too late to offer.
+  /* A struct's length may be stored before its pointer, so the input is announced here.
    */
   if (LLVMIsAStoreInst(use.instruction))
     CALL_HOOK(unit, "use", ir->pointer, planned->literal, planned->object->address);
   LLVMValueRef address = CALL_HOOK(unit, "length", ir->pointer, planned->literal, original,
-                                   ir_i32(ir, use.measure.unit), ir_i32(ir, use.measure.extra));
+                                   ir_i32(ir, use.formula.unit), ir_i32(ir, use.formula.extra));
   LLVMValueRef length = LLVMBuildLoad2(ir->builder, LLVMTypeOf(old), address, "");
   if (use.operand >= 0) {
     LLVMSetOperand(use.instruction, use.operand, length);
@@ -149,7 +153,7 @@ static void hook_length(struct unit *unit, const struct planned_literal *planned
 
 static void hook_literal(struct unit *unit, const struct planned_literal *planned) {
   const struct ir *ir = &unit->ir;
-  const struct object *object = planned->object;
+  const struct test_object *object = planned->object;
   if (object->last_fill) {
     unit_position_after(unit, object->last_fill);
     CALL_HOOK(unit, "refill", ir->none, planned->literal, object->address);
@@ -166,9 +170,9 @@ static void hook_literal(struct unit *unit, const struct planned_literal *planne
 void literals_hook(struct unit *unit) {
   planned_literals_t literals = {0};
   planned_tables_t tables = {0};
-  flow_prepare(unit);
+  lengths_scan_unit(unit);
   planned_constants_t constants = constants_plan(unit);
-  objects_t objects = objects_find(unit);
+  objects_t objects = handles_insert(unit);
   VEC_EACH (object, &objects) {
     LLVMTypeRef type = value_object_type(object->address);
     if (!object->handles.count) continue;
@@ -186,5 +190,5 @@ void literals_hook(struct unit *unit) {
   VEC_FREE(&literals);
   tables_hook(unit, &tables);
   constants_hook(unit, &constants);
-  objects_release(&objects);
+  handles_remove(&objects);
 }

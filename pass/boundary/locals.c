@@ -1,5 +1,6 @@
 /* Clang fills a local with one memcpy from a constant, or with a memset and a store for each
- * element that is not zero. This plays such writes out, from the first to the first other use. */
+ * element that is not zero. This simulates those writes, until the local is first used otherwise.
+ */
 #include "pass/boundary/locals.h"
 
 #include "pass/boundary/content.h"
@@ -69,7 +70,8 @@ static bool written_bytes(struct scan *scan, struct local *local, LLVMValueRef w
   return true;
 }
 
-static bool play(struct scan *scan, struct local *local, LLVMValueRef write, uint64_t offset) {
+static bool simulate_write(struct scan *scan, struct local *local, LLVMValueRef write,
+                           uint64_t offset) {
   local->whole = copied_constant(scan, local, write);
   if (!type_element_size(LLVMGetAllocatedType(local->alloca))) {
     local->closed = true;
@@ -86,14 +88,14 @@ static bool play(struct scan *scan, struct local *local, LLVMValueRef write, uin
 }
 
 static void visit(struct scan *scan, LLVMValueRef instruction) {
-  struct step step;
-  if (value_is_step(scan->unit, instruction, &step) && !step.stride) return;
+  struct gep_offset gep;
+  if (value_is_gep(scan->unit, instruction, &gep) && !gep.stride) return;
   int target = LLVMIsAStoreInst(instruction) ? 1 : LLVMIsAMemIntrinsic(instruction) ? 0 : -1;
   for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
     int64_t offset = 0;
     struct local *local = local_at(scan, LLVMGetOperand(instruction, i), &offset);
     if (!local || local->closed) continue;
-    if (i == target && play(scan, local, instruction, offset))
+    if (i == target && simulate_write(scan, local, instruction, offset))
       VEC_PUSH(&local->fills, instruction);
     else
       local->closed = true;
@@ -113,9 +115,9 @@ static LLVMValueRef initializer_of(const struct scan *scan, const struct local *
 
 static void mark_fill(const struct local *local, LLVMValueRef write, struct table *fills) {
   table_add(fills, ir_key(write));
-  for (LLVMValueRef step = LLVMGetOperand(write, LLVMIsAStoreInst(write) ? 1 : 0);
-       step != local->alloca; step = LLVMGetOperand(step, 0))
-    table_add(fills, ir_key(step));
+  for (LLVMValueRef gep = LLVMGetOperand(write, LLVMIsAStoreInst(write) ? 1 : 0);
+       gep != local->alloca; gep = LLVMGetOperand(gep, 0))
+    table_add(fills, ir_key(gep));
 }
 
 void locals_find(struct unit *unit, const values_t *instructions, objects_t *objects,
@@ -128,9 +130,10 @@ void locals_find(struct unit *unit, const values_t *instructions, objects_t *obj
     if (initializer) {
       VEC_EACH (write, &local->fills)
         mark_fill(local, *write, fills);
-      VEC_PUSH(objects, (struct object){.address = local->alloca,
-                                        .initializer = initializer,
-                                        .last_fill = local->fills.items[local->fills.count - 1]});
+      VEC_PUSH(objects,
+               (struct test_object){.address = local->alloca,
+                                    .initializer = initializer,
+                                    .last_fill = local->fills.items[local->fills.count - 1]});
     }
     bytes_free(&local->bytes);
     VEC_FREE(&local->fills);

@@ -1,27 +1,16 @@
-/* Finds the strings, arrays and tables of a unit's test code, and gives each use of one a handle:
- * an instruction that yields its address, which a hook can then take the place of.
- *
- *   call @parse(ptr getelementptr (@.str, 2))      %h = freeze ptr @.str
- *                                                  %p = getelementptr %h, 2
- *                                                  call @parse(ptr %p)
- */
+/* The objects of test code that may hold inputs: strings, arrays and tables, global or local. */
 #pragma once
 
 #include "pass/boundary/unit.h"
 #include "support/bytes.h"
 
-struct object {
+struct test_object {
   LLVMValueRef address;     /* a global or an alloca */
   LLVMValueRef initializer; /* a constant; for a local array, the equal of what is stored in it */
   LLVMValueRef last_fill;   /* of a local, the instruction that completes its initialisation */
-  values_t handles;         /* in the order of the source */
+  values_t handles;         /* one for each use, in source order; see handles.h */
 };
-typedef VEC(struct object) objects_t;
-
-objects_t objects_find(struct unit *unit);
-
-/* Removes the handles that are left. */
-void objects_release(objects_t *objects);
+typedef VEC(struct test_object) objects_t;
 
 bool object_is_string(LLVMValueRef global);
 
@@ -29,4 +18,5 @@ bool object_is_string(LLVMValueRef global);
 bool object_is_test_data(struct unit *unit, LLVMValueRef global);
 
 /* Where the object is in the source, with the function that these handles are in, or "". */
-struct place object_place(struct unit *unit, const struct object *object, const values_t *handles);
+struct source_place object_place(struct unit *unit, const struct test_object *object,
+                                 const values_t *handles);

@@ -1,8 +1,7 @@
 /* Walking a unit's code, and adding hooks and data to it. */
 #include "pass/boundary/unit.h"
 
-#include "pass/boundary/names.h"
-#include "pass/boundary/values.h"
+#include "pass/roles/names.h"
 #include "support/hash.h"
 
 bool unit_is_inert(const struct unit *unit, LLVMValueRef user) {
@@ -35,7 +34,7 @@ operands_t unit_operands_of(const struct unit *unit, LLVMValueRef value) {
 }
 
 bool unit_can_hook(LLVMValueRef function) {
-  return value_is_defined(function) && !ir_attribute(function, LLVMAttributeFunctionIndex, "naked");
+  return ir_is_defined(function) && !ir_attribute(function, LLVMAttributeFunctionIndex, "naked");
 }
 
 bool unit_is_test(const struct unit *unit, LLVMValueRef function) {

@@ -5,8 +5,8 @@
  * UBSan's checks, lifetime markers, or the bodies that headers provide only for inlining. */
 #pragma once
 
-#include "pass/roles.h"
-#include "pass/trace/ir.h"
+#include "pass/ir/ir.h"
+#include "pass/roles/roles.h"
 #include "support/alloc.h"
 #include "support/table.h"
 
@@ -14,7 +14,7 @@
 
 typedef VEC(LLVMValueRef) values_t;
 
-/* A constant in test code that may be the length of something that it does not stand next to. */
+/* A constant in test code that may be the length of something that is not passed next to it. */
 struct loose_number {
   LLVMValueRef function;
   int64_t number;
@@ -45,10 +45,10 @@ struct operand {
 };
 typedef VEC(struct operand) operands_t;
 
-/* Where a value is used, other than inertly; for the caller to free. */
+/* Where a value is used, other than by an inert user; for the caller to free. */
 operands_t unit_operands_of(const struct unit *unit, LLVMValueRef value);
 
-/* A sanitizer's check, a marker, or a constant that mentions a value. */
+/* Whether the analyses ignore this user: a sanitizer's check, a marker intrinsic, or a constant. */
 bool unit_is_inert(const struct unit *unit, LLVMValueRef user);
 
 /* Whether the function has a body of its own here that calls can be added to. */

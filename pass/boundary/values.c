@@ -1,9 +1,8 @@
 /* Small questions about values in unoptimised code. */
 #include "pass/boundary/values.h"
 
-#include "pass/boundary/names.h"
-
-enum { MAX_RESOLVE_STEPS = 16 }; /* `int x = x;` is a cycle */
+#include "pass/roles/names.h"
+#include "pass/tuning.h"
 
 LLVMTypeRef value_object_type(LLVMValueRef value) {
   if (LLVMIsAAllocaInst(value)) return LLVMGetAllocatedType(value);
@@ -38,7 +37,7 @@ static LLVMValueRef source_of(const struct unit *unit, LLVMValueRef value) {
 
 LLVMValueRef value_resolve(const struct unit *unit, LLVMValueRef value) {
   LLVMValueRef source;
-  for (int i = 0; i < MAX_RESOLVE_STEPS && (source = source_of(unit, value)); i++)
+  for (int i = 0; i < PASS_RESOLVE_STEPS && (source = source_of(unit, value)); i++)
     value = source;
   return value;
 }
@@ -76,32 +75,32 @@ bool value_is_arithmetic(LLVMValueRef value, LLVMOpcode *opcode, LLVMValueRef op
   return true;
 }
 
-bool value_is_step(const struct unit *unit, LLVMValueRef value, struct step *step) {
+bool value_is_gep(const struct unit *unit, LLVMValueRef value, struct gep_offset *gep) {
   if (!LLVMIsAGetElementPtrInst(value) &&
       !(LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMGetElementPtr))
     return false;
-  *step = (struct step){0};
+  *gep = (struct gep_offset){0};
   LLVMTypeRef type = LLVMGetGEPSourceElementType(value);
   for (int i = 1; i < LLVMGetNumOperands(value); i++) {
     LLVMValueRef index = LLVMGetOperand(value, i);
     bool constant = LLVMIsAConstantInt(index) && value_bits(index) <= 64;
     int64_t number = constant ? LLVMConstIntGetSExtValue(index) : 0;
     if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
-      step->offset += LLVMOffsetOfElement(unit->layout, type, number);
+      gep->offset += LLVMOffsetOfElement(unit->layout, type, number);
       type = LLVMStructGetTypeAtIndex(type, number);
       continue;
     }
     if (i > 1) type = LLVMGetElementType(type);
     uint64_t size = unit_size_of(unit, type);
-    step->offset += number * size;
-    if (!constant) step->stride = size;
+    gep->offset += number * size;
+    if (!constant) gep->stride = size;
   }
   return true;
 }
 
 LLVMValueRef value_base(const struct unit *unit, LLVMValueRef pointer, int64_t *offset) {
-  for (struct step step; value_is_step(unit, pointer, &step) && !step.stride;) {
-    *offset += step.offset;
+  for (struct gep_offset gep; value_is_gep(unit, pointer, &gep) && !gep.stride;) {
+    *offset += gep.offset;
     pointer = LLVMGetOperand(pointer, 0);
   }
   return pointer;

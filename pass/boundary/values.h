@@ -1,4 +1,4 @@
-/* What can be told about a value from unoptimised code. */
+/* Queries about LLVM values in unoptimised code, where every variable is still an alloca. */
 #pragma once
 
 #include "pass/boundary/unit.h"
@@ -15,11 +15,6 @@ static inline bool value_is_pointer(LLVMValueRef value) {
 static inline unsigned value_bits(LLVMValueRef value) {
   LLVMTypeRef type = LLVMTypeOf(value);
   return LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 0;
-}
-
-/* A body that a header offers only for inlining is no definition. */
-static inline bool value_is_defined(LLVMValueRef global) {
-  return !LLVMIsDeclaration(global) && LLVMGetLinkage(global) != LLVMAvailableExternallyLinkage;
 }
 
 static inline LLVMValueRef value_function(LLVMValueRef instruction) {
@@ -45,13 +40,13 @@ struct operand value_as_argument(const struct unit *unit, LLVMValueRef value);
 bool value_is_arithmetic(LLVMValueRef value, LLVMOpcode *opcode, LLVMValueRef operands[2]);
 
 /* What a getelementptr, instruction or constant, adds to its base. */
-struct step {
+struct gep_offset {
   int64_t offset;  /* from its constant indices */
   uint64_t stride; /* the smallest of its variable ones; 0 if there is none */
 };
-bool value_is_step(const struct unit *unit, LLVMValueRef value, struct step *step);
+bool value_is_gep(const struct unit *unit, LLVMValueRef value, struct gep_offset *gep);
 
-/* Looks through constant steps, and adds them to `offset`. */
+/* Looks through getelementptrs with constant indices, and adds them to `offset`. */
 LLVMValueRef value_base(const struct unit *unit, LLVMValueRef pointer, int64_t *offset);
 
 /* The size of an array of integers' elements, also in the form that clang gives one that ends in

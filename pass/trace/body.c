@@ -1,4 +1,4 @@
-/* Copies, labels and runs. Blocks are only ever appended to, so none has to be split. */
+/* Copies, labels and segments. Blocks are only ever appended to, so none has to be split. */
 #include "pass/trace/body.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -12,7 +12,7 @@ void body_destroy(struct body *body) {
   table_free(&body->label_index);
   table_free(&body->guarded);
   VEC_FREE(&body->labels);
-  VEC_FREE(&body->runs);
+  VEC_FREE(&body->segments);
 }
 
 LLVMValueRef copy_of(const struct body *body, LLVMValueRef value) {
@@ -58,25 +58,25 @@ static LLVMBasicBlockRef add_last_block(const struct body *body) {
 LLVMBuilderRef among_copies(struct body *body) { return at_end(body, body->block); }
 
 LLVMBuilderRef among_hooks(struct body *body) {
-  if (!body->in_run) {
-    VEC_PUSH(&body->runs, (struct run){body->block, add_last_block(body), NULL});
-    body->in_run = true;
+  if (!body->in_segment) {
+    VEC_PUSH(&body->segments, (struct segment){body->block, add_last_block(body), NULL});
+    body->in_segment = true;
   }
-  return at_end(body, body->runs.items[body->runs.count - 1].hooks);
+  return at_end(body, body->segments.items[body->segments.count - 1].hooks);
 }
 
-void end_run(struct body *body) {
-  if (!body->in_run) return;
-  struct run *run = &body->runs.items[body->runs.count - 1];
+void end_segment(struct body *body) {
+  if (!body->in_segment) return;
+  struct segment *segment = &body->segments.items[body->segments.count - 1];
   /* A clone's blocks stay in this order, so code without labels takes no jump past the hooks. */
-  run->join = add_last_block(body);
-  LLVMMoveBasicBlockAfter(run->join, run->test);
-  LLVMBuildBr(among_hooks(body), run->join);
+  segment->join = add_last_block(body);
+  LLVMMoveBasicBlockAfter(segment->join, segment->test);
+  LLVMBuildBr(among_hooks(body), segment->join);
   LLVMBuilderRef builder = among_copies(body);
   LLVMValueRef guard = body->guard ? body->guard : ir_i64(body->ir, 0);
-  LLVMBuildCondBr(builder, LLVMBuildIsNotNull(builder, guard, ""), run->hooks, run->join);
-  body->block = run->join;
-  body->in_run = false;
+  LLVMBuildCondBr(builder, LLVMBuildIsNotNull(builder, guard, ""), segment->hooks, segment->join);
+  body->block = segment->join;
+  body->in_segment = false;
   body->guard = NULL;
   body->hook_count = body->stored_site = 0;
 }
@@ -90,15 +90,15 @@ bool has_label(const struct body *body, LLVMValueRef value) {
   return find_label(body, value) != NULL;
 }
 
-/* The phi after a run is made only when something needs it. */
+/* The phi after a segment is made only when something needs it. */
 LLVMValueRef settled_label(struct body *body, LLVMValueRef value) {
   struct label *label = find_label(body, value);
   if (!label) return ir_i32(body->ir, 0);
-  if (label->run) {
-    const struct run *run = &body->runs.items[label->run - 1];
-    LLVMValueRef phi = LLVMBuildPhi(at_start(body, run->join), body->ir->i32, "");
+  if (label->segment) {
+    const struct segment *segment = &body->segments.items[label->segment - 1];
+    LLVMValueRef phi = LLVMBuildPhi(at_start(body, segment->join), body->ir->i32, "");
     LLVMAddIncoming(phi, (LLVMValueRef[]){ir_i32(body->ir, 0), label->value},
-                    (LLVMBasicBlockRef[]){run->test, run->hooks}, 2);
+                    (LLVMBasicBlockRef[]){segment->test, segment->hooks}, 2);
     *label = (struct label){phi, 0};
   }
   return label->value;
@@ -108,7 +108,7 @@ LLVMValueRef label_of(struct body *body, LLVMValueRef value) {
   among_hooks(body);
   struct label *label = find_label(body, value);
   if (!label) return ir_i32(body->ir, 0);
-  if (label->run != body->runs.count) guard_on(body, settled_label(body, value));
+  if (label->segment != body->segments.count) guard_on(body, settled_label(body, value));
   return label->value;
 }
 
@@ -118,7 +118,7 @@ static void add_label(struct body *body, LLVMValueRef value, struct label label)
 }
 
 void set_label(struct body *body, LLVMValueRef value, LLVMValueRef label) {
-  add_label(body, value, (struct label){label, body->runs.count});
+  add_label(body, value, (struct label){label, body->segments.count});
 }
 
 void set_settled_label(struct body *body, LLVMValueRef value, LLVMValueRef label) {
@@ -132,9 +132,9 @@ void share_label(struct body *body, LLVMValueRef value, LLVMValueRef with) {
 
 static bool is_newly_guarded(struct body *body, uint64_t key) {
   among_hooks(body);
-  uint64_t *run = table_at(&body->guarded, key);
-  bool is_new = *run != body->runs.count;
-  *run = body->runs.count;
+  uint64_t *segment = table_at(&body->guarded, key);
+  bool is_new = *segment != body->segments.count;
+  *segment = body->segments.count;
   return is_new;
 }
 
@@ -186,7 +186,7 @@ LLVMValueRef spill(struct body *body, LLVMValueRef value, unsigned position) {
   if (!body->scratch) body->scratch = add_local(body, LLVMArrayType(ir->i8, 3 * WIDE_MAX_BYTES));
   LLVMBuilderRef builder = among_hooks(body);
   LLVMValueRef copy = copy_of(body, value);
-  struct shape shape = shape_of(LLVMTypeOf(value));
+  struct lane_shape shape = shape_of(LLVMTypeOf(value));
   unsigned stored_width = 8 * lane_bytes(shape.width);
   if (scalar_width(LLVMTypeOf(value))) {
     copy = bits_of(body, value);

@@ -1,7 +1,7 @@
 /* Writes a traced body: a copy of each instruction of the source function, with hooks.
  *
- * Most code computes on nothing that has a label, so the hooks of a run of instructions are put
- * together in one block behind one test. A run ends before each call and each terminator.
+ * Most code computes on nothing that has a label, so the code is cut into segments, and the hooks
+ * of a segment share one block behind one test. A segment ends before each call and terminator.
  *
  *   %x = load i8, ptr %p            %x = load i8, ptr %p
  *   %y = add i8 %x, %k        =>    %y = add i8 %x, %k
@@ -10,21 +10,23 @@
  *                                    %ly = __symsan_binary(ADD, %lx, %x, label of %k, %k)
  *                             join:  label of %y = phi [0, ...], [%ly, %hooks]
  *
+ * The trace_* functions of the other modules each copy the current instruction and add its hooks.
  * Functions here take values of the source function, unless they say otherwise. */
 #pragma once
 
-#include "pass/trace/sites.h"
+#include "pass/coverage/sites.h"
 #include "pass/trace/types.h"
 
-/* A run of instructions. `test` is the block that decides whether its hooks are called. */
-struct run {
+/* Consecutive instructions whose hooks are called together. `test` is the block that decides
+ * whether its hooks are called. */
+struct segment {
   LLVMBasicBlockRef test, hooks, join;
 };
 
 struct label {
   LLVMValueRef value;
-  size_t
-      run; /* one more than the index of the run whose hooks made it; 0 if it is usable anywhere */
+  /* One more than the index of the segment whose hooks made it; 0 if it is usable anywhere. */
+  size_t segment;
 };
 
 struct body {
@@ -40,12 +42,12 @@ struct body {
   struct table label_index; /* value -> one more than its index in `labels` */
   VEC(struct label) labels;
 
-  VEC(struct run) runs;
-  bool in_run;
+  VEC(struct segment) segments;
+  bool in_segment;
   unsigned hook_count;
-  uint32_t stored_site; /* one more than the site that this run's hooks last named */
-  LLVMValueRef guard;   /* not zero if this run's hooks have work */
-  struct table guarded; /* what is in `guard` already -> the number of runs then */
+  uint32_t stored_site; /* one more than the site that this segment's hooks last named */
+  LLVMValueRef guard;   /* not zero if this segment's hooks have work */
+  struct table guarded; /* what is in `guard` already -> the number of segments then */
 
   /* Values of the target, read on entry. */
   LLVMValueRef shadow_flags, shadow_mask, thread, first_site;
@@ -59,22 +61,22 @@ LLVMBasicBlockRef copy_of_block(const struct body *body, LLVMBasicBlockRef block
 /* Appends a copy of the instruction being traced. */
 LLVMValueRef copy_instruction(struct body *body);
 
-/* These move the builder: to where copies go, or among the hooks of the run, which begins if need
- * be. Each of the functions below them leaves it among the hooks. */
+/* These move the builder: to where copies go, or among the hooks of the segment, which begins if
+ * need be. Each of the functions below them leaves it among the hooks. */
 LLVMBuilderRef among_copies(struct body *body);
 LLVMBuilderRef among_hooks(struct body *body);
-void end_run(struct body *body);
+void end_segment(struct body *body);
 
 bool has_label(const struct body *body, LLVMValueRef value);
-/* For a hook of this run, which will now be called if the label is not 0. */
+/* The value's label, for a hook of this segment. The hooks will now be called if it is not 0. */
 LLVMValueRef label_of(struct body *body, LLVMValueRef value);
-/* For use once the run has ended. */
+/* The value's label, for use after the segment has ended. */
 LLVMValueRef settled_label(struct body *body, LLVMValueRef value);
 void set_label(struct body *body, LLVMValueRef value, LLVMValueRef label);
 void set_settled_label(struct body *body, LLVMValueRef value, LLVMValueRef label);
 void share_label(struct body *body, LLVMValueRef value, LLVMValueRef with);
 
-/* The run's hooks will be called if this integer of the target is not 0. */
+/* The segment's hooks will be called if this integer of the target is not 0. */
 void guard_on(struct body *body, LLVMValueRef number);
 /* Or if the label in this alloca of the target is not 0. */
 void guard_on_slot(struct body *body, LLVMValueRef slot);
@@ -111,5 +113,5 @@ void call_always(struct body *body, const char *name, LLVMValueRef *arguments, s
 
 /* Counts a loss if any operand of the instruction being traced has a label. */
 void lose_operands(struct body *body, uint32_t cause);
-/* The path depends on this scalar as it stands. */
+/* Concretizes this scalar: adds the path constraint that it keeps its value. */
 void pin(struct body *body, LLVMValueRef value);

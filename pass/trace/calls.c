@@ -1,12 +1,10 @@
-/* Calls and returns. Labels go through the slots of `struct thread_state`, so no function's type
- * changes and either side may be code that we never saw. */
-#include "pass/trace/instructions.h"
+#include "pass/trace/calls.h"
+
+#include "pass/trace/x86_64.h"
 #include "protocol/trace.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
-
-enum { VA_LIST_WORDS = 3 };
 
 void forget_passed_labels(struct body *body) {
   among_copies(body);
@@ -22,7 +20,7 @@ static LLVMValueRef read_waiting(struct body *body) {
 
 static void receive(struct body *body, LLVMValueRef value, LLVMValueRef waiting, unsigned slot) {
   const struct ir *ir = body->ir;
-  if (!LLVMGetFirstUse(value) || !bundle_size(ir, LLVMTypeOf(value))) return;
+  if (!LLVMGetFirstUse(value) || !traced_size(ir, LLVMTypeOf(value))) return;
   unsigned width = scalar_width(LLVMTypeOf(value));
   guard_on(body, waiting);
   set_label(body, value,
@@ -32,7 +30,7 @@ static void receive(struct body *body, LLVMValueRef value, LLVMValueRef waiting,
 
 static void receive_variadic(struct body *body, LLVMValueRef waiting) {
   const struct ir *ir = body->ir;
-  LLVMValueRef list = add_local(body, LLVMArrayType(ir->i64, VA_LIST_WORDS));
+  LLVMValueRef list = add_local(body, LLVMArrayType(ir->i64, X86_64_VA_LIST_WORDS));
   among_copies(body);
   ir_call_intrinsic(ir, "llvm.va_start", list);
   ALWAYS_HOOK(body, take_variadic, waiting, ir_i32(ir, LLVMCountParams(body->source)), list);
@@ -92,20 +90,19 @@ static void pass_arguments(struct body *body) {
     } else if (i < SLOT_ARGUMENTS) {
       pass_label(body, argument, i);
       pass_memory(body, argument);
-      LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(argument));
-      floats |= (uint32_t)(kind != LLVMIntegerTypeKind && kind != LLVMPointerTypeKind) << i;
+      floats |= (uint32_t)x86_64_is_float_argument(LLVMTypeOf(argument)) << i;
     } else if (has_label(body, argument)) {
       HOOK(body, lose, label_of(body, argument), ir_i32(ir, LOSS_ARGUMENTS));
     }
   }
-  if (body->in_run && LLVMIsFunctionVarArg(LLVMGetCalledFunctionType(call))) {
+  if (body->in_segment && LLVMIsFunctionVarArg(LLVMGetCalledFunctionType(call))) {
     among_hooks(body);
     ir_store(ir, ir_i32(ir, floats), THREAD_MEMBER(body, floats));
   }
 }
 
-/* For a model, which names the site that called it. */
-static void announce_site(struct body *body) {
+/* Stores the current site, so that a libc model can attribute its constraints to its caller. */
+static void store_site(struct body *body) {
   among_copies(body);
   ir_store(body->ir, site_number(body, sites_other(body->sites, body->instruction)),
            THREAD_MEMBER(body, site));
@@ -135,7 +132,6 @@ static void call_traced_body(struct body *body, LLVMValueRef copy, LLVMValueRef 
 
 void trace_call(struct body *body) {
   LLVMValueRef call = body->instruction, callee = LLVMGetCalledValue(call);
-  if (LLVMIsAFunction(callee) && LLVMIsACallInst(call) && trace_intrinsic(body, callee)) return;
   bool is_assembly = LLVMIsAInlineAsm(callee);
   bool is_traced = !is_assembly && !ir_name_starts(callee, "__symsan_");
   if (is_assembly) lose_operands(body, LOSS_ASSEMBLY);
@@ -143,8 +139,8 @@ void trace_call(struct body *body) {
     pin(body, callee);
     pass_arguments(body);
   }
-  end_run(body);
-  if (is_traced && !is_defined_here(callee)) announce_site(body);
+  end_segment(body);
+  if (is_traced && !is_defined_here(callee)) store_site(body);
 
   LLVMValueRef copy = copy_instruction(body);
   if (LLVMIsAInvokeInst(call)) continue_on_normal_edge(body, copy);
@@ -165,8 +161,8 @@ void call_model(struct body *body, const char *name) {
   LLVMTypeRef types[3];
   for (unsigned i = 0; i < 3; i++)
     pass_label(body, LLVMGetOperand(body->instruction, i), i);
-  end_run(body);
-  announce_site(body);
+  end_segment(body);
+  store_site(body);
   for (unsigned i = 0; i < 3; i++) {
     LLVMValueRef argument = copy_of(body, LLVMGetOperand(body->instruction, i));
     types[i] = LLVMTypeOf(argument) == ir->pointer ? ir->pointer : i == 1 ? ir->i32 : ir->i64;
@@ -184,6 +180,6 @@ void call_model(struct body *body, const char *name) {
 void trace_return(struct body *body) {
   if (LLVMGetNumOperands(body->instruction))
     pass_label(body, LLVMGetOperand(body->instruction, 0), SLOT_RESULT);
-  end_run(body);
+  end_segment(body);
   copy_instruction(body);
 }

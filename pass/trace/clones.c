@@ -9,14 +9,15 @@
  * variadic one, holds its traced body itself. */
 #include "pass/trace/clones.h"
 
-#include "pass/trace/instructions.h"
+#include "pass/trace/memory.h"
 #include "pass/trace/translate.h"
+#include "pass/tuning.h"
 
 #include <ctype.h>
 #include <llvm-c/Comdat.h>
 #include <string.h>
 
-enum placement { IN_CLONE, IN_PLACE, NOWHERE };
+enum placement { IN_CLONE, IN_ORIGINAL, NOWHERE };
 
 static bool is_symbol_character(char c) {
   return isalnum((unsigned char)c) || c == '_' || c == '.';
@@ -45,16 +46,16 @@ static bool looks_at_frame(LLVMValueRef callee) {
 }
 
 static enum placement placement_of(LLVMValueRef function) {
-  bool in_place = LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function));
+  bool in_original = LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function));
   for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
        block = LLVMGetNextBasicBlock(block))
     EACH_INSTRUCTION (instruction, block) {
       if (!LLVMIsACallInst(instruction) && !LLVMIsACallBrInst(instruction)) continue;
       LLVMValueRef callee = LLVMGetCalledValue(instruction);
       if (LLVMIsAInlineAsm(callee) && defines_symbol(callee)) return NOWHERE;
-      in_place |= looks_at_frame(callee);
+      in_original |= looks_at_frame(callee);
     }
-  return in_place ? IN_PLACE : IN_CLONE;
+  return in_original ? IN_ORIGINAL : IN_CLONE;
 }
 
 /* `to` is a function or a call. */
@@ -92,8 +93,8 @@ static LLVMValueRef declare_clone(const struct ir *ir, LLVMValueRef function) {
   return clone;
 }
 
-static LLVMBasicBlockRef add_handover(const struct ir *ir, LLVMValueRef function,
-                                      LLVMValueRef clone) {
+static LLVMBasicBlockRef add_forwarding_call(const struct ir *ir, LLVMValueRef function,
+                                             LLVMValueRef clone) {
   LLVMBasicBlockRef block = LLVMAppendBasicBlockInContext(ir->context, function, "");
   LLVMPositionBuilderAtEnd(ir->builder, block);
   unsigned count = LLVMCountParams(function);
@@ -130,7 +131,8 @@ static void add_choice(const struct ir *ir, LLVMValueRef function, LLVMBasicBloc
   VEC_FREE(&allocas);
   LLVMValueRef is_traced =
       LLVMBuildIsNotNull(ir->builder, ir_load(ir, ir->pointer, shadow_map_global(ir)), "");
-  ir_weigh_branch(ir, LLVMBuildCondBr(ir->builder, is_traced, traced, untraced), 1, 2000);
+  ir_weigh_branch(ir, LLVMBuildCondBr(ir->builder, is_traced, traced, untraced), 1,
+                  PASS_UNTRACED_WEIGHT);
 }
 
 void clones_add(struct sites *sites, const functions_t *functions) {
@@ -146,7 +148,8 @@ void clones_add(struct sites *sites, const functions_t *functions) {
     LLVMValueRef clone = (LLVMValueRef)table_get(&clones, ir_key(*function));
     if (!clone) continue;
     LLVMBasicBlockRef traced = translate_function(sites, &clones, *function, clone);
-    add_choice(ir, *function, clone == *function ? traced : add_handover(ir, *function, clone));
+    add_choice(ir, *function,
+               clone == *function ? traced : add_forwarding_call(ir, *function, clone));
   }
   table_free(&clones);
 }

@@ -1,7 +1,7 @@
-/* Two bodies a function. */
+/* Gives each function two bodies: its own, and a traced clone that computes labels too. */
 #pragma once
 
-#include "pass/trace/sites.h"
+#include "pass/coverage/sites.h"
 
-/* Gives each function a traced body, which it runs instead of its own in a traced process. */
+/* In a traced process, each of these functions will run its traced body instead of its own. */
 void clones_add(struct sites *sites, const functions_t *functions);

@@ -1,19 +1,13 @@
-/* br, switch and indirectbr: where the path comes to depend on the input. */
-#include "pass/trace/cfg.h"
-#include "pass/trace/instructions.h"
+#include "pass/trace/control.h"
+
+#include "pass/ir/cfg.h"
+#include "pass/trace/values.h"
 #include "protocol/trace.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm/Config/llvm-config.h>
 
 typedef VEC(LLVMValueRef) values_t;
-
-bool only_decides_branch(LLVMValueRef condition) {
-  if (!LLVMIsAICmpInst(condition) || !scalar_width(LLVMTypeOf(LLVMGetOperand(condition, 0))))
-    return false;
-  LLVMUseRef use = LLVMGetFirstUse(condition);
-  return use && !LLVMGetNextUse(use) && LLVMIsABranchInst(LLVMGetUser(use));
-}
 
 static LLVMValueRef first_direction(struct body *body) {
   among_hooks(body);
@@ -129,7 +123,7 @@ void trace_jump(struct body *body) {
   else if (directions.targets.count)
     record_switch(body, &directions);
   directions_destroy(&directions);
-  end_run(body);
+  end_segment(body);
   if (LLVMIsABranchInst(jump) && LLVMIsConditional(jump))
     bring_comparison_near(body, LLVMGetCondition(jump));
   LLVMValueRef target = LLVMIsAIndirectBrInst(jump) ? traced_target(body) : NULL;

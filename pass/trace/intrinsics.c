@@ -1,8 +1,7 @@
-/* Intrinsics. Those in intrinsics.def keep their labels; any other is counted as a loss. */
-#include "pass/trace/instructions.h"
+#include "pass/trace/intrinsics.h"
+
 #include "protocol/trace.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum form {
@@ -24,19 +23,18 @@ static const struct intrinsic {
   uint8_t form, operands, code;
 } intrinsics[] = {
 #define INTRINSIC(name, form, operands, code) {name, FORM_##form, operands, code},
+#include "pass/trace/calls.h"
 #include "pass/trace/intrinsics.def"
+#include "pass/trace/values.h"
+#include "pass/trace/x86_64.h"
+#include "pass/trace/x86_64_intrinsics.def"
 #undef INTRINSIC
 };
 
 static const struct intrinsic *find_intrinsic(LLVMValueRef callee) {
-  const char *name = ir_name(callee);
-  char shortened[64];
-  if (ir_name_starts(callee, "llvm.x86.")) {
-    const char *rest = strchr(name + strlen("llvm.x86."), '.');
-    if (!rest || ir_name_starts(callee, "llvm.x86.mmx.")) return NULL;
-    snprintf(shortened, sizeof shortened, "x86%s", rest);
-    name = shortened;
-  }
+  char buffer[X86_64_NAME_SIZE];
+  const char *name = x86_64_table_name(callee, buffer);
+  if (!name) return NULL;
   for (const struct intrinsic *known = intrinsics; known < intrinsics + COUNT_OF(intrinsics);
        known++) {
     size_t length = strlen(known->name);
@@ -44,15 +42,6 @@ static const struct intrinsic *find_intrinsic(LLVMValueRef callee) {
       return known;
   }
   return NULL;
-}
-
-static bool may_fuse(LLVMValueRef function) {
-  const char *key = "target-features";
-  LLVMAttributeRef features =
-      LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, strlen(key));
-  unsigned size = 0;
-  const char *list = features ? LLVMGetStringAttributeValue(features, &size) : "";
-  return memmem(list, size, "+fma", strlen("+fma")) != NULL;
 }
 
 static bool lanes_agree(LLVMValueRef call, unsigned count) {
@@ -76,7 +65,7 @@ static bool is_library_function(LLVMValueRef call, const struct intrinsic *known
 static void label_reduction(struct body *body, unsigned code) {
   LLVMValueRef vector = LLVMGetOperand(body->instruction, 0);
   if (!has_label(body, vector)) return;
-  struct shape shape = shape_of(LLVMTypeOf(vector));
+  struct lane_shape shape = shape_of(LLVMTypeOf(vector));
   set_label(body, body->instruction,
             LABEL_HOOK(body, reduce, operation_constant(body->ir, code, shape, shape.width),
                        label_of(body, vector), spill(body, vector, 0)));
@@ -94,9 +83,9 @@ static void label_with_overflow(struct body *body, unsigned code) {
     LLVMTypeRef type = LLVMStructGetTypeAtIndex(pair, i);
     LLVMValueRef member = operation_label(body, codes[i], operands, 2, type);
     if (!member) return;
-    label = LABEL_HOOK(body, insert, label, ir_i32(ir, bundle_size(ir, pair)),
+    label = LABEL_HOOK(body, insert, label, ir_i32(ir, traced_size(ir, pair)),
                        ir_i64(ir, LLVMOffsetOfElement(ir->layout, pair, i)), member,
-                       ir_i32(ir, bundle_size(ir, type)));
+                       ir_i32(ir, traced_size(ir, type)));
   }
   set_label(body, call, label);
 }
@@ -122,7 +111,7 @@ static bool label_result(struct body *body, const struct intrinsic *known) {
   case FORM_UNFUSED:
   case FORM_LANES:
     if (!lanes_agree(call, known->operands)) return false;
-    if (known->form == FORM_UNFUSED && may_fuse(body->source)) return false;
+    if (known->form == FORM_UNFUSED && x86_64_has_fma(body->source)) return false;
     /* fall through */
   case FORM_ACROSS:
     label_as_operation(body, known->code, known->operands);
@@ -142,7 +131,9 @@ static bool label_result(struct body *body, const struct intrinsic *known) {
   }
 }
 
-bool trace_intrinsic(struct body *body, LLVMValueRef callee) {
+bool trace_intrinsic(struct body *body) {
+  LLVMValueRef callee = LLVMGetCalledValue(body->instruction);
+  if (!LLVMIsAFunction(callee)) return false;
   const struct intrinsic *known = find_intrinsic(callee);
   bool is_intrinsic = ir_name_starts(callee, "llvm.");
   if (!is_intrinsic && !(known && is_library_function(body->instruction, known))) return false;

@@ -1,8 +1,7 @@
-/* Loads, stores, atomics, addresses, and the objects that they lie in. */
-#include "pass/trace/instructions.h"
-#include "protocol/trace.h"
+#include "pass/trace/memory.h"
 
-enum { MIN_STRUCT_BYTES = 32 }; /* a smaller struct is unlikely to hold a buffer */
+#include "pass/tuning.h"
+#include "protocol/trace.h"
 
 bool is_static_alloca(LLVMValueRef instruction) {
   if (!LLVMIsAAllocaInst(instruction)) return false;
@@ -20,7 +19,8 @@ static LLVMTypeRef accessed_type(LLVMValueRef user, LLVMValueRef address) {
   return NULL;
 }
 
-/* Most variables of unoptimised code are like this, and need no shadow memory. */
+/* A scalar that is only loaded and stored, as most variables of unoptimised code are. Its label
+ * can be kept in a second alloca, and not in shadow memory. */
 static bool is_plain_variable(LLVMValueRef alloca) {
   LLVMTypeRef type = LLVMGetAllocatedType(alloca);
   if (!is_static_alloca(alloca) || !scalar_width(type)) return false;
@@ -32,8 +32,9 @@ static bool is_plain_variable(LLVMValueRef alloca) {
 
 static bool may_hold_buffer(const struct ir *ir, LLVMTypeRef type) {
   LLVMTypeKind kind = LLVMGetTypeKind(type);
-  return kind == LLVMArrayTypeKind || (kind == LLVMStructTypeKind && LLVMTypeIsSized(type) &&
-                                       LLVMABISizeOfType(ir->layout, type) >= MIN_STRUCT_BYTES);
+  return kind == LLVMArrayTypeKind ||
+         (kind == LLVMStructTypeKind && LLVMTypeIsSized(type) &&
+          LLVMABISizeOfType(ir->layout, type) >= PASS_MIN_BUFFER_STRUCT_BYTES);
 }
 
 void begin_local(struct body *body, LLVMValueRef alloca) {
@@ -79,8 +80,7 @@ static bool describe_global(const struct ir *ir, LLVMValueRef address, LLVMValue
   return true;
 }
 
-/* A global is made known where its address is handed on. Messages, which are most of the literals
- * in calls, are not worth it. */
+/* String literals in calls are left out: most are messages, and not worth a hook. */
 void note_escaping_globals(struct body *body) {
   LLVMValueRef instruction = body->instruction, arguments[3];
   bool is_call = LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction);
@@ -94,7 +94,8 @@ void note_escaping_globals(struct body *body) {
       ALWAYS_HOOK(body, global, arguments[0], arguments[1], arguments[2]);
 }
 
-/* The hooks of these users take a label that is off by a constant. */
+/* Whether the address is only accessed or offset. The hooks for those accept a label that differs
+ * from the address by a constant, so the label of its base will do. */
 static bool is_only_an_address(LLVMValueRef address) {
   EACH_USE (use, address) {
     LLVMValueRef user = LLVMGetUser(use);
@@ -154,7 +155,8 @@ static bool is_traced_access(const struct body *body, LLVMValueRef address) {
   return LLVMTypeOf(address) == body->ir->pointer && !ir_is_own_access(body->ir, body->instruction);
 }
 
-/* The alloca for the label of a plain variable, now guarding the run; null for any other address.
+/* The alloca for the label of a plain variable, now guarding the segment; null for any other
+ * address.
  */
 static LLVMValueRef label_slot(struct body *body, LLVMValueRef address) {
   LLVMValueRef slot = (LLVMValueRef)table_get(&body->label_slots, ir_key(address));
@@ -177,7 +179,7 @@ void trace_load(struct body *body) {
   if (slot) {
     set_label(body, load, ir_load(ir, ir->i32, slot));
   } else if (matches_memory(ir, type)) {
-    unsigned size = bundle_size(ir, type), width = scalar_width(type);
+    unsigned size = traced_size(ir, type), width = scalar_width(type);
     guard_on_memory(body, address, size);
     LLVMValueRef copy = copy_of(body, address), at = label_of(body, address);
     set_label(body, load,
@@ -196,7 +198,7 @@ static void store_label(struct body *body, LLVMValueRef value, LLVMValueRef addr
   if (slot) {
     ir_store(ir, label_of(body, value), slot);
   } else if (matches_memory(ir, type)) {
-    unsigned size = bundle_size(ir, type), width = scalar_width(type);
+    unsigned size = traced_size(ir, type), width = scalar_width(type);
     guard_on_memory(body, address, size);
     LLVMValueRef copy = copy_of(body, address), at = label_of(body, address);
     LLVMValueRef label = label_of(body, value);
@@ -214,7 +216,7 @@ static void store_label(struct body *body, LLVMValueRef value, LLVMValueRef addr
 void trace_store(struct body *body) {
   LLVMValueRef store = body->instruction, address = LLVMGetOperand(store, 1);
   if (is_traced_access(body, address)) store_label(body, LLVMGetOperand(store, 0), address);
-  if (LLVMGetOrdering(store) != LLVMAtomicOrderingNotAtomic) end_run(body);
+  if (LLVMGetOrdering(store) != LLVMAtomicOrderingNotAtomic) end_segment(body);
   copy_instruction(body);
 }
 
@@ -231,7 +233,7 @@ static LLVMValueRef update_label(struct body *body, LLVMValueRef address, unsign
   LLVMValueRef update = body->instruction, operand = LLVMGetOperand(update, 1);
   unsigned kind = LLVMGetAtomicRMWBinOp(update);
   unsigned code = kind < COUNT_OF(codes) ? codes[kind] : DO_EXCHANGE; /* C has no others */
-  LLVMValueRef operation = operation_constant(body->ir, code, (struct shape){width, 0}, width);
+  LLVMValueRef operation = operation_constant(body->ir, code, (struct lane_shape){width, 0}, width);
   return LABEL_HOOK(body, update, copy_of(body, address), operation, bits_of(body, update),
                     label_of(body, operand), bits_of(body, operand));
 }
@@ -247,7 +249,7 @@ static LLVMValueRef exchange_label(struct body *body, LLVMValueRef address, unsi
 
 void trace_atomic(struct body *body) {
   LLVMValueRef atomic = body->instruction;
-  end_run(body);
+  end_segment(body);
   copy_instruction(body);
   if (LLVMIsAFenceInst(atomic)) return;
   LLVMValueRef address = LLVMGetOperand(atomic, 0);
@@ -260,5 +262,5 @@ void trace_atomic(struct body *body) {
   guard_on_memory(body, address, width / 8);
   set_label(body, atomic,
             (LLVMIsAAtomicRMWInst(atomic) ? update_label : exchange_label)(body, address, width));
-  end_run(body);
+  end_segment(body);
 }

@@ -2,10 +2,13 @@
  * time it is used. Only phis have to wait until the end. */
 #include "pass/trace/translate.h"
 
-#include "pass/trace/cfg.h"
-#include "pass/trace/instructions.h"
-
-enum { MAX_HOOKS_A_RUN = 32 }; /* a run keeps its values alive until it ends */
+#include "pass/ir/cfg.h"
+#include "pass/trace/calls.h"
+#include "pass/trace/control.h"
+#include "pass/trace/intrinsics.h"
+#include "pass/trace/memory.h"
+#include "pass/trace/values.h"
+#include "pass/tuning.h"
 
 struct translation {
   struct body body;
@@ -30,7 +33,8 @@ static bool brings_label(LLVMValueRef instruction) {
          LLVMIsAAtomicCmpXchgInst(instruction);
 }
 
-/* Spares the phis of plain loop counters, and so all that is computed from them alone. */
+/* Finds the values that may depend on a parameter, a load or a call. Others, such as plain loop
+ * counters, never have a label and need no hooks. */
 static void find_possible_labels(struct translation *translation) {
   VEC(LLVMValueRef) pending = {0};
   LLVMValueRef source = translation->body.source;
@@ -84,7 +88,7 @@ static void begin_phi(struct translation *translation, LLVMValueRef phi) {
   LLVMBuilderRef builder = among_copies(body);
   *table_at(&body->copies, ir_key(phi)) = ir_key(LLVMBuildPhi(builder, LLVMTypeOf(phi), ""));
   if (table_get(&translation->may_have_label, ir_key(phi)) &&
-      bundle_size(body->ir, LLVMTypeOf(phi)))
+      traced_size(body->ir, LLVMTypeOf(phi)))
     set_settled_label(body, phi, LLVMBuildPhi(builder, body->ir->i32, ""));
 }
 
@@ -106,7 +110,7 @@ static void finish_phi(struct translation *translation, LLVMValueRef phi) {
 
 static void trace_alloca(struct body *body) {
   if (is_static_alloca(body->instruction)) return;
-  end_run(body);
+  end_segment(body);
   copy_instruction(body);
   begin_local(body, body->instruction);
 }
@@ -122,7 +126,8 @@ static void trace_instruction(struct translation *translation) {
   case LLVMLoad: trace_load(body); break;
   case LLVMStore: trace_store(body); break;
   case LLVMAtomicRMW: case LLVMAtomicCmpXchg: case LLVMFence: trace_atomic(body); break;
-  case LLVMCall: case LLVMInvoke: case LLVMCallBr: trace_call(body); break;
+  case LLVMCall: if (!trace_intrinsic(body)) trace_call(body); break;
+  case LLVMInvoke: case LLVMCallBr: trace_call(body); break;
   case LLVMRet: trace_return(body); break;
   case LLVMLandingPad: copy_instruction(body); forget_passed_labels(body); break;
   case LLVMBr: case LLVMSwitch: case LLVMIndirectBr: case LLVMResume: case LLVMUnreachable:
@@ -135,13 +140,13 @@ static void trace_instruction(struct translation *translation) {
 static void translate_block(struct translation *translation, LLVMBasicBlockRef block) {
   struct body *body = &translation->body;
   EACH_INSTRUCTION (instruction, block) {
-    if (body->hook_count >= MAX_HOOKS_A_RUN) end_run(body);
+    if (body->hook_count >= PASS_HOOKS_PER_SEGMENT) end_segment(body);
     body->instruction = instruction;
     trace_instruction(translation);
   }
   LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
   if (LLVMIsAInvokeInst(terminator)) {
-    end_run(body);
+    end_segment(body);
     LLVMBuildBr(among_copies(body), copy_of_block(body, LLVMGetNormalDest(terminator)));
     *table_at(&translation->unwind_exits, ir_key(block)) =
         ir_key(LLVMGetInstructionParent(copy_of(body, terminator)));

@@ -1,7 +1,7 @@
 /* Walks a function and writes its traced body. */
 #pragma once
 
-#include "pass/trace/sites.h"
+#include "pass/coverage/sites.h"
 
 /* `target` is a function with no blocks and the same type, or else `source` itself, whose traced
  * body then shares its static allocas. Returns the traced body's first block. `clones` maps each

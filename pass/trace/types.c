@@ -16,20 +16,21 @@ unsigned scalar_width(LLVMTypeRef type) {
   }
 }
 
-struct shape shape_of(LLVMTypeRef type) {
+struct lane_shape shape_of(LLVMTypeRef type) {
   if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) {
-    struct shape shape = {scalar_width(LLVMGetElementType(type)), LLVMGetVectorSize(type)};
-    return (uint64_t)shape.lanes * lane_bytes(shape.width) <= WIDE_MAX_BYTES ? shape
-                                                                             : (struct shape){0};
+    struct lane_shape shape = {scalar_width(LLVMGetElementType(type)), LLVMGetVectorSize(type)};
+    return (uint64_t)shape.lanes * lane_bytes(shape.width) <= WIDE_MAX_BYTES
+               ? shape
+               : (struct lane_shape){0};
   }
   if (LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) <= 128)
-    return (struct shape){LLVMGetIntTypeWidth(type), 0};
-  return (struct shape){scalar_width(type), 0};
+    return (struct lane_shape){LLVMGetIntTypeWidth(type), 0};
+  return (struct lane_shape){scalar_width(type), 0};
 }
 
-unsigned bundle_size(const struct ir *ir, LLVMTypeRef type) {
+unsigned traced_size(const struct ir *ir, LLVMTypeRef type) {
   if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) {
-    struct shape shape = shape_of(type);
+    struct lane_shape shape = shape_of(type);
     return shape.width ? shape.lanes * lane_bytes(shape.width) : 0;
   }
   if (!LLVMTypeIsSized(type) || LLVMGetTypeKind(type) == LLVMScalableVectorTypeKind) return 0;
@@ -38,11 +39,11 @@ unsigned bundle_size(const struct ir *ir, LLVMTypeRef type) {
 }
 
 bool matches_memory(const struct ir *ir, LLVMTypeRef type) {
-  struct shape shape = shape_of(type);
-  return bundle_size(ir, type) && (!shape.lanes || shape.width == 8 * lane_bytes(shape.width));
+  struct lane_shape shape = shape_of(type);
+  return traced_size(ir, type) && (!shape.lanes || shape.width == 8 * lane_bytes(shape.width));
 }
 
-LLVMValueRef operation_constant(const struct ir *ir, unsigned code, struct shape operands,
+LLVMValueRef operation_constant(const struct ir *ir, unsigned code, struct lane_shape operands,
                                 unsigned result_width) {
   union {
     struct operation operation;

@@ -1,5 +1,5 @@
-/* Instructions that only compute: arithmetic, comparisons, casts, and the parts of wide values. */
-#include "pass/trace/instructions.h"
+#include "pass/trace/values.h"
+
 #include "protocol/trace.h"
 
 #include <llvm/Config/llvm-config.h>
@@ -71,7 +71,7 @@ LLVMValueRef operation_label(struct body *body, unsigned code, const LLVMValueRe
     lose_operands(body, LOSS_TYPE);
     return NULL;
   }
-  struct shape shape = shape_of(LLVMTypeOf(operands[code == OP_SELECT || code == DO_CRC32C]));
+  struct lane_shape shape = shape_of(LLVMTypeOf(operands[code == OP_SELECT || code == DO_CRC32C]));
   LLVMValueRef operation = operation_constant(body->ir, code, shape, shape_of(result).width);
   return (all_scalar ? scalar_label : wide_label)(body, operation, operands, count);
 }
@@ -103,10 +103,18 @@ struct comparison comparison_of(LLVMValueRef icmp) {
                              {LLVMGetOperand(icmp, swaps), LLVMGetOperand(icmp, !swaps)}};
 }
 
-/* One condition cannot be spelled into every lane or member, so the path takes it on. */
+bool only_decides_branch(LLVMValueRef condition) {
+  if (!LLVMIsAICmpInst(condition) || !scalar_width(LLVMTypeOf(LLVMGetOperand(condition, 0))))
+    return false;
+  LLVMUseRef use = LLVMGetFirstUse(condition);
+  return use && !LLVMGetNextUse(use) && LLVMIsABranchInst(LLVMGetUser(use));
+}
+
+/* A select between two vectors or aggregates on one condition has no expression, so the condition
+ * becomes a path constraint. */
 static void label_select(struct body *body) {
   LLVMValueRef condition = operand(body, 0), a = operand(body, 1), b = operand(body, 2);
-  struct shape shape = shape_of(LLVMTypeOf(a));
+  struct lane_shape shape = shape_of(LLVMTypeOf(a));
   if (!scalar_width(LLVMTypeOf(condition)) || (shape.width && !shape.lanes)) {
     label_as_operation(body, OP_SELECT, 3);
     return;
@@ -126,7 +134,7 @@ static void label_as_part(struct body *body, LLVMValueRef whole, LLVMValueRef of
   set_label(body, part,
             width ? LABEL_HOOK(body, extract, label, offset, ir_i32(ir, width), bits_of(body, part))
                   : LABEL_HOOK(body, slice, label, offset,
-                               ir_i32(ir, bundle_size(ir, LLVMTypeOf(part)))));
+                               ir_i32(ir, traced_size(ir, LLVMTypeOf(part)))));
 }
 
 static void label_bitcast(struct body *body) {
@@ -174,8 +182,8 @@ static LLVMValueRef lane_offset(struct body *body, LLVMValueRef index) {
 static void label_insertion(struct body *body, LLVMValueRef offset) {
   const struct ir *ir = body->ir;
   LLVMValueRef whole = operand(body, 0), part = operand(body, 1);
-  LLVMValueRef size = ir_i32(ir, bundle_size(ir, LLVMTypeOf(whole)));
-  LLVMValueRef part_size = ir_i32(ir, bundle_size(ir, LLVMTypeOf(part)));
+  LLVMValueRef size = ir_i32(ir, traced_size(ir, LLVMTypeOf(whole)));
+  LLVMValueRef part_size = ir_i32(ir, traced_size(ir, LLVMTypeOf(part)));
   set_label(body, body->instruction,
             LABEL_HOOK(body, insert, label_of(body, whole), size, offset, label_of(body, part),
                        part_size));
@@ -196,8 +204,8 @@ static void label_shuffle(struct body *body) {
 
 /* False if the instruction is of no kind that moves the parts of wide values. */
 static bool label_rearrangement(struct body *body, LLVMOpcode opcode) {
-  if (!bundle_size(body->ir, LLVMTypeOf(body->instruction)) ||
-      !bundle_size(body->ir, LLVMTypeOf(operand(body, 0))))
+  if (!traced_size(body->ir, LLVMTypeOf(body->instruction)) ||
+      !traced_size(body->ir, LLVMTypeOf(operand(body, 0))))
     return false;
   LLVMValueRef whole = operand(body, 0);
   // clang-format off

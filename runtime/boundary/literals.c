@@ -28,7 +28,7 @@ static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
 
 static void start_change(const struct literal *literal, struct input_shape shape,
                          struct candidate candidate) {
-  bool in_place = literal->flags & LITERAL_IN_PLACE;
+  bool in_place = literal->flags & LITERAL_KEEPS_ADDRESS;
   change = (struct change){
       .literal = literal, .candidate = candidate, .terminator_size = terminator_size(shape)};
   change.storage_size = larger(candidate.size + change.terminator_size,
@@ -114,7 +114,7 @@ EXPORTED void __symsan_table(const struct case_table *table, char *base) {
 
 static bool field_is_intact(const struct table_field *field, const char *base) {
   const struct literal *literal = &field->literal;
-  if (literal->flags & LITERAL_IN_PLACE) return is_intact(literal, base + field->offset);
+  if (literal->flags & LITERAL_KEEPS_ADDRESS) return is_intact(literal, base + field->offset);
   return memcmp(base + field->offset, (const void *)&literal->bytes, sizeof literal->bytes) == 0;
 }
 

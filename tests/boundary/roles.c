@@ -1,6 +1,6 @@
 /* Which paths are test code, and how symtest.ini overrides that. */
-#include "pass/boundary/overrides.h"
-#include "pass/boundary/paths.h"
+#include "pass/roles/overrides.h"
+#include "pass/roles/paths.h"
 #include "support/files.h"
 
 #include <setjmp.h>

@@ -1,17 +1,17 @@
 /* A tight loop keeps its counts in variables, and adds them to the counters on every way out. A run
- * that faults or is stopped within the loop loses the counts of that one stay. One variable counts
- * the turns, and one each direction that is not the last of its branch to stay in the loop. What
- * enters a block must leave it, which gives all other counts.
+ * that faults or is stopped inside the loop loses the counts since it last entered the loop.
+ *
+ * One variable counts iterations. Where a branch has n directions that stay in the loop, n - 1 of
+ * them get a variable. All other counts follow, since a block is left as often as it is entered.
  *
  *   loop: ...                              loop: %n = 1 + phi [0, %before], [%n, %again]
  *         br %c, %again, %out       =>           br %c, %again, %out
  *   again: counters[s]++; br %loop         again: br %loop
  *   out:                                   out:   counters[s] += %n - 1                        */
-#include "pass/trace/loops.h"
+#include "pass/coverage/loops.h"
 
-#include "pass/trace/cfg.h"
-
-enum { MAX_BLOCKS = 12, MAX_INSTRUCTIONS = 48, MAX_VARIABLES = 5, LIKELY_WEIGHT = 16 };
+#include "pass/ir/cfg.h"
+#include "pass/tuning.h"
 
 typedef VEC(uint32_t) positions_t;
 
@@ -23,12 +23,13 @@ struct graph {
 
 /* Its blocks in order, so the header is the first. */
 struct loop {
-  uint32_t blocks[MAX_BLOCKS];
+  uint32_t blocks[PASS_LOOP_BLOCKS];
   unsigned count;
-  struct landing *landings[MAX_BLOCKS];
-  unsigned ways_on[MAX_BLOCKS]; /* a bit for each successor in the loop but the header */
-  unsigned variables;           /* a bit for each block that has one */
-  LLVMValueRef values[MAX_BLOCKS][MAX_BLOCKS]; /* of a block's variable, at the end of each block */
+  struct counted_block *counted_blocks[PASS_LOOP_BLOCKS];
+  unsigned ways_on[PASS_LOOP_BLOCKS]; /* a bit for each successor in the loop but the header */
+  unsigned variables;                 /* a bit for each block that has one */
+  LLVMValueRef values[PASS_LOOP_BLOCKS]
+                     [PASS_LOOP_BLOCKS]; /* of a block's variable, at the end of each block */
 };
 
 static LLVMValueRef terminator_at(const struct graph *graph, uint32_t position) {
@@ -45,7 +46,7 @@ static int index_in(const struct loop *loop, long position) {
  * loop can be entered elsewhere, or has another inside it. */
 static bool gather(const struct graph *graph, struct loop *loop, uint32_t position) {
   if (index_in(loop, position) >= 0) return true;
-  if (position < loop->blocks[0] || loop->count == MAX_BLOCKS) return false;
+  if (position < loop->blocks[0] || loop->count == PASS_LOOP_BLOCKS) return false;
   unsigned at = loop->count++;
   for (; loop->blocks[at - 1] > position; at--)
     loop->blocks[at] = loop->blocks[at - 1];
@@ -71,7 +72,7 @@ static bool is_tight(const struct graph *graph, const struct loop *loop) {
       if (index_in(loop, next) < 0 && graph->predecessors[next].count > 1) return false;
     }
   }
-  return size <= MAX_INSTRUCTIONS;
+  return size <= PASS_LOOP_INSTRUCTIONS;
 }
 
 static bool find_loop(const struct graph *graph, uint32_t header, struct loop *loop) {
@@ -87,7 +88,7 @@ static bool find_loop(const struct graph *graph, uint32_t header, struct loop *l
 
 static void add_variable(const struct ir *ir, const struct graph *graph, struct loop *loop,
                          unsigned counted) {
-  LLVMValueRef phis[MAX_BLOCKS] = {0}, *at_end = loop->values[counted];
+  LLVMValueRef phis[PASS_LOOP_BLOCKS] = {0}, *at_end = loop->values[counted];
   for (unsigned i = 0; i < loop->count; i++) {
     LLVMBasicBlockRef block = graph->cfg.blocks.items[loop->blocks[i]];
     const positions_t *before = &graph->predecessors[loop->blocks[i]];
@@ -105,14 +106,15 @@ static void add_variable(const struct ir *ir, const struct graph *graph, struct 
     }
 }
 
-/* Builds the additions for a stay that ends at the end of block `last`. */
+/* Builds the additions to the counters for leaving the loop from block `last`. */
 static void add_counts(const struct sites *sites, const struct loop *loop, unsigned last) {
   LLVMBuilderRef builder = sites->ir->builder;
-  LLVMValueRef counts[MAX_BLOCKS] = {0};
+  LLVMValueRef counts[PASS_LOOP_BLOCKS] = {0};
   for (unsigned i = 0; i < loop->count; i++)
     if (loop->variables >> i & 1) counts[i] = loop->values[i][last];
   for (unsigned i = 0; i < loop->count; i++) {
-    if (loop->landings[i]) sites_add_to_counter(sites, loop->landings[i]->site, counts[i]);
+    if (loop->counted_blocks[i])
+      sites_add_to_counter(sites, loop->counted_blocks[i]->site, counts[i]);
     unsigned others = loop->ways_on[i] & ~loop->variables;
     if (!others) continue;
     LLVMValueRef rest =
@@ -152,17 +154,18 @@ static bool choose_variables(const struct graph *graph, struct loop *loop) {
     for (unsigned j = 0; j < count; j++) {
       int next = index_in(loop, cfg_position(&graph->cfg, LLVMGetSuccessor(terminator, j)));
       if (next < 0) continue;
-      if (count > 1 && !loop->landings[next]) return false;
+      if (count > 1 && !loop->counted_blocks[next]) return false;
       ways |= 1U << next;
       if (!spared || j == likely_successor(terminator)) spared = 1U << next;
     }
     loop->ways_on[i] = ways & ~1U;
     loop->variables |= ways & ~spared;
   }
-  return __builtin_popcount(loop->variables) <= MAX_VARIABLES;
+  return __builtin_popcount(loop->variables) <= PASS_LOOP_VARIABLES;
 }
 
-/* A block that only counts would otherwise be laid out in the way, at a jump for each turn. */
+/* A block that only counts would otherwise be laid out inside the loop, at the cost of a jump for
+ * each iteration. */
 static void move_variables_aside(const struct ir *ir, const struct graph *graph,
                                  const struct loop *loop, unsigned index) {
   LLVMValueRef branch = terminator_at(graph, loop->blocks[index]);
@@ -170,20 +173,21 @@ static void move_variables_aside(const struct ir *ir, const struct graph *graph,
   unsigned likely = likely_successor(branch);
   LLVMBasicBlockRef other = LLVMGetSuccessor(branch, !likely);
   if (LLVMGetFirstInstruction(other) == LLVMGetBasicBlockTerminator(other))
-    ir_weigh_branch(ir, branch, likely ? 1 : LIKELY_WEIGHT, likely ? LIKELY_WEIGHT : 1);
+    ir_weigh_branch(ir, branch, likely ? 1 : PASS_LOOP_LIKELY_WEIGHT,
+                    likely ? PASS_LOOP_LIKELY_WEIGHT : 1);
 }
 
 static void count_loop(const struct sites *sites, const struct graph *graph, struct loop *loop,
-                       const struct table *landings) {
+                       const struct table *counted_blocks) {
   for (unsigned i = 0; i < loop->count; i++)
-    loop->landings[i] =
-        (struct landing *)table_get(landings, ir_key(graph->cfg.blocks.items[loop->blocks[i]]));
+    loop->counted_blocks[i] = (struct counted_block *)table_get(
+        counted_blocks, ir_key(graph->cfg.blocks.items[loop->blocks[i]]));
   if (!choose_variables(graph, loop)) return;
   for (unsigned i = 0; i < loop->count; i++)
     move_variables_aside(sites->ir, graph, loop, i);
   for (unsigned i = 0; i < loop->count; i++) {
     if (loop->variables >> i & 1) add_variable(sites->ir, graph, loop, i);
-    if (loop->landings[i]) loop->landings[i]->is_counted = true;
+    if (loop->counted_blocks[i]) loop->counted_blocks[i]->is_counted = true;
   }
   for (unsigned i = 0; i < loop->count; i++) {
     LLVMValueRef terminator = terminator_at(graph, loop->blocks[i]);
@@ -197,13 +201,13 @@ static void count_loop(const struct sites *sites, const struct graph *graph, str
 }
 
 void loops_count_in_registers(const struct sites *sites, LLVMValueRef function,
-                              landings_t *landings) {
+                              counted_blocks_t *counted_blocks) {
   struct graph graph = {cfg_create(function), NULL};
   size_t count = graph.cfg.blocks.count;
   graph.predecessors = xcalloc(count, sizeof *graph.predecessors);
   struct table by_block = {0};
-  VEC_EACH (landing, landings)
-    *table_at(&by_block, ir_key(landing->block)) = ir_key(landing);
+  VEC_EACH (counted, counted_blocks)
+    *table_at(&by_block, ir_key(counted->block)) = ir_key(counted);
   bool all_reached = find_predecessors(&graph, function);
   struct loop loop;
   for (uint32_t header = 0; all_reached && header < count; header++)

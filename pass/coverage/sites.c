@@ -1,7 +1,7 @@
 /* The site table. Its constants are laid out as the structs in protocol/module.h. */
-#include "pass/trace/sites.h"
+#include "pass/coverage/sites.h"
 
-#include "pass/trace/cfg.h"
+#include "pass/ir/cfg.h"
 #include "support/hash.h"
 
 static uint32_t name_offset(struct sites *sites, const char *name) {
@@ -14,14 +14,14 @@ static uint32_t name_offset(struct sites *sites, const char *name) {
   return *end - size;
 }
 
-static struct site site_at(struct sites *sites, struct place place, enum site_kind kind) {
+static struct site site_at(struct sites *sites, struct source_place place, enum site_kind kind) {
   struct site site = {.line = place.line, .kind = kind, .role = place.role};
   site.file = name_offset(sites, place.file);
   site.function = name_offset(sites, place.function);
   return site;
 }
 
-static bool has_counter(const struct sites *sites, struct place place) {
+static bool has_counter(const struct sites *sites, struct source_place place) {
   return sites->variant != VARIANT_SANITIZER &&
          (place.role == ROLE_LIBRARY || place.role == ROLE_SYSTEM);
 }
@@ -33,7 +33,7 @@ static void add_sites(struct sites *sites, LLVMValueRef owner, struct site site,
 }
 
 static void number_function(struct sites *sites, LLVMValueRef function, bool counted) {
-  struct place place = place_of_function(sites->roles, function);
+  struct source_place place = place_of_function(sites->roles, function);
   if (has_counter(sites, place) == counted)
     add_sites(sites, function, site_at(sites, place, SITE_ENTRY), 1);
   if (sites->variant == VARIANT_SANITIZER) return; /* nothing there counts or names a direction */

@@ -1,5 +1,5 @@
 /* Follows a table's address, keeping track of its offset within a row. */
-#include "pass/boundary/reads.h"
+#include "pass/boundary/table_reads.h"
 
 #include "pass/boundary/callees.h"
 #include "pass/boundary/values.h"
@@ -7,7 +7,7 @@
 struct search {
   struct unit *unit;
   uint64_t row_size;
-  struct reads reads;
+  struct table_reads reads;
   struct table seen;
 };
 
@@ -20,7 +20,8 @@ static void follow(struct search *search, LLVMValueRef value, struct position at
 
 static void add_read(struct search *search, LLVMValueRef user, LLVMValueRef address,
                      struct position at) {
-  VEC_PUSH(&search->reads.list, (struct read){user, at.in_one_row ? address : NULL, at.column});
+  VEC_PUSH(&search->reads.list,
+           (struct table_read){user, at.in_one_row ? address : NULL, at.column});
 }
 
 static void escape(struct search *search, LLVMValueRef user, LLVMValueRef value,
@@ -29,11 +30,12 @@ static void escape(struct search *search, LLVMValueRef user, LLVMValueRef value,
   add_read(search, user, value, at);
 }
 
-static struct position moved(const struct search *search, struct position at, struct step step) {
+static struct position moved(const struct search *search, struct position at,
+                             struct gep_offset gep) {
   int64_t row = (int64_t)search->row_size;
-  if (step.stride % row) at.column = ANY_COLUMN;
-  if (at.column != ANY_COLUMN) at.column = (at.column + step.offset % row + row) % row;
-  at.in_one_row |= step.stride != 0;
+  if (gep.stride % row) at.column = ANY_COLUMN;
+  if (at.column != ANY_COLUMN) at.column = (at.column + gep.offset % row + row) % row;
+  at.in_one_row |= gep.stride != 0;
   return at;
 }
 
@@ -44,7 +46,7 @@ static void follow_copy(struct search *search, LLVMValueRef copy, struct positio
   add_read(search, copy, LLVMGetOperand(copy, 1), at);
   LLVMValueRef target = value_base(search->unit, LLVMGetOperand(copy, 0), &offset);
   if (LLVMIsAAllocaInst(target))
-    follow(search, target, moved(search, at, (struct step){.offset = -offset}));
+    follow(search, target, moved(search, at, (struct gep_offset){.offset = -offset}));
   else
     search->reads.escapes = true;
 }
@@ -85,10 +87,10 @@ static bool is_only_compared(const struct unit *unit, LLVMValueRef load) {
 static void follow_operand(struct search *search, LLVMValueRef user, int index,
                            struct position at) {
   LLVMValueRef value = LLVMGetOperand(user, index);
-  struct step step;
-  if (value_is_step(search->unit, user, &step)) {
+  struct gep_offset gep;
+  if (value_is_gep(search->unit, user, &gep)) {
     if (!type_element_size(LLVMGetGEPSourceElementType(user)) || LLVMGetNumOperands(user) < 3) {
-      follow(search, user, moved(search, at, step));
+      follow(search, user, moved(search, at, gep));
       return;
     }
     search->reads.arrays_used = true;
@@ -117,7 +119,7 @@ static void follow(struct search *search, LLVMValueRef value, struct position at
   VEC_FREE(&operands);
 }
 
-struct reads reads_find(struct unit *unit, const values_t *handles, uint64_t row_size) {
+struct table_reads reads_find(struct unit *unit, const values_t *handles, uint64_t row_size) {
   struct search search = {.unit = unit, .row_size = row_size};
   VEC_EACH (handle, handles)
     follow(&search, *handle, (struct position){0});
@@ -125,7 +127,7 @@ struct reads reads_find(struct unit *unit, const values_t *handles, uint64_t row
   return search.reads;
 }
 
-values_t reads_of_column(const struct reads *reads, uint64_t column, bool pointers) {
+values_t reads_of_column(const struct table_reads *reads, uint64_t column, bool pointers) {
   values_t loads = {0};
   VEC_EACH (read, &reads->list)
     if (LLVMIsALoadInst(read->user) && value_is_pointer(read->user) == pointers &&

@@ -1,5 +1,5 @@
 /* Reads and applies the roles that a project sets in symtest.ini. */
-#include "pass/boundary/overrides.h"
+#include "pass/roles/overrides.h"
 
 #include "support/config.h"
 #include "support/files.h"

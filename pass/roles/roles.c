@@ -1,11 +1,11 @@
 /* Gives each function its role. In order: the project's overrides, the names that frameworks give
- * to test bodies, and the source path (pass/boundary/paths.h). Answers are cached by debug
+ * to test bodies, and the source path (pass/roles/paths.h). Answers are cached by debug
  * information node, as the tracing pass asks about every branch. */
-#include "pass/roles.h"
+#include "pass/roles/roles.h"
 
-#include "pass/boundary/debug.h"
-#include "pass/boundary/overrides.h"
-#include "pass/boundary/paths.h"
+#include "pass/ir/debug.h"
+#include "pass/roles/overrides.h"
+#include "pass/roles/paths.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/table.h"
@@ -18,7 +18,7 @@ struct roles {
   struct overrides *overrides;
   enum role undescribed;        /* of a function without debug information */
   struct table paths;           /* DIFile to its absolute path */
-  struct table places;          /* DISubprogram, function or global to its struct place */
+  struct table places;          /* DISubprogram, function or global to its struct source_place */
   struct table implementations; /* hashes of the paths that define a strong external function */
   VEC(void *) owned;
 };
@@ -68,55 +68,57 @@ static enum role role_of(struct roles *roles, const char *path, const char *name
   return role == ROLE_LIBRARY && is_test_body(linkage_name) ? ROLE_TEST : role;
 }
 
-static struct place remember(struct roles *roles, const void *node, struct place place) {
+static struct source_place remember(struct roles *roles, const void *node,
+                                    struct source_place place) {
   *table_at(&roles->places, (uintptr_t)node) = (uintptr_t)own(roles, xmemdup(&place, sizeof place));
   return place;
 }
 
-static struct place place_of_subprogram(struct roles *roles, LLVMMetadataRef subprogram) {
-  const struct place *known = (void *)table_get(&roles->places, (uintptr_t)subprogram);
+static struct source_place place_of_subprogram(struct roles *roles, LLVMMetadataRef subprogram) {
+  const struct source_place *known = (void *)table_get(&roles->places, (uintptr_t)subprogram);
   if (known) return *known;
   const char *name = own(roles, debug_string(roles->context, subprogram, DEBUG_NAME));
   const char *linkage = own(roles, debug_string(roles->context, subprogram, DEBUG_LINKAGE_NAME));
-  struct place place = {.file = path_of_scope(roles, subprogram),
-                        .function = *linkage ? linkage : name,
-                        .line = LLVMDISubprogramGetLine(subprogram)};
+  struct source_place place = {.file = path_of_scope(roles, subprogram),
+                               .function = *linkage ? linkage : name,
+                               .line = LLVMDISubprogramGetLine(subprogram)};
   place.role = *place.file ? role_of(roles, place.file, name, place.function) : roles->undescribed;
   return remember(roles, subprogram, place);
 }
 
-struct place place_of_function(struct roles *roles, LLVMValueRef function) {
+struct source_place place_of_function(struct roles *roles, LLVMValueRef function) {
   LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
   if (subprogram) return place_of_subprogram(roles, subprogram);
-  const struct place *known = (void *)table_get(&roles->places, (uintptr_t)function);
+  const struct source_place *known = (void *)table_get(&roles->places, (uintptr_t)function);
   if (known) return *known;
   size_t length;
   const char *name = LLVMGetValueName2(function, &length);
-  return remember(roles, function,
-                  (struct place){"", own(roles, xmemdup(name, length)), 0, roles->undescribed});
+  return remember(
+      roles, function,
+      (struct source_place){"", own(roles, xmemdup(name, length)), 0, roles->undescribed});
 }
 
-struct place place_of_global(struct roles *roles, LLVMValueRef global) {
-  const struct place *known = (void *)table_get(&roles->places, (uintptr_t)global);
+struct source_place place_of_global(struct roles *roles, LLVMValueRef global) {
+  const struct source_place *known = (void *)table_get(&roles->places, (uintptr_t)global);
   if (known) return *known;
   LLVMMetadataRef variable = debug_variable(global);
-  if (!variable) return (struct place){"", "", 0, roles->undescribed};
-  struct place place = {.file = path_of_file(roles, LLVMDIVariableGetFile(variable)),
-                        .function = "",
-                        .line = LLVMDIVariableGetLine(variable)};
+  if (!variable) return (struct source_place){"", "", 0, roles->undescribed};
+  struct source_place place = {.file = path_of_file(roles, LLVMDIVariableGetFile(variable)),
+                               .function = "",
+                               .line = LLVMDIVariableGetLine(variable)};
   LLVMMetadataRef owner = debug_subprogram(roles->context, LLVMDIVariableGetScope(variable));
   place.role = owner ? place_of_subprogram(roles, owner).role : role_of(roles, place.file, "", "");
   return remember(roles, global, place);
 }
 
-struct place place_of_instruction(struct roles *roles, LLVMValueRef instruction) {
+struct source_place place_of_instruction(struct roles *roles, LLVMValueRef instruction) {
   LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
   if (!location)
     return place_of_function(roles, LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction)));
   for (;;) {
     LLVMMetadataRef scope = LLVMDILocationGetScope(location);
     LLVMMetadataRef caller = LLVMDILocationGetInlinedAt(location);
-    struct place place = place_of_subprogram(roles, debug_subprogram(roles->context, scope));
+    struct source_place place = place_of_subprogram(roles, debug_subprogram(roles->context, scope));
     if (place.role != ROLE_SYSTEM || !caller) {
       if (LLVMDILocationGetLine(location)) {
         place.file = path_of_scope(roles, scope);

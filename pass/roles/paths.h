@@ -1,4 +1,4 @@
-/* What a source file's path says of its role. */
+/* Guesses from a source file's path whether it is test, framework, library or system code. */
 #pragma once
 
 #include "protocol/module.h"

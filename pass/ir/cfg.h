@@ -1,4 +1,4 @@
-/* The shape of a function's control flow. */
+/* A function's control-flow graph: block order, dominators and branch directions. */
 #pragma once
 
 #include "support/alloc.h"

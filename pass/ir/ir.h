@@ -38,6 +38,11 @@ static inline LLVMValueRef ir_i64(const struct ir *ir, uint64_t number) {
   return LLVMConstInt(ir->i64, number, false);
 }
 
+/* Whether the module defines this global. A body that is there only for inlining does not count. */
+static inline bool ir_is_defined(LLVMValueRef global) {
+  return !LLVMIsDeclaration(global) && LLVMGetLinkage(global) != LLVMAvailableExternallyLinkage;
+}
+
 const char *ir_name(LLVMValueRef value);
 bool ir_name_starts(LLVMValueRef value, const char *prefix);
 

@@ -1,5 +1,5 @@
 /* Reads debug information nodes as the plain tuples that they also are. */
-#include "pass/boundary/debug.h"
+#include "pass/ir/debug.h"
 
 #include "support/files.h"
 

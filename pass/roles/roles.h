@@ -13,18 +13,18 @@ struct roles *roles_create(LLVMModuleRef module);
 void roles_destroy(struct roles *roles);
 
 /* Where a function or an instruction is in the source. The strings live as long as `roles`. */
-struct place {
+struct source_place {
   const char *file;     /* absolute, without . or ..; "" if there is no debug information */
   const char *function; /* its linkage name */
   unsigned line;
   enum role role;
 };
 
-struct place place_of_function(struct roles *roles, LLVMValueRef function);
+struct source_place place_of_function(struct roles *roles, LLVMValueRef function);
 
 /* A global variable's `function` is "". String literals have a place too. */
-struct place place_of_global(struct roles *roles, LLVMValueRef global);
+struct source_place place_of_global(struct roles *roles, LLVMValueRef global);
 
 /* Looks through inlined system code to the innermost line that is not; an instruction with no
  * location takes its function's. */
-struct place place_of_instruction(struct roles *roles, LLVMValueRef instruction);
+struct source_place place_of_instruction(struct roles *roles, LLVMValueRef instruction);

@@ -1,7 +1,7 @@
 /* Block order and dominators. Nothing here recurses, as generated functions can be very deep. */
-#include "pass/trace/cfg.h"
+#include "pass/ir/cfg.h"
 
-#include "pass/trace/ir.h"
+#include "pass/ir/ir.h"
 
 struct visit {
   LLVMBasicBlockRef block;

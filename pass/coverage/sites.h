@@ -1,8 +1,9 @@
-/* A module's site table, and the `struct module` that hands it to the runtime. */
+/* Numbers a module's sites (function entries, branch directions and other source lines), and builds
+ * the `struct module` that hands their table to the runtime. */
 #pragma once
 
-#include "pass/roles.h"
-#include "pass/trace/ir.h"
+#include "pass/ir/ir.h"
+#include "pass/roles/roles.h"
 #include "support/bytes.h"
 #include "support/table.h"
 

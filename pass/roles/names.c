@@ -1,5 +1,5 @@
 /* Matching names against lists of patterns. */
-#include "pass/boundary/names.h"
+#include "pass/roles/names.h"
 
 #include "support/alloc.h"
 

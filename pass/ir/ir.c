@@ -1,5 +1,5 @@
 /* Small conveniences over the LLVM-C API. */
-#include "pass/trace/ir.h"
+#include "pass/ir/ir.h"
 
 #include "support/alloc.h"
 

@@ -5,17 +5,17 @@
  *                                     edge: counters[site]++; br label %join
  *
  * The edges of an indirectbr cannot be split, so its directions count every entry of the target. */
-#include "pass/trace/counters.h"
+#include "pass/coverage/counters.h"
 
-#include "pass/trace/cfg.h"
-#include "pass/trace/loops.h"
+#include "pass/coverage/loops.h"
+#include "pass/ir/cfg.h"
 #include "support/hash.h"
 
 struct counting {
   struct sites *sites;
   struct table ways_in; /* block -> how many blocks lead to it */
   struct table edges;   /* (from, to) -> the block put between them */
-  landings_t landings;
+  counted_blocks_t counted_blocks;
 };
 
 static uint64_t edge_key(LLVMBasicBlockRef from, LLVMBasicBlockRef to) {
@@ -56,7 +56,7 @@ static void count_directions(struct counting *counting, LLVMBasicBlockRef block)
     if (can_split && table_get(&counting->ways_in, ir_key(*target)) > 1)
       *target = split_edge(counting, block, *target);
 
-    VEC_PUSH(&counting->landings, (struct landing){site++, *target, false});
+    VEC_PUSH(&counting->counted_blocks, (struct counted_block){site++, *target, false});
   }
   for (unsigned i = 0; i < directions.of_successor.count; i++)
     LLVMSetSuccessor(terminator, i, directions.targets.items[directions.of_successor.items[i]]);
@@ -96,7 +96,7 @@ static void redirect_phis(const struct counting *counting, LLVMBasicBlockRef blo
   }
 }
 
-/* What lies behind a direction is every direction whose branch its landing block dominates. */
+/* Sets each site's `behind`: the number of directions of the branches that its block dominates. */
 static void measure_behind(const struct counting *counting, LLVMValueRef function) {
   struct cfg cfg = cfg_create(function);
   uint32_t *dominators = cfg_dominators(&cfg);
@@ -108,9 +108,9 @@ static void measure_behind(const struct counting *counting, LLVMValueRef functio
     if (i) behind[dominators[i]] += behind[i];
     directions_destroy(&directions);
   }
-  VEC_EACH (landing, &counting->landings) {
-    uint32_t count = behind[cfg_position(&cfg, landing->block)];
-    counting->sites->table.items[landing->site].behind = count < UINT16_MAX ? count : UINT16_MAX;
+  VEC_EACH (counted, &counting->counted_blocks) {
+    uint32_t count = behind[cfg_position(&cfg, counted->block)];
+    counting->sites->table.items[counted->site].behind = count < UINT16_MAX ? count : UINT16_MAX;
   }
   free(behind);
   free(dominators);
@@ -121,8 +121,8 @@ void counters_insert(struct sites *sites, LLVMValueRef function) {
   struct counting counting = {.sites = sites};
   uint32_t entry_site = sites_first(sites, function);
   if (entry_site < sites->counter_count)
-    VEC_PUSH(&counting.landings,
-             (struct landing){entry_site, LLVMGetEntryBasicBlock(function), false});
+    VEC_PUSH(&counting.counted_blocks,
+             (struct counted_block){entry_site, LLVMGetEntryBasicBlock(function), false});
   struct cfg cfg = cfg_create(function);
   count_ways_in(&counting, &cfg);
   VEC_EACH (block, &cfg.blocks)
@@ -130,16 +130,16 @@ void counters_insert(struct sites *sites, LLVMValueRef function) {
   if (counting.edges.count)
     VEC_EACH (block, &cfg.blocks)
       redirect_phis(&counting, *block);
-  if (counting.landings.count) measure_behind(&counting, function);
+  if (counting.counted_blocks.count) measure_behind(&counting, function);
   if (!ir_attribute(function, LLVMAttributeFunctionIndex, "optnone"))
-    loops_count_in_registers(sites, function, &counting.landings);
-  VEC_EACH (landing, &counting.landings) {
-    if (landing->is_counted) continue;
-    ir_position_at_head(sites->ir, landing->block);
-    sites_add_to_counter(sites, landing->site, ir_i32(sites->ir, 1));
+    loops_count_in_registers(sites, function, &counting.counted_blocks);
+  VEC_EACH (counted, &counting.counted_blocks) {
+    if (counted->is_counted) continue;
+    ir_position_at_head(sites->ir, counted->block);
+    sites_add_to_counter(sites, counted->site, ir_i32(sites->ir, 1));
   }
   cfg_destroy(&cfg);
   table_free(&counting.ways_in);
   table_free(&counting.edges);
-  VEC_FREE(&counting.landings);
+  VEC_FREE(&counting.counted_blocks);
 }

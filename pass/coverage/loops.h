@@ -2,17 +2,17 @@
  */
 #pragma once
 
-#include "pass/trace/sites.h"
+#include "pass/coverage/sites.h"
 
 /* The block at whose head a site is counted. */
-struct landing {
+struct counted_block {
   uint32_t site;
   LLVMBasicBlockRef block;
   bool is_counted;
 };
 
-typedef VEC(struct landing) landings_t;
+typedef VEC(struct counted_block) counted_blocks_t;
 
-/* Counts the landings that lie in small loops without calls, and marks them so. */
+/* Adds the counting for the blocks that lie in small loops without calls, and sets `is_counted`. */
 void loops_count_in_registers(const struct sites *sites, LLVMValueRef function,
-                              landings_t *landings);
+                              counted_blocks_t *counted_blocks);
