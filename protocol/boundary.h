@@ -26,7 +26,7 @@ uintptr_t __symsan_enter(uintptr_t frame, uint32_t kind);
 void __symsan_leave(uintptr_t frame, uintptr_t outer);
 /* Control has come here by an exception, or perhaps by longjmp. */
 void __symsan_land(void);
-/* The test is about to abort. */
+/* The test is about to abort, as when an assertion has failed. */
 void __symsan_give_up(void);
 
 /* Calls. */
@@ -40,7 +40,7 @@ struct call_site {
   uint8_t argument_count;
   uint8_t pointers; /* a bit for each argument that is one */
   uint8_t result_type;
-  uint8_t constant_index;
+  uint8_t constant_index; /* as in struct call_summary */
 };
 
 /* The arguments follow, 64 bits each. `target` is null unless the call is indirect. */
@@ -53,31 +53,34 @@ void __symsan_format(const char *text);
 /* Literals and constants. */
 
 enum literal_flag {
-  LITERAL_KEEPS_ADDRESS = 1, /* it is changed where it lies, and not moved to a block of its own */
-  LITERAL_UNBOUNDED = 2,  /* nothing tells the library where it ends, so that is the test's duty */
-  LITERAL_BARE = 4,       /* if `callee` is library code, it needs no terminator */
-  LITERAL_FOR_CALLEE = 8, /* unless `callee` is library code, it is no input */
+  LITERAL_KEEPS_ADDRESS = 1, /* the candidate overwrites it, and gets no block of its own */
+  LITERAL_UNBOUNDED = 2,     /* the library is not told its size, so the test must get that right */
+  LITERAL_BARE = 4,          /* if `callee` is library code, it needs no terminator */
+  LITERAL_FOR_CALLEE = 8,    /* unless `callee` is library code, it is no input */
 };
 
 struct literal {
   uint64_t key;
   uint64_t callee;   /* a name hash, or CALLEE_IS_* */
   const void *bytes; /* as in the source, with the terminator if it has one */
-  const char *file, *function, *refusal;
-  uint8_t *offered;
-  uint32_t size; /* without the terminator */
+  const char *file, *function;
+  const char *refusal; /* why it must not be changed, or null */
+  uint8_t *announced;  /* set by the runtime at the first use */
+  uint32_t size;       /* without the terminator */
   uint32_t line;
   uint32_t min_storage; /* a shorter text is padded with zeros to this many bytes */
   uint32_t flags;
   struct input_shape shape;
 };
 
-/* Where this use is to find the literal that lies at `address`. The first use offers it. */
+/* Returns the address to use for the literal at `address`, which in a run may be the candidate's.
+ * The first use announces the input to the engine. */
 void *__symsan_use(const struct literal *literal, void *address);
 /* The local array at `address` has just been initialised, perhaps not for the first time. */
 void __symsan_refill(const struct literal *literal, void *address);
-/* The address of a length that is `original` in the source: the literal's size / `unit` + `extra`.
- * A pointer, because labels pass through memory and not through hooks. */
+/* Returns the address of a length that is `original` in the source, and in a run is the candidate's
+ * size / `unit` + `extra`. It is a pointer because labels pass through memory, and not through the
+ * results of hooks. */
 const uint64_t *__symsan_length(const struct literal *literal, uint64_t original, uint32_t unit,
                                 uint32_t extra);
 

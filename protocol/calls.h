@@ -21,11 +21,13 @@ enum result_kind {
   RESULT_UNWOUND = 16 /* it threw, or left by longjmp */
 };
 
-/* Above a site's kinds of result lies a bit for each argument that has been a null pointer there.
- * A new one means that the test has gone wrong by the call before. */
+/* Above a site's kinds of result lies a bit for each argument that has been a null pointer there. A
+ * null where the unchanged run had none means that the previous call failed without saying so. */
 enum { RESULT_NULL_ARGUMENT_SHIFT = 8 };
 
-/* The kinds of result of each call site: a hash table with linear probing, where site 0 is free. */
+/* The kinds of result that each call site gave in the unchanged run. A test has *gone wrong* when a
+ * call gives another kind, such as null for an object: what the test does next may be misuse of the
+ * library. This is a hash table with linear probing, where site 0 marks a free slot. */
 struct call_results {
   struct {
     uint32_t site;
@@ -47,7 +49,7 @@ struct call_rules {
   uint32_t quiet_calls; /* end a traced run after this many calls in which the trace did not grow */
   uint32_t only_once;   /* end the run before a second call of this callee, once `reader` is past */
   uint32_t reader;      /* the call that first read the input in the unchanged run */
-  uint32_t last_moment; /* end the run at this one: call n starts at 2n - 1, and returns at 2n */
+  uint32_t last_moment; /* end the run at this point: call n starts at 2n - 1, and returns at 2n */
 };
 
 struct call_event {
@@ -64,8 +66,8 @@ struct call_summary {
   uint32_t went_wrong;     /* the first call whose kind of result was new for its site, or 0 */
   uint32_t in_call;        /* the last call has not returned */
   uint32_t constant_index; /* the last call has a constant integer argument that may be an index */
-  /* Sanitizer variant: addresses that held the input, or a copy that the test made, when a call
-   * began. They tell an overflow of the input from one of the test's other objects. */
+  /* Sanitizer variant: the addresses of the input, and of copies that the test made, when a call
+   * began. They tell an overflow of the input from an overflow of another object of the test. */
   uint32_t holder_count;
   uint64_t holders[CALLS_MAX_HOLDERS];
 };

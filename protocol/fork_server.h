@@ -1,9 +1,10 @@
 /* How the engine drives a test program. There are four kinds of process, each a fork of the last:
  *
- *   walker  goes through the test unchanged, and asks the engine about each module and input
- *   origin  stays parked just before one input's first use
- *   server  belongs to one thread of the engine, starts runners and watches their limits
- *   runner  runs one candidate and exits; or, in place, restores its memory and runs the next
+ *   test process  the test, started again and confined. It runs unchanged, and announces each
+ *                 module and each input to the engine
+ *   fork point    stays stopped just before the first use of one input
+ *   fork server   belongs to one thread of the engine, starts runners and enforces their limits
+ *   runner        runs one candidate and exits; or, in place, restores a snapshot and runs the next
  *
  * Only a runner sees changed input, and nothing that it can write is trusted. */
 #pragma once
@@ -17,7 +18,7 @@
 #include <linux/filter.h>
 #include <linux/limits.h>
 
-/* The number of the walker's socket. The first message on it is a `struct setup`. */
+/* Names the test process's socket descriptor. The first message on it is a `struct setup`. */
 #define SOCKET_VARIABLE "SYMSAN_WALK"
 
 enum { PROTOCOL_VERSION = 1, MAX_FILTER_LENGTH = 1024, MAX_SITES = 1 << 22 };
@@ -42,19 +43,19 @@ struct setup {
   uint32_t version;
   uint32_t traced;
   uint32_t landlock;
-  uint32_t layer_used;    /* the engine has put files in the walker's layer */
+  uint32_t layer_used;    /* the engine has put files in `layer` */
   uint32_t clock_shift_s; /* added to time(), to show up tests that depend on it */
   char scratch[PATH_MAX]; /* the only place that may be written */
-  char layer[32];         /* the walker's own directory in SCRATCH/layers */
+  char layer[32];         /* the test process's overlay directory, in SCRATCH/layers */
   struct filter filters[FILTER_COUNT];
 };
 
-/* A walker's question comes with two descriptors: a socket for the reply, and a file that holds the
- * payload. Closing the socket unanswered declines. */
+/* A question is a message from the test process to the engine. It comes with two descriptors: a
+ * socket for the reply, and a file that holds the payload. Closing the socket means no. */
 enum question_kind {
   QUESTION_MODULE, /* payload: a module_header, the sites, the names */
   QUESTION_INPUT,  /* payload: the input, then its file, function and refusal as strings */
-  QUESTION_FAILURE /* payload: why the walker cannot go on */
+  QUESTION_FAILURE /* payload: why the test process cannot go on */
 };
 
 struct module_header {
@@ -62,7 +63,8 @@ struct module_header {
   uint32_t site_count, counter_count, names_size;
 };
 
-/* The offer that precedes all others. Its runs go on to the offer that batch.late_key names. */
+/* The key of a fork point just before main, ahead of all inputs. A run from there goes through the
+ * test until it reaches the input that batch.late_key names. */
 enum { KEY_START = 1 };
 
 struct question {
@@ -74,11 +76,12 @@ struct question {
   uint32_t threaded; /* other threads are running, which a fork would lose */
 };
 
+/* An order is the engine's reply to a question, or a message to a fork point. */
 enum order_kind {
   ORDER_NUMBER,     /* to QUESTION_MODULE: take first_site */
-  ORDER_FORK_POINT, /* to QUESTION_INPUT: leave an origin, which sends a byte on this socket */
-  /* To QUESTION_INPUT: start a server on this socket, and go on when it ends. To an origin: start
-   * one on the socket that comes first. Either way the descriptors below come with it. */
+  ORDER_FORK_POINT, /* to QUESTION_INPUT: leave a fork point, which sends a byte when ready */
+  /* To QUESTION_INPUT: start a fork server on this socket, and go on when it ends. To a fork point:
+   * start one on the first descriptor. Either way the descriptors below come with the order. */
   ORDER_SERVE,
 };
 
@@ -98,15 +101,15 @@ enum outcome {
   OUTCOME_STUCK,       /* past the limit on waiting */
   OUTCOME_TOO_BIG,
   OUTCOME_NEEDS_FORK, /* in place, it asked for something that cannot be undone */
-  OUTCOME_LOST,       /* the process or its server vanished */
+  OUTCOME_LOST,       /* the runner or its fork server vanished */
   OUTCOME_NOT_RUN,    /* the batch's budget was spent before its turn */
   OUTCOME_COUNT
 };
 
 static inline bool outcome_is_normal(unsigned outcome) { return outcome <= OUTCOME_TEST_FAILED; }
 
-/* `seen` has a byte for each site: a bit for each range of counts that a normal run has had there,
- * and one for any count in a run that was not normal. */
+/* `seen` is the coverage map, with a byte for each site. As in AFL, it has a bit for each bucket of
+ * hit counts that a normal run has had there. The top bit stands for any count in any other run. */
 enum { SEEN_BUCKETS = 7, SEEN_NORMAL = 0x7f, SEEN_ABNORMAL = 0x80 };
 
 /* A site that a run passed, and the bit of `seen` for that. */
@@ -118,12 +121,12 @@ struct hit {
 struct run_result {
   uint8_t outcome;
   uint8_t status;
-  uint8_t novel; /* it set a new bit in `seen` */
-  uint8_t met_last_file;
-  uint8_t arrived;    /* it passed the site that it aimed at */
-  uint32_t fault_key; /* tells apart the instructions at which faults arose */
-  uint64_t cost;      /* the sum of its counters */
-  int64_t growth;     /* of the heap, in bytes, if a search for leaks was made */
+  uint8_t novel;         /* it set a new bit in `seen` */
+  uint8_t met_last_file; /* it was ended by batch.last_file */
+  uint8_t arrived;       /* it passed the site that it aimed at */
+  uint32_t fault_key;    /* tells apart the instructions at which faults arose */
+  uint64_t cost;         /* the sum of its counters */
+  int64_t growth;        /* of the heap, in bytes, if a search for leaks was made */
 };
 
 enum batch_flag {
@@ -133,14 +136,14 @@ enum batch_flag {
   BATCH_FIND_LEAKS = 8,
   BATCH_ABORT_AT_LIMIT = 16, /* past a limit, abort instead of being killed, to show the stack */
   BATCH_TRACE_CALLS = 32,    /* fill in `call_trace`; not in place */
-  BATCH_LIST_HOT = 64, /* if it is too slow, list as hits the sites with a real share of its cost */
+  BATCH_LIST_HOT = 64,       /* if it is too slow, list as hits the sites that cost the most */
 };
 
 enum { BATCH_MAX_RUNS = 512, BATCH_MAX_BYTES = INPUT_MAX_BYTES + (1 << 16), BATCH_PADDING = 8 };
 
 enum { KILLED_RUN_COST = 50000000 };
 
-/* One byte on a server's socket starts a batch; one in reply says that it is done. */
+/* A batch of candidates. One byte on a fork server's socket starts it, and one in reply ends it. */
 struct batch {
   uint32_t flags;
   uint32_t count;
@@ -150,11 +153,11 @@ struct batch {
    * of a batch to another core, where it queues behind other work or pays for waking that core. */
   int32_t core;
   uint64_t cost_limit;
-  uint64_t budget; /* on the cost of all runs, where a killed one counts as KILLED_RUN_COST */
-  uint64_t late_key;
+  uint64_t budget;    /* on the cost of all runs, where a killed one counts as KILLED_RUN_COST */
+  uint64_t late_key;  /* see KEY_START; otherwise 0 */
   uint32_t last_file; /* end a run when the test turns to this many other files; 0 for never */
-  /* The search for leaks is slow. It is left out if the heap has grown by exactly this, or has
-   * neither grown nor done worse than this. */
+  /* The leak check is slow, so it is skipped if the heap has grown by exactly this many bytes, or
+   * if its growth is not positive and is less than this. */
   int64_t usual_growth;
   struct {
     uint32_t offset, size; /* in `bytes`; BATCH_PADDING zeros follow */
@@ -163,6 +166,7 @@ struct batch {
   uint8_t bytes[BATCH_MAX_BYTES];
 };
 
+/* The memory that a fork server and its runners share with the engine. */
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the batch has pages of its own
 struct control {
   struct batch batch;           /* test processes can only read it */

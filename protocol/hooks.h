@@ -3,7 +3,7 @@
  * Every value of the program has one label. A *scalar* is an integer of up to 64 bits, a pointer, a
  * float or a double, and its label names a node; it is handed over as its bits, zero-extended. Any
  * other value of up to WIDE_MAX_BYTES is *wide* (a vector, an aggregate, a 128-bit integer), and
- * its label names a bundle: what shadow memory would hold for its bytes. Wide operands are handed
+ * it has a wide label: what shadow memory would hold for its bytes. Wide operands are handed
  * over in memory, WIDE_MAX_BYTES apart, with each lane widened to lane_bytes().
  *
  * A hook runs after its instruction, perhaps after later ones too, and does nothing if all of its
@@ -38,12 +38,12 @@ enum {
 struct thread_state {
   uint32_t waiting; /* a bit for each slot that has been filled */
   uint32_t site;    /* the source line that is running */
-  uint32_t floats;  /* in a variadic call, a bit for each argument that goes in an SSE register */
+  uint32_t floats;  /* in a variadic call, a bit for each argument that goes in a float register */
   label_t slots[SLOT_MEMORY + 1];
   const void *byval[BYVAL_MAX]; /* where the first by-value structs were copied from */
 };
 
-/* What the program does, beyond the operations in ops.def. The runtime spells each with those. */
+/* What the program does, beyond the operations in ops.def. The runtime builds each from those. */
 enum operation_code {
   /* C's arithmetic, with its undefined cases. */
   DO_ADD_NSW = OP_COUNT,
@@ -155,7 +155,7 @@ void __symsan_branch_on(uint32_t site, struct operation operation, label_t a, ui
                         label_t b, uint64_t b_bits);
 void __symsan_switch(uint32_t site, label_t label, uint64_t bits, uint32_t width,
                      const struct switch_table *table);
-/* The value is used as it stands. */
+/* Concretizes the value: the path comes to depend on it staying the same. */
 void __symsan_pin(label_t label);
 void __symsan_lose(label_t label, uint32_t cause);
 

@@ -10,8 +10,8 @@
 #define RECORD_VARIABLE "SYMSAN_RECORD"
 
 enum note_kind {
-  /* A program started. A program that becomes its twin starts twice, and the first is the one that
-   * the test named. These notes follow it: */
+  /* A program started. One that switches to another variant starts twice, and the first start is
+   * the program that the test named. These notes follow it: */
   NOTE_PROGRAM,
   NOTE_ARGUMENTS,   /* strings, each with its terminator */
   NOTE_ENVIRONMENT, /* the same */

@@ -13,17 +13,16 @@ enum {
 };
 
 enum branch_kind {
-  /* The path depends on this bit keeping its value. Changing it leads to `site`, the direction
+  /* A path constraint: this bit must keep its value. Changing it leads to `site`, the direction
    * that was not taken. */
   BRANCH_IF,
-  /* The path does not depend on this bit, but changing it leads to `site`: a case of a switch that
-   * took another, or the other arm of a select. It precedes the constraints that would forbid it.
-   */
+  /* No constraint, but changing this bit leads to `site`: another case of a switch, or the other
+   * arm of a select. It is recorded before the constraints that would rule the change out. */
   BRANCH_OPTION,
-  /* This bit is 0, and 1 would be a fault at `site`. It too precedes what would forbid it. */
+  /* This bit is 0, and 1 would be a fault at `site`. It too is recorded before such constraints. */
   BRANCH_FAULT,
-  /* A value of any width was used as it stood: an index, an address, a size, a call's target. The
-   * path depends on it, and other values are worth trying. */
+  /* A value of any width was concretized: an index, an address, a size, a call's target. The path
+   * depends on it, and other values are worth trying. */
   BRANCH_VALUE,
   BRANCH_KIND_COUNT
 };
@@ -55,7 +54,7 @@ struct loss {
 
 enum freeze_reason { FREEZE_PATH, FREEZE_COMMAND, FREEZE_ENVIRONMENT, FREEZE_FORMAT, FREEZE_COUNT };
 
-/* Input bytes that were put to a use for which they must not be changed. */
+/* Input bytes that must not be changed, because they became a path, a command or the like. */
 struct freeze {
   uint32_t offset;
   uint32_t size;

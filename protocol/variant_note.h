@@ -1,4 +1,4 @@
-/* The ELF note in which the compiler wrapper tells a program or shared library where its twins are.
+/* The ELF note in which the compiler wrapper tells a program or library where its variants are.
  * Its description is the strings of struct variant_note in order, each with its terminator. */
 #pragma once
 
@@ -10,17 +10,17 @@
 
 #define VARIANT_NOTE_OWNER "symsan"
 #define VARIANT_NOTE_TYPE 1
-/* Appended to the path of a twin that could not be built: the file that says why. */
+/* Appended to the path of a variant that could not be built: the file that says why. */
 #define VARIANT_LOG_SUFFIX ".log"
 
 struct variant_note {
   const char *variant; /* this file's own; "" if it has the project's sanitizers and no pass */
   const char *root;
   const char *output;               /* where the project's own output was linked */
-  const char *paths[VARIANT_COUNT]; /* absolute; "" for a variant that needs no twin */
+  const char *paths[VARIANT_COUNT]; /* absolute; "" where this file itself will do */
 };
 
-/* The path of the twin with that variant's name, or null if there is no such variant. */
+/* The path of the variant with this variant_key(), or null if there is no such variant. */
 static inline const char *variant_note_path(const struct variant_note *note, const char *variant) {
   for (enum variant each = 0; each < VARIANT_COUNT; each++)
     if (strcmp(variant, variant_key(each)) == 0) return note->paths[each];
@@ -58,7 +58,7 @@ static inline bool variant_note_in_segment(const Elf64_Phdr *segment, const char
   return false;
 }
 
-/* The loader lists the program first, so this ends its walk either way. */
+/* The loader lists the program first, so this ends the iteration either way. */
 static inline int variant_note_visit(struct dl_phdr_info *program, size_t size, void *note) {
   (void)size;
   for (size_t i = 0; i < program->dlpi_phnum; i++) {

@@ -1,5 +1,5 @@
-# libsymsan-rt.so is linked into every program and shared library, in all flavours.
-file(GLOB sources CONFIGURE_DEPENDS *.c boundary/*.c server/*.c trace/*.c)
+# libsymsan-rt.so is linked into every program and shared library, in all variants.
+file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c boundary/*.c coverage/*.c server/*.c trace/*.c)
 add_library(symsan-rt SHARED ${sources})
 target_link_libraries(symsan-rt PRIVATE c protocol-guest) # libc has ldexp too, which spares libm
 target_link_options(symsan-rt PRIVATE LINKER:-z,now,-z,nodelete,--as-needed)
@@ -10,7 +10,8 @@ symtest_ship_library(symsan-rt)
 file(GLOB tracer CONFIGURE_DEPENDS trace/*.c)
 set_source_files_properties(${tracer} PROPERTIES COMPILE_OPTIONS -fno-builtin)
 
-# libsymsan-models.so is preloaded into traced processes. One model needs its tail call made.
+# libsymsan-models.so is preloaded into traced processes. The model of dlopen needs -O2, for its
+# tail call.
 file(GLOB models CONFIGURE_DEPENDS models/*.c)
 add_library(symsan-models SHARED ${models})
 target_link_libraries(symsan-models PRIVATE symsan-rt)
@@ -20,7 +21,7 @@ set_target_properties(symsan-models PROPERTIES C_VISIBILITY_PRESET hidden INSTAL
                                                BUILD_WITH_INSTALL_RPATH ON)
 symtest_ship_library(symsan-models)
 
-# Headers that stand in front of a C++ library's own, in the explored flavour.
+# Headers that stand in front of a C++ library's own, in the instrumented variant.
 function(ship_shims library)
   foreach(header IN LISTS ARGN)
     get_filename_component(folder "${header}" DIRECTORY)

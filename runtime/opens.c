@@ -1,7 +1,7 @@
-/* Interposes the open and fopen families, to record the files that a test reads. Where the kernel
- * has no seccomp to trap system calls with, this is also where a file gives way to a candidate. */
+/* Interposes the open and fopen families, to record the files that a test reads. If the kernel has
+ * no seccomp to trap system calls with, this is also where a candidate replaces a file. */
 #undef _FORTIFY_SOURCE
-#include "runtime/export.h"
+#include "runtime/base/export.h"
 #include "runtime/record.h"
 #include "runtime/server/trap.h"
 
@@ -23,7 +23,7 @@
 #define ALSO_NAMED(name, other) EXPORTED __typeof__(name)(other) __attribute__((alias(#name)))
 
 static int open_file(int directory, const char *path, int flags, mode_t mode) {
-  int fd = NEXT(openat)(directory, trap_stand_in(directory, path, flags), flags, mode);
+  int fd = NEXT(openat)(directory, trap_path_to_open(directory, path, flags), flags, mode);
   record_open(fd, flags);
   return fd;
 }
@@ -69,11 +69,12 @@ static FILE *recorded(FILE *stream, const char *mode) {
 }
 
 EXPORTED FILE *fopen(const char *path, const char *mode) {
-  return recorded(NEXT(fopen)(trap_stand_in(AT_FDCWD, path, flags_of(mode)), mode), mode);
+  return recorded(NEXT(fopen)(trap_path_to_open(AT_FDCWD, path, flags_of(mode)), mode), mode);
 }
 ALSO_NAMED(fopen, fopen64);
 
 EXPORTED FILE *freopen(const char *path, const char *mode, FILE *stream) {
-  return recorded(NEXT(freopen)(trap_stand_in(AT_FDCWD, path, flags_of(mode)), mode, stream), mode);
+  return recorded(NEXT(freopen)(trap_path_to_open(AT_FDCWD, path, flags_of(mode)), mode, stream),
+                  mode);
 }
 ALSO_NAMED(freopen, freopen64);

@@ -1,10 +1,11 @@
 #include "runtime/record.h"
 
 #include "protocol/record.h"
-#include "runtime/modules.h"
-#include "runtime/paths.h"
-#include "runtime/raw.h"
-#include "runtime/twin.h"
+#include "runtime/base/paths.h"
+#include "runtime/base/raw.h"
+#include "runtime/base/variant.h"
+#include "runtime/coverage/modules.h"
+#include "runtime/tuning.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -12,7 +13,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
-enum { PIPE_PATIENCE_MS = 500, PIPE_POLL_MS = 5, MAX_PIPE_BYTES = 1 << 20 };
+enum { MAX_PIPE_BYTES = 1 << 20 };
 
 static char directory[PATH_MAX];
 static bool running;
@@ -104,10 +105,10 @@ static void note_content(enum note_kind kind, const char *path, int fd, off_t of
 /* How much a pipe holds once its writers have gone; -1 if they neither go nor write. */
 static int await_writers(int fd) {
   int held = 0;
-  for (int idle_ms = 0; idle_ms < PIPE_PATIENCE_MS; idle_ms += PIPE_POLL_MS) {
+  for (int idle_ms = 0; idle_ms < RUNTIME_PIPE_IDLE_MS; idle_ms += RUNTIME_PIPE_POLL_MS) {
     struct pollfd watched = {.fd = fd};
     int before = held;
-    RAW(poll, &watched, 1, PIPE_POLL_MS);
+    RAW(poll, &watched, 1, RUNTIME_PIPE_POLL_MS);
     RAW(ioctl, fd, FIONREAD, &held);
     if (watched.revents & POLLHUP) return held;
     if (held > before) idle_ms = 0;
@@ -154,7 +155,7 @@ static void note_module(struct module *module) {
 
 void record_run(void) {
   if (!directory[0]) return;
-  const char *root = twin_project_root();
+  const char *root = variant_project_root();
   note_text(NOTE_ROOT, root ? root : "");
   if (root) note_stdin();
   struct stat notes = {0};

@@ -2,7 +2,7 @@
  * See protocol/record.h. Recording changes nothing that the program can see. */
 #pragma once
 
-/* Notes the command, before the program becomes its twin. `setting` is "ENGINE-PID:DIRECTORY". */
+/* Notes the command, before the program switches variant. `setting` is "ENGINE-PID:DIRECTORY". */
 void record_start(const char *setting, char **argv, char **environment);
 
 /* Notes standard input, and from now on modules and files. */

@@ -2,12 +2,13 @@
  * something, the runtime stays out of the program's way. */
 #include "protocol/fork_server.h"
 #include "protocol/record.h"
-#include "runtime/export.h"
+#include "runtime/base/export.h"
+#include "runtime/base/variant.h"
 #include "runtime/record.h"
+#include "runtime/server/connection.h"
+#include "runtime/server/process_inputs.h"
 #include "runtime/server/sanitizers.h"
-#include "runtime/server/sources.h"
-#include "runtime/server/walker.h"
-#include "runtime/twin.h"
+#include "runtime/server/test_process.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -16,11 +17,11 @@
 __attribute__((constructor(101))) static void start(int argc, char **argv, char **environment) {
   (void)argc;
   int saved_errno = errno;
-  const char *record = getenv(RECORD_VARIABLE), *walk = getenv(SOCKET_VARIABLE);
-  if (record && !walk) record_start(record, argv, environment);
-  twin_become(argv, environment);
-  if (walk)
-    walker_start((int)strtol(walk, NULL, 10));
+  const char *record = getenv(RECORD_VARIABLE), *engine_socket = getenv(SOCKET_VARIABLE);
+  if (record && !engine_socket) record_start(record, argv, environment);
+  variant_switch(argv, environment);
+  if (engine_socket)
+    test_process_start((int)strtol(engine_socket, NULL, 10));
   else
     record_run();
   errno = saved_errno;
@@ -32,18 +33,18 @@ typedef int start_function(main_function *main, int argc, char **argv, void *ini
 
 static main_function *program_main;
 
-static int offer_then_main(int argc, char **argv, char **environment) {
-  sources_offer_at_start(argc, argv);
+static int announce_then_main(int argc, char **argv, char **environment) {
+  process_inputs_at_start(argc, argv);
   int status = program_main(argc, argv, environment);
   sanitizers_forget_frames();
   return status;
 }
 
-/* Standard input and arguments are offered after all constructors, when every module is known. */
+/* Standard input and arguments are announced after all constructors, when every module is known. */
 EXPORTED int __libc_start_main(main_function *main, int argc, char **argv, void *init, void *fini,
                                void *loader_fini, void *stack_end) {
   start_function *next = (start_function *)dlsym(RTLD_NEXT, "__libc_start_main");
   program_main = main;
-  return next(walker_setup ? offer_then_main : main, argc, argv, init, fini, loader_fini,
+  return next(connection_setup ? announce_then_main : main, argc, argv, init, fini, loader_fini,
               stack_end);
 }

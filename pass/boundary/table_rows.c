@@ -136,7 +136,7 @@ static bool is_length_column(const struct table_rows *rows, uint64_t column,
 uint64_t rows_length_column(const struct table_rows *rows, const struct table_item *item) {
   const struct table_item *first = rows->list.items, *end = first + rows->list.count;
   uint64_t row = item->offset / rows->row_size;
-  /* What follows it is tried first. Past another text, a number is more likely that one's. */
+  /* Later columns are tried first. A number beyond another text is more likely that text's. */
   for (int direction = 1; direction >= -1; direction -= 2) {
     const struct table_item *near = item + direction;
     for (int i = 0; i < PASS_LENGTH_COLUMN_DISTANCE && near >= first && near < end;

@@ -28,8 +28,8 @@ struct loop {
   struct counted_block *counted_blocks[PASS_LOOP_BLOCKS];
   unsigned ways_on[PASS_LOOP_BLOCKS]; /* a bit for each successor in the loop but the header */
   unsigned variables;                 /* a bit for each block that has one */
-  LLVMValueRef values[PASS_LOOP_BLOCKS]
-                     [PASS_LOOP_BLOCKS]; /* of a block's variable, at the end of each block */
+  /* Of a block's variable, at the end of each block. */
+  LLVMValueRef values[PASS_LOOP_BLOCKS][PASS_LOOP_BLOCKS];
 };
 
 static LLVMValueRef terminator_at(const struct graph *graph, uint32_t position) {

@@ -1,4 +1,4 @@
-/* Copies, labels and segments. Blocks are only ever appended to, so none has to be split. */
+/* Blocks are only ever appended to, so none has to be split. */
 #include "pass/trace/body.h"
 
 #include <llvm-c/DebugInfo.h>

@@ -1,5 +1,8 @@
 #include "pass/trace/intrinsics.h"
 
+#include "pass/trace/calls.h"
+#include "pass/trace/values.h"
+#include "pass/trace/x86_64.h"
 #include "protocol/trace.h"
 
 #include <string.h>
@@ -23,10 +26,7 @@ static const struct intrinsic {
   uint8_t form, operands, code;
 } intrinsics[] = {
 #define INTRINSIC(name, form, operands, code) {name, FORM_##form, operands, code},
-#include "pass/trace/calls.h"
 #include "pass/trace/intrinsics.def"
-#include "pass/trace/values.h"
-#include "pass/trace/x86_64.h"
 #include "pass/trace/x86_64_intrinsics.def"
 #undef INTRINSIC
 };

@@ -1,22 +1,26 @@
-/* The boundary between test code and the library, as the rest of the runtime sees it. */
+/* The hooks at the boundary between test code and the library (protocol/boundary.h), as the rest of
+ * the runtime sees them. They follow test cases and calls, and put candidates in place of literals.
+ */
 #pragma once
 
 #include "protocol/calls.h"
-#include "runtime/export.h"
+#include "runtime/base/input.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Whether this thread runs test or framework code, or system code on its behalf. It is false in a
- * program that has no test code. */
-extern EXPORTED THREAD_LOCAL bool __symsan_in_test;
+/* What the hooks need from whoever runs the test. */
+struct boundary_callbacks {
+  /* The test is about to use this input for the first time. Returns null to leave it as it is.
+   * Otherwise a run has begun, and the candidate takes the input's place. */
+  const struct candidate *(*announce)(const struct reached_input *input);
+  /* Ends the run as passed, because its test case is over or a rule in protocol/calls.h says so. It
+   * does not return. */
+  void (*end_run)(void);
+};
 
-/* Calls begun in this run. */
-extern EXPORTED uint32_t __symsan_call_count;
-
-/* Makes the hooks in test code live, so that literals are offered at their first use. Until then
- * they change nothing, and cost next to nothing. */
-void boundary_enable(void);
+/* Turns on the hooks in test code. Until then they change nothing, and cost next to nothing. */
+void boundary_enable(struct boundary_callbacks callbacks);
 
 /* Starts a run: zeroes the log's summary, and from now on follows its rules. It is called for every
  * run, up to a million times a second. `input` stays valid throughout the run. */

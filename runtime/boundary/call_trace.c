@@ -1,8 +1,10 @@
-/* Knows no types: any word that points into a live object leads to it. ASan says where objects lie
- * and what they are called, and nothing is read that it does not vouch for. */
+/* No types are known here: any word that points into a live object is taken for a pointer to it.
+ * ASan gives the objects' bounds and names, and only memory that it says is valid is read. */
 #include "runtime/boundary/call_trace.h"
 
-#include "runtime/raw.h"
+#include "runtime/arch/machine.h"
+#include "runtime/base/raw.h"
+#include "runtime/tuning.h"
 #include "support/hash.h"
 
 #include <link.h>
@@ -16,7 +18,6 @@ __attribute__((weak)) void __asan_get_shadow_mapping(size_t *scale, size_t *offs
 
 enum {
   MAX_OBJECT_BYTES = 5 << 20,
-  MAX_SCANNED_BYTES = 1 << 14,
   NEIGHBOUR_BYTES = 64, /* further back, there may be data that has no red zones */
   SHADOW_OUT_OF_SCOPE = 0xf8,
 };
@@ -101,7 +102,7 @@ static struct object global_around(uintptr_t address) {
 }
 
 static void follow(uint64_t address) {
-  if (address <= UINT16_MAX || address >> 47 || is_followed(address)) return;
+  if (address <= UINT16_MAX || address >> ARCH_ADDRESS_BITS || is_followed(address)) return;
   struct object object = {0};
   const char *kind =
       __asan_locate_address((void *)address, object.description.name, CALL_TRACE_NAME_SIZE,
@@ -142,7 +143,7 @@ static void record_if_changed(struct object *object) {
     return;
   append(&object->description, sizeof object->description);
   append(object->start, object->size);
-  for (size_t at = 0; at + sizeof word <= object->size && at < MAX_SCANNED_BYTES;
+  for (size_t at = 0; at + sizeof word <= object->size && at < RUNTIME_POINTER_SCAN_BYTES;
        at += sizeof word) {
     memcpy(&word, object->start + at, sizeof word);
     follow(word);
@@ -157,7 +158,8 @@ static void record_objects(const uint64_t *roots, size_t root_count) {
     record_if_changed(&state.objects[i]);
 }
 
-/* What came before the input gives way, when it would leave no room for what follows. */
+/* If the log is half full before the input has been reached, drops those earlier calls, to leave
+ * room for the ones that matter. */
 static void make_room(void) {
   if (state.input_begun || (!state.full && state.size < CALL_TRACE_MAX_BYTES / 2 &&
                             state.count < CALL_TRACE_MAX_OBJECTS / 2))
@@ -189,7 +191,8 @@ void call_trace_return(uint32_t kind, uint64_t result) {
   record(TRACED_RETURN, result, &kind, sizeof kind);
 }
 
-/* Locals that are not yet in scope become zero, so that no leftovers pass for the test's values. */
+/* Zeroes the locals that are not yet in scope, so that old stack content is not logged as
+ * theirs. */
 void call_trace_enter(uintptr_t low, uintptr_t high) {
   drop_dead(high);
   for (uintptr_t at = low & ~(sizeof(uint64_t) - 1); at < high; at += sizeof(uint64_t))

@@ -1,10 +1,10 @@
-/* Follows the calls from test code into the library, and applies the rules of protocol/calls.h. The
- * engine shares the log, so nothing read from it is trusted as an index. */
+/* The engine shares the log, so nothing read from it is trusted as an index. */
+#include "runtime/boundary/calls.h"
+
 #include "runtime/boundary/call_trace.h"
-#include "runtime/boundary/holders.h"
-#include "runtime/boundary/library.h"
+#include "runtime/boundary/input_copies.h"
+#include "runtime/boundary/library_functions.h"
 #include "runtime/boundary/state.h"
-#include "runtime/server/run.h"
 #include "runtime/trace/tracer.h"
 
 #include <stdarg.h>
@@ -14,13 +14,8 @@ enum crossing { CROSSING_NONE, CROSSING_CALL, CROSSING_FROM_CALLBACK };
 
 enum {
   MAX_PROBES = 64,
-  WIPED_BYTES = 8192,
   NULL_PAGE_BYTES = 4096, /* the address of a field of a null struct is as good as null */
 };
-
-struct boundary boundary;
-EXPORTED THREAD_LOCAL bool __symsan_in_test;
-EXPORTED uint32_t __symsan_call_count;
 
 /* This thread's call. */
 static THREAD_LOCAL struct {
@@ -33,23 +28,9 @@ static struct progress {
   uint64_t activity;
   uint32_t quiet_calls;
   bool called_once;
-  volatile uint64_t
-      result; /* the last call's, so that a run can end before the test has stored it */
+  /* The last call's result, kept where the leak checker sees it: the test has not stored it yet. */
+  volatile uint64_t result;
 } progress;
-
-__attribute__((weak)) int __lsan_do_recoverable_leak_check(void);
-
-/* The search for leaks reads the stack, where dead frames and the gaps in ours would keep pointers
- * that the program has lost. Only assembly can give up the frame that it runs in. */
-void boundary_end_run(uintptr_t frame) {
-  if (!__lsan_do_recoverable_leak_check) run_end();
-  uintptr_t top = frame & ~(uintptr_t)15;
-  __asm__ volatile("mov %0, %%rsp; rep stosb; call *%1"
-                   :
-                   : "d"(top), "S"(run_end), "D"(top - WIPED_BYTES), "c"(WIPED_BYTES), "a"(0)
-                   : "memory");
-  __builtin_unreachable();
-}
 
 /* The site's kinds of result; null if it has none, and cannot or need not be added. */
 static uint32_t *kinds_of(struct call_results *results, uint32_t site, bool add) {
@@ -62,7 +43,7 @@ static uint32_t *kinds_of(struct call_results *results, uint32_t site, bool add)
   return NULL;
 }
 
-/* Learns these kinds, or says whether the site has had them before. */
+/* In the unchanged run, adds these kinds to the site's. In any other, says whether it had them. */
 static bool is_known(struct call_log *log, uint32_t site, uint32_t kinds) {
   bool learning = log->rules.mode == CALLS_LEARN;
   uint32_t *known = kinds_of(&log->results, site, learning);
@@ -76,7 +57,7 @@ static struct call_event *event_of(struct call_log *log, uint32_t number) {
 
 static void go_wrong(struct call_log *log, uint32_t number) {
   if (!log->summary.went_wrong) log->summary.went_wrong = number;
-  if (log->rules.mode == CALLS_STOP || !number) run_end();
+  if (log->rules.mode == CALLS_STOP || !number) boundary_end_run();
 }
 
 static bool may_call(struct call_log *log, const struct call_site *site) {
@@ -119,7 +100,7 @@ static void finish_call(uint32_t kind, uint64_t result) {
   if (event) event->result_kind = kind, event->result = result;
   if (log->rules.last_moment == 2 * call.number) {
     progress.result = result;
-    boundary_end_run(frame);
+    boundary_end_run_at(frame);
   }
   if (!is_known(log, call.site->id, kind)) go_wrong(log, call.number);
   if (log->rules.quiet_calls) {
@@ -147,16 +128,16 @@ static void begin_call(const struct call_site *site, va_list list, uint64_t *arg
   if (!log) return;
   check_nulls(log, site->id, nulls);
   if (!may_call(log, site) || log->rules.last_moment == 2 * __symsan_call_count + 1)
-    boundary_end_run(call.frame);
+    boundary_end_run_at(call.frame);
   count_call(log, arguments);
-  holders_search(arguments, site->pointers);
+  input_copies_search(arguments, site->pointers);
 }
 
 EXPORTED uint32_t __symsan_call(const struct call_site *site, const void *target, ...) {
   if (!__symsan_in_test || !library_has(site->callee, target)) return CROSSING_NONE;
   enum crossing crossing = call.frame ? CROSSING_FROM_CALLBACK : CROSSING_CALL;
   if (crossing == CROSSING_CALL) {
-    call.frame = HOOK_FRAME;
+    call.frame = ARCH_FRAME;
     uint64_t arguments[CALLS_MAX_ARGUMENTS];
     va_list list;
     va_start(list, target);
@@ -182,22 +163,12 @@ void calls_unwind(uintptr_t frame) {
 }
 
 EXPORTED void __symsan_format(const char *text) {
-  /* What stands before the dots may be a handle, and a small one no address at all. */
+  /* The last pointer before a variadic function's `...` may be a small handle and no address. */
   if (boundary.log && (uintptr_t)text > UINT16_MAX) tracer_freeze(text, FREEZE_FORMAT);
 }
 
-void boundary_enable(void) {
-  library_scan();
-  boundary.enabled = true;
-}
-
-void boundary_begin(struct call_log *log, const uint8_t *input, size_t size) {
-  boundary.log = log;
-  log->summary = (struct call_summary){0};
+void calls_begin_run(void) {
   progress = (struct progress){0};
-  __symsan_call_count = 0;
-  holders_begin(input, size);
-  if (call_trace) call_trace_input();
-  /* The library may open the input itself, or a callback hold it: that call is the first. */
-  if (call.frame) count_call(log, NULL);
+  /* The input may be reached inside a call, as when the library opens a file. That is call 1. */
+  if (call.frame) count_call(boundary.log, NULL);
 }

@@ -1,9 +1,10 @@
-/* Follows test functions as they are entered and left, so that a run can end with its test case.
- * Each keeps the state of the one outside it in its own frame, so there is no stack to overflow.
- * Frames that an exception or longjmp skipped are told by their addresses. */
+/* Each test function keeps the state of its caller in its own frame, so there is no stack of ours
+ * to overflow. Frames that an exception or longjmp skipped are recognised by their addresses. */
+#include "runtime/boundary/frames.h"
+
 #include "runtime/boundary/call_trace.h"
+#include "runtime/boundary/calls.h"
 #include "runtime/boundary/state.h"
-#include "runtime/server/run.h"
 
 /* Frames are aligned, which leaves the low bits of the saved state free. */
 enum { WAS_IN_TEST = 1, IS_REGISTERED = 2, STATE_BITS = 3 };
@@ -26,15 +27,16 @@ void frames_end_run_with_case(void) {
  * next case ends the run only once the input is known to have been read. */
 static void end_case(uintptr_t frame, uintptr_t outer_case, bool registered) {
   if (!boundary.log) return;
-  /* What a case has dropped must not come to light in another's calls, as its frames are reused. */
-  if (boundary.log->rules.last_moment && __symsan_call_count) boundary_end_run(HOOK_FRAME);
+  /* When locating a leak, stop at the end of this case. A later case would overwrite the stack, and
+   * seem to leak what this one dropped. */
+  if (boundary.log->rules.last_moment && __symsan_call_count) boundary_end_run_at(ARCH_FRAME);
   if (!run.ends_with_case) return;
   if (run.first_case && frame >= run.first_case) {
-    if (__symsan_call_count) boundary_end_run(HOOK_FRAME);
+    if (__symsan_call_count) boundary_end_run_at(ARCH_FRAME);
     run.first_case = outer_case;
   } else if (registered && !outer_case) {
     uint32_t reader = boundary.log->rules.reader;
-    if (reader && __symsan_call_count >= reader) boundary_end_run(HOOK_FRAME);
+    if (reader && __symsan_call_count >= reader) boundary_end_run_at(ARCH_FRAME);
   }
 }
 
@@ -49,7 +51,7 @@ EXPORTED uintptr_t __symsan_enter(uintptr_t frame, uint32_t kind) {
   if (!boundary.enabled) return 0;
   calls_unwind(frame - 1); /* a callback shares the call's frame if it is a tail call */
   unwind_cases(frame);
-  if (call_trace) call_trace_enter(HOOK_FRAME, frame);
+  if (call_trace) call_trace_enter(ARCH_FRAME, frame);
   uintptr_t outer = case_frame | (__symsan_in_test ? WAS_IN_TEST : 0);
   __symsan_in_test = true;
   if (kind != FRAME_HELPER && !calls_under_way()) case_frame = frame;
@@ -68,12 +70,12 @@ EXPORTED void __symsan_leave(uintptr_t frame, uintptr_t outer) {
 
 EXPORTED void __symsan_land(void) {
   if (!boundary.enabled) return;
-  calls_unwind(HOOK_FRAME);
-  unwind_cases(HOOK_FRAME);
+  calls_unwind(ARCH_FRAME);
+  unwind_cases(ARCH_FRAME);
   __symsan_in_test = true;
 }
 
-/* A changed input fails the test's assertions all the time, and ending here spares the signal. */
+/* Changed inputs often fail the test's assertions, and ending here is cheaper than SIGABRT. */
 EXPORTED void __symsan_give_up(void) {
-  if (boundary.log && boundary.log->rules.mode == CALLS_STOP) run_end();
+  if (boundary.log && boundary.log->rules.mode == CALLS_STOP) boundary_end_run();
 }

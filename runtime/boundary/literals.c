@@ -1,9 +1,10 @@
-/* Offers each literal at its first use, and puts a run's candidate in its place. One literal at
- * most is changed, and none is offered once a run has begun, so a hook in a run is two tests. */
-#include "runtime/boundary/holders.h"
-#include "runtime/boundary/library.h"
+/* Announces each literal at its first use, and in a run puts the candidate in its place. At most
+ * one literal is changed, and none is announced once a run has begun, so there a hook costs two
+ * tests. */
+#include "runtime/boundary/frames.h"
+#include "runtime/boundary/input_copies.h"
+#include "runtime/boundary/library_functions.h"
 #include "runtime/boundary/state.h"
-#include "runtime/server/run.h"
 #include "runtime/trace/tracer.h"
 
 #include <errno.h>
@@ -15,10 +16,10 @@ static struct change {
   const struct case_table *table; /* if it is one of its fields */
   struct candidate candidate;
   size_t terminator_size, storage_size;
-  void *block; /* unless it is changed in place */
+  void *block; /* where the candidate is; null if it overwrites the literal itself */
 } change;
 
-static bool offering(void) { return boundary.enabled && !boundary.log; }
+static bool announcing(void) { return boundary.enabled && !boundary.log; }
 
 static size_t terminator_size(struct input_shape shape) {
   return shape.traits & INPUT_TERMINATED ? shape.element_size : 0;
@@ -28,32 +29,32 @@ static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
 
 static void start_change(const struct literal *literal, struct input_shape shape,
                          struct candidate candidate) {
-  bool in_place = literal->flags & LITERAL_KEEPS_ADDRESS;
+  bool keeps_address = literal->flags & LITERAL_KEEPS_ADDRESS;
   change = (struct change){
       .literal = literal, .candidate = candidate, .terminator_size = terminator_size(shape)};
   change.storage_size = larger(candidate.size + change.terminator_size,
-                               in_place ? literal->size : literal->min_storage);
-  if (literal->flags & LITERAL_UNBOUNDED) holders_begin(NULL, 0);
+                               keeps_address ? literal->size : literal->min_storage);
+  if (literal->flags & LITERAL_UNBOUNDED) input_copies_begin(NULL, 0);
   frames_end_run_with_case();
-  if (in_place) return;
+  if (keeps_address) return;
   /* ASan makes a block of no bytes one of one byte, so point to the end of that. */
   char *block = malloc(larger(change.storage_size, 1));
-  if (!block) run_end();
-  holders_add(block);
+  if (!block) boundary_end_run();
+  input_copies_add(block);
   change.block = block + !change.storage_size;
 }
 
 /* True if a run has begun that changes this literal. */
-static bool offer(const struct literal *literal) {
-  *literal->offered = true;
+static bool announce(const struct literal *literal) {
+  *literal->announced = true;
   bool for_library = library_has(literal->callee, NULL);
   if (literal->flags & LITERAL_FOR_CALLEE && !for_library) return false;
-  struct offer offer = {literal->shape, literal->key,  literal->bytes,    literal->size,
-                        literal->file,  literal->line, literal->function, literal->refusal};
-  if (literal->flags & LITERAL_BARE && for_library) offer.shape.traits &= ~INPUT_TERMINATED;
+  struct reached_input input = {literal->shape, literal->key,  literal->bytes,    literal->size,
+                                literal->file,  literal->line, literal->function, literal->refusal};
+  if (literal->flags & LITERAL_BARE && for_library) input.shape.traits &= ~INPUT_TERMINATED;
   int saved_errno = errno;
-  const struct candidate *candidate = run_offer(&offer);
-  if (candidate) start_change(literal, offer.shape, *candidate);
+  const struct candidate *candidate = boundary.announce(&input);
+  if (candidate) start_change(literal, input.shape, *candidate);
   errno = saved_errno;
   return candidate;
 }
@@ -64,7 +65,7 @@ static void fill(void *address) {
   memcpy(storage, change.candidate.bytes, size);
   memset(storage + size, 0, change.storage_size - size);
   tracer_label_memory(storage, 0, size + change.terminator_size);
-  if (!change.block) holders_add(storage);
+  if (!change.block) input_copies_add(storage);
 }
 
 /* The test may have written to a variable since it was initialised. */
@@ -73,7 +74,7 @@ static bool is_intact(const struct literal *literal, const void *address) {
 }
 
 EXPORTED void *__symsan_use(const struct literal *literal, void *address) {
-  if (offering() && !*literal->offered && is_intact(literal, address) && offer(literal))
+  if (announcing() && !*literal->announced && is_intact(literal, address) && announce(literal))
     fill(address);
   return literal == change.literal && change.block ? change.block : address;
 }
@@ -132,13 +133,13 @@ static uint32_t first_field_from(const struct case_table *table, size_t offset) 
 
 EXPORTED void __symsan_row(const struct case_table *table, const char *address) {
   char *base = *table->base;
-  if (!offering() || !base) return;
+  if (!announcing() || !base) return;
   size_t start = address ? ((uintptr_t)address - (uintptr_t)base) / table->row_size : 0;
   start *= table->row_size;
   for (uint32_t i = first_field_from(table, start); i < table->field_count; i++) {
     const struct table_field *field = &table->fields[i];
     if (address && field->offset - start >= table->row_size) return;
-    if (*field->literal.offered || !field_is_intact(field, base) || !offer(&field->literal))
+    if (*field->literal.announced || !field_is_intact(field, base) || !announce(&field->literal))
       continue;
     change.table = table;
     fill_field(field, base);

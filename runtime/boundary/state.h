@@ -1,24 +1,25 @@
-/* What the hooks share. */
+/* The state that the boundary's hooks share, and their two ways to end a run. */
 #pragma once
 
 #include "protocol/boundary.h"
-#include "runtime/boundary/boundary.h"
+#include "protocol/calls.h"
+#include "runtime/arch/stack.h"
+#include "runtime/base/input.h"
+#include "runtime/base/test_state.h"
 
 extern struct boundary {
   bool enabled;
   struct call_log *log; /* null until a run begins */
+  /* See struct boundary_callbacks. */
+  const struct candidate *(*announce)(const struct reached_input *input);
+  void (*end_run)(void);
 } boundary __attribute__((visibility("hidden")));
 
-/* In a hook, the address of its own return address: the frame of whatever its caller calls. */
-#define HOOK_FRAME ((uintptr_t)__builtin_frame_address(0) + sizeof(void *))
+static inline _Noreturn void boundary_end_run(void) {
+  boundary.end_run();
+  __builtin_unreachable();
+}
 
-/* Ends the run. Nothing on the stack below `frame` is needed any more. */
-_Noreturn void boundary_end_run(uintptr_t frame);
-
-/* Whether this thread is in a call from test code into the library, at any depth. */
-bool calls_under_way(void);
-/* Control is in test code above `frame`: a call that was made at or below it has been unwound. */
-void calls_unwind(uintptr_t frame);
-
-/* The run that has just begun is to end with its test case. */
-void frames_end_run_with_case(void);
+/* The same, but first clears the stack below `frame` if there is a leak checker. That scans the
+ * stack, where dead frames would keep pointers that the program has lost. */
+_Noreturn void boundary_end_run_at(uintptr_t frame);

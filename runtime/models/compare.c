@@ -1,18 +1,13 @@
-/* memcmp, strcmp and their kin. The result is
+/* Models of memcmp, strcmp and their kin. The result is
  *
  *   all equal ? 0 : less ? negative : positive
  *
  * so a test of it against zero is a conjunction of equalities. The sign is exact near the first
  * difference; the size is that of this run. */
 #include "runtime/models/text.h"
+#include "runtime/tuning.h"
 
 #include <wchar.h>
-
-enum {
-  MAX_EQUALITIES = 128, /* further ones are assumed to keep their truth */
-  MAX_BEYOND = 256,     /* characters compared after the first difference */
-  ORDERED = 8,          /* characters that the sign is computed from */
-};
 
 enum manner { TO_ZERO = 1, IGNORES_CASE = 2, WIDE = 4 };
 
@@ -40,7 +35,7 @@ static size_t find_stop(const struct comparison *job) {
 
 /* A string can be read on to its terminator, whatever the real function did. */
 static size_t readable(const struct comparison *job, struct text text) {
-  size_t end = smaller(job->limit, job->stop + MAX_BEYOND), index = job->stop;
+  size_t end = smaller(job->limit, job->stop + TRACER_COMPARE_BEYOND), index = job->stop;
   if (!(job->manner & TO_ZERO)) return end;
   while (index + 1 < end && character_at(job, text, index))
     index++;
@@ -62,9 +57,9 @@ static unsigned chunk_size(const struct comparison *job, size_t index) {
 
 static struct term all_equal(const struct comparison *job) {
   struct term all = constant(1, 1), a, b;
-  size_t end = smaller(job->limit, job->stop + MAX_BEYOND), equalities = 0;
+  size_t end = smaller(job->limit, job->stop + TRACER_COMPARE_BEYOND), equalities = 0;
   for (size_t index = 0, size; index < end && !is_constant(all, 0); index += size) {
-    if (equalities >= MAX_EQUALITIES && index < job->stop) index = job->stop;
+    if (equalities >= TRACER_COMPARE_EQUALITIES && index < job->stop) index = job->stop;
     size = chunk_size(job, index);
     if (size > 1) {
       a = term_at((const uint8_t *)job->a.start + index, size);
@@ -88,7 +83,8 @@ static struct term all_equal(const struct comparison *job) {
 
 static struct term is_less(const struct comparison *job) {
   struct term less = constant(0, 1), equal_so_far = constant(1, 1);
-  for (size_t index = job->stop - smaller(job->stop, ORDERED - 1); index <= job->stop; index++) {
+  for (size_t index = job->stop - smaller(job->stop, TRACER_COMPARE_ORDERED - 1);
+       index <= job->stop; index++) {
     struct term a = text_at(job->a, index), b = text_at(job->b, index);
     if (job->manner & IGNORES_CASE) {
       a = lower_case(a);
@@ -101,7 +97,7 @@ static struct term is_less(const struct comparison *job) {
   return less;
 }
 
-static int compared(struct call call, const void *a, const void *b, struct term limit,
+static int compared(struct passed_labels call, const void *a, const void *b, struct term limit,
                     unsigned manner, int result) {
   if (!run_has_begun()) return result;
   unsigned unit = manner & WIDE ? sizeof(wchar_t) : 1;
@@ -123,13 +119,13 @@ static int compared(struct call call, const void *a, const void *b, struct term 
 
 #define MODEL_COMPARE(name, manner)                                                                \
   MODEL(int, name, const void *a, const void *b) {                                                 \
-    struct call call = take_call();                                                                \
+    struct passed_labels call = take_call();                                                       \
     return compared(call, a, b, word(SIZE_MAX), TO_ZERO | (manner), REAL(name)(a, b));             \
   }
 
 #define MODEL_LIMITED_COMPARE(name, manner)                                                        \
   MODEL(int, name, const void *a, const void *b, size_t limit) {                                   \
-    struct call call = take_call();                                                                \
+    struct passed_labels call = take_call();                                                       \
     return compared(call, a, b, size_argument(call, 2, limit), manner, REAL(name)(a, b, limit));   \
   }
 

@@ -1,5 +1,6 @@
-/* Reading by descriptor: read, mmap, lseek and stat. */
 #include "runtime/models/files.h"
+
+#include "runtime/models/read_source.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -11,8 +12,9 @@ MODEL(off_t, lseek, int descriptor, off_t offset, int whence) {
   struct term distance = size_argument(take_call(), 1, offset);
   off_t position = REAL(lseek)(descriptor, offset, whence);
   record_value(distance);
-  struct origin origin = position >= 0 && whence == SEEK_END ? origin_of(descriptor) : no_origin();
-  return is_input(&origin) ? (off_t)give(position, position_from_end(position)) : position;
+  struct read_source source =
+      position >= 0 && whence == SEEK_END ? source_of(descriptor) : no_source();
+  return is_input(&source) ? (off_t)give(position, position_from_end(position)) : position;
 }
 
 MODEL(off_t, lseek64, int descriptor, off_t offset, int whence) {
@@ -26,56 +28,57 @@ long descriptor_position(int descriptor) {
   return position;
 }
 
-static struct origin next_read(int descriptor) {
-  struct origin origin = origin_of(descriptor);
-  if (origin.position >= 0) origin.position = descriptor_position(descriptor);
-  if (origin.position < 0 && origin.spool) origin.position = (long)origin.spool->taken;
-  return origin;
+static struct read_source next_read(int descriptor) {
+  struct read_source source = source_of(descriptor);
+  if (source.position >= 0) source.position = descriptor_position(descriptor);
+  if (source.position < 0 && source.spool) source.position = (long)source.spool->taken;
+  return source;
 }
 
-static struct origin read_at(struct call call, int descriptor, unsigned slot, off_t offset) {
+static struct read_source read_at(struct passed_labels call, int descriptor, unsigned slot,
+                                  off_t offset) {
   record_value(size_argument(call, slot, offset));
-  struct origin origin = origin_of(descriptor);
-  if (origin.position >= 0) origin.position = offset;
-  return origin;
+  struct read_source source = source_of(descriptor);
+  if (source.position >= 0) source.position = offset;
+  return source;
 }
 
-static struct term size_read(const struct origin *origin, struct term wanted, size_t result) {
-  if (origin->spool) origin->spool->taken += result;
-  return is_input(origin) ? bytes_read(origin->position, wanted) : word(result);
+static struct term size_read(const struct read_source *source, struct term wanted, size_t result) {
+  if (source->spool) source->spool->taken += result;
+  return is_input(source) ? bytes_read(source->position, wanted) : word(result);
 }
 
-static ssize_t after_read(struct call call, void *buffer, size_t size, struct origin origin,
-                          ssize_t result) {
+static ssize_t after_read(struct passed_labels call, void *buffer, size_t size,
+                          struct read_source source, ssize_t result) {
   if (result < 0 || !run_has_begun()) return result;
-  struct term wanted = size_argument(call, 2, size), got = size_read(&origin, wanted, result);
+  struct term wanted = size_argument(call, 2, size), got = size_read(&source, wanted, result);
   note_access(pointer_argument(call, 1, buffer), got);
-  if (origin.position + size < origin.size) record_value(wanted); /* the next read starts there */
-  origin_label(&origin, buffer, origin.position, result);
+  if (source.position + size < source.size) record_value(wanted); /* the next read starts there */
+  source_label(&source, buffer, source.position, result);
   return give(result, got);
 }
 
 MODEL(ssize_t, read, int descriptor, void *buffer, size_t size) {
-  struct call call = take_call();
-  struct origin origin = next_read(descriptor);
-  return after_read(call, buffer, size, origin, REAL(read)(descriptor, buffer, size));
+  struct passed_labels call = take_call();
+  struct read_source source = next_read(descriptor);
+  return after_read(call, buffer, size, source, REAL(read)(descriptor, buffer, size));
 }
 
 MODEL(ssize_t, __read_chk, int descriptor, void *buffer, size_t size, size_t room) {
-  struct call call = take_call();
-  struct origin origin = next_read(descriptor);
-  return after_read(call, buffer, size, origin, REAL(__read_chk)(descriptor, buffer, size, room));
+  struct passed_labels call = take_call();
+  struct read_source source = next_read(descriptor);
+  return after_read(call, buffer, size, source, REAL(__read_chk)(descriptor, buffer, size, room));
 }
 
 #define MODEL_PREAD(name)                                                                          \
   MODEL(ssize_t, name, int descriptor, void *buffer, size_t size, off_t offset) {                  \
-    struct call call = take_call();                                                                \
+    struct passed_labels call = take_call();                                                       \
     return after_read(call, buffer, size, read_at(call, descriptor, 3, offset),                    \
                       REAL(name)(descriptor, buffer, size, offset));                               \
   }                                                                                                \
   MODEL(ssize_t, __##name##_chk, int descriptor, void *buffer, size_t size, off_t offset,          \
         size_t room) {                                                                             \
-    struct call call = take_call();                                                                \
+    struct passed_labels call = take_call();                                                       \
     return after_read(call, buffer, size, read_at(call, descriptor, 3, offset),                    \
                       REAL(__##name##_chk)(descriptor, buffer, size, offset, room));               \
   }
@@ -83,28 +86,28 @@ MODEL(ssize_t, __read_chk, int descriptor, void *buffer, size_t size, size_t roo
 MODEL_PREAD(pread)
 MODEL_PREAD(pread64)
 
-static ssize_t after_readv(const struct iovec *parts, int count, struct origin origin,
+static ssize_t after_readv(const struct iovec *parts, int count, struct read_source source,
                            ssize_t result) {
   if (result < 0 || !run_has_begun()) return result;
   size_t wanted = 0;
   for (int i = 0; i < count; i++) {
     if (wanted < (size_t)result)
-      origin_label(&origin, parts[i].iov_base, origin.position + (long)wanted,
+      source_label(&source, parts[i].iov_base, source.position + (long)wanted,
                    smaller(parts[i].iov_len, result - wanted));
     wanted += parts[i].iov_len;
   }
-  return give(result, size_read(&origin, word(wanted), result));
+  return give(result, size_read(&source, word(wanted), result));
 }
 
 MODEL(ssize_t, readv, int descriptor, const struct iovec *parts, int count) {
   take_call();
-  struct origin origin = next_read(descriptor);
-  return after_readv(parts, count, origin, REAL(readv)(descriptor, parts, count));
+  struct read_source source = next_read(descriptor);
+  return after_readv(parts, count, source, REAL(readv)(descriptor, parts, count));
 }
 
 MODEL(ssize_t, preadv, int descriptor, const struct iovec *parts, int count, off_t offset) {
-  struct origin origin = read_at(take_call(), descriptor, 3, offset);
-  return after_readv(parts, count, origin, REAL(preadv)(descriptor, parts, count, offset));
+  struct read_source source = read_at(take_call(), descriptor, 3, offset);
+  return after_readv(parts, count, source, REAL(preadv)(descriptor, parts, count, offset));
 }
 
 MODEL(ssize_t, preadv64, int descriptor, const struct iovec *parts, int count, off_t offset) {
@@ -113,11 +116,12 @@ MODEL(ssize_t, preadv64, int descriptor, const struct iovec *parts, int count, o
 
 MODEL(void *, mmap, void *hint, size_t size, int protection, int flags, int descriptor,
       off_t offset) {
-  struct call call = take_call();
+  struct passed_labels call = take_call();
   void *pages = REAL(mmap)(hint, size, protection, flags, descriptor, offset);
   if (pages == MAP_FAILED || !run_has_begun()) return pages;
-  struct origin origin = flags & MAP_ANONYMOUS ? no_origin() : read_at(call, descriptor, 5, offset);
-  origin_label(&origin, pages, offset, size);
+  struct read_source source =
+      flags & MAP_ANONYMOUS ? no_source() : read_at(call, descriptor, 5, offset);
+  source_label(&source, pages, offset, size);
   return pages;
 }
 

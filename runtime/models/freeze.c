@@ -1,5 +1,6 @@
-/* Functions that take a command, a library or a part of the environment. The input bytes that reach
- * one are frozen: a change to them would only make the test do something else. */
+/* Models of the functions that take a command, a library or a part of the environment. The input
+ * bytes that reach one are frozen, which means that no candidate changes them: a change would only
+ * make the test do something else. */
 #include "runtime/models/model.h"
 #include "runtime/trace/tracer.h"
 

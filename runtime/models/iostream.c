@@ -1,8 +1,8 @@
-/* The parts of C++'s streams that are compiled into libstdc++ or libc++, and so are not
+/* Models of the parts of C++'s streams that are compiled into libstdc++ or libc++, and so are not
  * instrumented. They all work on a stream buffer, whose bytes have labels, so each model finds in
  * the buffer what the real function took from it. The layouts are those of the stable ABIs. */
-#include "runtime/models/files.h"
 #include "runtime/models/numbers.h"
+#include "runtime/models/read_source.h"
 
 /* The pointers in a std::streambuf. */
 struct areas {

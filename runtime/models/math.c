@@ -1,13 +1,12 @@
-/* The functions of math.h that a few exact operations can spell, for most arguments. Where rounding
- * makes the two differ, the label is dropped and counted. */
+/* Models of the functions of math.h that a few exact operations can express, for most arguments.
+ * Where rounding makes the two differ, the label is dropped and a loss is counted. */
 #include "runtime/models/model.h"
-#include "runtime/trace/operate.h"
+#include "runtime/trace/floats.h"
+#include "runtime/tuning.h"
 
 #include <float.h>
 
-enum { MAX_POWER = 8 };
-
-static struct term real_argument(struct call call, unsigned slot, double number) {
+static struct term real_argument(struct passed_labels call, unsigned slot, double number) {
   return argument(call, slot, bits_of_double(number), 64);
 }
 
@@ -26,7 +25,7 @@ static double give_real(double result, struct term term) {
 }
 
 MODEL(double, fmod, double x, double y) {
-  struct call call = take_call();
+  struct passed_labels call = take_call();
   struct term a = real_argument(call, 0, x), b = real_argument(call, 1, y);
   double result = REAL(fmod)(x, y);
   if (!a.label && !b.label) return result;
@@ -46,7 +45,7 @@ MODEL(double, modf, double x, double *whole_part) {
 
 #define MODEL_SCALE(name)                                                                          \
   MODEL(double, name, double x, int exponent) {                                                    \
-    struct call call = take_call();                                                                \
+    struct passed_labels call = take_call();                                                       \
     struct term a = real_argument(call, 0, x);                                                     \
     record_value(argument(call, 1, exponent, 32));                                                 \
     double result = REAL(name)(x, exponent);                                                       \
@@ -58,11 +57,11 @@ MODEL_SCALE(ldexp)
 MODEL_SCALE(scalbn)
 
 MODEL(double, pow, double x, double y) {
-  struct call call = take_call();
+  struct passed_labels call = take_call();
   struct term base = real_argument(call, 0, x), exponent = real_argument(call, 1, y), power = base;
   double result = REAL(pow)(x, y);
   if (!base.label && !exponent.label) return result;
-  if (exponent.label || !(y >= 1 && y <= MAX_POWER) || y != (int)y) {
+  if (exponent.label || !(y >= 1 && y <= TRACER_POW_EXPONENT) || y != (int)y) {
     record_loss(LOSS_CALL);
     return result;
   }

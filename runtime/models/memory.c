@@ -1,4 +1,4 @@
-/* The allocator, and the functions that move and fill memory. */
+/* Models of the allocator, and the functions that move and fill memory. */
 #include "runtime/models/model.h"
 #include "runtime/trace/objects.h"
 
@@ -26,7 +26,7 @@ MODEL(void *, malloc, size_t size) {
 
 /* It refuses a product that wraps, so only one factor's own arithmetic can be at fault. */
 MODEL(void *, calloc, size_t count, size_t size) {
-  struct call call = take_call();
+  struct passed_labels call = take_call();
   struct term bytes =
       term_binary(OP_MUL, size_argument(call, 0, count), size_argument(call, 1, size));
   return allocated(REAL(calloc)(count, size), bytes, 0);
@@ -74,8 +74,8 @@ static void moved(struct term to, struct term from, struct term size) {
 }
 
 /* For a function like memcpy, which has moved `count` units and returned `result`. */
-static void *after_move(struct call call, void *to, const void *from, size_t count, size_t unit,
-                        void *result) {
+static void *after_move(struct passed_labels call, void *to, const void *from, size_t count,
+                        size_t unit, void *result) {
   struct term target = pointer_argument(call, 0, to), size = size_argument(call, 2, count);
   if (unit > 1) size = term_with(OP_MUL, size, unit);
   moved(target, pointer_argument(call, 1, from), size);
@@ -84,11 +84,11 @@ static void *after_move(struct call call, void *to, const void *from, size_t cou
 
 #define MODEL_MOVE(name, unit)                                                                     \
   MODEL(void *, name, void *to, const void *from, size_t count) {                                  \
-    struct call call = take_call();                                                                \
+    struct passed_labels call = take_call();                                                       \
     return after_move(call, to, from, count, unit, REAL(name)(to, from, count));                   \
   }                                                                                                \
   MODEL(void *, __##name##_chk, void *to, const void *from, size_t count, size_t room) {           \
-    struct call call = take_call();                                                                \
+    struct passed_labels call = take_call();                                                       \
     return after_move(call, to, from, count, unit, REAL(__##name##_chk)(to, from, count, room));   \
   }
 
@@ -99,7 +99,7 @@ MODEL_MOVE(wmemcpy, sizeof(wchar_t))
 MODEL_MOVE(wmemmove, sizeof(wchar_t))
 
 MODEL(void, bcopy, const void *from, void *to, size_t size) {
-  struct call call = take_call();
+  struct passed_labels call = take_call();
   REAL(bcopy)(from, to, size);
   moved(pointer_argument(call, 1, to), pointer_argument(call, 0, from),
         size_argument(call, 2, size));
@@ -123,7 +123,7 @@ static void filled(struct term to, struct term byte, struct term size) {
 }
 
 /* The intrinsic passes the label of a byte, and the function that of an int. */
-static void *after_memset(struct call call, void *to, int value, size_t size) {
+static void *after_memset(struct passed_labels call, void *to, int value, size_t size) {
   struct term byte = argument(call, 1, value, 8);
   filled(pointer_argument(call, 0, to), byte.label ? byte : argument(call, 1, value, 32),
          size_argument(call, 2, size));
@@ -131,18 +131,18 @@ static void *after_memset(struct call call, void *to, int value, size_t size) {
 }
 
 MODEL(void *, memset, void *to, int value, size_t size) {
-  struct call call = take_call();
+  struct passed_labels call = take_call();
   return after_memset(call, REAL(memset)(to, value, size), value, size);
 }
 
 MODEL(void *, __memset_chk, void *to, int value, size_t size, size_t room) {
-  struct call call = take_call();
+  struct passed_labels call = take_call();
   return after_memset(call, REAL(__memset_chk)(to, value, size, room), value, size);
 }
 
 #define MODEL_ZERO(name)                                                                           \
   MODEL(void, name, void *to, size_t size) {                                                       \
-    struct call call = take_call();                                                                \
+    struct passed_labels call = take_call();                                                       \
     REAL(name)(to, size);                                                                          \
     filled(pointer_argument(call, 0, to), constant(0, 8), size_argument(call, 1, size));           \
   }

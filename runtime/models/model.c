@@ -1,4 +1,4 @@
-/* What every model needs: the real function, and the way back to its caller. */
+/* Finds the real functions, and passes the label of a result to the caller. */
 #include "runtime/models/model.h"
 
 #include <dlfcn.h>

@@ -1,9 +1,9 @@
-/* Models of the C library. They are preloaded into traced processes only, and so stand in for its
+/* Models of the C library. They are preloaded into traced processes only, and interpose its
  * functions wherever those are called by name, in prebuilt libraries too.
  *
- * A model always lets the real function do the work, and then explains what it did with labels. An
- * explanation that does not give the real result is dropped. Models call one another's work only
- * through REAL, and leave errno as the real function left it. */
+ * A model always lets the real function do the work, and then builds a term for each result: it
+ * "explains" the result. A term whose value is not the real result is dropped. Models reach the C
+ * library only through REAL, and leave errno as the real function left it. */
 #pragma once
 
 #include "runtime/trace/address.h"
@@ -38,27 +38,29 @@ static inline size_t real_strlen(const char *text) { return real_strnlen(text, S
 static inline bool run_has_begun(void) { return tracer.trace != NULL; }
 
 /* The labels that the caller passed. Every model takes them first of all. */
-struct call {
+struct passed_labels {
   uint32_t waiting;
 };
 
-static inline struct call take_call(void) {
-  struct call call = {__symsan_thread.waiting};
+static inline struct passed_labels take_call(void) {
+  struct passed_labels call = {__symsan_thread.waiting};
   __symsan_thread.waiting = 0;
   return call;
 }
 
 /* Valid until instrumented code runs again. */
-static inline struct term argument(struct call call, unsigned slot, uint64_t bits, unsigned width) {
+static inline struct term argument(struct passed_labels call, unsigned slot, uint64_t bits,
+                                   unsigned width) {
   label_t label = call.waiting >> slot & 1 ? __symsan_thread.slots[slot] : 0;
   return term_matching(label, bits & width_mask(width), width);
 }
 
-static inline struct term size_argument(struct call call, unsigned slot, size_t size) {
+static inline struct term size_argument(struct passed_labels call, unsigned slot, size_t size) {
   return argument(call, slot, size, 64);
 }
 
-static inline struct term pointer_argument(struct call call, unsigned slot, const void *pointer) {
+static inline struct term pointer_argument(struct passed_labels call, unsigned slot,
+                                           const void *pointer) {
   return argument(call, slot, (uintptr_t)pointer, 64);
 }
 
@@ -71,7 +73,7 @@ static inline struct term explained(uint64_t bits, struct term term) {
   return term_checked(term.label, bits & width_mask(term.width), term.width);
 }
 
-/* Each returns the real result, and hands the term's label to the caller. */
+/* The give functions return the real result, and pass the term's label to the caller. */
 uint64_t give(uint64_t result, struct term term);
 
 static inline int give_int(int result, struct term term) {

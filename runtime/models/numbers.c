@@ -1,13 +1,13 @@
-/* strtol, strtod and their kin. A number is a sum of its digits times constants, which is easy to
- * invert. Around that sum are selects for a minus sign in place of the first digit, and for more
- * digits after the last. */
+/* Models of strtol, strtod and their kin. A number is a sum of its digits times constants, which is
+ * easy to invert. Around that sum are selects for a minus sign in place of the first digit, and for
+ * more digits after the last. */
 #include "runtime/models/numbers.h"
+
+#include "runtime/tuning.h"
 
 #include <locale.h>
 
 enum {
-  MAX_DIGITS = 64,
-  GROWN_DIGITS = 10, /* a shorter number may grow to this many, which is any int */
   EXACT_DIGITS = 15, /* a double holds such an integer exactly */
   EXACT_POWER = 22,  /* and such a power of ten */
 };
@@ -37,13 +37,13 @@ static struct term append_digit(struct term value, struct term character, unsign
 
 /* The characters of an integer: `present` that the number has, then those that it might take. */
 struct digits {
-  struct term characters[MAX_DIGITS];
+  struct term characters[TRACER_NUMBER_DIGITS];
   size_t present, count;
   unsigned base;
 };
 
 static struct term value_from(const struct digits *digits, size_t first) {
-  struct term values[MAX_DIGITS + 1] = {0};
+  struct term values[TRACER_NUMBER_DIGITS + 1] = {0};
   values[first] = word(0);
   for (size_t i = first; i < digits->count; i++)
     values[i + 1] = append_digit(values[i], digits->characters[i], digits->base);
@@ -76,7 +76,8 @@ static const char *skip_prefix(const char *at, const char *end, int *base) {
 static void gather_digits(struct digits *digits, const char *first, struct numeral numeral) {
   digits->present = numeral.end - first;
   struct text text = text_of(first, digits->present + numeral.may_grow);
-  size_t most = numeral.may_grow ? larger(digits->present + 1, GROWN_DIGITS) : digits->present;
+  size_t most =
+      numeral.may_grow ? larger(digits->present + 1, TRACER_NUMBER_GROWN_DIGITS) : digits->present;
   while (digits->count < most &&
          text_peek(text, digits->count, &digits->characters[digits->count]) &&
          (digits->count < digits->present || digits->characters[digits->count].label))
@@ -88,7 +89,7 @@ struct term integer_value(struct numeral numeral, int base, struct term *end) {
   if (end) *end = word((uintptr_t)numeral.end);
   if (numeral.end <= at)
     record_condition(is_digit(term_at(at + is_sign(*at), 1), base ? base : 10));
-  if (numeral.end <= at || numeral.end - at >= MAX_DIGITS) return word(0);
+  if (numeral.end <= at || numeral.end - at >= TRACER_NUMBER_DIGITS) return word(0);
   if (!any_label(at, numeral.end - at + numeral.may_grow)) return word(0);
 
   /* In decimal the first character may be a digit or a minus sign. Any other sign stays. */
@@ -166,8 +167,8 @@ struct term converted(struct term value, uint64_t bits, unsigned width, bool is_
   return result;
 }
 
-static uint64_t give_integer(struct call call, const char *text, char *end, char **end_place,
-                             int base, uint64_t result, unsigned width) {
+static uint64_t give_integer(struct passed_labels call, const char *text, char *end,
+                             char **end_place, int base, uint64_t result, unsigned width) {
   if (end_place && end) *end_place = end;
   if (!run_has_begun() || !end) return result; /* a bad base leaves the end unset */
   note_access(pointer_argument(call, 0, text), word(1));
@@ -179,7 +180,7 @@ static uint64_t give_integer(struct call call, const char *text, char *end, char
 
 #define MODEL_STRTOL(name)                                                                         \
   MODEL(long, name, const char *text, char **end_place, int base) {                                \
-    struct call call = take_call();                                                                \
+    struct passed_labels call = take_call();                                                       \
     char *end = NULL;                                                                              \
     long result = REAL(name)(text, &end, base);                                                    \
     return give_integer(call, text, end, end_place, base, result, 64);                             \
@@ -195,7 +196,7 @@ MODEL_STRTOL_IN_EACH_STANDARD(strtoumax)
 
 #define MODEL_ATOI(type, name)                                                                     \
   MODEL(type, name, const char *text) {                                                            \
-    struct call call = take_call();                                                                \
+    struct passed_labels call = take_call();                                                       \
     char *end = NULL;                                                                              \
     long result = REAL(strtol)(text, &end, 10);                                                    \
     return (type)give_integer(call, text, end, NULL, 10, result, 8 * sizeof(type));                \
@@ -205,7 +206,7 @@ MODEL_ATOI(int, atoi)
 MODEL_ATOI(long, atol)
 MODEL_ATOI(long long, atoll)
 
-static void give_real(struct call call, const char *text, char *end, char **end_place,
+static void give_real(struct passed_labels call, const char *text, char *end, char **end_place,
                       const void *result, unsigned size) {
   if (end_place) *end_place = end;
   if (!run_has_begun()) return;
@@ -217,14 +218,14 @@ static void give_real(struct call call, const char *text, char *end, char **end_
 
 #define MODEL_STRTOD(type, name)                                                                   \
   MODEL(type, name, const char *text, char **end_place) {                                          \
-    struct call call = take_call();                                                                \
+    struct passed_labels call = take_call();                                                       \
     char *end;                                                                                     \
     type result = REAL(name)(text, &end);                                                          \
     give_real(call, text, end, end_place, &result, sizeof result);                                 \
     return result;                                                                                 \
   }                                                                                                \
   MODEL(type, name##_l, const char *text, char **end_place, locale_t locale) {                     \
-    struct call call = take_call();                                                                \
+    struct passed_labels call = take_call();                                                       \
     char *end;                                                                                     \
     type result = REAL(name##_l)(text, &end, locale);                                              \
     give_real(call, text, end, end_place, &result, sizeof result);                                 \

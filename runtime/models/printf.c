@@ -1,8 +1,8 @@
-/* The printf family. Every format is frozen. Where the output goes to memory the format is walked
- * again, and strings, characters and the digits of integers get labels. */
+/* Models of the printf family. Input bytes in a format are frozen. Where the output goes to memory,
+ * the format is parsed again, and strings, characters and the digits of integers get labels. */
 #include "runtime/models/directive.h"
-#include "runtime/models/streams.h"
 #include "runtime/models/text.h"
+#include "runtime/models/writes.h"
 #include "runtime/trace/calls.h"
 #include "runtime/trace/tracer.h"
 
@@ -16,7 +16,7 @@ struct printing {
   char *output;
   size_t size;     /* of what was stored, without the terminator */
   size_t position; /* in the whole output, had it fitted */
-  struct variadic arguments;
+  struct arch_va_list arguments;
   struct term growth; /* how much longer the output is than in this run */
 };
 
@@ -28,8 +28,7 @@ static int measure_list(const char *format, ...) {
   return size;
 }
 
-/* How many characters the directive prints. An integer and a double are both passed, as they go in
- * different registers, and the directive takes the one that it wants. */
+/* How many characters the directive prints. */
 static int measure(const struct directive *directive, const int stars[2], const uint8_t *argument) {
   char format[MAX_DIRECTIVE + 1] = {0};
   if (directive->end - directive->start > MAX_DIRECTIVE) return -1;
@@ -40,9 +39,11 @@ static int measure(const struct directive *directive, const int stars[2], const 
     double number;
   } value = {read_bits(argument, 8)};
   if (directive->stars == 2)
-    return measure_list(format, stars[0], stars[1], value.bits, value.number);
-  if (directive->stars == 1) return measure_list(format, stars[0], value.bits, value.number);
-  return measure_list(format, value.bits, value.number);
+    return measure_list(format, stars[0], stars[1],
+                        ARCH_INTEGER_OR_DOUBLE(value.bits, value.number));
+  if (directive->stars == 1)
+    return measure_list(format, stars[0], ARCH_INTEGER_OR_DOUBLE(value.bits, value.number));
+  return measure_list(format, ARCH_INTEGER_OR_DOUBLE(value.bits, value.number));
 }
 
 static void label_string(struct printing *job, const struct directive *directive, size_t size,
@@ -86,7 +87,7 @@ static void label_digits(const struct directive *directive, char *start, size_t 
   record_condition(term_with(OP_EQ, rest, 0));
 }
 
-/* False if the walk cannot go on. */
+/* Labels the output of one directive. False if the rest of the format cannot be followed. */
 static bool follow(struct printing *job, const struct directive *directive) {
   int stars[2] = {0};
   for (unsigned i = 0; i < directive->stars && i < 2; i++)
@@ -130,7 +131,7 @@ static void label_output(struct printing *job, const char *format) {
 static struct printing printing_begin(const char *format, va_list arguments) {
   take_call();
   tracer_freeze(format, FREEZE_FORMAT);
-  return (struct printing){.arguments = *(const struct variadic *)arguments, .growth = word(0)};
+  return (struct printing){.arguments = *(const struct arch_va_list *)arguments, .growth = word(0)};
 }
 
 /* `room` counts the terminator, and is SIZE_MAX if the function was told of no limit. */
@@ -151,7 +152,7 @@ static int printing_end_in(FILE *stream, struct printing job, const char *format
       stream->_fileno <= STDERR_FILENO)
     return result;
   char text[MAX_SPOOLED];
-  struct variadic arguments = job.arguments;
+  struct arch_va_list arguments = job.arguments;
   int saved_errno = errno;
   if (REAL_AS(vsnprintf, "vsnprintf")(text, sizeof text, format, (void *)&arguments) == result) {
     printing_end(&job, format, text, sizeof text, result);

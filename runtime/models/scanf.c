@@ -1,5 +1,5 @@
-/* The scanf family. After the real call the format is walked again, and the real function is asked
- * how much text each directive took. */
+/* Models of the scanf family. After the real call the format is parsed again, and the real function
+ * is asked how much text each directive took. */
 #include "runtime/models/directive.h"
 #include "runtime/models/numbers.h"
 #include "runtime/models/streams.h"
@@ -108,16 +108,16 @@ static int scan_string(string_scanner *real, const char *text, const char *forma
 static int scan_stream(stream_scanner *real, FILE *stream, const char *format, va_list targets) {
   take_call();
   tracer_freeze(format, FREEZE_FORMAT);
-  struct origin origin = reading_begin(stream);
+  struct read_source source = reading_begin(stream);
   va_list again;
   va_copy(again, targets);
   int result = real(stream, format, targets), saved_errno = errno;
   char text[MAX_SCANNED];
-  if (reading_text(&origin, text, sizeof text)) {
+  if (reading_text(&source, text, sizeof text)) {
     label_scan(text, format, again);
     shadow_clear(text, sizeof text);
   }
-  reading_end(stream, &origin);
+  reading_end(stream, &source);
   va_end(again);
   errno = saved_errno;
   return result;

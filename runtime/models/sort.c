@@ -1,5 +1,5 @@
-/* qsort and bsearch. The comparison that they call back is instrumented; the models record what
- * they do with its result, and move labels with the elements. */
+/* Models of qsort and bsearch. The comparison that they call back is instrumented; the models
+ * record what they do with its result, and move labels with the elements. */
 #include "runtime/models/model.h"
 
 #include <stdlib.h>
@@ -34,7 +34,7 @@ static void move(void *to, const void *from, size_t size) {
 /* The real function sorts pointers, with the comparisons that it would have made on the elements.
  */
 MODEL(void, qsort_r, void *elements, size_t count, size_t size, comparison *order, void *context) {
-  struct call call = take_call();
+  struct passed_labels call = take_call();
   record_value(size_argument(call, 1, count));
   char **pointers = run_has_begun() && count > 1 ? calloc(count, sizeof *pointers + size) : NULL;
   if (!pointers) {
@@ -57,15 +57,15 @@ MODEL(void, qsort, void *elements, size_t count, size_t size, comparison *order)
   model_qsort_r(elements, count, size, order, NULL);
 }
 
-struct probe {
+struct key_search {
   struct ordering ordering;
   const void *key;
 };
 
 static int compare_with_key(const void *argument, const void *element, void *unused) {
   (void)unused;
-  const struct probe *probe = argument;
-  struct term order = compare(&probe->ordering, probe->key, element);
+  const struct key_search *search = argument;
+  struct term order = compare(&search->ordering, search->key, element);
   record_condition(term_with(OP_EQ, order, 0));
   record_condition(term_is_negative(order));
   return (int)order.bits;
@@ -74,6 +74,6 @@ static int compare_with_key(const void *argument, const void *element, void *unu
 MODEL(void *, bsearch, const void *key, const void *elements, size_t count, size_t size,
       comparison *order) {
   take_call();
-  struct probe probe = {{order, NULL, __symsan_thread.site}, key};
-  return REAL(bsearch)(&probe, elements, count, size, compare_with_key);
+  struct key_search search = {{order, NULL, __symsan_thread.site}, key};
+  return REAL(bsearch)(&search, elements, count, size, compare_with_key);
 }

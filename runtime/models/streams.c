@@ -1,5 +1,5 @@
-/* stdio's reading functions. glibc's headers let optimised code take characters straight from a
- * stream's buffer, so each model leaves that buffer labelled. */
+/* Models of stdio's reading functions. glibc's headers let optimised code take characters straight
+ * from a stream's buffer, so each model leaves that buffer labelled. */
 #include "runtime/models/streams.h"
 
 #include "runtime/models/text.h"
@@ -47,19 +47,19 @@ long stream_position(FILE *stream) {
   return position;
 }
 
-static struct origin locate(FILE *stream) {
-  if (!run_has_begun()) return no_origin();
-  struct origin origin = origin_of(stream->_fileno);
+static struct read_source locate(FILE *stream) {
+  if (!run_has_begun()) return no_source();
+  struct read_source source = source_of(stream->_fileno);
   for (const struct memory_stream *open = memory_streams; open < memory_streams + MEMORY_STREAMS;
        open++)
-    if (open->stream == stream) origin = (struct origin){0, open->memory, open->size, NULL};
-  if (origin.position >= 0) origin.position = stream_position(stream);
-  return origin;
+    if (open->stream == stream) source = (struct read_source){0, open->memory, open->size, NULL};
+  if (source.position >= 0) source.position = stream_position(stream);
+  return source;
 }
 
 static bool reads_input(FILE *stream) {
-  struct origin origin = origin_of(stream->_fileno);
-  return is_input(&origin);
+  struct read_source source = source_of(stream->_fileno);
+  return is_input(&source);
 }
 
 static void pin_pending_line(void) {
@@ -67,22 +67,22 @@ static void pin_pending_line(void) {
   latest.pending.label = 0;
 }
 
-struct origin reading_begin(FILE *stream) {
-  struct origin origin = locate(stream);
-  if (origin.position >= 0) pin_pending_line();
-  if (is_input(&origin)) latest.sought_end = false;
-  return origin;
+struct read_source reading_begin(FILE *stream) {
+  struct read_source source = locate(stream);
+  if (source.position >= 0) pin_pending_line();
+  if (is_input(&source)) latest.sought_end = false;
+  return source;
 }
 
-bool reading_text(const struct origin *origin, char *text, size_t room) {
-  if (origin->position < 0 || (size_t)origin->position > origin->size) return false;
-  const char *source = origin->memory ? origin->memory : (const char *)tracer.input;
-  size_t size = smaller(room - 1, origin->size - origin->position);
+bool reading_text(const struct read_source *source, char *text, size_t room) {
+  if (source->position < 0 || (size_t)source->position > source->size) return false;
+  const char *content = source->memory ? source->memory : (const char *)tracer.input;
+  size_t size = smaller(room - 1, source->size - source->position);
   for (size_t i = 0; i < size; i++)
-    text[i] = source[origin->position + i];
+    text[i] = content[source->position + i];
   text[size] = 0;
   shadow_clear(text + size, 1);
-  origin_label(origin, text, origin->position, size);
+  source_label(source, text, source->position, size);
   return true;
 }
 
@@ -94,26 +94,26 @@ static void note_whether_present(size_t offset) {
     record_branch(BRANCH_IF, site, term_with(OP_ULE, term_length(), offset));
 }
 
-void reading_end(FILE *stream, const struct origin *origin) {
+void reading_end(FILE *stream, const struct read_source *source) {
   const char *base = stream->_IO_read_base, *end = stream->_IO_read_end;
-  if (origin->position < 0 || stream->_flags & IN_BACKUP || base == end) return;
+  if (source->position < 0 || stream->_flags & IN_BACKUP || base == end) return;
   long first = stream_position(stream) - (stream->_IO_read_ptr - base);
   if (input_offset_of(base) != first || input_offset_of(end - 1) != first + (end - 1 - base))
-    origin_label(origin, base, first, end - base);
+    source_label(source, base, first, end - base);
 }
 
-static size_t after_fread(struct call call, FILE *stream, const struct origin *origin,
+static size_t after_fread(struct passed_labels call, FILE *stream, const struct read_source *source,
                           unsigned size_slot, void *to, size_t size, size_t count, size_t result) {
   if (!run_has_begun() || !size) return result;
   struct term items = size_argument(call, size_slot + 1, count);
   struct term each = size_argument(call, size_slot, size),
               wanted = term_binary(OP_MUL, each, items);
-  struct term got = is_input(origin) ? bytes_read(origin->position, wanted) : word(result * size);
+  struct term got = is_input(source) ? bytes_read(source->position, wanted) : word(result * size);
   note_access(pointer_argument(call, 0, to), got);
-  if (origin->position + wanted.bits < origin->size) record_value(wanted);
-  if (is_input(origin)) latest.wanted_end = origin->position + wanted.bits;
-  origin_label(origin, to, origin->position, got.bits);
-  reading_end(stream, origin);
+  if (source->position + wanted.bits < source->size) record_value(wanted);
+  if (is_input(source)) latest.wanted_end = source->position + wanted.bits;
+  source_label(source, to, source->position, got.bits);
+  reading_end(stream, source);
   return give(result, count == 1 && !items.label
                           ? term_resize(term_binary(OP_EQ, got, wanted), 64, false)
                           : term_binary(OP_UDIV, got, each));
@@ -121,15 +121,15 @@ static size_t after_fread(struct call call, FILE *stream, const struct origin *o
 
 #define MODEL_FREAD(name)                                                                          \
   MODEL(size_t, name, void *to, size_t size, size_t count, FILE *stream) {                         \
-    struct call call = take_call();                                                                \
-    struct origin origin = reading_begin(stream);                                                  \
-    return after_fread(call, stream, &origin, 1, to, size, count,                                  \
+    struct passed_labels call = take_call();                                                       \
+    struct read_source source = reading_begin(stream);                                             \
+    return after_fread(call, stream, &source, 1, to, size, count,                                  \
                        REAL(name)(to, size, count, stream));                                       \
   }                                                                                                \
   MODEL(size_t, __##name##_chk, void *to, size_t room, size_t size, size_t count, FILE *stream) {  \
-    struct call call = take_call();                                                                \
-    struct origin origin = reading_begin(stream);                                                  \
-    return after_fread(call, stream, &origin, 2, to, size, count,                                  \
+    struct passed_labels call = take_call();                                                       \
+    struct read_source source = reading_begin(stream);                                             \
+    return after_fread(call, stream, &source, 2, to, size, count,                                  \
                        REAL(__##name##_chk)(to, room, size, count, stream));                       \
   }
 
@@ -141,11 +141,11 @@ static int read_character(int (*real)(FILE *), FILE *stream, bool consumes) {
   take_call();
   if (!run_has_begun()) return real(stream);
   bool refills = stream->_IO_read_ptr >= stream->_IO_read_end;
-  struct origin origin = refills ? reading_begin(stream) : no_origin();
+  struct read_source source = refills ? reading_begin(stream) : no_source();
   int result = real(stream);
-  reading_end(stream, &origin);
+  reading_end(stream, &source);
   if (result == EOF) {
-    if (is_input(&origin)) note_whether_present(origin.position);
+    if (is_input(&source)) note_whether_present(source.position);
     return result;
   }
   const char *place = stream->_IO_read_ptr - consumes;
@@ -181,42 +181,42 @@ MODEL(int, ungetc, int character, FILE *stream) {
 
 /* Labels a line of `size` bytes, and returns that size. The stream's buffer holds what follows the
  * line too, which lets the solver ask for a longer one. */
-static struct term after_line(FILE *stream, const struct origin *origin, char *line, size_t size,
-                              int delimiter) {
+static struct term after_line(FILE *stream, const struct read_source *source, char *line,
+                              size_t size, int delimiter) {
   if (!run_has_begun()) return word(size);
   if (size) {
-    origin_label(origin, line, origin->position, size);
+    source_label(source, line, source->position, size);
     shadow_clear(line + size, 1);
   }
-  reading_end(stream, origin);
+  reading_end(stream, source);
   bool met_end = stream->_flags & _IO_EOF_SEEN;
-  if (is_input(origin)) note_whether_present(origin->position + (met_end ? size : 0));
-  if (origin->position < 0) return word(size);
+  if (is_input(source)) note_whether_present(source->position + (met_end ? size : 0));
+  if (source->position < 0) return word(size);
   if ((size_t)(stream->_IO_read_ptr - stream->_IO_read_base) >= size)
     line = stream->_IO_read_ptr - size;
-  bool is_last = origin->position + size == origin->size;
-  struct term otherwise = is_last && is_input(origin) ? position_from_end(size) : word(size);
+  bool is_last = source->position + size == source->size;
+  struct term otherwise = is_last && is_input(source) ? position_from_end(size) : word(size);
   return latest.pending = line_length(line, size, delimiter, is_last, otherwise);
 }
 
-static char *after_fgets(FILE *stream, const struct origin *origin, char *line) {
+static char *after_fgets(FILE *stream, const struct read_source *source, char *line) {
   size_t size = !line                  ? 0
-                : origin->position < 0 ? real_strlen(line)
-                                       : (size_t)(stream_position(stream) - origin->position);
-  after_line(stream, origin, line, size, '\n');
+                : source->position < 0 ? real_strlen(line)
+                                       : (size_t)(stream_position(stream) - source->position);
+  after_line(stream, source, line, size, '\n');
   return line;
 }
 
 #define MODEL_FGETS(name)                                                                          \
   MODEL(char *, name, char *to, int size, FILE *stream) {                                          \
     take_call();                                                                                   \
-    struct origin origin = reading_begin(stream);                                                  \
-    return after_fgets(stream, &origin, REAL(name)(to, size, stream));                             \
+    struct read_source source = reading_begin(stream);                                             \
+    return after_fgets(stream, &source, REAL(name)(to, size, stream));                             \
   }                                                                                                \
   MODEL(char *, __##name##_chk, char *to, size_t room, int size, FILE *stream) {                   \
     take_call();                                                                                   \
-    struct origin origin = reading_begin(stream);                                                  \
-    return after_fgets(stream, &origin, REAL(__##name##_chk)(to, room, size, stream));             \
+    struct read_source source = reading_begin(stream);                                             \
+    return after_fgets(stream, &source, REAL(__##name##_chk)(to, room, size, stream));             \
   }
 
 MODEL_FGETS(fgets)
@@ -224,10 +224,10 @@ MODEL_FGETS(fgets_unlocked)
 
 MODEL(ssize_t, getdelim, char **line, size_t *room, int delimiter, FILE *stream) {
   take_call();
-  struct origin origin = reading_begin(stream);
+  struct read_source source = reading_begin(stream);
   ssize_t size = REAL(getdelim)(line, room, delimiter, stream);
   return give(size,
-              after_line(stream, &origin, size < 0 ? NULL : *line, size < 0 ? 0 : size, delimiter));
+              after_line(stream, &source, size < 0 ? NULL : *line, size < 0 ? 0 : size, delimiter));
 }
 
 MODEL(ssize_t, __getdelim, char **line, size_t *room, int delimiter, FILE *stream) {
@@ -240,9 +240,9 @@ MODEL(ssize_t, getline, char **line, size_t *room, FILE *stream) {
 
 /* A seek may fill the buffer. */
 static int after_seek(FILE *stream, bool from_end, int result) {
-  struct origin origin = locate(stream);
-  if (is_input(&origin)) latest.sought_end = from_end;
-  reading_end(stream, &origin);
+  struct read_source source = locate(stream);
+  if (is_input(&source)) latest.sought_end = from_end;
+  reading_end(stream, &source);
   return result;
 }
 

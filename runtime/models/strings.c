@@ -1,28 +1,28 @@
-/* Functions that measure and copy strings, and those of ctype.h. */
+/* Models of the functions that measure and copy strings, and those of ctype.h. */
 #include "runtime/models/text.h"
 #include "runtime/trace/objects.h"
 
 #include <ctype.h>
 #include <wchar.h>
 
-static size_t give_length(struct call call, const void *text, unsigned unit, size_t length,
+static size_t give_length(struct passed_labels call, const void *text, unsigned unit, size_t length,
                           size_t limit) {
   note_access(pointer_argument(call, 0, text), word(unit));
   return give(length, text_length(text, unit, length, limit));
 }
 
 MODEL(size_t, strlen, const char *text) {
-  struct call call = take_call();
+  struct passed_labels call = take_call();
   return give_length(call, text, 1, REAL(strlen)(text), SIZE_MAX);
 }
 
 MODEL(size_t, strnlen, const char *text, size_t limit) {
-  struct call call = take_call();
+  struct passed_labels call = take_call();
   return give_length(call, text, 1, REAL(strnlen)(text, limit), limit);
 }
 
 MODEL(size_t, wcslen, const wchar_t *text) {
-  struct call call = take_call();
+  struct passed_labels call = take_call();
   return give_length(call, text, sizeof *text, REAL(wcslen)(text), SIZE_MAX);
 }
 
@@ -30,8 +30,8 @@ enum copy_manner { APPENDS = 1, PADS = 2 };
 
 /* Labels what a function like strcpy is about to write, and asks whether it could write more than
  * there is room for. Returns the length of what it copies. */
-static struct term before_copy(struct call call, char *to, const char *from, struct term limit,
-                               unsigned manner) {
+static struct term before_copy(struct passed_labels call, char *to, const char *from,
+                               struct term limit, unsigned manner) {
   if (!run_has_begun()) return word(0);
   size_t start = manner & APPENDS ? real_strlen(to) : 0, length = real_strnlen(from, limit.bits);
   struct term copied = text_length(from, 1, length, limit.bits);
@@ -62,12 +62,12 @@ static char *after_copy(char *to, struct term copied, char *result) {
 
 #define MODEL_LIMITED_COPY(name, manner)                                                           \
   MODEL(char *, name, char *to, const char *from, size_t limit) {                                  \
-    struct call call = take_call();                                                                \
+    struct passed_labels call = take_call();                                                       \
     struct term copied = before_copy(call, to, from, size_argument(call, 2, limit), manner);       \
     return after_copy(to, copied, REAL(name)(to, from, limit));                                    \
   }                                                                                                \
   MODEL(char *, __##name##_chk, char *to, const char *from, size_t limit, size_t room) {           \
-    struct call call = take_call();                                                                \
+    struct passed_labels call = take_call();                                                       \
     struct term copied = before_copy(call, to, from, size_argument(call, 2, limit), manner);       \
     return after_copy(to, copied, REAL(__##name##_chk)(to, from, limit, room));                    \
   }
@@ -99,7 +99,7 @@ MODEL(char *, strdup, const char *text) {
 }
 
 MODEL(char *, strndup, const char *text, size_t limit) {
-  struct call call = take_call();
+  struct passed_labels call = take_call();
   struct term from = pointer_argument(call, 0, text), most = size_argument(call, 1, limit);
   return duplicated(from, most, REAL(strndup)(text, limit));
 }

@@ -6,7 +6,7 @@
  * chain takes the start and the place where the search stopped, and assumes the rest unchanged. */
 #include "runtime/models/text.h"
 
-enum { HEAD = 32, BEFORE_STOP = 8, AFTER_STOP = 24 };
+#include "runtime/tuning.h"
 
 bool text_peek(struct text text, size_t index, struct term *character) {
   const uint8_t *place = (const uint8_t *)text.start + index * text.unit;
@@ -28,7 +28,7 @@ bool text_peek(struct text text, size_t index, struct term *character) {
   return character->label != 0;
 }
 
-struct term finds_wanted(const struct search *search, size_t index, struct term character) {
+struct term finds_wanted(const struct text_search *search, size_t index, struct term character) {
   (void)index;
   return term_binary(OP_EQ, character, search->wanted);
 }
@@ -37,22 +37,24 @@ struct step {
   struct term condition, outcome;
 };
 
-struct term search_result(const struct search *search) {
-  struct step steps[2 * (MAX_ALPHABET + BEFORE_STOP + AFTER_STOP + 1)];
+struct term search_result(const struct text_search *search) {
+  struct step steps[2 * (TRACER_SEARCH_ALPHABET + TRACER_SEARCH_BEFORE_STOP +
+                         TRACER_SEARCH_AFTER_STOP + 1)];
   size_t count = 0, index = 0, stop = search->text.read - 1 - search->past_stop;
   struct term character;
-  size_t head = search->wanted.label ? MAX_ALPHABET : HEAD;
-  for (; index < search->limit && index <= larger(head, stop + AFTER_STOP); index++) {
-    if (index == head && stop > head + BEFORE_STOP) index = stop - BEFORE_STOP;
+  size_t head = search->wanted.label ? TRACER_SEARCH_ALPHABET : TRACER_SEARCH_HEAD;
+  for (; index < search->limit && index <= larger(head, stop + TRACER_SEARCH_AFTER_STOP); index++) {
+    if (index == head && stop > head + TRACER_SEARCH_BEFORE_STOP)
+      index = stop - TRACER_SEARCH_BEFORE_STOP;
     if (!text_peek(search->text, index, &character)) break;
     steps[count++] =
-        (struct step){search->finds(search, index, character), word(search->origin + index)};
+        (struct step){search->finds(search, index, character), word(search->base + index)};
     if (search->ends_at_zero)
       steps[count++] = (struct step){term_with(OP_EQ, character, 0), search->failure};
   }
   /* A search that cannot fail is taken to stop just past what is known. */
   bool can_fail = search->ends_at_zero || search->limit != SIZE_MAX;
-  struct term result = can_fail ? search->failure : word(search->origin + index);
+  struct term result = can_fail ? search->failure : word(search->base + index);
   while (count--)
     result = term_select(steps[count].condition, steps[count].outcome, result);
   return result;
@@ -68,23 +70,23 @@ struct term text_length(const void *start, unsigned unit, size_t length, size_t 
     if (limit == SIZE_MAX) return whole;
     return term_select(term_with(OP_ULT, whole, limit), whole, word(limit));
   }
-  return search_result(&(struct search){.text = text,
-                                        .limit = limit,
-                                        .finds = finds_wanted,
-                                        .failure = word(limit),
-                                        .wanted = constant(0, 8 * unit)});
+  return search_result(&(struct text_search){.text = text,
+                                             .limit = limit,
+                                             .finds = finds_wanted,
+                                             .failure = word(limit),
+                                             .wanted = constant(0, 8 * unit)});
 }
 
 struct term line_length(const char *line, size_t size, int delimiter, bool is_last,
                         struct term otherwise) {
   if (!size) return word(0);
   bool is_delimited = line[size - 1] == (char)delimiter;
-  return search_result(&(struct search){.text = text_of(line, size),
-                                        .limit = is_delimited && !is_last ? SIZE_MAX : size,
-                                        .finds = finds_wanted,
-                                        .origin = 1,
-                                        .failure = otherwise,
-                                        .wanted = constant(delimiter, 8)});
+  return search_result(&(struct text_search){.text = text_of(line, size),
+                                             .limit = is_delimited && !is_last ? SIZE_MAX : size,
+                                             .finds = finds_wanted,
+                                             .base = 1,
+                                             .failure = otherwise,
+                                             .wanted = constant(delimiter, 8)});
 }
 
 const char *skip_space(const char *text) {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "runtime/models/model.h"
-
-enum { MAX_ALPHABET = 100 }; /* a search for a character with a label covers this many */
+#include "runtime/tuning.h"
 
 struct text {
   const void *start;
@@ -28,15 +27,15 @@ static inline struct term text_at(struct text text, size_t index) {
   return term_at((const uint8_t *)text.start + index * text.unit, text.unit);
 }
 
-/* A search gives origin + i, for the first character i that it `finds`. It fails at the end of its
+/* A search gives base + i, for the first character i that it `finds`. It fails at the end of its
  * limit, or at a zero if it `ends_at_zero`. */
-struct search {
+struct text_search {
   struct text text;
   size_t past_stop; /* how many characters the real search read after the one it stopped at */
   size_t limit;
-  struct term (*finds)(const struct search *search, size_t index, struct term character);
+  struct term (*finds)(const struct text_search *search, size_t index, struct term character);
   bool ends_at_zero;
-  uint64_t origin;
+  uint64_t base;
   struct term failure;
   /* For `finds`. */
   struct term wanted;
@@ -44,10 +43,10 @@ struct search {
   size_t set_size;
 };
 
-struct term search_result(const struct search *search);
+struct term search_result(const struct text_search *search);
 
 /* Finds the character `wanted`. */
-struct term finds_wanted(const struct search *search, size_t index, struct term character);
+struct term finds_wanted(const struct text_search *search, size_t index, struct term character);
 
 /* What strnlen gives, for a text that now has this length. */
 struct term text_length(const void *start, unsigned unit, size_t length, size_t limit);

@@ -1,6 +1,7 @@
-/* Writing to files and pipes. Many tests put their text in a temporary file for the library to
- * read, so what is written with labels is kept in a spool. */
+#include "runtime/models/writes.h"
+
 #include "runtime/models/files.h"
+#include "runtime/models/read_source.h"
 #include "runtime/models/streams.h"
 
 #include <string.h>
@@ -31,7 +32,7 @@ void stream_wrote(FILE *stream, const void *bytes, size_t size) {
   if (spool) keep(spool, start_of_write(stream_position(stream), size), bytes, size);
 }
 
-static int after_putc(struct call call, FILE *stream, int character, int result) {
+static int after_putc(struct passed_labels call, FILE *stream, int character, int result) {
   struct term put = argument(call, 0, character, 32);
   if (result == EOF || !put.label) return result;
   char byte = (char)character;
@@ -43,7 +44,7 @@ static int after_putc(struct call call, FILE *stream, int character, int result)
 
 #define MODEL_PUTC(name)                                                                           \
   MODEL(int, name, int character, FILE *stream) {                                                  \
-    struct call call = take_call();                                                                \
+    struct passed_labels call = take_call();                                                       \
     return after_putc(call, stream, character, REAL(name)(character, stream));                     \
   }
 

@@ -1,8 +1,8 @@
 #include "runtime/server/confine.h"
 
-#include "runtime/raw.h"
-#include "runtime/server/trap.h"
-#include "runtime/server/walker.h"
+#include "runtime/base/raw.h"
+#include "runtime/server/connection.h"
+#include "runtime/server/signals.h"
 
 #include <linux/landlock.h>
 #include <linux/seccomp.h>
@@ -21,7 +21,7 @@ struct ruleset {
 };
 
 static void require(long result, const char *operation) {
-  if (result < 0) walker_fail(operation, (int)-result);
+  if (result < 0) connection_fail(operation, (int)-result);
 }
 
 static void allow(int ruleset, const char *path, uint64_t access) {
@@ -62,8 +62,7 @@ void confine_process(const struct setup *setup) {
   set_limit(RLIMIT_CORE, 0);
   set_limit(RLIMIT_FSIZE, MAX_FILE_BYTES);
   set_limit(RLIMIT_NOFILE, MAX_DESCRIPTORS);
-  trap_set_action(SIGXFSZ, (struct kernel_sigaction){.handler = (void *)SIG_IGN});
-  trap_start(setup->filters[FILTER_TRAP].length);
+  signals_set_action(SIGXFSZ, (struct kernel_sigaction){.handler = (void *)SIG_IGN});
   require(RAW(prctl, PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "giving up privileges");
   if (setup->landlock) restrict_writes(setup->scratch);
   for (int kind = FILTER_FORBID; kind <= FILTER_TRAP; kind++)

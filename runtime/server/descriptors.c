@@ -1,7 +1,7 @@
 #include "runtime/server/descriptors.h"
 
-#include "runtime/raw.h"
-#include "runtime/server/layers.h"
+#include "runtime/base/raw.h"
+#include "runtime/server/overlay.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -28,14 +28,14 @@ static int copy_in_memory(int fd) {
 static void note_name(struct kept *file) {
   char path[PATH_MAX] = "";
   RAW(readlink, fd_path(file->fd).text, path, sizeof path - 1);
-  const char *name = layers_outside_name(path);
+  const char *name = overlay_outside_name(path);
   if (name == path || !text_add(file->name, sizeof file->name, name)) file->name[0] = 0;
 }
 
 /* The run's own copy of a writable file. If it has a name, the test may read it back by that. */
 static int open_afresh(const struct kept *file) {
   char place[PATH_MAX];
-  bool named = file->name[0] && layers_place(file->name, USE_WRITE, place) > 0;
+  bool named = file->name[0] && overlay_place(file->name, USE_WRITE, place) > 0;
   int fd = named ? raw_open(place, file->flags & O_ACCMODE) : -1;
   return raw_keep(fd >= 0 ? fd : copy_in_memory(file->master));
 }
@@ -68,7 +68,7 @@ static void keep(int directory, const char *name, void *context) {
   kept[kept_count++] = file;
 }
 
-/* Gives a server positions of its own, apart from its origin's other servers. */
+/* Gives a fork server file positions of its own, apart from the fork point's other fork servers. */
 static void reopen_masters(void) {
   for (struct kept *file = kept; file < kept + kept_count; file++) {
     int own = file->position < 0 ? -1 : raw_open(fd_path(file->master).text, O_RDONLY);

@@ -1,5 +1,5 @@
-/* The descriptors that a test had open at its offer. Forks share their positions and their files'
- * content, so each run gets its own. Pipes and sockets give way to /dev/null. */
+/* The descriptors that a test had open when it reached the input. Forks would share their positions
+ * and their files' content, so each run gets its own. Pipes and sockets become /dev/null. */
 #pragma once
 
 /* Cuts the descriptors off from every other process, and notes their state. */

@@ -1,31 +1,30 @@
 #include "runtime/server/runner.h"
 
+#include "runtime/base/raw.h"
+#include "runtime/base/test_state.h"
 #include "runtime/boundary/boundary.h"
 #include "runtime/boundary/call_trace.h"
-#include "runtime/modules.h"
-#include "runtime/raw.h"
+#include "runtime/coverage/modules.h"
+#include "runtime/server/affinity.h"
+#include "runtime/server/candidate_file.h"
 #include "runtime/server/confine.h"
-#include "runtime/server/cores.h"
+#include "runtime/server/connection.h"
 #include "runtime/server/descriptors.h"
 #include "runtime/server/sanitizers.h"
+#include "runtime/server/signals.h"
 #include "runtime/server/snapshot.h"
-#include "runtime/server/sources.h"
-#include "runtime/server/trap.h"
-#include "runtime/server/walker.h"
+#include "runtime/server/undo.h"
 #include "runtime/trace/tracer.h"
+#include "runtime/tuning.h"
 
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <time.h>
-#include <ucontext.h>
 
 enum {
   SIGNAL_STACK_BYTES = 1 << 18,
-  COST_TICK_NS = 1000000,
-  HOT_ONE_IN = 512,
-  HOT_AT_LEAST = 1000
 };
 
 static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
@@ -49,7 +48,7 @@ static struct {
 
 bool runner_is_running(void) { return runner.running; }
 bool runner_is_in_place(void) { return runner.in_place; }
-bool runner_awaits_offer(void) { return runner.late_key; }
+bool runner_awaits_input(void) { return runner.late_key; }
 
 bool runner_owns_signal(int signal) {
   for (int i = 0; i < FATAL_COUNT; i++)
@@ -65,7 +64,7 @@ void runner_remember_handlers(void) {
 static void on_fatal_signal(int signal, siginfo_t *info, void *context) {
   (void)info;
   /* The offset in its page does not depend on where the code was loaded. */
-  runner.fault_key = ((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP] & 0xfff;
+  runner.fault_key = arch_program_counter(context) % PAGE;
   runner_finish(__symsan_in_test ? OUTCOME_TEST_FAILED : OUTCOME_FAULT, signal);
 }
 
@@ -80,9 +79,9 @@ static void take_fatal_signals(void) {
   RAW(sigaltstack, &stack, NULL);
   for (int i = 0; i < FATAL_COUNT; i++) {
     if ((uintptr_t)runner.sanitizer_handlers[i].handler > (uintptr_t)SIG_IGN)
-      trap_set_action(fatal_signals[i], runner.sanitizer_handlers[i]);
+      signals_set_action(fatal_signals[i], runner.sanitizer_handlers[i]);
     else
-      trap_set_handler(fatal_signals[i], on_fatal_signal, SA_ONSTACK);
+      signals_set_handler(fatal_signals[i], on_fatal_signal, SA_ONSTACK);
   }
 }
 
@@ -92,17 +91,18 @@ void runner_prepare(struct control *control, struct input_shape shape, int repor
   runner.shape = shape;
   runner.report_fd = report_fd;
   if (stderr_fd >= 0) RAW(dup2, stderr_fd, 2);
-  trap_set_action(SIGCHLD, (struct kernel_sigaction){0}); /* or runners could not be waited for */
+  signals_set_action(SIGCHLD,
+                     (struct kernel_sigaction){0}); /* or runners could not be waited for */
   take_fatal_signals();
   on_exit(on_exit_called, NULL);
-  sources_prepare();
+  candidate_file_create();
   modules_zero_counters();
 }
 
 /* Counted work, not the clock, decides what is too slow; the timer only finds out early. */
 static void start_cost_timer(void) {
   struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGSYS};
-  struct itimerspec period = {{0, COST_TICK_NS}, {0, COST_TICK_NS}};
+  struct itimerspec period = {{0, RUNTIME_COST_TICK_NS}, {0, RUNTIME_COST_TICK_NS}};
   int timer = 0;
   if (RAW(timer_create, CLOCK_PROCESS_CPUTIME_ID, &event, &timer) == 0)
     RAW(timer_settime, timer, 0, &period, NULL);
@@ -110,7 +110,7 @@ static void start_cost_timer(void) {
 
 void runner_check_cost(void) {
   if (!runner.under_way) return;
-  /* A run that its server ends can list nothing. */
+  /* Stop just short of the time limit, since a run that is killed cannot list its hot sites. */
   bool nearly_killed =
       runner.flags & BATCH_LIST_HOT && raw_nanoseconds(CLOCK_PROCESS_CPUTIME_ID) >
                                            runner.control->batch.cpu_limit_ms * UINT64_C(900000);
@@ -119,7 +119,7 @@ void runner_check_cost(void) {
 
 static const struct candidate *begin_input(struct input_shape shape) {
   struct candidate *candidate = &runner.candidate;
-  if (walker_setup->traced) {
+  if (connection_setup->traced) {
     size_t terminator = shape.traits & INPUT_TERMINATED ? shape.element_size : 0;
     tracer_begin(&runner.control->trace, candidate->bytes, candidate->size,
                  candidate->size + terminator);
@@ -128,10 +128,10 @@ static const struct candidate *begin_input(struct input_shape shape) {
   return candidate;
 }
 
-const struct candidate *runner_offer_late(const struct offer *offer) {
-  if (!runner.late_key || offer->key != runner.late_key) return NULL;
+const struct candidate *runner_reach_late_input(const struct reached_input *input) {
+  if (!runner.late_key || input->key != runner.late_key) return NULL;
   runner.late_key = 0;
-  return begin_input(offer->shape);
+  return begin_input(input->shape);
 }
 
 static bool has_met_last_file(void) {
@@ -141,17 +141,17 @@ static bool has_met_last_file(void) {
 void runner_note_other_file(void) {
   if (!__symsan_in_test && __symsan_call_count) return; /* the library is at work */
   runner.other_files++;
-  if (has_met_last_file()) run_end();
+  if (has_met_last_file()) runner_end_run();
 }
 
 static void await_batch(void) {
   char byte = 0;
   RAW(write, runner.link, &byte, 1);
   if (RAW(read, runner.link, &byte, 1) != 1) raw_exit(0);
-  cores_follow(runner.control->batch.core);
+  affinity_follow(runner.control->batch.core);
 }
 
-/* Says that every run needs a fork, for as long as the server asks. */
+/* Answers every run with OUTCOME_NEEDS_FORK, for a process that cannot take a snapshot. */
 static _Noreturn void refuse_in_place(struct control *control) {
   for (;; await_batch())
     for (; control->next < control->batch.count; control->next++)
@@ -186,17 +186,17 @@ const struct candidate *runner_start(int link) {
   start_cost_timer();
   if (link >= 0) {
     runner.in_place = true;
-    if (!snapshot_prepare() || !confine_in_place(walker_setup)) refuse_in_place(runner.control);
+    if (!snapshot_prepare() || !confine_in_place(connection_setup)) refuse_in_place(runner.control);
     snapshot_take();
   } else {
-    cores_restore();
+    affinity_restore();
   }
   return begin_run();
 }
 
 static void dump_coverage(void) {
   static char variable[PATH_MAX] = "GCOV_PREFIX=";
-  text_add(variable, sizeof variable, walker_setup->scratch);
+  text_add(variable, sizeof variable, connection_setup->scratch);
   text_add(variable, sizeof variable, "/cases");
   putenv(variable);
   modules_dump_coverage();
@@ -214,11 +214,11 @@ void runner_finish(enum outcome outcome, int status) {
                               .status = status,
                               .fault_key = runner.fault_key,
                               .met_last_file = has_met_last_file()};
-  /* How far a slow run got depends on the timer, so it must leave no mark. */
+  /* How far a slow run got depends on the timer, so its coverage must not be recorded. */
   result.cost = modules_cost();
   bool too_slow = outcome == OUTCOME_TOO_SLOW || result.cost > runner.cost_limit;
   if (too_slow && runner.flags & BATCH_LIST_HOT)
-    modules_list_hot(control, HOT_AT_LEAST + result.cost / HOT_ONE_IN);
+    modules_list_hot(control, RUNTIME_HOT_MIN_COUNT + result.cost / RUNTIME_HOT_ONE_IN);
   if (too_slow)
     result = (struct run_result){.outcome = OUTCOME_TOO_SLOW, .cost = runner.cost_limit};
   else if (outcome != OUTCOME_NEEDS_FORK)
@@ -231,8 +231,8 @@ void runner_finish(enum outcome outcome, int status) {
   control->spent += result.cost;
   control->next = runner.index + 1;
   if (!runner.in_place) raw_exit(0);
-  trap_undo();
+  undo_run(&runner_signal_mask);
   snapshot_restore();
 }
 
-void run_end(void) { runner_finish(OUTCOME_ENDED, 0); }
+void runner_end_run(void) { runner_finish(OUTCOME_ENDED, 0); }

@@ -4,20 +4,19 @@
 #undef _FORTIFY_SOURCE /* its longjmp refuses to change stacks */
 #include "runtime/server/snapshot.h"
 
-#include "runtime/raw.h"
+#include "runtime/arch/cpu.h"
+#include "runtime/arch/stack.h"
+#include "runtime/base/raw.h"
+#include "runtime/tuning.h"
 
 #include <malloc.h>
 #include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <xmmintrin.h>
 
 enum {
-  PAGE = 4096,
   MAX_RANGES = 256,
-  MAX_PAGES = 16384,
-  HEAP_RESERVE = 256 << 20,
   STACK_RESERVE = 1 << 14, /* below the caller's frame, for the frames of snapshot_take */
 };
 
@@ -33,14 +32,14 @@ struct range {
 
 /* Lies in pages of its own, which are not restored. */
 static struct snapshot {
-  _Alignas(PAGE) char copies[MAX_PAGES][PAGE];
+  _Alignas(PAGE) char copies[RUNTIME_SNAPSHOT_PAGES][PAGE];
   char stack[1 << 16];
   char maps[1 << 17];
-  uint64_t states[MAX_PAGES];
+  uint64_t states[RUNTIME_SNAPSHOT_PAGES];
   struct {
     char *page;
     const char *copy;
-  } written[MAX_PAGES];
+  } written[RUNTIME_SNAPSHOT_PAGES];
   struct range ranges[MAX_RANGES];
   size_t range_count, page_count, written_count;
   long faults;
@@ -56,7 +55,7 @@ static char *page_floor(char *address) { return address - (uintptr_t)address % P
 static char *reserve_heap(void) {
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);
-  void *volatile block = malloc(HEAP_RESERVE);
+  void *volatile block = malloc(RUNTIME_HEAP_RESERVE_BYTES);
   uintptr_t top = (uintptr_t)block;
   free(block);
   return (char *)top; // NOLINT(clang-analyzer-unix.Malloc): only the address is used
@@ -64,7 +63,8 @@ static char *reserve_heap(void) {
 
 static bool add_range(char *start, char *end, bool from_file) {
   size_t pages = start < end ? (end - start) / PAGE : 0;
-  if (snapshot->range_count == MAX_RANGES || snapshot->page_count + pages > MAX_PAGES) return false;
+  if (snapshot->range_count == MAX_RANGES || snapshot->page_count + pages > RUNTIME_SNAPSHOT_PAGES)
+    return false;
   if (pages) snapshot->ranges[snapshot->range_count++] = (struct range){start, pages, from_file};
   snapshot->page_count += pages;
   return true;
@@ -76,7 +76,7 @@ static bool add_mapping(char *line, char *heap_top, char *stack_floor) {
   if (line[2] != 'w' || line[4] != 'p') return true;
   bool from_file = strchr(line, '/');
   char *heap_end = page_floor(heap_top + 32) + PAGE;
-  if (strstr(line, "[heap]") && heap_end < end && end - heap_end <= 2L * HEAP_RESERVE)
+  if (strstr(line, "[heap]") && heap_end < end && end - heap_end <= 2L * RUNTIME_HEAP_RESERVE_BYTES)
     end = heap_end;
   if (strstr(line, "[stack]") && start < stack_floor) start = stack_floor;
   char *own = (char *)snapshot, *own_end = (char *)(snapshot + 1);
@@ -113,19 +113,13 @@ bool snapshot_prepare(void) {
   return false; /* the stack at least has been written, so this kernel does not tell */
 }
 
-/* Not memcpy, which a project may replace with code of its own. */
-static void copy_page(void *to, const void *from) {
-  size_t size = PAGE;
-  __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
-}
-
 static void save_pages(void) {
   read_states();
   size_t index = 0;
   for (const struct range *range = snapshot->ranges; index < snapshot->page_count; range++)
     for (size_t i = 0; i < range->pages; i++, index++)
       if (range->from_file || snapshot->states[index] & PAGE_PRESENT) /* others are all zero */
-        copy_page(snapshot->copies[index], range->start + i * PAGE);
+        arch_copy_page(snapshot->copies[index], range->start + i * PAGE);
 }
 
 static void list_written_pages(void) {
@@ -145,26 +139,22 @@ static void restore_pages(void) {
   if (usage.ru_minflt + usage.ru_majflt != snapshot->faults) list_written_pages();
   snapshot->faults = usage.ru_minflt + usage.ru_majflt;
   for (size_t i = 0; i < snapshot->written_count; i++)
-    copy_page(snapshot->written[i].page, snapshot->written[i].copy);
+    arch_copy_page(snapshot->written[i].page, snapshot->written[i].copy);
 }
 
 static _Noreturn void run_then_resume(void (*work)(void)) {
   work();
-  _mm_setcsr(snapshot->float_control);
+  arch_set_float_control(snapshot->float_control);
   _longjmp(snapshot->resume, 1);
 }
 
 /* The program's stack is among the pages, so they are copied from a stack of our own. */
 static _Noreturn void on_own_stack(void (*work)(void)) {
-  __asm__ volatile("mov %0, %%rsp; call *%1"
-                   :
-                   : "r"(snapshot->stack + sizeof snapshot->stack), "r"(run_then_resume), "D"(work)
-                   : "memory");
-  __builtin_unreachable();
+  arch_call_on_stack(snapshot->stack + sizeof snapshot->stack, run_then_resume, work);
 }
 
 void snapshot_take(void) {
-  snapshot->float_control = _mm_getcsr();
+  snapshot->float_control = arch_float_control();
   if (_setjmp(snapshot->resume) == 0) on_own_stack(save_pages);
 }
 

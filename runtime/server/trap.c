@@ -1,22 +1,21 @@
 #include "runtime/server/trap.h"
 
-#include "runtime/export.h"
-#include "runtime/paths.h"
-#include "runtime/raw.h"
-#include "runtime/server/layers.h"
-#include "runtime/server/mappings.h"
+#include "runtime/base/export.h"
+#include "runtime/base/paths.h"
+#include "runtime/base/raw.h"
+#include "runtime/server/overlay.h"
+#include "runtime/server/process_inputs.h"
 #include "runtime/server/runner.h"
-#include "runtime/server/sources.h"
+#include "runtime/server/signals.h"
+#include "runtime/server/undo.h"
 #include "runtime/trace/tracer.h"
 #include "support/rng.h"
 
 #include <dlfcn.h>
 #include <sys/auxv.h>
 #include <sys/wait.h>
-#include <ucontext.h>
 
-#define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal) - 1))
-enum { SIGNAL_RESTORER = 0x04000000, CODE_SECCOMP = 1, USE_OPEN = -1 };
+enum { CODE_SECCOMP = 1, USE_OPEN = -1 };
 
 struct path_argument {
   int8_t directory, path, use;
@@ -33,8 +32,6 @@ static const struct path_call {
 };
 
 static bool unfiltered;
-static bool has_opened, has_blocked; /* in this run */
-static void *signal_restorer;
 static struct dl_find_object loader; /* the libraries that it reads are no inputs */
 static THREAD_LOCAL bool in_loader;
 
@@ -43,7 +40,7 @@ static enum use use_of_flags(long flags) {
   return (flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC ? USE_WRITE : USE_READ;
 }
 
-/* One path of a call, on its way to the place that it stands for. */
+/* One path of a call, and where it is redirected to. */
 struct route {
   char absolute[PATH_MAX], place[PATH_MAX];
   const char *name; /* as the test knows it */
@@ -62,22 +59,22 @@ static long reroute(struct path_argument which, long arguments[static 5], struct
   tracer_freeze(path, FREEZE_PATH);
   int directory = which.directory < 0 ? AT_FDCWD : (int)arguments[which.directory];
   if (!paths_absolute(directory, path, route->absolute)) return -ENAMETOOLONG;
-  route->name = layers_outside_name(route->absolute);
+  route->name = overlay_outside_name(route->absolute);
 
   bool reads = route->use == USE_READ || (!(flags & (O_TRUNC | O_EXCL)) && flags & O_RDWR);
-  if (!reads && route->use != USE_NAME) sources_replacing(route->name);
-  int moved = layers_place(route->name, reads ? USE_READ : route->use, route->place);
+  if (!reads && route->use != USE_NAME) process_inputs_replacing(route->name);
+  int moved = overlay_place(route->name, reads ? USE_READ : route->use, route->place);
   const char *input = NULL;
   if (reads && moved >= 0 && !in_loader)
-    input = sources_reading(route->name, moved ? route->place : route->name);
+    input = process_inputs_reading(route->name, moved ? route->place : route->name);
   if (reads && !input && route->use != USE_READ)
-    moved = layers_place(route->name, route->use, route->place);
+    moved = overlay_place(route->name, route->use, route->place);
   route->to_input = input;
   if (input || moved > 0) arguments[which.path] = (long)(input ? input : route->place);
   return moved < 0 ? moved : 0;
 }
 
-/* The input stands behind a link in /proc, which must be followed. */
+/* The candidate's path is a link in /proc, so the call must follow links. */
 static long follow_link(long number, long arguments[static 5]) {
   if (number == SYS_open) arguments[1] &= ~O_NOFOLLOW;
   if (number == SYS_openat) arguments[2] &= ~O_NOFOLLOW;
@@ -97,29 +94,18 @@ static __attribute__((noinline)) long call_with_paths(const struct path_call *ca
     result =
         raw_call(route.to_input ? follow_link(call->number, arguments) : call->number, arguments);
   arguments[call->paths[which].path] = given;
-  if (result >= 0 && route.name && route.use == USE_REMOVE) layers_hide(route.name);
-  has_opened |= call->paths[0].use == USE_OPEN || call->number == SYS_creat;
+  if (result >= 0 && route.name && route.use == USE_REMOVE) overlay_hide(route.name);
+  if (call->paths[0].use == USE_OPEN || call->number == SYS_creat) undo_note_open();
   return result;
 }
 
-const char *trap_stand_in(int directory, const char *path, int flags) {
+const char *trap_path_to_open(int directory, const char *path, int flags) {
   char absolute[PATH_MAX];
   if (!unfiltered || !path) return path;
   tracer_freeze(path, FREEZE_PATH);
   if (use_of_flags(flags) != USE_READ || !paths_absolute(directory, path, absolute)) return path;
-  const char *input = sources_reading(absolute, absolute);
+  const char *input = process_inputs_reading(absolute, absolute);
   return input ? input : path;
-}
-
-void trap_set_action(int signal, struct kernel_sigaction action) {
-  action.mask &= ~SIGNAL_BIT(SIGSYS);
-  RAW(rt_sigaction, signal, &action, NULL, sizeof action.mask);
-}
-
-void trap_set_handler(int signal, void (*handler)(int, siginfo_t *, void *), int flags) {
-  uint64_t all_flags = flags | SA_SIGINFO | SA_NODEFER | SA_RESTART | SIGNAL_RESTORER;
-  trap_set_action(signal,
-                  (struct kernel_sigaction){(void *)handler, all_flags, signal_restorer, 0});
 }
 
 static void refuse_in_place(void) {
@@ -132,7 +118,7 @@ static long change_action(int signal, const struct kernel_sigaction *action, voi
   if (result < 0 || signal == SIGSYS || runner_owns_signal(signal)) return result;
   if (signal == SIGKILL || signal == SIGSTOP) return -EINVAL;
   refuse_in_place();
-  trap_set_action(signal, wanted);
+  signals_set_action(signal, wanted);
   return 0;
 }
 
@@ -142,7 +128,7 @@ static long change_mask(long how, const uint64_t *set, uint64_t *old, uint64_t *
   uint64_t before = *mask;
   *mask = how == SIG_BLOCK ? before | *set : how == SIG_UNBLOCK ? before & ~*set : *set;
   *mask &= ~SIGNAL_BIT(SIGSYS);
-  has_blocked |= *mask != before;
+  if (*mask != before) undo_note_signal_mask();
   if (old) *old = before;
   return 0;
 }
@@ -159,7 +145,7 @@ static long send_signal(long number, const long arguments[static 5]) {
 
 static long change_mapping(long number, const long arguments[static 5]) {
   long result = -ENOSYS;
-  if (!mappings_call(number, arguments, &result)) refuse_in_place();
+  if (!undo_mapping_call(number, arguments, &result)) refuse_in_place();
   return result;
 }
 
@@ -209,31 +195,18 @@ static void on_trap(int signal, siginfo_t *info, void *context) {
   (void)signal;
   if (info->si_code == SI_TIMER) runner_check_cost();
   if (info->si_code != CODE_SECCOMP) return;
-  greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-  long arguments[] = {registers[REG_RDI], registers[REG_RSI], registers[REG_RDX],
-                      registers[REG_R10], registers[REG_R8]};
+  long arguments[5];
+  arch_syscall_arguments(context, arguments);
   int saved_errno = errno;
   in_loader =
       info->si_call_addr >= loader.dlfo_map_start && info->si_call_addr < loader.dlfo_map_end;
-  registers[REG_RAX] = handle(info->si_syscall, arguments, context);
+  arch_set_syscall_result(context, handle(info->si_syscall, arguments, context));
   errno = saved_errno;
 }
 
 void trap_start(bool filtered) {
   unfiltered = !filtered;
   _dl_find_object((void *)getauxval(AT_BASE), &loader);
-  /* Borrow libc's return trampoline, which unwinders know. */
-  struct kernel_sigaction installed = {0};
-  sigaction(SIGSYS, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL);
-  RAW(rt_sigaction, SIGSYS, NULL, &installed, sizeof installed.mask);
-  signal_restorer = installed.restorer;
-  trap_set_handler(SIGSYS, on_trap, 0);
+  signals_init(on_trap);
   RAW(rt_sigprocmask, SIG_SETMASK, &(uint64_t){0}, NULL, sizeof(uint64_t));
-}
-
-void trap_undo(void) {
-  mappings_undo();
-  if (has_opened && RAW(close_range, 3, FIRST_OWN_FD - 1, 0) != 0) raw_exit(1);
-  if (has_blocked)
-    RAW(rt_sigprocmask, SIG_SETMASK, &runner_signal_mask, NULL, sizeof runner_signal_mask);
 }

@@ -5,15 +5,11 @@
 #include "runtime/trace/objects.h"
 #include "runtime/trace/operate.h"
 #include "runtime/trace/record.h"
+#include "runtime/tuning.h"
 
 enum {
-  MAX_ELEMENTS = 4096,
-  GUESSED_ELEMENTS = 256, /* of a table whose end is not known */
-  MAX_SNAPSHOTS = 32,     /* for one site */
   SNAPSHOT_SLOTS = 256,
-  RED_ZONE = 16,        /* the sanitizer sees an access that misses its object by this much */
-  SMALL_BLOCK = 256,    /* what a size should wrap to, for the block to be overrun soon */
-  WATCHED_BYTES = 1024, /* at each end of a block whose size has a label */
+  RED_ZONE = 16, /* the sanitizer sees an access that misses its object by this much */
   MAX_STRIDE = 1 << 20,
 };
 
@@ -24,20 +20,20 @@ struct indexing {
 };
 
 /* Elements of the program's memory, and their copy among the trace's tables. */
-struct snapshot {
+struct table_copy {
   uintptr_t first;
   uint32_t stride, count, element_size;
   const uint8_t *copy;
 };
 
-static struct snapshot *snapshots;
+static struct table_copy *table_copies;
 
 bool address_init(void) {
-  snapshots = reserve_pages(SNAPSHOT_SLOTS * sizeof *snapshots);
-  return snapshots != NULL;
+  table_copies = reserve_pages(SNAPSHOT_SLOTS * sizeof *table_copies);
+  return table_copies != NULL;
 }
 
-static struct indexing take_apart(struct term address) {
+static struct indexing split_address(struct term address) {
   struct indexing parts = {0, 1, address};
   for (;;) {
     struct term index = parts.index;
@@ -67,9 +63,10 @@ struct term address_term(const void *address, label_t at) {
   return term_with(OP_ADD, term_of(at), bits - tracer.nodes[at].value);
 }
 
-/* The sanitizer is surest to see a near miss, so that is asked for first. */
-static void aim_outside(struct term address, struct term size, int64_t stride) {
-  struct object object = objects_find(address.bits);
+/* Records the conditions under which the access would leave its object. A near miss comes first, as
+ * it lands in a red zone, where ASan is sure to see it. */
+static void record_bounds_faults(struct term address, struct term size, int64_t stride) {
+  struct memory_object object = objects_find(address.bits);
   if (!object.size) return;
   struct term offset = term_with(OP_SUB, address, object.start);
   struct term limit = term_matching(object.size_label, object.size, 64);
@@ -85,8 +82,9 @@ static void aim_outside(struct term address, struct term size, int64_t stride) {
 }
 
 void address_access(struct term address, struct term size) {
-  struct indexing parts = take_apart(address);
-  if ((address.label || size.label) && faults_wanted()) aim_outside(address, size, parts.stride);
+  struct indexing parts = split_address(address);
+  if ((address.label || size.label) && faults_wanted())
+    record_bounds_faults(address, size, parts.stride);
   record_value(parts.index);
 }
 
@@ -98,12 +96,12 @@ void address_access_fixed(const void *address, size_t size) {
   } latest;
   uintptr_t end = (uintptr_t)address + size;
   if (((uintptr_t)address >= latest.start && end <= latest.reached) || !faults_wanted()) return;
-  struct object block = objects_find((uintptr_t)address);
+  struct memory_object block = objects_find((uintptr_t)address);
   if (!block.size_label) return;
   struct term limit = term_matching(block.size_label, block.size, 64);
   struct term overruns = term_with(OP_ULT, limit, end - block.start);
   if (!record_fault_instead(latest.overruns, overruns))
-    aim_outside(constant((uintptr_t)address, 64), constant(size, 64), 1);
+    record_bounds_faults(constant((uintptr_t)address, 64), constant(size, 64), 1);
   latest.start = block.start;
   latest.reached = end;
   latest.overruns = overruns.label;
@@ -111,7 +109,7 @@ void address_access_fixed(const void *address, size_t size) {
 
 /* Whether the index is a few bytes of the input, changed only by constants. */
 static bool is_shallow(struct term index) {
-  for (unsigned depth = 0; depth < 6 && index.label; depth++) {
+  for (unsigned depth = 0; depth < TRACER_SHALLOW_INDEX_DEPTH && index.label; depth++) {
     enum op op = term_op(index);
     if (op == OP_INPUT) return true;
     if (op_table[op].operands != 1 &&
@@ -150,10 +148,11 @@ static bool find_table(const struct indexing *parts, uintptr_t address, unsigned
   int64_t index = (int64_t)parts->index.bits;
   if (index < INT32_MIN || index > INT32_MAX) return false;
   *range = possible_indices(parts->index);
-  struct object object = objects_find(address);
+  struct memory_object object = objects_find(address);
   if (!object.size) {
     object = readable_around(address);
-    if (spread(*range) >= MAX_ELEMENTS) *range = (struct index_range){0, GUESSED_ELEMENTS - 1};
+    if (spread(*range) >= TRACER_TABLE_ELEMENTS)
+      *range = (struct index_range){0, TRACER_GUESSED_TABLE_ELEMENTS - 1};
   }
   *storage = object.storage;
   if (*storage == STORAGE_DYNAMIC && !is_shallow(parts->index)) return false;
@@ -161,26 +160,26 @@ static bool find_table(const struct indexing *parts, uintptr_t address, unsigned
   *range = intersect(
       *range, (struct index_range){index - before / parts->stride, index + after / parts->stride});
   return after >= 0 && range->low <= index && index <= range->high && spread(*range) > 0 &&
-         spread(*range) < MAX_ELEMENTS;
+         spread(*range) < TRACER_TABLE_ELEMENTS;
 }
 
-static const uint8_t *element_of(const struct snapshot *table, size_t index) {
+static const uint8_t *element_of(const struct table_copy *table, size_t index) {
   return (const uint8_t *)(table->first + index * table->stride);
 }
 
-static bool is_current(const struct snapshot *table) {
+static bool is_current(const struct table_copy *table) {
   for (size_t i = 0, size = table->element_size; i < table->count; i++)
     if (read_bits(element_of(table, i), size) != read_bits(table->copy + i * size, size))
       return false;
   return true;
 }
 
-static const uint8_t *take_snapshot(const struct snapshot *table) {
+static const uint8_t *copy_table(const struct table_copy *table) {
   size_t size = table->element_size;
   for (size_t i = 0; i < table->count; i++)
     if (shadow_any(element_of(table, i), size)) return NULL;
-  uint32_t *taken = &site_usage(__symsan_thread.site)->snapshots;
-  uint8_t *copy = *taken < MAX_SNAPSHOTS ? nodes_add_table(table->count * size) : NULL;
+  uint32_t *taken = &site_usage(__symsan_thread.site)->table_copies;
+  uint8_t *copy = *taken < TRACER_SITE_TABLE_COPIES ? nodes_add_table(table->count * size) : NULL;
   if (!copy) return NULL;
   ++*taken;
   for (size_t i = 0; i < table->count * size; i++)
@@ -189,22 +188,22 @@ static const uint8_t *take_snapshot(const struct snapshot *table) {
 }
 
 /* Fills in `copy`, from the cache if it can. */
-static bool find_snapshot(struct snapshot *table, enum storage storage) {
-  struct snapshot *slot = &snapshots[(table->first ^ table->first >> 8) % SNAPSHOT_SLOTS];
-  struct snapshot cached = *slot;
+static bool find_table_copy(struct table_copy *table, enum storage storage) {
+  struct table_copy *slot = &table_copies[(table->first ^ table->first >> 8) % SNAPSHOT_SLOTS];
+  struct table_copy cached = *slot;
   table->copy = cached.copy;
   if (cached.first == table->first && cached.stride == table->stride &&
       cached.count == table->count && cached.element_size == table->element_size &&
       (storage == STORAGE_CONSTANT || is_current(table)))
     return true;
-  table->copy = take_snapshot(table);
+  table->copy = copy_table(table);
   if (table->copy) *slot = *table;
   return table->copy != NULL;
 }
 
 /* `loaded`, with a label if it came from a table. */
 static struct term look_up(struct term address, struct term loaded) {
-  struct indexing parts = take_apart(address);
+  struct indexing parts = split_address(address);
   unsigned size = loaded.width / 8;
   struct index_range range;
   enum storage storage;
@@ -212,14 +211,14 @@ static struct term look_up(struct term address, struct term loaded) {
   if (is_pinned(parts.index) || read_bits((const void *)address.bits, size) != loaded.bits ||
       !find_table(&parts, address.bits, size, &range, &storage))
     return loaded;
-  struct snapshot table = {parts.base + range.low * parts.stride, parts.stride, spread(range) + 1,
-                           size, NULL};
-  if (!find_snapshot(&table, storage)) return loaded;
+  struct table_copy table = {parts.base + range.low * parts.stride, parts.stride, spread(range) + 1,
+                             size, NULL};
+  if (!find_table_copy(&table, storage)) return loaded;
 
   struct term index = parts.index;
   if (term_op(index) == OP_ZEXT || term_op(index) == OP_SEXT) index = term_operand(index, 0);
   index = term_with(OP_SUB, index, range.low);
-  if (faults_wanted()) aim_outside(address, constant(size, 64), parts.stride);
+  if (faults_wanted()) record_bounds_faults(address, constant(size, 64), parts.stride);
   record_condition(term_with(OP_ULE, index, table.count - 1));
   struct node node = {.op = OP_LOOKUP,
                       .width = loaded.width,
@@ -258,18 +257,19 @@ static struct term wraps(struct term size, unsigned depth) {
 /* The block is watched, since an access at a fixed offset would otherwise call no hook. */
 void address_allocate(const void *block, struct term size) {
   if (!size.label || !faults_wanted()) return;
-  struct term wrapped = wraps(size, 3);
-  record_fault(FAULT_ALLOCATION, term_and(wrapped, term_with(OP_ULE, size, SMALL_BLOCK)));
+  struct term wrapped = wraps(size, TRACER_WRAP_DEPTH);
+  record_fault(FAULT_ALLOCATION,
+               term_and(wrapped, term_with(OP_ULE, size, TRACER_WRAPPED_BLOCK_BYTES)));
   if (!block) return;
   tracer.has_labelled_block = true;
-  size_t watched = smaller(size.bits, WATCHED_BYTES);
+  size_t watched = smaller(size.bits, TRACER_WATCHED_BYTES);
   shadow_watch(block, watched);
   shadow_watch((const uint8_t *)block + size.bits - watched, watched);
 }
 
 EXPORTED label_t __symsan_address(const void *address, label_t at, label_t index, uint64_t scale,
                                   uint64_t field_length) {
-  if (at && (tracer.nodes[at].width != 64 || is_pinned(take_apart(term_of(at)).index))) at = 0;
+  if (at && (tracer.nodes[at].width != 64 || is_pinned(split_address(term_of(at)).index))) at = 0;
   if (!index) return address_term(address, at).label;
   struct term steps = term_resize(term_of(index), 64, true);
   if (field_length && faults_wanted())

@@ -1,5 +1,6 @@
 /* Addresses and sizes that depend on the input. A read from a table stays symbolic. Any other
- * access is pinned to the address that it had, after asking whether it could leave its object. */
+ * access is concretized to the address that it had, after recording a query for leaving its
+ * object. */
 #pragma once
 
 #include "runtime/trace/shadow.h"

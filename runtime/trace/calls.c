@@ -1,13 +1,9 @@
-/* Labels that cross calls. A caller cannot know whether its callee is instrumented, so a slot may
- * be left over from another call; it is believed only if it explains the value that arrived. */
+/* A caller cannot know whether its callee is instrumented, so a slot may be left over from another
+ * call. Its label is used only if it has the value that arrived. */
 #include "runtime/trace/calls.h"
 
 #include "runtime/trace/record.h"
 #include "runtime/trace/shadow.h"
-
-enum { INTEGER_REGISTERS_END = 48, FLOAT_REGISTERS_END = 176 };
-
-EXPORTED THREAD_LOCAL struct thread_state __symsan_thread;
 
 EXPORTED void __symsan_pass(uint32_t slot, label_t label) {
   if (!label) return;
@@ -43,19 +39,14 @@ EXPORTED void __symsan_take_byval(uint32_t ordinal, const void *address, uint64_
     shadow_clear(address, size);
 }
 
-const uint8_t *variadic_next(struct variadic *list, bool is_float) {
-  uint32_t *offset = is_float ? &list->float_offset : &list->integer_offset;
-  if (*offset >= (is_float ? FLOAT_REGISTERS_END : INTEGER_REGISTERS_END))
-    return (list->stack += 8) - 8;
-  const uint8_t *place = list->registers + *offset;
-  *offset += is_float ? 16 : 8;
-  return place;
+const uint8_t *variadic_next(struct arch_va_list *list, bool is_float) {
+  return arch_va_next(list, is_float);
 }
 
 EXPORTED void __symsan_take_variadic(uint32_t waiting, uint32_t slot, const void *list) {
   if (!tracer.trace) return;
-  struct variadic rest = *(const struct variadic *)list;
-  shadow_clear(rest.registers, FLOAT_REGISTERS_END);
+  struct arch_va_list rest = *(const struct arch_va_list *)list;
+  shadow_clear(rest.registers, ARCH_VA_REGISTER_BYTES);
   for (waiting &= width_mask(SLOT_ARGUMENTS); slot < SLOT_ARGUMENTS && waiting >> slot; slot++) {
     const uint8_t *place = variadic_next(&rest, __symsan_thread.floats >> slot & 1);
     label_t label = waiting >> slot & 1 ? __symsan_thread.slots[slot] : 0;

@@ -1,5 +1,5 @@
-/* Operations on floats and doubles. A float is its bit pattern, so signs are plain masks. */
-#include "runtime/trace/operate.h"
+/* A float is its bit pattern, so operations on signs are plain masks. */
+#include "runtime/trace/floats.h"
 
 /* The bits of an LLVMRealPredicate. */
 enum { WHEN_EQUAL = 1, WHEN_GREATER = 2, WHEN_LESS = 4, WHEN_UNORDERED = 8, ALWAYS = 15 };

@@ -1,11 +1,11 @@
 /* The hooks for scalars: arithmetic, loads and stores. Each first leaves if nothing has a label, as
  * a traced body calls all of a block's hooks when any one of them has work. */
 #include "runtime/trace/address.h"
-#include "runtime/trace/bundle.h"
 #include "runtime/trace/objects.h"
 #include "runtime/trace/operate.h"
 #include "runtime/trace/record.h"
 #include "runtime/trace/shadow.h"
+#include "runtime/trace/wide_labels.h"
 
 EXPORTED label_t __symsan_unary(struct operation operation, label_t a, uint64_t a_bits) {
   if (!a) return 0;
@@ -22,7 +22,7 @@ EXPORTED label_t __symsan_binary(struct operation operation, label_t a, uint64_t
   return operate(operation, first, second, second).label;
 }
 
-/* The arm that is not chosen may be undefined, so only the other is held to its value. */
+/* The caller does not self-check the arms, since the one that is not chosen may be undefined. */
 static label_t select_label(struct term condition, struct term a, struct term b) {
   if (a.width > 1) record_option(condition);
   return term_select(condition, a, b).label;
@@ -81,10 +81,10 @@ EXPORTED label_t __symsan_compare_exchange(const void *address, uint32_t width, 
   struct term before = shadow_load(address, size, old);
   struct term swapped = term_binary(OP_EQ, before, term_checked(expected, expected_bits, width));
   shadow_store(address, term_select(swapped, term_checked(desired, desired_bits, width), before));
-  cell_t pair[sizeof old + 1];
-  cells_from_term(pair, size, before);
-  cells_from_term(pair + size, 1, swapped);
-  return bundle_create(pair, size + 1);
+  byte_label_t pair[sizeof old + 1];
+  byte_labels_from_term(pair, size, before);
+  byte_labels_from_term(pair + size, 1, swapped);
+  return wide_label_create(pair, size + 1);
 }
 
 EXPORTED void __symsan_local(const void *address, uint64_t size) {

@@ -1,15 +1,16 @@
-/* Nodes are found again through a table that takes no lock. It only saves space, so a race may lose
- * an entry and no harm is done.
+/* Equal nodes are found through a hash table that takes no lock. It only saves space, so a race may
+ * lose an entry without harm.
  *
- * A hash alone would scatter a run over the whole table, at a cache miss a node and a fault a page.
- * So a node is filed near its newest operand, and input bytes near their offset: the table fills
- * from its start as the trace does, and never has to grow. Constants, and the users of a node that
- * has many, go to a small cache. */
+ * A plain hash would scatter a run over the whole table, at the cost of a cache miss for each node
+ * and a fault for each page. So a node's slot is near that of its newest operand, and an input
+ * byte's follows from its offset. The table then fills from its start, and never has to grow.
+ * Constants, and nodes whose slots are all taken, go to a small cache. */
 #include "runtime/trace/nodes.h"
 
 #include "protocol/input.h"
-#include "runtime/raw.h"
-#include "runtime/trace/record.h"
+#include "runtime/base/raw.h"
+#include "runtime/trace/losses.h"
+#include "runtime/tuning.h"
 
 #include <linux/mman.h>
 
@@ -18,10 +19,6 @@ enum {
   SPACING = 2,                      /* slots for each label and each offset */
   WINDOW = 8,                       /* the slots that a node may lie in */
   CACHE_SLOTS = 1 << 12,
-  /* A site may make this fraction of the nodes that are still free, so no loop can take all. */
-  SITE_SHARE = 16,
-  SITE_MIN_NODES = 256,
-  NODES_AHEAD = 2048,
 };
 
 static struct {
@@ -104,7 +101,8 @@ static int significant_bits(const struct node *node) {
   // clang-format on
 }
 
-/* Leaves are free to every site: there are only so many, and the next branch may need them. */
+/* Reads of the input do not count towards a site's share: their number is bounded, and the next
+ * branch may need them. */
 static bool may_add(const struct node *node) {
   struct trace_header *header = &tracer.trace->header;
   uint32_t limit = smaller(header->node_limit, TRACE_MAX_NODES);
@@ -116,7 +114,7 @@ static bool may_add(const struct node *node) {
   }
   if (node->op == OP_INPUT && count < limit / 2) return true;
   uint32_t *made = &site_usage(__symsan_thread.site)->nodes;
-  if (*made >= larger((limit - count) / SITE_SHARE, SITE_MIN_NODES)) {
+  if (*made >= larger((limit - count) / TRACER_SITE_SHARE, TRACER_SITE_MIN_NODES)) {
     record_loss(LOSS_HOT_LOOP);
     return false;
   }
@@ -137,9 +135,9 @@ label_t nodes_intern(const struct node *node) {
   if (label || !may_add(node)) return label;
   label = __atomic_fetch_add(&tracer.trace->header.node_count, 1, __ATOMIC_RELAXED);
   if (label >= TRACE_MAX_NODES) return 0;
-  if (label % NODES_AHEAD == 0) {
-    populate(&tracer.nodes[label], NODES_AHEAD * sizeof *tracer.nodes);
-    populate(&slots->by_operand[SPACING * label], sizeof(uint32_t) * SPACING * NODES_AHEAD);
+  if (label % TRACER_NODES_AHEAD == 0) {
+    populate(&tracer.nodes[label], TRACER_NODES_AHEAD * sizeof *tracer.nodes);
+    populate(&slots->by_operand[SPACING * label], sizeof(uint32_t) * SPACING * TRACER_NODES_AHEAD);
   }
   int bits = significant_bits(node);
   tracer.nodes[label] = *node;

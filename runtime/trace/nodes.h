@@ -5,9 +5,9 @@
 
 /* A node's marks. */
 enum {
-  MARK_BITS = 63,     /* one less than the number of low bits that can ever be set */
-  MARK_RECORDED = 64, /* the path already depends on it */
-  MARK_OFFERED = 128, /* it has been recorded as an option or a fault */
+  MARK_BITS = 63,      /* one less than the number of low bits that can ever be set */
+  MARK_RECORDED = 64,  /* the path already depends on it */
+  MARK_OPTIONAL = 128, /* it has been recorded as an option or a fault */
 };
 
 bool nodes_init(void);

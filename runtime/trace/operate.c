@@ -1,6 +1,7 @@
 /* Integer operations, and the faults of arithmetic. */
 #include "runtime/trace/operate.h"
 
+#include "runtime/trace/floats.h"
 #include "runtime/trace/record.h"
 
 static uint64_t sign_bit(struct term a) { return UINT64_C(1) << (a.width - 1); }

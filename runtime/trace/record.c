@@ -1,23 +1,21 @@
-/* Branch records and losses. Counts are racy by design: threads can only blur a budget. */
+/* The counts take no lock. A race between threads only makes a budget inexact. */
 #include "runtime/trace/record.h"
 
-#include "runtime/boundary/boundary.h"
-
-enum {
-  MAX_TARGETS = 64, /* of a table of pointers, for which each entry is an option */
-};
+#include "runtime/base/test_state.h"
+#include "runtime/tuning.h"
 
 bool record_init(void) {
-  tracer.usage = reserve_pages(USAGE_SLOTS * sizeof *tracer.usage);
+  tracer.usage = reserve_pages(TRACER_USAGE_SLOTS * sizeof *tracer.usage);
   return tracer.usage != NULL;
 }
 
-/* What test code branches on does not hide the library's branch on the same thing. */
+/* Marks the label as recorded, and says whether it was not yet. Test code leaves no mark, so that
+ * the library's branch on the same condition is still recorded. */
 static bool is_new(enum branch_kind kind, label_t label) {
   uint8_t *marks = &tracer.nodes[label].marks;
   bool constrains = (kind == BRANCH_IF || kind == BRANCH_VALUE) && !__symsan_in_test;
-  if (*marks & (constrains ? MARK_RECORDED : MARK_RECORDED | MARK_OFFERED)) return false;
-  if (!__symsan_in_test) *marks |= constrains ? MARK_RECORDED : MARK_OFFERED;
+  if (*marks & (constrains ? MARK_RECORDED : MARK_RECORDED | MARK_OPTIONAL)) return false;
+  if (!__symsan_in_test) *marks |= constrains ? MARK_RECORDED : MARK_OPTIONAL;
   return true;
 }
 
@@ -47,10 +45,12 @@ static void record_here(enum branch_kind kind, struct term term) {
 void record_condition(struct term bit) { record_here(BRANCH_IF, bit); }
 void record_option(struct term bit) { record_here(BRANCH_OPTION, bit); }
 
-/* Any other value would do for the engine, but each entry of a table of handlers is worth a try. */
-static void offer_targets(struct term lookup) {
+/* For a read from a small table of pointers, records each other entry as an option to try. */
+static void record_targets(struct term lookup) {
   const struct node *node = &tracer.nodes[lookup.label];
-  if (node->width != 64 || node->arg[2] > MAX_TARGETS || node->marks & MARK_RECORDED) return;
+  if (node->width != 64 || node->arg[2] > TRACER_POINTER_TABLE_ENTRIES ||
+      node->marks & MARK_RECORDED)
+    return;
   const uint8_t *entries = &tracer.trace->tables[node->arg[1]];
   for (size_t i = 0; i < node->arg[2]; i++) {
     uint64_t target = read_bits(entries + 8 * i, 8);
@@ -62,7 +62,7 @@ static void offer_targets(struct term lookup) {
 void record_value(struct term term) {
   while (term_op(term) == OP_ZEXT || term_op(term) == OP_SEXT || term_is_by_constant(term, OP_ADD))
     term = term_operand(term, 0);
-  if (term_op(term) == OP_LOOKUP) offer_targets(term);
+  if (term_op(term) == OP_LOOKUP) record_targets(term);
   if (term_op(term) == OP_SELECT && is_new(BRANCH_VALUE, term.label))
     term = term_with(OP_EQ, term, term.bits); /* which is the conditions that led to this arm */
   record_here(BRANCH_VALUE, term);
@@ -88,28 +88,6 @@ bool record_fault_instead(label_t weaker, struct term bit) {
     return false;
   latest->label = bit.label;
   return true;
-}
-
-static bool is_loss(uint32_t index, enum loss_cause cause) {
-  const struct loss *loss = &tracer.trace->losses[index];
-  return loss->site == __symsan_thread.site && loss->cause == cause;
-}
-
-void record_loss(enum loss_cause cause) {
-  struct trace *trace = tracer.trace;
-  uint32_t count = smaller(trace->header.loss_count, TRACE_MAX_LOSSES);
-  uint32_t *latest = &site_usage(__symsan_thread.site)->loss, index = *latest;
-  if (index >= count || !is_loss(index, cause))
-    for (index = 0; index < count && !is_loss(index, cause);)
-      index++;
-  if (index == count) {
-    if (count == TRACE_MAX_LOSSES) return;
-    index = __atomic_fetch_add(&trace->header.loss_count, 1, __ATOMIC_RELAXED);
-    if (index >= TRACE_MAX_LOSSES) return;
-    trace->losses[index] = (struct loss){__symsan_thread.site, cause, 0};
-  }
-  trace->losses[index].count++;
-  *latest = index;
 }
 
 void record_check(bool matches) {

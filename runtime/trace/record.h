@@ -1,32 +1,21 @@
-/* Appends branches and losses to the trace. A label is recorded once, and a site that has had its
- * fill is heard ever more rarely, so a long loop leaves room for the branch after it. */
+/* Records path constraints, options and possible faults in the trace. A label is recorded once, and
+ * a site that has reached its limit backs off exponentially, so that a long loop leaves room for
+ * the branches after it. */
 #pragma once
 
+#include "runtime/trace/losses.h"
 #include "runtime/trace/term.h"
-
-/* What one site has used in this run. */
-struct site_usage {
-  uint32_t nodes;
-  uint32_t records[BRANCH_KIND_COUNT];
-  uint32_t snapshots; /* tables copied into the trace */
-  uint32_t loss;      /* the index of its latest entry among the losses */
-};
 
 bool record_init(void);
 
-enum { USAGE_SLOTS = 1 << 18 }; /* sites that are this far apart share a budget */
-
-/* The path's conditions are kept longest, since an answer that ignores one may go astray. */
 static const uint32_t records_before_backing_off[BRANCH_KIND_COUNT] = {
-    [BRANCH_IF] = 512, [BRANCH_OPTION] = 64, [BRANCH_FAULT] = 32, [BRANCH_VALUE] = 512};
+    [BRANCH_IF] = TRACER_SITE_CONSTRAINTS,
+    [BRANCH_OPTION] = TRACER_SITE_OPTIONS,
+    [BRANCH_FAULT] = TRACER_SITE_FAULTS,
+    [BRANCH_VALUE] = TRACER_SITE_CONSTRAINTS};
 
-static inline struct site_usage *site_usage(uint32_t site) {
-  return &tracer.usage[site % USAGE_SLOTS];
-}
-
-/* Whether it is worth building a term to record. Ask once for each record.
- * Up to the limit it is records that count. Then it is attempts, of which four pass each time that
- * their number doubles. */
+/* Whether it is worth building a term to record. Ask once for each record. Up to the site's limit
+ * the answer is yes. After that, it is yes four times for each doubling of the attempts. */
 static inline bool record_wanted(enum branch_kind kind, uint32_t site) {
   uint32_t *count = &site_usage(site)->records[kind];
   if (*count < records_before_backing_off[kind]) return true;
@@ -37,7 +26,8 @@ static inline bool record_wanted(enum branch_kind kind, uint32_t site) {
 /* Records the term, if it has a label. */
 void record_branch(enum branch_kind kind, uint32_t site, struct term term) SHARED(record_branch);
 
-/* These name the running site, and ask record_wanted themselves. */
+/* These record at the running site, and call record_wanted themselves: a BRANCH_IF, a BRANCH_OPTION
+ * and a BRANCH_VALUE. */
 void record_condition(struct term bit) SHARED(record_condition);
 void record_option(struct term bit) SHARED(record_option);
 void record_value(struct term term) SHARED(record_value);
@@ -48,8 +38,6 @@ void record_fault(enum fault_kind kind, struct term bit);
 
 /* If the latest record is the running site's fault `weaker`, puts this one in its place. */
 bool record_fault_instead(label_t weaker, struct term bit);
-
-void record_loss(enum loss_cause cause) SHARED(record_loss);
 
 /* The self-check has compared a label with the program's value. */
 void record_check(bool matches);

@@ -1,25 +1,27 @@
-/* Shadow memory: for each byte of the program's, a flag and a cell that says where it came from.
- * Nothing tells us when code that is not instrumented writes, so a cell counts only while it
- * explains the byte's value. */
+/* Shadow memory: for each byte of the program, a flag that says whether it has a label, and a byte
+ * label that says where it came from. Code that is not instrumented writes without telling us, so a
+ * byte label is used only if its expression has the value that the byte has. */
 #pragma once
 
 #include "runtime/trace/term.h"
 
-/* 0, or an offset in the input, or one byte of a label's value. So labelling the input and storing
- * a value make no nodes, and loading it whole gives the same label back. */
-typedef uint32_t cell_t;
+/* A byte label is 0, or an offset in the input, or one byte of a node's value. So labelling the
+ * input and storing a value make no nodes, and loading a whole value gives its label back. */
+typedef uint32_t byte_label_t;
 
-#define CELL_INPUT UINT32_C(0x80000000)
+#define BYTE_OF_INPUT UINT32_C(0x80000000)
 
-static inline cell_t cell_of_input(size_t offset) { return CELL_INPUT | offset; }
-static inline cell_t cell_of_label(label_t label, unsigned byte) { return label << 3 | byte; }
-static inline label_t cell_label(cell_t cell) { return cell >> 3; }
+static inline byte_label_t byte_label_of_input(size_t offset) { return BYTE_OF_INPUT | offset; }
+static inline byte_label_t byte_label_of_node(label_t label, unsigned byte) {
+  return label << 3 | byte;
+}
+static inline label_t byte_label_node(byte_label_t byte_label) { return byte_label >> 3; }
 
-/* Zeroes the cells that do not explain their bytes. False if there were any. */
-bool cells_validate(cell_t *cells, const uint8_t *bytes, size_t size);
-/* The term that up to 8 valid cells make, where `bits` is their value. */
-struct term cells_to_term(const cell_t *cells, unsigned size, uint64_t bits);
-void cells_from_term(cell_t *cells, unsigned size, struct term term);
+/* Zeroes the byte labels whose values are not those of `bytes`. False if there were any. */
+bool byte_labels_validate(byte_label_t *byte_labels, const uint8_t *bytes, size_t size);
+/* The term that up to 8 valid byte labels make, where `bits` is their value. */
+struct term byte_labels_to_term(const byte_label_t *byte_labels, unsigned size, uint64_t bits);
+void byte_labels_from_term(byte_label_t *byte_labels, unsigned size, struct term term);
 
 bool shadow_init(void);
 
@@ -36,8 +38,8 @@ static inline bool shadow_has_label(const void *address) {
 
 /* The rest, but for input_offset_of, may be called only once the run has begun. */
 bool shadow_any(const void *address, size_t size) SHARED(shadow_any);
-void shadow_read(const void *address, cell_t *cells, size_t size) SHARED(shadow_read);
-void shadow_write(const void *address, const cell_t *cells, size_t size);
+void shadow_read(const void *address, byte_label_t *byte_labels, size_t size) SHARED(shadow_read);
+void shadow_write(const void *address, const byte_label_t *byte_labels, size_t size);
 void shadow_clear(const void *address, size_t size) SHARED(shadow_clear);
 void shadow_watch(const void *address, size_t size);
 /* The two ranges may overlap. */

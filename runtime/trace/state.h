@@ -6,14 +6,22 @@
 
 #include "protocol/hooks.h"
 #include "protocol/trace.h"
-#include "runtime/export.h"
+#include "runtime/arch/machine.h"
+#include "runtime/base/export.h"
+#include "runtime/tuning.h"
 
-enum { PAGE = 4096 };
+/* What one site has used in this run. */
+struct site_usage {
+  uint32_t nodes;
+  uint32_t records[BRANCH_KIND_COUNT];
+  uint32_t table_copies; /* tables copied into the trace */
+  uint32_t loss;         /* the index of its latest entry among the losses */
+};
 
 struct tracer {
   struct trace *trace; /* null until the run begins; no label exists before that */
   struct node *nodes;
-  struct site_usage *usage; /* see record.h */
+  struct site_usage *usage;
   const uint8_t *input;
   size_t length, labelled_size;
   bool self_check, aim_faults;
@@ -25,6 +33,10 @@ struct tracer {
 extern EXPORTED struct tracer tracer __asm__("__symsan_tracer");
 extern EXPORTED struct shadow_map __symsan_shadow;
 extern EXPORTED THREAD_LOCAL struct thread_state __symsan_thread;
+
+static inline struct site_usage *site_usage(uint32_t site) {
+  return &tracer.usage[site % TRACER_USAGE_SLOTS];
+}
 
 /* Zeroed address space that costs nothing until it is touched; null if there is none. The tracer's
  * tables live there, so that they add nothing to what an untraced run has to restore. */

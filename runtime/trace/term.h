@@ -1,6 +1,7 @@
-/* Terms are how the tracer computes: a value together with the label that explains it. Building
- * one folds constants and simplifies, so the result may have no label although its operands did.
- * When the table refuses a node, the result keeps its value and has no label. */
+/* A term is a concolic value: the concrete bits, and the label of the expression that computes them
+ * from the input. Building one folds constants and simplifies, so the result may have no label
+ * although its operands did. If the trace has no room for a node, the result has no label
+ * either. */
 #pragma once
 
 #include "runtime/trace/nodes.h"
@@ -68,7 +69,6 @@ struct term term_length(void) SHARED(term_length);
 struct term term_unary(enum op op, struct term a, unsigned width) SHARED(term_unary);
 /* Any operation of two operands of one width, comparisons included. */
 struct term term_binary(enum op op, struct term a, struct term b) SHARED(term_binary);
-struct term term_compare(enum op op, struct term a, struct term b);
 struct term term_select(struct term condition, struct term a, struct term b) SHARED(term_select);
 struct term term_extract(struct term a, unsigned low, unsigned width) SHARED(term_extract);
 struct term term_concat(struct term high, struct term low);

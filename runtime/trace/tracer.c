@@ -2,29 +2,15 @@
 #include "runtime/trace/tracer.h"
 
 #include "runtime/trace/address.h"
-#include "runtime/trace/bundle.h"
 #include "runtime/trace/objects.h"
 #include "runtime/trace/record.h"
-
-#include <sys/mman.h>
-
-enum { FREEZE_MAX_VISITS = 256 }; /* nodes followed from one byte of a frozen text */
-
-EXPORTED struct tracer tracer;
-
-void *reserve_pages(size_t size) {
-  void *pages =
-      mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (pages == MAP_FAILED) return NULL;
-  madvise(pages, size, MADV_NOHUGEPAGE); /* they are touched sparsely, and copied by each fork */
-  madvise(pages, size, MADV_DONTDUMP);
-  return pages;
-}
+#include "runtime/trace/wide_labels.h"
+#include "runtime/tuning.h"
 
 /* The shadow comes last, because having one is what selects the traced bodies. */
 bool tracer_init(void) {
   return __symsan_shadow.flags || (nodes_init() && record_init() && objects_init() &&
-                                   address_init() && bundles_init() && shadow_init());
+                                   address_init() && wide_labels_init() && shadow_init());
 }
 
 void tracer_begin(struct trace *trace, const uint8_t *input, size_t length, size_t labelled_size) {
@@ -81,14 +67,14 @@ static void freeze_leaves(label_t label, enum freeze_reason reason, unsigned *vi
 void tracer_freeze(const char *text, enum freeze_reason reason) {
   if (!tracer.trace || !text) return;
   do {
-    cell_t cell;
-    shadow_read(text, &cell, 1);
-    cells_validate(&cell, (const uint8_t *)text, 1);
-    unsigned visits_left = FREEZE_MAX_VISITS;
-    if (cell & CELL_INPUT)
-      freeze_bytes(cell & ~CELL_INPUT, 1, reason);
-    else if (cell)
-      freeze_leaves(cell_label(cell), reason, &visits_left);
+    byte_label_t byte_label;
+    shadow_read(text, &byte_label, 1);
+    byte_labels_validate(&byte_label, (const uint8_t *)text, 1);
+    unsigned visits_left = TRACER_FREEZE_VISITS;
+    if (byte_label & BYTE_OF_INPUT)
+      freeze_bytes(byte_label & ~BYTE_OF_INPUT, 1, reason);
+    else if (byte_label)
+      freeze_leaves(byte_label_node(byte_label), reason, &visits_left);
   } while (*text++);
 }
 

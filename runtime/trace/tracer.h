@@ -4,7 +4,7 @@
 #pragma once
 
 #include "protocol/trace.h"
-#include "runtime/export.h"
+#include "runtime/base/export.h"
 
 /* Reserves shadow memory and selects the traced bodies. Call it before any instrumented code runs.
  * False, with errno set, if the address space has no room. */

@@ -1,26 +1,28 @@
-/* Computes with wide values: vectors lane by lane, x86's operations across lanes, and integers of
- * more than 64 bits. */
-#include "runtime/trace/bundle.h"
+/* The hooks that compute with wide values: vectors lane by lane, operations across lanes (modelled
+ * on x86's, but written in plain C), and integers of more than 64 bits. */
+#include "runtime/trace/int128.h"
 #include "runtime/trace/operate.h"
 #include "runtime/trace/record.h"
+#include "runtime/trace/wide_labels.h"
 
 enum { SSE_BYTES = 16 }; /* AVX does most things across lanes once for each such part */
 
 struct operand {
   const uint8_t *bytes;
-  cell_t cells[WIDE_MAX_BYTES];
+  byte_label_t byte_labels[WIDE_MAX_BYTES];
 };
 
 struct computation {
   struct operation operation;
   struct operand a, b, c;
-  cell_t result[WIDE_MAX_BYTES];
+  byte_label_t result[WIDE_MAX_BYTES];
 };
 
 static struct term lane_of(const struct operand *operand, size_t index, unsigned width) {
   unsigned size = lane_bytes(width);
   uint64_t bits = read_bits(operand->bytes + index * size, size);
-  return term_extract(cells_to_term(operand->cells + index * size, size, bits), 0, width);
+  return term_extract(byte_labels_to_term(operand->byte_labels + index * size, size, bits), 0,
+                      width);
 }
 
 static struct term lane(const struct computation *job, const struct operand *operand,
@@ -30,7 +32,7 @@ static struct term lane(const struct computation *job, const struct operand *ope
 
 static void set_lane(struct computation *job, size_t index, struct term term) {
   unsigned size = lane_bytes(term.width);
-  cells_from_term(job->result + index * size, size, term);
+  byte_labels_from_term(job->result + index * size, size, term);
 }
 
 static void each_lane(struct computation *job) {
@@ -125,32 +127,33 @@ static label_t spread_bits(struct computation *job) {
   struct term bits = lane(job, &job->a, 0);
   for (unsigned i = 0; i < bits.width; i++)
     set_lane(job, i, term_extract(bits, i, 1));
-  return bundle_create(job->result, bits.width);
+  return wide_label_create(job->result, bits.width);
 }
 
-static struct big big_of(const struct operand *operand, unsigned width) {
-  if (width <= 64) return (struct big){lane_of(operand, 0, width), constant(0, 64)};
-  return (struct big){lane_of(operand, 0, 64), lane_of(operand, 1, 64)};
+static struct term128 int128_of(const struct operand *operand, unsigned width) {
+  if (width <= 64) return (struct term128){lane_of(operand, 0, width), constant(0, 64)};
+  return (struct term128){lane_of(operand, 0, 64), lane_of(operand, 1, 64)};
 }
 
-static label_t compute_big(struct computation *job) {
+static label_t compute_int128(struct computation *job) {
   struct operation operation = job->operation;
-  struct big a = big_of(&job->a, operation.code == OP_SELECT ? 1 : operation.width);
-  struct big b = big_of(&job->b, operation.width), c = big_of(&job->c, operation.width), result;
-  if (!operate_on_big(operation, a, b, c, &result)) {
+  struct term128 a = int128_of(&job->a, operation.code == OP_SELECT ? 1 : operation.width);
+  struct term128 b = int128_of(&job->b, operation.width), c = int128_of(&job->c, operation.width),
+                 result;
+  if (!operate_on_int128(operation, a, b, c, &result)) {
     record_loss(LOSS_TYPE);
     return 0;
   }
   if (operation.result_width <= 64) return result.low.label;
   set_lane(job, 0, result.low);
   set_lane(job, 1, result.high);
-  return bundle_create(job->result, 16);
+  return wide_label_create(job->result, 16);
 }
 
 static label_t compute(struct computation *job) {
   struct operation operation = job->operation;
   if (operation.code == DO_SPREAD_BITS) return spread_bits(job);
-  if (!operation.lanes) return compute_big(job);
+  if (!operation.lanes) return compute_int128(job);
   size_t size = operation.lanes * lane_bytes(operation.width);
   // clang-format off
   switch (operation.code) {
@@ -166,7 +169,7 @@ static label_t compute(struct computation *job) {
   default: each_lane(job); size = operation.lanes * lane_bytes(operation.result_width);
   }
   // clang-format on
-  return bundle_create(job->result, size);
+  return wide_label_create(job->result, size);
 }
 
 static size_t operand_size(struct operation operation) {
@@ -176,7 +179,7 @@ static size_t operand_size(struct operation operation) {
 static void open_operand(struct operand *operand, label_t label, const uint8_t *bytes,
                          size_t size) {
   operand->bytes = bytes;
-  bundle_read_checked(label, operand->cells, bytes, size);
+  wide_label_read_checked(label, operand->byte_labels, bytes, size);
 }
 
 EXPORTED label_t __symsan_wide(struct operation operation, label_t a, label_t b, label_t c,

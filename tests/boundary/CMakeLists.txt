@@ -1,15 +1,19 @@
 file(GLOB hooks CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runtime/boundary/*.c")
-add_library(boundary-listener MODULE listener.c ${hooks})
+add_library(boundary-listener MODULE listener.c ${hooks}
+            "${PROJECT_SOURCE_DIR}/runtime/base/test_state.c")
 set_target_properties(boundary-listener PROPERTIES C_VISIBILITY_PRESET hidden)
 
 symtest_script_tests(hooks.sh)
 
-set(pass "${PROJECT_SOURCE_DIR}/pass/boundary")
+set(pass "${PROJECT_SOURCE_DIR}/pass/roles")
 symtest_unit_test(boundary-roles SOURCES roles.c ${pass}/names.c ${pass}/overrides.c ${pass}/paths.c)
 
 symtest_script_tests(inputs.sh)
-file(STRINGS fixtures/alarms/tests/alarms.c rows REGEX "^  TEST\\(")
+file(STRINGS fixtures/misuse/tests/misuse.c rows REGEX "^  TEST\\(")
 string(REGEX MATCHALL "[a-z_]+" rows "${rows}")
+if(NOT rows)
+  message(FATAL_ERROR "fixtures/misuse/tests/misuse.c lists no test")
+endif()
 foreach(row IN LISTS rows)
-  symtest_script_test(inputs.no_alarm_from_${row} inputs.sh misuse ${row})
+  symtest_script_test(inputs.no_finding_from_${row} inputs.sh misuse ${row})
 endforeach()

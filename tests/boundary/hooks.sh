@@ -1,45 +1,46 @@
 #!/usr/bin/env bash
-# The boundary pass and its hooks, heard through listener.c in place of the run server.
+# The boundary pass and its hooks, observed through listener.c in place of runtime/server/.
 # shellcheck source=../lib.sh
 source "$(dirname "$0")/../lib.sh"
 
-OFFERS=$REPO/tests/boundary/fixtures/offers
+MARKED=$REPO/tests/boundary/fixtures/marked
 
-# build COMPILER TEST FLAG...: the program `suite`, in all flavours.
+# build COMPILER TEST FLAG...: the program `suite`, in all variants.
 build() {
   local compiler=$1 source=$2
   shift 2
-  export SYMSAN_ROOT=$OFFERS
-  symsan-cc -O2 -fPIC -c "$OFFERS/src/lib.c"
-  "$compiler" -O2 -w "$@" "$OFFERS/tests/$source" lib.o -o suite
+  export SYMSAN_ROOT=$MARKED
+  symsan-cc -O2 -fPIC -c "$MARKED/src/lib.c"
+  "$compiler" -O2 -w "$@" "$MARKED/tests/$source" lib.o -o suite
 }
 
-# Leaves what the listener heard in `heard`, without the first column, once all flavours agree on it.
+# Leaves what the listener heard in `heard`, without the first column, once all variants agree on it.
 listen() {
   ln -s "$BUILD/tests/boundary/libboundary-listener.so" listener.so # LD_PRELOAD splits at spaces
-  for flavour in explored checked counted; do
-    LD_PRELOAD=./listener.so SYMSAN_TWIN=$flavour ./suite >printed 2>"$flavour" ||
-      fail "the $flavour flavour failed: $(cat "$flavour")"
-    diff explored "$flavour" || fail "the $flavour flavour differs"
+  for variant in explored checked counted; do
+    LD_PRELOAD=./listener.so SYMSAN_TWIN=$variant ./suite >printed 2>"$variant" ||
+      fail "the $variant variant failed: $(cat "$variant")"
+    diff explored "$variant" || fail "the $variant variant differs"
   done
   cut -d' ' -f2- explored >heard
 }
 
-expect_offers_as_marked() {
+expect_inputs_as_marked() {
   listen
-  awk -F ' +-> ' '/\/\/ -> / { for (i = 2; i <= NF; i++) print NR, $i }' "$OFFERS/tests/$1" |
+  awk -F ' +-> ' '/\/\/ -> / { for (i = 2; i <= NF; i++) print NR, $i }' "$MARKED/tests/$1" |
     sort >marked
-  sort heard | diff marked - || fail "the offers are not those marked in $1"
+  [ -s marked ] || fail "$1 marks no input"
+  sort heard | diff marked - || fail "the inputs are not those marked in $1"
 }
 
-test_offers_in_c() {
-  build symsan-cc offers.c -D_FORTIFY_SOURCE=2
-  expect_offers_as_marked offers.c
+test_inputs_in_c() {
+  build symsan-cc inputs.c -D_FORTIFY_SOURCE=2
+  expect_inputs_as_marked inputs.c
 }
 
-test_offers_in_cxx() {
-  build symsan-c++ offers.cpp -std=c++17
-  expect_offers_as_marked offers.cpp
+test_inputs_in_cxx() {
+  build symsan-c++ inputs.cpp -std=c++17
+  expect_inputs_as_marked inputs.cpp
 }
 
 test_calls_are_recorded_however_they_are_made() {
@@ -51,11 +52,12 @@ test_calls_are_recorded_however_they_are_made() {
 
 # gcov's notes hold each function's blocks, arcs and lines.
 test_gcov_sees_the_same_code_with_and_without_the_pass() {
-  for source in offers.c offers.cpp calls.cpp; do
-    local compile=("$LLVM_BIN/clang" -w -g --coverage -c "$OFFERS/tests/$source" -o unit.o)
+  for source in inputs.c inputs.cpp calls.cpp; do
+    local compile=("$LLVM_BIN/clang" -w -g --coverage -c "$MARKED/tests/$source" -o unit.o)
     "${compile[@]}"
     mv unit.gcno plain.gcno
-    SYMSAN_ROOT=$OFFERS SYMSAN_FLAVOUR=counted "${compile[@]}" \
+    grep -q main plain.gcno || fail "gcov has no notes on $source"
+    SYMSAN_ROOT=$MARKED SYMSAN_FLAVOUR=counted "${compile[@]}" \
       -fpass-plugin="$PREFIX/lib/symsan/symsan-pass.so"
     grep -q __symsan_call unit.o || fail "$source got no hooks"
     cmp plain.gcno unit.gcno || fail "the pass changed gcov's view of $source"

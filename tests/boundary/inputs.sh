@@ -31,6 +31,7 @@ test_each_form_of_literal() {
   explore 1 8000 -- ./forms
   local planted
   mapfile -t planted < <(nm -j planted.o | grep '^bug_[a-z_]*$')
+  [ "${#planted[@]}" -gt 0 ] || fail "planted.o has no function named bug_*"
   expect_findings confirmed "${planted[@]}"
   expect_findings unconfirmed doubt_in_integer doubt_in_double
 }
@@ -58,21 +59,21 @@ test_googletest() { framework gtest gtest gtest_fixture gtest_values; }
 test_catch2() { framework catch2 catch2; }
 test_doctest() { framework doctest doctest; }
 
-build_alarms() {
-  SYMSAN_ROOT=$FIXTURES/alarms symsan-cc -O2 "$FIXTURES/alarms/"{src/list.c,"tests/$1.c"} -o "$1"
+build_misuse() {
+  SYMSAN_ROOT=$FIXTURES/misuse symsan-cc -O2 "$FIXTURES/misuse/"{src/list.c,"tests/$1.c"} -o "$1"
   echo nw >expected.txt
   printf '[1,2]' >list.txt
 }
 
-# misuse ROW: one row of false alarms, alone so that no other hides it.
+# misuse ROW: one way for a test to misuse the library, alone so that no other hides it.
 misuse() {
-  build_alarms alarms
-  explore 0 3000 -- ./alarms "$1"
+  build_misuse misuse
+  explore 0 3000 -- ./misuse "$1"
   expect_json $SUMMARY '.inputs.explored > 0 and .stats.runs >= 1000'
 }
 
 test_a_test_that_depends_on_the_clock_is_skipped() {
-  build_alarms clock
+  build_misuse clock
   explore 2 100 -- ./clock
   expect_json $SUMMARY '.findings == [] and any(.inputs.skipped[]; .reason | contains("flaky"))'
 }

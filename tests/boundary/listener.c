@@ -1,10 +1,9 @@
-/* Stands in for the run server, so that the hooks can be tested without the engine. Preloaded into
- * a program, it prints a line on standard error for each offer, and takes none.
+/* Stands in for runtime/server/, so that the hooks can be tested without the engine. Preloaded into
+ * a program, it prints a line on standard error for each input, and changes none.
  *
  * With LISTEN_CALLS set, it begins a run at once instead, and prints the record of calls at exit.
  */
 #include "runtime/boundary/boundary.h"
-#include "runtime/server/run.h"
 #include "runtime/trace/tracer.h"
 
 #include <inttypes.h>
@@ -13,19 +12,17 @@
 
 static struct call_log call_log = {.rules = {.mode = CALLS_LEARN, .keep_events = true}};
 
-const struct candidate *run_offer(const struct offer *offer) {
+static const struct candidate *print_input(const struct reached_input *input) {
   static const char *const traits[] = {" grows", " shrinks", " terminated", " no-zeros"};
-  fprintf(stderr, "%016" PRIx64 " %u %s %zu", offer->key, offer->line,
-          offer->shape.kind == INPUT_CONSTANT ? "constant" : "literal", offer->size);
-  for (unsigned i = 0; i < sizeof traits / sizeof *traits && !offer->refusal; i++)
-    if (offer->shape.traits >> i & 1) fputs(traits[i], stderr);
-  if (offer->shape.element_size > 1) fprintf(stderr, " by %u", offer->shape.element_size);
-  if (offer->shape.max_size) fprintf(stderr, " up to %u", offer->shape.max_size);
-  fprintf(stderr, "%s%s\n", offer->refusal ? " " : "", offer->refusal ? offer->refusal : "");
+  fprintf(stderr, "%016" PRIx64 " %u %s %zu", input->key, input->line,
+          input->shape.kind == INPUT_CONSTANT ? "constant" : "literal", input->size);
+  for (unsigned i = 0; i < sizeof traits / sizeof *traits && !input->refusal; i++)
+    if (input->shape.traits >> i & 1) fputs(traits[i], stderr);
+  if (input->shape.element_size > 1) fprintf(stderr, " by %u", input->shape.element_size);
+  if (input->shape.max_size) fprintf(stderr, " up to %u", input->shape.max_size);
+  fprintf(stderr, "%s%s\n", input->refusal ? " " : "", input->refusal ? input->refusal : "");
   return NULL;
 }
-
-void run_end(void) { abort(); }
 
 static void print_calls(void) {
   static const char *const kinds[] = {"zero", "positive", "negative", "none", "unwound"};
@@ -36,7 +33,7 @@ static void print_calls(void) {
 }
 
 __attribute__((constructor)) static void listen(void) {
-  boundary_enable();
+  boundary_enable((struct boundary_callbacks){print_input, abort});
   if (!getenv("LISTEN_CALLS")) return;
   boundary_begin(&call_log, NULL, 0);
   atexit(print_calls);

@@ -5,7 +5,7 @@ RUNTIME=$PREFIX/lib/symsan
 VERIFY=(-fverify-intermediate-code)
 [[ $("$LLVM_BIN/clang" -dumpversion) != 16.* ]] || VERIFY=() # it lacks the option
 
-# instrument ARGUMENT...: clang with the pass, for the explored flavour alone. All that lies below
+# instrument ARGUMENT...: clang with the pass, for the instrumented variant alone. All that lies below
 # SYMSAN_ROOT, by default the current directory, is code under test.
 instrument() {
   local compiler=("$LLVM_BIN/clang")

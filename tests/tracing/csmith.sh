@@ -32,9 +32,11 @@ differs() {
 check() {
   instrument "$level" -I/usr/include/csmith program.c -o instrumented
   : >summary
-  [ "$(./instrumented)" = "$wanted" ] || differs "the untraced checksum differs"
-  [ "$(TRACE_CHECK=1 traced input ./instrumented 2>summary)" = "$wanted" ] ||
-    differs "the traced checksum differs"
+  local got
+  got=$(./instrumented) || differs "the untraced run failed"
+  [ "$got" = "$wanted" ] || differs "the untraced checksum differs"
+  got=$(TRACE_CHECK=1 traced input ./instrumented 2>summary) || differs "the traced run failed"
+  [ "$got" = "$wanted" ] || differs "the traced checksum differs"
   summary_is_sound summary || differs "the self-check failed"
 }
 
@@ -42,7 +44,13 @@ for ((; checked < count; seed++)); do
   generate
   [ -s globals.h ] || continue
   "$LLVM_BIN/clang" -w -I/usr/include/csmith program.c -o native
-  wanted=$(ulimit -t 1 && ./native) 2>/dev/null || continue # some never end
+  status=0
+  wanted=$(ulimit -t 1 && ./native) 2>/dev/null || status=$?
+  [ "$status" != 137 ] && [ "$status" != 152 ] || continue # killed at the limit: some never end
+  if [ "$status" != 0 ] || [[ $wanted != *checksum* ]]; then
+    echo "seed $seed: the native program exited with $status and printed '$wanted'" >&2
+    exit 1
+  fi
   for level in -O0 -O2; do
     check
   done

@@ -1,10 +1,9 @@
 /* Traces a whole program without the engine. Preload it after libsymsan-models.so.
  *
- *   TRACE_INPUT   the file whose bytes get labels
- *   TRACE_OUTPUT  a file that receives the raw `struct trace`; it is sparse, and whole after a
- * crash TRACE_NODES   the limit on nodes, if not the largest TRACE_CHECK   turns on the self-check
- * and the fault queries, and prints a summary at exit
- */
+ * - TRACE_INPUT: the file whose bytes get labels.
+ * - TRACE_OUTPUT: a sparse file that receives the raw `struct trace`, whole even after a crash.
+ * - TRACE_NODES: the limit on nodes, if not the largest.
+ * - TRACE_CHECK: turns on the self-check and the fault queries, and prints a summary at exit. */
 #include "protocol/module.h"
 #include "runtime/trace/tracer.h"
 

@@ -15,14 +15,18 @@ probes() {
   LD_PRELOAD=$RUNTIME/libsymsan-models.so ./probes
 }
 
-# self_check INPUT COMMAND...: traced, it prints what it does untraced, and the self-check passes.
+# self_check INPUT COMMAND...: traced, it succeeds and passes the self-check.
 self_check() {
-  local input=$1
-  shift
-  "$@" >untraced <"$input"
-  TRACE_CHECK=1 traced "$input" "$@" >printed 2>"$WORK/output" || fail "$(cat "$WORK/output")"
-  cmp untraced printed || fail "tracing changed the output of $*"
+  TRACE_CHECK=1 traced "$@" >printed 2>"$WORK/output" || fail "$(cat "$WORK/output")"
   summary_is_sound "$WORK/output" || fail "$*: $(cat "$WORK/output")"
+}
+
+# same_when_traced INPUT COMMAND...: it passes the self-check, and prints what it does untraced.
+same_when_traced() {
+  "${@:2}" >untraced <"$1"
+  [ -s untraced ] || fail "${*:2} prints nothing that could be compared"
+  self_check "$@"
+  cmp untraced printed || fail "tracing changed the output of ${*:2}"
 }
 
 test_intrinsics() {
@@ -33,10 +37,10 @@ test_intrinsics() {
 }
 
 test_stb_image_passes_the_self_check() {
-  cp "$REPO"/tests/fixtures/stb-image/*.c .
-  instrument -O2 -I/usr/include/stb decode.c main.c -o decode
+  cp "$FIXTURES/pixels.c" .
+  instrument -O2 -I/usr/include/stb pixels.c -o decode
   for seed in "$REPO"/tests/fixtures/stb-image/seeds/*; do
-    self_check "$seed" ./decode "$seed"
+    same_when_traced "$seed" ./decode "$seed"
   done
 }
 
@@ -46,7 +50,7 @@ test_zlib_passes_the_self_check() {
   instrument -O2 -DHAVE_UNISTD_H gunzip.c {adler32,compress,crc32,deflate,trees,zutil}.c gz*.c \
     inf{late,fast,trees}.c -o gunzip
   head -c 3000 README | gzip -n >input.gz
-  self_check input.gz ./gunzip input.gz
+  same_when_traced input.gz ./gunzip input.gz
 }
 
 test_awkward_code_keeps_its_results() {
@@ -55,7 +59,7 @@ test_awkward_code_keeps_its_results() {
   "$LLVM_BIN/clang" -w awkward.c -o native
   for level in -O0 -O2; do
     instrument "$level" awkward.c -o program
-    self_check input ./program input
+    same_when_traced input ./program input
     ./native input | cmp - printed
     expect_output "lost ASSEMBLY 1 times at $PWD/awkward.c:$(grep -n addl awkward.c | cut -d: -f1)"
     expect_output "lost TYPE"
@@ -86,12 +90,12 @@ test_unknown_code_is_a_counted_loss() {
 int main(void) {
   char text[4] = {getchar()};
   long from_memory = a64l(text);
-  return from_memory + (l64a(text[0] + 1) == NULL) == 1000;
+  printf("%d\n", from_memory + (l64a(text[0] + 1) == NULL) == 1000);
 }
 END
   echo text >input
   instrument program.c -o program
-  self_check input ./program
+  same_when_traced input ./program
   expect_output "lost CALL 1 times at $PWD/program.c:5"
   expect_output "lost CALL 1 times at $PWD/program.c:6"
 }
@@ -100,6 +104,7 @@ END
 trace_obstacle() {
   cp "$OBSTACLES/$1.c" "$OBSTACLES/$1.seed" .
   instrument -O2 "$1.c" -o program
+  ./program "$1.seed"
   TRACE_NODES=$2 self_check "$1.seed" ./program "$1.seed"
 }
 

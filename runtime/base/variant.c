@@ -1,0 +1,47 @@
+/* This runs before the program does, so it allocates nothing. */
+#include "runtime/base/variant.h"
+
+#include "protocol/variant_note.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { STATUS_NO_VARIANT = 125 };
+
+static const char *wanted_variant(char **environment) {
+  static const char prefix[] = "SYMSAN_TWIN=";
+  for (; environment && *environment; environment++)
+    if (strncmp(*environment, prefix, sizeof prefix - 1) == 0)
+      return *environment + sizeof prefix - 1;
+  return "";
+}
+
+void variant_switch(char **argv, char **environment) {
+  const char *wanted = wanted_variant(environment);
+  struct variant_note note;
+  if (!*wanted || !variant_note_of_program(&note) || strcmp(wanted, note.variant) == 0) return;
+  enum variant variant = 0;
+  while (variant < VARIANT_COUNT && strcmp(wanted, variant_key(variant)) != 0)
+    variant++;
+  if (variant < VARIANT_COUNT) {
+    const char *path = note.paths[variant];
+    syscall(SYS_execve, path, argv, environment);
+    dprintf(STDERR_FILENO,
+            "symsan: %s: cannot run its %s variant %s: %s; link the program again, and if that "
+            "does not help see %s" VARIANT_LOG_SUFFIX "\n",
+            argv[0], variant_name(variant), path, strerror(errno), path);
+  } else {
+    dprintf(STDERR_FILENO,
+            "symsan: SYMSAN_TWIN is '%s'; use explored, checked or counted, for the instrumented, "
+            "sanitizer or coverage variant\n",
+            wanted);
+  }
+  _exit(STATUS_NO_VARIANT);
+}
+
+const char *variant_project_root(void) {
+  struct variant_note note;
+  return variant_note_of_program(&note) ? note.root : NULL;
+}

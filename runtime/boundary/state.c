@@ -1,0 +1,12 @@
+#include "runtime/boundary/state.h"
+
+#include "runtime/tuning.h"
+
+struct boundary boundary;
+
+__attribute__((weak)) int __lsan_do_recoverable_leak_check(void);
+
+void boundary_end_run_at(uintptr_t frame) {
+  if (!__lsan_do_recoverable_leak_check) boundary_end_run();
+  arch_wipe_stack_and_call(frame, RUNTIME_WIPED_STACK_BYTES, boundary.end_run);
+}

@@ -1,0 +1,13 @@
+/* The file in memory from which a run reads its candidate, when the input is a file or stdin. */
+#pragma once
+
+#include "runtime/base/input.h"
+
+/* In a fork server, once for all its runners. */
+void candidate_file_create(void);
+
+/* Replaces the file's content. In a traced run, what is read from it then has labels. */
+void candidate_file_write(const struct candidate *candidate);
+
+int candidate_file_fd(void);
+const char *candidate_file_path(void);
