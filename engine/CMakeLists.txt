@@ -4,7 +4,7 @@ add_library(engine STATIC ${sources})
 target_link_libraries(engine PUBLIC jigsaw report model support protocol stdc++ PkgConfig::jansson
                                     PkgConfig::libseccomp PkgConfig::libxml-2.0 PkgConfig::libdw)
 
-add_executable(symtest main.c)
+add_executable(symtest cli/main.c)
 target_link_libraries(symtest PRIVATE engine)
 symtest_ship_program(symtest)
 

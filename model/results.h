@@ -58,6 +58,8 @@ struct test_result {
   char *output; /* of one that failed or timed out; otherwise null */
 };
 
+typedef VEC(struct test_result) test_results_t;
+
 struct input_result {
   char *origin; /* "tests/data/a.png", "tests/io.c:40", "standard input", "argument 2" */
   char *kind;   /* "file", "stdin", "argument", "literal" or "constant" */
@@ -82,6 +84,8 @@ struct sample {
   uint64_t runs, directions;
   uint64_t findings; /* confirmed ones; there is a sample for each rise */
 };
+
+typedef VEC(struct sample) samples_t;
 
 struct stats {
   uint64_t runs, traces, queries, cases;
@@ -148,13 +152,13 @@ struct results {
   char *error; /* why the run could not be completed; otherwise null */
   char *root;  /* absolute */
   uint64_t seed;
-  VEC(struct test_result) tests;
+  test_results_t tests;
   VEC(struct input_result) inputs;
   VEC(struct finding) findings; /* confirmed ones first */
   struct coverage before, after;
   VEC(struct file_coverage) files; /* by path */
   blockers_t losses, hard_branches;
-  VEC(struct sample) samples;
+  samples_t samples;
   struct stats stats;
   uint32_t shard, shards; /* I and N of --shard I/N; otherwise 0 */
   strings_t warnings;     /* shown in the reports; they do not change the verdict */

@@ -1,6 +1,7 @@
 #include "support/alloc.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -71,6 +72,12 @@ void strings_addf(strings_t *list, const char *format, ...) {
   va_start(arguments, format);
   strings_take(list, xvformat(format, arguments));
   va_end(arguments);
+}
+
+bool strings_match(const strings_t *patterns, const char *word) {
+  VEC_EACH (pattern, patterns)
+    if (fnmatch(*pattern, word, FNM_CASEFOLD) == 0) return true;
+  return false;
 }
 
 void strings_free(strings_t *list) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -55,4 +56,6 @@ typedef VEC(char *) strings_t;
 
 void strings_add(strings_t *list, const char *text);
 void strings_addf(strings_t *list, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Whether one of the list's shell patterns matches the word, in upper or lower case. */
+bool strings_match(const strings_t *patterns, const char *word);
 void strings_free(strings_t *list);

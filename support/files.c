@@ -150,3 +150,23 @@ char *path_search(const char *program) {
   }
   return NULL;
 }
+
+char *path_between(const char *from, const char *to) {
+  struct bytes way = {0};
+  char *base = xstrdup(from);
+  const char *rest = NULL;
+  while (!(rest = strcmp(base, "/") == 0 ? to + 1 : path_below(base, to))) {
+    char *parent = path_parent(base);
+    free(base);
+    base = parent;
+    bytes_printf(&way, "../");
+  }
+  bytes_printf(&way, "%s", *rest ? rest : ".");
+  free(base);
+  return (char *)way.data;
+}
+
+const char *path_shown(const char *root, const char *path) {
+  const char *relative = path_below(root, path);
+  return relative && *relative ? relative : path;
+}

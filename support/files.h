@@ -28,3 +28,7 @@ const char *path_below(const char *directory, const char *path);
 char *path_installed(const char *relative);
 /* Where PATH has this program, or null. */
 char *path_search(const char *program);
+/* The relative path from a directory to another path. Both are absolute. */
+char *path_between(const char *from, const char *to);
+/* A path as reports show it: relative to `root` if it lies below that. It points into `path`. */
+const char *path_shown(const char *root, const char *path);

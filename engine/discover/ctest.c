@@ -1,18 +1,17 @@
 #include "engine/discover/ctest.h"
 
-#include "engine/discover/roster.h"
-#include "report/formats/text.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/process.h"
 #include "support/table.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <libxml/parser.h>
 #include <math.h>
 
 struct ctest {
-  struct roster roster;
+  struct test_list *list;
   struct bytes cache; /* CMakeCache.txt */
 };
 
@@ -42,13 +41,14 @@ static bool is_tests_option(const char *name, const char *type, const char *valu
          strncmp(name, "CMAKE_", 6) != 0;
 }
 
-static char *explain_no_tests(const struct workspace *workspace, const struct ctest *ctest) {
+static char *explain_no_tests(const struct ctest *ctest) {
   static const char otherwise[] = "name the command that runs them: symtest run -- COMMAND";
   char *option = search_cache(ctest, is_tests_option, false), *message = NULL;
+  char *build = path_absolute(NULL, ".");
   if (!ctest->cache.size)
     message = xformat("no tests: %s is no CMake build directory. Go to one, or give -C DIR; for "
                       "other builds, %s",
-                      workspace->build, otherwise);
+                      build, otherwise);
   else if (option)
     message = xformat("no tests are registered with CTest. The option %s is off: configure with "
                       "-D%s=ON, or %s",
@@ -57,24 +57,25 @@ static char *explain_no_tests(const struct workspace *workspace, const struct ct
     message = xformat("no tests are registered with CTest. Add enable_testing() and add_test() to "
                       "the project, or %s",
                       otherwise);
+  free(build);
   free(option);
   return message;
 }
 
-static strings_t base_command(const struct workspace *workspace, const struct ctest *ctest) {
+static strings_t base_command(const struct ctest_options *options, const struct ctest *ctest) {
   strings_t command = {0};
   char *program = search_cache(ctest, is_ctest_command, true);
   strings_add(&command, program ? program : "ctest");
   free(program);
-  if (workspace->settings->config) {
+  if (options->config) {
     strings_add(&command, "-C");
-    strings_add(&command, workspace->settings->config);
+    strings_add(&command, options->config);
   }
   return command;
 }
 
-static char *list_tests(const struct workspace *workspace, struct ctest *ctest) {
-  strings_t command = base_command(workspace, ctest);
+static char *list_tests(const struct ctest_options *options, struct ctest *ctest) {
+  strings_t command = base_command(options, ctest);
   strings_add(&command, "--show-only=json-v1");
   struct bytes output = {0}, errors = {0};
   int status =
@@ -82,7 +83,7 @@ static char *list_tests(const struct workspace *workspace, struct ctest *ctest) 
   char *error = NULL;
   if (status == PROCESS_NOT_STARTED)
     error = xformat("cannot run %s: %s. Install CMake", command.items[0], strerror(errno));
-  else if (status != 0 || !roster_read(&ctest->roster, &output))
+  else if (status != 0 || !test_list_read(ctest->list, &output))
     error = xformat("ctest cannot list the tests: %s", bytes_text(&errors));
   bytes_free(&output);
   bytes_free(&errors);
@@ -97,8 +98,8 @@ static void select_tests(const struct ctest *ctest, const strings_t *only, strin
   VEC_EACH (name, only)
     table_add(&names, hash_text(*name, 0));
   size_t matched = 0;
-  for (size_t i = 0; i < ctest->roster.tests.count; i++) {
-    if (!table_get(&names, hash_text(ctest->roster.tests.items[i].name, 0))) continue;
+  for (size_t i = 0; i < ctest->list->tests.count; i++) {
+    if (!table_get(&names, hash_text(ctest->list->tests.items[i].name, 0))) continue;
     bytes_printf(&numbers, ",%zu", i + 1);
     matched++;
   }
@@ -168,7 +169,7 @@ static bool timed_out(const char *output, const char *name) {
 }
 
 static bool read_report(const char *path, const char *output, struct ctest *ctest,
-                        struct results *results) {
+                        test_results_t *tests) {
   struct bytes text = {0};
   file_read(path, &text);
   xmlDoc *document = xmlReadMemory(bytes_text(&text), (int)text.size, NULL, NULL,
@@ -179,32 +180,32 @@ static bool read_report(const char *path, const char *output, struct ctest *ctes
     if (!xmlStrEqual(node->name, BAD_CAST "testcase")) continue;
     struct test_result test = read_case(node);
     if (test.status == TEST_FAILED && timed_out(output, test.name)) test.status = TEST_TIMED_OUT;
-    roster_note_result(&ctest->roster, test.name, results->tests.count);
-    VEC_PUSH(&results->tests, test);
+    test_list_note_result(ctest->list, test.name, tests->count);
+    VEC_PUSH(tests, test);
   }
   xmlFreeDoc(document);
   bytes_free(&text);
-  return results->tests.count > 0;
+  return tests->count > 0;
 }
 
-static char *run_tests(const struct workspace *workspace, const strings_t *only,
-                       char *const *environment, struct ctest *ctest, struct results *results) {
-  char *report = path_absolute(workspace->scratch, "ctest.xml"), *error = NULL;
-  strings_t command = base_command(workspace, ctest);
-  select_tests(ctest, only, &command);
+static char *run_tests(const struct ctest_options *options, struct ctest *ctest,
+                       test_results_t *tests) {
+  char *report = path_absolute(options->scratch, "ctest.xml"), *error = NULL;
+  strings_t command = base_command(options, ctest);
+  select_tests(ctest, options->only, &command);
   strings_add(&command, "--timeout");
-  strings_addf(&command, "%.0f", ceil(workspace->settings->test_timeout_s));
+  strings_addf(&command, "%.0f", ceil(options->test_timeout_s));
   strings_add(&command, "--output-junit");
   strings_add(&command, report);
   struct bytes output = {0};
   process_run(&(struct command){.argv = command.items,
-                                .environment = environment,
+                                .environment = options->environment,
                                 .output = &output,
                                 .errors = &output,
                                 .timeout_ms = INT32_MAX});
-  /* It orders tests by these timings of the twins, if they are left. */
+  /* CTest would order the project's own runs by these timings, which are of our slower variant. */
   remove("Testing/Temporary/CTestCostData.txt");
-  if (!read_report(report, bytes_text(&output), ctest, results) && !process_interrupted())
+  if (!read_report(report, bytes_text(&output), ctest, tests) && !process_interrupted())
     error = xformat("ctest gave no results; symtest needs CMake 3.21 or later. It said:\n%.2000s",
                     bytes_text(&output));
   bytes_free(&output);
@@ -213,23 +214,13 @@ static char *run_tests(const struct workspace *workspace, const strings_t *only,
   return error;
 }
 
-char *ctest_run(const struct workspace *workspace, const strings_t *only, char *const *environment,
-                struct results *results, struct ctest **made) {
-  struct ctest *ctest = *made = xcalloc(1, sizeof *ctest);
-  file_read("CMakeCache.txt", &ctest->cache);
-  char *error = file_exists("CTestTestfile.cmake") ? list_tests(workspace, ctest) : NULL;
-  if (error) return error;
-  if (!ctest->roster.tests.count) return explain_no_tests(workspace, ctest);
-  return run_tests(workspace, only, environment, ctest, results);
-}
-
-size_t ctest_find(const struct ctest *ctest, const strings_t *ancestor,
-                  const struct invocation *invocation) {
-  return roster_find(&ctest->roster, ancestor, invocation);
-}
-
-void ctest_free(struct ctest *ctest) {
-  roster_free(&ctest->roster);
-  bytes_free(&ctest->cache);
-  free(ctest);
+char *ctest_run(const struct ctest_options *options, test_results_t *tests,
+                struct test_list *list) {
+  struct ctest ctest = {.list = list};
+  file_read("CMakeCache.txt", &ctest.cache);
+  char *error = file_exists("CTestTestfile.cmake") ? list_tests(options, &ctest) : NULL;
+  if (!error)
+    error = list->tests.count ? run_tests(options, &ctest, tests) : explain_no_tests(&ctest);
+  bytes_free(&ctest.cache);
+  return error;
 }

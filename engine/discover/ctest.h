@@ -1,19 +1,17 @@
 /* Runs the tests through CTest itself, so that their directories, environments, fixtures and other
- * properties hold, and tells afterwards which test a process belonged to. */
+ * properties hold. */
 #pragma once
 
-#include "engine/inputs.h"
-#include "engine/workspace.h"
+#include "engine/discover/test_list.h"
 #include "model/results.h"
 
-struct ctest;
+struct ctest_options {
+  const strings_t *only; /* the names of the tests to run; if it is empty, all */
+  const char *config;    /* or null */
+  double test_timeout_s;
+  const char *scratch;
+  char *const *environment; /* changes to ours, as for process_run */
+};
 
-/* Adds the tests to `results`, which must have none yet. Returns null, or why there are none. */
-char *ctest_run(const struct workspace *workspace, const strings_t *only, char *const *environment,
-                struct results *results, struct ctest **ctest);
-
-/* The index in the results of the test whose command was `ancestor`, or SIZE_MAX. */
-size_t ctest_find(const struct ctest *ctest, const strings_t *ancestor,
-                  const struct invocation *invocation);
-
-void ctest_free(struct ctest *ctest);
+/* Fills in `tests` and `list`, which must be empty. Returns null, or why no test ran. */
+char *ctest_run(const struct ctest_options *options, test_results_t *tests, struct test_list *list);

@@ -1,32 +1,30 @@
 #include "engine/discover/suite.h"
 
 #include "engine/discover/ctest.h"
-#include "engine/discover/recording.h"
+#include "engine/discover/process_notes.h"
+#include "engine/execute/sandbox.h"
 #include "protocol/record.h"
-#include "report/report.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/process.h"
 #include "support/table.h"
+#include "support/text.h"
+#include "support/tuning.h"
 
 #include <errno.h>
 #include <math.h>
 #include <unistd.h>
 
-enum { COMMAND_TIMEOUT_FACTOR = 10 };
+static const enum skip_reason skip_reasons[] = {[TEST_FAILED] = SKIP_TEST_FAILS,
+                                                [TEST_TIMED_OUT] = SKIP_TEST_HANGS,
+                                                [TEST_SKIPPED] = SKIP_TEST_SKIPPED};
 
-static const char *refusal_for(enum test_status status) {
-  static const char *const refusals[] = {[TEST_FAILED] = "its test fails before any change",
-                                         [TEST_TIMED_OUT] = "its test hangs before any change",
-                                         [TEST_SKIPPED] = "its test skipped itself"};
-  return refusals[status];
-}
-
-static char *run_command(const struct workspace *workspace, const strings_t *command,
-                         char *const *environment, struct results *results) {
+static char *run_command(const struct suite_options *options, char *const *environment,
+                         test_results_t *tests) {
+  const strings_t *command = options->command;
   struct bytes output = {0}, name = {0};
   double start = clock_seconds();
-  double timeout_ms = workspace->settings->test_timeout_s * 1e3 * COMMAND_TIMEOUT_FACTOR;
+  double timeout_ms = options->test_timeout_s * 1e3 * COMMAND_TIMEOUT_FACTOR;
   int status =
       process_run(&(struct command){.argv = command->items,
                                     .environment = environment,
@@ -43,7 +41,7 @@ static char *run_command(const struct workspace *workspace, const strings_t *com
   struct test_result test = {.name = (char *)name.data, .seconds = clock_seconds() - start};
   if (status) test.status = status == PROCESS_TIMED_OUT ? TEST_TIMED_OUT : TEST_FAILED;
   if (status) test.output = xstrdup(bytes_text(&output));
-  VEC_PUSH(&results->tests, test);
+  VEC_PUSH(tests, test);
   bytes_free(&output);
   return NULL;
 }
@@ -65,7 +63,7 @@ static uint64_t hash_invocation(const struct invocation *invocation) {
 }
 
 static int by_test(const void *a, const void *b) {
-  const struct recorded *x = a, *y = b;
+  const struct noted_process *x = a, *y = b;
   if (x->test_index != y->test_index) return x->test_index < y->test_index ? -1 : 1;
   int order = strcmp(x->invocation->program, y->invocation->program);
   if (order) return order;
@@ -73,30 +71,30 @@ static int by_test(const void *a, const void *b) {
 }
 
 /* Names each invocation's test, orders them, and drops repeats. */
-static void adopt(recordings_t *recordings, const struct ctest *ctest,
-                  const struct results *results, struct suite *suite) {
-  VEC_EACH (recorded, recordings) {
-    struct invocation *invocation = recorded->invocation;
-    recorded->test_index = ctest ? ctest_find(ctest, &recorded->ancestor, invocation) : SIZE_MAX;
-    bool known = recorded->test_index < results->tests.count;
-    const struct test_result *test = known ? &results->tests.items[recorded->test_index] : NULL;
+static void take_invocations(noted_processes_t *processes, const struct test_list *list,
+                             struct suite *suite) {
+  VEC_EACH (noted, processes) {
+    struct invocation *invocation = noted->invocation;
+    noted->test_index = test_list_find(list, &noted->ancestor, invocation);
+    bool known = noted->test_index < suite->tests.count;
+    const struct test_result *test = known ? &suite->tests.items[noted->test_index] : NULL;
     invocation->test = test ? xstrdup(test->name) : name_by_program(invocation);
-    if (test && test->status != TEST_PASSED) invocation->refusal = refusal_for(test->status);
+    if (test && test->status != TEST_PASSED) invocation->skip_reason = skip_reasons[test->status];
   }
-  VEC_SORT(recordings, by_test);
+  VEC_SORT(processes, by_test);
   struct table seen = {0};
-  VEC_EACH (recorded, recordings) {
-    if (table_add(&seen, hash_invocation(recorded->invocation)))
-      VEC_PUSH(&suite->invocations, recorded->invocation);
+  VEC_EACH (noted, processes) {
+    if (table_add(&seen, hash_invocation(noted->invocation)))
+      VEC_PUSH(&suite->invocations, noted->invocation);
     else
-      invocation_free(recorded->invocation);
-    strings_free(&recorded->ancestor);
+      invocation_free(noted->invocation);
+    strings_free(&noted->ancestor);
   }
   table_free(&seen);
 }
 
-static char *explain_no_program(const struct results *results) {
-  VEC_EACH (test, &results->tests)
+static char *explain_no_program(const struct suite *suite) {
+  VEC_EACH (test, &suite->tests)
     if (test->output)
       return xformat("no program built by symsan-cc ran, and the test %s failed:\n%.2000s",
                      test->name, test->output);
@@ -105,44 +103,54 @@ static char *explain_no_program(const struct results *results) {
                  "rebuild everything with CC=symsan-cc and CXX=symsan-c++");
 }
 
-char *suite_run(struct workspace *workspace, const strings_t *command, const strings_t *only,
-                struct suite *suite, struct results *results) {
-  char *records = path_absolute(workspace->scratch, "records");
-  suite->coverage_directory = path_absolute(workspace->scratch, "suite");
-  if (!directory_make(records) || !directory_make(suite->coverage_directory))
-    die("cannot make a directory in %s: %s", workspace->scratch, strerror(errno));
+static char *run_tests(const struct suite_options *options, const char *notes, struct suite *suite,
+                       struct test_list *list) {
   strings_t environment = {0};
-  strings_addf(&environment, RECORD_VARIABLE "=%d:%s", getpid(), records);
+  strings_addf(&environment, RECORD_VARIABLE "=%d:%s", getpid(), notes);
   strings_addf(&environment, "SYMSAN_TWIN=%s", variant_key(VARIANT_COVERAGE));
   strings_addf(&environment, "GCOV_PREFIX=%s", suite->coverage_directory);
   strings_add(&environment, "GCOV_PREFIX_STRIP");
-
-  struct ctest *ctest = NULL;
-  char *error = command->count ? run_command(workspace, command, environment.items, results)
-                               : ctest_run(workspace, only, environment.items, results, &ctest);
-  char *no_room = workspace_check_room(workspace);
+  struct ctest_options ctest = {options->only, options->config, options->test_timeout_s,
+                                options->scratch, environment.items};
+  char *error = options->command->count ? run_command(options, environment.items, &suite->tests)
+                                        : ctest_run(&ctest, &suite->tests, list);
+  strings_free(&environment);
+  char *no_room = sandbox_check_room(options->scratch);
   if (no_room) free(error), error = no_room;
   if (!error && process_interrupted()) error = xstrdup("interrupted while the tests were running");
-  if (!error) {
-    recordings_t recordings = recording_read_invocations(records);
-    adopt(&recordings, ctest, results, suite);
-    VEC_FREE(&recordings);
-    struct sites *sites = workspace->sites[VARIANT_COVERAGE];
-    suite->covered = recording_read_coverage(records, sites);
-    suite->covered_count = sites_count(sites);
-    if (!suite->invocations.count) error = explain_no_program(results);
-  }
-  if (ctest) ctest_free(ctest);
-  strings_free(&environment);
-  tree_remove(records);
-  free(records);
   return error;
+}
+
+struct suite suite_run(const struct suite_options *options, struct sites *coverage_sites) {
+  char *notes = path_absolute(options->scratch, "records");
+  struct suite suite = {.coverage_directory = path_absolute(options->scratch, "suite")};
+  if (!directory_make(notes) || !directory_make(suite.coverage_directory))
+    die("cannot make a directory in %s: %s", options->scratch, strerror(errno));
+  struct test_list list = {0};
+  suite.error = run_tests(options, notes, &suite, &list);
+  if (!suite.error) {
+    noted_processes_t processes = process_notes_read_invocations(notes);
+    take_invocations(&processes, &list, &suite);
+    VEC_FREE(&processes);
+    suite.covered = process_notes_read_coverage(notes, coverage_sites);
+    if (!suite.invocations.count) suite.error = explain_no_program(&suite);
+  }
+  test_list_free(&list);
+  tree_remove(notes);
+  free(notes);
+  return suite;
 }
 
 void suite_free(struct suite *suite) {
   VEC_EACH (invocation, &suite->invocations)
     invocation_free(*invocation);
+  VEC_EACH (test, &suite->tests) {
+    free(test->name);
+    free(test->output);
+  }
   VEC_FREE(&suite->invocations);
-  free(suite->covered);
+  VEC_FREE(&suite->tests);
+  bytes_free(&suite->covered);
   free(suite->coverage_directory);
+  free(suite->error);
 }

@@ -1,21 +1,29 @@
-/* Runs the project's tests once, as its coverage variants and with recording on. That gives the
- * tests' results, the coverage before, and every start of a test program. */
+/* Runs the project's tests once, in their coverage variant and with recording on. That gives the
+ * tests' results, the coverage before any change, and every invocation of a test program. */
 #pragma once
 
-#include "engine/inputs.h"
-#include "engine/workspace.h"
+#include "engine/debuginfo/sites.h"
+#include "model/invocation.h"
 #include "model/results.h"
 
-struct suite {
-  invocations_t invocations; /* in the order of the tests */
-  bool *covered;             /* for each site of the coverage variant */
-  uint32_t covered_count;
-  char *coverage_directory; /* gcov's data */
+struct suite_options {
+  const strings_t *command; /* that runs the tests; if it is empty, CTest does */
+  const strings_t *only;    /* the names of the CTest tests to run; if it is empty, all */
+  const char *config;       /* of a multi-config build, or null */
+  double test_timeout_s;
+  const char *scratch;
 };
 
-/* Runs `command`, or CTest if that is empty; of CTest's tests, only those in `only`, unless that is
- * empty. Adds the tests to `results`. Returns null, or why nothing can be explored. */
-char *suite_run(struct workspace *workspace, const strings_t *command, const strings_t *only,
-                struct suite *suite, struct results *results);
+struct suite {
+  char *error; /* why nothing can be explored, or null */
+  test_results_t tests;
+  invocations_t invocations; /* in the order of the tests */
+  struct bytes covered;      /* for each site of the coverage variant, 1 if a test passed it */
+  char *coverage_directory;  /* gcov's data */
+};
+
+/* Runs the tests in the working directory, and adds their modules to the coverage variant's sites.
+ */
+struct suite suite_run(const struct suite_options *options, struct sites *coverage_sites);
 
 void suite_free(struct suite *suite);

@@ -1,5 +1,6 @@
 #include "engine/execute/executor.h"
 
+#include "engine/execute/lift.h"
 #include "protocol/message.h"
 #include "support/hash.h"
 #include "support/process.h"
@@ -13,34 +14,22 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define MS_PER_BRANCH 3e-6
-
-enum {
-  MAX_TEXT_BYTES = 1 << 20,
-  /* A changed run may cost this much more than the original. */
-  COST_FACTOR = 8,
-  CPU_FACTOR = 20,
-  COST_ALLOWANCE = 1 << 21,
-  FORK_COST = 50000,
-  CPU_ALLOWANCE_MS = 30,             /* for loops that no counter shows */
-  REPEATABLE_CPU_ALLOWANCE_MS = 250, /* so wide that chance does not decide */
-  WAIT_ALLOWANCE_MS = 100,
-};
+enum { MAX_TEXT_BYTES = 1 << 20 };
 
 struct executor {
-  const struct workspace *workspace;
+  const struct sandbox *sandbox;
   struct control *control;
-  struct servers servers;
+  struct fork_servers servers;
   uint64_t leak_searches;
   VEC(struct hit) hits;
   VEC(struct call_event) events;
-  struct bytes report, errors;
+  struct bytes sanitizer_output, errors, call_trace;
 };
 
-struct executor *executor_create(const struct workspace *workspace) {
+struct executor *executor_create(const struct sandbox *sandbox) {
   struct executor *executor = xcalloc(1, sizeof *executor);
-  executor->workspace = workspace;
-  servers_open(&executor->servers, workspace);
+  executor->sandbox = sandbox;
+  fork_servers_open(&executor->servers, sandbox);
   int control = executor->servers.fds[SERVE_CONTROL];
   if (ftruncate(control, sizeof *executor->control) != 0)
     die("cannot make shared memory: %s", strerror(errno));
@@ -51,61 +40,64 @@ struct executor *executor_create(const struct workspace *workspace) {
 }
 
 void executor_destroy(struct executor *executor) {
-  servers_close(&executor->servers);
+  fork_servers_close(&executor->servers);
   munmap(executor->control, sizeof *executor->control);
   VEC_FREE(&executor->hits);
   VEC_FREE(&executor->events);
-  bytes_free(&executor->report);
+  bytes_free(&executor->sanitizer_output);
+  bytes_free(&executor->call_trace);
   bytes_free(&executor->errors);
   free(executor);
 }
 
-struct servers *executor_servers(struct executor *executor) { return &executor->servers; }
+struct fork_servers *executor_servers(struct executor *executor) { return &executor->servers; }
 
-uint64_t executor_cost_limit(const struct input *input, enum mode mode) {
-  /* The other variants only see what the plain mode has let through. */
-  if (mode_variant(mode) != VARIANT_INSTRUMENTED || !input->baselines[mode].known)
+uint64_t executor_cost_limit(const struct target *target, enum mode mode) {
+  /* The other variants need no limit: they get only candidates that ended in MODE_PLAIN. */
+  if (mode_variant(mode) != VARIANT_INSTRUMENTED || !target->baselines[mode].known)
     return UINT64_MAX;
-  return COST_FACTOR * input->baselines[mode].cost + COST_ALLOWANCE;
+  return RUN_COST_FACTOR * target->baselines[mode].cost + RUN_COST_ALLOWANCE;
 }
 
-static void set_limits(struct executor *executor, const struct input *input, enum mode mode,
+static void set_limits(struct executor *executor, const struct target *target, enum mode mode,
                        struct run_options options) {
-  static const double slowness[MODE_COUNT] = {1, 4, 8, 4};
-  const struct settings *settings = executor->workspace->settings;
+  static const double slowdown[MODE_COUNT] = {1, SLOWDOWN_TRACED, SLOWDOWN_SANITIZER,
+                                              SLOWDOWN_COVERAGE};
+  const struct run_limits *limits = &executor->sandbox->limits;
   struct batch *batch = &executor->control->batch;
   double cpu_ms =
-      settings->run_timeout_s * 1e3 * slowness[mode] + (double)options.cost_limit * MS_PER_BRANCH;
-  const struct baseline *baseline = &input->baselines[mode];
-  bool brisk = (mode == MODE_PLAIN || options.brisk) && baseline->known;
-  if (brisk && !options.cost_limit)
-    cpu_ms = fmin(
-        cpu_ms, slowness[mode] * (settings->runs ? REPEATABLE_CPU_ALLOWANCE_MS : CPU_ALLOWANCE_MS) +
-                    (double)CPU_FACTOR * baseline->wall_ms);
+      limits->run_timeout_s * 1e3 * slowdown[mode] + (double)options.cost_limit * RUN_MS_PER_BRANCH;
+  const struct baseline *baseline = &target->baselines[mode];
+  bool tight = (mode == MODE_PLAIN || options.tight) && baseline->known;
+  if (tight && !options.cost_limit)
+    cpu_ms = fmin(cpu_ms, slowdown[mode] * (limits->repeatable ? RUN_REPEATABLE_CPU_MS
+                                                               : RUN_CPU_ALLOWANCE_MS) +
+                              (double)RUN_CPU_FACTOR * baseline->wall_ms);
   if (options.cpu_limit_ms) cpu_ms = options.cpu_limit_ms;
   batch->flags = options.flags;
-  batch->cost_limit = options.cost_limit ? options.cost_limit : executor_cost_limit(input, mode);
+  batch->cost_limit = options.cost_limit ? options.cost_limit : executor_cost_limit(target, mode);
   batch->cpu_limit_ms = (uint32_t)fmin(cpu_ms, INT32_MAX);
-  double wait_ms = (brisk ? WAIT_ALLOWANCE_MS : cpu_ms) + 4.0 * baseline->wall_ms;
+  double wait_ms = (tight ? RUN_WAIT_ALLOWANCE_MS : cpu_ms) + 4.0 * baseline->wall_ms;
   batch->wait_limit_ms = (uint32_t)fmin(wait_ms, INT32_MAX);
   batch->memory_limit_mb =
-      (uint32_t)fmin((double)settings->run_memory_mb * (mode ? 2 : 1), INT32_MAX);
+      (uint32_t)fmin((double)limits->run_memory_mb * (mode ? 2 : 1), INT32_MAX);
   batch->usual_growth = baseline->known && !options.last_moment ? baseline->growth : INT64_MIN;
   batch->budget = UINT64_MAX;
   /* gcov miscounts a function that does not return, which matters unless it is test code. */
   batch->last_file =
-      options.flags & BATCH_DUMP_COVERAGE && !input->rules.reader ? 0 : input->last_file;
-  batch->late_key = input->late ? input->key : 0;
+      options.flags & BATCH_DUMP_COVERAGE && !target->rules.reader ? 0 : target->last_file;
+  batch->late_key = target->from_start ? target->input->key : 0;
 }
 
-static void set_rules(struct executor *executor, const struct input *input, enum mode mode,
+static void set_rules(struct executor *executor, const struct target *target, enum mode mode,
                       struct run_options options) {
   struct call_log *calls = &executor->control->calls;
-  const struct baseline *baseline = &input->baselines[mode];
-  calls->rules = input->rules;
-  calls->rules.mode = !baseline->known ? CALLS_LEARN : options.watch ? CALLS_WATCH : CALLS_STOP;
-  calls->rules.keep_events = options.keep_events;
+  const struct baseline *baseline = &target->baselines[mode];
+  calls->rules = target->rules;
+  calls->rules.mode = !baseline->known ? CALLS_LEARN : options.go_on ? CALLS_WATCH : CALLS_STOP;
+  calls->rules.keep_events = options.keep_calls;
   calls->rules.last_moment = options.last_moment;
+  if (options.max_calls) calls->rules.max_calls = options.max_calls;
   calls->summary = (struct call_summary){0};
   memset(&calls->results, 0, sizeof calls->results);
   VEC_EACH (result, &baseline->results) {
@@ -124,12 +116,12 @@ static int hold_core(cpu_set_t *usual) {
   return sched_setaffinity(0, sizeof one, &one) == 0 ? core : -1;
 }
 
-/* The server keeps to the limits; ours is for a server that has itself stopped. */
-static void run_batch(struct executor *executor, struct server *server, uint32_t count,
+/* The fork server enforces the limits. We time out only in case the server itself has stopped. */
+static void run_batch(struct executor *executor, struct fork_server *server, uint32_t count,
                       struct run_result *results) {
   struct batch *batch = &executor->control->batch;
   double patience_ms =
-      4 * ((double)batch->cpu_limit_ms + batch->wait_limit_ms) * count + SERVER_PATIENCE_MS;
+      4 * ((double)batch->cpu_limit_ms + batch->wait_limit_ms) * count + FORK_SERVER_PATIENCE_MS;
   batch->count = count;
   for (uint32_t i = 0; i < count; i++)
     executor->control->results[i] =
@@ -141,8 +133,9 @@ static void run_batch(struct executor *executor, struct server *server, uint32_t
   int ready = send(server->socket, &byte, 1, MSG_NOSIGNAL) == 1 ? -1 : 0;
   while (ready < 0 && !process_interrupted())
     ready = poll(&(struct pollfd){server->socket, POLLIN, 0}, 1, (int)fmin(patience_ms, INT32_MAX));
-  if (ready < 0) ready = poll(&(struct pollfd){server->socket, POLLIN, 0}, 1, SERVER_PATIENCE_MS);
-  if (ready != 1 || !message_receive(server->socket, &byte, 1, NULL, 0)) server_close(server);
+  if (ready < 0)
+    ready = poll(&(struct pollfd){server->socket, POLLIN, 0}, 1, FORK_SERVER_PATIENCE_MS);
+  if (ready != 1 || !message_receive(server->socket, &byte, 1, NULL, 0)) fork_server_close(server);
   if (core >= 0) sched_setaffinity(0, sizeof usual, &usual);
   memcpy(results, executor->control->results, count * sizeof *results);
   for (uint32_t i = 0; i < count; i++)
@@ -168,10 +161,10 @@ static const char *take_text(int fd, struct bytes *text) {
   return bytes_text(text);
 }
 
-static void take_details(struct executor *executor, enum mode mode, struct run_options options,
-                         struct run *run) {
+static void copy_recording(struct executor *executor, enum mode mode, struct run_options options,
+                           struct run *run) {
   const struct control *control = executor->control;
-  const struct sites *sites = executor->workspace->sites[mode_variant(mode)];
+  const struct sites *sites = executor->sandbox->sites.of[mode_variant(mode)];
   uint32_t count = control->hit_count, site_count = sites_count(sites);
   executor->hits.count = 0;
   for (uint32_t i = 0; i < count && i < MAX_SITES; i++) {
@@ -181,42 +174,49 @@ static void take_details(struct executor *executor, enum mode mode, struct run_o
   run->hits = executor->hits.items;
   run->hit_count = executor->hits.count;
   run->calls = control->calls.summary;
-  if (run->calls.holder_count > CALLS_MAX_HOLDERS) run->calls.holder_count = CALLS_MAX_HOLDERS;
-  if (options.keep_events) {
+  if (options.keep_calls) {
     size_t kept = run->calls.count < CALLS_MAX_EVENTS ? run->calls.count : CALLS_MAX_EVENTS;
     VEC_RESERVE(&executor->events, kept + 1);
+    run->event_count = kept;
     run->events = memcpy(executor->events.items, control->calls.events, kept * sizeof *run->events);
   }
-  if (options.flags & BATCH_TRACE_CALLS) run->details = &control->call_trace;
+  if (options.flags & BATCH_TRACE_CALLS) {
+    uint32_t size = control->call_trace.size;
+    executor->call_trace.size = 0;
+    bytes_append(&executor->call_trace, control->call_trace.bytes,
+                 size <= CALL_TRACE_MAX_BYTES ? size : 0);
+    run->call_trace = &executor->call_trace;
+  }
   if (mode == MODE_TRACED) run->trace = &control->trace;
-  if (mode != MODE_CHECKED) return;
-  run->report = take_text(executor->servers.fds[SERVE_REPORT], &executor->report);
+  if (mode != MODE_SANITIZER) return;
+  run->sanitizer_output =
+      take_text(executor->servers.fds[SERVE_REPORT], &executor->sanitizer_output);
   run->errors = take_text(executor->servers.fds[SERVE_STDERR], &executor->errors);
 }
 
-struct run executor_run(struct executor *executor, const struct input *input, enum mode mode,
+struct run executor_run(struct executor *executor, const struct target *target, enum mode mode,
                         const struct bytes *candidate, struct run_options options) {
-  struct server *server = servers_get(&executor->servers, input, mode);
+  struct fork_server *server = fork_servers_get(&executor->servers, target, mode);
   struct control *control = executor->control;
   options.flags |= BATCH_LIST_HITS;
-  set_limits(executor, input, mode, options);
-  set_rules(executor, input, mode, options);
+  set_limits(executor, target, mode, options);
+  set_rules(executor, target, mode, options);
   put_one(&control->batch, candidate, SITE_UNKNOWN);
   control->hit_count = 0;
   control->call_trace.size = 0;
   control->trace.header =
       (struct trace_header){.node_limit = options.node_limit ? options.node_limit : TRACE_MAX_NODES,
-                            .self_check = executor->workspace->settings->self_check,
-                            .spare_bytes = input_spare_size(input),
+                            .self_check = executor->sandbox->limits.self_check,
+                            .spare_bytes = input_spare_size(target->input),
                             .aim_faults = options.aim_faults};
-  struct run run = {.report = "", .errors = ""};
+  struct run run = {.sanitizer_output = "", .errors = ""};
   run_batch(executor, server, 1, &run.result);
   if (run.result.outcome == OUTCOME_NEEDS_FORK && options.flags & BATCH_IN_PLACE) {
     options.flags &= ~BATCH_IN_PLACE;
-    return executor_run(executor, input, mode, candidate, options);
+    return executor_run(executor, target, mode, candidate, options);
   }
   executor->leak_searches += run.result.growth != 0;
-  take_details(executor, mode, options, &run);
+  copy_recording(executor, mode, options, &run);
   return run;
 }
 
@@ -227,30 +227,37 @@ static uint64_t hash_if_small(uint64_t value, uint64_t hash) {
   return value + (UINT64_C(1) << 31) < UINT64_C(3) << 31 ? hash_number(value, hash) : hash;
 }
 
-struct run executor_calibrate(struct executor *executor, struct input *input, enum mode mode,
+static uint64_t hash_calls(const struct lifted_run *lifted, uint64_t hash) {
+  const struct call_result *result = lifted->observation.results.items;
+  VEC_EACH (call, &lifted->program.calls) {
+    hash = hash_number((uint64_t)call->site << 32 | result->end << 8 | result->sign, hash);
+    VEC_EACH (argument, &call->arguments)
+      hash = hash_if_small(argument->words[0], hash);
+    hash = hash_if_small(result++->value, hash);
+  }
+  return hash;
+}
+
+struct run executor_calibrate(struct executor *executor, struct target *target, enum mode mode,
                               struct run_options options) {
-  struct baseline *baseline = &input->baselines[mode];
+  struct baseline *baseline = &target->baselines[mode];
   VEC_FREE(&baseline->results);
+  VEC_FREE(&baseline->hits);
   *baseline = (struct baseline){0};
-  options.keep_events = true;
+  options.keep_calls = true;
   double start = clock_seconds();
-  struct run run = executor_run(executor, input, mode, &input->original, options);
+  struct run run = executor_run(executor, target, mode, &target->input->original, options);
   *baseline = (struct baseline){.known = true,
                                 .outcome = run.result.outcome,
                                 .status = run.result.status,
                                 .cost = run.result.cost,
                                 .growth = run.result.growth,
-                                .wall_ms = (uint32_t)((clock_seconds() - start) * 1e3),
-                                .behaviour = run.result.outcome << 8 | run.result.status};
-  for (uint32_t i = 0; i < run.calls.count && i < CALLS_MAX_EVENTS; i++) {
-    const struct call_event *event = &run.events[i];
-    uint64_t hash =
-        hash_number((uint64_t)event->site << 32 | event->result_kind, baseline->behaviour);
-    for (uint32_t j = 0; j < event->argument_count && j < CALLS_MAX_ARGUMENTS; j++)
-      hash = hash_if_small(event->arguments[j], hash);
-    baseline->behaviour = hash_if_small(event->result, hash);
-    if (i + 1 == input->rules.reader) baseline->reader_site = event->site;
-  }
+                                .wall_ms = (uint32_t)((clock_seconds() - start) * 1e3)};
+  struct lifted_run lifted = lift_run(&run);
+  baseline->behaviour = hash_calls(&lifted, (uint64_t)run.result.outcome << 8 | run.result.status);
+  const struct call *reader = program_call(&lifted.program, target->rules.reader);
+  baseline->reader_site = reader ? reader->site : 0;
+  lifted_run_free(&lifted);
   const struct call_results *results = &executor->control->calls.results;
   for (uint32_t slot = 0; slot < CALLS_MAX_SITES; slot++)
     if (results->slots[slot].site)
@@ -263,14 +270,14 @@ void executor_set_seen(struct executor *executor, const uint8_t *seen, size_t co
   memcpy(executor->control->seen, seen, count);
 }
 
-uint32_t executor_run_all(struct executor *executor, const struct input *input, enum mode mode,
+uint32_t executor_run_all(struct executor *executor, const struct target *target, enum mode mode,
                           struct candidates *candidates, bool in_place, uint64_t budget) {
   if (!candidates->count) return 0;
-  struct server *server = servers_get(&executor->servers, input, mode);
+  struct fork_server *server = fork_servers_get(&executor->servers, target, mode);
   struct batch *batch = &executor->control->batch;
-  struct run_options options = {.flags = in_place ? BATCH_IN_PLACE : 0, .brisk = true};
-  set_limits(executor, input, mode, options);
-  set_rules(executor, input, mode, options);
+  struct run_options options = {.flags = in_place ? BATCH_IN_PLACE : 0, .tight = true};
+  set_limits(executor, target, mode, options);
+  set_rules(executor, target, mode, options);
   batch->budget = budget;
   static_assert(sizeof batch->runs == sizeof candidates->runs, "the same layout");
   memcpy(batch->runs, candidates->runs, candidates->count * sizeof *batch->runs);
@@ -289,11 +296,11 @@ uint32_t executor_run_all(struct executor *executor, const struct input *input, 
     forks += needs_fork || !in_place;
     if (!needs_fork) continue;
     struct bytes candidate = candidates_at(candidates, i);
-    server = servers_get(&executor->servers, input, mode);
-    set_limits(executor, input, mode, (struct run_options){.brisk = true});
+    server = fork_servers_get(&executor->servers, target, mode);
+    set_limits(executor, target, mode, (struct run_options){.tight = true});
     put_one(batch, &candidate, candidates->runs[i].aim);
     run_batch(executor, server, 1, result);
-    spent += FORK_COST +
+    spent += RUN_FORK_COST +
              (result->outcome > OUTCOME_FAULT && !result->cost ? KILLED_RUN_COST : result->cost);
   }
   return forks;

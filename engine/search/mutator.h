@@ -1,7 +1,9 @@
-/* Random changes to bytes, aimed by what tracing has shown. */
+/* Havoc mutation: a few random changes to an entry's bytes, aimed at those that its branches read.
+ */
 #pragma once
 
-#include "engine/search/task.h"
+#include "engine/corpus/corpus.h"
+#include "support/rng.h"
 
 struct mutator {
   struct rng *rng;

@@ -3,20 +3,9 @@
 #include "support/hash.h"
 #include "support/table.h"
 
-enum {
-  MAX_QUERIES = 400, /* of the kinds other than untaken */
-  MAX_PER_SITE = 16,
-  EAGER_TRIES = 24, /* after which a site gets one query a trace, and then fewer */
-  PATIENT_TRIES = 96,
-  SYSTEM_DISDAIN = 12, /* most untaken directions in system headers are checks that cannot fail */
-  EAGER_FAULT_TRIES = 3,
-  EAGER_VALUE_TRIES = 8,
-  MAX_FIELDS = 256,
-  FIELD_NODES = 24,
-};
-
-/* How one site fares in one trace. */
-struct turns {
+/* A site's branch may occur many times in one trace. These count the ones asked about, the ones
+ * gone through so far, and all of them. */
+struct occurrences {
   uint16_t asked;
   uint16_t passed;
   uint32_t total;
@@ -25,77 +14,80 @@ struct turns {
 struct planner {
   struct task *task;
   struct trace_copy *trace;
-  struct plan plan;
-  struct table slots; /* for a site and kind, an index in `turns` plus 1 */
-  VEC(struct turns) turns;
+  struct query_plan plan;
+  struct table slots; /* for a site and kind, an index in `occurrences` plus 1 */
+  VEC(struct occurrences) occurrences;
   struct table fields;
   uint64_t previous; /* the context that the last branch leaves to the next */
   size_t optional;
   bool z3, only_z3;
 };
 
-static struct turns *turns_of(struct planner *planner, const struct branch *branch) {
+static struct occurrences *occurrences_of(struct planner *planner, const struct branch *branch) {
   uint64_t *slot =
       table_at(&planner->slots, (uint64_t)branch->site << 8 | branch->kind << 4 | branch->fault);
   if (!*slot) {
-    VEC_PUSH(&planner->turns, (struct turns){0});
-    *slot = planner->turns.count;
+    VEC_PUSH(&planner->occurrences, (struct occurrences){0});
+    *slot = planner->occurrences.count;
   }
-  return &planner->turns.items[*slot - 1];
+  return &planner->occurrences.items[*slot - 1];
 }
 
 static void note_field(const struct node *node, void *context) {
   struct planner *planner = context;
-  if (planner->task->fields.count < MAX_FIELDS && table_add(&planner->fields, node->arg[0]))
+  if (planner->task->fields.count < ENTRY_MAX_FIELDS && table_add(&planner->fields, node->arg[0]))
     VEC_PUSH(&planner->task->fields, (struct field){node->arg[0], node->width / 8});
 }
 
 static void ask(struct planner *planner, const struct branch *branch, enum purpose purpose,
                 uint64_t value, bool differs) {
   struct task *task = planner->task;
-  const struct site_info *site =
-      sites_at(task->workspace->sites[VARIANT_INSTRUMENTED], branch->site);
-  bool insists = task->kind == TASK_INSIST;
+  const struct site_info *site = sites_at(task->context->sites, branch->site);
+  bool is_deep = task->kind == TASK_DEEP_SOLVE;
   VEC_PUSH(&planner->plan.queries,
            (struct query){.label = branch->label,
                           .prefix = planner->plan.constraints.count,
                           .value = value,
                           .differs = differs,
-                          .use_z3 = (insists && planner->z3) || planner->only_z3,
+                          .use_z3 = (is_deep && planner->z3) || planner->only_z3,
                           .only_z3 = planner->only_z3,
                           .optimist = purpose <= PURPOSE_MATCH || branch->kind == BRANCH_VALUE ||
                                       (purpose == PURPOSE_FAULT && task->traces > 0),
                           .effort = task->effort});
-  VEC_PUSH(&planner->plan.aims, (struct aim){branch->site, purpose, site->counted});
-  turns_of(planner, branch)->asked++;
+  VEC_PUSH(&planner->plan.aims, (struct aim){branch->site, purpose, site->has_counter});
+  occurrences_of(planner, branch)->asked++;
   planner->optional += purpose != PURPOSE_UNTAKEN;
 }
 
-/* Picks about `quota` of a site's turns: the first and the last most often, the rest at random. */
-static bool picks_turn(struct planner *planner, const struct turns *turns, unsigned quota) {
+/* Picks about `quota` of a site's occurrences: the first and the last most often, the rest at
+ * random. */
+static bool picks_occurrence(struct planner *planner, const struct occurrences *occurrences,
+                             unsigned quota) {
   struct rng *rng = &planner->task->rng;
-  if (turns->asked >= MAX_PER_SITE) return false;
-  bool at_end = turns->passed == 1 || turns->passed == turns->total;
-  return (at_end && rng_below(rng, 3) < quota) || rng_below(rng, turns->total) < quota;
+  if (occurrences->asked >= QUERIES_MAX_PER_SITE) return false;
+  bool at_end = occurrences->passed == 1 || occurrences->passed == occurrences->total;
+  return (at_end && rng_below(rng, 3) < quota) || rng_below(rng, occurrences->total) < quota;
 }
 
-/* Counts a try at the site, if its history allows one. */
-static bool may_try(struct planner *planner, const struct branch *branch, const struct turns *turns,
-                    unsigned eager, unsigned patient) {
-  uint16_t *tries = &planner->task->knowledge.tries[branch->site];
-  if (!picks_turn(planner, turns, *tries < eager ? 4 : 1)) return false;
+/* Counts a try at the site, if one is due. A site gets several a trace until it has had `eager`,
+ * then one until it has had `patient`, and then ever fewer. */
+static bool may_try(struct planner *planner, const struct branch *branch,
+                    const struct occurrences *occurrences, unsigned eager, unsigned patient) {
+  uint16_t *tries = &planner->task->feedback.tries[branch->site];
+  if (!picks_occurrence(planner, occurrences, *tries < eager ? 4 : 1)) return false;
   if (*tries >= patient && rng_below(&planner->task->rng, *tries) >= patient) return false;
   *tries += *tries < UINT16_MAX;
   return true;
 }
 
-/* Neighbours and small numbers cover most tables. */
+/* For an index or a size: asks for any other value, for its neighbours, and for one more nearby or
+ * small, which between them cover most tables. */
 static void ask_for_values(struct planner *planner, const struct branch *branch) {
   const struct node *node = &planner->trace->exprs.nodes[branch->label];
   uint64_t mask = width_mask(node->width), nearby = rng_below(&planner->task->rng, 32);
   uint64_t values[] = {node->value + 1, node->value - 1,
                        nearby < 16 ? nearby : node->value + nearby - 24};
-  bool is_new_site = planner->task->knowledge.tries[branch->site] <= EAGER_VALUE_TRIES;
+  bool is_new_site = planner->task->feedback.tries[branch->site] <= QUERIES_EAGER_VALUE_TRIES;
   ask(planner, branch, PURPOSE_VARIETY, node->value, true);
   for (size_t i = 0; i < COUNT_OF(values); i++)
     if ((values[i] & mask) != node->value)
@@ -111,65 +103,67 @@ static uint64_t hash_equality(const struct exprs *exprs, const struct node *node
 }
 
 static void consider_known(struct planner *planner, const struct branch *branch,
-                           const struct site_info *site, const struct turns *turns) {
+                           const struct site_info *site, const struct occurrences *occurrences) {
   struct task *task = planner->task;
   const struct node *node = &planner->trace->exprs.nodes[branch->label];
   uint64_t equality = hash_equality(&planner->trace->exprs, node);
   /* Progress inside a model of libc shows in no counter either. */
   bool matches = (equality && node->value == (node->op == OP_NE)) ||
-                 (!site->counted && branch->kind == BRANCH_IF);
-  unsigned turn = turns->passed < 4 ? turns->passed : 64 - __builtin_clzll(turns->passed) + 2;
-  uint64_t context = hash_number(site->hash + equality, hash_number(planner->previous, turn));
-  if (turns->asked < MAX_PER_SITE && knowledge_first_time(&task->knowledge, context))
+                 (!site->has_counter && branch->kind == BRANCH_IF);
+  unsigned bucket =
+      occurrences->passed < 4 ? occurrences->passed : 64 - __builtin_clzll(occurrences->passed) + 2;
+  uint64_t context = hash_number(site->hash + equality, hash_number(planner->previous, bucket));
+  if (occurrences->asked < QUERIES_MAX_PER_SITE && feedback_first_time(&task->feedback, context))
     ask(planner, branch, matches ? PURPOSE_MATCH : PURPOSE_VARIETY, !node->value, false);
-  else if (task->traces > 0 && picks_turn(planner, turns, 1))
+  else if (task->traces > 0 && picks_occurrence(planner, occurrences, 1))
     ask(planner, branch, PURPOSE_VARIETY, !node->value, false);
 }
 
 static void consider(struct planner *planner, const struct branch *branch) {
   struct task *task = planner->task;
-  const struct site_info *site =
-      sites_at(task->workspace->sites[VARIANT_INSTRUMENTED], branch->site);
-  if (branch->in_test || !site || branch->site >= task->knowledge.site_count) return;
+  const struct site_info *site = sites_at(task->context->sites, branch->site);
+  if (branch->in_test || !site || branch->site >= task->feedback.site_count) return;
   if (site->role == ROLE_TEST || site->role == ROLE_FRAMEWORK) return;
   const struct node *node = &planner->trace->exprs.nodes[branch->label];
-  struct turns *turns = turns_of(planner, branch);
-  turns->passed += turns->passed < UINT16_MAX;
+  struct occurrences *occurrences = occurrences_of(planner, branch);
+  occurrences->passed += occurrences->passed < UINT16_MAX;
   bool is_fault = branch->kind == BRANCH_FAULT, is_value = branch->kind == BRANCH_VALUE;
-  bool untaken = !is_fault && !is_value && site->counted && !task->knowledge.seen[branch->site];
-  bool has_room = planner->optional < MAX_QUERIES;
+  bool untaken = !is_fault && !is_value && site->has_counter && !task->feedback.seen[branch->site];
+  bool has_room = planner->optional < QUERIES_MAX_OPTIONAL;
   size_t asked = planner->plan.queries.count;
-  if (task->kind == TASK_INSIST) {
-    if (branch->site == task->focus && !is_value && turns->asked < 3 &&
-        picks_turn(planner, turns, 2))
+  if (task->kind == TASK_DEEP_SOLVE) {
+    if (branch->site == task->focus && !is_value && occurrences->asked < 3 &&
+        picks_occurrence(planner, occurrences, 2))
       ask(planner, branch, is_fault ? PURPOSE_FAULT : PURPOSE_UNTAKEN, !node->value, false);
   } else if (untaken) {
-    unsigned disdain = site->role == ROLE_SYSTEM ? SYSTEM_DISDAIN : 1;
-    if (may_try(planner, branch, turns, EAGER_TRIES / disdain, PATIENT_TRIES / disdain))
+    unsigned divisor = site->role == ROLE_SYSTEM ? QUERIES_SYSTEM_DIVISOR : 1;
+    if (may_try(planner, branch, occurrences, QUERIES_EAGER_TRIES / divisor,
+                QUERIES_PATIENT_TRIES / divisor))
       ask(planner, branch, PURPOSE_UNTAKEN, !node->value, false);
   } else if (is_fault) {
-    if (has_room && may_try(planner, branch, turns, EAGER_FAULT_TRIES, EAGER_FAULT_TRIES))
+    if (has_room &&
+        may_try(planner, branch, occurrences, QUERIES_EAGER_FAULT_TRIES, QUERIES_EAGER_FAULT_TRIES))
       ask(planner, branch, PURPOSE_FAULT, 1, false);
   } else if (is_value) {
-    if (has_room && may_try(planner, branch, turns, EAGER_VALUE_TRIES, EAGER_TRIES))
+    if (has_room &&
+        may_try(planner, branch, occurrences, QUERIES_EAGER_VALUE_TRIES, QUERIES_EAGER_TRIES))
       ask_for_values(planner, branch);
   } else if (has_room) {
-    consider_known(planner, branch, site, turns);
+    consider_known(planner, branch, site, occurrences);
   }
-  if (task->traces == 0 && (planner->plan.queries.count > asked || (untaken && turns->passed <= 4)))
+  if (task->traces == 0 &&
+      (planner->plan.queries.count > asked || (untaken && occurrences->passed <= 4)))
     trace_visit_inputs(planner->trace, branch->label, FIELD_NODES, note_field, planner);
   if (branch->kind == BRANCH_IF)
     planner->previous = site->hash + hash_equality(&planner->trace->exprs, node);
 }
 
-struct plan queries_plan(struct task *task, struct trace_copy *trace) {
-  const strings_t *without = &task->workspace->settings->without;
-  struct planner planner = {.task = task,
-                            .trace = trace,
-                            .z3 = !settings_list_has(without, "z3"),
-                            .only_z3 = settings_list_has(without, "jigsaw")};
+struct query_plan queries_plan(struct task *task, struct trace_copy *trace) {
+  const struct search_options *options = task->context->options;
+  struct planner planner = {
+      .task = task, .trace = trace, .z3 = options->z3, .only_z3 = !options->jigsaw};
   VEC_EACH (branch, &trace->branches)
-    turns_of(&planner, branch)->total++;
+    occurrences_of(&planner, branch)->total++;
   VEC_EACH (branch, &trace->branches) {
     consider(&planner, branch);
     if (branch->kind == BRANCH_IF || branch->kind == BRANCH_VALUE)
@@ -177,11 +171,11 @@ struct plan queries_plan(struct task *task, struct trace_copy *trace) {
   }
   table_free(&planner.slots);
   table_free(&planner.fields);
-  VEC_FREE(&planner.turns);
+  VEC_FREE(&planner.occurrences);
   return planner.plan;
 }
 
-void plan_free(struct plan *plan) {
+void query_plan_free(struct query_plan *plan) {
   VEC_FREE(&plan->constraints);
   VEC_FREE(&plan->queries);
   VEC_FREE(&plan->aims);

@@ -1,5 +1,6 @@
 /* Chooses what to ask the solver about a trace. Directions that no run has taken come first; a site
- * is asked about less and less as it goes on resisting, and in a loop only a few of its turns are.
+ * is asked about less and less as the solver goes on failing at it, and of a branch in a loop only
+ * a few occurrences are.
  */
 #pragma once
 
@@ -18,12 +19,12 @@ struct aim {
   bool is_direction; /* the site has a counter */
 };
 
-struct plan {
+struct query_plan {
   VEC(label_t) constraints;
   VEC(struct query) queries;
   VEC(struct aim) aims; /* one for each query */
 };
 
 /* Also notes in the task which bytes the chosen branches read. */
-struct plan queries_plan(struct task *task, struct trace_copy *trace);
-void plan_free(struct plan *plan);
+struct query_plan queries_plan(struct task *task, struct trace_copy *trace);
+void query_plan_free(struct query_plan *plan);

@@ -1,6 +1,6 @@
 #include "engine/search/recount.h"
 
-#include "engine/search/prices.h"
+#include "engine/execute/work.h"
 
 static uint32_t count_directions(const struct sites *sites) {
   uint32_t count = 0;
@@ -9,32 +9,31 @@ static uint32_t count_directions(const struct sites *sites) {
   return count;
 }
 
-struct bytes recount_start(const struct workspace *workspace, const struct suite *suite) {
-  const struct sites *sites = workspace->sites[VARIANT_COVERAGE];
+struct bytes recount_start(struct site_tables tables, const struct bytes *suite_covered) {
+  const struct sites *sites = tables.of[VARIANT_COVERAGE];
   struct bytes covered = {0};
-  if (settings_list_has(&workspace->settings->without, "recount") ||
-      count_directions(sites) == count_directions(workspace->sites[VARIANT_INSTRUMENTED]))
-    return covered;
+  if (count_directions(sites) == count_directions(tables.of[VARIANT_INSTRUMENTED])) return covered;
   bytes_resize(&covered, sites_count(sites));
   for (uint32_t i = 0; i < covered.size; i++)
-    if ((i < suite->covered_count && suite->covered[i]) || sites_at(sites, i)->role != ROLE_LIBRARY)
+    if ((i < suite_covered->size && suite_covered->data[i]) ||
+        sites_at(sites, i)->role != ROLE_LIBRARY)
       covered.data[i] = UINT8_MAX;
   return covered;
 }
 
-static uint64_t price_of(const struct task *task, const struct run_result *result) {
+static uint64_t work_of_result(const struct task *task, const struct run_result *result) {
   return result->outcome > OUTCOME_FAULT && !result->cost
-             ? PRICE_KILL
-             : price_of_run(task->input, PRICE_COUNTED_FACTOR * result->cost);
+             ? WORK_PER_KILL
+             : work_of_run(task->target->input, WORK_COVERAGE_FACTOR * result->cost);
 }
 
 uint32_t recount_one(struct task *task, const struct bytes *candidate) {
   struct run run = executor_run(
-      workspace_executor(task->workspace), task->input, MODE_COUNTED, candidate,
-      (struct run_options){.flags = task->in_place ? BATCH_IN_PLACE : 0, .brisk = true});
-  task_spend(task, CHORE_RECOUNT,
-             (task->in_place ? PRICE_BATCH : PRICE_FORK) + price_of(task, &run.result));
-  const struct bytes *covered = &task->knowledge.covered;
+      task_executor(task), task->target, MODE_COVERAGE, candidate,
+      (struct run_options){.flags = task->in_place ? BATCH_IN_PLACE : 0, .tight = true});
+  task_spend(task, BUDGET_RECOUNT,
+             (task->in_place ? WORK_PER_BATCH : WORK_PER_FORK) + work_of_result(task, &run.result));
+  const struct bytes *covered = &task->feedback.covered;
   uint32_t gain = 0;
   for (uint32_t i = 0; outcome_is_normal(run.result.outcome) && i < run.hit_count; i++) {
     if (run.hits[i].site >= covered->size) continue;
@@ -46,21 +45,21 @@ uint32_t recount_one(struct task *task, const struct bytes *candidate) {
 
 void recount_all(struct task *task, const struct candidates *candidates,
                  void (*keep)(struct task *task, const struct bytes *candidate, uint32_t gain)) {
-  struct candidates *again = &task_tools(task)->recounted;
+  struct candidates *again = &task_buffers(task)->recounted;
   candidates_clear(again);
   for (uint32_t i = 0; i < candidates->count; i++) {
     struct bytes candidate = candidates_at(candidates, i);
     if (outcome_is_normal(candidates->results[i].outcome) && !candidates->results[i].novel)
       candidates_add(again, &candidate, SITE_UNKNOWN);
   }
-  struct executor *executor = workspace_executor(task->workspace);
-  executor_set_seen(executor, task->knowledge.covered.data, task->knowledge.covered.size);
-  uint32_t forks = executor_run_all(executor, task->input, MODE_COUNTED, again, task->in_place,
-                                    task->max_work / PRICE_BRANCH);
-  task_spend(task, CHORE_RECOUNT, PRICE_BATCH + forks * PRICE_FORK);
+  struct executor *executor = task_executor(task);
+  executor_set_seen(executor, task->feedback.covered.data, task->feedback.covered.size);
+  uint32_t forks = executor_run_all(executor, task->target, MODE_COVERAGE, again, task->in_place,
+                                    task->max_work / WORK_PER_BRANCH);
+  task_spend(task, BUDGET_RECOUNT, WORK_PER_BATCH + forks * WORK_PER_FORK);
   for (uint32_t i = 0; i < again->count; i++) {
     struct bytes candidate = candidates_at(again, i);
-    task_spend(task, CHORE_RECOUNT, price_of(task, &again->results[i]));
+    task_spend(task, BUDGET_RECOUNT, work_of_result(task, &again->results[i]));
     bool is_new = again->results[i].novel && outcome_is_normal(again->results[i].outcome);
     uint32_t gain = is_new ? recount_one(task, &candidate) : 0;
     if (gain) keep(task, &candidate, gain);

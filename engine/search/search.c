@@ -1,131 +1,88 @@
-/* The search: plans each task from what is known, and absorbs its results. */
+/* The search's main loop: plans each task from what is known, and merges its results. */
 #include "engine/search/search.h"
 
+#include "engine/search/blockers.h"
 #include "engine/search/dispatch.h"
-#include "engine/search/obstacles.h"
-#include "engine/search/overruns.h"
-#include "engine/search/prices.h"
+#include "engine/search/evaluate.h"
+#include "engine/search/mutate_task.h"
+#include "engine/search/planning.h"
 #include "engine/search/recount.h"
-#include "engine/search/schedule.h"
-#include "report/report.h"
-#include "support/hash.h"
+#include "engine/search/seed_queue.h"
+#include "engine/search/seed_task.h"
+#include "engine/search/slow_candidates.h"
+#include "engine/search/solve_task.h"
 #include "support/process.h"
 
 #include <math.h>
 
-#define MAX_TASK_SECONDS 1.0
-
-enum {
-  NOTABLE_SLOWNESS = 4,
-  MIN_TASK_RUNS = 8,
-  RUN_PRICE_WHEN_COUNTED = 100000, /* with --runs, runs are what is scarce */
-  RECOUNT_AFTER_RUNS = 1000,       /* until then, it is not worth starting more processes */
-  MAX_SAMPLES = 200,
-};
-
-struct flight {
+/* A task, from when it is planned until its results have been merged. */
+struct slot {
   struct task task;
   struct turn turn;
-  struct rations given;
+  struct budgets given; /* the task's, as it started */
   double seconds;
-  bool is_seeding; /* nothing but seeds was planned before it */
+  bool is_seeding; /* it and all tasks before it are of TASK_SEED */
 };
 
 struct search {
-  const struct workspace *workspace;
-  struct results *results;
-  struct exploration *exploration;
-  struct corpus *corpus;
-  struct jigsaw *solver;
-  struct task_tools *tools;
-  struct flight *flights; /* by slot */
-  struct intake *intake;
-  struct schedule schedule;
-  struct rations rations;
+  struct task_context context;
+  struct search_result result;
+  struct corpus corpus;
+  struct hard_branches hard_branches;
+  struct seed_queue *seeds;
+  struct scheduler scheduler;
+  struct target_effort *efforts; /* for each of the corpus's queues */
+  struct slot *slots;
+  struct budgets budgets;
   struct rng rng;
   double start, deadline;
-  uint64_t promised_runs;
-  uint64_t seeded_directions, seeded_finds; /* the corpus, before exploring added to it */
-  bool snapshots, has_explored;
-  overruns_t overruns;
-  struct obstacles obstacles;
+  uint64_t promised_runs;                   /* with --runs: those made, and those planned */
+  uint64_t seeded_directions, seeded_finds; /* what the corpus had before exploring added to it */
+  bool has_explored;
+  slow_candidates_t slow_candidates;
+  struct loss_totals losses;
 };
 
-static void run_task(void *context, size_t slot) {
-  struct flight *flight = &((struct search *)context)->flights[slot];
-  struct task *task = &flight->task;
-  double start = clock_seconds();
-  if (task->kind != TASK_INSIST && isfinite(task->deadline))
-    task->deadline = fmin(task->deadline, start + MAX_TASK_SECONDS);
-  (task->kind == TASK_SEED     ? task_seed
-   : task->kind == TASK_MUTATE ? task_mutate
-                               : task_solve)(task);
-  task_check_backlog(task);
-  flight->seconds = clock_seconds() - start;
+static struct target_effort *effort_of(const struct search *search, const struct queue *queue) {
+  return &search->efforts[queue - search->corpus.queues.items];
 }
 
-static void plan_insisting(struct resistance *resistance, struct task *task) {
-  task->parents[task->parent_count++].entry = resistance->witness;
-  task->focus = resistance->site;
-  task->traces = 1;
-  task->effort = resistance->insisted < 6 ? (resistance->insisted + 1) / 2 : 3;
-  task->max_work <<= 2 * task->effort;
-  resistance->insisted++;
-}
-
-static bool plan_turn(struct search *search, struct turn *turn, struct task *task) {
-  *turn = (struct turn){.kind = TASK_SEED, .stock = intake_plan(search->intake, task)};
-  if (!turn->stock && !schedule_next(&search->schedule, turn)) return false;
-  task->kind = turn->kind;
-  task->input = turn->stock->input;
-  task->max_work *= turn->kind == TASK_SEED ? TASK_MAX_SEEDS : turn->kind == TASK_SOLVE ? 4 : 1;
-  if (turn->kind == TASK_SOLVE) corpus_plan_solve(turn->stock, task);
-  if (turn->kind == TASK_MUTATE) corpus_plan_mutate(turn->stock, task);
-  if (turn->kind == TASK_INSIST) plan_insisting(turn->resistance, task);
-  if (rations_allow(&task->rations, CHORE_CHECK)) corpus_plan_checks(turn->stock, task);
-  return true;
-}
-
-static void allow_for_slowness(struct task *task, double slowness) {
-  uint64_t price = price_of_run(task->input, task->input->baselines[MODE_PLAIN].cost);
-  double runs =
-      MAX_TASK_SECONDS * 1e9 / 4 / slowness / (double)(price + (task->in_place ? 0 : PRICE_FORK));
-  if (slowness < NOTABLE_SLOWNESS) return;
-  task->max_work = 1 + (uint64_t)((double)task->max_work / slowness);
-  task->max_runs = MIN_TASK_RUNS + (uint64_t)runs;
-}
-
-static bool plan(void *context, size_t slot) {
+static bool plan(void *context, size_t index) {
   struct search *search = context;
-  struct flight *flight = &search->flights[slot];
-  uint64_t budget = search->workspace->settings->runs;
-  uint64_t left = budget ? budget - search->promised_runs : UINT64_MAX;
-  if (!left || clock_seconds() >= search->deadline || process_interrupted()) return false;
-  struct task *task = &flight->task;
-  *flight = (struct flight){.task = {.workspace = search->workspace,
-                                     .solver = search->solver,
-                                     .tools = search->tools,
-                                     .knowledge = task->knowledge,
-                                     .rng = {rng_next(&search->rng)},
-                                     .max_work = (uint64_t)SLICE_WORK,
-                                     .rations = search->rations,
-                                     .deadline = search->deadline},
-                            .given = search->rations};
-  if (!plan_turn(search, &flight->turn, task)) return false;
+  struct slot *slot = &search->slots[index];
+  uint64_t runs = search->context.options->runs, runs_left = runs - search->promised_runs;
+  if ((runs && !runs_left) || clock_seconds() >= search->deadline || process_interrupted())
+    return false;
+  struct task *task = &slot->task;
+  *slot = (struct slot){.task = {.context = &search->context,
+                                 .feedback = task->feedback,
+                                 .rng = {rng_next(&search->rng)},
+                                 .budgets = search->budgets,
+                                 .deadline = search->deadline},
+                        .given = search->budgets};
+  slot->turn = (struct turn){.kind = TASK_SEED, .queue = seed_queue_plan(search->seeds, task)};
+  if (!slot->turn.queue && !scheduler_next(&search->scheduler, &slot->turn)) return false;
+  feedback_copy(&task->feedback, &search->corpus.feedback);
+  plan_task(task, &slot->turn, effort_of(search, slot->turn.queue), runs_left);
   search->has_explored |= task->kind != TASK_SEED;
-  flight->is_seeding = !search->has_explored;
-  uint64_t usual = task->kind == TASK_MUTATE ? 32 + budget / 100 : BATCH_MAX_RUNS;
-  task->max_runs = budget && usual < left ? usual : left;
-  if (budget) search->promised_runs += task->max_runs;
-  const struct stock *stock = flight->turn.stock;
-  task->in_place = search->snapshots && stock->forks <= 16 + stock->runs_in_place * 3 / 4;
-  task->recounts = search->corpus->knowledge.covered.size &&
-                   task->input->runs >= RECOUNT_AFTER_RUNS &&
-                   task->input->origins[MODE_COUNTED] >= 0 &&
-                   outcome_is_normal(task->input->baselines[MODE_COUNTED].outcome);
-  if (!budget) allow_for_slowness(task, stock->slowness);
-  knowledge_copy(&task->knowledge, &search->corpus->knowledge);
+  slot->is_seeding = !search->has_explored;
+  if (runs) search->promised_runs += task->max_runs;
   return true;
+}
+
+static void run(void *context, size_t index) {
+  static void (*const kinds[])(struct task *task) = {[TASK_SOLVE] = solve_task_run,
+                                                     [TASK_MUTATE] = mutate_task_run,
+                                                     [TASK_DEEP_SOLVE] = solve_task_run,
+                                                     [TASK_SEED] = seed_task_run};
+  struct slot *slot = &((struct search *)context)->slots[index];
+  struct task *task = &slot->task;
+  double start = clock_seconds();
+  if (task->kind != TASK_DEEP_SOLVE && isfinite(task->deadline))
+    task->deadline = fmin(task->deadline, start + TASK_MAX_SECONDS);
+  kinds[task->kind](task);
+  evaluate_backlog(task);
+  slot->seconds = clock_seconds() - start;
 }
 
 static void add_stats(struct stats *sum, const struct stats *part) {
@@ -141,142 +98,179 @@ static void add_stats(struct stats *sum, const struct stats *part) {
   sum->self_checked += part->self_checked;
 }
 
-static void absorb(struct search *search, struct flight *flight) {
-  struct task *task = &flight->task;
-  struct stock *stock = flight->turn.stock;
-  bool counted = search->workspace->settings->runs;
-  double worth = corpus_absorb(search->corpus, stock, task);
-  worth += (double)suspects_merge(&search->exploration->suspects, &task->suspects);
-  double work = counted
-                    ? fmax((double)task->work, (double)task->stats.runs * RUN_PRICE_WHEN_COUNTED)
-                    : flight->seconds * 1e9;
-  schedule_settle(&search->schedule, &flight->turn, work, worth);
-  rations_settle(&search->rations, &flight->given, &task->rations,
-                 counted ? (uint64_t)work : task->work);
-  VEC_EACH (overrun, &task->overruns)
-    overruns_offer(&search->overruns, overrun);
-  VEC_EACH (loss, &task->losses)
-    obstacles_add_loss(&search->obstacles, *loss);
-  if (task->in_place) stock->runs_in_place += task->stats.runs, stock->forks += task->forks;
-  /* A task that could make no candidate still uses a run, so that the budget does run out. */
-  if (counted) search->promised_runs -= task->max_runs - (task->stats.runs ? task->stats.runs : 1);
-  if (task->kind != TASK_INSIST)
-    stock->slowness =
-        sqrt(stock->slowness * fmax(1, flight->seconds * 1e9 / ((double)task->work + PRICE_TRACE)));
-  task->input->runs += task->stats.runs;
-  task->input->seconds += flight->seconds;
-  add_stats(&search->results->stats, &task->stats);
-  task_free_results(task);
-}
-
-static void show_progress(struct search *search) {
-  const struct settings *settings = search->workspace->settings;
-  struct results *results = search->results;
-  double seconds = clock_seconds() - search->start;
-  struct progress progress = {
-      .seconds = seconds,
-      .fraction = settings->runs ? (double)results->stats.runs / (double)settings->runs
-                                 : seconds / settings->time_s,
-      .runs = results->stats.runs,
-      .new_directions = search->corpus->directions - search->seeded_directions,
-      .cases = search->corpus->finds - search->seeded_finds};
-  VEC_EACH (suspect, &search->exploration->suspects)
-    progress.findings += suspect->finding.status == FINDING_CONFIRMED;
-  report_progress(&progress, stdout);
-  size_t count = results->samples.count;
-  if (progress.fraction * MAX_SAMPLES >= (double)count ||
-      progress.findings > results->samples.items[count - 1].findings)
-    VEC_PUSH(&results->samples, (struct sample){seconds, progress.runs, search->corpus->directions,
-                                                progress.findings});
-}
-
-static void conclude(void *context, size_t slot) {
-  struct search *search = context;
-  struct flight *flight = &search->flights[slot];
-  uint64_t directions = search->corpus->directions, finds = search->corpus->finds;
-  absorb(search, flight);
-  if (flight->is_seeding) {
-    search->seeded_directions += search->corpus->directions - directions;
-    search->seeded_finds += search->corpus->finds - finds;
+/* Returns the reward for what the task found. */
+static double merge_results(struct search *search, struct queue *queue, struct task *task) {
+  struct corpus *corpus = &search->corpus;
+  double reward = 0;
+  VEC_EACH (find, &task->finds)
+    reward += corpus_add_find(corpus, queue, find);
+  feedback_merge(&corpus->feedback, &task->feedback);
+  struct entry *traced = task->parents[0].entry;
+  VEC_EACH (partial, &task->partials)
+    corpus_add_partial(corpus, queue, partial, traced->cost);
+  VEC_EACH (site, &task->hard_sites)
+    hard_branches_add(&search->hard_branches, *site, traced);
+  VEC_EACH (token, &task->new_tokens)
+    corpus_add_token(queue, token);
+  if (task->fields.count && !traced->fields.count) {
+    traced->fields = task->fields;
+    task->fields = (fields_t){0};
   }
-  show_progress(search);
-  intake_exchange(search->intake);
+  VEC_EACH (slow, &task->slow_candidates)
+    slow_candidates_add(&search->slow_candidates, slow);
+  VEC_EACH (loss, &task->losses)
+    loss_totals_add(&search->losses, *loss);
+  return reward + (double)faults_merge(&search->result.faults, task->faults);
+}
+
+static void account_for(struct search *search, const struct slot *slot, double reward) {
+  const struct task *task = &slot->task;
+  bool by_runs = search->context.options->runs;
+  double work = by_runs ? fmax((double)task->work, (double)task->stats.runs * WORK_PER_BUDGETED_RUN)
+                        : slot->seconds * 1e9;
+  scheduler_settle(&search->scheduler, &slot->turn, work, reward);
+  budgets_settle(&search->budgets, &slot->given, &task->budgets,
+                 by_runs ? (uint64_t)work : task->work);
+  for (size_t i = 0; task->kind == TASK_MUTATE && i < task->parent_count; i++)
+    task->parents[i].entry->mutated += task->parents[i].work;
+  /* A task that could make no candidate still uses a run, so that the budget does run out. */
+  if (by_runs) search->promised_runs -= task->max_runs - (task->stats.runs ? task->stats.runs : 1);
+  target_effort_add(effort_of(search, slot->turn.queue), task, slot->seconds);
+  add_stats(&search->result.stats, &task->stats);
+}
+
+static void note_progress(struct search *search) {
+  const struct search_options *options = search->context.options;
+  struct search_result *result = &search->result;
+  double seconds = clock_seconds() - search->start;
+  struct search_progress progress = {
+      .seconds = seconds,
+      .fraction = options->runs ? (double)result->stats.runs / (double)options->runs
+                                : seconds / options->time_s,
+      .runs = result->stats.runs,
+      .new_directions = search->corpus.directions - search->seeded_directions,
+      .finds = search->corpus.finds - search->seeded_finds};
+  VEC_EACH (fault, &result->faults)
+    progress.confirmed += fault->finding.status == FINDING_CONFIRMED;
+  options->show_progress(&progress);
+  size_t count = result->samples.count;
+  if (progress.fraction * PROGRESS_SAMPLES >= (double)count ||
+      progress.confirmed > result->samples.items[count - 1].findings)
+    VEC_PUSH(&result->samples, (struct sample){seconds, progress.runs, search->corpus.directions,
+                                               progress.confirmed});
+}
+
+static void merge(void *context, size_t index) {
+  struct search *search = context;
+  struct slot *slot = &search->slots[index];
+  uint64_t directions = search->corpus.directions, finds = search->corpus.finds;
+  account_for(search, slot, merge_results(search, slot->turn.queue, &slot->task));
+  task_free_results(&slot->task);
+  if (slot->is_seeding) {
+    search->seeded_directions += search->corpus.directions - directions;
+    search->seeded_finds += search->corpus.finds - finds;
+  }
+  note_progress(search);
+  seed_queue_sync(search->seeds);
 }
 
 static void run_tasks(struct search *search) {
-  const struct settings *settings = search->workspace->settings;
-  struct dispatch dispatch = {search->workspace->pool,
-                              settings->jobs,
-                              settings->runs != 0,
-                              plan,
-                              run_task,
-                              conclude,
-                              search};
+  const struct executors *executors = search->context.executors;
+  struct dispatch dispatch = {
+      executors->pool, executors->count, search->context.options->runs != 0, plan, run, merge,
+      search};
   size_t slots = dispatch_slots(&dispatch);
-  search->flights = xcalloc(slots, sizeof *search->flights);
+  search->slots = xcalloc(slots, sizeof *search->slots);
   for (size_t i = 0; i < slots; i++)
-    search->flights[i].task.knowledge = knowledge_create(search->corpus->knowledge.site_count);
-  intake_exchange(search->intake);
+    search->slots[i].task.feedback = feedback_create(search->corpus.feedback.site_count);
+  seed_queue_sync(search->seeds);
   dispatch_run(&dispatch);
-  report_progress_end(stdout);
+  search->context.options->show_progress(NULL);
   for (size_t i = 0; i < slots; i++)
-    knowledge_free(&search->flights[i].task.knowledge);
-  free(search->flights);
+    feedback_free(&search->slots[i].task.feedback);
+  free(search->slots);
 }
 
-static void finish(struct search *search) {
-  struct results *results = search->results;
-  results->stats.seconds = clock_seconds() - search->start;
-  struct jigsaw_stats solver = jigsaw_stats(search->solver);
-  results->stats.shapes_compiled = solver.shapes_compiled;
-  results->stats.compiled_candidates = solver.compiled_candidates;
-  results->stats.instruction_set = solver.instruction_set;
-  obstacles_report(&search->obstacles, search->corpus, search->workspace, results);
-  overruns_judge(search->workspace, &search->overruns, &search->exploration->suspects);
+static void start(struct search *search, const struct search_request *request) {
+  const struct search_options *options = &request->options;
+  const struct sites *sites = search->context.sites;
+  struct corpus *corpus = &search->corpus;
+  targets_t targets = inventory_targets(request->inventory);
+  uint32_t site_count = sites_count(sites);
+  corpus_init(corpus, &targets, site_count,
+              proximity_of_sites(request->sites, request->root, options->changes, site_count));
+  if (options->recount)
+    corpus->feedback.covered = recount_start(request->sites, request->suite_covered);
+  search->efforts = xcalloc(targets.count, sizeof *search->efforts);
+  for (size_t i = 0; i < targets.count; i++)
+    search->efforts[i] = target_effort_at_start(targets.items[i]);
+  VEC_FREE(&targets);
+  search->seeded_directions = corpus->directions;
+  search->seeded_finds = corpus->finds;
+  search->seeds = seed_queue_create(options, corpus, request->inventory, request->seeds);
+  search->scheduler = scheduler_create(options, corpus, &search->hard_branches, sites);
+  search->start = clock_seconds();
+  search->deadline = options->runs ? INFINITY : search->start + options->time_s;
 }
 
-struct exploration search_run(const struct workspace *workspace, const struct suite *suite,
-                              const inputs_t *inputs, const seeds_t *seeds,
-                              struct results *results) {
-  const struct settings *settings = workspace->settings;
-  struct exploration exploration = {0};
-  uint32_t site_count = sites_count(workspace->sites[VARIANT_INSTRUMENTED]);
-  corpus_init(&exploration.corpus, inputs, site_count,
-              changes_rate_sites(workspace, &results->changes, site_count));
-  struct search search = {.workspace = workspace,
-                          .results = results,
-                          .exploration = &exploration,
-                          .corpus = &exploration.corpus,
-                          .solver = jigsaw_create(workspace->pool),
-                          .tools = xcalloc(settings->jobs, sizeof *search.tools),
-                          .rng = {hash_number(settings->shard.index, settings->seed)},
-                          .rations = rations_at_start(),
-                          .start = clock_seconds(),
-                          .snapshots = !settings_list_has(&settings->without, "snapshots")};
-  search.deadline = settings->runs ? INFINITY : search.start + settings->time_s;
-  search.corpus->knowledge.covered = recount_start(workspace, suite);
-  corpus_add_originals(search.corpus);
-  search.seeded_directions = search.corpus->directions;
-  search.seeded_finds = search.corpus->finds;
-  search.intake = intake_create(settings, search.corpus, inputs, seeds);
-  search.schedule = schedule_create(workspace, search.corpus, results->changes.files.count);
-  run_tasks(&search);
-  finish(&search);
-
-  for (size_t i = 0; i < settings->jobs; i++) {
-    trace_copy_free(&search.tools[i].trace);
-    bytes_free(&search.tools[i].candidates.bytes);
-    bytes_free(&search.tools[i].recounted.bytes);
+static void collect_result(struct search *search, const char *root) {
+  struct search_result *result = &search->result;
+  const struct task_context *context = &search->context;
+  result->stats.seconds = clock_seconds() - search->start;
+  struct jigsaw_stats solver = jigsaw_stats(context->solver);
+  result->stats.shapes_compiled = solver.shapes_compiled;
+  result->stats.compiled_candidates = solver.compiled_candidates;
+  result->stats.instruction_set = solver.instruction_set;
+  result->losses = blockers_of_losses(&search->losses, context->sites, root);
+  result->hard_branches = blockers_of_hard_branches(&search->hard_branches,
+                                                    &search->corpus.feedback, context->sites, root);
+  faults_merge(&result->faults, slow_candidates_triage(context->triage, &search->slow_candidates));
+  seed_queue_destroy(search->seeds, &result->warnings);
+  VEC_EACH (queue, &search->corpus.queues)
+    VEC_PUSH(&result->targets, (struct target_stats){queue->target, effort_of(search, queue)->runs,
+                                                     effort_of(search, queue)->seconds});
+  VEC_EACH (item, &search->corpus.all) {
+    struct entry *entry = *item;
+    if (entry->is_partial || bytes_equal(&entry->bytes, &entry->target->input->original)) continue;
+    VEC_PUSH(&result->finds, (struct search_find){entry->target, entry->bytes, entry->unsanitized});
+    entry->bytes = (struct bytes){0};
   }
-  intake_destroy(search.intake, &results->warnings);
-  schedule_free(&search.schedule);
-  obstacles_free(&search.obstacles);
-  free(search.tools);
-  jigsaw_destroy(search.solver);
-  return exploration;
 }
 
-void exploration_free(struct exploration *exploration) {
-  corpus_free(&exploration->corpus);
-  suspects_free(&exploration->suspects);
+struct search_result search_run(const struct search_request *request) {
+  const struct executors *executors = request->executors;
+  struct search search = {
+      .context = {.options = &request->options,
+                  .executors = executors,
+                  .triage = request->triage,
+                  .sites = request->sites.of[VARIANT_INSTRUMENTED],
+                  .solver = jigsaw_create(executors->pool),
+                  .buffers = xcalloc(executors->count, sizeof(struct task_buffers))},
+      .rng = {request->options.seed},
+      .budgets = budgets_at_start()};
+  start(&search, request);
+  run_tasks(&search);
+  collect_result(&search, request->root);
+
+  for (size_t i = 0; i < executors->count; i++) {
+    struct task_buffers *buffers = &search.context.buffers[i];
+    trace_copy_free(&buffers->trace);
+    bytes_free(&buffers->candidates.bytes);
+    bytes_free(&buffers->recounted.bytes);
+  }
+  free(search.context.buffers);
+  jigsaw_destroy(search.context.solver);
+  scheduler_free(&search.scheduler);
+  hard_branches_free(&search.hard_branches);
+  loss_totals_free(&search.losses);
+  corpus_free(&search.corpus);
+  free(search.efforts);
+  return search.result;
+}
+
+void search_result_free(struct search_result *result) {
+  VEC_EACH (find, &result->finds)
+    bytes_free(&find->bytes);
+  VEC_FREE(&result->finds);
+  VEC_FREE(&result->targets);
 }

@@ -1,23 +1,48 @@
-/* Explores the leading inputs within the budget, by solving and by mutation on one corpus. */
+/* The search explores the targets within a budget, by concolic execution and by mutation, which
+ * share one corpus. */
 #pragma once
 
-#include "engine/discover/suite.h"
-#include "engine/search/intake.h"
+#include "engine/execute/inventory.h"
+#include "engine/search/options.h"
+#include "engine/triage/faults.h"
+#include "engine/triage/options.h"
 
-struct exploration {
-  struct corpus corpus;
-  suspects_t suspects;
+struct search_request {
+  struct search_options options;
+  const struct executors *executors;
+  const struct triage_options *triage;
+  struct site_tables sites;
+  const char *root; /* paths in the result are shown from it */
+  const struct inventory *inventory;
+  const struct bytes *suite_covered; /* for each site of the coverage variant */
+  const target_candidates_t *seeds;  /* to start from, besides the unchanged inputs */
 };
 
-/* Starts from each input's original and from `seeds`, whose inputs must be leaders. Adds the
- * statistics, samples, losses and resisting branches to `results`, and shows its progress. */
-struct exploration search_run(const struct workspace *workspace, const struct suite *suite,
-                              const inputs_t *inputs, const seeds_t *seeds,
-                              struct results *results);
+/* A candidate that added coverage. */
+struct search_find {
+  struct target *target;
+  struct bytes bytes;
+  bool unsanitized; /* there was no budget left to run it under the sanitizers */
+};
 
-/* Runs under the sanitizers those of these candidates that the search had no time to, for up
- * to a second and a small share of --time. */
-void search_check_rest(const struct workspace *workspace, struct exploration *exploration,
-                       const seeds_t *candidates);
+/* What was spent on one target. */
+struct target_stats {
+  const struct target *target;
+  uint64_t runs;
+  double seconds;
+};
 
-void exploration_free(struct exploration *exploration);
+struct search_result {
+  VEC(struct search_find) finds; /* in the order that they were found */
+  faults_t faults;
+  VEC(struct target_stats) targets;
+  struct stats stats;
+  samples_t samples;
+  blockers_t losses, hard_branches;
+  strings_t warnings;
+};
+
+struct search_result search_run(const struct search_request *request);
+
+/* Frees the finds and the targets' statistics. The rest is the caller's to take. */
+void search_result_free(struct search_result *result);

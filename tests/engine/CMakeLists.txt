@@ -1,4 +1,4 @@
-foreach(name common inputs sanitizer trace_copy)
+foreach(name support inputs sanitizer_output trace_copy)
   symtest_unit_test(engine.${name} SOURCES ${name}.c LIBRARIES engine)
 endforeach()
 

@@ -8,8 +8,8 @@
 enum { THREADS = 3, TASKS = 60, MAX_SLOTS = 16, PATIENCE_MS = 60000 };
 
 struct ledger {
-  size_t planned, absorbed, in_slot[MAX_SLOTS];
-  size_t known[TASKS]; /* how many had been absorbed when each was planned */
+  size_t planned, merged, in_slot[MAX_SLOTS];
+  size_t known[TASKS]; /* how many had been merged when each was planned */
   size_t order[TASKS]; /* of absorbing */
   atomic_size_t ran;
   size_t awaited; /* the first task waits until this many others have run */
@@ -18,7 +18,7 @@ struct ledger {
 static bool plan(void *context, size_t slot) {
   struct ledger *ledger = context;
   if (ledger->planned == TASKS) return false;
-  ledger->known[ledger->planned] = ledger->absorbed;
+  ledger->known[ledger->planned] = ledger->merged;
   ledger->in_slot[slot] = ledger->planned++;
   return true;
 }
@@ -31,18 +31,18 @@ static void run(void *context, size_t slot) {
   ledger->ran++;
 }
 
-static void absorb(void *context, size_t slot) {
+static void merge(void *context, size_t slot) {
   struct ledger *ledger = context;
-  ledger->order[ledger->absorbed++] = ledger->in_slot[slot];
+  ledger->order[ledger->merged++] = ledger->in_slot[slot];
 }
 
 /* Returns the number of slots. */
 static size_t run_all(struct ledger *ledger, bool repeatable) {
-  struct dispatch dispatch = {pool_create(THREADS), THREADS, repeatable, plan, run, absorb, ledger};
+  struct dispatch dispatch = {pool_create(THREADS), THREADS, repeatable, plan, run, merge, ledger};
   assert_in_range(dispatch_slots(&dispatch), THREADS, MAX_SLOTS);
   dispatch_run(&dispatch);
   pool_destroy(dispatch.pool);
-  assert_int_equal(ledger->absorbed, TASKS);
+  assert_int_equal(ledger->merged, TASKS);
   assert_int_equal(ledger->ran, TASKS);
   return dispatch_slots(&dispatch);
 }

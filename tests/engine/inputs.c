@@ -1,11 +1,12 @@
 #include "engine/search/mutator.h"
 #include "tests/engine/unit.h"
 
-enum { TEXT = INPUT_GROWS | INPUT_SHRINKS | INPUT_TERMINATED | INPUT_NO_ZEROS };
+#include <string.h>
 
-static struct input input_of(const char *original, uint8_t traits, uint8_t element_size) {
-  return (struct input){.shape = {INPUT_LITERAL, traits, element_size, 0},
-                        .original = {(uint8_t *)original, strlen(original), 0}};
+static const struct input_format text_format = {true, true, true, true, 1, .max_size = 1 << 20};
+
+static struct input input_of(const char *original, struct input_format format) {
+  return (struct input){.format = format, .original = {(uint8_t *)original, strlen(original), 0}};
 }
 
 /* `wanted` is null if the candidate is to be refused. */
@@ -18,20 +19,22 @@ static void assert_fit(const struct input *input, const char *given, size_t size
   bytes_free(&candidate);
 }
 
-TEST(a_candidate_takes_the_shape_of_its_input) {
-  struct input text = input_of("abcd", TEXT, 1), fixed = input_of("abcd", 0, 1);
-  struct input pairs = input_of("abcd", INPUT_GROWS | INPUT_SHRINKS, 2);
+TEST(a_candidate_takes_the_format_of_its_input) {
+  struct input text = input_of("abcd", text_format),
+               fixed = input_of("abcd", (struct input_format){.element_size = 1});
+  struct input pairs =
+      input_of("abcd", (struct input_format){true, true, .element_size = 2, .max_size = 64});
   assert_fit(&text, "xy\0z", 4, "xy");
   assert_fit(&text, "longer", 6, "longer");
   assert_fit(&fixed, "longer", 6, "long");
   assert_fit(&fixed, "x", 1, "xbcd");
   assert_fit(&pairs, "12345", 5, "1234");
-  text.shape.max_size = 5;
+  text.format.storage_size = 5;
   assert_fit(&text, "longer", 6, "longe");
 }
 
 TEST(pins_may_move_but_not_go) {
-  struct input input = input_of("key=value;", TEXT, 1);
+  struct input input = input_of("key=value;", text_format);
   VEC_PUSH(&input.pins, (struct pin){3, 1});
   VEC_PUSH(&input.pins, (struct pin){9, 1});
   assert_fit(&input, "k=longer value;x", 16, "k=longer value;x");
@@ -78,7 +81,7 @@ TEST(mutation_uses_all_sizes_and_no_others) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(a_candidate_takes_the_shape_of_its_input),
+  const struct CMUnitTest tests[] = {cmocka_unit_test(a_candidate_takes_the_format_of_its_input),
                                      cmocka_unit_test(pins_may_move_but_not_go),
                                      cmocka_unit_test(mutation_uses_all_sizes_and_no_others)};
   return cmocka_run_group_tests(tests, NULL, NULL);

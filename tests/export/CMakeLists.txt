@@ -1,2 +1,2 @@
 symtest_script_tests(export.sh)
-symtest_unit_test(export-spell SOURCES spell.c LIBRARIES engine)
+symtest_unit_test(export.escape SOURCES escape.c LIBRARIES engine)

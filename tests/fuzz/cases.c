@@ -1,6 +1,6 @@
 /* The input stands in for each stored file in turn. It is refused by name, or else what was read is
  * the same after saving and reading it again. */
-#include "engine/store/store.h"
+#include "engine/corpus/store.h"
 #include "report/formats/results_json.h"
 #include "report/history/history.h"
 #include "tests/fuzz/fuzz.h"

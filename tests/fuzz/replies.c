@@ -1,7 +1,7 @@
 /* What else a test process sends: the input is read as a sanitizer's report, and as the description
  * of a module. */
-#include "engine/judge/sanitizer.h"
-#include "engine/sites.h"
+#include "engine/debuginfo/sites.h"
+#include "engine/execute/sanitizer_output.h"
 #include "protocol/fork_server.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -10,13 +10,13 @@
 enum { MODULES_PER_TABLE = 4096 };
 
 static void try_as_report(const struct bytes *text) {
-  alarms_t alarms = sanitizer_parse(bytes_text(text));
-  VEC_EACH (alarm, &alarms) {
-    REQUIRE(alarm->kind && alarm->message && alarm->source <= ALARM_LEAK);
-    VEC_EACH (frame, &alarm->stack)
+  sanitizer_reports_t reports = sanitizer_output_parse(bytes_text(text));
+  VEC_EACH (report, &reports) {
+    REQUIRE(report->kind && report->message && report->sanitizer <= SANITIZER_LEAK);
+    VEC_EACH (frame, &report->stack)
       REQUIRE(strstr(bytes_text(text), frame->module));
   }
-  alarms_free(&alarms);
+  sanitizer_reports_free(&reports);
 }
 
 /* The header is made to fit, as chance would never do that. */

@@ -1,6 +1,6 @@
 /* Any symtest.ini gives settings within their ranges, or an error that names the file or the key.
  */
-#include "engine/settings/settings.h"
+#include "engine/cli/settings.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <setjmp.h>

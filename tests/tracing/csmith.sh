@@ -46,7 +46,7 @@ for ((; checked < count; seed++)); do
   "$LLVM_BIN/clang" -w -I/usr/include/csmith program.c -o native
   status=0
   wanted=$(ulimit -t 1 && ./native) 2>/dev/null || status=$?
-  [ "$status" != 137 ] && [ "$status" != 152 ] || continue # killed at the limit: some never end
+  [[ $status != 137 && $status != 152 ]] || continue # killed at the limit: some never end
   if [ "$status" != 0 ] || [[ $wanted != *checksum* ]]; then
     echo "seed $seed: the native program exited with $status and printed '$wanted'" >&2
     exit 1

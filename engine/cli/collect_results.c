@@ -1,0 +1,121 @@
+#include "engine/cli/collect_results.h"
+
+#include "engine/corpus/matching.h"
+#include "report/report.h"
+#include "support/table.h"
+#include "support/text.h"
+
+#include <string.h>
+
+struct results results_start(const struct settings *settings) {
+  struct results results = {.root = xstrdup(settings->root), .seed = settings->seed};
+  if (settings->shard.count > 1) {
+    results.shard = settings->shard.index;
+    results.shards = settings->shard.count;
+  }
+  return results;
+}
+
+bool results_note_error(struct results *results, char *error) {
+  if (results->error)
+    free(error);
+  else
+    results->error = error;
+  return !results->error;
+}
+
+bool results_take_tests(struct results *results, struct found_inputs *found) {
+  char *error = found->error;
+  results->tests = found->suite.tests;
+  found->suite.tests = (test_results_t){0};
+  found->error = NULL;
+  return results_note_error(results, error);
+}
+
+static char *replay_command(const struct run_context *context, const char *id) {
+  const struct settings *settings = context->settings;
+  struct bytes command = {0};
+  bytes_printf(&command, "symtest replay -C ");
+  text_append_shell_word(&command, context->build);
+  if (strcmp(settings->out, "symtest-out") != 0) {
+    bytes_printf(&command, " --out ");
+    text_append_shell_word(&command, settings->out);
+  }
+  if (settings->config) {
+    bytes_printf(&command, " --config ");
+    text_append_shell_word(&command, settings->config);
+  }
+  bytes_printf(&command, " %s", id);
+  return (char *)command.data;
+}
+
+/* `index_of` gives an input's index in the results plus 1, by its id. */
+static void add_figures(struct results *results, const struct table *index_of,
+                        const struct inventory *inventory, const struct search_result *search,
+                        const cases_t *kept) {
+  VEC_EACH (spent, &search->targets) {
+    struct input_result *input =
+        &results->inputs.items[table_get(index_of, spent->target->input->id) - 1];
+    input->runs = spent->runs;
+    input->seconds = spent->seconds;
+  }
+  matched_cases_t matches = match_cases(kept, inventory);
+  VEC_EACH (matched, &matches) {
+    uint64_t number = matched->item ? table_get(index_of, matched->item->input->id) : 0;
+    if (number) results->inputs.items[number - 1].cases++;
+  }
+  VEC_FREE(&matches);
+}
+
+void results_add_inputs(struct results *results, const struct run_context *context,
+                        const struct inventory *inventory, faults_t *faults,
+                        const struct search_result *search, const cases_t *kept) {
+  struct table index_of = {0};
+  VEC_EACH (item, &inventory->items) {
+    const struct input *input = item->input;
+    if (item->skip.reason == SKIP_OTHER_SHARD) continue;
+    VEC_PUSH(&results->inputs, (struct input_result){.origin = xstrdup(input->origin),
+                                                     .kind = xstrdup(input->kind->name),
+                                                     .test = xstrdup(input->invocation->test),
+                                                     .skip_reason = skip_text(&item->skip),
+                                                     .size = input->original.size});
+    *table_at(&index_of, input->id) = results->inputs.count;
+  }
+  if (search) add_figures(results, &index_of, inventory, search, kept);
+  VEC_EACH (fault, faults) {
+    const struct input *input = fault->target->input;
+    struct finding finding = fault->finding;
+    finding.doubt = fault->doubt ? xstrdup(doubt_text(fault->doubt)) : NULL;
+    finding.input = table_get(&index_of, input->id) - 1;
+    finding.before = bytes_copy(input->original.data, input->original.size);
+    finding.case_path = xformat("cases/%s", finding.id);
+    finding.replay = replay_command(context, finding.id);
+    VEC_PUSH(&results->findings, finding);
+  }
+  VEC_FREE(faults);
+  table_free(&index_of);
+}
+
+static void print_error(const char *error) {
+  fflush(stdout);
+  if (error) fprintf(stderr, "symtest: %s\n", error);
+}
+
+int results_publish(struct results *results, const struct settings *settings, const char *out) {
+  results_note_error(results, report_history(results, out));
+  bool passed = report_gates(
+      results, &(struct gates){settings->min_lines, settings->min_branches, settings->no_drop});
+  results->exit = results_exit_status(results);
+  if (!passed && results->exit != EXIT_BROKEN) results->exit = EXIT_FINDING;
+  char *error = report_write(results, out);
+  report_print(results, out, stdout);
+  if (!error) return results->exit;
+  print_error(error);
+  free(error);
+  return results->exit == EXIT_FINDING ? EXIT_FINDING : EXIT_BROKEN;
+}
+
+int results_finish_quietly(const struct results *results) {
+  print_error(results->error);
+  return results_exit_status(results);
+}

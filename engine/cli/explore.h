@@ -1,0 +1,17 @@
+/* The middle steps of `symtest run`: replay the stored findings, search, minimise the corpus,
+ * confirm the faults, and decide which cases to keep. */
+#pragma once
+
+#include "engine/cli/find_inputs.h"
+#include "engine/search/search.h"
+
+struct exploration {
+  struct search_result search; /* its faults have moved to `faults` */
+  faults_t faults;
+  cases_t kept;
+  strings_t warnings; /* of stale cases */
+};
+
+/* It takes some of the context's stored cases. `changes` are those of --diff. */
+struct exploration explore(struct run_context *context, const struct found_inputs *found,
+                           const struct changes *changes);

@@ -1,0 +1,89 @@
+#include "engine/cli/find_inputs.h"
+
+#include "engine/corpus/committed.h"
+#include "engine/corpus/matching.h"
+#include "engine/discover/calibration.h"
+#include "engine/discover/clustering.h"
+#include "engine/discover/discovery.h"
+#include "engine/execute/children.h"
+#include "engine/execute/input_kinds.h"
+#include "support/process.h"
+
+/* Runs the tests named, or all, and probes the inputs with these keys, or with null all. */
+static probes_t discover(const struct run_context *context, const strings_t *tests,
+                         const struct table *keys, struct found_inputs *found) {
+  const struct settings *settings = context->settings;
+  struct suite_options options = {&context->command, tests, settings->config,
+                                  settings->test_timeout_s, context->output.scratch};
+  found->suite = suite_run(&options, context->sites.of[VARIANT_COVERAGE]);
+  if (found->suite.error) {
+    found->error = xstrdup(found->suite.error);
+    return (probes_t){0};
+  }
+  children_adopt();
+  committed_drop_invocations(&found->suite.invocations);
+  return discover_inputs(&context->executors, &found->suite.invocations,
+                         &(struct discovery_options){settings->root, settings->max_inputs, keys});
+}
+
+static void calibrate(const struct run_context *context, enum mode last,
+                      struct found_inputs *found) {
+  targets_t targets = inventory_targets(&found->inventory);
+  bool find_leaks = !strings_match(&context->settings->ignore, fault_class_kind(FAULT_CLASS_LEAK));
+  if (!process_interrupted())
+    inventory_skip_targets(&found->inventory, &targets,
+                           calibrate_targets(&context->executors, &targets, last, find_leaks));
+  VEC_FREE(&targets);
+  if (!found->error && process_interrupted())
+    found->error = xstrdup("interrupted while looking for inputs");
+}
+
+struct found_inputs find_all_inputs(const struct run_context *context, enum mode last) {
+  struct found_inputs found = {0};
+  struct shard shard = context->settings->shard;
+  probes_t probes = discover(context, &(strings_t){0}, NULL, &found);
+  found.inventory = cluster_inputs(&probes, shard.index, shard.count);
+  calibrate(context, last, &found);
+  return found;
+}
+
+static void skip_inputs_without_case(struct inventory *inventory, const cases_t *cases) {
+  matched_cases_t matches = match_cases(cases, inventory);
+  struct table needed = {0};
+  VEC_EACH (matched, &matches)
+    if (matched->item) table_add(&needed, matched->item->input->id);
+  VEC_EACH (item, &inventory->items) {
+    if (table_get(&needed, item->input->id)) continue;
+    skip_set(&item->skip, SKIP_NO_CASE, NULL);
+    item->target = NULL;
+  }
+  table_free(&needed);
+  VEC_FREE(&matches);
+}
+
+struct found_inputs find_inputs_of_cases(const struct run_context *context, const cases_t *cases,
+                                         bool all_tests) {
+  struct found_inputs found = {0};
+  strings_t tests = {0};
+  struct table keys = {0};
+  bool any_stream = false; /* a file that has been edited has a new key, so all must be probed */
+  VEC_EACH (stored, cases) {
+    const struct input_kind *kind = input_kind_named(stored->kind);
+    if (!all_tests) strings_add(&tests, stored->test);
+    table_add(&keys, stored->key);
+    any_stream |= kind && kind->is_stream;
+  }
+  setenv(SKIP_EXPORTED_VARIABLE, "1", true);
+  probes_t probes = discover(context, &tests, any_stream ? NULL : &keys, &found);
+  found.inventory = cluster_each_alone(&probes);
+  skip_inputs_without_case(&found.inventory, cases);
+  calibrate(context, MODE_SANITIZER, &found);
+  table_free(&keys);
+  strings_free(&tests);
+  return found;
+}
+
+void found_inputs_free(struct found_inputs *found) {
+  inventory_free(&found->inventory);
+  suite_free(&found->suite);
+}

@@ -1,0 +1,23 @@
+/* The first steps of every subcommand that runs tests: run the suite, discover its inputs, cluster
+ * them, and calibrate the targets. */
+#pragma once
+
+#include "engine/cli/run_context.h"
+#include "engine/discover/suite.h"
+#include "engine/execute/inventory.h"
+
+struct found_inputs {
+  char *error; /* the caller's to take */
+  struct suite suite;
+  struct inventory inventory; /* empty if the suite could not be run */
+};
+
+/* All inputs, or this shard's, calibrated in every mode up to `last`. */
+struct found_inputs find_all_inputs(const struct run_context *context, enum mode last);
+
+/* Only the inputs of these cases, each with a target of its own. Unless `all_tests`, only their
+ * tests are run. Exported tests are not. */
+struct found_inputs find_inputs_of_cases(const struct run_context *context, const cases_t *cases,
+                                         bool all_tests);
+
+void found_inputs_free(struct found_inputs *found);

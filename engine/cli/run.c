@@ -1,0 +1,143 @@
+#include "engine/cli/run.h"
+
+#include "engine/cli/collect_results.h"
+#include "engine/cli/explore.h"
+#include "engine/corpus/fuzzer_sync.h"
+#include "report/report.h"
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/process.h"
+#include "support/table.h"
+#include "support/text.h"
+
+#include <sys/resource.h>
+
+static char *explain_no_inputs(const struct inventory *inventory, const struct results *results) {
+  VEC_EACH (item, &inventory->items)
+    if (item->skip.reason == SKIP_OTHER_SHARD) return NULL;
+  /* Failed tests are the cause, and have a status and messages of their own. */
+  if (results_exit_status(results) == EXIT_TEST_FAILED) return NULL;
+  if (!inventory->items.count)
+    return xstrdup(
+        "nothing to explore: no file, standard input, argument or literal of a test reaches "
+        "a branch in the code under test. Add a test that feeds one in; or, if `symtest "
+        "list` takes the wrong code for test code, correct that in symtest.ini");
+  const struct inventory_item *first = &inventory->items.items[0];
+  char *reason = skip_text(&first->skip);
+  char *message =
+      xformat("nothing to explore: every input was skipped, such as %s: %s. `symtest list` "
+              "shows them all",
+              first->input->origin, reason);
+  free(reason);
+  return message;
+}
+
+static void move_warnings(struct results *results, strings_t *warnings) {
+  VEC_EACH (warning, warnings)
+    strings_add(&results->warnings, *warning);
+  strings_free(warnings);
+}
+
+static void explore_and_store(struct run_context *context, const struct found_inputs *found,
+                              struct results *results) {
+  struct exploration exploration = explore(context, found, &results->changes);
+  struct search_result *search = &exploration.search;
+  results_note_error(results, store_save(context->output.path, &exploration.kept));
+  results_add_inputs(results, context, &found->inventory, &exploration.faults, search,
+                     &exploration.kept);
+  results->stats = search->stats;
+  results->stats.cases = exploration.kept.count;
+  results->samples = search->samples;
+  results->losses = search->losses;
+  results->hard_branches = search->hard_branches;
+  move_warnings(results, &exploration.warnings);
+  move_warnings(results, &search->warnings);
+  search_result_free(search);
+  cases_free(&exploration.kept);
+}
+
+/* The files that have code under test, and the functions in them that are test code. */
+static void list_code_under_test(const struct sites *sites, size_t site_count,
+                                 struct coverage_data *data) {
+  struct table files = {0};
+  for (int tests = 0; tests < 2; tests++) {
+    for (uint32_t i = 0; i < site_count; i++) {
+      const struct site_info *site = sites_at(sites, i);
+      if (site->kind != SITE_ENTRY || !*site->file || (site->role != ROLE_LIBRARY) != tests)
+        continue;
+      if (!tests && table_add(&files, hash_text(site->file, 0)))
+        strings_add(&data->files, site->file);
+      if (tests && table_get(&files, hash_text(site->file, 0)))
+        VEC_PUSH(&data->excluded,
+                 (struct excluded_function){(char *)site->file, (char *)site->function});
+    }
+  }
+  table_free(&files);
+}
+
+static void count_coverage(const struct run_context *context, const struct suite *suite,
+                           struct results *results) {
+  char *no_room = sandbox_check_room(context->output.scratch);
+  if (no_room) {
+    results_note_error(results, no_room);
+    return;
+  }
+  char *cases = path_absolute(context->output.scratch, "cases");
+  struct coverage_data data = {suite->coverage_directory, .cases_directory = cases};
+  list_code_under_test(context->sites.of[VARIANT_COVERAGE], suite->covered.size, &data);
+  char *error = report_coverage(results, &data, context->output.path);
+  /* Tests that crash or hang leave no data, and they are the cause to report. */
+  if (error && results_exit_status(results) == EXIT_TEST_FAILED) {
+    strings_add(&results->warnings, error);
+    free(error);
+  } else {
+    results_note_error(results, error);
+  }
+  strings_free(&data.files);
+  VEC_FREE(&data.excluded);
+  free(cases);
+}
+
+static double cpu_seconds(int who) {
+  struct rusage usage = {0};
+  getrusage(who, &usage);
+  return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * 1e-6;
+}
+
+static void run_steps(struct run_context *context, struct results *results) {
+  puts("symtest: running the tests to find their inputs");
+  fflush(stdout);
+  struct found_inputs found = find_all_inputs(context, MODE_COVERAGE);
+  bool ready = results_take_tests(results, &found);
+  size_t usable = 0;
+  VEC_EACH (item, &found.inventory.items)
+    usable += item->target != NULL;
+  if (ready && usable) {
+    printf("symtest: exploring %zu input%s\n", usable, text_plural(usable));
+    fflush(stdout);
+    explore_and_store(context, &found, results);
+  } else {
+    if (ready) results_note_error(results, explain_no_inputs(&found.inventory, results));
+    results_add_inputs(results, context, &found.inventory, &(faults_t){0}, NULL, NULL);
+  }
+  inventory_free(&found.inventory);
+  run_context_stop(context); /* only processes that have ended count in the time below */
+  results->stats.cpu_seconds = cpu_seconds(RUSAGE_SELF) + cpu_seconds(RUSAGE_CHILDREN);
+  if (ready && !process_interrupted()) count_coverage(context, &found.suite, results);
+  found_inputs_free(&found);
+}
+
+int command_run(const struct settings *settings) {
+  struct run_context context;
+  struct results results = results_start(settings);
+  if (results_note_error(&results, run_context_open(&context, settings)) &&
+      results_note_error(&results, report_find_tools()) &&
+      results_note_error(&results, fuzzer_sync_check(&settings->corpus)) &&
+      (!settings->diff || results_note_error(&results, report_changes(&results, settings->diff))))
+    run_steps(&context, &results);
+  int status = results_publish(&results, settings, context.output.path);
+  results_free(&results);
+  run_context_close(&context);
+  return status;
+}

@@ -1,0 +1,140 @@
+#include "engine/corpus/corpus.h"
+
+#include "engine/execute/work.h"
+#include "support/hash.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+void corpus_free(struct corpus *corpus) {
+  VEC_EACH (entry, &corpus->all) {
+    bytes_free(&(*entry)->bytes);
+    VEC_FREE(&(*entry)->fields);
+    free(*entry);
+  }
+  VEC_EACH (queue, &corpus->queues) {
+    VEC_FREE(&queue->entries);
+    VEC_FREE(&queue->untraced);
+    VEC_FREE(&queue->unsanitized[0]);
+    VEC_FREE(&queue->unsanitized[1]);
+  }
+  VEC_EACH (family, &corpus->families) {
+    VEC_FREE(&(*family)->entries);
+    table_free(&(*family)->known_tokens);
+    free(*family);
+  }
+  VEC_FREE(&corpus->all);
+  VEC_FREE(&corpus->queues);
+  VEC_FREE(&corpus->families);
+  table_free(&corpus->queue_of);
+  free(corpus->cheapest);
+  free(corpus->proximity);
+  feedback_free(&corpus->feedback);
+}
+
+struct queue *corpus_queue_of(const struct corpus *corpus, const struct target *target) {
+  return &corpus->queues.items[table_get(&corpus->queue_of, target->input->id)];
+}
+
+double entry_work(const struct entry *entry) {
+  return (double)(work_of_run(entry->target->input, entry->cost) +
+                  entry->bytes.size * WORK_PER_ENTRY_BYTE);
+}
+
+/* Takes the bytes. */
+static struct entry *add_entry(struct corpus *corpus, struct queue *queue, struct bytes *bytes,
+                               uint64_t cost) {
+  struct entry *entry = xcalloc(1, sizeof *entry);
+  *entry = (struct entry){.bytes = *bytes, .cost = cost, .target = queue->target};
+  *bytes = (struct bytes){0};
+  VEC_PUSH(&corpus->all, entry);
+  VEC_PUSH(&queue->untraced, entry);
+  return entry;
+}
+
+/* Whether it comes to some site with a small part of the work that this has taken so far. */
+static bool is_shortcut(const struct corpus *corpus, struct target *target,
+                        const struct find *find) {
+  double work =
+      SHORTCUT_FACTOR *
+      entry_work(&(struct entry){.bytes = find->bytes, .cost = find->cost, .target = target});
+  VEC_EACH (hit, &find->hits) {
+    const struct entry *cheapest =
+        hit->site < corpus->feedback.site_count ? corpus->cheapest[hit->site] : NULL;
+    if (cheapest && work < entry_work(cheapest)) return true;
+  }
+  return false;
+}
+
+double corpus_add_find(struct corpus *corpus, struct queue *queue, struct find *find) {
+  struct novelty novelty = feedback_add_hits(&corpus->feedback, find->hits.items, find->hits.count);
+  novelty.directions += find->recount_gain;
+  bool shortcut = is_shortcut(corpus, queue->target, find);
+  if (!novelty.directions && !novelty.counts && !shortcut && queue->entries.count) return 0;
+  struct entry *entry = add_entry(corpus, queue, &find->bytes, find->cost);
+  entry->promising = novelty.directions || shortcut;
+  queue->promising += entry->promising;
+  entry->cheapest_at = find->recount_gain;
+  entry->unsanitized = find->unsanitized;
+  if (entry->unsanitized && (novelty.directions || entry->cost < SANITIZE_BELOW_COST))
+    VEC_PUSH(&queue->unsanitized[entry->promising], entry);
+  VEC_PUSH(&queue->entries, entry);
+  VEC_PUSH(&queue->family->entries, entry);
+  VEC_EACH (hit, &find->hits) {
+    if (hit->site >= corpus->feedback.site_count) continue;
+    entry->proximity = MAX(entry->proximity, corpus->proximity[hit->site]);
+    queue->proximity = MAX(queue->proximity, entry->proximity);
+    struct entry **cheapest = &corpus->cheapest[hit->site];
+    if (*cheapest && entry_work(*cheapest) <= entry_work(entry)) continue;
+    if (*cheapest) (*cheapest)->cheapest_at--;
+    *cheapest = entry;
+    entry->cheapest_at++;
+  }
+  corpus->directions += novelty.directions;
+  corpus->finds += novelty.directions > 0;
+  return novelty.directions ? sqrt(novelty.directions) : REWARD_WITHOUT_DIRECTION;
+}
+
+static void add_original(struct corpus *corpus, struct queue *queue) {
+  const struct bytes *original = &queue->target->input->original;
+  const struct baseline *baseline = &queue->target->baselines[MODE_PLAIN];
+  struct find find = {bytes_copy(original->data, original->size), baseline->cost,
+                      .hits = {baseline->hits.items, baseline->hits.count, 0}};
+  corpus_add_find(corpus, queue, &find);
+  if (!queue->promising) queue->rank = ++queue->family->ordinary;
+}
+
+void corpus_init(struct corpus *corpus, const targets_t *targets, uint32_t site_count,
+                 enum proximity *proximity) {
+  *corpus = (struct corpus){.proximity = proximity,
+                            .feedback = feedback_create(site_count),
+                            .cheapest = xcalloc(site_count, sizeof(struct entry *))};
+  struct table families = {0}; /* gives an index plus 1 */
+  VEC_EACH (target, targets) {
+    uint64_t *family = table_at(&families, (*target)->family);
+    if (!*family || !corpus->families.count) {
+      VEC_PUSH(&corpus->families, xcalloc(1, sizeof(struct family)));
+      *family = corpus->families.count;
+    }
+    *table_at(&corpus->queue_of, (*target)->input->id) = corpus->queues.count;
+    VEC_PUSH(&corpus->queues,
+             (struct queue){.target = *target, .family = corpus->families.items[*family - 1]});
+  }
+  table_free(&families);
+  VEC_EACH (queue, &corpus->queues)
+    add_original(corpus, queue);
+}
+
+void corpus_add_token(struct queue *queue, const struct token *token) {
+  struct family *family = queue->family;
+  if (family->token_count < FAMILY_MAX_TOKENS &&
+      table_add(&family->known_tokens, hash_bytes(token->bytes, token->size, 0)))
+    family->tokens[family->token_count++] = *token;
+}
+
+void corpus_add_partial(struct corpus *corpus, struct queue *queue, struct bytes *bytes,
+                        uint64_t cost) {
+  if (queue->partial_count >= MAX_WAITING_PARTIALS) return;
+  add_entry(corpus, queue, bytes, cost)->is_partial = true;
+  queue->partial_count++;
+}

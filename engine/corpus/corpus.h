@@ -1,0 +1,101 @@
+/* The corpus: the candidates that are worth changing further, in a queue for each target. One
+ * thread at a time uses it. An entry lives as long as the corpus, so tasks can hold on to one. */
+#pragma once
+
+#include "engine/corpus/feedback.h"
+#include "engine/corpus/proximity.h"
+#include "engine/execute/target.h"
+#include "support/table.h"
+
+/* Bytes of a candidate that one of its branches reads as a number. */
+struct field {
+  uint32_t offset, size;
+};
+
+typedef VEC(struct field) fields_t;
+
+/* A word for the mutator's dictionary: bytes that the solver put in, and that led somewhere new. */
+struct token {
+  uint8_t size, bytes[TOKEN_MAX_BYTES];
+};
+
+/* A candidate that a task found interesting, and offers to the corpus. */
+struct find {
+  struct bytes bytes;
+  uint64_t cost;
+  VEC(struct hit) hits;
+  bool unsanitized;      /* it has yet to run under the sanitizers */
+  uint32_t recount_gain; /* the directions that it adds in the coverage variant alone */
+};
+
+/* Tasks may read `bytes` and `cost` while they run, since those never change. */
+struct entry {
+  struct bytes bytes;
+  uint64_t cost;
+  struct target *target;
+  fields_t fields;          /* from its first trace */
+  uint32_t cheapest_at;     /* the number of sites that no cheaper entry passes */
+  uint32_t traces;          /* how often it has been traced */
+  uint64_t mutated;         /* the work spent on mutating it */
+  enum proximity proximity; /* of the nearest site that it passes */
+  bool promising;           /* it took a new direction, or a far cheaper way to a known one */
+  bool unsanitized;
+  /* It adds no coverage, but gets one comparison further, as by one more letter of a keyword. It is
+   * traced once, and never mutated. */
+  bool is_partial;
+};
+
+typedef VEC(struct entry *) entries_t;
+
+/* What the targets that are read by the same function share. */
+struct family {
+  entries_t entries;
+  struct token tokens[FAMILY_MAX_TOKENS]; /* only ever added to, so tasks may read them */
+  size_t token_count;
+  struct table known_tokens;
+  size_t ordinary; /* how many of its unchanged inputs are not promising */
+};
+
+/* One target's part of the corpus. */
+struct queue {
+  struct target *target;
+  struct family *family;
+  entries_t entries;
+  entries_t untraced;              /* entries and partial matches that wait for a first trace */
+  size_t partial_count, promising; /* how many of those are partial, and how many promising */
+  entries_t unsanitized[2];        /* ordinary and promising entries that wait for the sanitizers */
+  size_t rank; /* 0 if its unchanged input is promising; otherwise from 1, within its family */
+  enum proximity proximity; /* of its nearest entry */
+};
+
+struct corpus {
+  struct feedback feedback;
+  struct entry **cheapest;   /* for each site, the entry that passes it with least work */
+  enum proximity *proximity; /* for each site */
+  VEC(struct queue) queues;  /* in the order of the targets */
+  struct table queue_of;     /* for an input's id, an index */
+  VEC(struct family *) families;
+  entries_t all;
+  uint64_t directions; /* that its entries take */
+  uint64_t finds;      /* entries that added one */
+};
+
+/* Makes each target's unchanged input its first entry. The corpus takes `proximity`. */
+void corpus_init(struct corpus *corpus, const targets_t *targets, uint32_t site_count,
+                 enum proximity *proximity);
+void corpus_free(struct corpus *corpus);
+
+struct queue *corpus_queue_of(const struct corpus *corpus, const struct target *target);
+
+/* Makes the find an entry, and takes its bytes, if it adds anything. Returns the reward for that:
+ * 1 for one new direction, and 0 if it is not kept. */
+double corpus_add_find(struct corpus *corpus, struct queue *queue, struct find *find);
+
+/* Takes the bytes as a partial match, unless too many are waiting already. */
+void corpus_add_partial(struct corpus *corpus, struct queue *queue, struct bytes *bytes,
+                        uint64_t cost);
+
+void corpus_add_token(struct queue *queue, const struct token *token);
+
+/* The work of one run of an entry. Its size counts too, as that spreads changes thin. */
+double entry_work(const struct entry *entry);

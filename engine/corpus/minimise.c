@@ -1,0 +1,127 @@
+#include "engine/corpus/minimise.h"
+
+#include "engine/execute/fork_points.h"
+#include "support/table.h"
+
+struct contender {
+  const struct bytes *bytes;
+  bool is_stored, is_unclear; /* the latter if a run of it was not normal */
+  VEC(uint32_t) sites;        /* of the code under test, that nothing kept so far reaches */
+};
+
+typedef VEC(struct contender) contenders_t;
+
+struct minimiser {
+  const struct minimise_request *request;
+  struct bytes covered;  /* for each site */
+  struct table index_of; /* for an input's id, an index in `all` plus 1 */
+  VEC(contenders_t) all;
+  target_candidates_t kept;
+  struct target *target; /* the one at hand */
+  contenders_t *contenders;
+};
+
+static bool is_covered(const struct minimiser *minimiser, uint32_t site) {
+  return site < minimiser->covered.size && minimiser->covered.data[site];
+}
+
+static void measure(void *context, size_t index) {
+  const struct minimiser *minimiser = context;
+  const struct minimise_request *request = minimiser->request;
+  struct contender *contender = &minimiser->contenders->items[index];
+  bool in_place = request->in_place && minimiser->contenders->count > MINIMISE_IN_PLACE_ABOVE;
+  struct run run =
+      executor_run(executors_current(request->executors), minimiser->target, MODE_COVERAGE,
+                   contender->bytes, (struct run_options){.flags = in_place ? BATCH_IN_PLACE : 0});
+  contender->is_unclear = !outcome_is_normal(run.result.outcome);
+  for (uint32_t i = 0; !contender->is_unclear && i < run.hit_count; i++) {
+    uint32_t site = run.hits[i].site;
+    if (!is_covered(minimiser, site) && sites_at(request->sites, site)->role == ROLE_LIBRARY)
+      VEC_PUSH(&contender->sites, site);
+  }
+}
+
+/* The contender that adds most, or null if none adds anything. */
+static struct contender *next_best(const struct minimiser *minimiser) {
+  struct contender *best = NULL;
+  VEC_EACH (contender, minimiser->contenders) {
+    size_t count = 0;
+    VEC_EACH (site, &contender->sites)
+      if (!is_covered(minimiser, *site)) contender->sites.items[count++] = *site;
+    contender->sites.count = count;
+    if (count > (best ? best->sites.count : 0)) best = contender;
+  }
+  return best;
+}
+
+/* Only a forked run is believed, not one in place. That run also writes gcov's data. */
+static void try_to_keep(struct minimiser *minimiser, struct contender *contender) {
+  struct run run = executor_run(executors_current(minimiser->request->executors), minimiser->target,
+                                MODE_COVERAGE, contender->bytes,
+                                (struct run_options){.flags = BATCH_DUMP_COVERAGE});
+  contender->sites.count = 0;
+  contender->is_unclear = !outcome_is_normal(run.result.outcome);
+  if (contender->is_unclear) return;
+  bytes_resize(&minimiser->covered, sites_count(minimiser->request->sites));
+  for (uint32_t i = 0; i < run.hit_count; i++)
+    minimiser->covered.data[run.hits[i].site] = true;
+  VEC_PUSH(&minimiser->kept, (struct target_candidate){minimiser->target, contender->bytes});
+}
+
+static void choose_for_target(struct target *target, void *context) {
+  struct minimiser *minimiser = context;
+  const struct minimise_request *request = minimiser->request;
+  uint64_t number = table_get(&minimiser->index_of, target->input->id);
+  struct run original = executor_calibrate(executors_current(request->executors), target,
+                                           MODE_COVERAGE, (struct run_options){0});
+  if (number && outcome_is_normal(original.result.outcome)) {
+    minimiser->target = target;
+    minimiser->contenders = &minimiser->all.items[number - 1];
+    pool_for(request->executors->pool, minimiser->contenders->count, measure, minimiser);
+    for (struct contender *best = NULL; (best = next_best(minimiser));)
+      try_to_keep(minimiser, best);
+    VEC_EACH (contender, minimiser->contenders)
+      if (contender->is_stored && contender->is_unclear)
+        VEC_PUSH(&minimiser->kept, (struct target_candidate){minimiser->target, contender->bytes});
+    *table_at(&minimiser->index_of, target->input->id) = 0;
+  }
+  fork_point_close(executors_current(request->executors), target, MODE_COVERAGE);
+}
+
+target_candidates_t minimise_corpus(const struct minimise_request *request) {
+  const target_candidates_t *candidates = request->candidates;
+  struct minimiser minimiser = {
+      request, .covered = bytes_copy(request->covered->data, request->covered->size)};
+  VEC_EACH (candidate, candidates) {
+    uint64_t *number = table_at(&minimiser.index_of, candidate->target->input->id);
+    if (!*number) {
+      VEC_PUSH(&minimiser.all, (contenders_t){0});
+      *number = minimiser.all.count;
+    }
+    VEC_PUSH(&minimiser.all.items[*number - 1],
+             (struct contender){.bytes = candidate->bytes,
+                                .is_stored = request->is_stored[candidate - candidates->items]});
+  }
+  targets_t wanted = {0};
+  VEC_EACH (target, request->targets)
+    if (table_get(&minimiser.index_of, (*target)->input->id)) VEC_PUSH(&wanted, *target);
+  struct target_group group;
+  for (size_t i = 0; (group = target_group_at(&wanted, i)).count; i += group.count)
+    fork_points_visit(request->executors->sandbox, group, MODE_COVERAGE, choose_for_target,
+                      &minimiser, NULL);
+
+  /* What is still in the index could not be measured. */
+  VEC_EACH (candidate, candidates)
+    if (table_get(&minimiser.index_of, candidate->target->input->id))
+      VEC_PUSH(&minimiser.kept, *candidate);
+  VEC_EACH (contenders, &minimiser.all) {
+    VEC_EACH (contender, contenders)
+      VEC_FREE(&contender->sites);
+    VEC_FREE(contenders);
+  }
+  VEC_FREE(&minimiser.all);
+  VEC_FREE(&wanted);
+  table_free(&minimiser.index_of);
+  bytes_free(&minimiser.covered);
+  return minimiser.kept;
+}

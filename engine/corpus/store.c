@@ -1,0 +1,177 @@
+#include "engine/corpus/store.h"
+
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/table.h"
+#include "support/text.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <unistd.h>
+
+enum { STORE_FORMAT = 1 };
+
+static bool is_id(const char *name) {
+  return strlen(name) == 8 && strspn(name, "0123456789abcdef") == 8;
+}
+
+static void case_free(struct stored_case *stored) {
+  free(stored->finding);
+  free(stored->test);
+  free(stored->origin);
+  free(stored->kind);
+  bytes_free(&stored->bytes);
+  *stored = (struct stored_case){0};
+}
+
+void cases_take(cases_t *cases, struct stored_case *taken) {
+  VEC_EACH (other, cases)
+    if (strcmp(other->id, taken->id) == 0) {
+      case_free(taken);
+      return;
+    }
+  VEC_PUSH(cases, *taken);
+  *taken = (struct stored_case){0};
+}
+
+void cases_add(cases_t *cases, const struct input *input, const struct bytes *bytes, const char *id,
+               const char *finding) {
+  struct stored_case stored = {.finding = finding ? xstrdup(finding) : NULL,
+                               .test = text_printable("%s", input->invocation->test),
+                               .origin = text_printable("%s", input->origin),
+                               .kind = xstrdup(input->kind->name),
+                               .input_id = input->id,
+                               .key = input->key,
+                               .bytes = bytes_copy(bytes->data, bytes->size)};
+  snprintf(stored.id, sizeof stored.id, "%08" PRIx32, (uint32_t)bytes_hash(bytes, input->id));
+  if (id) snprintf(stored.id, sizeof stored.id, "%s", id);
+  cases_take(cases, &stored);
+}
+
+void cases_free(cases_t *cases) {
+  VEC_EACH (stored, cases)
+    case_free(stored);
+  VEC_FREE(cases);
+}
+
+static char *load_case(const char *directory, const char *index_path, json_t *entry,
+                       cases_t *cases) {
+  const char *id = NULL, *test = NULL, *origin = NULL, *kind = NULL, *input = NULL, *key = NULL,
+             *finding = NULL;
+  if (json_unpack(entry, "{s:s, s:s, s:s, s:s, s:s, s:s, s?s}", "id", &id, "test", &test, "origin",
+                  &origin, "kind", &kind, "input", &input, "key", &key, "finding", &finding) != 0 ||
+      !is_id(id))
+    return xformat(
+        "%s is damaged: an entry is incomplete. Restore it, or remove %s to start afresh",
+        index_path, directory);
+  struct stored_case stored = {.finding = finding ? xstrdup(finding) : NULL,
+                               .test = xstrdup(test),
+                               .origin = xstrdup(origin),
+                               .kind = xstrdup(kind),
+                               .input_id = strtoull(input, NULL, 16),
+                               .key = strtoull(key, NULL, 16)};
+  memcpy(stored.id, id, sizeof stored.id);
+  char *path = path_absolute(directory, id), *error = NULL;
+  /* To remove a case's file is to give up the case. */
+  if (file_read(path, &stored.bytes))
+    cases_take(cases, &stored);
+  else if (errno != ENOENT)
+    error = xformat("cannot read %s: %s", path, strerror(errno));
+  case_free(&stored);
+  free(path);
+  return error;
+}
+
+char *store_load(const char *out, cases_t *cases) {
+  char *directory = path_absolute(out, "cases"), *path = path_absolute(directory, "index.json");
+  json_error_t problem;
+  json_t *index = file_exists(path) ? json_load_file(path, 0, &problem)
+                                    : json_pack("{s:i, s:[]}", "format", STORE_FORMAT, "cases");
+  json_t *entries = json_object_get(index, "cases");
+  json_int_t format = json_integer_value(json_object_get(index, "format"));
+  char *error = NULL;
+  if (format > STORE_FORMAT)
+    error = xformat("%s has format %lld, from a newer symtest. Upgrade, or use another --out", path,
+                    format);
+  else if (format < 1 || !json_is_array(entries))
+    error = xformat("%s is damaged: %s. Restore it, or remove %s to start afresh", path,
+                    index ? "it has no format or no cases" : problem.text, directory);
+  for (size_t i = 0; !error && i < json_array_size(entries); i++)
+    error = load_case(directory, path, json_array_get(entries, i), cases);
+  json_decref(index);
+  free(path);
+  free(directory);
+  return error;
+}
+
+static char *write_if_changed(const char *directory, const char *name, const struct bytes *bytes) {
+  char *path = path_absolute(directory, name), *error = NULL;
+  struct bytes old = {0};
+  if ((!file_read(path, &old) || !bytes_equal(&old, bytes)) &&
+      !file_write(path, bytes->data, bytes->size))
+    error = xformat("cannot write %s: %s", path, strerror(errno));
+  bytes_free(&old);
+  free(path);
+  return error;
+}
+
+static int by_id(const void *a, const void *b) {
+  return strcmp((*(const struct stored_case *const *)a)->id,
+                (*(const struct stored_case *const *)b)->id);
+}
+
+/* A line for each case, in the order of their ids, so that the file merges and diffs well. */
+static struct bytes index_text(const cases_t *cases) {
+  VEC(const struct stored_case *) sorted = {0};
+  VEC_EACH (stored, cases)
+    VEC_PUSH(&sorted, stored);
+  VEC_SORT(&sorted, by_id);
+  struct bytes text = {0};
+  bytes_printf(&text, "{\"format\": %d, \"cases\": [", STORE_FORMAT);
+  VEC_EACH (item, &sorted) {
+    const struct stored_case *stored = *item;
+    json_t *entry = json_pack("{s:s, s:s, s:s, s:s, s:o, s:o, s:s*}", "id", stored->id, "test",
+                              stored->test, "origin", stored->origin, "kind", stored->kind, "input",
+                              json_sprintf("%016" PRIx64, stored->input_id), "key",
+                              json_sprintf("%016" PRIx64, stored->key), "finding", stored->finding);
+    char *line = json_dumps(entry, 0);
+    if (!line) die("cannot write the case %s as JSON", stored->id);
+    bytes_printf(&text, "%s\n%s", item == sorted.items ? "" : ",", line);
+    free(line);
+    json_decref(entry);
+  }
+  bytes_printf(&text, "\n]}\n");
+  VEC_FREE(&sorted);
+  return text;
+}
+
+/* Files that are not named like a case are the user's. */
+static void remove_dropped_cases(const char *directory, const cases_t *cases) {
+  struct table kept = {0};
+  strings_t names = {0};
+  VEC_EACH (stored, cases)
+    table_add(&kept, hash_text(stored->id, 0));
+  directory_list(directory, &names);
+  VEC_EACH (name, &names) {
+    if (!is_id(*name) || table_get(&kept, hash_text(*name, 0))) continue;
+    char *path = path_absolute(directory, *name);
+    unlink(path);
+    free(path);
+  }
+  strings_free(&names);
+  table_free(&kept);
+}
+
+char *store_save(const char *out, const cases_t *cases) {
+  char *directory = path_absolute(out, "cases"), *error = NULL;
+  if (!directory_make(directory)) error = xformat("cannot make %s: %s", directory, strerror(errno));
+  VEC_EACH (stored, cases)
+    if (!error) error = write_if_changed(directory, stored->id, &stored->bytes);
+  struct bytes index = index_text(cases);
+  if (!error) error = write_if_changed(directory, "index.json", &index);
+  if (!error) remove_dropped_cases(directory, cases);
+  bytes_free(&index);
+  free(directory);
+  return error;
+}

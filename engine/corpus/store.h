@@ -1,0 +1,32 @@
+/* The cases kept in an output directory. cases/ID holds a case's bytes as they are, and
+ * cases/index.json says which input each belongs to. Files are written before the index names them
+ * and removed after it has stopped, so a crash at any moment loses no case. */
+#pragma once
+
+#include "model/input.h"
+
+struct stored_case {
+  char id[9];    /* a finding's case has the finding's */
+  char *finding; /* that finding's kind; null for a case kept for its coverage */
+  /* Of its input, when the case was stored. Names are in their printable spelling. */
+  char *test, *origin, *kind;
+  uint64_t input_id, key;
+  struct bytes bytes;
+};
+
+typedef VEC(struct stored_case) cases_t;
+
+/* Adds the directory's cases. Returns null, or a message that names a damaged or newer file. */
+char *store_load(const char *out, cases_t *cases);
+
+/* Makes these the directory's cases. Returns null, or what could not be written. */
+char *store_save(const char *out, const cases_t *cases);
+
+/* Adds a case, unless its id is there already. `id` and `finding` are null but for a finding. */
+void cases_add(cases_t *cases, const struct input *input, const struct bytes *bytes, const char *id,
+               const char *finding);
+
+/* Moves a case to the list, unless its id is there already. It leaves `taken` all zero. */
+void cases_take(cases_t *cases, struct stored_case *taken);
+
+void cases_free(cases_t *cases);

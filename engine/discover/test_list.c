@@ -1,0 +1,142 @@
+#include "engine/discover/test_list.h"
+
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/text.h"
+
+#include <ctype.h>
+#include <libxml/xmlstring.h>
+
+enum { SAME_COMMAND = 1 << 16 }; /* the score for a test whose command is the very same */
+
+static json_t *property(json_t *test, const char *name) {
+  size_t i = 0;
+  json_t *entry = NULL;
+  json_array_foreach (json_object_get(test, "properties"), i, entry) {
+    const char *found = json_string_value(json_object_get(entry, "name"));
+    if (found && strcmp(found, name) == 0) return json_object_get(entry, "value");
+  }
+  return NULL;
+}
+
+/* Commands are hashed from their last word to their first, of which only the name counts. */
+static uint64_t hash_word(const char *word, uint64_t later) {
+  size_t size = 0; /* see is_listed_as */
+  while (word[size] && isascii(word[size]))
+    size++;
+  return hash_bytes(word, size, later);
+}
+
+static void index_last_test(struct test_list *test_list) {
+  struct listed_test *test = &test_list->tests.items[test_list->tests.count - 1];
+  uint64_t hash = 0;
+  for (size_t i = json_array_size(test->command); i-- > 0;) {
+    const char *word = text_or(json_string_value(json_array_get(test->command, i)), "");
+    hash = hash_word(i ? word : path_name(word), hash);
+  }
+  uint64_t *last = table_at(&test_list->by_command, hash);
+  test->same_command = *last;
+  *last = test_list->tests.count;
+}
+
+bool test_list_read(struct test_list *test_list, const struct bytes *listing) {
+  test_list->listing = json_loadb(bytes_text(listing), listing->size, 0, NULL);
+  size_t i = 0;
+  json_t *test = NULL;
+  json_array_foreach (json_object_get(test_list->listing, "tests"), i, test) {
+    const char *name = json_string_value(json_object_get(test, "name"));
+    VEC_PUSH(&test_list->tests,
+             (struct listed_test){
+                 name ? name : "", json_string_value(property(test, "WORKING_DIRECTORY")),
+                 json_object_get(test, "command"), property(test, "ENVIRONMENT"), SIZE_MAX, 0});
+    index_last_test(test_list);
+  }
+  return test_list->listing;
+}
+
+void test_list_free(struct test_list *test_list) {
+  json_decref(test_list->listing);
+  VEC_FREE(&test_list->tests);
+  table_free(&test_list->by_command);
+}
+
+/* The listing garbles text that is not UTF-8, so only its ASCII start can be compared. */
+static bool is_listed_as(const char *text, const char *listed) {
+  size_t ascii = 0;
+  while (text[ascii] && isascii(text[ascii]))
+    ascii++;
+  return xmlCheckUTF8(BAD_CAST text) ? strcmp(text, listed) == 0
+                                     : strncmp(text, listed, ascii) == 0 && !isascii(listed[ascii]);
+}
+
+void test_list_note_result(struct test_list *test_list, const char *name, size_t result) {
+  VEC_EACH (listed, &test_list->tests) {
+    if (listed->result != SIZE_MAX || !is_listed_as(name, listed->name)) continue;
+    listed->result = result;
+    break;
+  }
+}
+
+static bool same_word(const json_t *listed, const char *word, bool by_name) {
+  const char *text = json_string_value(listed);
+  return text && is_listed_as(by_name ? path_name(word) : word, by_name ? path_name(text) : text);
+}
+
+/* A script's interpreter comes before the command, so only the ends must agree. */
+static bool ends_with_command(const strings_t *words, const json_t *command) {
+  size_t count = json_array_size(command);
+  if (count == 0 || count > words->count) return false;
+  for (size_t i = 0; i < count; i++)
+    if (!same_word(json_array_get(command, i), words->items[words->count - count + i], i == 0))
+      return false;
+  return true;
+}
+
+/* Scores how well a test fits a process. If a shell replaced itself by the program, the command is
+ * lost, and a test that mentions the program and its arguments fits best. */
+static unsigned fit(const struct listed_test *test, const strings_t *ancestor,
+                    const struct invocation *invocation) {
+  unsigned score = ends_with_command(ancestor, test->command) ? SAME_COMMAND : 0;
+  size_t i = 0;
+  json_t *word = NULL;
+  if (!score) {
+    json_array_foreach (test->command, i, word)
+      VEC_EACH (argument, &invocation->arguments)
+        if (json_is_string(word) && **argument && strstr(json_string_value(word), *argument))
+          score += argument == invocation->arguments.items ? 1 << 10 : 1 << 6;
+    if (score < 1 << 10) return 0;
+  }
+  if (test->directory && strcmp(test->directory, invocation->directory) == 0) score += 1 << 5;
+  json_array_foreach (test->environment, i, word)
+    VEC_EACH (variable, &invocation->environment)
+      score += same_word(word, *variable, false);
+  return score;
+}
+
+struct choice {
+  const struct listed_test *test;
+  unsigned score;
+};
+
+/* Of equals, the first wins. */
+static void weigh(const struct listed_test *test, const strings_t *ancestor,
+                  const struct invocation *invocation, struct choice *best) {
+  unsigned score = test->result == SIZE_MAX ? 0 : fit(test, ancestor, invocation);
+  if (score > best->score || (score && score == best->score && test < best->test))
+    *best = (struct choice){test, score};
+}
+
+/* Nearly always some test has the very command, and then no other needs to be looked at. */
+size_t test_list_find(const struct test_list *test_list, const strings_t *ancestor,
+                      const struct invocation *invocation) {
+  struct choice best = {0};
+  uint64_t later = 0;
+  for (size_t i = ancestor->count; i-- > 0; later = hash_word(ancestor->items[i], later))
+    for (size_t number =
+             table_get(&test_list->by_command, hash_word(path_name(ancestor->items[i]), later));
+         number; number = test_list->tests.items[number - 1].same_command)
+      weigh(&test_list->tests.items[number - 1], ancestor, invocation, &best);
+  for (size_t i = 0, count = best.score < SAME_COMMAND ? test_list->tests.count : 0; i < count; i++)
+    weigh(&test_list->tests.items[i], ancestor, invocation, &best);
+  return best.test ? best.test->result : SIZE_MAX;
+}

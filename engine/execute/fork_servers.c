@@ -1,0 +1,107 @@
+#include "engine/execute/fork_servers.h"
+
+#include "engine/execute/children.h"
+#include "protocol/message.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+void fork_servers_open(struct fork_servers *servers, const struct sandbox *sandbox) {
+  servers->sandbox = sandbox;
+  for (int i = SERVE_CONTROL; i < SERVE_DESCRIPTORS; i++)
+    servers->fds[i] = memfd_create("symtest", MFD_CLOEXEC);
+}
+
+void fork_servers_close(struct fork_servers *servers) {
+  for (size_t i = 0; i < FORK_SERVERS_PER_THREAD; i++)
+    fork_server_close(&servers->all[i]);
+  for (int i = SERVE_CONTROL; i < SERVE_DESCRIPTORS; i++)
+    close(servers->fds[i]);
+}
+
+void fork_server_close(struct fork_server *server) {
+  if (server->target) close(server->socket);
+  *server = (struct fork_server){0};
+}
+
+/* The slot of this server, or else the one used longest ago. */
+static struct fork_server *slot_for(struct fork_servers *servers, const struct target *target,
+                                    enum mode mode) {
+  struct fork_server *oldest = servers->all;
+  for (struct fork_server *server = oldest; server < servers->all + FORK_SERVERS_PER_THREAD;
+       server++) {
+    if (server->target == target && server->mode == mode) return server;
+    if (server->last_used < oldest->last_used) oldest = server;
+  }
+  return oldest;
+}
+
+/* Only the sanitizer variant's output is read. */
+static size_t descriptors_for(enum mode mode) {
+  return mode == MODE_SANITIZER ? SERVE_DESCRIPTORS : SERVE_CONTROL + 1;
+}
+
+void fork_servers_adopt(struct fork_servers *servers, struct test_process *process,
+                        const struct target *target, enum mode mode) {
+  struct fork_server *server = slot_for(servers, target, mode);
+  fork_server_close(server);
+  int socket =
+      test_process_order(process, ORDER_SERVE, servers->fds + 1, descriptors_for(mode) - 1);
+  *server = (struct fork_server){target, mode, socket, ++servers->clock};
+}
+
+void fork_servers_release(struct fork_servers *servers, const struct target *target,
+                          enum mode mode) {
+  struct fork_server *server = slot_for(servers, target, mode);
+  if (server->target == target && server->mode == mode) fork_server_close(server);
+}
+
+/* The fork point sends a byte once it no longer needs the test process, which may then be killed.
+ */
+int fork_point_create(struct test_process *process) {
+  int fork_point = test_process_order(process, ORDER_FORK_POINT, NULL, 0);
+  char byte = 0;
+  if (poll(&(struct pollfd){fork_point, POLLIN, 0}, 1, FORK_SERVER_PATIENCE_MS) == 1)
+    message_receive(fork_point, &byte, 1, NULL, 0);
+  return fork_point;
+}
+
+/* For a target that keeps no fork point. Returns -1 if the test no longer reaches its input. */
+static int start_fork_point(const struct fork_servers *servers, const struct target *target,
+                            enum mode mode) {
+  struct test_process *process = test_process_start(
+      servers->sandbox, (struct launch){target->input->invocation, .mode = mode});
+  const struct reached_input *reached = NULL;
+  while ((reached = test_process_next(process)) &&
+         reached->key != (target->from_start ? KEY_START : target->input->key))
+    continue;
+  int fork_point = reached ? fork_point_create(process) : -1;
+  test_process_end(process);
+  return fork_point;
+}
+
+struct fork_server *fork_servers_get(struct fork_servers *servers, const struct target *target,
+                                     enum mode mode) {
+  struct fork_server *server = slot_for(servers, target, mode);
+  if (server->target != target || server->mode != mode) {
+    fork_server_close(server);
+    children_reap();
+    int sockets[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) != 0)
+      die("cannot make a socket for a test program: %s", strerror(errno));
+    int fork_point = target->fork_points[mode] >= 0 ? target->fork_points[mode]
+                                                    : start_fork_point(servers, target, mode);
+    servers->fds[SERVE_SOCKET] = sockets[1];
+    message_send(fork_point, &(struct order){.kind = ORDER_SERVE}, sizeof(struct order),
+                 servers->fds, descriptors_for(mode));
+    if (fork_point >= 0 && fork_point != target->fork_points[mode]) close(fork_point);
+    close(sockets[1]);
+    *server = (struct fork_server){target, mode, sockets[0], 0};
+  }
+  server->last_used = ++servers->clock;
+  return server;
+}

@@ -1,0 +1,197 @@
+#include "engine/execute/lift.h"
+
+#include "engine/debuginfo/abi_x86_64.h"
+#include "engine/execute/sanitizer_output.h"
+
+#include <string.h>
+
+static struct call_result result_of(uint32_t kind, uint64_t value, size_t after) {
+  enum call_end end = kind == RESULT_UNWOUND ? CALL_UNWOUND
+                      : kind                 ? CALL_RETURNED
+                                             : CALL_UNFINISHED;
+  enum result_sign sign = kind == RESULT_ZERO       ? SIGN_ZERO
+                          : kind == RESULT_POSITIVE ? SIGN_POSITIVE
+                          : kind == RESULT_NEGATIVE ? SIGN_NEGATIVE
+                                                    : SIGN_NONE;
+  return (struct call_result){end, sign, value, after};
+}
+
+static struct call *add_call(struct lifted_run *lifted, const struct call_event *event) {
+  struct program *program = &lifted->program;
+  struct call call = {
+      .site = event->site, .callee = event->callee, .before = program->memory.moment};
+  for (uint32_t i = 0; i < event->argument_count && i < CALLS_MAX_ARGUMENTS; i++)
+    VEC_PUSH(&call.arguments, (struct value){.words = {event->arguments[i]}});
+  VEC_PUSH(&program->calls, call);
+  VEC_PUSH(&lifted->observation.results, result_of(event->result_kind, event->result, call.before));
+  return &program->calls.items[program->calls.count - 1];
+}
+
+/* The result of the call that has started and not yet ended, or null. */
+static struct call_result *pending_result(const struct lifted_run *lifted) {
+  size_t count = lifted->observation.results.count;
+  struct call_result *last = count ? &lifted->observation.results.items[count - 1] : NULL;
+  return last && last->end == CALL_UNFINISHED ? last : NULL;
+}
+
+static void read_object(struct lifted_run *lifted, struct call_record record,
+                        const uint8_t *payload) {
+  struct memory *memory = &lifted->program.memory;
+  struct traced_object traced;
+  if (record.size < sizeof traced) return;
+  memcpy(&traced, payload, sizeof traced);
+  traced.name[sizeof traced.name - 1] = 0;
+  uint64_t size = record.size - sizeof traced;
+  enum storage storage = traced.storage == TRACED_ON_HEAP    ? STORAGE_HEAP
+                         : traced.storage == TRACED_ON_STACK ? STORAGE_STACK
+                                                             : STORAGE_GLOBAL;
+  struct object *object = memory_object_at(memory, record.address);
+  if (!object || object->address != record.address || object->size != size)
+    object = memory_add_object(memory, (struct object){record.address, size, storage, traced.name,
+                                                       .made_by_library = pending_result(lifted),
+                                                       .made_by = lifted->program.calls.count - 1});
+  memory_change(memory, object, payload + sizeof traced);
+}
+
+static void read_death(struct lifted_run *lifted, uint64_t address) {
+  struct object *object = memory_object_at(&lifted->program.memory, address);
+  if (!object) return;
+  object->freed_by_library = pending_result(lifted) && object->storage == STORAGE_HEAP;
+  memory_change(&lifted->program.memory, object, NULL);
+}
+
+static void read_call(struct lifted_run *lifted, struct call_record record,
+                      const uint8_t *payload) {
+  struct traced_call traced;
+  if (record.size != sizeof traced) return;
+  memcpy(&traced, payload, sizeof traced);
+  struct call *call = add_call(lifted, &traced.event);
+  call->caller = record.address;
+  call->pointer = traced.target;
+}
+
+static void read_return(struct lifted_run *lifted, struct call_record record,
+                        const uint8_t *payload) {
+  struct call_result *result = pending_result(lifted);
+  uint32_t kind = 0;
+  if (!result || record.size != sizeof kind) return;
+  memcpy(&kind, payload, sizeof kind);
+  *result = result_of(kind, record.address, lifted->program.memory.moment);
+}
+
+static void read_record(struct lifted_run *lifted, struct call_record record,
+                        const uint8_t *payload) {
+  struct program *program = &lifted->program;
+  switch (record.kind) {
+  case TRACED_MODULE:
+  case TRACED_STREAM:
+    VEC_PUSH(record.kind == TRACED_MODULE ? &program->memory.modules : &program->memory.streams,
+             (struct named_address){xmemdup(payload, record.size), record.address});
+    break;
+  case TRACED_OBJECT:
+    read_object(lifted, record, payload);
+    break;
+  case TRACED_GONE:
+    read_death(lifted, record.address);
+    break;
+  case TRACED_INPUT: /* the library may open the input itself, in the middle of a call */
+    program->input_call = program->calls.count - (pending_result(lifted) != NULL);
+    break;
+  case TRACED_CALL:
+    read_call(lifted, record, payload);
+    break;
+  case TRACED_RETURN:
+    read_return(lifted, record, payload);
+    break;
+  default:
+    break;
+  }
+}
+
+static void read_call_trace(struct lifted_run *lifted, const struct bytes *log) {
+  struct program *program = &lifted->program;
+  struct call_record record;
+  program->input_call = SIZE_MAX;
+  for (size_t at = 0; at + sizeof record <= log->size; at += record.size) {
+    memcpy(&record, log->data + at, sizeof record);
+    at += sizeof record;
+    if (record.size > log->size - at) break;
+    read_record(lifted, record, log->data + at);
+  }
+  program->call_count = program->calls.count;
+  if (program->input_call > program->call_count) program->input_call = program->call_count;
+}
+
+struct lifted_run lift_run(const struct run *run) {
+  const struct call_summary *summary = &run->calls;
+  struct lifted_run lifted = {
+      {.call_count = summary->count, .ends_with_index = summary->constant_index},
+      {.ended_in_call = summary->in_call,
+       .went_wrong = summary->went_wrong,
+       .reports = sanitizer_output_parse(run->sanitizer_output),
+       .errors = xstrdup(run->errors)}};
+  for (uint32_t i = 0; i < summary->holder_count && i < CALLS_MAX_HOLDERS; i++)
+    VEC_PUSH(&lifted.observation.input_addresses, summary->holders[i]);
+  for (uint32_t i = 0; !run->call_trace && i < run->event_count; i++)
+    add_call(&lifted, &run->events[i]);
+  if (run->call_trace) read_call_trace(&lifted, run->call_trace);
+  return lifted;
+}
+
+/* Hands out the words of an untyped call in order, and zeros once they have run out. */
+struct word_reader {
+  const struct call *untyped;
+  size_t taken;
+};
+
+static uint64_t take_word(struct word_reader *reader) {
+  size_t index = reader->taken++;
+  const struct call *call = reader->untyped;
+  return index < call->arguments.count ? call->arguments.items[index].words[0] : 0;
+}
+
+static struct value take_argument(struct word_reader *reader, const struct memory *memory,
+                                  const struct type *type) {
+  if (type_is_number(type)) return value_of_number(type, take_word(reader));
+  if (type->kind == TYPE_POINTER || type_is_reference(type) || type->in_memory)
+    return value_of_address(memory, type, take_word(reader));
+  struct value value = {.kind = VALUE_STRUCT, .type = type};
+  for (unsigned i = 0; i < abi_word_count(type->size); i++)
+    value.words[i] = take_word(reader);
+  return value;
+}
+
+void lift_call_types(struct program *program, struct call *call, const struct function *function) {
+  struct call untyped = *call;
+  struct word_reader reader = {&untyped, 0};
+  bool constructs = function->kind == FUNCTION_CONSTRUCTOR;
+  memory_seek(&program->memory, call->before);
+  memset(&call->arguments, 0, sizeof call->arguments);
+  call->function = function;
+  if (function->result->in_memory || constructs) call->result_address = take_word(&reader);
+  for (size_t i = constructs; i < function->parameters.count; i++)
+    VEC_PUSH(&call->arguments,
+             take_argument(&reader, &program->memory, function->parameters.items[i].type));
+  call->is_incomplete = reader.taken > untyped.arguments.count ||
+                        (reader.taken < untyped.arguments.count && !function->is_variadic);
+  while (reader.taken < untyped.arguments.count)
+    VEC_PUSH(&call->arguments, (struct value){.words = {take_word(&reader)}});
+  VEC_FREE(&untyped.arguments);
+}
+
+void lift_types(struct program *program, struct debuginfo *debuginfo, const struct source *caller,
+                struct symbolizer *symbolizer) {
+  VEC_EACH (call, &program->calls) {
+    const struct symbol *symbol =
+        call->pointer ? symbolizer_function_at(symbolizer, &program->memory.modules, call->pointer)
+                      : NULL;
+    uint32_t callee = symbol ? debuginfo_callee_hash(symbol->linkage_name) : call->callee;
+    const struct function *function = debuginfo_function(debuginfo, caller, callee);
+    if (function) lift_call_types(program, call, function);
+  }
+}
+
+void lifted_run_free(struct lifted_run *lifted) {
+  program_free(&lifted->program);
+  observation_free(&lifted->observation);
+}

@@ -1,0 +1,20 @@
+/* What one run of one candidate left, copied out of shared memory. The pointers hold until the
+ * executor's next run. */
+#pragma once
+
+#include "protocol/fork_server.h"
+#include "support/bytes.h"
+
+struct run {
+  struct run_result result;
+  const struct hit *hits; /* the sites that it passed */
+  uint32_t hit_count;
+  const struct trace *trace; /* in MODE_TRACED; still in shared memory, so see trace_copy.h */
+
+  /* The recording of its calls. Read it through lift.h. */
+  struct call_summary calls;
+  const struct call_event *events; /* with `keep_calls` */
+  uint32_t event_count;
+  const struct bytes *call_trace;        /* with BATCH_TRACE_CALLS; otherwise null */
+  const char *sanitizer_output, *errors; /* in MODE_SANITIZER; otherwise "" */
+};

@@ -1,0 +1,69 @@
+#include "engine/export/escape.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { PIECE_COLUMNS = 76, MAX_IDENTIFIER = 48 };
+
+static bool is_printable(uint8_t byte) { return byte >= ' ' && byte <= '~'; }
+
+/* Octal escapes end after three digits, where hexadecimal ones would swallow what follows. */
+char *escape_c_string(const void *bytes, size_t size) {
+  static const char raw[] = "\n\r\t\"\\", escaped[] = "nrt\"\\";
+  struct bytes text = bytes_copy("\"", 1);
+  size_t piece = 0;
+  for (const uint8_t *start = bytes, *at = start; at < start + size; at++) {
+    if (text.size - piece > PIECE_COLUMNS) {
+      bytes_printf(&text, "\"\n      \"");
+      piece = text.size;
+    }
+    const char *special = *at ? strchr(raw, *at) : NULL;
+    if (special)
+      bytes_printf(&text, "\\%c", escaped[special - raw]);
+    else if (*at == '?' && at > start && at[-1] == '?') /* or it might be a trigraph */
+      bytes_printf(&text, "\\?");
+    else
+      bytes_printf(&text, is_printable(*at) ? "%c" : "\\%03o", *at);
+  }
+  bytes_append(&text, "\"", 1);
+  return (char *)text.data;
+}
+
+char *escape_comment(const char *text) {
+  char *copy = xstrdup(text);
+  for (char *at = copy; *at; at++)
+    if (!is_printable(*at) || strchr("*\\?@", *at)) *at = '_';
+  return copy;
+}
+
+char *escape_identifier(const char *text) {
+  struct bytes name = bytes_copy("", 0);
+  if (!isalpha((uint8_t)*text)) bytes_printf(&name, "test_");
+  for (; *text && name.size < MAX_IDENTIFIER; text++) {
+    if (isalnum((uint8_t)*text))
+      bytes_append(&name, text, 1);
+    else if (name.data[name.size - 1] != '_')
+      bytes_append(&name, "_", 1);
+  }
+  return (char *)name.data;
+}
+
+char *escape_shell_word(const char *text) {
+  struct bytes word = bytes_copy("'", 1);
+  for (const uint8_t *at = (const uint8_t *)text; *at; at++) {
+    if (*at == '\'')
+      bytes_printf(&word, "'\\''");
+    else if (is_printable(*at) || *at == '\n')
+      bytes_append(&word, at, 1);
+    else
+      bytes_printf(&word, "'\"$(printf '\\%03o')\"'", *at);
+  }
+  bytes_append(&word, "'", 1);
+  return (char *)word.data;
+}
+
+bool escape_is_plain(const char *path) {
+  for (; *path; path++)
+    if (!isalnum((uint8_t)*path) && !strchr(" +,-./=_~", *path)) return false;
+  return true;
+}

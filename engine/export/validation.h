@@ -1,0 +1,30 @@
+/* Validation runs an exported test as its script would, in a directory of its own, but confined.
+ * Only one thread may be running test programs meanwhile. */
+#pragma once
+
+#include "engine/export/options.h"
+#include "engine/export/refusal.h"
+
+struct validation {
+  const struct invocation *original; /* gives the libraries' path */
+  const char *program;
+  strings_t arguments, variables; /* with no argv[0]; only the variables that the test adds */
+  const struct bytes *standard_input;
+  VEC(struct recorded_file) files; /* for its directory; it owns only their paths */
+  uint64_t replaced_key;           /* of a file outside, which it must no longer read; or 0 */
+};
+
+struct validation_result {
+  enum refusal_reason refusal; /* why the runs are no basis for a test */
+  int status;
+  bool faulted; /* either run had a signal, a sanitizer's report, or a hang */
+  struct bytes output;
+  bool output_is_stable; /* it would be the same on any machine */
+};
+
+/* Runs it twice: under the sanitizers, and as the project builds it, in another directory and with
+ * another clock. The caller frees the output. */
+struct validation_result validation_run(const struct export_options *options,
+                                        const struct validation *validation);
+
+void validation_free(struct validation *validation);

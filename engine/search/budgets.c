@@ -1,0 +1,28 @@
+#include "engine/search/budgets.h"
+
+#include "support/tuning.h"
+
+static const struct {
+  int64_t at_start, one_part_in;
+} terms[BUDGET_COUNT] = {
+    [BUDGET_SANITIZE] = {SANITIZE_START_WORK, SANITIZE_SHARE},
+    [BUDGET_FAULT] = {SANITIZE_START_WORK, FAULT_SHARE},
+    [BUDGET_LEAKS] = {LEAKS_START_WORK, LEAKS_SHARE},
+    [BUDGET_SLOW] = {1, SLOW_SHARE},
+    [BUDGET_RECOUNT] = {1, RECOUNT_SHARE},
+    [BUDGET_TRIM] = {TRIM_START_WORK, TRIM_SHARE},
+};
+
+struct budgets budgets_at_start(void) {
+  struct budgets budgets;
+  for (int budget = 0; budget < BUDGET_COUNT; budget++)
+    budgets.left[budget] = terms[budget].at_start;
+  return budgets;
+}
+
+void budgets_settle(struct budgets *budgets, const struct budgets *given,
+                    const struct budgets *kept, uint64_t work) {
+  for (int budget = 0; budget < BUDGET_COUNT; budget++)
+    budgets->left[budget] +=
+        (int64_t)work / terms[budget].one_part_in - (given->left[budget] - kept->left[budget]);
+}

@@ -1,0 +1,177 @@
+#include "engine/search/evaluate.h"
+
+#include "engine/execute/work.h"
+#include "engine/search/recount.h"
+#include "engine/triage/hangs.h"
+#include "support/hash.h"
+#include "support/process.h"
+
+void evaluate_sanitized(struct task *task, enum budget budget, const struct bytes *candidate,
+                        uint64_t cost, bool find_leaks) {
+  const struct executor *executor = task_executor(task);
+  uint64_t searches = executor_leak_searches(executor);
+  find_leaks &= budgets_allow(&task->budgets, BUDGET_LEAKS);
+  faults_append(&task->faults,
+                triage_candidate(task->context->triage, task->target, candidate, find_leaks));
+  task_spend(task, BUDGET_LEAKS,
+             (executor_leak_searches(executor) - searches) * WORK_PER_LEAK_SEARCH);
+  task_spend(task, budget, WORK_PER_SANITIZED_RUN + cost * WORK_PER_SANITIZED_BRANCH);
+}
+
+void evaluate_backlog(struct task *task) {
+  for (size_t i = 0; i < task->backlog_count; i++)
+    evaluate_sanitized(task, BUDGET_SANITIZE, &task->backlog[i]->bytes, task->backlog[i]->cost,
+                       task->backlog[i]->promising);
+}
+
+static uint64_t work_of_result(const struct task *task, const struct run_result *result,
+                               size_t size) {
+  if (result->outcome == OUTCOME_TOO_SLOW && result->cost)
+    return result->cost * WORK_PER_SLOW_BRANCH;
+  if (result->outcome > OUTCOME_FAULT) return WORK_PER_KILL;
+  return work_of_run(task->target->input, result->cost) + size / 4;
+}
+
+/* Cuts pieces out of a large candidate for as long as it still reaches the site. */
+static void trim(struct task *task, struct bytes *best, uint32_t site) {
+  struct executor *executor = task_executor(task);
+  struct candidates *one = xcalloc(1, sizeof *one);
+  struct bytes shorter = {0};
+  size_t runs = 0;
+  for (size_t piece = best->size / 2;
+       piece >= TRIM_MIN_PIECE && piece >= best->size / TRIM_MAX_PIECES; piece /= 2) {
+    for (size_t end = best->size;
+         end >= piece && runs < TRIM_RUNS && clock_seconds() < task->deadline; end -= piece) {
+      shorter.size = 0;
+      bytes_append(&shorter, best->data, end - piece);
+      bytes_append(&shorter, best->data + end, best->size - end);
+      if (!input_fit(task->target->input, &shorter) || shorter.size != best->size - piece) continue;
+      candidates_clear(one);
+      candidates_add(one, &shorter, site);
+      uint32_t forks =
+          executor_run_all(executor, task->target, MODE_PLAIN, one, task->in_place, UINT64_MAX);
+      task_spend(task, BUDGET_TRIM,
+                 forks * WORK_PER_FORK + 2 * WORK_PER_BATCH +
+                     work_of_result(task, one->results, shorter.size));
+      runs++;
+      if (!one->results->arrived || !outcome_is_normal(one->results->outcome)) continue;
+      best->size = 0;
+      bytes_append(best, shorter.data, shorter.size);
+    }
+  }
+  bytes_free(&shorter);
+  bytes_free(&one->bytes);
+  free(one);
+}
+
+enum keeping {
+  KEEP_IF_NEW,
+  KEEP_ANYWAY,
+  KEEP_RECOUNTED /* anyway, and the recount has run it already */
+};
+
+/* Runs a candidate in a fork, and may make it a find. Later runs overwrite the hits of the run that
+ * it returns, unless that was too slow. */
+static struct run verify(struct task *task, const struct bytes *candidate,
+                         struct run_options options, enum keeping keeping);
+
+static void keep_find(struct task *task, const struct bytes *candidate, const struct run *run,
+                      bool unsanitized) {
+  struct find find = {
+      bytes_copy(candidate->data, candidate->size), run->result.cost, {0}, unsanitized, 0};
+  VEC_RESERVE(&find.hits, run->hit_count + 1);
+  find.hits.count = run->hit_count;
+  if (run->hit_count) memcpy(find.hits.items, run->hits, run->hit_count * sizeof *run->hits);
+  VEC_PUSH(&task->finds, find);
+}
+
+/* Adds a short form of the last find before it, so that the long one stays only if it has more. */
+static void put_trimmed_first(struct task *task, uint32_t site) {
+  struct find whole = task->finds.items[--task->finds.count];
+  struct bytes trimmed = bytes_copy(whole.bytes.data, whole.bytes.size);
+  trim(task, &trimmed, site);
+  if (trimmed.size < whole.bytes.size) verify(task, &trimmed, (struct run_options){0}, KEEP_ANYWAY);
+  VEC_PUSH(&task->finds, whole);
+  bytes_free(&trimmed);
+}
+
+static struct run verify(struct task *task, const struct bytes *candidate,
+                         struct run_options options, enum keeping keeping) {
+  struct run run = executor_run(task_executor(task), task->target, MODE_PLAIN, candidate, options);
+  task->work += WORK_PER_FORK + work_of_result(task, &run.result, candidate->size);
+  if (run.result.outcome == OUTCOME_TOO_SLOW) return run;
+  struct novelty novelty = feedback_add_hits(&task->feedback, run.hits, run.hit_count);
+  if (run.result.outcome == OUTCOME_FAULT)
+    evaluate_sanitized(task, BUDGET_FAULT, candidate, run.result.cost, false);
+  if (!outcome_is_normal(run.result.outcome)) return run;
+  if (keeping == KEEP_IF_NEW && !novelty.directions && !novelty.counts) return run;
+  bool deserves_check =
+      novelty.directions || (novelty.counts && run.result.cost < SANITIZE_BELOW_COST);
+  bool checks_now = deserves_check && budgets_allow(&task->budgets, BUDGET_SANITIZE);
+  keep_find(task, candidate, &run, !checks_now);
+  if (task->recounts && keeping != KEEP_RECOUNTED) recount_one(task, candidate);
+  if (checks_now)
+    evaluate_sanitized(task, BUDGET_SANITIZE, candidate, run.result.cost, novelty.directions);
+  if (keeping == KEEP_IF_NEW && novelty.directions && candidate->size > TRIM_ABOVE_BYTES &&
+      budgets_allow(&task->budgets, BUDGET_TRIM))
+    put_trimmed_first(task, novelty.first_site);
+  return run;
+}
+
+static void retry_slow(struct task *task, const struct bytes *candidate, struct run_result result) {
+  struct run run = {.result = result};
+  struct run_options wider = {.flags = BATCH_LIST_HOT,
+                              .cost_limit =
+                                  SLOW_RETRY_FACTOR * executor_cost_limit(task->target, MODE_PLAIN),
+                              .cpu_limit_ms = SLOW_RETRY_CPU_MS};
+  uint64_t before = task->work;
+  if (result.outcome == OUTCOME_TOO_SLOW) run = verify(task, candidate, wider, KEEP_IF_NEW);
+  task->budgets.left[BUDGET_SLOW] -= (int64_t)(task->work - before);
+  if (run.result.outcome == OUTCOME_TOO_SLOW || run.result.outcome == OUTCOME_TOO_BIG)
+    VEC_PUSH(&task->slow_candidates,
+             (struct slow_candidate){task->target, bytes_copy(candidate->data, candidate->size),
+                                     hangs_loop_key(task->context->triage, &run)});
+}
+
+static void follow_up(struct task *task, const struct bytes *candidate, struct run_result result) {
+  if (result.outcome == OUTCOME_FAULT) {
+    uint64_t key =
+        hash_number((uint64_t)result.fault_key << 8 | result.status, task->target->input->id);
+    if (feedback_first_time(&task->feedback, key) || result.novel ||
+        rng_one_in(&task->rng, RECHECK_FAULT_ONE_IN))
+      verify(task, candidate, (struct run_options){0}, KEEP_IF_NEW);
+  } else if (result.outcome == OUTCOME_TOO_BIG ||
+             (result.outcome == OUTCOME_TOO_SLOW && budgets_allow(&task->budgets, BUDGET_SLOW))) {
+    retry_slow(task, candidate, result);
+  } else if (result.novel) {
+    verify(task, candidate, (struct run_options){0}, KEEP_IF_NEW);
+  }
+}
+
+static void keep_recounted(struct task *task, const struct bytes *candidate, uint32_t gain) {
+  size_t count = task->finds.count;
+  verify(task, candidate, (struct run_options){0}, KEEP_RECOUNTED);
+  if (task->finds.count > count) task->finds.items[count].recount_gain = gain;
+}
+
+void evaluate_batch(struct task *task, struct candidates *candidates) {
+  struct executor *executor = task_executor(task);
+  executor_set_seen(executor, task->feedback.seen, task->feedback.site_count);
+  uint32_t forks = executor_run_all(executor, task->target, MODE_PLAIN, candidates, task->in_place,
+                                    task->max_work / WORK_PER_BRANCH);
+  task->forks += forks;
+  task->stats.runs += candidates->count;
+  task->work += WORK_PER_BATCH + forks * WORK_PER_FORK;
+  for (uint32_t i = 0; i < candidates->count; i++) {
+    struct bytes candidate = candidates_at(candidates, i);
+    task->work += work_of_result(task, &candidates->results[i], candidate.size);
+    if (clock_seconds() < task->deadline + 1) follow_up(task, &candidate, candidates->results[i]);
+  }
+  if (task->recounts && budgets_allow(&task->budgets, BUDGET_RECOUNT) &&
+      clock_seconds() < task->deadline)
+    recount_all(task, candidates, keep_recounted);
+}
+
+void evaluate_and_keep(struct task *task, const struct bytes *candidate) {
+  verify(task, candidate, (struct run_options){0}, KEEP_ANYWAY);
+}

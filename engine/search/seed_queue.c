@@ -1,0 +1,108 @@
+#include "engine/search/seed_queue.h"
+
+#include "engine/corpus/fuzzer_sync.h"
+#include "engine/search/seed_task.h"
+#include "support/process.h"
+
+#include <math.h>
+
+/* One target's seeds. */
+struct seed_list {
+  VEC(const struct bytes *) all;
+  size_t planned; /* how many of them tasks have taken */
+};
+
+struct seed_queue {
+  struct corpus *corpus;
+  struct seed_list *lists; /* for each of the corpus's queues */
+  size_t first_waiting;    /* no earlier list has seeds left */
+  struct fuzzer_sync *sync;
+  VEC(struct bytes *) imported;
+  size_t exported; /* how many of the corpus's entries the fuzzers have been given */
+  double next_poll;
+  bool polls_once; /* with --runs, where the clock may play no part */
+};
+
+static void add(struct seed_queue *seeds, const struct target *target, const struct bytes *bytes) {
+  size_t index = corpus_queue_of(seeds->corpus, target) - seeds->corpus->queues.items;
+  VEC_PUSH(&seeds->lists[index].all, bytes);
+  if (index < seeds->first_waiting) seeds->first_waiting = index;
+}
+
+struct seed_queue *seed_queue_create(const struct search_options *options, struct corpus *corpus,
+                                     const struct inventory *inventory,
+                                     const target_candidates_t *stored) {
+  struct seed_queue *seeds = xcalloc(1, sizeof *seeds);
+  *seeds = (struct seed_queue){.corpus = corpus,
+                               .lists = xcalloc(corpus->queues.count, sizeof *seeds->lists),
+                               .sync = fuzzer_sync_open(options->fuzzer_directories),
+                               .polls_once = options->runs};
+  VEC_EACH (queue, &corpus->queues)
+    if (seed_task_wants_original(queue->target))
+      add(seeds, queue->target, &queue->target->input->original);
+  VEC_EACH (item, &inventory->items)
+    if (item->target && !inventory_is_representative(item))
+      add(seeds, item->target, &item->input->original);
+  VEC_EACH (candidate, stored)
+    add(seeds, candidate->target, candidate->bytes);
+  return seeds;
+}
+
+void seed_queue_destroy(struct seed_queue *seeds, strings_t *warnings) {
+  fuzzer_sync_close(seeds->sync, warnings);
+  for (size_t i = 0; i < seeds->corpus->queues.count; i++)
+    VEC_FREE(&seeds->lists[i].all);
+  VEC_EACH (bytes, &seeds->imported) {
+    bytes_free(*bytes);
+    free(*bytes);
+  }
+  VEC_FREE(&seeds->imported);
+  free(seeds->lists);
+  free(seeds);
+}
+
+/* A fuzzer's file could be meant for any function, so in each family the first target that can hold
+ * it gets it. */
+static void import(const struct bytes *content, void *context) {
+  struct seed_queue *seeds = context;
+  struct table served = {0};
+  VEC_EACH (queue, &seeds->corpus->queues) {
+    const struct input *input = queue->target->input;
+    if (input->kind->is_number || table_get(&served, queue->target->family)) continue;
+    struct bytes fitted = bytes_copy(content->data, content->size);
+    if (!input_fit(input, &fitted)) {
+      bytes_free(&fitted);
+      continue;
+    }
+    if (fitted.size == content->size) table_add(&served, queue->target->family);
+    struct bytes *kept = xmemdup(&fitted, sizeof fitted);
+    VEC_PUSH(&seeds->imported, kept);
+    add(seeds, queue->target, kept);
+  }
+  table_free(&served);
+}
+
+void seed_queue_sync(struct seed_queue *seeds) {
+  double now = clock_seconds();
+  if (now >= seeds->next_poll) {
+    fuzzer_sync_poll(seeds->sync, import, seeds);
+    seeds->next_poll = seeds->polls_once ? INFINITY
+                                         : now + fmax(SYNC_POLL_SECONDS,
+                                                      SYNC_POLL_SHARE * (clock_seconds() - now));
+  }
+  for (; seeds->exported < seeds->corpus->all.count; seeds->exported++) {
+    const struct entry *entry = seeds->corpus->all.items[seeds->exported];
+    if (!entry->is_partial && !entry->target->input->kind->is_number)
+      fuzzer_sync_give(seeds->sync, &entry->bytes);
+  }
+}
+
+struct queue *seed_queue_plan(struct seed_queue *seeds, struct task *task) {
+  for (; seeds->first_waiting < seeds->corpus->queues.count; seeds->first_waiting++) {
+    struct seed_list *list = &seeds->lists[seeds->first_waiting];
+    while (list->planned < list->all.count && task->seed_count < TASK_MAX_SEEDS)
+      task->seeds[task->seed_count++] = list->all.items[list->planned++];
+    if (task->seed_count) return &seeds->corpus->queues.items[seeds->first_waiting];
+  }
+  return NULL;
+}

@@ -1,0 +1,214 @@
+#include "engine/search/solve_task.h"
+
+#include "engine/execute/work.h"
+#include "engine/search/evaluate.h"
+#include "engine/search/queries.h"
+#include "support/hash.h"
+#include "support/table.h"
+
+struct solving {
+  struct task *task;
+  struct bytes traced; /* with its tail */
+  size_t length, tail;
+  struct query_plan plan;
+  struct answer *answers;
+  size_t fault_checks;
+  struct table passed; /* the sites of the traced run */
+};
+
+/* Bytes that the solver has not chosen are letters, which end no text and few formats. */
+static void grow(struct bytes *bytes, size_t size) {
+  size_t old_size = bytes->size;
+  bytes_resize(bytes, size);
+  if (size > old_size) memset(bytes->data + old_size, 'a', size - old_size);
+}
+
+/* A second trace is of a longer input, so that there is room for what would come next. */
+static void choose_traced(struct solving *solving) {
+  struct task *task = solving->task;
+  const struct input *input = task->target->input;
+  const struct bytes *entry = &task->parents[0].entry->bytes;
+  solving->traced = bytes_copy(entry->data, entry->size);
+  if (task->kind == TASK_SOLVE && task->traces % 2 &&
+      entry->size + SOLVE_PADDING_BYTES <= input_max_size(input)) {
+    grow(&solving->traced, entry->size + SOLVE_PADDING_BYTES);
+    input_fit(input, &solving->traced);
+  }
+  solving->length = solving->traced.size;
+  solving->tail = input_tail_size(input);
+}
+
+static void trace(struct solving *solving, struct trace_copy *copy) {
+  struct task *task = solving->task;
+  bool first = task->kind == TASK_SOLVE && task->traces == 0;
+  struct run_options options = {.aim_faults = true,
+                                .node_limit = first ? SOLVE_FIRST_NODES
+                                                    : 4 * SOLVE_FIRST_NODES << task->effort / 2};
+  options.cost_limit =
+      2 * task->parents[0].entry->cost + executor_cost_limit(task->target, MODE_PLAIN);
+  struct run run =
+      executor_run(task_executor(task), task->target, MODE_TRACED, &solving->traced, options);
+  bytes_resize(&solving->traced, solving->length + solving->tail);
+  trace_copy_load(copy, run.trace, solving->traced.size);
+  task->work +=
+      WORK_PER_TRACE + run.result.cost * WORK_PER_TRACED_BRANCH + copy->exprs.count * WORK_PER_NODE;
+  /* How far a killed run got depends on the clock, so its trace would make the search unrepeatable.
+   */
+  if (run.result.outcome > OUTCOME_FAULT) copy->branches.count = copy->losses.count = 0;
+  for (uint32_t i = 0; i < run.hit_count; i++)
+    table_add(&solving->passed, run.hits[i].site);
+  task->stats.runs++;
+  task->stats.traces++;
+  task->stats.full_traces += copy->header.full != 0;
+  task->stats.self_checked += copy->header.checked;
+  VEC_EACH (loss, &copy->losses)
+    VEC_PUSH(&task->losses, *loss);
+}
+
+static void ask_solver(struct solving *solving, const struct trace_copy *copy) {
+  struct task *task = solving->task;
+  const struct input *input = task->target->input;
+  uint8_t *pinned = xcalloc(solving->traced.size, 1);
+  input_mark_pins(input, &(struct bytes){solving->traced.data, solving->length, 0}, pinned);
+  VEC_EACH (freeze, &copy->freezes)
+    memset(pinned + freeze->offset, 1, freeze->size);
+  size_t max_length = input_max_size(input);
+  if (solving->length >= max_length) memset(pinned + solving->length, 1, solving->tail);
+  struct path path = {.exprs = copy->exprs,
+                      .input = solving->traced.data,
+                      .input_size = solving->traced.size,
+                      .pinned = pinned,
+                      .length = solving->length,
+                      .min_length = input_min_size(input),
+                      .max_length = max_length > solving->length ? max_length : solving->length,
+                      .constraints = solving->plan.constraints.items,
+                      .constraint_count = solving->plan.constraints.count};
+  solving->answers = xcalloc(solving->plan.queries.count, sizeof *solving->answers);
+  jigsaw_solve(task->context->solver, &path, solving->plan.queries.items,
+               solving->plan.queries.count, rng_next(&task->rng), task->max_work, solving->answers);
+  free(pinned);
+}
+
+static bool apply(const struct solving *solving, const struct answer *answer,
+                  struct bytes *candidate) {
+  size_t end = solving->length; /* a change in the tail makes the text longer */
+  candidate->size = 0;
+  bytes_append(candidate, solving->traced.data, solving->traced.size);
+  for (const struct patch *patch = answer->patches; patch < answer->patches + answer->patch_count;
+       patch++) {
+    if (patch->offset < candidate->size) candidate->data[patch->offset] = patch->byte;
+    if (patch->offset >= end) end = patch->offset + 1;
+  }
+  size_t element = solving->task->target->input->format.element_size;
+  bytes_resize(candidate, (end + element - 1) / element * element);
+  if (answer->length != solving->length) grow(candidate, answer->length);
+  return input_fit(solving->task->target->input, candidate);
+}
+
+/* The stretch of bytes that an answer changed, if it is short enough to be a keyword or a number.
+ */
+static void note_token(struct task *task, const struct answer *answer,
+                       const struct bytes *candidate) {
+  uint32_t first = UINT32_MAX, last = 0;
+  for (const struct patch *patch = answer->patches; patch < answer->patches + answer->patch_count;
+       patch++) {
+    if (patch->offset < first) first = patch->offset;
+    if (patch->offset > last) last = patch->offset;
+  }
+  if (first > last || last - first >= TOKEN_MAX_BYTES || last >= candidate->size) return;
+  struct token token = {.size = last - first + 1};
+  memcpy(token.bytes, candidate->data + first, token.size);
+  VEC_PUSH(&task->new_tokens, token);
+}
+
+/* The first answer for a site is checked whatever is left of the budget. */
+static bool may_check_fault(struct solving *solving, uint32_t site) {
+  struct task *task = solving->task;
+  uint64_t hash = sites_at(task->context->sites, site)->hash;
+  return feedback_first_time(&task->feedback, hash_number(PURPOSE_FAULT, hash)) ||
+         (budgets_allow(&task->budgets, BUDGET_FAULT) &&
+          solving->fault_checks++ < SOLVE_MAX_FAULT_RUNS);
+}
+
+static void learn(struct solving *solving, size_t index, const struct bytes *candidate,
+                  const struct run_result *result) {
+  struct task *task = solving->task;
+  const struct answer *answer = &solving->answers[index];
+  struct aim aim = solving->plan.aims.items[index];
+  bool normal = outcome_is_normal(result->outcome);
+  /* A counter tells that an answer arrived only if the traced run did not pass there as well. */
+  if (aim.is_direction && answer->status == ANSWER_SOLVED && result->outcome <= OUTCOME_FAULT &&
+      !table_get(&solving->passed, aim.site)) {
+    task->stats.aimed++;
+    task->stats.arrived += result->arrived != 0;
+  }
+  if (aim.purpose == PURPOSE_FAULT && normal && may_check_fault(solving, aim.site))
+    evaluate_sanitized(task, BUDGET_FAULT, candidate, result->cost, false);
+  if (result->novel && aim.purpose <= PURPOSE_MATCH) note_token(task, answer, candidate);
+  if (aim.purpose == PURPOSE_MATCH && normal && !result->novel && answer->status == ANSWER_SOLVED &&
+      task->partials.count < SOLVE_MAX_PARTIALS)
+    VEC_PUSH(&task->partials, bytes_copy(candidate->data, candidate->size));
+}
+
+static void run_answers(struct solving *solving) {
+  struct task *task = solving->task;
+  struct candidates *candidates = &task_buffers(task)->candidates;
+  struct bytes candidate = {0};
+  size_t indexes[BATCH_MAX_RUNS] = {0};
+  /* The answers have been paid for, so they are run even if the task's work is used up. */
+  task->max_work = task->work + ANSWERS_WORK_FACTOR * task->max_work;
+  for (size_t next = 0; next < solving->plan.queries.count && task_has_room(task);) {
+    candidates_clear(candidates);
+    for (; next < solving->plan.queries.count &&
+           task->stats.runs + candidates->count < task->max_runs;
+         next++) {
+      const struct answer *answer = &solving->answers[next];
+      if (answer->status < ANSWER_SOLVED || !apply(solving, answer, &candidate)) continue;
+      if (!candidates_have_room(candidates, candidate.size)) break;
+      indexes[candidates->count] = next;
+      candidates_add(candidates, &candidate, solving->plan.aims.items[next].site);
+    }
+    uint32_t added = candidates->count;
+    evaluate_batch(task, candidates);
+    if (candidates->count < added) next = indexes[candidates->count];
+    for (uint32_t i = 0; i < candidates->count; i++) {
+      struct bytes ran = candidates_at(candidates, i);
+      learn(solving, indexes[i], &ran, &candidates->results[i]);
+    }
+  }
+  bytes_free(&candidate);
+}
+
+static void count_answer(struct task *task, const struct answer *answer, struct aim aim) {
+  uint64_t *const solved[STAGE_COUNT] = {&task->stats.solved.invert, &task->stats.solved.jigsaw,
+                                         &task->stats.solved.z3};
+  task->work += answer->work;
+  task->stats.queries += answer->work > 0;
+  if (answer->status >= ANSWER_SOLVED) ++*solved[answer->stage];
+  /* A fault that is out of reach on one path says little of the next, and cost no run. */
+  if (aim.purpose == PURPOSE_FAULT && answer->status == ANSWER_UNSATISFIABLE &&
+      task->feedback.tries[aim.site] && !rng_one_in(&task->rng, REFUTATIONS_PER_TRY))
+    task->feedback.tries[aim.site]--;
+  bool open = answer->status == ANSWER_UNKNOWN || answer->status == ANSWER_LAST_BRANCH;
+  if (open && (aim.purpose == PURPOSE_FAULT ||
+               (aim.purpose == PURPOSE_UNTAKEN && !task->feedback.seen[aim.site])))
+    VEC_PUSH(&task->hard_sites, aim.site);
+}
+
+void solve_task_run(struct task *task) {
+  struct solving solving = {.task = task};
+  struct trace_copy *copy = &task_buffers(task)->trace;
+  choose_traced(&solving);
+  trace(&solving, copy);
+  solving.plan = queries_plan(task, copy);
+  ask_solver(&solving, copy);
+  run_answers(&solving);
+  for (size_t i = 0; i < solving.plan.queries.count; i++) {
+    count_answer(task, &solving.answers[i], solving.plan.aims.items[i]);
+    free(solving.answers[i].patches);
+  }
+  free(solving.answers);
+  table_free(&solving.passed);
+  query_plan_free(&solving.plan);
+  bytes_free(&solving.traced);
+}

@@ -1,0 +1,98 @@
+#include "engine/triage/confirm.h"
+
+#include "engine/triage/triage.h"
+#include "support/process.h"
+
+#include <string.h>
+
+struct confirming {
+  const struct triage_options *options;
+  faults_t *faults;
+  bool shrink;
+  double seconds_each;
+};
+
+/* If the candidate shows the same fault with the same status, it becomes the fault's candidate. */
+static bool try_candidate(const struct triage_options *options, struct fault *fault,
+                          const struct bytes *candidate) {
+  faults_t shown =
+      triage_candidate(options, fault->target, candidate, fault->fault_class == FAULT_CLASS_LEAK);
+  bool same = false;
+  VEC_EACH (other, &shown) {
+    if (same || strcmp(other->finding.id, fault->finding.id) != 0 ||
+        other->finding.status != fault->finding.status)
+      continue;
+    struct fault old = *fault;
+    *fault = *other;
+    *other = old;
+    same = true;
+  }
+  faults_free(&shown);
+  return same;
+}
+
+/* Only the plain mode can stop a run by its cost, and so without waiting for seconds. */
+static bool ends_soon(const struct triage_options *options, const struct target *target,
+                      const struct bytes *candidate) {
+  return executor_run(executors_current(options->executors), target, MODE_PLAIN, candidate,
+                      (struct run_options){0})
+             .result.outcome <= OUTCOME_FAULT;
+}
+
+/* Deletes ever smaller pieces, from the end. With --runs, the clock plays no part. */
+static void shrink(const struct triage_options *options, struct fault *fault, double seconds) {
+  const struct bytes *best = &fault->finding.after;
+  size_t element = fault->target->input->format.element_size, runs = 0;
+  double deadline = clock_seconds() + seconds;
+  struct bytes shorter = {0};
+  for (size_t piece = (best->size / element + 1) / 2 * element; piece > 0;
+       piece = piece / element / 2 * element) {
+    for (size_t end = best->size; end >= piece && runs < SHRINK_RUNS; end -= piece) {
+      if (process_interrupted() ||
+          (!options->executors->sandbox->limits.repeatable && clock_seconds() > deadline))
+        break;
+      shorter.size = 0;
+      bytes_append(&shorter, best->data, end - piece);
+      bytes_append(&shorter, best->data + end, best->size - end);
+      if (!input_fit(fault->target->input, &shorter) || shorter.size != best->size - piece)
+        continue;
+      if (ends_soon(options, fault->target, &shorter)) try_candidate(options, fault, &shorter);
+      runs++;
+    }
+  }
+  bytes_free(&shorter);
+}
+
+static void confirm_one(void *context, size_t index) {
+  const struct confirming *job = context;
+  struct fault *fault = &job->faults->items[index];
+  struct finding *finding = &fault->finding;
+  if (fault_class_is_limit(fault->fault_class)) return; /* locating it took several runs */
+  if (job->shrink && !bytes_equal(&finding->after, &fault->target->input->original))
+    shrink(job->options, fault, job->seconds_each);
+  for (int i = 0; i < CONFIRM_REPEATS && finding->status == FINDING_CONFIRMED; i++) {
+    if (try_candidate(job->options, fault, &finding->after)) continue;
+    finding->status = FINDING_UNCONFIRMED;
+    fault->doubt = DOUBT_NOT_REPEATED;
+  }
+}
+
+static int by_status_and_place(const void *a, const void *b) {
+  const struct finding *x = &((const struct fault *)a)->finding,
+                       *y = &((const struct fault *)b)->finding;
+  if (x->status != y->status) return (int)x->status - (int)y->status;
+  int order = strcmp(x->place.file, y->place.file);
+  if (order == 0 && x->place.line != y->place.line) return x->place.line < y->place.line ? -1 : 1;
+  return order ? order : strcmp(x->id, y->id);
+}
+
+void confirm_faults(const struct triage_options *options, faults_t *faults, bool shrink) {
+  struct confirming job = {options, faults, shrink,
+                           SHRINK_SECONDS /
+                               (1 + (double)faults->count / (double)options->executors->count)};
+  pool_for(options->executors->pool, faults->count, confirm_one, &job);
+  VEC_EACH (fault, faults)
+    if (strings_match(options->suppress, fault->finding.id))
+      fault->finding.status = FINDING_SUPPRESSED;
+  VEC_SORT(faults, by_status_and_place);
+}

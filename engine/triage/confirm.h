@@ -1,0 +1,10 @@
+/* The last step of triage: makes sure that each fault repeats, with as short an input as it can. */
+#pragma once
+
+#include "engine/triage/faults.h"
+#include "engine/triage/options.h"
+
+/* Runs each fault again in new processes; one that does not repeat becomes unconfirmed. With
+ * `shrink`, its candidate is cut down first. Then marks the suppressed ones, and sorts them all,
+ * confirmed ones first. */
+void confirm_faults(const struct triage_options *options, faults_t *faults, bool shrink);

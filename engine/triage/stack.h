@@ -1,0 +1,31 @@
+/* Turns a sanitizer's stack into source lines, each with its role, and a stack into a finding. */
+#pragma once
+
+#include "engine/triage/options.h"
+#include "model/observation.h"
+
+struct stack_frame {
+  const struct symbol *symbol;
+  enum role role; /* ROLE_SYSTEM for code that we did not build */
+};
+
+typedef VEC(struct stack_frame) frames_t; /* innermost first */
+
+frames_t stack_resolve(const struct triage_options *options, const code_addresses_t *addresses);
+
+/* The owner is the innermost frame that is not system code. Returns its index, or the count. */
+size_t stack_owner(const frames_t *stack);
+
+bool stack_has_role(const frames_t *stack, enum role role);
+
+/* Whether the owner called, through system code, a function whose name starts with this. */
+bool stack_passes(const frames_t *stack, const char *function);
+
+/* Whether the library's outermost function has, before the line that it is at, an assertion that
+ * the build leaves out. */
+bool stack_skips_assertion(const struct triage_options *options, const frames_t *stack);
+
+/* A finding at frame `place`. Its id comes from the kind, the function and the text of the line, so
+ * it survives edits elsewhere; with `whole_function`, the line plays no part. */
+struct finding stack_finding(const struct triage_options *options, const frames_t *stack,
+                             size_t place, const char *kind, bool whole_function);

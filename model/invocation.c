@@ -1,0 +1,16 @@
+#include "model/invocation.h"
+
+void invocation_free(struct invocation *invocation) {
+  VEC_EACH (file, &invocation->files) {
+    free(file->path);
+    bytes_free(&file->content);
+  }
+  VEC_FREE(&invocation->files);
+  bytes_free(&invocation->standard_input);
+  strings_free(&invocation->arguments);
+  strings_free(&invocation->environment);
+  free(invocation->test);
+  free(invocation->program);
+  free(invocation->directory);
+  free(invocation);
+}
