@@ -3,7 +3,7 @@
 #include "jigsaw/jigsaw.h"
 
 #include "jigsaw/stages/chain.h"
-#include "jigsaw/tuning.h"
+#include "support/tuning.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

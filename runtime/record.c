@@ -5,7 +5,7 @@
 #include "runtime/base/raw.h"
 #include "runtime/base/variant.h"
 #include "runtime/coverage/modules.h"
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 #include <poll.h>
 #include <stdlib.h>

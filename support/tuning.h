@@ -250,3 +250,331 @@ enum {
   EXPORT_HANG_CPU_MS = 2000,     /* to record a hang: its calls have all begun by then */
   VALIDATION_TIMEOUT_FACTOR = 4, /* on --run-timeout, for a whole program under the sanitizers */
 };
+
+/* ---- Solver ---- */
+
+/* Solver: queries and slicing. A budget is in units of counted work, and holds at effort 0; each
+ * step of effort multiplies it by four. */
+enum {
+  /* Pool tasks for one call. Each answers queries until none is left, so more tasks than threads
+   * gain nothing. */
+  SOLVER_MAX_THREADS = 64,
+  /* A higher effort counts as this one, so that shifted budgets cannot overflow. */
+  SOLVER_MAX_EFFORT = 8,
+  /* No new round starts after this much work, so that one hard query cannot starve the others. */
+  SOLVER_QUERY_BUDGET = 750000,
+  /* The same for a query that may use Z3, whose context alone costs more than the budget above. */
+  SOLVER_Z3_QUERY_BUDGET = 50000000,
+  /* Rounds that a query gets whatever they cost, since the first one ignores the path's
+   * constraints. */
+  SOLVER_MIN_ROUNDS = 3,
+  /* A round adds up to this many violated constraints, plus as many as it had. Problems stay small,
+   * and a long chain of dependent constraints takes few rounds. */
+  SOLVER_MIN_NEW_CONSTRAINTS = 8,
+  /* Nodes in a problem; four times as many for each step of effort, and for Z3. Every stage's time
+   * grows with them. */
+  SOLVER_NODE_LIMIT = 1000,
+  /* The same at any effort, which bounds a problem's memory. */
+  SOLVER_MAX_NODE_LIMIT = 1 << 16,
+  /* Past the node limit, an expression up to this size is still copied. It costs little, and may be
+   * the stored checksum that has to change. */
+  SOLVER_SMALL_TREE_SIZE = 48,
+  /* So are this many nodes below each constraint, so that none is cut off at its root. */
+  SOLVER_NODES_PER_ROOT = 48,
+  /* Nested selects that are searched for an arm that can have a value. The search is repeated at
+   * each select, so its cost is quadratic. */
+  SOLVER_MAX_SELECT_CHAIN = 128,
+  /* For resetting bytes that a solution does not need, at one evaluation for each byte. */
+  SOLVER_MINIMISE_BUDGET = 100000,
+  /* Table elements that are read to find the range of a lookup: enough for any table that a byte
+   * indexes. */
+  SOLVER_MAX_ANALYSED_ELEMENTS = 256,
+};
+
+/* Solver: propagation, inversion and case splitting. */
+enum {
+  /* Backward and forward passes. Ranges may shrink by one value a pass, so waiting for a fixed
+   * point could take very long. */
+  SOLVER_PROPAGATION_TURNS = 5,
+  /* More of them for each step of effort, since each can undo one round of a cipher. */
+  SOLVER_PROPAGATION_TURNS_PER_EFFORT = 24,
+  /* For finding exact ranges of functions of one byte, at up to 256 evaluations each. */
+  SOLVER_TABULATION_BUDGET = 30000,
+  /* Small, because inversion runs on nearly every problem, and the searches come after it. */
+  SOLVER_INVERT_BUDGET = 25000,
+  /* Added to it, because each move evaluates the whole problem. */
+  SOLVER_INVERT_BUDGET_PER_NODE = 50,
+  /* False atoms that one move may invert together. Inserting into the sorted stack of goals takes
+   * linear time. */
+  SOLVER_MAX_ATOMS_PER_MOVE = 256,
+  /* Table elements that are searched for a value: enough for any index of 16 bits. */
+  SOLVER_MAX_TABLE_SCAN = 1 << 16,
+  /* An operand with no more values than this has them all tried, which cannot miss as an estimate
+   * can. */
+  SOLVER_SMALL_RANGE = 64,
+  /* Values tried on each side of an estimate, to make up for rounding. */
+  SOLVER_ESTIMATE_NEIGHBOURS = 2,
+  /* Terms of a linear sum. They are searched and sorted in quadratic time. */
+  SOLVER_MAX_SUM_TERMS = 64,
+  /* Nodes that are looked at to find those terms; deeper ones stay as one term. */
+  SOLVER_MAX_SUM_EXPANSIONS = 256,
+  /* Divisors tried in factoring; 16 times as many for each step of effort. Few at first, because
+   * any move on a product may try them all. */
+  SOLVER_TRIAL_DIVISORS = 64,
+  /* The same at any effort: enough to factor any number of 36 bits. */
+  SOLVER_MAX_TRIAL_DIVISORS = 1 << 18,
+  /* For all cases together, whose number may grow exponentially. */
+  SOLVER_CASE_SPLIT_BUDGET = 90000,
+  /* Nested assumptions. Each keeps a copy of all abstract values. */
+  SOLVER_MAX_CASE_DEPTH = 48,
+};
+
+/* Solver: the searches. */
+enum {
+  /* Enumeration starts only if it expects to finish within this, since it refutes nothing until it
+   * has finished. */
+  SOLVER_ENUMERATE_BUDGET = 100000,
+  /* Large, because an equality of n bits takes about 2^n samples. For that reason effort 0 does not
+   * sample. */
+  SOLVER_SAMPLE_BUDGET = 6000000,
+  /* An equality of more bits is too unlikely to be met by chance. */
+  SOLVER_MAX_SAMPLED_BITS = 26,
+  /* After this many times the samples that chance needs, there is probably no solution. */
+  SOLVER_OVERSAMPLING = 8,
+  /* Assumed for an equality of fewer or unknown bits, since the other atoms may reject the samples
+   * that meet it. */
+  SOLVER_MIN_SAMPLED_BITS = 18,
+  /* Descent cannot refute, so a problem that reaches it and has no solution spends all of this. */
+  SOLVER_DESCENT_BUDGET = 100000,
+  /* ANDs, ORs and selects that one distance looks into. A shared operand is visited once for each
+   * use, which could take exponential time. */
+  SOLVER_MAX_DISTANCE_CONNECTIVES = 48,
+  /* Above effort 0, a nearly linear problem gets four times this. A problem that is not linear may
+   * never converge. */
+  SOLVER_ELIMINATION_BUDGET = 200000,
+  /* Words of 32 bits in the system of equations. Each row operation goes over them all. */
+  SOLVER_MAX_EQUATION_WORDS = 16,
+  /* A problem with fewer free bits is small enough for enumeration. */
+  SOLVER_MIN_ELIMINATION_BITS = 12,
+  /* Steps without progress before it restarts from a random point, as it may be in a cycle. */
+  SOLVER_ELIMINATION_PATIENCE = 4,
+};
+
+/* Solver: Z3. */
+enum {
+  /* Z3's `rlimit` at effort 0. Unlike a timeout, it gives the same answer on every machine. */
+  SOLVER_Z3_RLIMIT = 150000,
+  /* Estimated gates at effort 0. `rlimit` hardly bounds bit-blasting, so a larger problem is not
+   * given to Z3. */
+  SOLVER_Z3_MAX_GATES = 40000,
+  /* Above this effort the circuit may grow no more, which bounds Z3's memory. */
+  SOLVER_Z3_MAX_GATE_EFFORT = 3,
+  /* Nodes at any effort. Those that only move bits count as one gate, but each needs a term. */
+  SOLVER_Z3_MAX_NODES = 20000,
+};
+
+/* Solver: the JIT. These change how soon an answer comes, and never the answer. */
+enum {
+  /* About what compiling any expression takes, in work. It is compiled once interpreting it has
+   * cost as much. */
+  SOLVER_COMPILE_COST = 2500000,
+  /* Added to that, since longer expressions take longer to compile. */
+  SOLVER_COMPILE_COST_PER_INSTRUCTION = 50000,
+  /* Longer expressions stay interpreted, since LLVM's time grows faster than their length. */
+  SOLVER_MAX_COMPILED_INSTRUCTIONS = 1500,
+  /* Compiled expressions. Code is never unloaded, so this bounds its memory. */
+  SOLVER_MAX_COMPILED = 4096,
+  /* A thread reports interpreted work to the JIT in amounts of this size, because that takes a
+   * lock. */
+  SOLVER_JIT_REPORT_INTERVAL = 40000,
+  /* A thread's own cache of expressions is emptied at this size, which bounds its memory. */
+  SOLVER_MAX_CACHED_EXPRS = 1 << 16,
+};
+
+/* Solver: the work that each step counts as, in units of about a nanosecond. Budgets are measured
+ * in this and not by the clock, so that answers repeat. Each value estimates the time of the step
+ * that it names, and changing one changes where budgets run out. */
+enum {
+  SOLVER_WORK_PER_ANSWER = 20, /* also marks a query as answered, so it must not be 0 */
+  SOLVER_WORK_PER_SLICE = 100,
+  SOLVER_WORK_PER_SLICED_NODE = 100,
+  SOLVER_WORK_PER_EVALUATED_NODE = 7,
+  SOLVER_WORK_PER_REQUIREMENT = 25,
+  SOLVER_WORK_PER_TABULATION = 150,
+  SOLVER_WORK_PER_INDEX = 300,
+  SOLVER_WORK_PER_INDEXED_NODE = 50,
+  SOLVER_WORK_PER_VERIFICATION = 50,
+  SOLVER_WORK_PER_VERIFIED_NODE = 28,
+  SOLVER_WORK_PER_PROPAGATED_NODE = 50,
+  SOLVER_WORK_PER_INVERSE_STEP = 60,
+  SOLVER_WORK_PER_TRIED_OPERAND = 6,
+  SOLVER_WORK_PER_SUM_TERM = 30,
+  SOLVER_WORK_PER_TRIAL_DIVISOR = 8,
+  SOLVER_WORK_PER_CASE_NODE = 6,
+  SOLVER_WORK_PER_BRUTE_FORCE_STEP = 40,
+  SOLVER_WORK_PER_DESCENT_MOVE = 60,
+  SOLVER_WORK_PER_WORD_BYTE = 20,
+  SOLVER_WORK_PER_ROW_OPERATION = 8,
+  SOLVER_WORK_PER_Z3_CONTEXT = 10000000,
+  SOLVER_WORK_PER_Z3_CHECK = 500000,
+  SOLVER_WORK_PER_Z3_GATE = 1000,
+  SOLVER_WORK_PER_Z3_RLIMIT = 300,
+  SOLVER_WORK_PER_NORMALIZED_NODE = 25,
+  SOLVER_WORK_PER_KERNEL_RUN = 20,
+  /* One instruction on one block of lanes. */
+  SOLVER_WORK_PER_BLOCK_CONSTANT = 1,
+  SOLVER_WORK_PER_BLOCK_SIMPLE = 7,  /* the interpreter has a vector loop for it */
+  SOLVER_WORK_PER_BLOCK_LOOKUP = 90, /* also for counting zeros */
+  SOLVER_WORK_PER_BLOCK_SLOW = 150,  /* floats, division and high halves of products */
+};
+
+/* ---- Pass ---- */
+
+/* Pass: guessing which numbers in test code are lengths and indices. */
+enum {
+  /* A smaller number often equals a literal's length by chance, being a flag or an index. */
+  PASS_MIN_SURE_LENGTH = 4,
+  /* A smaller number after a buffer is as likely to be an index as the buffer's capacity. */
+  PASS_MIN_CAPACITY = 8,
+  /* Larger constants are taken for flags or magic numbers, and not for indices or lengths. */
+  PASS_MAX_INDEX = 1 << 16,
+  PASS_MAX_LENGTH = 1 << 24,
+  /* A length is usually kept next to its pointer. These bound the search for it: in columns of a
+   * table, in instructions around a store, and in bytes between two members of a struct. */
+  PASS_LENGTH_COLUMN_DISTANCE = 4,
+  PASS_LENGTH_STORE_DISTANCE = 12,
+  PASS_LENGTH_MEMBER_BYTES = 16,
+  /* How far the operands of an argument, of a computed length and of a chain of assignments are
+   * followed. The limits bound compile time, and end cycles such as `int x = x;`. */
+  PASS_ARGUMENT_DEPTH = 6,
+  PASS_LENGTH_DEPTH = 4,
+  PASS_RESOLVE_STEPS = 16,
+};
+
+/* Pass: loops that keep their coverage counts in registers. */
+enum {
+  /* In a larger loop, increments in memory are a small part of the work. At most 32 blocks, since
+   * sets of them are bit masks. */
+  PASS_LOOP_BLOCKS = 12,
+  PASS_LOOP_INSTRUCTIONS = 48,
+  /* Each count takes a register from the loop's own code. */
+  PASS_LOOP_VARIABLES = 5,
+  /* The branch weight that moves a block that only counts out of the loop's straight path. */
+  PASS_LOOP_LIKELY_WEIGHT = 16,
+};
+
+/* Pass: traced bodies. */
+enum {
+  /* A segment keeps the operands of all its hooks alive until it ends, so it is kept short. */
+  PASS_HOOKS_PER_SEGMENT = 32,
+  /* A smaller struct is unlikely to hold a buffer, so it is not registered for bounds queries. */
+  PASS_MIN_BUFFER_STRUCT_BYTES = 32,
+  /* The branch weight that lays a function out for untraced runs, which are nearly all runs. */
+  PASS_UNTRACED_WEIGHT = 2000,
+};
+
+/* ---- Runtime ---- */
+
+/* Runtime: recording, running and watching a test. */
+enum {
+  /* How long a pipe on standard input may stay idle before it counts as endless, and how often it
+   * is checked. Each test that is given an idle pipe is delayed by that long. */
+  RUNTIME_PIPE_IDLE_MS = 500,
+  RUNTIME_PIPE_POLL_MS = 5,
+  /* How often a fork server checks its runner's limits. Each check reads a file in /proc. */
+  RUNTIME_WATCH_TICK_MS = 10,
+  /* How long an aborted runner may take to print its sanitizer report. */
+  RUNTIME_ABORT_GRACE_MS = 5000,
+  /* How often, in processor time, a run sums its counters to see whether it is over its limit. */
+  RUNTIME_COST_TICK_NS = 1000000,
+  /* A site of a slow run is hot if its count exceeds the minimum plus this fraction of the cost. */
+  RUNTIME_HOT_ONE_IN = 512,
+  RUNTIME_HOT_MIN_COUNT = 1000,
+  /* A snapshot copies every writable page, so a process with more than this uses forks instead. */
+  RUNTIME_SNAPSHOT_PAGES = 16384,
+  /* The heap is grown by this much before a snapshot, as a run in place cannot grow it. */
+  RUNTIME_HEAP_RESERVE_BYTES = 256 << 20,
+  /* How much dead stack is cleared before a leak check, so that stale pointers hide no leak. */
+  RUNTIME_WIPED_STACK_BYTES = 8192,
+  /* The search for copies of the input: lookups in a run, each of which makes ASan go through all
+   * globals; and how many words of an argument's object are followed as pointers. */
+  RUNTIME_COPY_LOOKUPS = 4096,
+  RUNTIME_COPY_POINTERS = 8,
+  /* A shorter prefix of the input matches other objects by chance. */
+  RUNTIME_COPY_MIN_BYTES = 4,
+  /* A call trace looks for pointers only this far into an object, as each costs an ASan lookup. */
+  RUNTIME_POINTER_SCAN_BYTES = 1 << 14,
+};
+
+/* Tracer: how much of a trace one site may use. */
+enum {
+  /* A site may make this fraction of the nodes that are still free, so that no loop takes them all;
+   * but always this many. */
+  TRACER_SITE_SHARE = 16,
+  TRACER_SITE_MIN_NODES = 256,
+  /* Records of each kind before a site backs off. Path constraints are kept longest, since an
+   * answer that ignores one may leave the path. */
+  TRACER_SITE_CONSTRAINTS = 512,
+  TRACER_SITE_OPTIONS = 64,
+  TRACER_SITE_FAULTS = 32,
+  /* A table that keeps changing is copied into the trace at most this often. */
+  TRACER_SITE_TABLE_COPIES = 32,
+  /* Sites whose numbers are this far apart share one budget, which bounds the array of budgets. */
+  TRACER_USAGE_SLOTS = 1 << 18,
+};
+
+/* Tracer: addresses, tables and expressions. */
+enum {
+  /* A read from a larger table is concretized, since the table is copied into the trace. */
+  TRACER_TABLE_ELEMENTS = 4096,
+  /* A table whose end is not known is taken to be indexed by a byte. */
+  TRACER_GUESSED_TABLE_ELEMENTS = 256,
+  /* A table on the heap or stack is followed only if its index is within this many operations of
+   * the input. Deeper ones are mostly a decoder's state, on which all later values would depend. */
+  TRACER_SHALLOW_INDEX_DEPTH = 6,
+  /* Each entry of a table of pointers becomes a query, so larger tables get none. */
+  TRACER_POINTER_TABLE_ENTRIES = 64,
+  /* An allocation's size should wrap to at most this, so that the block is soon overrun. */
+  TRACER_WRAPPED_BLOCK_BYTES = 256,
+  /* How many of the last operations on that size are checked for wrapping. Each enlarges the query.
+   */
+  TRACER_WRAP_DEPTH = 3,
+  /* How much of each end of a block of symbolic size is watched. Every access there calls a hook.
+   */
+  TRACER_WATCHED_BYTES = 1024,
+  /* How far a comparison is moved into its operand: further than the chains of selects that the
+   * string models build. */
+  TRACER_COMPARE_DEPTH = 160,
+  /* Nodes followed from one byte of a frozen text. Shared operands are visited again, so without a
+   * limit this could take exponential time. */
+  TRACER_FREEZE_VISITS = 256,
+  /* Pages for this many nodes are mapped with one system call, to spare a fault for each. */
+  TRACER_NODES_AHEAD = 2048,
+  /* From this size on, shadow memory is cleared by giving its pages back, and not by writing. */
+  TRACER_RELEASE_BYTES = 64 << 10,
+};
+
+/* Tracer: the models of libc. Each character that a model covers adds nodes to its expression, and
+ * what lies beyond these limits is taken to stay as it was. */
+enum {
+  /* memcmp and strcmp: equalities in all, characters after the first difference, and characters
+   * from which the sign is computed. */
+  TRACER_COMPARE_EQUALITIES = 128,
+  TRACER_COMPARE_BEYOND = 256,
+  TRACER_COMPARE_ORDERED = 8,
+  /* Searches such as strlen: characters at the start, and before and after where the search
+   * stopped. */
+  TRACER_SEARCH_HEAD = 32,
+  TRACER_SEARCH_BEFORE_STOP = 8,
+  TRACER_SEARCH_AFTER_STOP = 24,
+  /* strchr(alphabet, c) with a symbolic c: enough for all printable ASCII characters. */
+  TRACER_SEARCH_ALPHABET = 100,
+  /* The longest needle of strstr, and how far strrchr looks back. */
+  TRACER_SEARCH_NEEDLE = 64,
+  TRACER_SEARCH_BACKWARD = 64,
+  /* strtol: the longest number, and the digits that a shorter one may grow to, which is any int. */
+  TRACER_NUMBER_DIGITS = 64,
+  TRACER_NUMBER_GROWN_DIGITS = 10,
+  /* The highest exponent for which pow is written out as multiplications. */
+  TRACER_POW_EXPONENT = 8,
+};

@@ -21,7 +21,7 @@ static struct probe probe_of(struct input input, bool from_start) {
 }
 
 static struct probe probe_of_reached(const struct invocation *invocation, const char *root,
-                                     const struct reached_input *reached) {
+                                     const struct announced_input *reached) {
   struct input input = {.invocation = invocation,
                         .kind = reached->kind,
                         .key = reached->key,
@@ -67,7 +67,7 @@ static void probe_invocation(void *context, size_t index) {
       test_process_start(sandbox, (struct launch){invocation, .mode = MODE_TRACED});
   struct trace_copy trace = {0};
   struct table seen = {0};
-  for (const struct reached_input *reached = NULL; (reached = test_process_next(process));) {
+  for (const struct announced_input *reached = NULL; (reached = test_process_next(process));) {
     if (reached->key == KEY_START || !table_add(&seen, reached->key)) continue;
     if (keys && !table_get(keys, reached->key)) continue;
     if (found->count == job->room) {

@@ -35,7 +35,7 @@ void fork_points_visit(const struct sandbox *sandbox, struct target_group group,
   }
   struct launch launch = {group.targets[0]->input->invocation, .mode = mode};
   struct test_process *process = remaining ? test_process_start(sandbox, launch) : NULL;
-  for (const struct reached_input *reached = NULL;
+  for (const struct announced_input *reached = NULL;
        remaining && (reached = test_process_next(process));) {
     uint64_t number = table_get(&awaited, reached->key);
     if (!number) continue;

@@ -75,7 +75,7 @@ static int start_fork_point(const struct fork_servers *servers, const struct tar
                             enum mode mode) {
   struct test_process *process = test_process_start(
       servers->sandbox, (struct launch){target->input->invocation, .mode = mode});
-  const struct reached_input *reached = NULL;
+  const struct announced_input *reached = NULL;
   while ((reached = test_process_next(process)) &&
          reached->key != (target->from_start ? KEY_START : target->input->key))
     continue;

@@ -43,7 +43,7 @@ struct test_process {
   struct skip failure;
   bool has_asked;
   struct bytes payload;
-  struct reached_input reached;
+  struct announced_input reached;
 };
 
 /* The environment lies on the stack, and addresses there end up in traces. So that a longer PATH
@@ -229,15 +229,15 @@ static bool take_input(struct test_process *process, const struct question *ques
     texts[i] = (const char *)payload->data + at;
     at += strlen(texts[i]) + 1;
   }
-  process->reached = (struct reached_input){.key = question->key,
-                                            .kind = input_kind_numbered(question->shape.kind),
-                                            .format = format_of(question->shape),
-                                            .content = {payload->data, question->size, 0},
-                                            .file = texts[0],
-                                            .function = texts[1],
-                                            .refusal = texts[2],
-                                            .line = question->line,
-                                            .threaded = question->threaded};
+  process->reached = (struct announced_input){.key = question->key,
+                                              .kind = input_kind_numbered(question->shape.kind),
+                                              .format = format_of(question->shape),
+                                              .content = {payload->data, question->size, 0},
+                                              .file = texts[0],
+                                              .function = texts[1],
+                                              .refusal = texts[2],
+                                              .line = question->line,
+                                              .threaded = question->threaded};
   return process->reached.kind && question->size <= INPUT_MAX_BYTES;
 }
 
@@ -254,7 +254,7 @@ static void explain_silence(struct test_process *process) {
            bytes_text(&process->payload));
 }
 
-const struct reached_input *test_process_next(struct test_process *process) {
+const struct announced_input *test_process_next(struct test_process *process) {
   for (decline(process); !process->failure.reason && await_question(process); decline(process)) {
     struct question question;
     int fds[2];

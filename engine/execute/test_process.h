@@ -15,7 +15,7 @@ struct launch {
 };
 
 /* An input at which the process has stopped. It holds until the next call on that process. */
-struct reached_input {
+struct announced_input {
   uint64_t key;
   const struct input_kind *kind;
   struct input_format format;
@@ -29,7 +29,7 @@ struct reached_input {
 struct test_process *test_process_start(const struct sandbox *sandbox, struct launch launch);
 
 /* Lets the process run on to its next input, where it waits. Null once it has ended or hangs. */
-const struct reached_input *test_process_next(struct test_process *process);
+const struct announced_input *test_process_next(struct test_process *process);
 
 /* Has the waiting process fork, and returns the socket of the fork point or fork server that
  * results. `fds` are as for ORDER_SERVE, less the socket. */

@@ -52,7 +52,7 @@ static struct validation_result run_once(const struct export_options *options,
   struct launch launch = {&invocation, mode, .keeps_output = true,
                           .timeout_s = VALIDATION_TIMEOUT_FACTOR * sandbox->limits.run_timeout_s};
   struct test_process *process = test_process_start(sandbox, launch);
-  for (const struct reached_input *reached = NULL; (reached = test_process_next(process));)
+  for (const struct announced_input *reached = NULL; (reached = test_process_next(process));)
     if (reached->kind->has_path && reached->key == validation->replaced_key)
       result.refusal = REFUSAL_FIXED_PATH;
   struct process_end end = test_process_finish(process, &result.output);

@@ -3,7 +3,7 @@
 #include "jigsaw/core/expr_graph.h"
 
 #include "jigsaw/core/transfer_forward.h"
-#include "jigsaw/tuning.h"
+#include "support/tuning.h"
 
 enum { MAX_TREE_SIZE = 1 << 24 };
 

@@ -4,7 +4,7 @@
 #include "jigsaw/core/path_index.h"
 
 #include "jigsaw/core/bits.h"
-#include "jigsaw/tuning.h"
+#include "support/tuning.h"
 
 enum { MAX_TREE_SIZE = 1 << 24 };
 

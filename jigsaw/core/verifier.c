@@ -2,7 +2,7 @@
 #include "jigsaw/core/verifier.h"
 
 #include "jigsaw/core/bits.h"
-#include "jigsaw/tuning.h"
+#include "support/tuning.h"
 
 static void forget_values(struct verifier *verifier) {
   VEC_EACH (label, &verifier->differing)

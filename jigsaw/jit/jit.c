@@ -3,9 +3,9 @@
 #include "jigsaw/jit/jit.h"
 
 #include "jigsaw/jit/codegen.h"
-#include "jigsaw/tuning.h"
 #include "support/alloc.h"
 #include "support/table.h"
+#include "support/tuning.h"
 
 #include <inttypes.h>
 #include <llvm-c/Core.h>

@@ -4,8 +4,8 @@
 #include "jigsaw/jit/kernel.h"
 
 #include "jigsaw/core/sparse_array.h"
-#include "jigsaw/tuning.h"
 #include "support/hash.h"
+#include "support/tuning.h"
 
 #include <wchar.h>
 

@@ -1,7 +1,7 @@
 #include "jigsaw/stages/brute_force.h"
 
 #include "jigsaw/stages/invert.h"
-#include "jigsaw/tuning.h"
+#include "support/tuning.h"
 
 /* A kernel that gives zero where the atom holds. */
 static uint32_t kernel_of(struct problem *problem, const struct atom *atom) {

@@ -5,7 +5,7 @@
 
 #include "jigsaw/stages/invert.h"
 #include "jigsaw/stages/propagate.h"
-#include "jigsaw/tuning.h"
+#include "support/tuning.h"
 
 static bool is_undecided(const struct graph *graph, label_t label) {
   return graph->infos[label].abstract.span;

@@ -11,8 +11,8 @@
 #include "jigsaw/stages/invert.h"
 #include "jigsaw/stages/propagate.h"
 #include "jigsaw/stages/z3.h"
-#include "jigsaw/tuning.h"
 #include "support/hash.h"
+#include "support/tuning.h"
 
 /* The stages, cheapest first. Each begins at the variables' start values, keeps to its own budget,
  * and leaves any solution in the graph's variables. */

@@ -4,7 +4,7 @@
  * ULPs. */
 #include "jigsaw/stages/distance.h"
 
-#include "jigsaw/tuning.h"
+#include "support/tuning.h"
 
 struct builder {
   struct graph *graph;

@@ -7,7 +7,7 @@
 #include "jigsaw/stages/gaussian_elimination.h"
 
 #include "jigsaw/core/bit_moves.h"
-#include "jigsaw/tuning.h"
+#include "support/tuning.h"
 
 enum { MAX_ROWS = 64 * SOLVER_MAX_EQUATION_WORDS, MAX_FLIPS = LANES - 1 };
 

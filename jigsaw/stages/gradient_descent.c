@@ -8,7 +8,7 @@
 #include "jigsaw/stages/gradient_descent.h"
 
 #include "jigsaw/stages/distance.h"
-#include "jigsaw/tuning.h"
+#include "support/tuning.h"
 
 enum {
   MAX_WORD = 8,                   /* bytes that are stepped as one number */

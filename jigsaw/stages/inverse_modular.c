@@ -1,7 +1,7 @@
 #include "jigsaw/stages/inverse_modular.h"
 
 #include "jigsaw/stages/goal_stack.h"
-#include "jigsaw/tuning.h"
+#include "support/tuning.h"
 
 /* The least x for which factor * x leaves `rest` modulo `modulus`, by Euclid's algorithm. Further
  * ones lie `period` apart. */

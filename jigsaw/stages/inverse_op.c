@@ -8,7 +8,7 @@
 #include "jigsaw/stages/inverse_estimate.h"
 #include "jigsaw/stages/inverse_modular.h"
 #include "jigsaw/stages/inverse_sum.h"
-#include "jigsaw/tuning.h"
+#include "support/tuning.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 #include "jigsaw/stages/inverse_sum.h"
 
 #include "jigsaw/stages/goal_stack.h"
-#include "jigsaw/tuning.h"
+#include "support/tuning.h"
 
 struct term {
   label_t label;

@@ -5,7 +5,7 @@
 
 #include "jigsaw/stages/goal_stack.h"
 #include "jigsaw/stages/inverse_op.h"
-#include "jigsaw/tuning.h"
+#include "support/tuning.h"
 
 static void set_variable(struct problem *problem, size_t number, const struct goal *goal) {
   const struct byte_set *domain = &problem->variables.items[number].domain;

@@ -3,7 +3,7 @@
 #include "jigsaw/stages/problem.h"
 
 #include "jigsaw/core/bit_moves.h"
-#include "jigsaw/tuning.h"
+#include "support/tuning.h"
 
 void problem_reset(struct problem *problem, const uint8_t *tables) {
   graph_reset(&problem->graph, tables);

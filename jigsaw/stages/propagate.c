@@ -4,7 +4,7 @@
 #include "jigsaw/stages/propagate.h"
 
 #include "jigsaw/core/transfer_backward.h"
-#include "jigsaw/tuning.h"
+#include "support/tuning.h"
 
 static void sweep(struct problem *problem, const struct atom *atom, struct byte_set *domain) {
   struct tabulation table;

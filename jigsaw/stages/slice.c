@@ -3,7 +3,7 @@
 #include "jigsaw/stages/slice.h"
 
 #include "jigsaw/core/bit_moves.h"
-#include "jigsaw/tuning.h"
+#include "support/tuning.h"
 
 static const struct node *node_at(const struct slice *slice, label_t label) {
   return &slice->verifier->index->path->exprs.nodes[label];

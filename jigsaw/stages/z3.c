@@ -4,7 +4,7 @@
 #include "jigsaw/stages/z3.h"
 
 #include "jigsaw/core/smt_encoding.h"
-#include "jigsaw/tuning.h"
+#include "support/tuning.h"
 
 static uint64_t gates_of(const struct graph *graph, const struct node *node) {
   if (!op_table[node->op].operands) return 0;

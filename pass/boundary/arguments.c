@@ -5,7 +5,7 @@
 #include "pass/boundary/callees.h"
 #include "pass/boundary/values.h"
 #include "pass/roles/names.h"
-#include "pass/tuning.h"
+#include "support/tuning.h"
 
 static int64_t allocation_size(struct unit *unit, LLVMValueRef call) {
   const char *name = callee_name(call);

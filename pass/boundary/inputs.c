@@ -1,9 +1,9 @@
 #include "pass/boundary/inputs.h"
 
 #include "pass/roles/names.h"
-#include "pass/tuning.h"
 #include "support/files.h"
 #include "support/hash.h"
+#include "support/tuning.h"
 
 #include <ctype.h>
 

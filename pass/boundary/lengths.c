@@ -3,7 +3,7 @@
 #include "pass/boundary/arguments.h"
 #include "pass/boundary/callees.h"
 #include "pass/boundary/values.h"
-#include "pass/tuning.h"
+#include "support/tuning.h"
 
 enum relation {
   UNRELATED,

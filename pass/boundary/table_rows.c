@@ -4,8 +4,8 @@
 
 #include "pass/boundary/objects.h"
 #include "pass/boundary/values.h"
-#include "pass/tuning.h"
 #include "protocol/input.h"
+#include "support/tuning.h"
 
 /* An array that the test may write to must be reached through the table alone. */
 static bool is_own_array(struct unit *unit, LLVMValueRef global) {

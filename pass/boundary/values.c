@@ -2,7 +2,7 @@
 #include "pass/boundary/values.h"
 
 #include "pass/roles/names.h"
-#include "pass/tuning.h"
+#include "support/tuning.h"
 
 LLVMTypeRef value_object_type(LLVMValueRef value) {
   if (LLVMIsAAllocaInst(value)) return LLVMGetAllocatedType(value);

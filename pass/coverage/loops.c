@@ -11,7 +11,7 @@
 #include "pass/coverage/loops.h"
 
 #include "pass/ir/cfg.h"
-#include "pass/tuning.h"
+#include "support/tuning.h"
 
 typedef VEC(uint32_t) positions_t;
 

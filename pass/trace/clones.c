@@ -11,7 +11,7 @@
 
 #include "pass/trace/memory.h"
 #include "pass/trace/translate.h"
-#include "pass/tuning.h"
+#include "support/tuning.h"
 
 #include <ctype.h>
 #include <llvm-c/Comdat.h>

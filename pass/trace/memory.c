@@ -1,7 +1,7 @@
 #include "pass/trace/memory.h"
 
-#include "pass/tuning.h"
 #include "protocol/trace.h"
+#include "support/tuning.h"
 
 bool is_static_alloca(LLVMValueRef instruction) {
   if (!LLVMIsAAllocaInst(instruction)) return false;

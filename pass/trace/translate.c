@@ -8,7 +8,7 @@
 #include "pass/trace/intrinsics.h"
 #include "pass/trace/memory.h"
 #include "pass/trace/values.h"
-#include "pass/tuning.h"
+#include "support/tuning.h"
 
 struct translation {
   struct body body;

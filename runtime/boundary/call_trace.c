@@ -4,8 +4,8 @@
 
 #include "runtime/arch/machine.h"
 #include "runtime/base/raw.h"
-#include "runtime/tuning.h"
 #include "support/hash.h"
+#include "support/tuning.h"
 
 #include <link.h>
 #include <stdio.h>

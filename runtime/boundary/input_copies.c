@@ -3,7 +3,7 @@
 
 #include "runtime/arch/machine.h"
 #include "runtime/boundary/state.h"
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 #include <string.h>
 

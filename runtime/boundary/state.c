@@ -1,6 +1,6 @@
 #include "runtime/boundary/state.h"
 
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 struct boundary boundary;
 

@@ -5,7 +5,7 @@
  * so a test of it against zero is a conjunction of equalities. The sign is exact near the first
  * difference; the size is that of this run. */
 #include "runtime/models/text.h"
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 #include <wchar.h>
 

@@ -2,7 +2,7 @@
  * Where rounding makes the two differ, the label is dropped and a loss is counted. */
 #include "runtime/models/model.h"
 #include "runtime/trace/floats.h"
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 #include <float.h>
 

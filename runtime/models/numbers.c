@@ -3,7 +3,7 @@
  * more digits after the last. */
 #include "runtime/models/numbers.h"
 
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 #include <locale.h>
 

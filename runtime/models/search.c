@@ -1,6 +1,6 @@
 /* Models of the functions that search a text for a character, a set of them, or another text. */
 #include "runtime/models/text.h"
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 /* A search that gives a pointer, or null. The real one looked at `read` characters. */
 static struct text_search pointer_search(struct passed_labels call, const char *text, size_t read) {

@@ -6,7 +6,7 @@
  * chain takes the start and the place where the search stopped, and assumes the rest unchanged. */
 #include "runtime/models/text.h"
 
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 bool text_peek(struct text text, size_t index, struct term *character) {
   const uint8_t *place = (const uint8_t *)text.start + index * text.unit;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/models/model.h"
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 struct text {
   const void *start;

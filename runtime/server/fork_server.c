@@ -5,7 +5,7 @@
 #include "runtime/server/descriptors.h"
 #include "runtime/server/overlay.h"
 #include "runtime/server/runner.h"
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -15,7 +15,7 @@
 #include "runtime/server/snapshot.h"
 #include "runtime/server/undo.h"
 #include "runtime/trace/tracer.h"
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 #include <signal.h>
 #include <stdatomic.h>

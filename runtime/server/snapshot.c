@@ -7,7 +7,7 @@
 #include "runtime/arch/cpu.h"
 #include "runtime/arch/stack.h"
 #include "runtime/base/raw.h"
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 #include <malloc.h>
 #include <setjmp.h>

@@ -5,7 +5,7 @@
 #include "runtime/trace/objects.h"
 #include "runtime/trace/operate.h"
 #include "runtime/trace/record.h"
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 enum {
   SNAPSHOT_SLOTS = 256,

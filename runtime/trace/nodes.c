@@ -10,7 +10,7 @@
 #include "protocol/input.h"
 #include "runtime/base/raw.h"
 #include "runtime/trace/losses.h"
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 #include <linux/mman.h>
 

@@ -2,7 +2,7 @@
 #include "runtime/trace/record.h"
 
 #include "runtime/base/test_state.h"
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 bool record_init(void) {
   tracer.usage = reserve_pages(TRACER_USAGE_SLOTS * sizeof *tracer.usage);

@@ -4,7 +4,7 @@
  * its flags. */
 #include "runtime/trace/shadow.h"
 
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 #include <sys/mman.h>
 

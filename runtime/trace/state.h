@@ -8,7 +8,7 @@
 #include "protocol/trace.h"
 #include "runtime/arch/machine.h"
 #include "runtime/base/export.h"
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 /* What one site has used in this run. */
 struct site_usage {

@@ -5,7 +5,7 @@
 #include "runtime/trace/objects.h"
 #include "runtime/trace/record.h"
 #include "runtime/trace/wide_labels.h"
-#include "runtime/tuning.h"
+#include "support/tuning.h"
 
 /* The shadow comes last, because having one is what selects the traced bodies. */
 bool tracer_init(void) {
