@@ -6,7 +6,7 @@
 #include <string.h>
 
 static enum variant variant_to_build(void) {
-  const char *name = getenv("SYMSAN_FLAVOUR");
+  const char *name = getenv("SYMSAN_VARIANT");
   for (enum variant variant = 0; name && variant < VARIANT_COUNT; variant++)
     if (strcmp(name, variant_key(variant)) == 0) return variant;
   return VARIANT_INSTRUMENTED;

@@ -1,6 +1,6 @@
 // Registers the two passes with clang. LLVM has no C interface for this; all the work is in C.
 //
-// The compiler wrapper says what to build through the environment: SYMSAN_FLAVOUR is the variant's
+// The compiler wrapper says what to build through the environment: SYMSAN_VARIANT is the variant's
 // variant_key(), and SYMSAN_ROOT the project's source directory.
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>

@@ -79,7 +79,7 @@ int clang_run(const struct compiler_call *call, const strings_t *words, enum var
   if (call->is_cxx) strings_add(&argv, "--driver-mode=g++");
   VEC_EACH (word, words)
     strings_add(&argv, *word);
-  strings_addf(&environment, "SYMSAN_FLAVOUR=%s", variant_key(variant));
+  strings_addf(&environment, "SYMSAN_VARIANT=%s", variant_key(variant));
   strings_addf(&environment, "SYMSAN_ROOT=%s", call->project.root);
   int status = tool_run(&argv, &(struct command){.environment = environment.items,
                                                  .feed = &call->standard_input,

@@ -53,7 +53,7 @@ static void number_function(struct sites *sites, LLVMValueRef function, bool cou
 static LLVMValueRef module_content(const struct sites *sites, LLVMValueRef table,
                                    LLVMValueRef names, LLVMValueRef dump_coverage) {
   const struct ir *ir = sites->ir;
-  uint64_t id = hash_bytes(sites->names.data, sites->names.size, sites->variant);
+  uint64_t id = bytes_hash(&sites->names, sites->variant);
   id = hash_bytes(sites->table.items, sites->table.count * sizeof(struct site), id);
   LLVMValueRef fields[] = {ir_i32(ir, MODULE_ABI),
                            ir_i32(ir, sites->variant),

@@ -57,7 +57,7 @@ test_gcov_sees_the_same_code_with_and_without_the_pass() {
     "${compile[@]}"
     mv unit.gcno plain.gcno
     grep -q main plain.gcno || fail "gcov has no notes on $source"
-    SYMSAN_ROOT=$MARKED SYMSAN_FLAVOUR=counted "${compile[@]}" \
+    SYMSAN_ROOT=$MARKED SYMSAN_VARIANT=counted "${compile[@]}" \
       -fpass-plugin="$PREFIX/lib/symsan/symsan-pass.so"
     grep -q __symsan_call unit.o || fail "$source got no hooks"
     cmp plain.gcno unit.gcno || fail "the pass changed gcov's view of $source"

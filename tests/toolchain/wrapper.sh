@@ -175,7 +175,7 @@ test_stopped_build_is_taken_up_again() {
   copy_sources
   cat >clang <<SCRIPT
 #!/bin/sh
-[ "\$SYMSAN_FLAVOUR" != counted ] || { kill -KILL \$PPID; exit 1; }
+[ "\$SYMSAN_VARIANT" != counted ] || { kill -KILL \$PPID; exit 1; }
 exec "$LLVM_BIN/clang" "\$@"
 SCRIPT
   chmod +x clang

@@ -10,7 +10,7 @@ VERIFY=(-fverify-intermediate-code)
 instrument() {
   local compiler=("$LLVM_BIN/clang")
   [[ " $* " != *.cpp\ * ]] || compiler=("$LLVM_BIN/clang++" -isystem "$PREFIX/share/symsan/include")
-  SYMSAN_FLAVOUR=explored SYMSAN_ROOT=${SYMSAN_ROOT:-$PWD} "${compiler[@]}" -g -w \
+  SYMSAN_VARIANT=explored SYMSAN_ROOT=${SYMSAN_ROOT:-$PWD} "${compiler[@]}" -g -w \
     "${VERIFY[@]}" -fpass-plugin="$RUNTIME/symsan-pass.so" "$@" \
     -Qunused-arguments -L"$RUNTIME" -Wl,-rpath,"$RUNTIME" -lsymsan-rt -lm
 }
