@@ -11,7 +11,7 @@
 #include <math.h>
 
 struct ctest {
-  struct test_list *list;
+  struct ctest_list *list;
   struct bytes cache; /* CMakeCache.txt */
 };
 
@@ -83,7 +83,7 @@ static char *list_tests(const struct ctest_options *options, struct ctest *ctest
   char *error = NULL;
   if (status == PROCESS_NOT_STARTED)
     error = xformat("cannot run %s: %s. Install CMake", command.items[0], strerror(errno));
-  else if (status != 0 || !test_list_read(ctest->list, &output))
+  else if (status != 0 || !ctest_list_read(ctest->list, &output))
     error = xformat("ctest cannot list the tests: %s", bytes_text(&errors));
   bytes_free(&output);
   bytes_free(&errors);
@@ -180,7 +180,7 @@ static bool read_report(const char *path, const char *output, struct ctest *ctes
     if (!xmlStrEqual(node->name, BAD_CAST "testcase")) continue;
     struct test_result test = read_case(node);
     if (test.status == TEST_FAILED && timed_out(output, test.name)) test.status = TEST_TIMED_OUT;
-    test_list_note_result(ctest->list, test.name, tests->count);
+    ctest_list_note_result(ctest->list, test.name, tests->count);
     VEC_PUSH(tests, test);
   }
   xmlFreeDoc(document);
@@ -215,7 +215,7 @@ static char *run_tests(const struct ctest_options *options, struct ctest *ctest,
 }
 
 char *ctest_run(const struct ctest_options *options, test_results_t *tests,
-                struct test_list *list) {
+                struct ctest_list *list) {
   struct ctest ctest = {.list = list};
   file_read("CMakeCache.txt", &ctest.cache);
   char *error = file_exists("CTestTestfile.cmake") ? list_tests(options, &ctest) : NULL;

@@ -2,7 +2,7 @@
  * properties hold. */
 #pragma once
 
-#include "engine/discover/test_list.h"
+#include "engine/discover/ctest_list.h"
 #include "model/results.h"
 
 struct ctest_options {
@@ -14,4 +14,5 @@ struct ctest_options {
 };
 
 /* Fills in `tests` and `list`, which must be empty. Returns null, or why no test ran. */
-char *ctest_run(const struct ctest_options *options, test_results_t *tests, struct test_list *list);
+char *ctest_run(const struct ctest_options *options, test_results_t *tests,
+                struct ctest_list *list);

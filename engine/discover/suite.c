@@ -71,11 +71,11 @@ static int by_test(const void *a, const void *b) {
 }
 
 /* Names each invocation's test, orders them, and drops repeats. */
-static void take_invocations(noted_processes_t *processes, const struct test_list *list,
+static void take_invocations(noted_processes_t *processes, const struct ctest_list *list,
                              struct suite *suite) {
   VEC_EACH (noted, processes) {
     struct invocation *invocation = noted->invocation;
-    noted->test_index = test_list_find(list, &noted->ancestor, invocation);
+    noted->test_index = ctest_list_find(list, &noted->ancestor, invocation);
     bool known = noted->test_index < suite->tests.count;
     const struct test_result *test = known ? &suite->tests.items[noted->test_index] : NULL;
     invocation->test = test ? xstrdup(test->name) : name_by_program(invocation);
@@ -104,7 +104,7 @@ static char *explain_no_program(const struct suite *suite) {
 }
 
 static char *run_tests(const struct suite_options *options, const char *notes, struct suite *suite,
-                       struct test_list *list) {
+                       struct ctest_list *list) {
   strings_t environment = {0};
   strings_addf(&environment, RECORD_VARIABLE "=%d:%s", getpid(), notes);
   strings_addf(&environment, "SYMSAN_TWIN=%s", variant_key(VARIANT_COVERAGE));
@@ -126,7 +126,7 @@ struct suite suite_run(const struct suite_options *options, struct sites *covera
   struct suite suite = {.coverage_directory = path_absolute(options->scratch, "suite")};
   if (!directory_make(notes) || !directory_make(suite.coverage_directory))
     die("cannot make a directory in %s: %s", options->scratch, strerror(errno));
-  struct test_list list = {0};
+  struct ctest_list list = {0};
   suite.error = run_tests(options, notes, &suite, &list);
   if (!suite.error) {
     noted_processes_t processes = process_notes_read_invocations(notes);
@@ -135,7 +135,7 @@ struct suite suite_run(const struct suite_options *options, struct sites *covera
     suite.covered = process_notes_read_coverage(notes, coverage_sites);
     if (!suite.invocations.count) suite.error = explain_no_program(&suite);
   }
-  test_list_free(&list);
+  ctest_list_free(&list);
   tree_remove(notes);
   free(notes);
   return suite;

@@ -2,7 +2,7 @@
 
 #include "engine/execute/work.h"
 #include "engine/search/recount.h"
-#include "engine/triage/hangs.h"
+#include "engine/triage/find_loop.h"
 #include "support/hash.h"
 #include "support/process.h"
 

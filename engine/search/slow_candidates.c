@@ -24,7 +24,7 @@ static void triage_slow(void *context, size_t index) {
   struct slow_triage *job = context;
   struct slow_candidate *slow = &job->kept->items[index];
   if (!process_interrupted())
-    job->found[index] = triage_limits(job->options, slow->target, &slow->bytes);
+    job->found[index] = triage_hang(job->options, slow->target, &slow->bytes);
   bytes_free(&slow->bytes);
 }
 

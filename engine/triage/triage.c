@@ -1,7 +1,7 @@
 #include "engine/triage/triage.h"
 
 #include "engine/execute/lift.h"
-#include "engine/triage/hangs.h"
+#include "engine/triage/find_loop.h"
 #include "engine/triage/leaks.h"
 #include "engine/triage/rules.h"
 #include "support/process.h"
@@ -201,8 +201,8 @@ faults_t triage_candidate(const struct triage_options *options, struct target *t
   return faults;
 }
 
-faults_t triage_limits(const struct triage_options *options, struct target *target,
-                       const struct bytes *candidate) {
+faults_t triage_hang(const struct triage_options *options, struct target *target,
+                     const struct bytes *candidate) {
   faults_t faults = {0};
   struct run_options wide = {.cost_limit =
                                  HANG_COST + HANG_COST_FACTOR * target->baselines[MODE_PLAIN].cost};
@@ -216,7 +216,7 @@ faults_t triage_limits(const struct triage_options *options, struct target *targ
       strings_match(options->ignore, kind))
     return faults;
   struct subject subject = {options, target, .candidate = candidate};
-  frames_t stack = hangs_locate(options, target, candidate, &subject.run);
+  frames_t stack = find_loop(options, target, candidate, &subject.run);
   size_t place = stack_owner(&stack);
   if (place < stack.count && stack.items[place].role == ROLE_LIBRARY) {
     struct finding finding = stack_finding(options, &stack, place, kind, true);
@@ -237,7 +237,7 @@ faults_t triage_one(const struct triage_options *options, struct triage_request 
   struct target_candidate candidate = request.candidate;
   faults_t faults = {0};
   if (fault_class_is_limit(request.expected))
-    faults = triage_limits(options, candidate.target, candidate.bytes);
+    faults = triage_hang(options, candidate.target, candidate.bytes);
   return faults.count
              ? faults
              : triage_candidate(options, candidate.target, candidate.bytes, request.find_leaks);

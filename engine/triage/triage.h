@@ -12,8 +12,8 @@ faults_t triage_candidate(const struct triage_options *options, struct target *t
 
 /* For a candidate that was too slow or too big: runs it with far wider limits, and gives a fault if
  * it passes those too. This takes seconds. */
-faults_t triage_limits(const struct triage_options *options, struct target *target,
-                       const struct bytes *candidate);
+faults_t triage_hang(const struct triage_options *options, struct target *target,
+                     const struct bytes *candidate);
 
 struct triage_request {
   struct target_candidate candidate; /* triage_each passes over one with no target */

@@ -9,5 +9,5 @@ uint64_t hangs_loop_key(const struct triage_options *options, const struct run *
 
 /* The stack from the function with the loop outwards; empty if the run ends after all. `last`,
  * which must be empty, receives the run of the sanitizer variant that gave it. */
-frames_t hangs_locate(const struct triage_options *options, const struct target *target,
-                      const struct bytes *candidate, struct lifted_run *last);
+frames_t find_loop(const struct triage_options *options, const struct target *target,
+                   const struct bytes *candidate, struct lifted_run *last);

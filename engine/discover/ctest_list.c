@@ -1,4 +1,4 @@
-#include "engine/discover/test_list.h"
+#include "engine/discover/ctest_list.h"
 
 #include "support/files.h"
 #include "support/hash.h"
@@ -27,37 +27,37 @@ static uint64_t hash_word(const char *word, uint64_t later) {
   return hash_bytes(word, size, later);
 }
 
-static void index_last_test(struct test_list *test_list) {
-  struct listed_test *test = &test_list->tests.items[test_list->tests.count - 1];
+static void index_last_test(struct ctest_list *ctest_list) {
+  struct listed_test *test = &ctest_list->tests.items[ctest_list->tests.count - 1];
   uint64_t hash = 0;
   for (size_t i = json_array_size(test->command); i-- > 0;) {
     const char *word = text_or(json_string_value(json_array_get(test->command, i)), "");
     hash = hash_word(i ? word : path_name(word), hash);
   }
-  uint64_t *last = table_at(&test_list->by_command, hash);
+  uint64_t *last = table_at(&ctest_list->by_command, hash);
   test->same_command = *last;
-  *last = test_list->tests.count;
+  *last = ctest_list->tests.count;
 }
 
-bool test_list_read(struct test_list *test_list, const struct bytes *listing) {
-  test_list->listing = json_loadb(bytes_text(listing), listing->size, 0, NULL);
+bool ctest_list_read(struct ctest_list *ctest_list, const struct bytes *listing) {
+  ctest_list->listing = json_loadb(bytes_text(listing), listing->size, 0, NULL);
   size_t i = 0;
   json_t *test = NULL;
-  json_array_foreach (json_object_get(test_list->listing, "tests"), i, test) {
+  json_array_foreach (json_object_get(ctest_list->listing, "tests"), i, test) {
     const char *name = json_string_value(json_object_get(test, "name"));
-    VEC_PUSH(&test_list->tests,
+    VEC_PUSH(&ctest_list->tests,
              (struct listed_test){
                  name ? name : "", json_string_value(property(test, "WORKING_DIRECTORY")),
                  json_object_get(test, "command"), property(test, "ENVIRONMENT"), SIZE_MAX, 0});
-    index_last_test(test_list);
+    index_last_test(ctest_list);
   }
-  return test_list->listing;
+  return ctest_list->listing;
 }
 
-void test_list_free(struct test_list *test_list) {
-  json_decref(test_list->listing);
-  VEC_FREE(&test_list->tests);
-  table_free(&test_list->by_command);
+void ctest_list_free(struct ctest_list *ctest_list) {
+  json_decref(ctest_list->listing);
+  VEC_FREE(&ctest_list->tests);
+  table_free(&ctest_list->by_command);
 }
 
 /* The listing garbles text that is not UTF-8, so only its ASCII start can be compared. */
@@ -69,8 +69,8 @@ static bool is_listed_as(const char *text, const char *listed) {
                                      : strncmp(text, listed, ascii) == 0 && !isascii(listed[ascii]);
 }
 
-void test_list_note_result(struct test_list *test_list, const char *name, size_t result) {
-  VEC_EACH (listed, &test_list->tests) {
+void ctest_list_note_result(struct ctest_list *ctest_list, const char *name, size_t result) {
+  VEC_EACH (listed, &ctest_list->tests) {
     if (listed->result != SIZE_MAX || !is_listed_as(name, listed->name)) continue;
     listed->result = result;
     break;
@@ -127,16 +127,17 @@ static void weigh(const struct listed_test *test, const strings_t *ancestor,
 }
 
 /* Nearly always some test has the very command, and then no other needs to be looked at. */
-size_t test_list_find(const struct test_list *test_list, const strings_t *ancestor,
-                      const struct invocation *invocation) {
+size_t ctest_list_find(const struct ctest_list *ctest_list, const strings_t *ancestor,
+                       const struct invocation *invocation) {
   struct choice best = {0};
   uint64_t later = 0;
   for (size_t i = ancestor->count; i-- > 0; later = hash_word(ancestor->items[i], later))
     for (size_t number =
-             table_get(&test_list->by_command, hash_word(path_name(ancestor->items[i]), later));
-         number; number = test_list->tests.items[number - 1].same_command)
-      weigh(&test_list->tests.items[number - 1], ancestor, invocation, &best);
-  for (size_t i = 0, count = best.score < SAME_COMMAND ? test_list->tests.count : 0; i < count; i++)
-    weigh(&test_list->tests.items[i], ancestor, invocation, &best);
+             table_get(&ctest_list->by_command, hash_word(path_name(ancestor->items[i]), later));
+         number; number = ctest_list->tests.items[number - 1].same_command)
+      weigh(&ctest_list->tests.items[number - 1], ancestor, invocation, &best);
+  for (size_t i = 0, count = best.score < SAME_COMMAND ? ctest_list->tests.count : 0; i < count;
+       i++)
+    weigh(&ctest_list->tests.items[i], ancestor, invocation, &best);
   return best.test ? best.test->result : SIZE_MAX;
 }

@@ -14,20 +14,20 @@ struct listed_test {
 };
 
 /* All zero is an empty one. */
-struct test_list {
+struct ctest_list {
   json_t *listing;
   VEC(struct listed_test) tests;
   struct table by_command; /* for the hash of a command, the last such test plus 1 */
 };
 
 /* Takes what `ctest --show-only=json-v1` printed. False if that is not JSON. */
-bool test_list_read(struct test_list *test_list, const struct bytes *listing);
-void test_list_free(struct test_list *test_list);
+bool ctest_list_read(struct ctest_list *ctest_list, const struct bytes *listing);
+void ctest_list_free(struct ctest_list *ctest_list);
 
 /* The first test of this name that has no result yet gets this one. */
-void test_list_note_result(struct test_list *test_list, const char *name, size_t result);
+void ctest_list_note_result(struct ctest_list *ctest_list, const char *name, size_t result);
 
 /* The index of the result of the test that an invocation was part of, or SIZE_MAX. `ancestor` is
  * the command of the process that CTest started, which may be a script that started this one. */
-size_t test_list_find(const struct test_list *test_list, const strings_t *ancestor,
-                      const struct invocation *invocation);
+size_t ctest_list_find(const struct ctest_list *ctest_list, const strings_t *ancestor,
+                       const struct invocation *invocation);

@@ -1,7 +1,7 @@
 /* The loop is in the outermost function of the stack whose counters are hot. A loop that is counted
  * in registers shows in none; it is in the innermost frame that several samples of the stack share.
  */
-#include "engine/triage/hangs.h"
+#include "engine/triage/find_loop.h"
 
 #include "support/hash.h"
 #include "support/table.h"
@@ -67,8 +67,8 @@ static size_t hot_depth(const frames_t *stack, const struct table *hot) {
   return 0;
 }
 
-frames_t hangs_locate(const struct triage_options *options, const struct target *target,
-                      const struct bytes *candidate, struct lifted_run *last) {
+frames_t find_loop(const struct triage_options *options, const struct target *target,
+                   const struct bytes *candidate, struct lifted_run *last) {
   struct table hot = {0};
   struct run_options listing = {.flags = BATCH_LIST_HOT,
                                 .cost_limit =
