@@ -9,15 +9,15 @@
 
 /* Left out of UBSan are the checks that working C trips every day: alignment, null (offsetof),
  * pointer-overflow (NULL + 0), nonnull-attribute (memcpy of nothing), shift-base (byte << 24),
- * float-cast-overflow, function and vptr. */
+ * function and vptr. */
 static const char *const variant_flags[VARIANT_COUNT] = {
     /* Counters lengthen a tight loop, which is much slower once it straddles two cache lines. More
      * padding than this would cost the loops that are entered often. */
     [VARIANT_INSTRUMENTED] = "-falign-loops=64 -mllvm -max-bytes-for-alignment=36",
     [VARIANT_SANITIZER] =
         "-U_FORTIFY_SOURCE -fno-omit-frame-pointer -fno-optimize-sibling-calls -fsanitize=address,"
-        "array-bounds,bool,builtin,enum,integer-divide-by-zero,return,shift-exponent,"
-        "signed-integer-overflow,unreachable,vla-bound",
+        "array-bounds,bool,builtin,enum,float-cast-overflow,integer-divide-by-zero,return,"
+        "shift-exponent,signed-integer-overflow,unreachable,vla-bound",
     [VARIANT_COVERAGE] = "-U_FORTIFY_SOURCE --coverage",
 };
 
@@ -49,6 +49,9 @@ static void add_variant_flags(const struct compiler_call *call, enum variant var
   if (variant == VARIANT_SANITIZER && (arguments_have(&call->arguments, "-fwrapv") ||
                                        arguments_have(&call->arguments, "-fno-strict-overflow")))
     strings_add(words, "-fno-sanitize=signed-integer-overflow");
+  if (variant == VARIANT_SANITIZER &&
+      arguments_have(&call->arguments, "-fno-strict-float-cast-overflow"))
+    strings_add(words, "-fno-sanitize=float-cast-overflow");
   free(shims);
   free(plugin);
 }
