@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+/* Every kind that a finding can have. */
 static const struct {
   const char *kind;
   enum fault_class fault_class;
@@ -30,7 +31,82 @@ static const struct {
     {"allocation-size-too-big", FAULT_CLASS_MEMORY_LIMIT, false},
     {"out-of-memory", FAULT_CLASS_MEMORY_LIMIT, false},
     {"runaway-memory", FAULT_CLASS_MEMORY_LIMIT, true},
+
+    /* The rest of ASan's. */
+    {"heap-use-after-free", FAULT_CLASS_OTHER, false},
+    {"stack-use-after-scope", FAULT_CLASS_OTHER, false},
+    {"stack-use-after-return", FAULT_CLASS_OTHER, false},
+    {"use-after-poison", FAULT_CLASS_OTHER, false},
+    {"double-free", FAULT_CLASS_OTHER, false},
+    {"bad-free", FAULT_CLASS_OTHER, false},
+    {"alloc-dealloc-mismatch", FAULT_CLASS_OTHER, false},
+    {"new-delete-type-mismatch", FAULT_CLASS_OTHER, false},
+    {"negative-size-param", FAULT_CLASS_OTHER, false},
+    {"calloc-overflow", FAULT_CLASS_OTHER, false},
+    {"reallocarray-overflow", FAULT_CLASS_OTHER, false},
+    {"pvalloc-overflow", FAULT_CLASS_OTHER, false},
+    {"invalid-allocation-alignment", FAULT_CLASS_OTHER, false},
+    {"invalid-aligned-alloc-alignment", FAULT_CLASS_OTHER, false},
+    {"invalid-posix-memalign-alignment", FAULT_CLASS_OTHER, false},
+    {"bad-malloc_usable_size", FAULT_CLASS_OTHER, false},
+    {"bad-__sanitizer_annotate_contiguous_container", FAULT_CLASS_OTHER, false},
+    {"initialization-order-fiasco", FAULT_CLASS_OTHER, false},
+    {"invalid-pointer-pair", FAULT_CLASS_OTHER, false},
+    {"memcpy-param-overlap", FAULT_CLASS_OTHER, false},
+    {"strcpy-param-overlap", FAULT_CLASS_OTHER, false},
+    {"strncpy-param-overlap", FAULT_CLASS_OTHER, false},
+    {"strcat-param-overlap", FAULT_CLASS_OTHER, false},
+    {"strncat-param-overlap", FAULT_CLASS_OTHER, false},
+
+    /* UBSan's, for the checks that we turn on. */
+    {"signed-integer-overflow", FAULT_CLASS_ARITHMETIC, false},
+    {"float-cast-overflow", FAULT_CLASS_ARITHMETIC, false},
+    {"out-of-bounds-index", FAULT_CLASS_OTHER, false},
+    {"invalid-bool-load", FAULT_CLASS_OTHER, false},
+    {"invalid-builtin-use", FAULT_CLASS_OTHER, false},
+    {"invalid-enum-load", FAULT_CLASS_OTHER, false},
+    {"integer-divide-by-zero", FAULT_CLASS_OTHER, false},
+    {"missing-return", FAULT_CLASS_OTHER, false},
+    {"invalid-shift-exponent", FAULT_CLASS_OTHER, false},
+    {"unreachable-call", FAULT_CLASS_OTHER, false},
+    {"non-positive-vla-index", FAULT_CLASS_OTHER, false},
+    {"undefined-behavior", FAULT_CLASS_OTHER, false},
+
+    /* And for those that a project may add. */
+    {"unsigned-integer-overflow", FAULT_CLASS_ARITHMETIC, false},
+    {"invalid-shift-base", FAULT_CLASS_ARITHMETIC, false},
+    {"alignment-assumption", FAULT_CLASS_OTHER, false},
+    {"dynamic-type-mismatch", FAULT_CLASS_OTHER, false},
+    {"float-divide-by-zero", FAULT_CLASS_OTHER, false},
+    {"function-type-mismatch", FAULT_CLASS_OTHER, false},
+    {"implicit-integer-sign-change", FAULT_CLASS_OTHER, false},
+    {"implicit-signed-integer-truncation", FAULT_CLASS_OTHER, false},
+    {"implicit-signed-integer-truncation-or-sign-change", FAULT_CLASS_OTHER, false},
+    {"implicit-unsigned-integer-truncation", FAULT_CLASS_OTHER, false},
+    {"insufficient-object-size", FAULT_CLASS_OTHER, false},
+    {"invalid-null-argument", FAULT_CLASS_OTHER, false},
+    {"invalid-null-return", FAULT_CLASS_OTHER, false},
+    {"misaligned-pointer-use", FAULT_CLASS_OTHER, false},
+    {"null-pointer-use", FAULT_CLASS_OTHER, false},
+    {"nullptr-after-nonzero-offset", FAULT_CLASS_OTHER, false},
+    {"nullptr-with-nonzero-offset", FAULT_CLASS_OTHER, false},
+    {"nullptr-with-offset", FAULT_CLASS_OTHER, false},
+    {"pointer-overflow", FAULT_CLASS_OTHER, false},
 };
+
+bool finding_kind_matches_any(const char *pattern) {
+  strings_t patterns = {0};
+  strings_add(&patterns, pattern);
+  bool matches = strings_match(&patterns, FINDING_KINDS_UNDEFINED);
+  for (size_t i = 0; i < COUNT_OF(kinds); i++)
+    matches |= strings_match(&patterns, kinds[i].kind);
+  strings_free(&patterns);
+  return matches;
+}
+
+const char *finding_kind_at(size_t index) {
+  return index < COUNT_OF(kinds) ? kinds[index].kind : NULL;
+}
 
 enum fault_class fault_class_of_kind(const char *kind) {
   for (size_t i = 0; kind && i < COUNT_OF(kinds); i++)

@@ -9,6 +9,7 @@ enum fault_class {
   FAULT_CLASS_OTHER,        /* any other memory error or undefined behaviour */
   FAULT_CLASS_HEAP_OVERRUN, /* an access outside an allocated block */
   FAULT_CLASS_OVERRUN,      /* the same for any other object */
+  FAULT_CLASS_ARITHMETIC,   /* a result that does not fit its type */
   FAULT_CLASS_SIGNAL,       /* SEGV, BUS or FPE, of which the sanitizers know no more */
   FAULT_CLASS_ILLEGAL,      /* SIGILL, as from __builtin_trap */
   FAULT_CLASS_BREAKPOINT,   /* SIGTRAP, as from __builtin_debugtrap */
@@ -20,6 +21,16 @@ enum fault_class {
   FAULT_CLASS_HANG,
   FAULT_CLASS_MEMORY_LIMIT,
 };
+
+/* In the setting `ignore`, this stands for all of UBSan's kinds. */
+#define FINDING_KINDS_UNDEFINED "undefined"
+
+/* Whether a shell pattern of that setting matches any kind that a finding can have, or that word.
+ */
+bool finding_kind_matches_any(const char *pattern);
+
+/* Each of those kinds in turn, and then null. */
+const char *finding_kind_at(size_t index);
 
 /* The class of a kind that a sanitizer printed or that was stored with a case; OTHER for null. */
 enum fault_class fault_class_of_kind(const char *kind);
