@@ -1,5 +1,9 @@
 #include "model/invocation.h"
 
+const char *invocation_test_shown(const struct invocation *invocation) {
+  return invocation->harness_test ? invocation->harness_test : invocation->test;
+}
+
 void invocation_free(struct invocation *invocation) {
   VEC_EACH (file, &invocation->files) {
     free(file->path);
@@ -10,6 +14,8 @@ void invocation_free(struct invocation *invocation) {
   strings_free(&invocation->arguments);
   strings_free(&invocation->environment);
   free(invocation->test);
+  free(invocation->harness_test);
+  free(invocation->skip_detail);
   free(invocation->program);
   free(invocation->directory);
   free(invocation);

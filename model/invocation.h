@@ -11,14 +11,19 @@ struct recorded_file {
 };
 
 struct invocation {
-  char *test; /* the name of the test that it is part of */
+  char *test; /* CTest's name for the test that it is part of, or else its program's; ids hold it */
+  char *harness_test; /* Automake's name for that test, or null */
   char *program, *directory;
   strings_t arguments, environment;
   struct bytes standard_input;
   VEC(struct recorded_file) files;
   enum skip_reason skip_reason; /* why none of its inputs can be explored */
+  char *skip_detail;            /* for that reason's words, or null */
 };
 
 typedef VEC(struct invocation *) invocations_t;
+
+/* The name that reports give to its test. */
+const char *invocation_test_shown(const struct invocation *invocation);
 
 void invocation_free(struct invocation *invocation);

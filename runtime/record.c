@@ -80,6 +80,7 @@ static void note_ancestor(long engine) {
 }
 
 void record_start(const char *setting, char **argv, char **environment) {
+  if (!setting) return;
   char *colon = NULL, path[PATH_MAX] = "";
   long engine = strtol(setting, &colon, 10);
   if (*colon != ':' || !text_add(directory, sizeof directory, colon + 1)) return;
