@@ -50,6 +50,7 @@ struct program {
   size_t call_count;      /* all of them */
   size_t input_call;      /* the index of the first call that is made after the input is changed */
   bool ends_with_index;   /* the last call has a constant argument that may be an index */
+  bool ends_with_null;    /* it has a null pointer where the unchanged run had none */
   struct memory memory;   /* empty unless the run wrote a call trace */
 };
 

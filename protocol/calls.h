@@ -66,6 +66,7 @@ struct call_summary {
   uint32_t went_wrong;     /* the first call whose kind of result was new for its site, or 0 */
   uint32_t in_call;        /* the last call has not returned */
   uint32_t constant_index; /* the last call has a constant integer argument that may be an index */
+  uint32_t passes_null;    /* it has a null pointer where the unchanged run had none */
   /* Sanitizer variant: the addresses of the input, and of copies that the test made, when a call
    * began. They tell an overflow of the input from an overflow of another object of the test. */
   uint32_t holder_count;

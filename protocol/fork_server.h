@@ -12,6 +12,7 @@
 #include "protocol/call_trace.h"
 #include "protocol/calls.h"
 #include "protocol/input.h"
+#include "protocol/leak_watch.h"
 #include "protocol/module.h"
 #include "protocol/trace.h"
 
@@ -174,6 +175,7 @@ struct control {
   uint64_t spent;               /* of the batch's budget */
   struct run_result results[BATCH_MAX_RUNS];
   struct call_log calls;
+  struct leak_watch leak_watch;
   uint32_t hit_count;
   struct hit hits[MAX_SITES];
   uint8_t seen[MAX_SITES];

@@ -81,7 +81,9 @@ static void set_limits(struct executor *executor, const struct target *target, e
   batch->wait_limit_ms = (uint32_t)fmin(wait_ms, INT32_MAX);
   batch->memory_limit_mb =
       (uint32_t)fmin((double)limits->run_memory_mb * (mode ? 2 : 1), INT32_MAX);
-  batch->usual_growth = baseline->known && !options.last_moment ? baseline->growth : INT64_MIN;
+  batch->usual_growth = baseline->known && !options.last_moment && !options.leak_watch.block
+                            ? baseline->growth
+                            : INT64_MIN;
   batch->budget = UINT64_MAX;
   /* gcov miscounts a function that does not return, which matters unless it is test code. */
   batch->last_file =
@@ -99,6 +101,7 @@ static void set_rules(struct executor *executor, const struct target *target, en
   calls->rules.last_moment = options.last_moment;
   if (options.max_calls) calls->rules.max_calls = options.max_calls;
   calls->summary = (struct call_summary){0};
+  executor->control->leak_watch = options.leak_watch;
   memset(&calls->results, 0, sizeof calls->results);
   VEC_EACH (result, &baseline->results) {
     calls->results.slots[result->slot].site = result->site;
@@ -174,6 +177,7 @@ static void copy_recording(struct executor *executor, enum mode mode, struct run
   run->hits = executor->hits.items;
   run->hit_count = executor->hits.count;
   run->calls = control->calls.summary;
+  run->leak_watch = control->leak_watch;
   if (options.keep_calls) {
     size_t kept = run->calls.count < CALLS_MAX_EVENTS ? run->calls.count : CALLS_MAX_EVENTS;
     VEC_RESERVE(&executor->events, kept + 1);

@@ -25,6 +25,7 @@ struct run_options {
   bool tight;            /* allow little more time than the baseline took, as MODE_PLAIN does */
   bool aim_faults;       /* in MODE_TRACED: also record the conditions for faults */
   uint32_t node_limit;   /* in MODE_TRACED: on the size of the trace */
+  struct leak_watch leak_watch; /* in MODE_SANITIZER */
 };
 
 struct run executor_run(struct executor *executor, const struct target *target, enum mode mode,

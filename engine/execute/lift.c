@@ -124,12 +124,13 @@ static void read_call_trace(struct lifted_run *lifted, const struct bytes *log) 
 
 struct lifted_run lift_run(const struct run *run) {
   const struct call_summary *summary = &run->calls;
-  struct lifted_run lifted = {
-      {.call_count = summary->count, .ends_with_index = summary->constant_index},
-      {.ended_in_call = summary->in_call,
-       .went_wrong = summary->went_wrong,
-       .reports = sanitizer_output_parse(run->sanitizer_output),
-       .errors = xstrdup(run->errors)}};
+  struct lifted_run lifted = {{.call_count = summary->count,
+                               .ends_with_index = summary->constant_index,
+                               .ends_with_null = summary->passes_null},
+                              {.ended_in_call = summary->in_call,
+                               .went_wrong = summary->went_wrong,
+                               .reports = sanitizer_output_parse(run->sanitizer_output),
+                               .errors = xstrdup(run->errors)}};
   for (uint32_t i = 0; i < summary->holder_count && i < CALLS_MAX_HOLDERS; i++)
     VEC_PUSH(&lifted.observation.input_addresses, summary->holders[i]);
   for (uint32_t i = 0; !run->call_trace && i < run->event_count; i++)

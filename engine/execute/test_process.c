@@ -35,7 +35,7 @@ enum {
 struct test_process {
   const struct sandbox *sandbox;
   enum mode mode;
-  bool keeps_output;
+  bool keeps_output, finds_leaks;
   double timeout_s;
   pid_t pid;
   int socket, reply, errors;
@@ -70,14 +70,14 @@ static strings_t environment_for(const struct test_process *process,
                              "stack_trace_format='#%n %o %m'";
   strings_addf(&changes,
                "ASAN_OPTIONS=%s:handle_abort=1:handle_sigill=1:handle_sigtrap=1:halt_on_error=1:"
-               "abort_on_error=0:print_legend=0:detect_leaks=1:leak_check_at_exit=0:"
+               "abort_on_error=0:print_legend=0:detect_leaks=1:leak_check_at_exit=%d:"
                "detect_odr_violation=0:detect_container_overflow=0:verify_asan_link_order=0:"
                "detect_stack_use_after_return=0:quarantine_size_mb=4:allocator_may_return_null=1:"
                "max_allocation_size_mb=%" PRIu64,
-               both, 4 * process->sandbox->limits.run_memory_mb);
+               both, process->finds_leaks, 4 * process->sandbox->limits.run_memory_mb);
   strings_addf(&changes, "UBSAN_OPTIONS=%s:print_stacktrace=1:report_error_type=1:halt_on_error=0",
                both);
-  strings_add(&changes, "LSAN_OPTIONS");
+  strings_add(&changes, "LSAN_OPTIONS=report_objects=1");
   strings_t environment = environment_with(invocation->environment.items, changes.items);
   strings_free(&changes);
   pad(&environment);
@@ -159,6 +159,7 @@ struct test_process *test_process_start(const struct sandbox *sandbox, struct la
   snprintf(setup->layer, sizeof setup->layer, "%08u", process_count++);
   *process = (struct test_process){.sandbox = sandbox,
                                    .keeps_output = launch.keeps_output,
+                                   .finds_leaks = launch.finds_leaks,
                                    .timeout_s = launch.timeout_s ? launch.timeout_s
                                                                  : sandbox->limits.test_timeout_s,
                                    .mode = mode,

@@ -11,6 +11,7 @@ struct launch {
   const struct invocation *invocation;
   enum mode mode;
   bool keeps_output; /* for test_process_finish */
+  bool finds_leaks;  /* as it exits, in MODE_SANITIZER */
   double timeout_s;  /* to reach each input; 0 for the sandbox's */
 };
 

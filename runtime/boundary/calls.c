@@ -71,8 +71,8 @@ static bool may_call(struct call_log *log, const struct call_site *site) {
 /* A null that the site never passed before came from something that failed, though no result said
  * so: through an out parameter, a field or a smart pointer. */
 static void check_nulls(struct call_log *log, uint32_t site, uint32_t nulls) {
-  if (nulls && !is_known(log, site, nulls << RESULT_NULL_ARGUMENT_SHIFT))
-    go_wrong(log, __symsan_call_count);
+  log->summary.passes_null = nulls && !is_known(log, site, nulls << RESULT_NULL_ARGUMENT_SHIFT);
+  if (log->summary.passes_null) go_wrong(log, __symsan_call_count);
 }
 
 static void count_call(struct call_log *log, const uint64_t *arguments) {

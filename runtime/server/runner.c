@@ -10,6 +10,7 @@
 #include "runtime/server/confine.h"
 #include "runtime/server/connection.h"
 #include "runtime/server/descriptors.h"
+#include "runtime/server/leak_watch.h"
 #include "runtime/server/sanitizers.h"
 #include "runtime/server/signals.h"
 #include "runtime/server/snapshot.h"
@@ -183,6 +184,7 @@ const struct candidate *runner_start(int link) {
   RAW(prctl, PR_SET_PDEATHSIG, SIGKILL);
   RAW(rt_sigprocmask, SIG_SETMASK, &runner_signal_mask, NULL, sizeof runner_signal_mask);
   if (runner.report_fd >= 0) sanitizers_begin_run(runner.report_fd);
+  leak_watch_begin(&runner.control->leak_watch);
   start_cost_timer();
   if (link >= 0) {
     runner.in_place = true;
