@@ -61,12 +61,17 @@ enum {
   PROBE_SEQUENCE_FILES = 3, /* the same for a test that goes through files */
   PROBE_PIN_NODES = 64,     /* a test's search for a byte is a small condition */
   PROBE_FILE_SENTINELS = 2, /* pinned in a file: earlier ones are lines that the test skips */
-  /* For each second of --run-timeout. A stress test has many literals, and none of them is worth
-   * the time that its runs would take. */
+  /* For each second of --run-timeout. A stress test has many literals, and only a few of them are
+   * worth the time that longer runs take. Those may cost some times as much, each and together. */
   PROBE_LITERAL_COST_PER_SECOND = 5000000,
+  PROBE_LONG_FACTOR = 20,
+  PROBE_ALLOWANCE_FACTOR = 60,
+  PROBE_COST_PER_CALL = 100,  /* recording a call takes about as long as so many branches */
   CALIBRATION_NODES = 1 << 8, /* the baseline's trace is not read */
+  CALIBRATION_ROUNDS = 3, /* of representatives that a cluster tries; each runs its test again */
   /* More could not each get a useful share of a minute, and each lengthens calibration. */
   USUAL_CLUSTERS = 400,
+  FEW_INPUTS = 64, /* with no more, each can be explored by itself however alike they look */
 };
 
 /* ---- Work: what things take, in about nanoseconds. They need only be roughly right. ---- */

@@ -30,9 +30,13 @@ static void calibrate(const struct run_context *context, enum mode last,
                       struct found_inputs *found) {
   targets_t targets = inventory_targets(&found->inventory);
   bool find_leaks = !strings_match(&context->settings->ignore, fault_class_kind(FAULT_CLASS_LEAK));
-  if (!process_interrupted())
-    inventory_skip_targets(&found->inventory, &targets,
-                           calibrate_targets(&context->executors, &targets, last, find_leaks));
+  for (int round = 1; targets.count && !process_interrupted(); round++) {
+    struct skip *skips = calibrate_targets(&context->executors, &targets, last, find_leaks);
+    targets_t successors =
+        inventory_skip_targets(&found->inventory, &targets, skips, round == CALIBRATION_ROUNDS);
+    VEC_FREE(&targets);
+    targets = successors;
+  }
   VEC_FREE(&targets);
   if (!found->error && process_interrupted())
     found->error = xstrdup("interrupted while looking for inputs");

@@ -74,6 +74,33 @@ static void print_roles(const struct sites *sites, const char *root) {
   VEC_FREE(&functions);
 }
 
+static void print_section(const char *heading, struct bytes *lines) {
+  if (lines->size) printf("\n%s:\n%s", heading, bytes_text(lines));
+  bytes_free(lines);
+}
+
+static void print_members(const struct inventory *inventory) {
+  struct bytes lines = {0};
+  VEC_EACH (item, &inventory->items)
+    if (item->target && !inventory_is_representative(item) && !item->is_repeat)
+      text_line(&lines, "  %s: with %s", item->input->origin, item->target->input->origin);
+  print_section("Explored together, since the library treats them alike", &lines);
+}
+
+static void print_no_inputs(const struct inventory *inventory) {
+  struct bytes lines = {0};
+  VEC_EACH (item, &inventory->no_inputs) {
+    const struct input *input = item->input;
+    char *reason = skip_text(&item->skip);
+    if (input->kind->in_source)
+      text_line(&lines, "  %s: %s", input->origin, reason);
+    else
+      text_line(&lines, "  %s of %s: %s", input->origin, input->invocation->test, reason);
+    free(reason);
+  }
+  print_section("Not inputs", &lines);
+}
+
 int command_list(const struct settings *settings) {
   struct run_context context;
   struct results results = results_start(settings);
@@ -83,6 +110,8 @@ int command_list(const struct settings *settings) {
       results_add_inputs(&results, &context, &found.inventory, &(faults_t){0}, NULL, NULL);
       print_roles(context.sites.of[VARIANT_COVERAGE], settings->root);
       report_print_inputs(&results, stdout);
+      print_members(&found.inventory);
+      print_no_inputs(&found.inventory);
     }
     found_inputs_free(&found);
   }

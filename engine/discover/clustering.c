@@ -1,10 +1,12 @@
 #include "engine/discover/clustering.h"
 
+#include "support/hash.h"
 #include "support/table.h"
 
 struct clustering {
   probes_t *probes;
   size_t *representatives; /* for each probe, the index of its cluster's */
+  bool *is_repeat;         /* for each probe */
 };
 
 static const struct input *input_at(const struct clustering *clustering, size_t index) {
@@ -17,21 +19,56 @@ static bool is_representative(const struct clustering *clustering, size_t index)
 }
 
 static struct clustering start_alone(probes_t *probes) {
-  struct clustering clustering = {probes, xcalloc(probes->count, sizeof(size_t))};
+  struct clustering clustering = {probes, xcalloc(probes->count, sizeof(size_t)),
+                                  xcalloc(probes->count, sizeof(bool))};
   for (size_t i = 0; i < probes->count; i++)
     clustering.representatives[i] = i;
   return clustering;
 }
 
-static void join_equal_paths(const struct clustering *clustering) {
-  struct table firsts = {0}; /* for a path, an index plus 1 */
+static size_t count_clusters(const struct clustering *clustering) {
+  size_t count = 0;
+  for (size_t i = 0; i < clustering->probes->count; i++)
+    count += is_representative(clustering, i);
+  return count;
+}
+
+/* A representative that has joined another cluster takes its members along. */
+static void follow_representatives(const struct clustering *clustering) {
+  for (size_t i = 0; i < clustering->probes->count; i++)
+    clustering->representatives[i] = clustering->representatives[clustering->representatives[i]];
+}
+
+static void join_repeats(const struct clustering *clustering) {
+  struct table firsts = {0}; /* gives an index plus 1 */
   for (size_t i = 0; i < clustering->probes->count; i++) {
-    if (!is_representative(clustering, i)) continue;
-    uint64_t *first = table_at(&firsts, clustering->probes->items[i].path);
+    const struct probe *probe = &clustering->probes->items[i];
+    const struct input *input = probe->target->input;
+    if (!input->kind->in_source) continue;
+    uint64_t use = probe->skip.reason ? probe->skip.reason : probe->path;
+    uint64_t *first = table_at(&firsts, hash_text(input->origin, hash_number(use, input->key)));
+    if (!*first) *first = i + 1;
+    clustering->representatives[i] = *first - 1;
+    clustering->is_repeat[i] = *first - 1 != i;
+  }
+  table_free(&firsts);
+}
+
+/* A number, or a text with pins, cannot stand in for another; nor can one whose path is unknown. */
+static void join_equal_paths(const struct clustering *clustering, bool from_same_places) {
+  struct table firsts = {0}; /* gives an index plus 1 */
+  for (size_t i = 0; i < clustering->probes->count; i++) {
+    const struct probe *probe = &clustering->probes->items[i];
+    const struct input *input = probe->target->input;
+    if (!is_representative(clustering, i) || !probe->sites.count || input->pins.count ||
+        input->kind->is_number)
+      continue;
+    uint64_t *first = table_at(&firsts, from_same_places ? probe->context : probe->path);
     if (!*first) *first = i + 1;
     clustering->representatives[i] = *first - 1;
   }
   table_free(&firsts);
+  follow_representatives(clustering);
 }
 
 /* Equal for targets that can take each other's candidates. */
@@ -77,8 +114,7 @@ static void reduce_count(const struct clustering *clustering) {
     else
       *last = i + 1;
   }
-  for (size_t i = 0; i < count; i++)
-    clustering->representatives[i] = clustering->representatives[clustering->representatives[i]];
+  follow_representatives(clustering);
   table_free(&last_compatible);
   table_free(&essential);
 }
@@ -86,48 +122,77 @@ static void reduce_count(const struct clustering *clustering) {
 /* With fewer clusters than shards, several shards take the same one, each with its own seed. */
 static void skip_other_shards(const struct clustering *clustering, uint64_t shard,
                               uint64_t shards) {
-  size_t clusters = 0, number = 0;
-  for (size_t i = 0; i < clustering->probes->count; i++)
-    clusters += is_representative(clustering, i);
+  size_t clusters = count_clusters(clustering), number = 0;
   size_t parts = clusters < shards ? clusters : shards;
   for (size_t i = 0; parts && i < clustering->probes->count; i++)
     if (is_representative(clustering, i) && number++ % parts != (shard - 1) % parts)
       skip_set(&clustering->probes->items[i].skip, SKIP_OTHER_SHARD, NULL);
 }
 
-static struct inventory finish(const struct clustering *clustering) {
-  struct inventory inventory = {0};
+/* Moves the probes that are no inputs to the inventory, once each. What is an input in one run is
+ * not listed for another. */
+static void set_aside_no_inputs(probes_t *probes, struct inventory *inventory) {
+  struct table listed = {0};
+  VEC_EACH (probe, probes)
+    if (!probe->is_no_input)
+      table_add(&listed, hash_text(probe->target->input->origin, probe->target->input->key));
+  size_t kept = 0;
+  VEC_EACH (probe, probes) {
+    struct input *input = probe->target->input;
+    if (!probe->is_no_input) {
+      probes->items[kept++] = *probe;
+    } else if (table_add(&listed, hash_text(input->origin, input->key))) {
+      VEC_PUSH(&inventory->no_inputs, (struct inventory_item){input, .skip = probe->skip});
+      target_destroy(probe->target);
+      VEC_FREE(&probe->sites);
+    } else {
+      probe_free(probe);
+    }
+  }
+  probes->count = kept;
+  table_free(&listed);
+}
+
+static void finish(const struct clustering *clustering, struct inventory *inventory) {
   probes_t *probes = clustering->probes;
   for (size_t i = 0; i < probes->count; i++) {
     const struct probe *representative = &probes->items[clustering->representatives[i]];
-    struct inventory_item item = {.input = probes->items[i].target->input};
-    skip_set(&item.skip, representative->skip.reason, representative->skip.detail);
-    if (!item.skip.reason) item.target = representative->target;
-    VEC_PUSH(&inventory.items, item);
+    struct target *own = probes->items[i].target;
+    enum skip_reason reason = representative->skip.reason;
+    bool can_run = !reason || reason == SKIP_OTHER_SHARD || reason == SKIP_TOO_MANY_NUMBERS;
+    struct inventory_item item = {own->input, can_run ? own : NULL,
+                                  reason ? NULL : representative->target,
+                                  .is_repeat = clustering->is_repeat[i]};
+    skip_set(&item.skip, reason, representative->skip.detail);
+    VEC_PUSH(&inventory->items, item);
+    VEC_PUSH(&inventory->targets, own);
   }
-  for (size_t i = 0; i < probes->count; i++) {
-    struct probe *probe = &probes->items[i];
-    if (is_representative(clustering, i))
-      VEC_PUSH(&inventory.targets, probe->target);
-    else
-      target_destroy(probe->target);
+  VEC_EACH (probe, probes) {
     skip_free(&probe->skip);
     VEC_FREE(&probe->sites);
   }
   VEC_FREE(probes);
   free(clustering->representatives);
-  return inventory;
+  free(clustering->is_repeat);
 }
 
 struct inventory cluster_inputs(probes_t *probes, uint64_t shard, uint64_t shards) {
+  struct inventory inventory = {0};
+  set_aside_no_inputs(probes, &inventory);
   struct clustering clustering = start_alone(probes);
-  join_equal_paths(&clustering);
+  join_repeats(&clustering);
+  if (count_clusters(&clustering) > FEW_INPUTS) join_equal_paths(&clustering, true);
+  if (count_clusters(&clustering) > USUAL_CLUSTERS) join_equal_paths(&clustering, false);
   reduce_count(&clustering);
   skip_other_shards(&clustering, shard, shards);
-  return finish(&clustering);
+  finish(&clustering, &inventory);
+  return inventory;
 }
 
 struct inventory cluster_each_alone(probes_t *probes) {
+  struct inventory inventory = {0};
+  set_aside_no_inputs(probes, &inventory);
   struct clustering clustering = start_alone(probes);
-  return finish(&clustering);
+  finish(&clustering, &inventory);
+  return inventory;
 }

@@ -65,30 +65,29 @@ static void probe_invocation(void *context, size_t index) {
   struct executor *executor = executors_current(job->executors);
   struct test_process *process =
       test_process_start(sandbox, (struct launch){invocation, .mode = MODE_TRACED});
-  struct trace_copy trace = {0};
+  struct probing probing = {executor, .sandbox = sandbox};
   struct table seen = {0};
+  size_t input_count = 0;
   for (const struct announced_input *reached = NULL; (reached = test_process_next(process));) {
     if (reached->key == KEY_START || !table_add(&seen, reached->key)) continue;
     if (keys && !table_get(keys, reached->key)) continue;
-    if (found->count == job->room) {
+    if (input_count == job->room) {
       skip_invocation(invocation, (struct skip){SKIP_TOO_MANY_INPUTS, NULL}, found);
       break;
     }
     struct probe probe = probe_of_reached(invocation, job->options->root, reached);
     if (!probe.skip.reason && !probe.target->from_start)
       fork_servers_adopt(executor_servers(executor), process, probe.target, MODE_TRACED);
-    bool is_input = probe.skip.reason || probe_run(&probe, executor, sandbox, &trace);
+    if (!probe.skip.reason) probe_run(&probe, &probing);
     fork_servers_release(executor_servers(executor), probe.target, MODE_TRACED);
-    if (is_input)
-      VEC_PUSH(found, probe);
-    else
-      probe_free(&probe);
+    input_count += !probe.is_no_input;
+    VEC_PUSH(found, probe);
   }
   const struct skip *failure = test_process_failure(process);
   if (failure->reason) skip_invocation(invocation, *failure, found);
   test_process_end(process);
   table_free(&seen);
-  trace_copy_free(&trace);
+  trace_copy_free(&probing.trace);
 }
 
 /* Counts a probe against --max-inputs, and makes its input's id unique. */
@@ -116,7 +115,7 @@ probes_t discover_inputs(const struct executors *executors, const invocations_t 
     pool_for(executors->pool, count, probe_invocation, &job);
     for (probes_t *found = job.found + job.first; count--; found++) {
       VEC_EACH (probe, found) {
-        admit(&job, probe, &ids);
+        if (!probe->is_no_input) admit(&job, probe, &ids);
         VEC_PUSH(&probes, *probe);
       }
       VEC_FREE(found);

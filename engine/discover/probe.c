@@ -4,6 +4,8 @@
 #include "support/hash.h"
 #include "support/table.h"
 
+#include <sys/param.h>
+
 /* A probe in the making. */
 struct prober {
   struct probe *probe;
@@ -12,6 +14,7 @@ struct prober {
   struct executor *executor;
   const struct sandbox *sandbox;
   struct trace_copy *trace;
+  uint64_t cost_limit; /* on a traced run; 0 for none */
   struct run run;
   struct lifted_run lifted;
   uint8_t *pinned;      /* for each byte of the original */
@@ -58,6 +61,8 @@ static bool reads_terminator(const struct prober *prober) {
 
 static void find_reader(struct prober *prober) {
   bool *uses_bytes = find_byte_users(&prober->trace->exprs), bytes_read = false;
+  prober->reached = false;
+  prober->reader = prober->last_active = 0;
   VEC_EACH (branch, &prober->trace->branches) {
     if (!is_in_library(prober, branch)) continue;
     if (!prober->reached || (!bytes_read && uses_bytes[branch->label]))
@@ -128,6 +133,7 @@ static void choose_rules(struct prober *prober) {
   const struct input *input = prober->input;
   const struct program *program = &prober->lifted.program;
   const struct call *reader = program_call(program, prober->reader);
+  uint32_t before_slow_call = target->rules.max_calls;
   target->rules = (struct call_rules){.reader = prober->reader};
   target->family = reader ? hash_number(reader->callee, input->kind->is_number)
                           : hash_text(input->invocation->program, input->kind->is_argument);
@@ -137,6 +143,7 @@ static void choose_rules(struct prober *prober) {
     if (program_call(program, number)->callee == reader->callee)
       ++*(number <= prober->last_active ? &during : &later);
   target->rules.max_calls = 2 * prober->last_active + PROBE_SPARE_CALLS;
+  if (before_slow_call) target->rules.max_calls = MIN(target->rules.max_calls, before_slow_call);
   if (during == 1 && later >= PROBE_SEQUENCE_CALLS) target->rules.only_once = reader->callee;
 }
 
@@ -153,28 +160,27 @@ static uint64_t hash_call(const struct prober *prober, size_t index) {
   return hash;
 }
 
-/* Two inputs share a path if the same calls, with the same options, take the same directions with
- * them, and either could stand in for the other. */
-static uint64_t hash_path(const struct prober *prober) {
+/* The sums do not depend on order or repetition. */
+static void hash_path(const struct prober *prober) {
   const struct input *input = prober->input;
   const struct program *program = &prober->lifted.program;
-  if (!prober->reached || input->pins.count || input->kind->is_number) return input->id;
-  struct table seen = {0}; /* the sum does not depend on order or repetition */
-  uint64_t sum = 0;
+  struct table seen = {0};
+  uint64_t path = 0, places = 0;
   VEC_EACH (branch, &prober->trace->branches) {
     const struct site_info *site = site_of(prober, branch->site);
-    if (site && is_in_library(prober, branch) && table_add(&seen, site->hash)) sum += site->hash;
+    if (site && is_in_library(prober, branch) && table_add(&seen, site->hash)) path += site->hash;
   }
   for (size_t i = 0; i < program->calls.count; i++) {
-    if (i >= prober->last_active &&
-        program->calls.items[i].callee == prober->target->rules.only_once)
-      break;
+    const struct call *call = &program->calls.items[i];
+    if (i >= prober->last_active && call->callee == prober->target->rules.only_once) break;
     uint64_t hash = hash_call(prober, i);
-    if (table_add(&seen, hash)) sum += hash;
+    if (table_add(&seen, hash)) path += hash;
+    if (table_add(&seen, call->site)) places += hash_number(call->site, 0);
   }
   table_free(&seen);
-  return input_hash_format(
-      input, hash_text(input->invocation->program, hash_text(input->kind->name, sum)));
+  prober->probe->path = input_hash_format(
+      input, hash_text(input->invocation->program, hash_text(input->kind->name, path)));
+  prober->probe->context = hash_number(places, prober->probe->path);
 }
 
 /* Tracing may have lost the input on its way, as in a prebuilt decompressor. It still counts if a
@@ -216,10 +222,8 @@ static void skip_if_unfinished(struct skip *skip, struct run_result result) {
 static size_t trace_until(struct prober *prober, uint32_t last_file) {
   const struct input *input = prober->input;
   prober->target->last_file = last_file;
-  struct run_options options = {.aim_faults = true, .node_limit = PROBE_NODES};
-  if (input->kind->in_source)
-    options.cost_limit =
-        (uint64_t)(prober->sandbox->limits.run_timeout_s * PROBE_LITERAL_COST_PER_SECOND) + 1;
+  struct run_options options = {
+      .aim_faults = true, .node_limit = PROBE_NODES, .cost_limit = prober->cost_limit};
   prober->run = executor_calibrate(prober->executor, prober->target, MODE_TRACED, options);
   trace_copy_load(prober->trace, prober->run.trace, input->original.size + input_tail_size(input));
   bool *uses_bytes = find_byte_users(&prober->trace->exprs);
@@ -227,12 +231,13 @@ static size_t trace_until(struct prober *prober, uint32_t last_file) {
   VEC_EACH (branch, &prober->trace->branches)
     count += is_in_library(prober, branch) && uses_bytes[branch->label];
   free(uses_bytes);
+  find_reader(prober);
   return count;
 }
 
 /* A test may go through many files, one after the other. If the library does nothing more with this
  * one while the test reads the next few, runs can end as soon as the test opens the next. */
-static void trace_to_its_end(struct prober *prober) {
+static void trace_stream_or_argument(struct prober *prober) {
   size_t branches = trace_until(prober, prober->input->kind->has_path ? PROBE_SEQUENCE_FILES : 0);
   if (!prober->run.result.met_last_file)
     prober->target->last_file = 0;
@@ -240,10 +245,61 @@ static void trace_to_its_end(struct prober *prober) {
     trace_until(prober, 0);
 }
 
+/* Whether a limit ended the trace, and not the test. */
+static bool was_cut_short(const struct prober *prober) {
+  return prober->run.result.outcome == OUTCOME_TOO_SLOW ||
+         (prober->target->rules.quiet_calls && prober->run.calls.count >= PROBE_QUIET_CALLS);
+}
+
+/* A test may have thousands of literals, so each is followed only a short way. If that settles
+ * nothing it is followed further, for as long as the invocation's allowance lasts. Where the test
+ * goes on to heavy work that has nothing to do with the literal, its runs end before that. */
+static void trace_literal(struct prober *prober, uint64_t *spent) {
+  struct call_rules *rules = &prober->target->rules;
+  uint64_t usual =
+      (uint64_t)(prober->sandbox->limits.run_timeout_s * PROBE_LITERAL_COST_PER_SECOND) + 1;
+  prober->cost_limit = usual;
+  rules->quiet_calls = PROBE_QUIET_CALLS;
+  trace_until(prober, 0);
+  bool is_slow = prober->run.result.outcome == OUTCOME_TOO_SLOW;
+  uint32_t slow_call = is_slow ? prober->run.calls.count : 0;
+  if ((is_slow || (!prober->reached && was_cut_short(prober))) &&
+      *spent < PROBE_ALLOWANCE_FACTOR * usual) {
+    prober->cost_limit = PROBE_LONG_FACTOR * usual;
+    rules->quiet_calls = 0;
+    trace_until(prober, 0);
+    const struct run *run = &prober->run;
+    *spent += run->result.outcome == OUTCOME_TOO_SLOW
+                  ? prober->cost_limit
+                  : run->result.cost + (uint64_t)run->calls.count * PROBE_COST_PER_CALL;
+  }
+  if (!prober->last_active || prober->last_active >= slow_call) return;
+  rules->max_calls = slow_call - 1;
+  trace_until(prober, 0);
+}
+
+/* For a literal, a number or an argument on which no branch of the library depends. */
+static enum skip_reason why_no_input(struct prober *prober) {
+  enum outcome outcome = prober->run.result.outcome;
+  if (was_cut_short(prober)) return SKIP_REACHES_NO_BRANCH_SOON;
+  if (outcome != OUTCOME_ENDED && outcome != OUTCOME_EXITED) return SKIP_NONE;
+  bool was_lost = false;
+  VEC_EACH (loss, &prober->trace->losses) {
+    const struct site_info *site = site_of(prober, loss->site);
+    was_lost |= site && site->role == ROLE_LIBRARY;
+  }
+  return was_lost && changes_library_path(prober) ? SKIP_NONE : SKIP_REACHES_NO_BRANCH;
+}
+
 static void decide_skip(struct prober *prober, enum skip_reason frozen) {
-  struct skip *skip = &prober->probe->skip;
+  struct probe *probe = prober->probe;
+  struct skip *skip = &probe->skip;
   const struct input *input = prober->input;
   skip_set(skip, frozen, NULL);
+  if (!input->kind->is_stream) {
+    if (!frozen && !prober->reached) skip_set(skip, why_no_input(prober), NULL);
+    probe->is_no_input = frozen ? !input->kind->in_source : skip->reason;
+  }
   if (input->original.size && count_pinned(prober) == input->original.size)
     skip_set(skip, SKIP_ALL_PINNED, NULL);
   skip_if_unfinished(skip, prober->run.result);
@@ -251,28 +307,27 @@ static void decide_skip(struct prober *prober, enum skip_reason frozen) {
     skip_set(skip, SKIP_REACHES_NO_BRANCH, NULL);
 }
 
-bool probe_run(struct probe *probe, struct executor *executor, const struct sandbox *sandbox,
-               struct trace_copy *trace) {
+void probe_run(struct probe *probe, struct probing *probing) {
   struct target *target = probe->target;
-  const struct input_kind *kind = target->input->kind;
-  struct prober prober = {probe, target, target->input, executor, sandbox, .trace = trace};
-  target->rules.quiet_calls = kind->in_source ? PROBE_QUIET_CALLS : 0;
-  trace_to_its_end(&prober);
+  struct prober prober = {
+      probe, target, target->input, probing->executor, probing->sandbox, .trace = &probing->trace};
+  if (target->input->kind->in_source)
+    trace_literal(&prober, &probing->spent);
+  else
+    trace_stream_or_argument(&prober);
   prober.lifted = lift_run(&prober.run);
   prober.pinned = xcalloc(target->input->original.size, 1);
-  find_reader(&prober);
   enum skip_reason frozen = pin_frozen(&prober);
   pin_sentinels(&prober);
   list_pins(&prober);
-  choose_rules(&prober);
   for (uint32_t i = 0; prober.reached && i < prober.run.hit_count; i++)
     VEC_PUSH(&probe->sites, prober.run.hits[i].site);
-  probe->path = hash_path(&prober);
   target->reads_terminator = reads_terminator(&prober);
   decide_skip(&prober, frozen);
+  choose_rules(&prober);
+  hash_path(&prober);
   free(prober.pinned);
   lifted_run_free(&prober.lifted);
-  return kind->is_stream || (frozen ? kind->in_source : prober.reached);
 }
 
 void probe_free(struct probe *probe) {

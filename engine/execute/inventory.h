@@ -1,5 +1,5 @@
 /* The inventory lists every input that was found, each with the target that runs its candidates or
- * with the reason that it is skipped. Inputs that behave alike form a cluster: they share the
+ * with the reason that it is skipped. Inputs that behave alike form a cluster: the search uses the
  * target of one of them, the representative. */
 #pragma once
 
@@ -7,26 +7,37 @@
 
 struct inventory_item {
   struct input *input;
-  struct target *target; /* null if the input is skipped */
+  struct target *own;    /* null if it cannot be run at all. Only those in use are calibrated */
+  struct target *target; /* that of its representative; null if the input is skipped */
   struct skip skip;
+  /* It is an earlier item's literal, met again in another run of the program and used in the same
+   * way. Reports show the two as one. */
+  bool is_repeat;
 };
+
+typedef VEC(struct inventory_item) inventory_items_t;
 
 /* It owns the inputs and the targets. */
 struct inventory {
-  VEC(struct inventory_item) items; /* in the order of the tests */
-  targets_t targets;                /* also those that are no longer used */
+  inventory_items_t items;     /* in the order of the tests */
+  inventory_items_t no_inputs; /* messages, expected values and the like, each with its reason */
+  targets_t targets;           /* also those that are not in use */
 };
 
 static inline bool inventory_is_representative(const struct inventory_item *item) {
-  return item->target && item->target->input == item->input;
+  return item->target && item->target == item->own;
 }
+
+/* Takes the item out of its cluster, to be explored by itself. It must have a target of its own. */
+void inventory_promote(struct inventory_item *item);
 
 /* The targets that are in use, in order. The caller frees the list. */
 targets_t inventory_targets(const struct inventory *inventory);
 
-/* Skips the clusters of those `targets` that have a reason in `skips`, one for each. Frees those.
- */
-void inventory_skip_targets(struct inventory *inventory, const targets_t *targets,
-                            struct skip *skips);
+/* Skips those `targets` that have a reason in `skips`, one for each, and frees the skips. Their
+ * clusters get other representatives, whose targets are returned; or, with `whole_clusters`, are
+ * skipped for the same reason. */
+targets_t inventory_skip_targets(struct inventory *inventory, const targets_t *targets,
+                                 struct skip *skips, bool whole_clusters);
 
 void inventory_free(struct inventory *inventory);
