@@ -11,6 +11,7 @@
 #include "report/history/history.h"
 #include "support/files.h"
 #include "support/hash.h"
+#include "support/table.h"
 
 struct part {
   uint32_t shard;
@@ -134,6 +135,18 @@ static void check_shards(struct results *all) {
   if (met < shards) strings_addf(&all->warnings, "only %u of %u shards are merged", met, shards);
 }
 
+/* Such as that a finding's case was not run. */
+static void carry_warnings(struct results *all) {
+  struct table seen = {0};
+  VEC_EACH (warning, &all->warnings)
+    table_add(&seen, hash_text(*warning, 0));
+  VEC_EACH (part, &all->parts)
+    VEC_EACH (warning, &part->warnings)
+      if (*warning && table_add(&seen, hash_text(*warning, 0)))
+        strings_add(&all->warnings, *warning);
+  table_free(&seen);
+}
+
 /* A case now lies in this output directory, whichever run found it. Any build can replay it. */
 static void redirect_replays(struct results *all, const char *out) {
   VEC_EACH (finding, &all->findings) {
@@ -157,6 +170,7 @@ char *report_merge(struct results *results, char *const *directories, const char
     combine_parts(results);
     choose_root(results, root);
     check_shards(results);
+    carry_warnings(results);
     redirect_replays(results, out);
     if (!results->files.count && !results->error)
       results->error = xstrdup("none of the merged runs has coverage data");

@@ -64,6 +64,10 @@ static int open_feed(const struct bytes *feed) {
   return fd;
 }
 
+/* A program that lists its commands ends them itself. A signal to its group must not, or gcovr
+ * would die while the reports are being written. */
+static bool has_own_group(const struct command *command) { return command->timeout_ms || listed; }
+
 /* Returns an errno value, or 0. A descriptor of -1 is left as ours. */
 static int spawn(const struct command *command, const int streams[3], pid_t *pid) {
   posix_spawn_file_actions_t actions;
@@ -73,7 +77,7 @@ static int spawn(const struct command *command, const int streams[3], pid_t *pid
   if (command->directory) posix_spawn_file_actions_addchdir_np(&actions, command->directory);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  if (command->timeout_ms) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  if (has_own_group(command)) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   strings_t environment = environment_with(environ, command->environment);
   int error =
       posix_spawnp(pid, command->argv[0], &actions, &attributes, command->argv, environment.items);
@@ -124,7 +128,7 @@ int process_run(const struct command *command) {
   pid_t pid = 0;
   int error = spawn(command, (int[]){feed, output[1], joined ? output[1] : errors[1]}, &pid);
   close_all((int[]){feed, output[1], errors[1]}, 3);
-  int target = command->timeout_ms ? -pid : pid;
+  int target = has_own_group(command) ? -pid : pid;
   if (!error) relist(0, target);
   bool in_time = error || collect(command, pid, output[0], errors[0]);
   close_all((int[]){output[0], errors[0]}, 2);

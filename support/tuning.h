@@ -217,6 +217,17 @@ enum {
   QUERIES_SYSTEM_DIVISOR = 12,   /* most untaken directions in system headers cannot be taken */
 };
 
+/* ---- Stored cases and the cross-check ---- */
+
+enum {
+  /* A finding that has gone is looked for in so many other runs of its input, in every run. */
+  REPLAY_MAX_OTHER_RUNS = 64,
+  /* Runs under the sanitizers: a base that settles a small project, and a part of the budget. */
+  CROSS_CHECK_BASE_RUNS = 300,
+  CROSS_CHECK_SHARE = 20,
+  CROSS_CHECK_MIN_RUNS = 4, /* for an input: fewer do not pay for its fork point and baseline */
+};
+
 /* ---- Triage ---- */
 
 /* A hang is a run that passes a thousand times the original's branches, and a billion more. That is

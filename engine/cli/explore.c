@@ -1,7 +1,8 @@
 #include "engine/cli/explore.h"
 
-#include "engine/corpus/matching.h"
+#include "engine/cli/replay_cases.h"
 #include "engine/corpus/minimise.h"
+#include "engine/search/cross_check.h"
 #include "engine/triage/confirm.h"
 #include "engine/triage/triage.h"
 #include "report/report.h"
@@ -10,67 +11,38 @@
 #include "support/table.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { MAX_STALE_WARNINGS = 10 };
-
-/* The stored cases that can be run now. */
-struct stored_seeds {
-  target_candidates_t all; /* findings first */
-  size_t finding_count;
-  matched_cases_t findings;
+/* The stored cases, as this run can use them. */
+struct earlier_cases {
+  matched_cases_t findings, others;
+  /* Those that can be run on their own inputs, findings first; then stale ones, on the inputs that
+   * seem to have taken the place of theirs. */
+  target_candidates_t seeds;
+  size_t own_count;
 };
 
-/* Cases that cannot be run go to `kept` as they are, since their test may be back in a later run.
- */
-static struct stored_seeds sort_out_stored(const cases_t *stored, const struct inventory *inventory,
-                                           struct exploration *exploration) {
-  struct stored_seeds seeds = {0};
-  matched_cases_t matches = match_cases(stored, inventory);
-  size_t stale = 0;
-  for (int findings = 1; findings >= 0; findings--) {
-    VEC_EACH (matched, &matches) {
-      struct stored_case *each = matched->stored;
-      struct target *target = matched_target(matched);
-      if (!each->test || (each->finding != NULL) != findings) continue;
-      if (target && findings) VEC_PUSH(&seeds.findings, *matched);
-      if (target && input_fit(target->input, &each->bytes))
-        VEC_PUSH(&seeds.all, (struct target_candidate){target, &each->bytes});
-      if (!matched->item && stale++ < MAX_STALE_WARNINGS)
-        strings_addf(
-            &exploration->warnings,
-            "cases/%s is stale: the test %s no longer has the %s at %s. Remove the file to drop it",
-            each->id, each->test, each->kind, each->origin);
-      if (!target) cases_take(&exploration->kept, each);
-    }
-    if (findings) seeds.finding_count = seeds.all.count;
+static void add_seeds(const matched_cases_t *matches, bool guesses, target_candidates_t *seeds) {
+  VEC_EACH (matched, matches) {
+    const struct inventory_item *item = guesses ? matched->guess : matched->item;
+    if (item && item->target && case_fits(matched->stored, item->target->input))
+      VEC_PUSH(seeds, (struct target_candidate){item->target, &matched->stored->bytes});
   }
-  if (stale > MAX_STALE_WARNINGS)
-    strings_addf(&exploration->warnings, "%zu more cases are stale", stale - MAX_STALE_WARNINGS);
+}
+
+static struct earlier_cases sort_out_stored(const cases_t *stored,
+                                            const struct inventory *inventory) {
+  struct earlier_cases earlier = {0};
+  matched_cases_t matches = match_cases(stored, inventory);
+  VEC_EACH (matched, &matches)
+    VEC_PUSH(matched->stored->finding ? &earlier.findings : &earlier.others, *matched);
   VEC_FREE(&matches);
-  return seeds;
-}
-
-/* Frees the requests. */
-static void triage_into(faults_t *faults, const struct triage_options *triage,
-                        triage_requests_t *requests, double deadline) {
-  faults_t *found = triage_each(triage, requests, deadline);
-  for (size_t i = 0; i < requests->count; i++)
-    faults_merge(faults, found[i]);
-  free(found);
-  VEC_FREE(requests);
-}
-
-/* Earlier findings are triaged again whatever the budget, so that a short run cannot lose one. */
-static faults_t replay_findings(const struct triage_options *triage,
-                                const matched_cases_t *findings) {
-  triage_requests_t requests = {0};
-  VEC_EACH (matched, findings)
-    VEC_PUSH(&requests, (struct triage_request){{matched_target(matched), &matched->stored->bytes},
-                                                fault_class_of_kind(matched->stored->finding),
-                                                true});
-  faults_t faults = {0};
-  triage_into(&faults, triage, &requests, INFINITY);
-  return faults;
+  for (int guesses = 0; guesses < 2; guesses++) {
+    earlier.own_count = earlier.seeds.count;
+    add_seeds(&earlier.findings, guesses, &earlier.seeds);
+    add_seeds(&earlier.others, guesses, &earlier.seeds);
+  }
+  return earlier;
 }
 
 static void show_progress(const struct search_progress *progress) {
@@ -100,84 +72,165 @@ static struct search_options search_options(const struct settings *settings,
                                  .show_progress = show_progress};
 }
 
-/* The stored cases come first, so they win over new ones that are no better. */
-static void keep_for_coverage(const struct search_request *request,
-                              const struct stored_seeds *seeds, struct exploration *exploration) {
+/* The candidates that add to what the suite and the stored cases cover. */
+static target_candidates_t choose_new_cases(const struct search_request *request,
+                                            const struct earlier_cases *earlier,
+                                            const struct search_result *search) {
   target_candidates_t candidates = {0};
-  VEC_EACH (seed, &seeds->all)
+  VEC_EACH (seed, &earlier->seeds)
     VEC_PUSH(&candidates, *seed);
-  VEC_EACH (find, &exploration->search.finds)
+  VEC_EACH (find, &search->finds)
     VEC_PUSH(&candidates, (struct target_candidate){find->target, &find->bytes});
-  bool *is_stored = xcalloc(candidates.count, sizeof *is_stored);
-  for (size_t i = seeds->finding_count; i < seeds->all.count; i++)
-    is_stored[i] = true;
   targets_t targets = inventory_targets(request->inventory);
   target_candidates_t chosen = minimise_corpus(&(struct minimise_request){
       request->executors, request->sites.of[VARIANT_COVERAGE], request->suite_covered, &targets,
-      &candidates, is_stored, request->options.snapshots});
-  VEC_EACH (candidate, &chosen)
-    cases_add(&exploration->kept, candidate->target->input, candidate->bytes, NULL, NULL);
-  VEC_FREE(&chosen);
+      &candidates, earlier->own_count, request->options.snapshots});
   VEC_FREE(&targets);
   VEC_FREE(&candidates);
-  free(is_stored);
+  return chosen;
 }
 
-/* Runs under the sanitizers those of the kept cases that the search had no budget for. */
-static void sanitize_rest(const struct search_request *request, struct exploration *exploration) {
+/* When a stage after the search must end. It gets a second, and one part in `share` of the time. */
+static double deadline_of_stage(const struct search_options *options, double share) {
+  return options->runs ? INFINITY : clock_seconds() + 1 + options->time_s / share;
+}
+
+/* Runs under the sanitizers those of the new cases that the search had no budget for. */
+static void sanitize_rest(const struct search_request *request, const target_candidates_t *chosen,
+                          struct search_result *search) {
   struct table unsanitized = {0};
-  VEC_EACH (find, &exploration->search.finds)
+  VEC_EACH (find, &search->finds)
     if (find->unsanitized)
       table_add(&unsanitized, bytes_hash(&find->bytes, find->target->input->id));
-  matched_cases_t matches = match_cases(&exploration->kept, request->inventory);
   triage_requests_t requests = {0};
-  VEC_EACH (matched, &matches) {
-    struct target_candidate candidate = {matched_target(matched), &matched->stored->bytes};
-    if (candidate.target &&
-        table_get(&unsanitized, bytes_hash(candidate.bytes, candidate.target->input->id)))
-      VEC_PUSH(&requests, (struct triage_request){.candidate = candidate});
-  }
-  double deadline = clock_seconds() + 1 + request->options.time_s / LAST_SANITIZE_SHARE;
-  triage_into(&exploration->search.faults, request->triage, &requests,
-              request->options.runs ? INFINITY : deadline);
-  VEC_FREE(&matches);
+  VEC_EACH (candidate, chosen)
+    if (table_get(&unsanitized, bytes_hash(candidate->bytes, candidate->target->input->id)))
+      VEC_PUSH(&requests, (struct triage_request){.candidate = *candidate});
+  faults_t *found = triage_each(request->triage, &requests,
+                                deadline_of_stage(&request->options, LAST_SANITIZE_SHARE));
+  for (size_t i = 0; i < requests.count; i++)
+    faults_merge(&search->faults, found[i]);
+  free(found);
+  VEC_FREE(&requests);
   table_free(&unsanitized);
 }
 
-/* The case of a finding that is gone stays, so that the fault fails at once if it returns. */
-static void keep_findings(const matched_cases_t *earlier, struct exploration *exploration) {
-  VEC_EACH (fault, &exploration->faults)
-    cases_add(&exploration->kept, fault->target->input, &fault->finding.after, fault->finding.id,
-              fault->finding.kind);
-  VEC_EACH (matched, earlier)
-    cases_add(&exploration->kept, matched_target(matched)->input, &matched->stored->bytes,
-              matched->stored->id, matched->stored->finding);
+static void check_across_inputs(const struct search_request *request,
+                                const target_candidates_t *chosen, struct search_result *search) {
+  const struct search_options *options = &request->options;
+  target_candidates_t cases = {0};
+  VEC_EACH (candidate, chosen)
+    VEC_PUSH(&cases, *candidate);
+  VEC_EACH (seed, request->seeds)
+    VEC_PUSH(&cases, *seed);
+  double budget = options->runs ? (double)options->runs
+                                : options->time_s * 1e9 * (double)request->executors->count /
+                                      WORK_PER_SANITIZED_RUN;
+  cross_check(
+      &(struct cross_check_request){request->triage, request->inventory, &cases,
+                                    CROSS_CHECK_BASE_RUNS + (uint64_t)(budget / CROSS_CHECK_SHARE),
+                                    options->seed, deadline_of_stage(options, CROSS_CHECK_SHARE)},
+      search);
+  VEC_FREE(&cases);
+}
+
+/* Reports name the very input of a finding, also if it was a repeat. */
+static void promote_inputs_with_fault(const struct inventory *inventory, const faults_t *faults) {
+  VEC_EACH (fault, faults)
+    VEC_EACH (item, &inventory->items)
+      if (item->own == fault->target) inventory_promote(item);
+}
+
+/* A finding's id names a case that shows it now. An earlier case that had the id, and no longer
+ * shows it, stays under another. So does the case of a fault that is mended, under its own, so that
+ * the fault fails at once if it returns. */
+static void keep_findings(const replayed_cases_t *replays, struct exploration *exploration) {
+  VEC_EACH (fault, &exploration->faults) {
+    const struct finding *finding = &fault->finding;
+    cases_add(&exploration->kept, fault->target->input, &finding->after, finding->id,
+              finding->kind);
+    VEC_EACH (replay, replays) {
+      struct stored_case *stored = replay->matched->stored;
+      if (strcmp(stored->id, finding->id) == 0 && !replay->shows_its_finding &&
+          !bytes_equal(&stored->bytes, &finding->after))
+        case_set_aside(stored);
+    }
+  }
+}
+
+/* A stale case that adds coverage on another input moves there. */
+static void keep_new_cases(const target_candidates_t *chosen, matched_cases_t *others,
+                           cases_t *kept) {
+  VEC_EACH (candidate, chosen) {
+    const char *id = NULL;
+    VEC_EACH (matched, others) {
+      if (candidate->bytes != &matched->stored->bytes) continue;
+      id = matched->stored->id;
+      matched->item = matched->guess;
+    }
+    cases_add(kept, candidate->target->input, candidate->bytes, id, NULL);
+  }
+}
+
+/* No case of the output directory is dropped. Those whose inputs are there get their names afresh,
+ * so that they can follow the next edit too. */
+static void keep_earlier_cases(struct run_context *context, const matched_cases_t *matches,
+                               cases_t *kept) {
+  VEC_EACH (matched, matches) {
+    struct stored_case *stored = matched->stored;
+    if (stored < context->stored.items + context->committed_count) continue;
+    bool is_sure = matched->likeness >= LIKENESS_EDITED ||
+                   (matched->likeness == LIKENESS_OTHER_TEST && !stored->finding);
+    if (is_sure)
+      cases_add(kept, matched->item->input, &stored->bytes, stored->id, stored->finding);
+    else
+      cases_take(kept, stored);
+  }
 }
 
 struct exploration explore(struct run_context *context, const struct found_inputs *found,
                            const struct changes *changes) {
-  struct exploration exploration = {0};
-  struct stored_seeds seeds = sort_out_stored(&context->stored, &found->inventory, &exploration);
-  exploration.faults = replay_findings(&context->triage, &seeds.findings);
+  const struct inventory *inventory = &found->inventory;
+  struct earlier_cases earlier = sort_out_stored(&context->stored, inventory);
   struct search_request request = {.options = search_options(context->settings, changes),
                                    .executors = &context->executors,
                                    .triage = &context->triage,
                                    .sites = context->sites,
                                    .root = context->settings->root,
-                                   .inventory = &found->inventory,
+                                   .inventory = inventory,
                                    .suite_covered = &found->suite.covered,
-                                   .seeds = &seeds.all};
-  exploration.search = search_run(&request);
+                                   .seeds = &earlier.seeds};
+  struct exploration exploration = {.search = search_run(&request)};
+  struct search_result *search = &exploration.search;
   puts("symtest: confirming findings and counting coverage");
   fflush(stdout);
+  bool in_haste = process_interrupted();
   process_ignore_interrupts();
-  keep_for_coverage(&request, &seeds, &exploration);
-  sanitize_rest(&request, &exploration);
-  faults_merge(&exploration.faults, exploration.search.faults);
-  exploration.search.faults = (faults_t){0};
+
+  /* Earlier findings are triaged again whatever the budget, so that a short run cannot lose one. */
+  replayed_cases_t replays = replay_cases(context, inventory, &earlier.findings, true);
+  VEC_EACH (replay, &replays) {
+    faults_merge(&exploration.faults, replay->faults);
+    replay->faults = (faults_t){0};
+  }
+  target_candidates_t chosen = choose_new_cases(&request, &earlier, search);
+  sanitize_rest(&request, &chosen, search);
+  if (!in_haste) check_across_inputs(&request, &chosen, search);
+  faults_merge(&exploration.faults, search->faults);
+  search->faults = (faults_t){0};
   confirm_faults(&context->triage, &exploration.faults, true);
-  keep_findings(&seeds.findings, &exploration);
-  VEC_FREE(&seeds.all);
-  VEC_FREE(&seeds.findings);
+  promote_inputs_with_fault(inventory, &exploration.faults);
+
+  keep_findings(&replays, &exploration);
+  keep_new_cases(&chosen, &earlier.others, &exploration.kept);
+  warn_of_cases_not_run(&replays, &earlier.others, &exploration.warnings);
+  keep_earlier_cases(context, &earlier.findings, &exploration.kept);
+  keep_earlier_cases(context, &earlier.others, &exploration.kept);
+  free(store_load(context->output.path, &exploration.kept)); /* its copies of committed cases */
+  replayed_cases_free(&replays);
+  VEC_FREE(&chosen);
+  VEC_FREE(&earlier.seeds);
+  VEC_FREE(&earlier.findings);
+  VEC_FREE(&earlier.others);
   return exploration;
 }

@@ -1,5 +1,5 @@
-/* The middle steps of `symtest run`: replay the stored findings, search, minimise the corpus,
- * confirm the faults, and decide which cases to keep. */
+/* The middle steps of `symtest run`: search, replay the stored findings, minimise the corpus,
+ * cross-check, confirm the faults, and decide which cases to keep. */
 #pragma once
 
 #include "engine/cli/find_inputs.h"
@@ -9,7 +9,7 @@ struct exploration {
   struct search_result search; /* its faults have moved to `faults` */
   faults_t faults;
   cases_t kept;
-  strings_t warnings; /* of stale cases */
+  strings_t warnings; /* of cases that were not run */
 };
 
 /* It takes some of the context's stored cases. `changes` are those of --diff. */

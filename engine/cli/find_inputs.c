@@ -26,12 +26,26 @@ static probes_t discover(const struct run_context *context, const strings_t *tes
                          &(struct discovery_options){settings->root, settings->max_inputs, keys});
 }
 
+static bool finds_leaks(const struct run_context *context) {
+  return !strings_match(&context->settings->ignore, fault_class_kind(FAULT_CLASS_LEAK));
+}
+
+bool calibrate_alone(const struct run_context *context, struct target *target) {
+  if (target->baselines[MODE_SANITIZER].known) return true;
+  struct skip *skip = calibrate_targets(&context->executors, &(targets_t){&target, 1, 0},
+                                        MODE_SANITIZER, finds_leaks(context));
+  bool is_usable = target->baselines[MODE_SANITIZER].known = !skip->reason;
+  skip_free(skip);
+  free(skip);
+  return is_usable;
+}
+
 static void calibrate(const struct run_context *context, enum mode last,
                       struct found_inputs *found) {
   targets_t targets = inventory_targets(&found->inventory);
-  bool find_leaks = !strings_match(&context->settings->ignore, fault_class_kind(FAULT_CLASS_LEAK));
   for (int round = 1; targets.count && !process_interrupted(); round++) {
-    struct skip *skips = calibrate_targets(&context->executors, &targets, last, find_leaks);
+    struct skip *skips =
+        calibrate_targets(&context->executors, &targets, last, finds_leaks(context));
     targets_t successors =
         inventory_skip_targets(&found->inventory, &targets, skips, round == CALIBRATION_ROUNDS);
     VEC_FREE(&targets);
@@ -42,11 +56,22 @@ static void calibrate(const struct run_context *context, enum mode last,
     found->error = xstrdup("interrupted while looking for inputs");
 }
 
+/* A case runs on its own input. Every shard runs the findings' cases. */
+static void promote_inputs_with_case(struct inventory *inventory, const cases_t *cases) {
+  matched_cases_t matches = match_cases(cases, inventory);
+  VEC_EACH (matched, &matches)
+    if (matched->item && matched->item->own &&
+        (matched->stored->finding || matched->item->skip.reason != SKIP_OTHER_SHARD))
+      inventory_promote(matched->item);
+  VEC_FREE(&matches);
+}
+
 struct found_inputs find_all_inputs(const struct run_context *context, enum mode last) {
   struct found_inputs found = {0};
   struct shard shard = context->settings->shard;
   probes_t probes = discover(context, &(strings_t){0}, NULL, &found);
   found.inventory = cluster_inputs(&probes, shard.index, shard.count);
+  promote_inputs_with_case(&found.inventory, &context->stored);
   calibrate(context, last, &found);
   return found;
 }
@@ -65,9 +90,25 @@ static void skip_inputs_without_case(struct inventory *inventory, const cases_t 
   VEC_FREE(&matches);
 }
 
+static bool has_all_inputs(const struct inventory *inventory, const cases_t *cases) {
+  matched_cases_t matches = match_cases(cases, inventory);
+  bool has_all = true;
+  VEC_EACH (matched, &matches)
+    has_all &= matched->item != NULL;
+  VEC_FREE(&matches);
+  return has_all;
+}
+
+static struct found_inputs find_each_alone(const struct run_context *context,
+                                           const strings_t *tests, const struct table *keys) {
+  struct found_inputs found = {0};
+  probes_t probes = discover(context, tests, keys, &found);
+  found.inventory = cluster_each_alone(&probes);
+  return found;
+}
+
 struct found_inputs find_inputs_of_cases(const struct run_context *context, const cases_t *cases,
                                          bool all_tests) {
-  struct found_inputs found = {0};
   strings_t tests = {0};
   struct table keys = {0};
   bool any_stream = false; /* a file that has been edited has a new key, so all must be probed */
@@ -78,8 +119,13 @@ struct found_inputs find_inputs_of_cases(const struct run_context *context, cons
     any_stream |= kind && kind->is_stream;
   }
   setenv(SKIP_EXPORTED_VARIABLE, "1", true);
-  probes_t probes = discover(context, &tests, any_stream ? NULL : &keys, &found);
-  found.inventory = cluster_each_alone(&probes);
+  struct found_inputs found = find_each_alone(context, &tests, any_stream ? NULL : &keys);
+  /* An input may have moved to another test. */
+  if (!found.error && tests.count && !context->command.count &&
+      !has_all_inputs(&found.inventory, cases)) {
+    found_inputs_free(&found);
+    found = find_each_alone(context, &(strings_t){0}, any_stream ? NULL : &keys);
+  }
   skip_inputs_without_case(&found.inventory, cases);
   calibrate(context, MODE_SANITIZER, &found);
   table_free(&keys);

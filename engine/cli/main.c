@@ -6,11 +6,10 @@
 #include "engine/cli/merge.h"
 #include "engine/cli/replay.h"
 #include "engine/cli/run.h"
+#include "engine/cli/signals.h"
 #include "engine/cli/suggest.h"
 #include "report/report.h"
-#include "support/process.h"
 
-#include <signal.h>
 #include <string.h>
 
 static int init(const struct settings *settings) {
@@ -85,19 +84,6 @@ static const struct subcommand *take_subcommand(int *argc, char **argv) {
       suggest_name(name, "", names, COUNT_OF(names)));
 }
 
-static void on_interrupt(int signal) {
-  (void)signal;
-  process_interrupt(); // NOLINT(bugprone-signal-handler): it only sets an atomic flag
-}
-
-/* The first signal ends the search and lets the reports be written; a second ends the program. */
-static void catch_interrupts(void) {
-  struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
-  sigaction(SIGINT, &action, NULL);
-  sigaction(SIGTERM, &action, NULL);
-  signal(SIGCHLD, SIG_DFL);
-}
-
 int main(int argc, char **argv) {
   const struct subcommand *subcommand = take_subcommand(&argc, argv);
   if (has_flag(argv, "--version")) return puts("symtest " SYMTEST_VERSION) < 0;
@@ -115,7 +101,7 @@ int main(int argc, char **argv) {
         *subcommand->arguments ? " Put -- before the command that runs the tests." : "");
   if (settings.command.count && !strstr(subcommand->arguments, "COMMAND"))
     die("%s takes no command", subcommand->name);
-  catch_interrupts();
+  signals_catch();
   int status = subcommand->run(&settings);
   settings_free(&settings);
   return status;

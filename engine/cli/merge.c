@@ -2,30 +2,63 @@
 
 #include "engine/cli/collect_results.h"
 #include "report/report.h"
+#include "support/text.h"
 
 #include <string.h>
 
-/* Runs that met the same fault each have a case of that name; the reported input is the one to
- * keep. */
-static void prefer_reported(const struct results *results, const cases_t *cases) {
-  VEC_EACH (finding, &results->findings)
-    VEC_EACH (stored, cases)
-      if (strcmp(stored->id, finding->id) == 0 && !bytes_equal(&stored->bytes, &finding->after))
-        stored->id[0] = 0;
+/* Whether it is the very input that the results report for the finding of its id. */
+static bool is_reported(const struct results *results, const struct stored_case *stored) {
+  VEC_EACH (finding, &results->findings) {
+    if (strcmp(stored->id, finding->id) != 0 || finding->input >= results->inputs.count) continue;
+    const struct input_result *input = &results->inputs.items[finding->input];
+    char *test = text_printable("%s", input->test), *origin = text_printable("%s", input->origin);
+    bool same = bytes_equal(&stored->bytes, &finding->after) && strcmp(test, stored->test) == 0 &&
+                strcmp(origin, stored->origin) == 0;
+    free(test);
+    free(origin);
+    return same;
+  }
+  return false;
 }
 
-static char *join_cases(const struct results *results, const strings_t *directories,
-                        const char *out, cases_t *joined) {
+static char *load_all(const strings_t *directories, const char *out, cases_t *all) {
   char *error = NULL;
   for (size_t i = 0; !error && i <= directories->count; i++) {
     cases_t cases = {0};
     error = store_load(i ? directories->items[i - 1] : out, &cases);
-    if (results) prefer_reported(results, &cases);
     VEC_EACH (stored, &cases)
-      if (stored->id[0]) cases_take(joined, stored);
-    cases_free(&cases);
+      VEC_PUSH(all, *stored);
+    VEC_FREE(&cases);
   }
   return error;
+}
+
+static int by_bytes(const void *a, const void *b) {
+  const struct stored_case *x = a, *y = b;
+  if (x->bytes.size != y->bytes.size) return x->bytes.size < y->bytes.size ? -1 : 1;
+  int order = memcmp(bytes_text(&x->bytes), bytes_text(&y->bytes), x->bytes.size);
+  return order ? order : (x->input_id > y->input_id) - (x->input_id < y->input_id);
+}
+
+/* Runs that met the same fault each have a case of that name. The reported one keeps it, or else
+ * the shortest, and the others stay as ordinary cases. */
+static cases_t join_cases(const struct results *results, cases_t *all) {
+  cases_t joined = {0};
+  VEC_SORT(all, by_bytes);
+  VEC_EACH (stored, all)
+    if (is_reported(results, stored)) cases_take(&joined, stored);
+  VEC_EACH (stored, all) {
+    VEC_EACH (other, &joined) {
+      if (strcmp(other->id, stored->id) != 0 || bytes_equal(&other->bytes, &stored->bytes))
+        continue;
+      case_set_aside(stored);
+      free(stored->finding);
+      stored->finding = NULL;
+      break;
+    }
+    if (stored->id[0]) cases_take(&joined, stored);
+  }
+  return joined;
 }
 
 int command_merge(const struct settings *settings) {
@@ -34,11 +67,9 @@ int command_merge(const struct settings *settings) {
   struct output_directory output = output_directory_open(settings->out);
   struct results results = {0};
   cases_t all = {0}, joined = {0};
-  char *error = join_cases(NULL, directories, output.path, &all);
+  char *error = load_all(directories, output.path, &all);
   if (!error) error = report_merge(&results, directories->items, settings->root, output.path);
-  if (!error) error = join_cases(&results, directories, output.path, &joined);
-  VEC_EACH (stored, &all)
-    cases_take(&joined, stored);
+  if (!error) joined = join_cases(&results, &all);
   if (!error) error = store_save(output.path, &joined);
   results.stats.cases = joined.count;
   int status = error ? EXIT_BROKEN : results_publish(&results, settings, output.path);

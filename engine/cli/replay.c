@@ -1,16 +1,15 @@
 #include "engine/cli/replay.h"
 
 #include "engine/cli/collect_results.h"
-#include "engine/corpus/matching.h"
+#include "engine/cli/replay_cases.h"
 #include "engine/triage/confirm.h"
-#include "engine/triage/triage.h"
 #include "report/report.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/table.h"
 #include "support/text.h"
 
-#include <math.h>
+#include <string.h>
 
 /* Keeps only the cases named, each by its id or by a path that ends in it. */
 static char *select_cases(cases_t *cases, const strings_t *names, const char *out) {
@@ -37,42 +36,33 @@ static char *select_cases(cases_t *cases, const strings_t *names, const char *ou
   return error;
 }
 
-static void print_case(const struct matched_case *matched, const faults_t *faults) {
-  const struct stored_case *stored = matched->stored;
-  char *skipped = matched->item ? skip_text(&matched->item->skip) : NULL;
-  printf("cases/%s (%s, %s): ", stored->id, stored->test, stored->origin);
-  if (!matched->item)
-    printf("stale: the test no longer has this %s\n", stored->kind);
-  else if (skipped)
-    printf("not run: %s\n", skipped);
-  else
-    printf("%s\n", faults->count ? faults->items[0].finding.kind : "no fault");
-  free(skipped);
+static void print_case(const struct replayed_case *replay) {
+  const struct stored_case *stored = replay->matched->stored;
+  struct bytes line = {0};
+  text_line(&line, "cases/%s (%s, %s): %s%s", stored->id, stored->test, stored->origin,
+            replay->why_not_run ? "not run: " : "",
+            replay->why_not_run    ? replay->why_not_run
+            : replay->faults.count ? replay->faults.items[0].finding.kind
+                                   : "no fault");
+  fputs(bytes_text(&line), stdout);
+  bytes_free(&line);
 }
 
 /* Returns how many cases could be run. */
 static size_t replay_all(const struct run_context *context, const struct inventory *inventory,
                          struct results *results) {
   matched_cases_t matches = match_cases(&context->stored, inventory);
-  triage_requests_t requests = {0};
-  VEC_EACH (matched, &matches) {
-    struct stored_case *stored = matched->stored;
-    struct target *target = matched_target(matched);
-    if (target && !input_fit(target->input, &stored->bytes)) target = NULL;
-    VEC_PUSH(&requests, (struct triage_request){
-                            {target, &stored->bytes}, fault_class_of_kind(stored->finding), true});
-  }
-  faults_t *found = triage_each(&context->triage, &requests, INFINITY), faults = {0};
+  replayed_cases_t replays = replay_cases(context, inventory, &matches, false);
+  faults_t faults = {0};
   size_t count = 0;
-  for (size_t i = 0; i < matches.count; i++) {
-    bool ran = matched_target(&matches.items[i]);
-    if (found[i].count || !ran || context->settings->operands.count)
-      print_case(&matches.items[i], &found[i]);
-    count += ran;
-    faults_merge(&faults, found[i]);
+  VEC_EACH (replay, &replays) {
+    if (replay->faults.count || replay->why_not_run || context->settings->operands.count)
+      print_case(replay);
+    count += !replay->why_not_run;
+    faults_merge(&faults, replay->faults);
+    replay->faults = (faults_t){0};
   }
-  free(found);
-  VEC_FREE(&requests);
+  replayed_cases_free(&replays);
   VEC_FREE(&matches);
   confirm_faults(&context->triage, &faults, false);
   results_add_inputs(results, context, inventory, &faults, NULL, NULL);
@@ -83,6 +73,7 @@ static size_t replay_all(const struct run_context *context, const struct invento
   size_t findings = results->findings.count;
   printf("\nReplayed %zu case%s: %zu finding%s.\n", count, text_plural(count), findings,
          text_plural(findings));
+  if (count < context->stored.count) printf("Not run: %zu.\n", context->stored.count - count);
   return count;
 }
 

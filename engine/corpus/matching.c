@@ -1,38 +1,100 @@
 #include "engine/corpus/matching.h"
 
 #include "support/hash.h"
-#include "support/table.h"
 #include "support/text.h"
 
-static uint64_t hash_name(const char *test, const char *origin) {
-  return hash_text(origin, hash_text(test, 0));
+#include <string.h>
+
+/* What a case records of its input, as hashes. */
+struct identity {
+  uint64_t id, key, content, test, kind, origin;
+  uint64_t source; /* the origin without its line */
+};
+
+static struct identity identity_of_case(const struct stored_case *stored) {
+  const char *colon = strrchr(stored->origin, ':');
+  size_t source_size = colon ? (size_t)(colon - stored->origin) : strlen(stored->origin);
+  return (struct identity){stored->input_id,
+                           stored->key,
+                           stored->content,
+                           hash_text(stored->test, 0),
+                           hash_text(stored->kind, 0),
+                           hash_text(stored->origin, 0),
+                           hash_bytes(stored->origin, source_size, 0)};
 }
 
-/* For each input's id, and each stream's name, an index plus 1. Of equals, the first wins. */
-static struct table index_inputs(const struct inventory *inventory) {
-  struct table index = {0};
-  for (size_t i = inventory->items.count; i-- > 0;) {
-    const struct input *input = inventory->items.items[i].input;
-    *table_at(&index, input->id) = i + 1;
-    if (!input->kind->is_stream) continue;
-    char *test = text_printable("%s", input->invocation->test);
-    char *origin = text_printable("%s", input->origin);
-    *table_at(&index, hash_name(test, origin)) = i + 1;
-    free(test);
-    free(origin);
-  }
-  return index;
+static struct identity identity_of_input(const struct input *input) {
+  struct stored_case stored = case_create(input, &(struct bytes){0}, NULL, NULL);
+  struct identity identity = identity_of_case(&stored);
+  case_free(&stored);
+  return identity;
+}
+
+static enum likeness likeness_of(const struct identity *stored, const struct identity *found,
+                                 const struct input *input) {
+  bool same_test = stored->test == found->test, same_origin = stored->origin == found->origin;
+  if (stored->id == found->id) return LIKENESS_SAME_ID;
+  if (!found->key) return same_test ? LIKENESS_TEST_UNSEEN : LIKENESS_NONE;
+  if (stored->kind != found->kind) return LIKENESS_NONE;
+  if (same_test && stored->key == found->key) return LIKENESS_OTHER_RUN;
+  if (same_test && same_origin && input->kind->is_stream) return LIKENESS_EDITED;
+  if (stored->key == found->key && (input->kind->in_source || same_origin))
+    return LIKENESS_OTHER_TEST;
+  if (stored->content == found->content && stored->source == found->source &&
+      (same_origin || !input->kind->is_number))
+    return LIKENESS_SAME_CONTENT;
+  bool has_place = input->kind->in_source || input->kind->has_path;
+  return same_origin && (same_test || has_place) ? LIKENESS_SAME_ORIGIN : LIKENESS_NONE;
 }
 
 matched_cases_t match_cases(const cases_t *cases, const struct inventory *inventory) {
-  struct table index = index_inputs(inventory);
+  size_t count = cases->count ? inventory->items.count : 0;
+  struct identity *identities = xcalloc(count, sizeof *identities);
+  for (size_t i = 0; i < count; i++)
+    identities[i] = identity_of_input(inventory->items.items[i].input);
   matched_cases_t matches = {0};
   VEC_EACH (stored, cases) {
-    uint64_t number = table_get(&index, stored->input_id);
-    if (!number) number = table_get(&index, hash_name(stored->test, stored->origin));
+    struct identity identity = identity_of_case(stored);
+    struct inventory_item *best = NULL;
+    enum likeness most = LIKENESS_NONE;
+    for (size_t i = 0; i < count && most < LIKENESS_SAME_ID; i++) {
+      struct inventory_item *item = &inventory->items.items[i];
+      enum likeness likeness = likeness_of(&identity, &identities[i], item->input);
+      if (likeness > most) best = item, most = likeness;
+    }
+    bool is_own = most >= LIKENESS_OTHER_TEST;
     VEC_PUSH(&matches,
-             (struct matched_case){stored, number ? &inventory->items.items[number - 1] : NULL});
+             (struct matched_case){stored, is_own ? best : NULL, is_own ? NULL : best, most});
   }
-  table_free(&index);
+  free(identities);
   return matches;
+}
+
+item_list_t match_others(const struct matched_case *matched, const struct inventory *inventory) {
+  struct identity stored = identity_of_case(matched->stored);
+  item_list_t others = {0};
+  VEC_EACH (item, &inventory->items) {
+    if (item == matched->item || !item->own) continue;
+    struct identity found = identity_of_input(item->input);
+    if (likeness_of(&stored, &found, item->input) >= LIKENESS_OTHER_TEST) VEC_PUSH(&others, item);
+  }
+  return others;
+}
+
+bool case_fits(const struct stored_case *stored, const struct input *input) {
+  struct bytes fitted = bytes_copy(stored->bytes.data, stored->bytes.size);
+  bool fits = input_fit(input, &fitted) && bytes_equal(&fitted, &stored->bytes);
+  bytes_free(&fitted);
+  return fits;
+}
+
+char *matched_why_not_run(const struct matched_case *matched) {
+  const struct stored_case *stored = matched->stored;
+  if (!matched->item)
+    return xformat(
+        "it is stale: the test %s no longer has the %s at %s. Remove the file to drop it",
+        stored->test, stored->kind, stored->origin);
+  if (matched->item->skip.reason) return skip_text(&matched->item->skip);
+  if (case_fits(stored, matched->item->input)) return NULL;
+  return xformat("it no longer fits %s, whose size or fixed parts have changed", stored->origin);
 }

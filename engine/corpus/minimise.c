@@ -5,15 +5,15 @@
 
 struct contender {
   const struct bytes *bytes;
-  bool is_stored, is_unclear; /* the latter if a run of it was not normal */
-  VEC(uint32_t) sites;        /* of the code under test, that nothing kept so far reaches */
+  VEC(uint32_t) sites; /* of the code under test, that nothing kept so far reaches */
 };
 
 typedef VEC(struct contender) contenders_t;
 
 struct minimiser {
   const struct minimise_request *request;
-  struct bytes covered;  /* for each site */
+  struct bytes *covered; /* for each site */
+  bool is_last_pass;     /* so fork points are not needed again */
   struct table index_of; /* for an input's id, an index in `all` plus 1 */
   VEC(contenders_t) all;
   target_candidates_t kept;
@@ -22,7 +22,7 @@ struct minimiser {
 };
 
 static bool is_covered(const struct minimiser *minimiser, uint32_t site) {
-  return site < minimiser->covered.size && minimiser->covered.data[site];
+  return site < minimiser->covered->size && minimiser->covered->data[site];
 }
 
 static void measure(void *context, size_t index) {
@@ -33,8 +33,7 @@ static void measure(void *context, size_t index) {
   struct run run =
       executor_run(executors_current(request->executors), minimiser->target, MODE_COVERAGE,
                    contender->bytes, (struct run_options){.flags = in_place ? BATCH_IN_PLACE : 0});
-  contender->is_unclear = !outcome_is_normal(run.result.outcome);
-  for (uint32_t i = 0; !contender->is_unclear && i < run.hit_count; i++) {
+  for (uint32_t i = 0; outcome_is_normal(run.result.outcome) && i < run.hit_count; i++) {
     uint32_t site = run.hits[i].site;
     if (!is_covered(minimiser, site) && sites_at(request->sites, site)->role == ROLE_LIBRARY)
       VEC_PUSH(&contender->sites, site);
@@ -60,11 +59,10 @@ static void try_to_keep(struct minimiser *minimiser, struct contender *contender
                                 MODE_COVERAGE, contender->bytes,
                                 (struct run_options){.flags = BATCH_DUMP_COVERAGE});
   contender->sites.count = 0;
-  contender->is_unclear = !outcome_is_normal(run.result.outcome);
-  if (contender->is_unclear) return;
-  bytes_resize(&minimiser->covered, sites_count(minimiser->request->sites));
+  if (!outcome_is_normal(run.result.outcome)) return;
+  bytes_resize(minimiser->covered, sites_count(minimiser->request->sites));
   for (uint32_t i = 0; i < run.hit_count; i++)
-    minimiser->covered.data[run.hits[i].site] = true;
+    minimiser->covered->data[run.hits[i].site] = true;
   VEC_PUSH(&minimiser->kept, (struct target_candidate){minimiser->target, contender->bytes});
 }
 
@@ -80,27 +78,22 @@ static void choose_for_target(struct target *target, void *context) {
     pool_for(request->executors->pool, minimiser->contenders->count, measure, minimiser);
     for (struct contender *best = NULL; (best = next_best(minimiser));)
       try_to_keep(minimiser, best);
-    VEC_EACH (contender, minimiser->contenders)
-      if (contender->is_stored && contender->is_unclear)
-        VEC_PUSH(&minimiser->kept, (struct target_candidate){minimiser->target, contender->bytes});
     *table_at(&minimiser->index_of, target->input->id) = 0;
   }
-  fork_point_close(executors_current(request->executors), target, MODE_COVERAGE);
+  if (minimiser->is_last_pass)
+    fork_point_close(executors_current(request->executors), target, MODE_COVERAGE);
 }
 
-target_candidates_t minimise_corpus(const struct minimise_request *request) {
-  const target_candidates_t *candidates = request->candidates;
-  struct minimiser minimiser = {
-      request, .covered = bytes_copy(request->covered->data, request->covered->size)};
+static target_candidates_t choose_among(struct minimiser minimiser,
+                                        const target_candidates_t *candidates) {
+  const struct minimise_request *request = minimiser.request;
   VEC_EACH (candidate, candidates) {
     uint64_t *number = table_at(&minimiser.index_of, candidate->target->input->id);
     if (!*number) {
       VEC_PUSH(&minimiser.all, (contenders_t){0});
       *number = minimiser.all.count;
     }
-    VEC_PUSH(&minimiser.all.items[*number - 1],
-             (struct contender){.bytes = candidate->bytes,
-                                .is_stored = request->is_stored[candidate - candidates->items]});
+    VEC_PUSH(&minimiser.all.items[*number - 1], (struct contender){.bytes = candidate->bytes});
   }
   targets_t wanted = {0};
   VEC_EACH (target, request->targets)
@@ -122,6 +115,19 @@ target_candidates_t minimise_corpus(const struct minimise_request *request) {
   VEC_FREE(&minimiser.all);
   VEC_FREE(&wanted);
   table_free(&minimiser.index_of);
-  bytes_free(&minimiser.covered);
   return minimiser.kept;
+}
+
+target_candidates_t minimise_corpus(const struct minimise_request *request) {
+  const target_candidates_t *all = request->candidates;
+  size_t stored = request->stored_count;
+  struct bytes covered = bytes_copy(request->covered->data, request->covered->size);
+  target_candidates_t chosen = choose_among((struct minimiser){request, .covered = &covered},
+                                            &(target_candidates_t){all->items, stored, 0});
+  VEC_FREE(&chosen);
+  if (all->count > stored)
+    chosen = choose_among((struct minimiser){request, &covered, .is_last_pass = true},
+                          &(target_candidates_t){all->items + stored, all->count - stored, 0});
+  bytes_free(&covered);
+  return chosen;
 }

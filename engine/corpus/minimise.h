@@ -10,11 +10,10 @@ struct minimise_request {
   const struct bytes *covered; /* for each of those, whether the suite passes it */
   const targets_t *targets;
   const target_candidates_t *candidates; /* of equals, the earlier wins */
-  const bool *is_stored;                 /* for each candidate: an earlier run kept it */
-  bool in_place;                         /* candidates may be measured in place */
+  size_t stored_count; /* the first so many are kept anyway, and the rest must add to them */
+  bool in_place;       /* candidates may be measured in place */
 };
 
-/* Returns the chosen candidates, and leaves their gcov data in SCRATCH/cases. A target whose
- * coverage variant cannot be run keeps all of its candidates. A stored case is dropped only when a
- * normal run shows that it adds nothing. */
+/* Returns those of the rest that are chosen, and leaves gcov's data for all that add anything in
+ * SCRATCH/cases. A target whose coverage variant cannot be run keeps all of its candidates. */
 target_candidates_t minimise_corpus(const struct minimise_request *request);

@@ -2,13 +2,12 @@
 
 #include "support/files.h"
 #include "support/hash.h"
-#include "support/table.h"
 #include "support/text.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
-#include <unistd.h>
+#include <string.h>
 
 enum { STORE_FORMAT = 1 };
 
@@ -16,7 +15,7 @@ static bool is_id(const char *name) {
   return strlen(name) == 8 && strspn(name, "0123456789abcdef") == 8;
 }
 
-static void case_free(struct stored_case *stored) {
+void case_free(struct stored_case *stored) {
   free(stored->finding);
   free(stored->test);
   free(stored->origin);
@@ -35,17 +34,29 @@ void cases_take(cases_t *cases, struct stored_case *taken) {
   *taken = (struct stored_case){0};
 }
 
-void cases_add(cases_t *cases, const struct input *input, const struct bytes *bytes, const char *id,
-               const char *finding) {
+void case_set_aside(struct stored_case *stored) {
+  snprintf(stored->id, sizeof stored->id, "%08" PRIx32,
+           (uint32_t)bytes_hash(&stored->bytes, stored->input_id));
+}
+
+struct stored_case case_create(const struct input *input, const struct bytes *bytes, const char *id,
+                               const char *finding) {
   struct stored_case stored = {.finding = finding ? xstrdup(finding) : NULL,
                                .test = text_printable("%s", input->invocation->test),
                                .origin = text_printable("%s", input->origin),
                                .kind = xstrdup(input->kind->name),
                                .input_id = input->id,
                                .key = input->key,
+                               .content = bytes_hash(&input->original, 0),
                                .bytes = bytes_copy(bytes->data, bytes->size)};
-  snprintf(stored.id, sizeof stored.id, "%08" PRIx32, (uint32_t)bytes_hash(bytes, input->id));
+  case_set_aside(&stored);
   if (id) snprintf(stored.id, sizeof stored.id, "%s", id);
+  return stored;
+}
+
+void cases_add(cases_t *cases, const struct input *input, const struct bytes *bytes, const char *id,
+               const char *finding) {
+  struct stored_case stored = case_create(input, bytes, id, finding);
   cases_take(cases, &stored);
 }
 
@@ -58,9 +69,10 @@ void cases_free(cases_t *cases) {
 static char *load_case(const char *directory, const char *index_path, json_t *entry,
                        cases_t *cases) {
   const char *id = NULL, *test = NULL, *origin = NULL, *kind = NULL, *input = NULL, *key = NULL,
-             *finding = NULL;
-  if (json_unpack(entry, "{s:s, s:s, s:s, s:s, s:s, s:s, s?s}", "id", &id, "test", &test, "origin",
-                  &origin, "kind", &kind, "input", &input, "key", &key, "finding", &finding) != 0 ||
+             *finding = NULL, *content = "";
+  if (json_unpack(entry, "{s:s, s:s, s:s, s:s, s:s, s:s, s?s, s?s}", "id", &id, "test", &test,
+                  "origin", &origin, "kind", &kind, "input", &input, "key", &key, "finding",
+                  &finding, "content", &content) != 0 ||
       !is_id(id))
     return xformat(
         "%s is damaged: an entry is incomplete. Restore it, or remove %s to start afresh",
@@ -70,7 +82,8 @@ static char *load_case(const char *directory, const char *index_path, json_t *en
                                .origin = xstrdup(origin),
                                .kind = xstrdup(kind),
                                .input_id = strtoull(input, NULL, 16),
-                               .key = strtoull(key, NULL, 16)};
+                               .key = strtoull(key, NULL, 16),
+                               .content = strtoull(content, NULL, 16)};
   memcpy(stored.id, id, sizeof stored.id);
   char *path = path_absolute(directory, id), *error = NULL;
   /* To remove a case's file is to give up the case. */
@@ -135,6 +148,8 @@ static struct bytes index_text(const cases_t *cases) {
                               stored->test, "origin", stored->origin, "kind", stored->kind, "input",
                               json_sprintf("%016" PRIx64, stored->input_id), "key",
                               json_sprintf("%016" PRIx64, stored->key), "finding", stored->finding);
+    if (stored->content)
+      json_object_set_new(entry, "content", json_sprintf("%016" PRIx64, stored->content));
     char *line = json_dumps(entry, 0);
     if (!line) die("cannot write the case %s as JSON", stored->id);
     bytes_printf(&text, "%s\n%s", item == sorted.items ? "" : ",", line);
@@ -146,23 +161,6 @@ static struct bytes index_text(const cases_t *cases) {
   return text;
 }
 
-/* Files that are not named like a case are the user's. */
-static void remove_dropped_cases(const char *directory, const cases_t *cases) {
-  struct table kept = {0};
-  strings_t names = {0};
-  VEC_EACH (stored, cases)
-    table_add(&kept, hash_text(stored->id, 0));
-  directory_list(directory, &names);
-  VEC_EACH (name, &names) {
-    if (!is_id(*name) || table_get(&kept, hash_text(*name, 0))) continue;
-    char *path = path_absolute(directory, *name);
-    unlink(path);
-    free(path);
-  }
-  strings_free(&names);
-  table_free(&kept);
-}
-
 char *store_save(const char *out, const cases_t *cases) {
   char *directory = path_absolute(out, "cases"), *error = NULL;
   if (!directory_make(directory)) error = xformat("cannot make %s: %s", directory, strerror(errno));
@@ -170,7 +168,6 @@ char *store_save(const char *out, const cases_t *cases) {
     if (!error) error = write_if_changed(directory, stored->id, &stored->bytes);
   struct bytes index = index_text(cases);
   if (!error) error = write_if_changed(directory, "index.json", &index);
-  if (!error) remove_dropped_cases(directory, cases);
   bytes_free(&index);
   free(directory);
   return error;

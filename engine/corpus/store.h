@@ -1,6 +1,6 @@
 /* The cases kept in an output directory. cases/ID holds a case's bytes as they are, and
- * cases/index.json says which input each belongs to. Files are written before the index names them
- * and removed after it has stopped, so a crash at any moment loses no case. */
+ * cases/index.json says which input each belongs to. Files are written before the index names them,
+ * and only the user removes one, so a crash at any moment loses no case. */
 #pragma once
 
 #include "model/input.h"
@@ -11,6 +11,7 @@ struct stored_case {
   /* Of its input, when the case was stored. Names are in their printable spelling. */
   char *test, *origin, *kind;
   uint64_t input_id, key;
+  uint64_t content; /* a hash of the unchanged input; 0 if it was not stored */
   struct bytes bytes;
 };
 
@@ -22,7 +23,15 @@ char *store_load(const char *out, cases_t *cases);
 /* Makes these the directory's cases. Returns null, or what could not be written. */
 char *store_save(const char *out, const cases_t *cases);
 
-/* Adds a case, unless its id is there already. `id` and `finding` are null but for a finding. */
+/* With null for `id`, that comes from the input and the bytes. `finding` may be null. */
+struct stored_case case_create(const struct input *input, const struct bytes *bytes, const char *id,
+                               const char *finding);
+void case_free(struct stored_case *stored);
+
+/* Gives a finding's case an id of its own, so that it can stay when another takes its place. */
+void case_set_aside(struct stored_case *stored);
+
+/* Adds such a case, unless its id is there already. */
 void cases_add(cases_t *cases, const struct input *input, const struct bytes *bytes, const char *id,
                const char *finding);
 

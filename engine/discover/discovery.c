@@ -59,7 +59,7 @@ static void probe_invocation(void *context, size_t index) {
   probes_t *found = &job->found[job->first + index];
   enum skip_reason reason = invocation->skip_reason;
   if (!reason && !job->room) reason = SKIP_TOO_MANY_INPUTS;
-  if (reason) skip_invocation(invocation, (struct skip){reason, NULL}, found);
+  if (reason) skip_invocation(invocation, (struct skip){reason, invocation->skip_detail}, found);
   if (reason || process_interrupted()) return;
 
   struct executor *executor = executors_current(job->executors);

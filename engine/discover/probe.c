@@ -30,7 +30,10 @@ static const struct site_info *site_of(const struct prober *prober, uint32_t sit
 /* Test code that the optimiser inlined into the library is still test code, and the reverse. */
 static bool is_in_library(const struct prober *prober, const struct branch *branch) {
   const struct site_info *site = site_of(prober, branch->site);
-  return !branch->in_test && (!site || site->role == ROLE_LIBRARY || site->role == ROLE_SYSTEM);
+  if (branch->in_test) return false;
+  if (site && site->role == ROLE_SYSTEM) /* a framework registers its tests with std::string */
+    return branch->call || !prober->input->kind->in_source;
+  return !site || site->role == ROLE_LIBRARY;
 }
 
 /* For each node, whether it depends on the input's bytes and not only on its length. */
