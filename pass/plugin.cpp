@@ -1,4 +1,4 @@
-// Registers the two passes with clang. LLVM has no C interface for this; all the work is in C.
+// Registers the passes with clang. LLVM has no C interface for this; all the work is in C.
 //
 // The compiler wrapper says what to build through the environment: SYMSAN_VARIANT is the variant's
 // variant_key(), and SYMSAN_ROOT the project's source directory.
@@ -12,6 +12,7 @@
 
 extern "C" {
 #include "pass/boundary/boundary.h"
+#include "pass/coverage/gcov_branches.h"
 #include "pass/instrument.h"
 }
 
@@ -26,8 +27,10 @@ template <void (*Run)(LLVMModuleRef)> struct CPass : llvm::PassInfoMixin<CPass<R
 };
 
 void registerPasses(llvm::PassBuilder &builder) {
-  builder.registerPipelineStartEPCallback(
-      [](llvm::ModulePassManager &passes, auto...) { passes.addPass(CPass<boundary_pass>()); });
+  builder.registerPipelineStartEPCallback([](llvm::ModulePassManager &passes, auto...) {
+    passes.addPass(CPass<boundary_pass>());
+    passes.addPass(CPass<gcov_branches_pass>());
+  });
   builder.registerOptimizerLastEPCallback(
       [](llvm::ModulePassManager &passes, auto...) { passes.addPass(CPass<instrument_pass>()); });
 }
