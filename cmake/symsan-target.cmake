@@ -6,6 +6,14 @@ cmake_policy(VERSION 3.19)
 # Tells the compiler wrapper where the sources are. Every object depends on this file, which changes
 # when a symtest.ini comes or goes.
 function(_symsan_write_root)
+  # After `cmake -B tests`, what lies in the build directory is not all generated.
+  if(NOT EXISTS "${CMAKE_BINARY_DIR}/.symsan/root")
+    string(REGEX REPLACE "([][*?])" "[\\1]" build "${CMAKE_BINARY_DIR}")
+    file(GLOB sources "${build}/*.c" "${build}/*.cc" "${build}/*.cpp" "${build}/*.cxx")
+    if(sources)
+      file(WRITE "${CMAKE_BINARY_DIR}/.symsan/among-sources" "")
+    endif()
+  endif()
   set(root "${CMAKE_SOURCE_DIR}")
   string(REGEX REPLACE "([][*?])" "[\\1]" pattern "${root}")
   file(GLOB settings CONFIGURE_DEPENDS "${pattern}/symtest.ini")

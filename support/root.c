@@ -21,9 +21,13 @@ static char *search_upward(const char *start, const char *name, const char *othe
   }
 }
 
+char *root_search_upward(const char *start, const char *name) {
+  return search_upward(start, name, name);
+}
+
 char *root_configured(char **store) {
   static const char marker[] = STORE_NAME "/" STORE_ROOT_FILE;
-  char *build = search_upward(".", marker, marker);
+  char *build = root_search_upward(".", marker);
   if (!build) return NULL;
   char *path = path_absolute(build, marker);
   struct bytes text = {0};
@@ -39,6 +43,7 @@ char *root_configured(char **store) {
 
 char *root_guess(const char *source) {
   const char *given = getenv("SYMSAN_ROOT");
+  if (given && *given && !file_exists(given)) die("SYMSAN_ROOT: there is no directory %s", given);
   if (given && *given) return path_absolute(NULL, given);
   char *root = search_upward(".", "symtest.ini", ".git");
   if (!root) root = search_upward(source, "symtest.ini", ".git");

@@ -17,6 +17,8 @@ static const char framework_files[] =
     "minunit.[ch] minicheck.[ch] greatest.h munit.[ch] cutest.[ch] acutest.h utest.h ctest.h "
     "tinytest.[ch] tinytest_macros.h clar.[ch] lest.hpp sput.h minctest.h fct.h";
 static const char dependency_directories[] = "_deps vcpkg_installed";
+/* Where a build puts the headers of other projects, as CMake's ExternalProject does. */
+static const char installed_directories[] = "*prefix *install* extern* third[-_]party deps";
 static const char test_directories[] = "t spec specs regress regression";
 static const char test_directory_words[] = "test* unittest* utest* selftest* autotest*";
 static const char test_file_words[] = "test* *test *tests *testsuite";
@@ -65,6 +67,17 @@ enum role role_inside_project(const char *relative) {
   bool test = has_test_name(relative) || has_directory(relative, word_in, test_directories) ||
               has_directory(relative, has_word, test_directory_words);
   return test ? ROLE_TEST : ROLE_LIBRARY;
+}
+
+enum role role_in_test_directory(const char *relative) {
+  enum role role = role_inside_project(relative);
+  return role == ROLE_LIBRARY ? ROLE_TEST : role;
+}
+
+enum role role_in_build_directory(const char *relative, bool implements) {
+  enum role role = role_inside_project(relative);
+  bool is_installed = !implements && has_directory(relative, word_in, installed_directories);
+  return role == ROLE_LIBRARY && is_installed ? ROLE_SYSTEM : role;
 }
 
 /* An implementation out here is a single-file library, or a source that the build generated. */

@@ -1,25 +1,31 @@
 /* Gives each function its role. In order: the project's overrides, the names that frameworks give
- * to test bodies, and the source path (pass/roles/paths.h). Answers are cached by debug
+ * to test bodies, and the source path (pass/roles/layout.h). Answers are cached by debug
  * information node, as the tracing pass asks about every branch. */
 #include "pass/roles/roles.h"
 
 #include "pass/ir/debug.h"
+#include "pass/roles/layout.h"
 #include "pass/roles/overrides.h"
-#include "pass/roles/paths.h"
 #include "support/files.h"
 #include "support/hash.h"
+#include "support/line_directives.h"
 #include "support/table.h"
+#include "support/text.h"
 
+#include <errno.h>
 #include <llvm-c/DebugInfo.h>
+#include <stdio.h>
 
 struct roles {
   LLVMContextRef context;
-  char *root;
+  struct layout layout;
   struct overrides *overrides;
   enum role undescribed;        /* of a function without debug information */
   struct table paths;           /* DIFile to its absolute path */
   struct table places;          /* DISubprogram, function or global to its struct source_place */
   struct table implementations; /* hashes of the paths that define a strong external function */
+  struct table conventions;     /* the hash of a path to 1 + its role, overrides aside */
+  struct table test_files;      /* hashes of the paths that the wrapper has been told of */
   VEC(void *) owned;
 };
 
@@ -39,15 +45,6 @@ static const char *path_of_scope(struct roles *roles, LLVMMetadataRef scope) {
   return path_of_file(roles, LLVMDIScopeGetFile(scope));
 }
 
-/* The part of `path` below the root, whichever of the two is spelled through a symbolic link. */
-static const char *below_root(struct roles *roles, const char *path) {
-  const char *relative = path_below(roles->root, path);
-  if (relative) return relative;
-  const char *real_root = own(roles, realpath(roles->root, NULL));
-  const char *real_path = own(roles, realpath(path, NULL));
-  return real_root && real_path ? path_below(real_root, real_path) : NULL;
-}
-
 static bool is_test_body(const char *linkage_name) {
   static const char *const marks[] = {"_Test8TestBodyEv", "DOCTEST_ANON_", "CATCH2_INTERNAL_TEST",
                                       "C_A_T_C_H_T_E_S_T"};
@@ -56,16 +53,48 @@ static bool is_test_body(const char *linkage_name) {
   return false;
 }
 
+static enum role role_by_convention(struct roles *roles, const char *path) {
+  uint64_t key = hash_text(path, 0), *known = table_at(&roles->conventions, key);
+  if (!*known)
+    *known = 1 + layout_role(&roles->layout, path, table_get(&roles->implementations, key));
+  return *known - 1;
+}
+
+static void note_test_file(struct roles *roles, const char *path) {
+  const char *list = getenv(TEST_FILES_VARIABLE);
+  if (!list || !table_add(&roles->test_files, hash_text(path, 0))) return;
+  FILE *stream = fopen(list, "ae");
+  if (!stream || fprintf(stream, "%s\n", path) < 0 || fclose(stream) != 0)
+    die("cannot write %s: %s", list, strerror(errno));
+}
+
 static enum role role_of(struct roles *roles, const char *path, const char *name,
                          const char *linkage_name) {
-  const char *relative = below_root(roles, path);
   enum role role;
-  if (overrides_match(roles->overrides, relative ? relative : path, name, linkage_name, &role))
-    return role;
-  role = relative
-             ? role_inside_project(relative)
-             : role_outside_project(path, table_get(&roles->implementations, hash_text(path, 0)));
-  return role == ROLE_LIBRARY && is_test_body(linkage_name) ? ROLE_TEST : role;
+  if (!overrides_match(roles->overrides, path, name, linkage_name, &role)) {
+    role = role_by_convention(roles, path);
+    if (role == ROLE_LIBRARY && is_test_body(linkage_name)) role = ROLE_TEST;
+  }
+  if (role == ROLE_TEST || role == ROLE_FRAMEWORK) note_test_file(roles, path);
+  return role;
+}
+
+/* What #line gives to a grammar, a table of cases or a missing file has the role of the source that
+ * it stands in, unless the name of a file that exists says more. */
+static void inherit_roles(struct roles *roles, const char *source) {
+  line_directives_t directives = line_directives_read(source);
+  enum role role = role_of(roles, source, "", "");
+  struct table seen = {0};
+  VEC_EACH (directive, &directives) {
+    if (!directive->name || !table_add(&seen, hash_text(directive->name, 0))) continue;
+    const char *path = own(roles, line_directive_path(directive->name, source, roles->layout.root));
+    if (line_directive_is_source(path)) continue;
+    table_add(&roles->implementations, hash_text(path, 0));
+    if (role != ROLE_LIBRARY || !file_exists(path))
+      *table_at(&roles->conventions, hash_text(path, 0)) = 1 + role;
+  }
+  table_free(&seen);
+  line_directives_free(&directives);
 }
 
 static struct source_place remember(struct roles *roles, const void *node,
@@ -134,8 +163,9 @@ struct roles *roles_create(LLVMModuleRef module) {
   struct roles *roles = xcalloc(1, sizeof *roles);
   const char *root = getenv("SYMSAN_ROOT");
   roles->context = LLVMGetModuleContext(module);
-  roles->root = path_absolute(NULL, root && *root ? root : ".");
-  roles->overrides = overrides_read(roles->root);
+  roles->layout = layout_find(own(roles, path_absolute(NULL, text_or(root, "."))),
+                              own(roles, path_absolute(NULL, ".")));
+  roles->overrides = overrides_read(roles->layout.root);
 
   size_t length;
   const char *name = LLVMGetSourceFileName(module, &length);
@@ -144,6 +174,7 @@ struct roles *roles_create(LLVMModuleRef module) {
   for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
     if (!LLVMIsDeclaration(f) && LLVMGetLinkage(f) == LLVMExternalLinkage && LLVMGetSubprogram(f))
       table_add(&roles->implementations, hash_text(path_of_scope(roles, LLVMGetSubprogram(f)), 0));
+  inherit_roles(roles, source);
 
   /* Where the rest has debug information, what lacks it is the compiler's own. */
   bool described = LLVMGetNamedMetadataNumOperands(module, "llvm.dbg.cu") > 0;
@@ -159,6 +190,8 @@ void roles_destroy(struct roles *roles) {
   table_free(&roles->places);
   table_free(&roles->implementations);
   overrides_destroy(roles->overrides);
-  free(roles->root);
+  table_free(&roles->conventions);
+  table_free(&roles->test_files);
+  layout_free(&roles->layout);
   free(roles);
 }
