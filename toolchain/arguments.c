@@ -20,17 +20,18 @@ static const struct option_rule {
     {ARG_LIBRARY, true, "-l"},
     {ARG_LIBRARY_PATH, true, "-L --library-directory"},
     {ARG_COMPILE_ONLY, false, "-c --compile"},
+    {ARG_PRECOMPILE, false, "--precompile"},
     {ARG_STATIC, false, "-static --static -static-pie"},
     {ARG_OPTION, false, "--target=x86_64*linux*gnu --target=x86_64*linux"},
     {ARG_NOT_OURS, false,
-     "-E -S -M -MM -r -### -fsyntax-only -emit-llvm -emit-ast --analyze --precompile --preprocess "
+     "-E -S -M -MM -r -### -fsyntax-only -emit-llvm -emit-ast --analyze --preprocess "
      "--assemble --version --help -dumpversion -dumpmachine -print-* --print-* -cc1* -m16 -m32 "
      "-mx32 --target=*"},
     {ARG_SIDE_EFFECT, true, "-MF -MT -MQ -MJ -serialize-diagnostics --serialize-diagnostics"},
     {ARG_SIDE_EFFECT, false,
      "-M[DPGV] -MMD -M[FTQJ]* -Wp,-M* -v -H -save-temps* --save-temps* -ftime-trace* "
      "-fstack-usage -gsplit-dwarf* -fsave-optimization-record* -fprofile-use* "
-     "-fprofile-instr-use* -fprofile-sample-use*"},
+     "-fprofile-instr-use* -fprofile-sample-use* -fmodule-output* -f*modules-reduced-bmi"},
     {ARG_UNWANTED, true, "-fdebug-compilation-dir"},
     {ARG_UNWANTED, false,
      "-s -flto -flto=* -flto-* -fthinlto* -ffat-lto-objects -fwhole-program-vtables "
@@ -64,10 +65,12 @@ static const struct file_rule {
   enum argument_kind kind;
   const char *languages, *names;
 } file_rules[] = {
-    {ARG_SOURCE, "c c++ cpp-output c++-cpp-output",
-     "*.[cCi] *.ii *.cc *.CC *.cp *.cpp *.CPP *.cxx *.CXX *.[cC]++"},
+    {ARG_SOURCE, "c c++ cpp-output c++-cpp-output pcm " MODULE_LANGUAGES,
+     "*.[cCi] *.ii *.cc *.CC *.cp *.cpp *.CPP *.cxx *.CXX *.[cC]++ *.pcm " MODULE_NAMES},
     {ARG_HEADER, "*-header", "*.[hH] *.hh *.hpp *.hxx"},
-    {ARG_OTHER_SOURCE, "*", "*.[sSm] *.sx *.asm *.mm *.ll *.bc *.cu *.cppm *.ixx"},
+    {ARG_ASSEMBLY, "assembler*", "*.[sS] *.sx *.asm"},
+    {ARG_OTHER_LANGUAGE, "*",
+     "*.[mM] *.mm *.mi *.mii *.ll *.bc *.ast *.cu *.hip *.cl *.clcpp *.[fF] *.[fF]9[05]"},
 };
 
 bool matches_any(const char *text, const char *patterns) {

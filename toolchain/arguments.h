@@ -6,23 +6,29 @@
 
 #include <stdbool.h>
 
+/* The interface of a C++20 module, by -x and by name. */
+#define MODULE_LANGUAGES "c++-module c++-module-cpp-output"
+#define MODULE_NAMES "*.cppm *.ccm *.cxxm *.c++m *.iim"
+
 enum argument_kind {
-  ARG_OPTION,       /* means nothing to us, and goes to every variant */
-  ARG_OUTPUT,       /* -o */
-  ARG_LANGUAGE,     /* -x, which is repeated in the sources that it applies to */
-  ARG_SOURCE,       /* C or C++ */
-  ARG_HEADER,       /* to be precompiled */
-  ARG_OTHER_SOURCE, /* assembly and the like, which is the same in every variant */
-  ARG_FILE,         /* an object, archive, shared library or linker script */
-  ARG_LIBRARY,      /* -l */
-  ARG_LIBRARY_PATH, /* -L */
-  ARG_LINKER,       /* one word of -Wl or -Xlinker */
-  ARG_SIDE_EFFECT,  /* concerns only the project's own output, such as a dependency file */
-  ARG_INSTRUMENT,   /* the project's own sanitizers and coverage */
-  ARG_UNWANTED,     /* would hide code or its source from us, and goes to no variant */
-  ARG_STATIC,       /* -static and -static-pie */
-  ARG_COMPILE_ONLY, /* -c */
-  ARG_NOT_OURS,     /* the call makes no x86-64 object or program */
+  ARG_OPTION,         /* means nothing to us, and goes to every variant */
+  ARG_OUTPUT,         /* -o */
+  ARG_LANGUAGE,       /* -x, which is repeated in the sources that it applies to */
+  ARG_SOURCE,         /* C or C++, or a precompiled module */
+  ARG_HEADER,         /* to be precompiled */
+  ARG_ASSEMBLY,       /* the same in every variant */
+  ARG_OTHER_LANGUAGE, /* the same too, with a warning */
+  ARG_FILE,           /* an object, archive, shared library or linker script */
+  ARG_LIBRARY,        /* -l */
+  ARG_LIBRARY_PATH,   /* -L */
+  ARG_LINKER,         /* one word of -Wl or -Xlinker */
+  ARG_SIDE_EFFECT,    /* concerns only the project's own output, such as a dependency file */
+  ARG_INSTRUMENT,     /* the project's own sanitizers and coverage */
+  ARG_UNWANTED,       /* would hide code or its source from us, and goes to no variant */
+  ARG_STATIC,         /* -static and -static-pie */
+  ARG_COMPILE_ONLY,   /* -c */
+  ARG_PRECOMPILE,     /* --precompile */
+  ARG_NOT_OURS,       /* the call makes no x86-64 object or program */
 };
 
 struct argument {

@@ -19,7 +19,8 @@ static void check_version(char *clang) {
   const char *text = bytes_text(&version);
   if (!matches_any(text, LLVM_MAJOR ".*"))
     die("%s has version '%.*s', but the SymSan pass was built for clang " LLVM_MAJOR
-        ": use clang-" LLVM_MAJOR ", or build symtest with -DSYMTEST_LLVM=N for that version",
+        ": name clang-" LLVM_MAJOR
+        " in SYMSAN_CLANG, or build symtest with -DSYMTEST_LLVM=N for that version",
         clang, (int)strcspn(text, "\n"), text);
   bytes_free(&version);
 }
@@ -31,6 +32,10 @@ char *clang_find(bool is_cxx) {
                      : is_cxx ? SYMTEST_LLVM_BINDIR "/clang++"
                               : SYMTEST_LLVM_BINDIR "/clang";
   char *clang = path_search(name);
+  if (!clang && given)
+    die("cannot find %s: install clang-" LLVM_MAJOR
+        " there, or correct SYMSAN_CLANG, which names it",
+        name);
   if (!clang)
     die("cannot find %s: install clang-" LLVM_MAJOR ", or give its path in SYMSAN_CLANG", name);
   /* Asking costs as much as a small compilation, and the directory of its headers usually tells. */

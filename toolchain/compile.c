@@ -3,8 +3,11 @@
 
 #include "support/files.h"
 #include "support/recipe.h"
+#include "toolchain/generated.h"
+#include "toolchain/modules.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <unistd.h>
 
 /* Left out of UBSan are the checks that working C trips every day: alignment, null (offsetof),
@@ -66,6 +69,8 @@ void compile_add_own_flags(const struct compiler_call *call, strings_t *words) {
   if (call->is_configure_check) return;
   strings_add(words, "--start-no-unused-arguments");
   if (!call->has_own_instrumentation) add_variant_flags(call, VARIANT_INSTRUMENTED, words);
+  VEC_EACH (source, &call->arguments)
+    if (source->kind == ARG_SOURCE) generated_add_paths(call, source->value, words);
   add_dependency(words, path_installed("lib/symsan/symsan-pass.so"));
   add_dependency(words, path_absolute(call->project.root, "symtest.ini"));
   if (call->project.configured)
@@ -102,10 +107,10 @@ static void add_project_flags(const struct compiler_call *call, strings_t *words
   }
 }
 
-/* The source's name with .o for its extension. */
-static char *default_object_name(const struct argument *source) {
+/* The source's name with another extension. */
+static char *default_output(const struct argument *source, const char *extension) {
   const char *name = path_name(source->value), *dot = strrchr(name, '.');
-  return xformat("%.*s.o", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
+  return xformat("%.*s.%s", (int)(dot ? (size_t)(dot - name) : strlen(name)), name, extension);
 }
 
 /* Has the compiler store the project's flags, which are all that `words` holds so far, in the
@@ -117,15 +122,16 @@ static void add_recipe(const char *output, strings_t *words) {
   free(recipe);
 }
 
-void compile_variant(const struct compiler_call *call, const struct argument *source,
-                     const char *output, enum variant variant, struct bytes *result) {
+static void compile_source(const struct compiler_call *call, const struct argument *source,
+                           const char *output, enum variant variant, struct bytes *result) {
   /* The coverage variant's .gcno file stays in this directory, and its .gcda file goes there. */
   char *directory = project_store_directory(&call->project, "notes", output, source->value);
-  char *name = default_object_name(source), *object = path_absolute(directory, name);
+  char *name = default_output(source, "o"), *object = path_absolute(directory, name);
   strings_t words = {0};
   add_project_flags(call, &words);
   if (variant == VARIANT_SANITIZER) add_recipe(output, &words);
   add_variant_flags(call, variant, &words);
+  generated_add_paths(call, source->value, &words);
   words_add(&words, "-w -Qunused-arguments -c -o");
   strings_add(&words, object);
   argument_spell(source, &words);
@@ -136,11 +142,12 @@ void compile_variant(const struct compiler_call *call, const struct argument *so
   int status = 1;
   if (variant != VARIANT_INSTRUMENTED) {
     strings_add(&words, "-O0");
-    status = clang_run(call, &words, variant, &log);
+    status = generated_compile(call, source->value, directory, &words, variant, &log);
     free(words.items[--words.count]);
   }
   /* Some code, such as inline assembly with constant operands, compiles only when optimised. */
-  if (status != 0) status = clang_run(call, &words, variant, &log);
+  if (status != 0)
+    status = generated_compile(call, source->value, directory, &words, variant, &log);
   if (status != 0 || !file_read(object, result)) bytes_append(result, log.data, log.size);
   unlink(object);
   object[strlen(object) - strlen(".o")] = 0;
@@ -154,6 +161,51 @@ void compile_variant(const struct compiler_call *call, const struct argument *so
   free(directory);
 }
 
+void compile_variant(const struct compiler_call *call, const struct argument *source,
+                     const char *output, enum variant variant, struct bytes *result) {
+  bool is_precompiled = module_is_precompiled(source);
+  struct argument own = *source;
+  own.value = is_precompiled ? module_variant_path(source->value, variant) : NULL;
+  if (is_precompiled && file_exists(own.value))
+    compile_source(call, &own, output, variant, result);
+  else if (is_precompiled && variant == VARIANT_SANITIZER)
+    bytes_printf(result,
+                 "%s has no sanitizer variant: make it with symsan-c++ --precompile, and "
+                 "leave it where it was made\n",
+                 source->value);
+  else
+    compile_source(call, source, output, variant, result);
+  free(own.value);
+}
+
+static bool is_built_apart(const struct compiler_call *call, enum variant variant) {
+  return variant != VARIANT_INSTRUMENTED || call->has_own_instrumentation;
+}
+
+static void precompile_variants(const struct compiler_call *call, const struct argument *source,
+                                const char *output) {
+  module_clear_variants(output);
+  for (enum variant variant = 0; variant < VARIANT_COUNT; variant++) {
+    if (!is_built_apart(call, variant)) continue;
+    char *path = module_variant_path(output, variant);
+    strings_t words = {0};
+    add_project_flags(call, &words);
+    add_variant_flags(call, variant, &words);
+    if (variant != VARIANT_INSTRUMENTED) strings_add(&words, "-O0");
+    words_add(&words, "-w -Qunused-arguments --precompile -o");
+    strings_add(&words, path);
+    argument_spell(source, &words);
+    struct bytes log = {0};
+    if (clang_run(call, &words, variant, &log) != 0)
+      fprintf(stderr, "%s: warning: %s does not compile in the %s variant:\n%s",
+              program_invocation_short_name, source->value, variant_name(variant),
+              bytes_text(&log));
+    bytes_free(&log);
+    strings_free(&words);
+    free(path);
+  }
+}
+
 static void add_variants(const struct compiler_call *call, const struct argument *source,
                          const char *output) {
   struct bytes object = {0};
@@ -161,7 +213,7 @@ static void add_variants(const struct compiler_call *call, const struct argument
   if (object_is_valid(span_of(&object))) {
     unlink(output); /* if we are stopped, the next build must not find it without its variants */
     for (enum variant variant = 0; variant < VARIANT_COUNT; variant++) {
-      if (variant == VARIANT_INSTRUMENTED && !call->has_own_instrumentation) continue;
+      if (!is_built_apart(call, variant)) continue;
       struct bytes compiled = {0};
       compile_variant(call, source, output, variant, &compiled);
       object_add_variant(&object, variant, span_of(&compiled));
@@ -180,11 +232,16 @@ int compile_objects(const struct compiler_call *call) {
   int status = clang_run(call, &words, VARIANT_INSTRUMENTED, NULL);
   strings_free(&words);
 
+  bool precompiles = arguments_find(&call->arguments, ARG_PRECOMPILE);
   const struct argument *given = arguments_find(&call->arguments, ARG_OUTPUT);
   VEC_EACH (source, &call->arguments) {
     if (status != 0 || source->kind != ARG_SOURCE) continue;
-    char *output = given ? xstrdup(given->value) : default_object_name(source);
-    add_variants(call, source, output);
+    char *output =
+        given ? xstrdup(given->value) : default_output(source, precompiles ? "pcm" : "o");
+    if (!precompiles)
+      add_variants(call, source, output);
+    else if (module_is_interface(source))
+      precompile_variants(call, source, output);
     free(output);
   }
   return status;

@@ -6,7 +6,7 @@
 /* The sanitizer variant's sanitizers, as a link needs to be told of them. */
 #define SANITIZER_LINK_FLAGS "-fsanitize=address,undefined -fno-sanitize=vptr,function"
 
-/* Handles a call with -c: makes the project's objects, and puts their variants into them. Returns
+/* Handles a call with -c or --precompile: makes the project's output, and its variants. Returns
  * the exit status, which is that of the project's own compilation. */
 int compile_objects(const struct compiler_call *call);
 

@@ -43,10 +43,15 @@ static uint64_t hash_path(const char *path, uint64_t seed) {
   return hash;
 }
 
+char *project_store_path(const struct project *project, const char *kind, const char *output,
+                         const char *source) {
+  return xformat("%s/%s/%016" PRIx64, project->store, kind,
+                 hash_path(output, source ? hash_path(source, 0) : 0));
+}
+
 char *project_store_directory(const struct project *project, const char *kind, const char *output,
                               const char *source) {
-  char *directory = xformat("%s/%s/%016" PRIx64, project->store, kind,
-                            hash_path(output, source ? hash_path(source, 0) : 0));
+  char *directory = project_store_path(project, kind, output, source);
   if (!directory_make(directory))
     die("cannot make the directory %s: %s", directory, strerror(errno));
   char *ignore = xformat("%s/.gitignore", project->store);

@@ -22,6 +22,9 @@ void project_free(struct project *project);
  * paths give the same directory, so a rebuild replaces what was there. */
 char *project_store_directory(const struct project *project, const char *kind, const char *output,
                               const char *source);
+/* The same path, which is not made. */
+char *project_store_path(const struct project *project, const char *kind, const char *output,
+                         const char *source);
 
 /* Whether the file belongs to a configure check: a build system's trial compilation. */
 bool is_configure_check(const char *path);

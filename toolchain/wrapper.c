@@ -3,6 +3,7 @@
 #include "support/files.h"
 #include "toolchain/compile.h"
 #include "toolchain/link.h"
+#include "toolchain/unexplored.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -69,8 +70,12 @@ int main(int argc, char **argv) {
   call.has_own_instrumentation = arguments_find(arguments, ARG_INSTRUMENT);
   bool has_header = arguments_find(arguments, ARG_HEADER);
   bool has_source = arguments_find(arguments, ARG_SOURCE);
-  bool links = !arguments_find(arguments, ARG_COMPILE_ONLY) && (has_source || !has_header);
+  bool precompiles = arguments_find(arguments, ARG_PRECOMPILE);
+  bool links =
+      !precompiles && !arguments_find(arguments, ARG_COMPILE_ONLY) && (has_source || !has_header);
+  if (!call.is_configure_check && !is_special_file(output)) unexplored_warn(arguments);
   if (arguments_find(arguments, ARG_NOT_OURS) || is_special_file(output) ||
+      (precompiles && !has_source) ||
       !(links ? link_is_ours(&call) : !call.is_configure_check && (has_source || has_header)))
     become_clang(&call, argv);
 
