@@ -1,11 +1,21 @@
 /* See git.h. */
 #include "support/git.h"
 
+#include "support/files.h"
 #include "support/process.h"
+#include "support/root.h"
 #include "support/text.h"
 
 #include <errno.h>
 #include <string.h>
+
+/* git's own message ends with the command that lifts the refusal, quoted for a shell. */
+static char *refusal(const char *said) {
+  const char *command = text_or(strstr(said, "git config"), "git config safe.directory");
+  return xformat("git refuses to read the checkout, since another user owns it "
+                 "(\"dubious ownership\"); if you trust it, run: %.*s",
+                 (int)strcspn(command, "\n"), command);
+}
 
 char *git_run(const char *root, struct bytes *output, ...) {
   strings_t argv = {0};
@@ -26,6 +36,8 @@ char *git_run(const char *root, struct bytes *output, ...) {
   char *error = NULL;
   if (status == PROCESS_NOT_STARTED)
     error = xformat("cannot run git: %s", strerror(errno));
+  else if (status != 0 && strstr(said, "safe.directory"))
+    error = refusal(said);
   else if (status != 0)
     error = xformat("%.*s", (int)strcspn(said, "\n"), said);
   if (output->size && output->data[output->size - 1] == '\n')
@@ -44,6 +56,23 @@ bool git_is_tracked(const char *root) {
   return tracked;
 }
 
+static bool is_in_checkout(const char *root) {
+  char *top = root_search_upward(root, ".git");
+  bool found = top;
+  free(top);
+  return found;
+}
+
+char *git_check(const char *root) {
+  if (!root || !is_in_checkout(root)) return NULL;
+  struct bytes directory = {0};
+  char *error = git_run(root, &directory, "rev-parse", "--git-dir", NULL);
+  bytes_free(&directory);
+  /* An empty .git only marks a project's root. */
+  if (error && strstr(error, "not a git repository (or any")) free(error), error = NULL;
+  return error;
+}
+
 bool git_is_shallow(const char *root) {
   struct bytes answer = {0};
   free(git_run(root, &answer, "rev-parse", "--is-shallow-repository", NULL));
@@ -56,4 +85,23 @@ char *git_prefix(const char *root) {
   struct bytes prefix = bytes_copy("", 0);
   if (git_is_tracked(root)) free(git_run(root, &prefix, "rev-parse", "--show-prefix", NULL));
   return (char *)prefix.data;
+}
+
+char *git_path(const char *root, const char *path) {
+  char *prefix = git_prefix(root), *absolute = path_absolute(root, path);
+  char *way = path_between(root, absolute), *top = xstrdup(root), *named = NULL;
+  for (const char *slash = prefix; (slash = strchr(slash, '/')); slash++) {
+    char *parent = path_parent(top);
+    free(top);
+    top = parent;
+  }
+  if (!text_after(way, "../"))
+    named = xformat("%s%s", prefix, way);
+  else if (path_below(top, absolute))
+    named = xstrdup(path_below(top, absolute));
+  free(top);
+  free(way);
+  free(absolute);
+  free(prefix);
+  return named;
 }

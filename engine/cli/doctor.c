@@ -4,7 +4,9 @@
 #include "engine/execute/seccomp.h"
 #include "report/report.h"
 #include "support/files.h"
+#include "support/git.h"
 #include "support/process.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <string.h>
@@ -42,24 +44,54 @@ static char *check_installation(struct bytes *found) {
   return error;
 }
 
-static char *check_clang(struct bytes *found) {
-  char *argv[] = {SYMTEST_LLVM_BINDIR "/clang", "--version", NULL};
-  return ask_tool(argv, found)
-             ? NULL
-             : xformat("%s does not run. Install clang-%d", argv[0], SYMTEST_LLVM_MAJOR);
+/* The wrapper is asked, since it is what chooses a clang and refuses one that does not fit. Appends
+ * the first line that it prints, and returns null or its complaint. */
+static char *ask_wrapper(const char *option, const char *other_option, struct bytes *answer) {
+  char *wrapper = path_installed("bin/symsan-cc"), *error = NULL;
+  struct bytes output = {0};
+  int status = process_run(
+      &(struct command){.argv = (char *[]){wrapper, (char *)option, (char *)other_option, NULL},
+                        .output = &output,
+                        .errors = &output});
+  const char *said = text_or(text_after(bytes_text(&output), "symsan-cc: "), bytes_text(&output));
+  int size = (int)strcspn(said, "\n");
+  if (status == 0)
+    bytes_printf(answer, "%.*s", size, said);
+  else
+    error = size ? xformat("%.*s", size, said) : xformat("%s does not run", wrapper);
+  bytes_free(&output);
+  free(wrapper);
+  return error;
 }
 
-static char *check_sanitizers(struct bytes *found) {
-  struct bytes path = {0};
-  char *argv[] = {SYMTEST_LLVM_BINDIR "/clang", "--rtlib=compiler-rt", "--print-libgcc-file-name",
-                  NULL};
-  if (ask_tool(argv, &path)) bytes_resize(&path, path.size - 1);
-  bool present = file_exists(bytes_text(&path));
-  if (present) bytes_printf(found, "the sanitizers' libraries\n");
-  bytes_free(&path);
-  return present ? NULL
-                 : xformat("the sanitizers' libraries are missing. Install libclang-rt-%d-dev",
-                           SYMTEST_LLVM_MAJOR);
+/* These lie beside the library of builtins, and are named like it. */
+static char *check_runtimes(struct bytes *found) {
+  static const char *const names[] = {"asan", "profile"};
+  struct bytes builtins = {0};
+  char *error = ask_wrapper("--rtlib=compiler-rt", "--print-libgcc-file-name", &builtins);
+  const char *text = bytes_text(&builtins), *name = strstr(path_name(text), "builtins");
+  for (size_t i = 0; !error && i < COUNT_OF(names); i++) {
+    char *path =
+        name ? xformat("%.*s%s%s", (int)(name - text), text, names[i], name + strlen("builtins"))
+             : NULL;
+    if (!path || !file_exists(path))
+      error = xformat(
+          "the sanitizers' libraries are missing: there is no %s. Install libclang-rt-%d-dev",
+          text_or(path, names[i]), SYMTEST_LLVM_MAJOR);
+    free(path);
+  }
+  if (!error) bytes_printf(found, "the sanitizers' libraries\n");
+  bytes_free(&builtins);
+  return error;
+}
+
+static char *check_clang(struct bytes *found) {
+  char *error = ask_wrapper("--version", NULL, found);
+  if (error) return error;
+  const char *given = text_or(getenv("SYMSAN_CLANG"), NULL);
+  if (given) bytes_printf(found, ", from SYMSAN_CLANG=%s", given);
+  bytes_printf(found, "\n");
+  return check_runtimes(found);
 }
 
 static char *check_symbolizer(struct bytes *found) {
@@ -94,10 +126,9 @@ static char *check_ctest(struct bytes *found) {
 }
 
 int command_doctor(const struct settings *settings) {
-  (void)settings;
   static char *(*const checks[])(struct bytes *found) = {
-      check_installation, check_clang, check_sanitizers,  check_symbolizer,
-      report_check_tools, check_ctest, check_confinement, check_proc};
+      check_installation, check_clang,       check_symbolizer, report_check_tools,
+      check_ctest,        check_confinement, check_proc};
   int status = EXIT_CLEAN;
   for (size_t i = 0; i < COUNT_OF(checks); i++) {
     struct bytes found = {0};
@@ -109,5 +140,8 @@ int command_doctor(const struct settings *settings) {
     free(error);
     bytes_free(&found);
   }
+  char *unreadable = git_check(settings->root);
+  if (unreadable) printf("warning  history and --diff cannot use git: %s\n", unreadable);
+  free(unreadable);
   return status;
 }

@@ -104,6 +104,8 @@ const char *parse_PARTS(const char *text, void *field) {
   return NULL;
 }
 
+const char *parse_KINDS(const char *text, void *field) { return parse_LIST(text, field); }
+
 const char *parse_BUILD_LIST(const char *text, void *field) { return parse_LIST(text, field); }
 
 const char *parse_PATHS(const char *text, void *field) {

@@ -19,13 +19,14 @@ typedef char *setting_TEXT;
 typedef bool setting_SWITCH;
 typedef strings_t setting_LIST;               /* separated by commas or spaces */
 typedef strings_t setting_IDS, setting_PARTS; /* lists of findings, and of parts of the search */
+typedef strings_t setting_KINDS;              /* shell patterns for kinds of finding */
 typedef strings_t setting_PATHS;              /* one each time that it is given */
 typedef strings_t setting_BUILD_LIST; /* read by the compiler pass, so only from symtest.ini */
 
 /* Sets a field of that type. Returns null, or what the value should have been. */
 typedef const char *value_parser(const char *text, void *field);
 value_parser parse_NUMBER, parse_COUNT, parse_DURATION, parse_PERCENT, parse_SHARD, parse_TEXT,
-    parse_SWITCH, parse_LIST, parse_BUILD_LIST, parse_PATHS, parse_IDS, parse_PARTS;
+    parse_SWITCH, parse_LIST, parse_BUILD_LIST, parse_PATHS, parse_IDS, parse_PARTS, parse_KINDS;
 
 /* Takes a pointer to a field of any of these types. */
 #define VALUE_FREE(field)                                                                          \

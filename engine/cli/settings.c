@@ -1,6 +1,7 @@
 #include "engine/cli/settings.h"
 
 #include "engine/cli/suggest.h"
+#include "model/finding.h"
 #include "support/config.h"
 #include "support/root.h"
 
@@ -47,6 +48,32 @@ static _Noreturn void die_unknown(const char *where, const char *prefix, const c
       suggest_name(name, prefix, names, COUNT_OF(table)));
 }
 
+/* A word that is near a kind is a mistake. One that is like none only draws a warning, since
+ * another version of the sanitizers may have such a kind. */
+static void check_kinds(const char *text, const char *where) {
+  strings_t words = {0};
+  VEC(const char *) kinds = {0};
+  parse_LIST(text, &words);
+  for (const char *kind; (kind = finding_kind_at(kinds.count));)
+    VEC_PUSH(&kinds, kind);
+  VEC_PUSH(&kinds, "undefined");
+  const char *unknown = NULL;
+  VEC_EACH (word, &words) {
+    if (finding_kind_matches_any(*word)) continue;
+    char *suggestion = suggest_name(*word, "", kinds.items, kinds.count);
+    if (*suggestion) die("%s: unknown kind of finding \"%s\".%s", where, *word, suggestion);
+    free(suggestion);
+    if (!unknown) unknown = *word;
+  }
+  if (unknown)
+    fprintf(
+        stderr,
+        "symtest: warning: %s: unknown kind of finding \"%s\"; give kinds as findings show them\n",
+        where, unknown);
+  VEC_FREE(&kinds);
+  strings_free(&words);
+}
+
 /* Sources come in falling order of precedence. A value that loses is still checked. */
 static void set(struct reader *reader, const struct setting *setting, const char *text,
                 enum source source, const char *where) {
@@ -56,6 +83,7 @@ static void set(struct reader *reader, const struct setting *setting, const char
   struct settings *settings = source >= *winner ? &reader->settings : &reader->losers;
   const char *wanted = setting->parse(text, (char *)settings + setting->offset);
   if (wanted) die("%s: \"%s\" will not do; give %s", where, text, wanted);
+  if (setting->parse == parse_KINDS) check_kinds(text, where);
   if (source > *winner) *winner = source;
 }
 

@@ -1,20 +1,33 @@
-
 #include "report/coverage/diff.h"
 
 #include "report/formats/text.h"
+#include "support/files.h"
 #include "support/git.h"
 
 #include <string.h>
 
+/* `name` is as the repository has it, and `prefix` is where the root lies in there. */
+static char *path_in_results(const char *root, const char *prefix, const char *name) {
+  if (text_after(name, prefix)) return xstrdup(text_after(name, prefix));
+  char *from = path_absolute("/", prefix), *to = path_absolute("/", name);
+  char *way = path_between(from, to), *path = path_absolute(root, way);
+  free(way);
+  free(to);
+  free(from);
+  return path;
+}
+
 /* git quotes a name with unusual bytes, and puts a tab after one with a space. */
-static void add_file(struct changes *changes, const char *name) {
+static void add_file(struct results *results, const char *prefix, const char *name) {
   struct bytes path = {0};
   if (*name == '"')
     text_append_unescaped(&path, name + 1);
   else
     bytes_append(&path, name, strcspn(name, "\t"));
   const char *below = text_after(bytes_text(&path), "b/"); /* a removed file has none */
-  if (below) VEC_PUSH(&changes->files, (struct changed_file){.path = xstrdup(below)});
+  if (below)
+    VEC_PUSH(&results->changes.files,
+             (struct changed_file){.path = path_in_results(results->root, prefix, below)});
   bytes_free(&path);
 }
 
@@ -31,39 +44,52 @@ static void add_hunk(struct changed_file *file, const char *range) {
 
 /* An added line can look like a file's heading, so that is looked for only before the first hunk.
  */
-static void read_diff(struct changes *changes, char *diff) {
+static void read_diff(struct results *results, const char *prefix, char *diff) {
+  struct changes *changes = &results->changes;
   bool in_heading = false;
   for (char *line; (line = text_take_line(&diff));) {
     const char *name = in_heading ? text_after(line, "+++ ") : NULL;
     const char *range = text_after(line, "@@ ") ? strchr(line, '+') : NULL;
-    if (name) add_file(changes, name);
+    if (name) add_file(results, prefix, name);
     if (range && changes->files.count)
       add_hunk(&changes->files.items[changes->files.count - 1], range + 1);
     in_heading = text_after(line, "diff ") || (in_heading && !range);
   }
 }
 
+/* The revision is to blame only if git can read the checkout. */
+static char *explain(const char *root, const char *revision, const char *git_error) {
+  struct bytes directory = {0};
+  char *unreadable = git_run(root, &directory, "rev-parse", "--git-dir", NULL);
+  char *error =
+      unreadable
+          ? xformat("--diff %s needs a git checkout in %s: %s", revision, root, unreadable)
+          : xformat("--diff %s: %s; name a commit that shares history with the checkout in %s, and "
+                    "fetch that history if the clone is shallow",
+                    revision, git_error, root);
+  free(unreadable);
+  bytes_free(&directory);
+  return error;
+}
+
 /* git is given every option that a user's configuration could otherwise change. */
 char *report_changes(struct results *results, const char *revision) {
-  struct bytes base = {0}, diff = {0};
+  struct bytes base = {0}, prefix = {0}, diff = {0};
   char *git_error = git_run(results->root, &base, "merge-base", "--", revision, "HEAD", NULL);
+  if (!git_error) git_error = git_run(results->root, &prefix, "rev-parse", "--show-prefix", NULL);
   if (!git_error)
     git_error = git_run(results->root, &diff, "diff", "--unified=0", "--inter-hunk-context=0",
                         "--no-color", "--no-ext-diff", "--no-textconv", "--find-renames",
-                        "--diff-filter=d", "--relative", "--src-prefix=a/", "--dst-prefix=b/",
+                        "--diff-filter=d", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/",
                         "--ignore-submodules", bytes_text(&base), "--", NULL);
-  char *error =
-      git_error
-          ? xformat("--diff %s: %s; name a commit that shares history with the checkout in %s, and "
-                    "fetch that history if the clone is shallow",
-                    revision, git_error, results->root)
-          : NULL;
+  char *error = git_error ? explain(results->root, revision, git_error) : NULL;
   if (!error) {
     results->changes.base = xstrdup(revision);
     text_blank_zeros(&diff);
-    read_diff(&results->changes, (char *)diff.data);
+    read_diff(results, bytes_text(&prefix), (char *)diff.data);
   }
   bytes_free(&diff);
+  bytes_free(&prefix);
   bytes_free(&base);
   free(git_error);
   return error;

@@ -3,6 +3,6 @@
 
 #include "model/results.h"
 
-/* Fills in the results' changes, which are the lines below their root
+/* Fills in the results' changes, which are the lines of the checkout, above their root too,
  * that differ between the work tree and its last common ancestor with `revision`. */
 char *report_changes(struct results *results, const char *revision);

@@ -119,7 +119,7 @@ static char *cannot_start(void) {
 }
 
 /* llvm-cov exits with 0 even on damaged data, so its messages are checked too. Those about missing
- * sources are no error: such files are left out. */
+ * sources are no error: such files are left out, with a warning. */
 static char *llvm_cov_error(const struct reader *reader, int status, const struct bytes *errors) {
   if (status == PROCESS_NOT_STARTED) return cannot_start();
   if (status == 0 && !strstr(bytes_text(errors), "Invalid .gc")) return NULL;
@@ -188,6 +188,18 @@ static char *read_directory(struct reader *reader, const char *directory) {
   return error;
 }
 
+static void warn_of_missing_sources(struct results *results, const strings_t *files) {
+  const char *first = NULL;
+  size_t count = 0;
+  VEC_EACH (file, files)
+    if (access(*file, R_OK) != 0 && !count++) first = *file;
+  if (count)
+    strings_addf(&results->warnings,
+                 "coverage leaves out %zu source file%s that cannot be read, such as %s; keep "
+                 "generated sources after the build",
+                 count, text_plural(count), path_shown(results->root, first));
+}
+
 char *gcov_read(struct results *results, const struct coverage_data *data) {
   struct reader reader = {.results = results, .data = data};
   for (size_t i = 0; i < data->files.count; i++)
@@ -196,6 +208,7 @@ char *gcov_read(struct results *results, const struct coverage_data *data) {
     table_add(&reader.excluded, hash_text(excluded->function, file_key(excluded->file)));
   char *error = read_directory(&reader, data->suite_directory);
   if (!error) error = read_directory(&reader, data->cases_directory);
+  warn_of_missing_sources(results, &data->files);
   table_free(&reader.under_test);
   table_free(&reader.excluded);
   VEC_FREE(&reader.headings);

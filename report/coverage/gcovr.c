@@ -23,11 +23,11 @@ static int run_gcovr(char *const *argv, const char *directory, struct bytes *out
                                        .errors = output});
 }
 
-static char *failure(int status, const struct bytes *output) {
+static char *failure(int status, const char *remedy, const struct bytes *output) {
   if (status == PROCESS_NOT_STARTED)
     return xformat("cannot run gcovr: %s; " REMEDY, strerror(errno));
   struct bytes message = {0};
-  bytes_printf(&message, "gcovr failed with status %d; " REMEDY ". It said:\n", status);
+  bytes_printf(&message, "gcovr failed with status %d%s. It said:\n", status, remedy);
   text_append_lines(&message, bytes_text(output), 1000);
   return (char *)message.data;
 }
@@ -197,7 +197,7 @@ static char *generate(struct results *results, const char *work) {
       !read_counted(results, work)) {
     struct bytes version = {0};
     error = status < 0 ? NULL : gcovr_check(&version);
-    if (!error) error = failure(status, &output);
+    if (!error) error = failure(status, "", &output);
     bytes_free(&version);
   }
   bytes_free(&output);
@@ -254,7 +254,7 @@ char *gcovr_check(struct bytes *found) {
   const char *version = strstr(bytes_text(&output), "gcovr ");
   char *error = NULL;
   if (status != 0 || !version) {
-    error = failure(status, &output);
+    error = failure(status, "; " REMEDY, &output);
   } else {
     int size = (int)strcspn(version, "\n");
     text_line(found, "%.*s", size, version);

@@ -212,8 +212,15 @@ char *report_history(struct results *results, const char *out) {
   if (!results->after.lines.total) return NULL;
   struct history history = {0};
   char *error = history_load(&history, out);
-  if (!results->revision.commit && !revision_from_git(results->root, &results->revision))
+  if (!results->revision.commit && !revision_from_git(results->root, &results->revision)) {
     results->revision = revision_without_git(results, &history);
+    char *unreadable = git_check(results->root);
+    if (unreadable)
+      strings_addf(&results->warnings,
+                   HISTORY_NAME " names this run by its sources, not by its commit: %s",
+                   unreadable);
+    free(unreadable);
+  }
   if (!error) {
     put(&history, line_for(results));
     error = history_save(&history, out);
