@@ -158,18 +158,32 @@ static void keep_findings(const replayed_cases_t *replays, struct exploration *e
   }
 }
 
-/* A stale case that adds coverage on another input moves there. */
-static void keep_new_cases(const target_candidates_t *chosen, matched_cases_t *others,
-                           cases_t *kept) {
-  VEC_EACH (candidate, chosen) {
-    const char *id = NULL;
-    VEC_EACH (matched, others) {
-      if (candidate->bytes != &matched->stored->bytes) continue;
-      id = matched->stored->id;
-      matched->item = matched->guess;
-    }
-    cases_add(kept, candidate->target->input, candidate->bytes, id, NULL);
+static bool is_chosen(const target_candidates_t *chosen, const struct stored_case *stored) {
+  VEC_EACH (candidate, chosen)
+    if (candidate->bytes == &stored->bytes) return true;
+  return false;
+}
+
+/* A stale case moves to an input with the same content, or to one with which it adds coverage. */
+static void move_stale_cases(matched_cases_t *others, const target_candidates_t *chosen,
+                             cases_t *kept) {
+  VEC_EACH (matched, others) {
+    const struct stored_case *stored = matched->stored;
+    const struct target *target = matched->guess ? matched->guess->target : NULL;
+    if (!target || !case_fits(stored, target->input) ||
+        (matched->likeness != LIKENESS_SAME_CONTENT && !is_chosen(chosen, stored)))
+      continue;
+    cases_add(kept, target->input, &stored->bytes, stored->id, NULL);
+    matched->item = matched->guess;
   }
+}
+
+static void keep_new_cases(const target_candidates_t *chosen, const struct search_result *search,
+                           cases_t *kept) {
+  VEC_EACH (candidate, chosen)
+    VEC_EACH (find, &search->finds)
+      if (candidate->bytes == &find->bytes)
+        cases_add(kept, candidate->target->input, candidate->bytes, NULL, NULL);
 }
 
 /* No case of the output directory is dropped. Those whose inputs are there get their names afresh,
@@ -222,7 +236,8 @@ struct exploration explore(struct run_context *context, const struct found_input
   promote_inputs_with_fault(inventory, &exploration.faults);
 
   keep_findings(&replays, &exploration);
-  keep_new_cases(&chosen, &earlier.others, &exploration.kept);
+  move_stale_cases(&earlier.others, &chosen, &exploration.kept);
+  keep_new_cases(&chosen, search, &exploration.kept);
   warn_of_cases_not_run(&replays, &earlier.others, &exploration.warnings);
   keep_earlier_cases(context, &earlier.findings, &exploration.kept);
   keep_earlier_cases(context, &earlier.others, &exploration.kept);

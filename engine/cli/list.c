@@ -87,17 +87,21 @@ static void print_members(const struct inventory *inventory) {
   print_section("Explored together, since the library treats them alike", &lines);
 }
 
+/* A script may start one program many times, and its arguments are listed once. */
 static void print_no_inputs(const struct inventory *inventory) {
   struct bytes lines = {0};
+  struct table arguments = {0};
   VEC_EACH (item, &inventory->no_inputs) {
     const struct input *input = item->input;
     char *reason = skip_text(&item->skip);
     if (input->kind->in_source)
       text_line(&lines, "  %s: %s", input->origin, reason);
-    else
+    else if (table_add(&arguments,
+                       hash_text(input->invocation->test, hash_text(reason, input->line))))
       text_line(&lines, "  %s of %s: %s", input->origin, input->invocation->test, reason);
     free(reason);
   }
+  table_free(&arguments);
   print_section("Not inputs", &lines);
 }
 

@@ -154,7 +154,7 @@ static void prepare(struct chooser *chooser, struct exported_case *exported, str
     refusal_set(&exported->refusal, REFUSAL_STALE, stored->kind);
   else if (!exported->target)
     refusal_set(&exported->refusal, REFUSAL_INPUT_SKIPPED, skipped);
-  else if (!input_fit(exported->target->input, &stored->bytes))
+  else if (!case_fits(stored, exported->target->input))
     refusal_set(&exported->refusal, REFUSAL_DOES_NOT_FIT, NULL);
   else if (table_add(seen, exported->target->input->id))
     VEC_PUSH(&chooser->targets, exported->target);
