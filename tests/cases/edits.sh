@@ -83,6 +83,19 @@ test_timeout_leaves_reports() {
   expect_nothing_left
 }
 
+test_a_signal_to_the_group_spares_gcovr() {
+  add_test scans 'return scan("abc");'
+  build_project
+  mkdir bin
+  # shellcheck disable=SC2016 # for that script
+  printf '#!/bin/bash\n[[ $* != *--json* ]] || ! mkdir "%s/sent" || kill -TERM -- -$PPID\nexec %s "$@"\n' \
+    "$PWD" "$(command -v gcovr)" >bin/gcovr
+  chmod +x bin/gcovr
+  PATH=$PWD/bin:$PATH expect_status 0 setsid --wait symtest run --runs 1
+  [ -d sent ] || fail "no signal was sent"
+  expect_json $SUMMARY '.coverage.after.lines.covered > 0'
+}
+
 # The edits of the property test. Each may use `at`, the index of a random test, and `step`.
 edit_add() {
   local bodies=("$(parses "word$step" 64)" "$(parses hello 4)" 'return scan("abc");' 'return load("tests/data");')
@@ -101,7 +114,7 @@ edit_rename_test() { NAMES[at]=${NAMES[at]%%.*}.$step; }
 edit_rename_function() { NAMES[at]=renamed$step; }
 edit_literal() { [[ ${BODIES[at]} == *load* ]] || BODIES[at]=${BODIES[at]/(\"/(\"e}; }
 edit_data() { printf '%s.inc\nline %s\n' $((RANDOM % 2)) "$step" >tests/data; }
-edit_relink() { link_flags=("-Wl,--defsym=unused=$step" "-Wl,-z,max-page-size=$((4096 << step % 3))"); }
+edit_relink() { LINK_FLAGS=("-Wl,--defsym=unused=$step" "-Wl,-z,max-page-size=$((4096 << step % 3))"); }
 edit_merge() {
   local shard
   for shard in 1 2; do
@@ -140,7 +153,7 @@ test_random_edits_lose_nothing() {
   confirmed_ids >found
   expect_equal "$(wc -l <found)" 3
   stored >kept
-  local step=0 at round edits link_flags=() pick
+  local step=0 at round edits pick
   for ((round = 0; round < ${ROUNDS:-1}; round++)); do
     edits=(add add remove reorder rename_test rename_function literal data relink merge signal)
     while ((${#edits[@]})); do
@@ -148,7 +161,7 @@ test_random_edits_lose_nothing() {
       echo "step $step: ${edits[pick]} at ${NAMES[at]}"
       "edit_${edits[pick]}"
       edits=("${edits[@]:0:pick}" "${edits[@]:pick+1}")
-      build_project "${link_flags[@]}"
+      build_project
       pick=$((RANDOM % 4 ? 1 : 400))
       symtest run --runs $pick --jobs 1 >run.log 2>&1 || [ $? = 1 ] || fail "$(cat run.log)"
       expect_nothing_lost

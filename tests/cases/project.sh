@@ -3,7 +3,7 @@
 # shellcheck source=../engine/engine.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../engine/engine.sh"
 
-NAMES=() BODIES=()
+NAMES=() BODIES=() LINK_FLAGS=()
 export CASES=symtest-out/cases
 
 # add_test NAME STATEMENTS: puts it first. The statements return 0 if the test passes.
@@ -15,7 +15,7 @@ add_test() {
 # parses TEXT ROOM: the body of a test of parse().
 parses() { echo "struct options options = {$2}; return parse(\"$1\", &options);"; }
 
-# build_project [FLAG...]: each test is a function of tests/main.c, and a test of CTest's.
+# Each test is a function of tests/main.c, and a test of CTest's.
 build_project() {
   if [ ! -e library.o ]; then
     mkdir tests
@@ -33,7 +33,7 @@ build_project() {
     echo '}'
   } >tests/main.c
   for i in "${NAMES[@]}"; do echo "add_test($i \"$PWD/program\" ${i%%.*})"; done >CTestTestfile.cmake
-  symsan-cc -O1 tests/main.c library.o "$@" -o program
+  symsan-cc -O1 tests/main.c library.o "${LINK_FLAGS[@]}" -o program
 }
 
 # run STATUS RUNS [FLAG...]
@@ -56,14 +56,16 @@ expect_kept() {
   expect_status 1 grep -vxFf now "$1"
 }
 
-# Lets `timeout` end a long run once it explores. That signals the process, and then its group.
+# Ends a long run as `timeout` does, by a signal to the process and then one to its group. The pause
+# keeps the kernel from taking the two as one.
 run_until_timeout() {
   rm -f run.log $SUMMARY
-  timeout 10m symtest run --time 10m --jobs 1 >run.log 2>&1 &
-  local pid=$! status=0
+  setsid symtest run --time 10m --jobs 1 >run.log 2>&1 &
+  local pid=$!
   await $pid grep -qs exploring run.log
-  kill -ALRM $pid
-  wait $pid || status=$?
-  expect_equal $status 124
+  kill -TERM $pid
+  sleep 0.02
+  kill -TERM -- -$pid
+  wait $pid || [ $? = 1 ] || fail "the run did not outlast the signals: $(cat run.log)"
   expect_json $SUMMARY '.exit < 2 and .coverage.after.lines.covered > 0'
 }
