@@ -135,6 +135,13 @@ const char *doubt_text(enum doubt doubt) {
       [DOUBT_CONSTANT_INDEX] =
           "it is in a later call with a constant index, which may fit only the original input",
       [DOUBT_NOT_REPEATED] = "it did not happen again in a new process",
+      [DOUBT_DELIBERATE_ABORT] = "the library says why it aborts, so it may mean to",
+      [DOUBT_HUGE_NUMBERS] = "it needs numbers far larger than any that the test passes",
+      [DOUBT_MISUSE_NULL] = "the test passes on a null result",
+      [DOUBT_MISUSE_ACCESSOR] = "the test calls a function whose precondition no longer holds",
+      [DOUBT_MISUSE_BUFFER] =
+          "the test's buffer is too small, and the library is not told its size",
+      [DOUBT_MISUSE_SIZE] = "the test asks for far more time or memory than before",
   };
   return texts[doubt];
 }
@@ -152,6 +159,7 @@ void finding_free(struct finding *finding) {
   VEC_EACH (frame, &finding->stack)
     frame_free(frame);
   VEC_FREE(&finding->stack);
+  free(finding->unchanged_test);
   free(finding->case_path);
   free(finding->replay);
   bytes_free(&finding->before);

@@ -53,7 +53,17 @@ enum doubt {
   DOUBT_ASSERTION_DISABLED,
   DOUBT_CONSTANT_INDEX,
   DOUBT_NOT_REPEATED,
+  DOUBT_DELIBERATE_ABORT,
+  DOUBT_HUGE_NUMBERS,
+
+  /* With these it plainly is. Such a fault is a misuse: it is counted, and is no finding. */
+  DOUBT_MISUSE_NULL,
+  DOUBT_MISUSE_ACCESSOR,
+  DOUBT_MISUSE_BUFFER,
+  DOUBT_MISUSE_SIZE,
 };
+
+static inline bool doubt_is_misuse(enum doubt doubt) { return doubt >= DOUBT_MISUSE_NULL; }
 
 /* The doubt in words, or null for none. */
 const char *doubt_text(enum doubt doubt);
@@ -72,12 +82,20 @@ struct finding {
   char *kind;    /* "heap-buffer-overflow", "abort", "signed-integer-overflow", ... */
   char *message; /* one line, such as the sanitizer's own */
   char *doubt;   /* why it is unconfirmed, in the words of the release that found it; or null */
-  struct frame place; /* the innermost frame in the code under test */
+  struct frame place; /* the innermost frame in the code under test; for a leak, where it is lost */
   VEC(struct frame) stack;
-  size_t input;    /* an index into the inputs */
-  char *case_path; /* relative to the output directory */
-  char *replay;    /* the shell command that replays it */
+  size_t input;         /* an index into the inputs, unless `unchanged_test` is set */
+  char *unchanged_test; /* the test that has the fault with no input of ours; or null */
+  char *case_path;      /* relative to the output directory */
+  char *replay;         /* the shell command that replays it */
   struct bytes before, after;
 };
 
 void finding_free(struct finding *finding);
+
+/* A fault that a test caused by misusing the library, after a changed input. */
+struct misuse {
+  char id[9]; /* that it would have as a finding */
+  char *kind, *reason;
+  struct frame place;
+};

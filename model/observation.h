@@ -31,9 +31,10 @@ struct sanitizer_report {
   char *kind;             /* the sanitizer's name for it: "heap-buffer-overflow" */
   char *message;          /* one line, with no address in it */
   bool is_write;          /* ASan stopped a write, not a read */
+  uint64_t address;       /* that ASan says was accessed */
   code_addresses_t stack; /* for a leak, that of the allocation */
 
-  /* The object that was overrun, if the report names one. */
+  /* The object that was overrun, if the report names one; or one of the blocks that leaked. */
   uint64_t object_start, object_end;
   code_addresses_t allocation; /* the stack that allocated it, or the function whose local it is */
   char *object_file;           /* the source that defines it, if it is global */

@@ -4,8 +4,9 @@
 
 #include <string.h>
 
-#define NAMED(name, member, schema) {name, offsetof(THIS, member), schema}
-#define FIELD(member, schema) {#member, offsetof(THIS, member), schema}
+#define NAMED(name, member, schema) {name, offsetof(THIS, member), schema, false}
+#define FIELD(member, schema) {#member, offsetof(THIS, member), schema, false}
+#define OPTIONAL(member, schema) {#member, offsetof(THIS, member), schema, true}
 #define FIELDS(kind, ...)                                                                          \
   {                                                                                                \
     kind, sizeof(THIS), .fields = (const struct schema_field[]) { __VA_ARGS__, {0} }               \
@@ -80,11 +81,16 @@ const struct schema stack_schema = LIST(&frame);
 #undef THIS
 
 #define THIS struct finding
-static const struct schema finding_schema =
-    OBJECT(FIELD(id, &id), FIELD(status, ENUM_OF(finding_status_names)), FIELD(kind, &text),
-           FIELD(message, &text), FIELD(doubt, &text), FIELD(place, &frame),
-           FIELD(stack, &stack_schema), FIELD(input, &u64_schema), FIELD(case_path, &text),
-           FIELD(replay, &text), FIELD(before, &bytes), FIELD(after, &bytes));
+static const struct schema finding_schema = OBJECT(
+    FIELD(id, &id), FIELD(status, ENUM_OF(finding_status_names)), FIELD(kind, &text),
+    FIELD(message, &text), FIELD(doubt, &text), FIELD(place, &frame), FIELD(stack, &stack_schema),
+    FIELD(input, &u64_schema), FIELD(case_path, &text), FIELD(replay, &text), FIELD(before, &bytes),
+    FIELD(after, &bytes), OPTIONAL(unchanged_test, &text));
+#undef THIS
+
+#define THIS struct misuse
+static const struct schema misuse =
+    OBJECT(FIELD(id, &id), FIELD(kind, &text), FIELD(reason, &text), FIELD(place, &frame));
 #undef THIS
 
 #define THIS struct blocker
@@ -149,16 +155,17 @@ const struct schema gates_schema = LIST(&gate);
 #undef THIS
 
 #define THIS struct results
-const struct schema results_schema = OBJECT(
-    FIELD(exit, &u32), FIELD(error, &text), FIELD(root, &text), FIELD(seed, &u64_schema),
-    FIELD(tests, LIST_OF(&test)), FIELD(inputs, LIST_OF(&input)),
-    FIELD(findings, LIST_OF(&finding_schema)), FIELD(before, &coverage_schema),
-    FIELD(after, &coverage_schema), FIELD(files, LIST_OF(&file)), FIELD(losses, LIST_OF(&blocker)),
-    NAMED("resisted", hard_branches, LIST_OF(&blocker)), FIELD(samples, &samples_schema),
-    FIELD(stats, &stats_schema), FIELD(shard, &u32), FIELD(shards, &u32),
-    FIELD(warnings, &texts_schema), FIELD(time, &u64_schema), FIELD(revision, &revision_schema),
-    FIELD(ancestors, LIST_OF(&milestone_schema)), FIELD(changes, &changes_schema),
-    FIELD(gates, &gates_schema), FIELD(parts, LIST_OF(&results_schema)));
+const struct schema results_schema =
+    OBJECT(FIELD(exit, &u32), FIELD(error, &text), FIELD(root, &text), FIELD(seed, &u64_schema),
+           FIELD(tests, LIST_OF(&test)), FIELD(inputs, LIST_OF(&input)),
+           FIELD(findings, LIST_OF(&finding_schema)), FIELD(before, &coverage_schema),
+           FIELD(after, &coverage_schema), FIELD(files, LIST_OF(&file)),
+           FIELD(losses, LIST_OF(&blocker)), NAMED("resisted", hard_branches, LIST_OF(&blocker)),
+           FIELD(samples, &samples_schema), FIELD(stats, &stats_schema), FIELD(shard, &u32),
+           FIELD(shards, &u32), FIELD(warnings, &texts_schema), FIELD(time, &u64_schema),
+           FIELD(revision, &revision_schema), FIELD(ancestors, LIST_OF(&milestone_schema)),
+           FIELD(changes, &changes_schema), FIELD(gates, &gates_schema),
+           FIELD(parts, LIST_OF(&results_schema)), OPTIONAL(misuses, LIST_OF(&misuse)));
 #undef THIS
 
 void results_free(struct results *results) { schema_free(&results_schema, results); }

@@ -121,6 +121,7 @@ struct milestone {
   struct coverage before, after;
   uint64_t findings;                /* confirmed ones */
   VEC(struct milestone_file) files; /* by path */
+  bool has_older_counts; /* written when exception edges still counted as branches; not stored */
 };
 
 struct changed_file {
@@ -155,6 +156,7 @@ struct results {
   test_results_t tests;
   VEC(struct input_result) inputs;
   VEC(struct finding) findings; /* confirmed ones first */
+  VEC(struct misuse) misuses;   /* none has the id of a finding */
   struct coverage before, after;
   VEC(struct file_coverage) files; /* by path */
   blockers_t losses, hard_branches;

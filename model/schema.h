@@ -22,6 +22,7 @@ struct schema_field {
   const char *name;
   size_t offset;
   const struct schema *schema;
+  bool is_optional; /* earlier releases did not store it, and then it is zero */
 };
 
 struct schema {

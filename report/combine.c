@@ -107,6 +107,20 @@ static void combine_finding(struct combiner *combiner, struct finding *finding) 
     SWAP(*kept, *finding);
 }
 
+static void combine_misuse(struct combiner *combiner, struct misuse *misuse) {
+  struct results *all = combiner->all;
+  size_t index = match(combiner, name_key("misuses", misuse->id, NULL, 0), all->misuses.count);
+  if (index == all->misuses.count) TAKE(&all->misuses, misuse);
+}
+
+/* What any run takes for a finding is no misuse. */
+static bool is_finding(const struct results *all, const struct misuse *misuse) {
+  VEC_EACH (part, &all->parts)
+    VEC_EACH (finding, &part->findings)
+      if (strcmp(finding->id, misuse->id) == 0) return true;
+  return false;
+}
+
 static void combine_blockers(struct combiner *combiner, const char *list, blockers_t *all,
                              blockers_t *run) {
   VEC_EACH (blocker, run) {
@@ -135,6 +149,8 @@ static void combine_part(struct combiner *combiner, struct results *run) {
     combine_input(combiner, input);
   VEC_EACH (finding, &run->findings)
     combine_finding(combiner, finding);
+  VEC_EACH (misuse, &run->misuses)
+    if (!is_finding(all, misuse)) combine_misuse(combiner, misuse);
   combine_blockers(combiner, "losses", &all->losses, &run->losses);
   combine_blockers(combiner, "resisted", &all->hard_branches, &run->hard_branches);
   combine_stats(&all->stats, &run->stats);

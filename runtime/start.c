@@ -27,7 +27,6 @@ __attribute__((constructor(101))) static void start(int argc, char **argv, char 
   errno = saved_errno;
 }
 
-typedef int main_function(int argc, char **argv, char **environment);
 typedef int start_function(main_function *main, int argc, char **argv, void *init, void *fini,
                            void *loader_fini, void *stack_end);
 
@@ -35,9 +34,7 @@ static main_function *program_main;
 
 static int announce_then_main(int argc, char **argv, char **environment) {
   process_inputs_at_start(argc, argv);
-  int status = program_main(argc, argv, environment);
-  sanitizers_forget_frames();
-  return status;
+  return sanitizers_call_main(program_main, argc, argv, environment);
 }
 
 /* Standard input and arguments are announced after all constructors, when every module is known. */

@@ -1,6 +1,7 @@
 #include "engine/cli/collect_results.h"
 
 #include "engine/corpus/matching.h"
+#include "engine/execute/whole_runs.h"
 #include "report/report.h"
 #include "support/table.h"
 #include "support/text.h"
@@ -67,30 +68,52 @@ static void add_figures(struct results *results, const struct table *index_of,
   VEC_FREE(&matches);
 }
 
+static void add_finding(struct results *results, const struct run_context *context,
+                        const struct fault *fault, size_t input_index) {
+  const struct input *input = fault->target->input;
+  struct finding finding = fault->finding;
+  finding.doubt = fault->doubt ? xstrdup(doubt_text(fault->doubt)) : NULL;
+  finding.input = input_index;
+  if (target_is_whole_run(fault->target))
+    finding.unchanged_test = xstrdup(invocation_test_shown(input->invocation));
+  finding.before = bytes_copy(input->original.data, input->original.size);
+  finding.case_path = xformat("cases/%s", finding.id);
+  finding.replay = replay_command(context, finding.id);
+  VEC_PUSH(&results->findings, finding);
+}
+
+static void add_misuse(struct results *results, struct fault *fault) {
+  struct finding *finding = &fault->finding;
+  struct misuse misuse = {.kind = xstrdup(finding->kind),
+                          .reason = xstrdup(doubt_text(fault->doubt)),
+                          .place = finding->place};
+  memcpy(misuse.id, finding->id, sizeof misuse.id);
+  VEC_PUSH(&results->misuses, misuse);
+  finding->place = (struct frame){0};
+  finding_free(finding);
+}
+
 void results_add_inputs(struct results *results, const struct run_context *context,
                         const struct inventory *inventory, faults_t *faults,
                         const struct search_result *search, const cases_t *kept) {
   struct table index_of = {0};
   VEC_EACH (item, &inventory->items) {
     const struct input *input = item->input;
-    if (item->skip.reason == SKIP_OTHER_SHARD) continue;
-    VEC_PUSH(&results->inputs, (struct input_result){.origin = xstrdup(input->origin),
-                                                     .kind = xstrdup(input->kind->name),
-                                                     .test = xstrdup(input->invocation->test),
-                                                     .skip_reason = skip_text(&item->skip),
-                                                     .size = input->original.size});
+    if (item->skip.reason == SKIP_OTHER_SHARD || item->is_repeat) continue;
+    VEC_PUSH(&results->inputs,
+             (struct input_result){.origin = xstrdup(input->origin),
+                                   .kind = xstrdup(input->kind->name),
+                                   .test = xstrdup(invocation_test_shown(input->invocation)),
+                                   .skip_reason = skip_text(&item->skip),
+                                   .size = input->original.size});
     *table_at(&index_of, input->id) = results->inputs.count;
   }
   if (search) add_figures(results, &index_of, inventory, search, kept);
   VEC_EACH (fault, faults) {
-    const struct input *input = fault->target->input;
-    struct finding finding = fault->finding;
-    finding.doubt = fault->doubt ? xstrdup(doubt_text(fault->doubt)) : NULL;
-    finding.input = table_get(&index_of, input->id) - 1;
-    finding.before = bytes_copy(input->original.data, input->original.size);
-    finding.case_path = xformat("cases/%s", finding.id);
-    finding.replay = replay_command(context, finding.id);
-    VEC_PUSH(&results->findings, finding);
+    if (doubt_is_misuse(fault->doubt))
+      add_misuse(results, fault);
+    else
+      add_finding(results, context, fault, table_get(&index_of, fault->target->input->id) - 1);
   }
   VEC_FREE(faults);
   table_free(&index_of);

@@ -14,8 +14,8 @@ bool results_note_error(struct results *results, char *error);
 /* Takes the error and the tests' results from `found`. False if there is an error. */
 bool results_take_tests(struct results *results, struct found_inputs *found);
 
-/* Adds the inputs, and a finding for each fault, which it empties. `search` and `kept` give each
- * input's figures, and are null if there was no search. */
+/* Adds the inputs, and a finding or a misuse for each fault, which it empties. `search` and `kept`
+ * give each input's figures, and are null if there was no search. */
 void results_add_inputs(struct results *results, const struct run_context *context,
                         const struct inventory *inventory, faults_t *faults,
                         const struct search_result *search, const cases_t *kept);

@@ -1,6 +1,7 @@
 #include "engine/cli/export.h"
 
 #include "engine/cli/find_inputs.h"
+#include "engine/execute/whole_runs.h"
 #include "engine/export/export.h"
 #include "support/files.h"
 
@@ -39,13 +40,14 @@ static char *write_tests(const struct run_context *context, struct export_direct
 }
 
 /* The directory's own cases come first, so that its version of a case wins. Those committed to
- * another directory belong there, and are left out. */
+ * another directory belong there, and are left out. So are whole runs, which are tests already. */
 static char *export_into(struct run_context *context, struct export_directory *directory) {
   cases_t cases = {0};
   char *error = store_load(directory->path, &cases);
   size_t committed_count = cases.count;
   for (size_t i = context->committed_count; i < context->stored.count; i++)
-    cases_take(&cases, &context->stored.items[i]);
+    if (strcmp(context->stored.items[i].kind, whole_run_kind.name) != 0)
+      cases_take(&cases, &context->stored.items[i]);
   if (!error && !cases.count)
     error =
         xformat("there are no cases to export in %s. Do `symtest run` first", context->output.path);

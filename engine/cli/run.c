@@ -2,6 +2,7 @@
 
 #include "engine/cli/collect_results.h"
 #include "engine/cli/explore.h"
+#include "engine/cli/unchanged_tests.h"
 #include "engine/corpus/fuzzer_sync.h"
 #include "report/report.h"
 #include "support/files.h"
@@ -39,9 +40,10 @@ static void move_warnings(struct results *results, strings_t *warnings) {
 }
 
 static void explore_and_store(struct run_context *context, const struct found_inputs *found,
-                              struct results *results) {
+                              struct unchanged_tests *unchanged, struct results *results) {
   struct exploration exploration = explore(context, found, &results->changes);
   struct search_result *search = &exploration.search;
+  unchanged_tests_keep(unchanged, &exploration.faults, &exploration.kept);
   results_note_error(results, store_save(context->output.path, &exploration.kept));
   results_add_inputs(results, context, &found->inventory, &exploration.faults, search,
                      &exploration.kept);
@@ -54,6 +56,22 @@ static void explore_and_store(struct run_context *context, const struct found_in
   move_warnings(results, &search->warnings);
   search_result_free(search);
   cases_free(&exploration.kept);
+}
+
+/* With nothing to explore, the stored cases stay as they are. */
+static void store_without_exploring(struct run_context *context, const struct found_inputs *found,
+                                    struct unchanged_tests *unchanged, struct results *results) {
+  faults_t faults = {0};
+  cases_t kept = {0};
+  if (unchanged->faults.count) {
+    for (size_t i = context->committed_count; i < context->stored.count; i++)
+      cases_take(&kept, &context->stored.items[i]);
+    unchanged_tests_keep(unchanged, &faults, &kept);
+    results_note_error(results, store_save(context->output.path, &kept));
+  }
+  results_note_error(results, explain_no_inputs(&found->inventory, results));
+  results_add_inputs(results, context, &found->inventory, &faults, NULL, NULL);
+  cases_free(&kept);
 }
 
 /* The files that have code under test, and the functions in them that are test code. */
@@ -113,14 +131,19 @@ static void run_steps(struct run_context *context, struct results *results) {
   size_t usable = 0;
   VEC_EACH (item, &found.inventory.items)
     usable += item->target != NULL;
+  struct unchanged_tests unchanged = {0};
+  if (ready) unchanged = unchanged_tests_check(context, &found);
+  move_warnings(results, &unchanged.warnings);
   if (ready && usable) {
     printf("symtest: exploring %zu input%s\n", usable, text_plural(usable));
     fflush(stdout);
-    explore_and_store(context, &found, results);
+    explore_and_store(context, &found, &unchanged, results);
+  } else if (ready) {
+    store_without_exploring(context, &found, &unchanged, results);
   } else {
-    if (ready) results_note_error(results, explain_no_inputs(&found.inventory, results));
     results_add_inputs(results, context, &found.inventory, &(faults_t){0}, NULL, NULL);
   }
+  unchanged_tests_free(&unchanged);
   inventory_free(&found.inventory);
   run_context_stop(context); /* only processes that have ended count in the time below */
   results->stats.cpu_seconds = cpu_seconds(RUSAGE_SELF) + cpu_seconds(RUSAGE_CHILDREN);

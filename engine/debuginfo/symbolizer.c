@@ -110,14 +110,18 @@ static const char *keep(struct symbolizer *symbolizer, char *text) {
   return symbolizer->texts.items[symbolizer->texts.count - 1];
 }
 
+static const char *read_path(struct symbolizer *symbolizer, const json_t *frame, const char *key) {
+  const char *file = json_string_value(json_object_get(frame, key));
+  return file && file[0] == '/' ? keep(symbolizer, path_absolute(NULL, file)) : "";
+}
+
 static struct symbol read_symbol(struct symbolizer *symbolizer, const json_t *frame) {
   const char *name = json_string_value(json_object_get(frame, "FunctionName"));
-  const char *file = json_string_value(json_object_get(frame, "FileName"));
-  struct symbol symbol = {
-      .linkage_name = keep(symbolizer, xstrdup(name ? name : "")),
-      .file = file && file[0] == '/' ? keep(symbolizer, path_absolute(NULL, file)) : "",
-      .line = json_integer_value(json_object_get(frame, "Line")),
-      .function_line = json_integer_value(json_object_get(frame, "StartLine"))};
+  struct symbol symbol = {.linkage_name = keep(symbolizer, xstrdup(name ? name : "")),
+                          .file = read_path(symbolizer, frame, "FileName"),
+                          .function_file = read_path(symbolizer, frame, "StartFileName"),
+                          .line = json_integer_value(json_object_get(frame, "Line")),
+                          .function_line = json_integer_value(json_object_get(frame, "StartLine"))};
   symbol.function = keep(symbolizer, symbolizer_demangle(symbol.linkage_name));
   return symbol;
 }

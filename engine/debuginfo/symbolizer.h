@@ -12,6 +12,7 @@ struct symbol {
   const char *linkage_name;
   const char *file;
   uint32_t line, function_line;
+  const char *function_file; /* where the function starts; #line may lead to another file */
 };
 
 /* Null, or why there is no llvm-symbolizer to use. */

@@ -1,7 +1,9 @@
 #include "engine/discover/calibration.h"
 
 #include "engine/execute/fork_points.h"
+#include "engine/execute/lift.h"
 #include "engine/execute/sanitizer_output.h"
+#include "engine/execute/whole_runs.h"
 #include "support/table.h"
 
 #include <sys/param.h>
@@ -11,8 +13,8 @@
 /* What calibration learns of one target, beyond its baselines. */
 struct calibration_notes {
   bool stays_resident;      /* it keeps its fork points */
-  bool overruns;            /* the unchanged input overruns a block */
-  bool overruns_when_empty; /* so does an empty one */
+  bool overruns;            /* the unchanged input is overrun */
+  bool overruns_when_empty; /* an empty one overruns any block */
 };
 
 struct calibration {
@@ -29,6 +31,18 @@ struct calibration_job {
   enum mode mode;
   struct skip *missed; /* for each of the group */
 };
+
+/* An empty input's address is the end of its block. */
+static bool overruns_input(const struct run *run) {
+  struct lifted_run lifted = lift_run(run);
+  bool overruns = false;
+  VEC_EACH (report, &lifted.observation.reports)
+    VEC_EACH (address, &lifted.observation.input_addresses)
+      overruns |= report->fault_class == FAULT_CLASS_HEAP_OVERRUN &&
+                  *address >= report->object_start && *address <= report->object_end;
+  lifted_run_free(&lifted);
+  return overruns;
+}
 
 static bool overruns_heap(const struct run *run) {
   sanitizer_reports_t reports = sanitizer_output_parse(run->sanitizer_output);
@@ -47,10 +61,12 @@ static void calibrate_sanitizer(struct executor *executor, struct target *target
   /* LeakSanitizer also fails or hangs where it may not use ptrace, as under a debugger. */
   bool leaks = find_leaks && (sanitizer_output_mentions_leaks(run.sanitizer_output) ||
                               run.result.outcome > OUTCOME_FAULT);
+  bool fails = leaks && !sanitizer_output_has_leaks(run.sanitizer_output);
   if (leaks) run = executor_calibrate(executor, target, MODE_SANITIZER, (struct run_options){0});
   target->baselines[MODE_SANITIZER].has_report = *run.sanitizer_output;
   target->baselines[MODE_SANITIZER].leaks = leaks;
-  notes->overruns = overruns_heap(&run);
+  target->baselines[MODE_SANITIZER].leak_check_fails = fails;
+  notes->overruns = overruns_input(&run);
   const struct input_format *format = &target->input->format;
   if (!format->ends_at_zero || !format->shrinks || target->reads_terminator) return;
   run = executor_run(executor, target, MODE_SANITIZER, &(struct bytes){0}, (struct run_options){0});
@@ -60,6 +76,7 @@ static void calibrate_sanitizer(struct executor *executor, struct target *target
 static void take_baseline(struct target *target, void *context) {
   const struct calibration_job *job = context;
   const struct calibration *calibration = job->calibration;
+  if (target_is_whole_run(target)) return; /* nothing is measured against it */
   struct calibration_notes *notes =
       &calibration->notes[table_get(&calibration->index_of, target->input->id)];
   struct executor *executor = executors_current(calibration->executors);

@@ -9,7 +9,6 @@ struct parser {
   sanitizer_reports_t reports;
   bool open;              /* the last report is still being read */
   code_addresses_t *sink; /* where frames go now; null for nowhere */
-  uint64_t address;       /* that was accessed */
   uint64_t frame_start;
 };
 
@@ -65,7 +64,7 @@ static bool read_heading(struct parser *parser, const char *line) {
     const char *on = strstr(rest, " on ");
     char *what = xmemdup(rest, on ? (size_t)(on - rest) : strlen(rest));
     open_report(parser, SANITIZER_ADDRESS, first_word(rest), without_addresses(what));
-    parser->address = number_after(rest, "address ");
+    last(parser)->address = number_after(rest, "address ");
     free(what);
   } else if ((rest = after(line, ": runtime error: "))) {
     open_report(parser, SANITIZER_UNDEFINED, xstrdup("undefined-behavior"),
@@ -104,7 +103,7 @@ static void read_global(struct sanitizer_report *report, const char *line) {
 static void read_object(struct parser *parser, const char *line) {
   struct sanitizer_report *report = last(parser);
   if (after(line, " in stack of thread ") && after(line, " in frame")) {
-    parser->frame_start = parser->address - number_after(line, " at offset ");
+    parser->frame_start = report->address - number_after(line, " at offset ");
     parser->sink = &report->allocation;
   } else if (after(line, "allocated by thread ")) {
     parser->sink = &report->allocation;
@@ -142,6 +141,10 @@ static void read_line(struct parser *parser, const char *line) {
                     (unsigned long long)number_after(line, "of size ")));
   } else if (report->sanitizer == SANITIZER_ADDRESS) {
     read_object(parser, line);
+  } else if (report->sanitizer == SANITIZER_LEAK && !report->object_start &&
+             !strncmp(line, "0x", 2)) {
+    report->object_start = strtoull(line, NULL, 16);
+    report->object_end = report->object_start + number_after(line, " (");
   }
 }
 
@@ -157,6 +160,14 @@ sanitizer_reports_t sanitizer_output_parse(const char *text) {
 }
 
 bool sanitizer_output_mentions_leaks(const char *text) { return strstr(text, "LeakSanitizer"); }
+
+bool sanitizer_output_has_leaks(const char *text) { return strstr(text, "detected memory leaks"); }
+
+bool sanitizer_output_lists_block(const char *text, uint64_t address) {
+  for (const char *line = text; (line = after(line, "\n0x"));)
+    if (strtoull(line, NULL, 16) == address) return true;
+  return false;
+}
 
 bool sanitizer_output_has_report(const struct bytes *output) {
   static const char mark[] = "Sanitizer: ";

@@ -10,5 +10,11 @@ sanitizer_reports_t sanitizer_output_parse(const char *text);
 /* Whether LeakSanitizer found a leak of any kind, or said that it could not search. */
 bool sanitizer_output_mentions_leaks(const char *text);
 
+/* Whether it found one. */
+bool sanitizer_output_has_leaks(const char *text);
+
+/* Whether the block at this address is among them, be it lost directly or with another. */
+bool sanitizer_output_lists_block(const char *text, uint64_t address);
+
 /* Whether a program's output, which may hold any bytes, has something from a sanitizer in it. */
 bool sanitizer_output_has_report(const struct bytes *output);

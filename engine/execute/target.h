@@ -29,8 +29,10 @@ struct baseline {
   uint64_t behaviour;   /* a hash of its calls, their small arguments and results, and its end */
   uint32_t reader_site; /* of the call that first read the input */
   VEC(struct expected_result) results;
-  VEC(struct hit) hits;   /* in MODE_PLAIN */
-  bool has_report, leaks; /* in MODE_SANITIZER */
+  VEC(struct hit) hits; /* in MODE_PLAIN */
+  /* In MODE_SANITIZER. Leaks cannot be looked for if it `leaks`, or seems to since the check fails.
+   */
+  bool has_report, leaks, leak_check_fails;
 };
 
 struct target {

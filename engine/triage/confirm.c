@@ -12,7 +12,7 @@ struct confirming {
   double seconds_each;
 };
 
-/* If the candidate shows the same fault with the same status, it becomes the fault's candidate. */
+/* If the candidate shows the same fault as surely, it becomes the fault's candidate. */
 static bool try_candidate(const struct triage_options *options, struct fault *fault,
                           const struct bytes *candidate) {
   faults_t shown =
@@ -20,11 +20,12 @@ static bool try_candidate(const struct triage_options *options, struct fault *fa
   bool same = false;
   VEC_EACH (other, &shown) {
     if (same || strcmp(other->finding.id, fault->finding.id) != 0 ||
-        other->finding.status != fault->finding.status)
+        fault_rank(other) != fault_rank(fault))
       continue;
     struct fault old = *fault;
     *fault = *other;
     *other = old;
+    fault->former_id_suppressed |= old.former_id_suppressed;
     same = true;
   }
   faults_free(&shown);
@@ -68,22 +69,14 @@ static void confirm_one(void *context, size_t index) {
   struct fault *fault = &job->faults->items[index];
   struct finding *finding = &fault->finding;
   if (fault_class_is_limit(fault->fault_class)) return; /* locating it took several runs */
+  if (doubt_is_misuse(fault->doubt)) return;
   if (job->shrink && !bytes_equal(&finding->after, &fault->target->input->original))
     shrink(job->options, fault, job->seconds_each);
   for (int i = 0; i < CONFIRM_REPEATS && finding->status == FINDING_CONFIRMED; i++) {
-    if (try_candidate(job->options, fault, &finding->after)) continue;
+    if (try_candidate(job->options, fault, &finding->after) || process_interrupted()) continue;
     finding->status = FINDING_UNCONFIRMED;
     fault->doubt = DOUBT_NOT_REPEATED;
   }
-}
-
-static int by_status_and_place(const void *a, const void *b) {
-  const struct finding *x = &((const struct fault *)a)->finding,
-                       *y = &((const struct fault *)b)->finding;
-  if (x->status != y->status) return (int)x->status - (int)y->status;
-  int order = strcmp(x->place.file, y->place.file);
-  if (order == 0 && x->place.line != y->place.line) return x->place.line < y->place.line ? -1 : 1;
-  return order ? order : strcmp(x->id, y->id);
 }
 
 void confirm_faults(const struct triage_options *options, faults_t *faults, bool shrink) {
@@ -92,7 +85,7 @@ void confirm_faults(const struct triage_options *options, faults_t *faults, bool
                                (1 + (double)faults->count / (double)options->executors->count)};
   pool_for(options->executors->pool, faults->count, confirm_one, &job);
   VEC_EACH (fault, faults)
-    if (strings_match(options->suppress, fault->finding.id))
+    if (fault->former_id_suppressed || strings_match(options->suppress, fault->finding.id))
       fault->finding.status = FINDING_SUPPRESSED;
-  VEC_SORT(faults, by_status_and_place);
+  faults_sort(faults);
 }

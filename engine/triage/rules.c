@@ -1,5 +1,14 @@
 #include "engine/triage/rules.h"
 
+#include <string.h>
+
+/* A number is far larger than the test's if it is this many times the largest of them, counting
+ * that as at least HUGE_NUMBER_FLOOR. */
+enum { HUGE_NUMBER_FACTOR = 1024, HUGE_NUMBER_FLOOR = 16 };
+
+/* A fault below this address is at a member of a null object. */
+enum { NULL_OBJECT_BYTES = 1 << 20 };
+
 static bool is_write(const struct evidence *evidence) {
   return evidence->report && evidence->report->is_write;
 }
@@ -47,12 +56,15 @@ static bool overruns_tests_object(const struct evidence *evidence) {
          (overfills_spare_room(evidence) || !object_holds_input(evidence));
 }
 
+static bool is_refusal(const struct evidence *evidence) {
+  enum fault_class fault = evidence->fault_class;
+  return fault == FAULT_CLASS_ABORT || fault == FAULT_CLASS_ASSERTION ||
+         fault == FAULT_CLASS_ILLEGAL || fault == FAULT_CLASS_BREAKPOINT;
+}
+
 /* Such as as_string(value), which asserts that the parsed value is still a string. */
 static bool refuses_later_call(const struct evidence *evidence) {
-  enum fault_class fault = evidence->fault_class;
-  return is_in_later_call(evidence) &&
-         (fault == FAULT_CLASS_ABORT || fault == FAULT_CLASS_ASSERTION ||
-          fault == FAULT_CLASS_ILLEGAL || fault == FAULT_CLASS_BREAKPOINT);
+  return is_in_later_call(evidence) && is_refusal(evidence) && !evidence->in_standard_library;
 }
 
 /* The same accessor in a release build reads what is not there. */
@@ -65,13 +77,97 @@ static bool has_constant_index(const struct evidence *evidence) {
   return is_in_later_call(evidence) && evidence->program->ends_with_index;
 }
 
+static bool aborts_deliberately(const struct evidence *evidence) {
+  return evidence->fault_class == FAULT_CLASS_ABORT && evidence->said_why;
+}
+
+static uint64_t largest_magnitude(const struct bytes *numbers, size_t size) {
+  uint64_t largest = 0, sign = UINT64_C(1) << (8 * size - 1);
+  for (size_t at = 0; at + size <= numbers->size; at += size) {
+    uint64_t number = 0;
+    memcpy(&number, numbers->data + at, size);
+    uint64_t magnitude = number & sign ? 2 * sign - number : number;
+    if (magnitude > largest) largest = magnitude;
+  }
+  return largest;
+}
+
+/* Bytes and wide text are data that could come from anywhere. Other arrays in a test are numbers.
+ */
+static bool has_huge_numbers(const struct evidence *evidence) {
+  const struct input *input = evidence->input;
+  size_t size = input->format.element_size;
+  if (!input->kind->in_source || size < 2 || size > sizeof(uint64_t) || input->format.ends_at_zero)
+    return false;
+  uint64_t scaled = largest_magnitude(evidence->candidate, size) / HUGE_NUMBER_FACTOR;
+  return scaled >= HUGE_NUMBER_FLOOR && scaled >= largest_magnitude(&input->original, size);
+}
+
+static bool overflows_with_huge_numbers(const struct evidence *evidence) {
+  return evidence->fault_class == FAULT_CLASS_ARITHMETIC && has_huge_numbers(evidence);
+}
+
+static bool passes_on_null(const struct evidence *evidence) {
+  return evidence->program->ends_with_null &&
+         (is_refusal(evidence) || (evidence->fault_class == FAULT_CLASS_SIGNAL &&
+                                   evidence->report->address < NULL_OBJECT_BYTES));
+}
+
+/* An assertion further in may be about the library's own state. */
+static bool breaks_precondition(const struct evidence *evidence) {
+  return refuses_later_call(evidence) && evidence->at_precondition &&
+         evidence->fault_class != FAULT_CLASS_ABORT;
+}
+
+/* Whether a number could be the room from an address to the end of its object: in bytes or larger
+ * elements, with or without a terminator, or as a pointer to the end. */
+static bool could_be_room(uint64_t number, uint64_t address, uint64_t end) {
+  uint64_t room = end - address;
+  for (uint64_t element = 1; number && element <= sizeof(uint64_t); element *= 2)
+    if (room % element == 0 && room / element - number <= 1) return true;
+  return number == end;
+}
+
+static bool is_told_room(const struct call *call, uint64_t address, uint64_t end) {
+  VEC_EACH (argument, &call->arguments)
+    if (could_be_room(argument->words[0], address, end)) return true;
+  return false;
+}
+
+/* A library that is told the size has no excuse, nor has one that overruns its own kind of struct
+ * on the test's stack. Those stay findings. */
+static bool overruns_unsized_buffer(const struct evidence *evidence) {
+  const struct call *call = program_call(evidence->program, evidence->program->call_count);
+  if (!call || !overruns_tests_object(evidence)) return false;
+  uint64_t start = evidence->report->object_start, end = evidence->report->object_end;
+  for (size_t i = 0; i < call->arguments.count; i++) {
+    uint64_t address = call->arguments.items[i].words[0];
+    if (evidence->buffers >> i & 1 && address >= start && address < end)
+      return !is_told_room(call, address, end);
+  }
+  return false;
+}
+
+/* Such as reserve(1 << 30), which does as it is told. */
+static bool asks_for_too_much(const struct evidence *evidence) {
+  enum fault_class fault = evidence->fault_class;
+  return (fault_class_is_limit(fault) || fault == FAULT_CLASS_RECURSION) &&
+         number_was_changed(evidence) && has_huge_numbers(evidence);
+}
+
 /* The first that applies gives the doubt. */
 static const struct {
   bool (*applies)(const struct evidence *evidence);
   enum doubt doubt;
   bool covers_leaks;
 } rules[] = {
+    {passes_on_null, DOUBT_MISUSE_NULL, false},
+    {breaks_precondition, DOUBT_MISUSE_ACCESSOR, false},
+    {overruns_unsized_buffer, DOUBT_MISUSE_BUFFER, false},
+    {asks_for_too_much, DOUBT_MISUSE_SIZE, false},
     {number_was_changed, DOUBT_CHANGED_NUMBER, true},
+    {aborts_deliberately, DOUBT_DELIBERATE_ABORT, false},
+    {overflows_with_huge_numbers, DOUBT_HUGE_NUMBERS, false},
     {test_went_wrong, DOUBT_TEST_WENT_WRONG, false},
     {overruns_tests_object, DOUBT_TESTS_OBJECT, false},
     {refuses_later_call, DOUBT_LATER_CALL_REFUSED, false},

@@ -24,10 +24,16 @@ struct evidence {
   /* From the stacks in the report, and the source. */
   bool object_is_tests;           /* test code defined or allocated the object that was overrun */
   bool passed_disabled_assertion; /* before the fault, the callee has an assert that NDEBUG drops */
+  bool at_precondition; /* the fault is in the first lines of the callee, or of its helper */
+  uint32_t buffers;     /* the callee's arguments that are buffers, as in struct signature */
+
+  /* For an abort. */
+  bool said_why;            /* the library printed a message first */
+  bool in_standard_library; /* a check in the C++ library failed, as for an index out of range */
 };
 
 /* Whether the fault is expected behaviour, and so no finding at all. */
 bool rules_dismiss(const struct evidence *evidence);
 
-/* Why the finding must stay unconfirmed, or DOUBT_NONE. */
+/* Why the fault is a misuse or must stay unconfirmed, or DOUBT_NONE. */
 enum doubt rules_doubt(const struct evidence *evidence);

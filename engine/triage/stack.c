@@ -9,19 +9,26 @@
 
 enum { MAX_SHOWN_FRAMES = 32 };
 
+static enum role role_of(const struct triage_options *options, const struct symbol *symbol) {
+  const char *files[] = {symbol->file, symbol->function_file};
+  for (size_t i = 0; i < COUNT_OF(files); i++) {
+    const struct site_info *entry = *files[i] ? sites_function(options->sites.of[VARIANT_SANITIZER],
+                                                               files[i], symbol->linkage_name)
+                                              : NULL;
+    if (entry) return entry->role;
+  }
+  return ROLE_SYSTEM;
+}
+
 frames_t stack_resolve(const struct triage_options *options, const code_addresses_t *addresses) {
   frames_t stack = {0};
   VEC_EACH (address, addresses) {
     size_t count = 0;
     const struct symbol *symbols =
         symbolizer_find(options->symbolizer, address->module, address->offset, &count);
-    for (const struct symbol *symbol = symbols; symbol < symbols + count; symbol++) {
-      const struct site_info *entry = *symbol->file
-                                          ? sites_function(options->sites.of[VARIANT_SANITIZER],
-                                                           symbol->file, symbol->linkage_name)
-                                          : NULL;
-      VEC_PUSH(&stack, (struct stack_frame){symbol, entry ? entry->role : ROLE_SYSTEM});
-    }
+    for (size_t i = 0; i < count; i++)
+      VEC_PUSH(&stack,
+               (struct stack_frame){&symbols[i], role_of(options, &symbols[i]), address, i});
   }
   return stack;
 }
@@ -37,6 +44,17 @@ bool stack_has_role(const frames_t *stack, enum role role) {
   VEC_EACH (frame, stack)
     if (frame->role == role) return true;
   return false;
+}
+
+const struct stack_frame *stack_entered(const frames_t *stack) {
+  const struct stack_frame *entered = NULL;
+  VEC_EACH (frame, stack)
+    if (frame->role == ROLE_LIBRARY) entered = frame;
+  return entered;
+}
+
+struct signature stack_signature(const struct stack_frame *frame) {
+  return signature_at(frame->address->module, frame->address->offset, frame->depth);
 }
 
 bool stack_passes(const frames_t *stack, const char *function) {
@@ -81,10 +99,11 @@ static bool has_branch(const struct sites *sites, const char *file, uint32_t lin
 }
 
 bool stack_skips_assertion(const struct triage_options *options, const frames_t *stack) {
-  const struct symbol *entered = NULL;
-  VEC_EACH (frame, stack)
-    if (frame->role == ROLE_LIBRARY) entered = frame->symbol;
-  if (!entered) return false;
+  if (!stack_entered(stack)) return false;
+  const struct symbol *entered = stack_entered(stack)->symbol;
+  /* The branches of generated code are counted in another file. */
+  if (!sites_function(options->sites.of[VARIANT_COVERAGE], entered->file, entered->linkage_name))
+    return false;
   struct bytes source = {0};
   char *rest = file_read(entered->file, &source) ? (char *)source.data : NULL;
   bool skips = false;
@@ -105,13 +124,24 @@ static struct frame shown_frame(const struct triage_options *options, const stru
                         symbol->line};
 }
 
+static void write_id(const struct triage_options *options, const struct symbol *place,
+                     const char *kind, bool whole_function, struct finding *finding) {
+  uint64_t id = hash_text(kind, whole_function ? 0 : hash_line(place));
+  id = hash_text(path_shown(options->root, place->file), hash_text(place->linkage_name, id));
+  snprintf(finding->id, sizeof finding->id, "%08" PRIx32, (uint32_t)id);
+}
+
+bool stack_is_suppressed(const struct triage_options *options, const struct symbol *place,
+                         const char *kind) {
+  struct finding finding = {0};
+  write_id(options, place, kind, false, &finding);
+  return strings_match(options->suppress, finding.id);
+}
+
 struct finding stack_finding(const struct triage_options *options, const frames_t *stack,
-                             size_t place, const char *kind, bool whole_function) {
-  const struct symbol *symbol = stack->items[place].symbol;
-  struct finding finding = {.kind = xstrdup(kind), .place = shown_frame(options, symbol)};
-  uint64_t id = hash_text(kind, whole_function ? 0 : hash_line(symbol));
-  id = hash_text(path_shown(options->root, symbol->file), hash_text(symbol->linkage_name, id));
-  snprintf(finding.id, sizeof finding.id, "%08" PRIx32, (uint32_t)id);
+                             const struct symbol *place, const char *kind, bool whole_function) {
+  struct finding finding = {.kind = xstrdup(kind), .place = shown_frame(options, place)};
+  write_id(options, place, kind, whole_function, &finding);
 
   /* From the system function that the project called, out to the project's outermost frame. */
   size_t first = stack_owner(stack), end = stack->count;

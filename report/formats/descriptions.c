@@ -32,10 +32,18 @@ char *describe_title(const struct finding *finding) {
   return title;
 }
 
-const struct input_result *describe_input_of(const struct results *results,
-                                             const struct finding *finding) {
-  static const struct input_result unknown;
-  return finding->input < results->inputs.count ? &results->inputs.items[finding->input] : &unknown;
+struct input_result describe_input_of(const struct results *results,
+                                      const struct finding *finding) {
+  if (finding->unchanged_test || finding->input >= results->inputs.count)
+    return (struct input_result){.test = finding->unchanged_test};
+  return results->inputs.items[finding->input];
+}
+
+char *describe_misuses(const struct results *results) {
+  size_t count = results->misuses.count;
+  if (!count) return NULL;
+  return xformat("%s fault%s that the tests caused themselves, given a changed input",
+                 text_count(count).text, text_plural(count));
 }
 
 struct excerpt describe_excerpt(const struct finding *finding, const struct bytes *input,
@@ -87,15 +95,19 @@ static void add_stack(struct bytes *sink, const char *indent, const struct findi
 
 void describe_finding(struct bytes *sink, const struct results *results,
                       const struct finding *finding, const char *indent) {
-  const struct input_result *input = describe_input_of(results, finding);
+  struct input_result input = describe_input_of(results, finding);
   char *before = describe_bytes(finding, &finding->before, SHOWN_BYTES);
   char *after = describe_bytes(finding, &finding->after, SHOWN_BYTES);
   add_row(sink, indent, "fault", finding->message);
   add_row(sink, indent, "doubt", finding->doubt);
-  add_row(sink, indent, "test", input->test);
-  add_row(sink, indent, "input", input->origin);
-  add_row(sink, indent, "before", before);
-  add_row(sink, indent, "after", after);
+  add_row(sink, indent, "test", input.test);
+  if (finding->unchanged_test) {
+    add_row(sink, indent, "input", "none: the test has this fault unchanged");
+  } else {
+    add_row(sink, indent, "input", input.origin);
+    add_row(sink, indent, "before", before);
+    add_row(sink, indent, "after", after);
+  }
   add_stack(sink, indent, finding);
   add_row(sink, indent, "replay", finding->replay);
   free(before);

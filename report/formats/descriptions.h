@@ -12,9 +12,8 @@ char *describe_title(const struct finding *finding);
 void describe_finding(struct bytes *sink, const struct results *results,
                       const struct finding *finding, const char *indent);
 
-/* The finding's input; one with no name if the results do not have it. */
-const struct input_result *describe_input_of(const struct results *results,
-                                             const struct finding *finding);
+/* The finding's input; one with no origin if it has none. The strings are the results'. */
+struct input_result describe_input_of(const struct results *results, const struct finding *finding);
 
 /* The part of an input that is worth showing: it starts a little before the first difference. */
 struct excerpt {
@@ -28,6 +27,8 @@ void describe_byte(struct bytes *sink, uint8_t byte);
 /* The excerpt of `input`, which is the finding's before or after, in quotes and with its size. */
 char *describe_bytes(const struct finding *finding, const struct bytes *input, size_t limit);
 
+/* "4 faults that the tests caused themselves, ...", or null if there are none. */
+char *describe_misuses(const struct results *results);
 /* "3 passed, 1 failed" */
 char *describe_tests(const struct results *results);
 /* "1 confirmed finding", "No confirmed finding", or why the run failed, in a few words. */

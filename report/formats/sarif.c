@@ -18,6 +18,10 @@
   "Run the result's replay command in the build directory to see the fault under the sanitizers. " \
   "To accept a finding, suppress its id in symtest.ini."
 
+struct repository {
+  const char *root, *prefix; /* of the project, and where that lies in the repository */
+};
+
 /* In a message, braces mark an argument and "](" a link. */
 static json_t *message(const char *printable) {
   struct bytes text = {0};
@@ -36,17 +40,28 @@ static json_t *rule(const char *kind) {
                    {"defaultConfiguration", OBJECT_OF({"level", json_string("error")})});
 }
 
-static bool is_in_project(const struct frame *frame) {
-  return frame->file && *frame->file && *frame->file != '/';
+/* The frame's file as the repository names it, or null if it lies outside. */
+static char *repository_path(const struct repository *repository, const struct frame *frame) {
+  if (!frame->file || !*frame->file) return NULL;
+  if (*frame->file != '/') return xformat("%s%s", repository->prefix, frame->file);
+  return repository->root ? git_path(repository->root, frame->file) : NULL;
 }
 
-static json_t *location(const struct frame *frame, const char *prefix) {
+static bool is_in_repository(const struct repository *repository, const struct frame *frame) {
+  char *path = repository_path(repository, frame);
+  bool is_inside = path;
+  free(path);
+  return is_inside;
+}
+
+static json_t *location(const struct frame *frame, const struct repository *repository) {
   json_t *place = json_object();
   if (frame->file && *frame->file) {
     struct bytes uri = {0};
-    bytes_printf(&uri, "%s", is_in_project(frame) ? "" : "file://");
-    if (is_in_project(frame)) text_append_uri(&uri, prefix);
-    text_append_uri(&uri, frame->file);
+    char *path = repository_path(repository, frame);
+    bytes_printf(&uri, "%s", path ? "" : "file://");
+    text_append_uri(&uri, path ? path : frame->file);
+    free(path);
     json_object_set_new(
         place, "physicalLocation",
         OBJECT_OF(
@@ -60,27 +75,28 @@ static json_t *location(const struct frame *frame, const char *prefix) {
 }
 
 /* An alert shows only in the repository, so a fault outside it goes to its nearest caller. */
-static const struct frame *anchor(const struct finding *finding) {
-  if (is_in_project(&finding->place)) return &finding->place;
+static const struct frame *anchor(const struct finding *finding,
+                                  const struct repository *repository) {
+  if (is_in_repository(repository, &finding->place)) return &finding->place;
   VEC_EACH (frame, &finding->stack)
-    if (is_in_project(frame)) return frame;
+    if (is_in_repository(repository, frame)) return frame;
   return &finding->place;
 }
 
 static json_t *result(const struct results *results, const struct finding *finding,
-                      const char *kind, const char *prefix) {
+                      const char *kind, const struct repository *repository) {
   struct bytes text = {0};
   char *title = describe_title(finding);
   text_line(&text, "%s", title);
   describe_finding(&text, results, finding, "");
   json_t *frames = json_array();
   VEC_EACH (frame, &finding->stack)
-    json_array_append_new(frames, OBJECT_OF({"location", location(frame, prefix)}));
+    json_array_append_new(frames, OBJECT_OF({"location", location(frame, repository)}));
   json_t *entry = OBJECT_OF(
       {"ruleId", json_string(kind)},
       {"level", json_string(finding->status == FINDING_CONFIRMED ? "error" : "note")},
       {"message", message(bytes_text(&text))},
-      {"locations", ARRAY_OF(location(anchor(finding), prefix))},
+      {"locations", ARRAY_OF(location(anchor(finding, repository), repository))},
       {"partialFingerprints", OBJECT_OF({"symtestFinding/v1", text_json("%s", finding->id)})},
       {"stacks", ARRAY_OF(OBJECT_OF({"frames", frames}))});
   bytes_free(&text);
@@ -108,7 +124,8 @@ char *sarif_render(const struct results *results, struct bytes *sink) {
     if (finding->status == FINDING_SUPPRESSED) continue;
     char *kind = text_printable("%s", text_or(finding->kind, "fault"));
     if (table_add(&kinds, hash_text(kind, 0))) json_array_append_new(rules, rule(kind));
-    json_array_append_new(entries, result(results, finding, kind, prefix));
+    json_array_append_new(
+        entries, result(results, finding, kind, &(struct repository){results->root, prefix}));
     free(kind);
   }
   json_t *driver = OBJECT_OF({"name", json_string("symtest")},

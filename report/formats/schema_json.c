@@ -127,6 +127,7 @@ static const char *fields_from_json(const struct schema *schema, const json_t *j
     const json_t *member = schema->kind == SCHEMA_TUPLE
                                ? json_array_get(json, field - schema->fields)
                                : json_object_get(json, field->name);
+    if (!member && field->is_optional) continue;
     const char *wrong = schema_from_json(field->schema, member, value + field->offset);
     if (wrong) return text_or(wrong, field->name);
   }

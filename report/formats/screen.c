@@ -171,6 +171,9 @@ void report_print(const struct results *results, const char *out, FILE *stream) 
   if (results->after.lines.total && results->changes.base) add_changes(&screen, results);
   add_blockers(&screen, "Untraced", &results->losses);
   add_blockers(&screen, "Hard branches", &results->hard_branches);
+  char *misuses = describe_misuses(results);
+  if (misuses) text_line(&screen, LABEL "%s", "Not shown", misuses);
+  free(misuses);
   add_findings(&screen, results);
   if (screen.size) bytes_printf(&screen, "\n");
   VEC_EACH (warning, &results->warnings)

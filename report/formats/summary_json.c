@@ -63,10 +63,10 @@ static void add_place(json_t *entry, const struct frame *place) {
 }
 
 static json_t *changed_input(const struct results *results, const struct finding *finding) {
-  const struct input_result *input = describe_input_of(results, finding);
+  struct input_result input = describe_input_of(results, finding);
   char *before = describe_bytes(finding, &finding->before, SHOWN_BYTES);
   char *after = describe_bytes(finding, &finding->after, SHOWN_BYTES);
-  json_t *entry = OBJECT_OF({"origin", text(input->origin)}, {"kind", text(input->kind)},
+  json_t *entry = OBJECT_OF({"origin", text(input.origin)}, {"kind", text(input.kind)},
                             {"before", json_string(before)}, {"after", json_string(after)});
   free(before);
   free(after);
@@ -82,9 +82,19 @@ static json_t *findings(const struct results *results) {
     add_place(entry, &finding->place);
     ADD_PAIRS(
         entry, {"case", text(finding->case_path)}, {"message", text(finding->message)},
-        {"doubt", text(finding->doubt)}, {"test", text(describe_input_of(results, finding)->test)},
+        {"doubt", text(finding->doubt)}, {"test", text(describe_input_of(results, finding).test)},
         {"input", changed_input(results, finding)},
         {"stack", to_json(&stack_schema, &finding->stack)}, {"replay", text(finding->replay)});
+    json_array_append_new(list, entry);
+  }
+  return list;
+}
+
+static json_t *misuses(const struct results *results) {
+  json_t *list = json_array();
+  VEC_EACH (misuse, &results->misuses) {
+    json_t *entry = OBJECT_OF({"kind", text(misuse->kind)}, {"reason", text(misuse->reason)});
+    add_place(entry, &misuse->place);
     json_array_append_new(list, entry);
   }
   return list;
@@ -141,6 +151,7 @@ char *summary_json_render(const struct results *results, struct bytes *sink) {
   json_object_set_new(summary, "inputs", inputs(results));
   json_object_set_new(summary, "coverage", coverage(results));
   json_object_set_new(summary, "findings", findings(results));
+  json_object_set_new(summary, "misuses", misuses(results));
   json_object_set_new(summary, "stats", stats(&results->stats));
   json_object_set_new(summary, "baseline", baseline(results));
   json_object_set_new(summary, "gates", to_json(&gates_schema, &results->gates));

@@ -83,14 +83,15 @@ static json_t *view_input(const struct builder *builder, const struct finding *f
 }
 
 static json_t *view_finding(const struct builder *builder, const struct finding *finding) {
-  const struct input_result *input = describe_input_of(builder->results, finding);
+  struct input_result input = describe_input_of(builder->results, finding);
   json_t *view = OBJECT_OF({"id", text(finding->id)},
                            {"status", json_string(finding_status_names[finding->status])},
                            {"open", json_boolean(finding->status == FINDING_CONFIRMED)},
                            {"kind", text(text_or(finding->kind, "fault"))},
                            {"place", text_into_json(describe_frame(&finding->place))},
                            {"message", text(finding->message)}, {"doubt", text(finding->doubt)},
-                           {"test", text(input->test)}, {"origin", text(input->origin)},
+                           {"test", text(input.test)}, {"origin", text(input.origin)},
+                           {"unchanged", json_boolean(finding->unchanged_test)},
                            {"replay", text_json("%s", text_or(finding->replay, ""))},
                            {"versions", ARRAY_OF(view_input(builder, finding, false),
                                                  view_input(builder, finding, true))});
@@ -257,6 +258,8 @@ json_t *template_data(const struct results *results, const struct template_limit
   VEC_EACH (finding, &results->findings)
     json_array_append_new(findings, view_finding(builder, finding));
   set_list(view, "findings", findings, builder->limits->findings);
+  char *misuses = describe_misuses(results);
+  if (misuses) json_object_set_new(view, "misuses", text_into_json(misuses));
   set_list(view, "losses", view_blockers(&results->losses), builder->limits->rows);
   set_list(view, "hard_branches", view_blockers(&results->hard_branches), builder->limits->rows);
   add_suite(view, builder);

@@ -1,4 +1,4 @@
-/* What runs need of the sanitizers. Without them, each of these does nothing. */
+/* What runs need of the sanitizers. These also work without them, and find nothing. */
 #pragma once
 
 #include <stdint.h>
@@ -6,8 +6,10 @@
 /* In a new runner: sends reports to this descriptor. */
 void sanitizers_begin_run(int report_fd);
 
-/* Clears the stack below the caller, where dead pointers would hide leaks. */
-void sanitizers_forget_frames(void);
+typedef int main_function(int argc, char **argv, char **environment);
+
+/* Calls the program's main in such a way that its leaks can be found, however it is left. */
+int sanitizers_call_main(main_function *main, int argc, char **argv, char **environment);
 
 /* Reports leaks; see batch.usual_growth. Returns how much the heap grew, or 0 if it did not look.
  */

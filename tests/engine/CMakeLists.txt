@@ -9,6 +9,6 @@ symtest_threaded_test(engine.dispatch)
 add_executable(deny-call deny_call.c)
 target_link_libraries(deny-call PRIVATE PkgConfig::libseccomp)
 
-foreach(script confinement discovery example exchange faults hostile limits settings storage survival)
+foreach(script confinement discovery example exchange faults findings hostile limits settings storage survival)
   symtest_script_tests(${script}.sh)
 endforeach()

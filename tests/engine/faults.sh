@@ -15,6 +15,7 @@ test_global_bounds() { finds GLOBAL global-buffer-overflow; }
 test_copy_length() { finds COPY heap-buffer-overflow; }
 test_division() { finds DIVISION integer-divide-by-zero; }
 test_signed_overflow() { finds OVERFLOW signed-integer-overflow; }
+test_float_to_integer() { finds FLOAT_CAST float-cast-overflow; }
 test_shift() { finds SHIFT invalid-shift-exponent; }
 test_wrapped_allocation() {
   build faults -w -DALLOCATION

@@ -51,9 +51,16 @@ TEST(stack_and_global_objects_have_bounds) {
 }
 
 TEST(only_direct_leaks_count) {
-  sanitizer_reports_t reports = sanitizer_output_parse(
-      "Direct leak of 24 byte(s) in 1 object(s) allocated from:\n#0 0x1 /p\n"
-      "Indirect leak of 8 byte(s) in 1 object(s) allocated from:\n#0 0x2 /p\n");
+  static const char text[] =
+      "Direct leak of 24 byte(s) in 2 object(s) allocated from:\n#0 0x1 /p\n\n"
+      "Objects leaked above:\n0x5020 (12 bytes)\n0x5040 (12 bytes)\n\n"
+      "Indirect leak of 8 byte(s) in 1 object(s) allocated from:\n#0 0x2 /p\n\n"
+      "Objects leaked above:\n0x5060 (8 bytes)\n";
+  sanitizer_reports_t reports = sanitizer_output_parse(text);
+  assert_int_equal(reports.items[0].object_start, 0x5020);
+  assert_int_equal(reports.items[0].object_end, 0x5020 + 12);
+  assert_true(sanitizer_output_lists_block(text, 0x5060));
+  assert_false(sanitizer_output_lists_block(text, 0x506));
   assert_int_equal(reports.count, 1);
   assert_int_equal(reports.items[0].stack.count, 1);
   assert_string_equal(reports.items[0].kind, "leak");

@@ -118,6 +118,75 @@ TEST(a_constant_index_counts_only_in_a_later_call) {
   assert_doubt(scene, DOUBT_NONE);
 }
 
+TEST(a_null_that_is_passed_on_explains_only_a_fault_near_null) {
+  struct scene scene;
+  set_up_later_call(&scene, FAULT_CLASS_SIGNAL);
+  scene.observation.went_wrong = 1;
+  scene.program.ends_with_null = true;
+  scene.report.address = 24;
+  assert_doubt(scene, DOUBT_MISUSE_NULL);
+  scene.report.address = UINT64_C(1) << 40;
+  assert_doubt(scene, DOUBT_TEST_WENT_WRONG);
+}
+
+TEST(only_an_assertion_at_the_top_of_a_later_call_is_a_precondition) {
+  struct scene scene;
+  set_up_later_call(&scene, FAULT_CLASS_ASSERTION);
+  scene.evidence.at_precondition = true;
+  assert_doubt(scene, DOUBT_MISUSE_ACCESSOR);
+  scene.evidence.in_standard_library = true;
+  assert_doubt(scene, DOUBT_NONE);
+  set_up(&scene, FAULT_CLASS_ASSERTION);
+  scene.evidence.at_precondition = true;
+  assert_doubt(scene, DOUBT_NONE);
+}
+
+TEST(a_buffer_is_the_tests_affair_unless_the_library_has_its_size) {
+  enum { BUFFER = 2 * INPUT_ADDRESS };
+  struct scene scene;
+  struct value arguments[] = {{.words = {BUFFER}}, {.words = {7}}};
+  set_up_overrun(&scene, BUFFER, 40);
+  scene.calls[0].arguments.items = arguments;
+  scene.calls[0].arguments.count = 2;
+  assert_doubt(scene, DOUBT_TESTS_OBJECT); /* it is a struct */
+  scene.evidence.buffers = 1;
+  assert_doubt(scene, DOUBT_MISUSE_BUFFER);
+  static const uint64_t sizes[] = {40, 39, 10, BUFFER + 40};
+  for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+    arguments[1].words[0] = sizes[i];
+    assert_doubt(scene, DOUBT_TESTS_OBJECT);
+  }
+}
+
+TEST(an_overflow_is_doubted_if_it_needs_huge_numbers_from_the_test) {
+  struct scene scene;
+  int32_t original[] = {500, -900}, candidate[] = {3, -(1 << 30)};
+  set_up(&scene, FAULT_CLASS_ARITHMETIC);
+  scene.input.original = (struct bytes){(uint8_t *)original, sizeof original, 0};
+  scene.candidate = (struct bytes){(uint8_t *)candidate, sizeof candidate, 0};
+  assert_doubt(scene, DOUBT_NONE); /* as bytes, they are data */
+  scene.input.format.element_size = sizeof *original;
+  assert_doubt(scene, DOUBT_HUGE_NUMBERS);
+  scene.evidence.fault_class = FAULT_CLASS_HEAP_OVERRUN;
+  assert_doubt(scene, DOUBT_NONE);
+  scene.evidence.fault_class = FAULT_CLASS_ARITHMETIC;
+  candidate[1] = -50000;
+  assert_doubt(scene, DOUBT_NONE);
+}
+
+TEST(a_small_number_that_hangs_is_no_misuse) {
+  struct scene scene;
+  int32_t original = 4, candidate = 1 << 30;
+  set_up(&scene, FAULT_CLASS_HANG);
+  scene.input = (struct input){.kind = input_kind_named("constant"),
+                               .original = {(uint8_t *)&original, sizeof original, 0},
+                               .format = {.element_size = sizeof original}};
+  scene.candidate = (struct bytes){(uint8_t *)&candidate, sizeof candidate, 0};
+  assert_doubt(scene, DOUBT_MISUSE_SIZE);
+  candidate = 0;
+  assert_doubt(scene, DOUBT_CHANGED_NUMBER);
+}
+
 TEST(only_an_exception_from_a_call_is_dismissed) {
   struct scene scene;
   set_up(&scene, FAULT_CLASS_UNCAUGHT);
@@ -138,6 +207,11 @@ int main(void) {
       cmocka_unit_test(a_later_call_may_refuse_what_it_is_given),
       cmocka_unit_test(a_disabled_assertion_excuses_only_a_read),
       cmocka_unit_test(a_constant_index_counts_only_in_a_later_call),
+      cmocka_unit_test(a_null_that_is_passed_on_explains_only_a_fault_near_null),
+      cmocka_unit_test(only_an_assertion_at_the_top_of_a_later_call_is_a_precondition),
+      cmocka_unit_test(a_buffer_is_the_tests_affair_unless_the_library_has_its_size),
+      cmocka_unit_test(an_overflow_is_doubted_if_it_needs_huge_numbers_from_the_test),
+      cmocka_unit_test(a_small_number_that_hangs_is_no_misuse),
       cmocka_unit_test(only_an_exception_from_a_call_is_dismissed)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -51,6 +51,19 @@ test_the_union_in_any_order_and_any_number_of_times() {
   diff -r first out
 }
 
+test_misuses_are_counted_once_unless_a_shard_has_the_finding() {
+  cp -r "$FIXTURES/project" project
+  local misuse='{id: ., kind: "SEGV", reason: "null", place: {function: ., file: "a.c", line: 1}}'
+  shard 1 b ".misuses = [\"aaaaaaaa\", \"bbbbbbbb\", \"cccccccc\" | $misuse]"
+  shard 2 c ".misuses = [\"cccccccc\" | $misuse] | .findings = [finding(\"aaaaaaaa\"; \"unconfirmed\")]"
+  merge 1,2
+  expect_output "Not shown 2 faults"
+  expect_json out/summary.json '[.misuses[].function] == ["bbbbbbbb", "cccccccc"]'
+  grep -q 'Not shown: 2 faults' out/summary.md || fail "summary.md does not count them"
+  grep -q 'Not shown: 2 faults' out/index.html || fail "index.html does not count them"
+  expect_no_match bbbbbbbb out/findings.sarif out/junit.xml
+}
+
 test_merging_needs_no_sources() {
   three_shards
   rm -r project/src

@@ -1,0 +1,144 @@
+#include "engine/cli/unchanged_tests.h"
+
+#include "engine/execute/whole_runs.h"
+#include "engine/triage/confirm.h"
+#include "engine/triage/unchanged.h"
+#include "support/hash.h"
+#include "support/process.h"
+#include "support/table.h"
+#include "support/text.h"
+
+#include <string.h>
+
+enum { MAX_WARNINGS = 10 };
+
+struct check {
+  const struct triage_options *triage;
+  struct target *target;
+  faults_t faults;
+  strings_t warnings;
+};
+
+static void run_check(void *context, size_t index) {
+  struct check *check = (struct check *)context + index;
+  if (!process_interrupted())
+    check->faults = triage_unchanged(check->triage, check->target, true, &check->warnings);
+}
+
+static void check_all(const struct triage_options *triage, struct unchanged_tests *tests) {
+  VEC(struct check) checks = {0};
+  VEC_EACH (target, &tests->runs.targets)
+    VEC_PUSH(&checks, (struct check){triage, .target = *target});
+  pool_for(triage->executors->pool, checks.count, run_check, checks.items);
+  struct table said = {0};
+  VEC_EACH (check, &checks) {
+    faults_merge(&tests->faults, check->faults);
+    VEC_EACH (warning, &check->warnings)
+      if (table_add(&said, hash_text(*warning, 0)) && said.count <= MAX_WARNINGS)
+        strings_add(&tests->warnings, *warning);
+    strings_free(&check->warnings);
+  }
+  if (said.count > MAX_WARNINGS)
+    strings_addf(&tests->warnings, "and %zu more like these", said.count - MAX_WARNINGS);
+  table_free(&said);
+  VEC_FREE(&checks);
+}
+
+static void warn_of_leaks(const struct inventory *inventory, bool check_fails,
+                          strings_t *warnings) {
+  const struct input *first = NULL;
+  size_t count = 0;
+  VEC_EACH (item, &inventory->items) {
+    if (!item->target || item->is_repeat) continue;
+    const struct baseline *baseline = &item->target->baselines[MODE_SANITIZER];
+    if (baseline->leaks && baseline->leak_check_fails == check_fails && !count++)
+      first = item->input;
+  }
+  if (first)
+    strings_addf(warnings, "leaks are not looked for with %zu input%s (%s%s in %s): %s", count,
+                 text_plural(count), count > 1 ? "such as " : "", first->origin,
+                 invocation_test_shown(first->invocation),
+                 check_fails ? "LeakSanitizer cannot run here, as when ptrace is not allowed"
+                             : "the test leaks before anything is changed");
+}
+
+static bool is_of_whole_run(const struct stored_case *stored) {
+  return strcmp(stored->kind, whole_run_kind.name) == 0;
+}
+
+struct unchanged_tests unchanged_tests_check(struct run_context *context,
+                                             const struct found_inputs *found) {
+  struct unchanged_tests tests = {0};
+  cases_t *stored = &context->stored;
+  size_t left = context->committed_count;
+  for (size_t i = left; i < stored->count; i++) {
+    if (is_of_whole_run(&stored->items[i]))
+      cases_take(&tests.earlier, &stored->items[i]);
+    else
+      stored->items[left++] = stored->items[i];
+  }
+  stored->count = left;
+  whole_runs_add(&tests.runs, &found->suite.invocations);
+  check_all(&context->triage, &tests);
+  confirm_faults(&context->triage, &tests.faults, false);
+  warn_of_leaks(&found->inventory, false, &tests.warnings);
+  warn_of_leaks(&found->inventory, true, &tests.warnings);
+  return tests;
+}
+
+/* With a literal in a block of ours, the overflow of a global is one of the heap. */
+static bool is_same_fault(const struct fault *explored, const struct fault *unchanged) {
+  const struct finding *a = &explored->finding, *b = &unchanged->finding;
+  return explored->fault_class == FAULT_CLASS_HEAP_OVERRUN &&
+         unchanged->fault_class == FAULT_CLASS_OVERRUN && a->place.line == b->place.line &&
+         strcmp(a->place.function, b->place.function) == 0 &&
+         bytes_equal(&a->after, &explored->target->input->original);
+}
+
+static bool is_shown(const faults_t *faults, const struct fault *unchanged) {
+  VEC_EACH (fault, faults)
+    if (fault_rank(fault) <= fault_rank(unchanged) &&
+        (strcmp(fault->finding.id, unchanged->finding.id) == 0 || is_same_fault(fault, unchanged)))
+      return true;
+  return false;
+}
+
+/* A case of an input that had the finding's id stays, under an id of its own. */
+static void keep_case(cases_t *kept, const struct fault *fault) {
+  const struct finding *finding = &fault->finding;
+  struct stored_case added =
+      case_create(fault->target->input, &finding->after, finding->id, finding->kind);
+  VEC_EACH (other, kept) {
+    if (strcmp(other->id, finding->id) != 0) continue;
+    struct stored_case replaced = *other;
+    *other = added;
+    added = replaced;
+    if (!is_of_whole_run(&added)) case_set_aside(&added);
+    break;
+  }
+  cases_take(kept, &added);
+}
+
+void unchanged_tests_keep(struct unchanged_tests *tests, faults_t *faults, cases_t *kept) {
+  faults_t news = {0};
+  VEC_EACH (fault, &tests->faults) {
+    if (is_shown(faults, fault)) {
+      finding_free(&fault->finding);
+    } else {
+      keep_case(kept, fault);
+      VEC_PUSH(&news, *fault);
+    }
+  }
+  VEC_FREE(&tests->faults);
+  faults_merge(faults, news);
+  faults_sort(faults);
+  VEC_EACH (stored, &tests->earlier)
+    cases_take(kept, stored);
+}
+
+void unchanged_tests_free(struct unchanged_tests *tests) {
+  faults_free(&tests->faults);
+  cases_free(&tests->earlier);
+  strings_free(&tests->warnings);
+  inventory_free(&tests->runs);
+}

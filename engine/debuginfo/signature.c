@@ -1,0 +1,83 @@
+#include "engine/debuginfo/signature.h"
+
+#include "engine/debuginfo/abi_x86_64.h"
+#include "engine/debuginfo/dwarf_types.h"
+
+#include <dwarf.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef VEC(Dwarf_Die) entries_t;
+
+/* Adds the functions whose code holds the offset, outermost first. */
+static void find_functions(Dwarf_Die *parent, uint64_t offset, entries_t *functions) {
+  Dwarf_Die child;
+  for (int end = dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child)) {
+    int tag = dwarf_tag(&child);
+    if (tag != DW_TAG_namespace && dwarf_haspc(&child, offset) <= 0) continue;
+    if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) VEC_PUSH(functions, child);
+    find_functions(&child, offset, functions);
+  }
+}
+
+/* Moves from an entry to its type, less typedefs and qualifiers. Returns the tag, or 0 for void. */
+static int go_to_type(Dwarf_Die *entry) {
+  Dwarf_Attribute type;
+  bool known = dwarf_formref_die(dwarf_attr_integrate(entry, DW_AT_type, &type), entry) &&
+               dwarf_peel_type(entry, entry) == 0;
+  return known ? dwarf_tag(entry) : 0;
+}
+
+static bool is_address(int tag) {
+  return tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
+         tag == DW_TAG_rvalue_reference_type;
+}
+
+static bool is_record(int tag) {
+  return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
+}
+
+static bool is_constructor(Dwarf_Die *function) {
+  const char *name = die_text(function, DW_AT_linkage_name);
+  return name && (strstr(name, "C1E") || strstr(name, "C2E"));
+}
+
+static struct signature signature_of(Dwarf_Die function) {
+  Dwarf_Attribute origin; /* an inlined copy lists only the parameters that it uses */
+  dwarf_formref_die(dwarf_attr(&function, DW_AT_abstract_origin, &origin), &function);
+  Dwarf_Die entry = function;
+  int result = go_to_type(&entry), size = result ? dwarf_bytesize(&entry) : 0;
+  struct signature signature = {
+      .result_words = is_record(result) && size > 0 && abi_word_count(size) == 2 ? 2 : result != 0,
+      .gives_pointer = is_address(result) || is_record(result) || is_constructor(&function)};
+  uint32_t word = !is_record(result); /* the next argument's bit; 0 once that is not certain */
+  for (int end = dwarf_child(&function, &entry); !end; end = dwarf_siblingof(&entry, &entry)) {
+    if (dwarf_tag(&entry) != DW_TAG_formal_parameter) continue;
+    Dwarf_Die type = entry;
+    int tag = go_to_type(&type), target = is_address(tag) ? go_to_type(&type) : -1;
+    signature.gives_pointer |= target == DW_TAG_pointer_type;
+    if (target == 0 || target == DW_TAG_base_type || target == DW_TAG_pointer_type)
+      signature.buffers |= word;
+    word = is_record(tag) ? 0 : word << 1;
+  }
+  return signature;
+}
+
+struct signature signature_at(const char *module, uint64_t offset, size_t depth) {
+  int fd = open(module, O_RDONLY | O_CLOEXEC);
+  Dwarf *dwarf = fd >= 0 ? dwarf_begin(fd, DWARF_C_READ) : NULL;
+  entries_t functions = {0};
+  Dwarf_Die unit;
+  for (Dwarf_CU *each = NULL;
+       dwarf && dwarf_get_units(dwarf, each, &each, NULL, NULL, &unit, NULL) == 0;)
+    if (!functions.count && dwarf_haspc(&unit, offset) > 0)
+      find_functions(&unit, offset, &functions);
+  struct signature signature = {.result_words = 1, .gives_pointer = true};
+  if (depth < functions.count)
+    signature = signature_of(functions.items[functions.count - 1 - depth]);
+  VEC_FREE(&functions);
+  dwarf_end(dwarf);
+  if (fd >= 0) close(fd);
+  return signature;
+}
