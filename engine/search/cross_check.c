@@ -70,8 +70,8 @@ static targets_t choose_targets(struct checker *checker) {
   targets_t targets = {0};
   VEC_EACH (check, &checker->checks) {
     bool kind = inventory_is_representative(check->item);
-    uint64_t turn = request->seed % counts[kind] + turns[kind]++;
-    if (turn * rooms[kind] % counts[kind] >= rooms[kind]) continue;
+    uint64_t count = MAX(counts[kind], 1), turn = request->seed % count + turns[kind]++;
+    if (turn * rooms[kind] % count >= rooms[kind]) continue;
     *table_at(&checker->index_of, check->item->input->id) = check - checker->checks.items;
     VEC_PUSH(&targets, check->item->own);
   }
