@@ -147,6 +147,7 @@ static void promote_inputs_with_fault(const struct inventory *inventory, const f
 static void keep_findings(const replayed_cases_t *replays, struct exploration *exploration) {
   VEC_EACH (fault, &exploration->faults) {
     const struct finding *finding = &fault->finding;
+    if (doubt_is_misuse(fault->doubt)) continue;
     cases_add(&exploration->kept, fault->target->input, &finding->after, finding->id,
               finding->kind);
     VEC_EACH (replay, replays) {

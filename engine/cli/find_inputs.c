@@ -7,6 +7,7 @@
 #include "engine/discover/discovery.h"
 #include "engine/execute/children.h"
 #include "engine/execute/input_kinds.h"
+#include "engine/execute/whole_runs.h"
 #include "support/process.h"
 
 /* Runs the tests named, or all, and probes the inputs with these keys, or with null all. */
@@ -104,6 +105,7 @@ static struct found_inputs find_each_alone(const struct run_context *context,
   struct found_inputs found = {0};
   probes_t probes = discover(context, tests, keys, &found);
   found.inventory = cluster_each_alone(&probes);
+  whole_runs_add(&found.inventory, &found.suite.invocations);
   return found;
 }
 

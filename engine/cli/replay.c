@@ -38,12 +38,15 @@ static char *select_cases(cases_t *cases, const strings_t *names, const char *ou
 
 static void print_case(const struct replayed_case *replay) {
   const struct stored_case *stored = replay->matched->stored;
+  const struct fault *surest = NULL;
+  VEC_EACH (fault, &replay->faults)
+    if (!surest || fault_rank(fault) < fault_rank(surest)) surest = fault;
+  const char *outcome = !surest                          ? "no fault"
+                        : doubt_is_misuse(surest->doubt) ? doubt_text(surest->doubt)
+                                                         : surest->finding.kind;
   struct bytes line = {0};
   text_line(&line, "cases/%s (%s, %s): %s%s", stored->id, stored->test, stored->origin,
-            replay->why_not_run ? "not run: " : "",
-            replay->why_not_run    ? replay->why_not_run
-            : replay->faults.count ? replay->faults.items[0].finding.kind
-                                   : "no fault");
+            replay->why_not_run ? "not run: " : "", text_or(replay->why_not_run, outcome));
   fputs(bytes_text(&line), stdout);
   bytes_free(&line);
 }

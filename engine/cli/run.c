@@ -2,6 +2,7 @@
 
 #include "engine/cli/collect_results.h"
 #include "engine/cli/explore.h"
+#include "engine/cli/replay_cases.h"
 #include "engine/cli/unchanged_tests.h"
 #include "engine/corpus/fuzzer_sync.h"
 #include "report/report.h"
@@ -134,6 +135,7 @@ static void run_steps(struct run_context *context, struct results *results) {
   struct unchanged_tests unchanged = {0};
   if (ready) unchanged = unchanged_tests_check(context, &found);
   move_warnings(results, &unchanged.warnings);
+  if (!ready || !usable) warn_of_findings_not_run(&context->stored, &results->warnings);
   if (ready && usable) {
     printf("symtest: exploring %zu input%s\n", usable, text_plural(usable));
     fflush(stdout);

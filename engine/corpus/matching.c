@@ -1,5 +1,6 @@
 #include "engine/corpus/matching.h"
 
+#include "engine/execute/whole_runs.h"
 #include "support/hash.h"
 #include "support/text.h"
 
@@ -34,6 +35,7 @@ static enum likeness likeness_of(const struct identity *stored, const struct ide
                                  const struct input *input) {
   bool same_test = stored->test == found->test, same_origin = stored->origin == found->origin;
   if (stored->id == found->id) return LIKENESS_SAME_ID;
+  if (input->kind == &whole_run_kind) return LIKENESS_NONE;
   if (!found->key) return same_test ? LIKENESS_TEST_UNSEEN : LIKENESS_NONE;
   if (stored->kind != found->kind) return LIKENESS_NONE;
   if (same_test && stored->key == found->key) return LIKENESS_OTHER_RUN;

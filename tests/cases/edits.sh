@@ -58,6 +58,9 @@ test_a_case_of_a_failing_test_is_not_called_stale() {
   run 1 300
   FAIL=1 run 3 1
   expect_output "was not run: its test fails before any change"
+  edit CTestTestfile.cmake /parses/d
+  FAIL=1 run 3 1
+  expect_output "was not run: this run explored nothing"
 }
 
 test_a_merge_keeps_the_case_that_works() {
