@@ -65,27 +65,32 @@ static bool calls_abort_itself(const frames_t *stack) {
   return strcmp(callee, "abort") == 0 || strcmp(callee, "__GI_abort") == 0;
 }
 
-/* The line is the library's reason unless the test wrote it before the call, or it is one that is
- * also written when all goes well. */
-static bool is_reason(const struct subject *subject, const char *line) {
-  uint32_t calls = subject->run.program.call_count;
-  struct run_options before_call = {.go_on = true, .last_moment = 2 * calls - 1};
-  if (calls > 1 && strlen(subject_try(subject, before_call).errors) >=
-                       length_before_signal(subject->run.observation.errors))
-    return false;
-  struct subject unchanged = {subject->options, subject->target,
-                              .candidate = &subject->target->input->original};
-  return !strstr(subject_try(&unchanged, (struct run_options){.go_on = true}).errors, line);
+static const char *errors_until(const struct triage_options *options, const struct target *target,
+                                const struct bytes *candidate, uint32_t last_moment) {
+  return executor_run(executors_current(options->executors), target, MODE_SANITIZER, candidate,
+                      (struct run_options){.go_on = true, .last_moment = last_moment})
+      .errors;
 }
 
-char *abort_explain(const struct subject *subject, const frames_t *stack,
-                    struct evidence *evidence) {
+/* The line is the library's reason unless the test wrote it before the call, or it is one that is
+ * also written when all goes well. */
+static bool is_reason(const struct triage_options *options, const struct target *target,
+                      const struct evidence *evidence, const char *line) {
+  uint32_t calls = evidence->program->call_count;
+  if (calls > 1 && strlen(errors_until(options, target, evidence->candidate, 2 * calls - 1)) >=
+                       length_before_signal(evidence->observation->errors))
+    return false;
+  return !strstr(errors_until(options, target, &target->input->original, 0), line);
+}
+
+char *abort_explain(const struct triage_options *options, const struct target *target,
+                    const frames_t *stack, struct evidence *evidence) {
   const char *errors = evidence->observation->errors;
   evidence->in_standard_library = is_in_standard_library(stack);
   if (evidence->fault_class == FAULT_CLASS_UNCAUGHT) return xstrdup("an exception was not caught");
   if (evidence->fault_class == FAULT_CLASS_ASSERTION) return assertion_message(errors);
   char *line = last_line(errors);
-  bool has_reason = *line && is_reason(subject, line);
+  bool has_reason = *line && is_reason(options, target, evidence, line);
   evidence->said_why = has_reason && calls_abort_itself(stack);
   char *message = has_reason ? xformat("abort() was called after: %.*s", MAX_MESSAGE_BYTES, line)
                              : xstrdup("abort() was called");

@@ -1,6 +1,7 @@
 #include "engine/triage/rules.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 /* A number is far larger than the test's if it is this many times the largest of them, counting
  * that as at least HUGE_NUMBER_FLOOR. */
@@ -81,23 +82,34 @@ static bool aborts_deliberately(const struct evidence *evidence) {
   return evidence->fault_class == FAULT_CLASS_ABORT && evidence->said_why;
 }
 
+static uint64_t magnitude_at(const struct bytes *numbers, size_t at, size_t size) {
+  uint64_t number = 0, sign = UINT64_C(1) << (8 * size - 1);
+  memcpy(&number, numbers->data + at, size);
+  return number & sign ? 2 * sign - number : number;
+}
+
 static uint64_t largest_magnitude(const struct bytes *numbers, size_t size) {
-  uint64_t largest = 0, sign = UINT64_C(1) << (8 * size - 1);
-  for (size_t at = 0; at + size <= numbers->size; at += size) {
-    uint64_t number = 0;
-    memcpy(&number, numbers->data + at, size);
-    uint64_t magnitude = number & sign ? 2 * sign - number : number;
-    if (magnitude > largest) largest = magnitude;
-  }
+  uint64_t largest = 0;
+  for (size_t at = 0; at + size <= numbers->size; at += size)
+    largest = MAX(largest, magnitude_at(numbers, at, size));
   return largest;
 }
 
-/* Bytes and wide text are data that could come from anywhere. Other arrays in a test are numbers.
- */
+/* A list of numbers may end with a zero too, but is not mostly ASCII. */
+static bool is_wide_text(const struct input *input) {
+  size_t size = input->format.element_size, ascii_bytes = 0;
+  for (size_t at = 0; at + size <= input->original.size; at += size) {
+    uint64_t element = magnitude_at(&input->original, at, size);
+    if (element >= ' ' && element <= '~') ascii_bytes += size;
+  }
+  return input->format.is_terminated && 2 * ascii_bytes >= input->original.size;
+}
+
+/* Bytes and text are data that could come from anywhere. Other arrays in a test are numbers. */
 static bool has_huge_numbers(const struct evidence *evidence) {
   const struct input *input = evidence->input;
   size_t size = input->format.element_size;
-  if (!input->kind->in_source || size < 2 || size > sizeof(uint64_t) || input->format.ends_at_zero)
+  if (!input->kind->in_source || size < 2 || size > sizeof(uint64_t) || is_wide_text(input))
     return false;
   uint64_t scaled = largest_magnitude(evidence->candidate, size) / HUGE_NUMBER_FACTOR;
   return scaled >= HUGE_NUMBER_FLOOR && scaled >= largest_magnitude(&input->original, size);

@@ -128,7 +128,7 @@ static struct fault fault_at(const struct subject *subject, struct evidence *evi
   evidence->passed_disabled_assertion = stack_skips_assertion(options, stack);
   evidence->at_precondition = is_at_precondition(stack);
   finding.message = report->fault_class == FAULT_CLASS_ABORT
-                        ? abort_explain(subject, stack, evidence)
+                        ? abort_explain(options, subject->target, stack, evidence)
                         : xstrdup(report->message);
   struct fault fault = fault_of(subject, evidence, finding);
   if (evidence->in_standard_library)

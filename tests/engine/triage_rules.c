@@ -170,6 +170,11 @@ TEST(an_overflow_is_doubted_if_it_needs_huge_numbers_from_the_test) {
   scene.evidence.fault_class = FAULT_CLASS_HEAP_OVERRUN;
   assert_doubt(scene, DOUBT_NONE);
   scene.evidence.fault_class = FAULT_CLASS_ARITHMETIC;
+  scene.input.format.is_terminated = true;
+  assert_doubt(scene, DOUBT_HUGE_NUMBERS);
+  original[0] = 'o', original[1] = 'k';
+  assert_doubt(scene, DOUBT_NONE);
+  scene.input.format.is_terminated = false;
   candidate[1] = -50000;
   assert_doubt(scene, DOUBT_NONE);
 }
