@@ -11,6 +11,8 @@ char *input_describe_origin(const struct input_kind *kind, const char *file, uin
     return xstrdup(file);
   case ORIGIN_STANDARD_INPUT:
     return xstrdup("standard input");
+  case ORIGIN_PUBLIC_FUNCTIONS:
+    return xstrdup("the public functions");
   case ORIGIN_POSITION:
     return xformat("argument %" PRIu32, line);
   default:

@@ -6,10 +6,11 @@
 
 /* How reports say where an input comes from. */
 enum origin_form {
-  ORIGIN_PATH,           /* "tests/data/a.png" */
-  ORIGIN_STANDARD_INPUT, /* "standard input" */
-  ORIGIN_POSITION,       /* "argument 2" */
-  ORIGIN_LINE,           /* "tests/io.c:40" */
+  ORIGIN_PATH,             /* "tests/data/a.png" */
+  ORIGIN_STANDARD_INPUT,   /* "standard input" */
+  ORIGIN_POSITION,         /* "argument 2" */
+  ORIGIN_LINE,             /* "tests/io.c:40" */
+  ORIGIN_PUBLIC_FUNCTIONS, /* "the public functions" */
 };
 
 /* A row of protocol/input_kinds.def. Code asks for a property, never which kind it has. */
@@ -21,6 +22,7 @@ struct input_kind {
   bool is_argument; /* it is a word of the command line */
   bool in_source;   /* it is written in the test's source */
   bool is_number;   /* it is one number, so other inputs' bytes are of no use to it */
+  bool is_sequence; /* it is a sequence of calls, of the functions in its invocation's `api` */
 };
 
 /* The sizes and bytes that a candidate may have. */

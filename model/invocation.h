@@ -15,6 +15,7 @@ struct invocation {
   char *harness_test; /* Automake's name for that test, or null */
   char *program, *directory;
   strings_t arguments, environment;
+  const struct api *api; /* if the program is a driver of ours, what it calls; otherwise null */
   struct bytes standard_input;
   VEC(struct recorded_file) files;
   enum skip_reason skip_reason; /* why none of its inputs can be explored */

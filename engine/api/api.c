@@ -1,0 +1,24 @@
+#include "engine/api/api.h"
+
+static int by_id(const void *id, const void *function) {
+  uint32_t wanted = *(const uint32_t *)id, found = ((const struct api_function *)function)->id;
+  return (wanted > found) - (wanted < found);
+}
+
+const struct api_function *api_find(const struct api *api, uint32_t id) {
+  const struct api_function *function = VEC_FIND(&api->functions, &id, by_id);
+  return function && !function->uncallable ? function : NULL;
+}
+
+bool api_converts(const struct api *api, uint16_t from, uint16_t to) {
+  VEC_EACH (base, &api->types.items[from].bases)
+    if (*base == to) return true;
+  return from == to && from != NO_TYPE;
+}
+
+uint16_t api_output_type(const struct api_function *function, unsigned output) {
+  if (output == 0) return function->result_type;
+  if (output > function->slots.count) return NO_TYPE;
+  const struct slot *slot = &function->slots.items[output - 1].slot;
+  return slot->kind == SLOT_OUT || slot->kind == SLOT_OBJECT ? slot->type : NO_TYPE;
+}

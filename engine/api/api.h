@@ -1,0 +1,71 @@
+/* The library's public functions, as its headers declare them, and how a driver calls each. This is
+ * plain data. protocol/sequence.h explains drivers, thunks and slots. */
+#pragma once
+
+#include "protocol/sequence.h"
+#include "support/bytes.h"
+
+/* Why a public function is not called. */
+enum uncallable {
+  CALLABLE,
+  UNCALLABLE_VARIADIC,
+  UNCALLABLE_TEMPLATE,
+  UNCALLABLE_PARAMETER, /* the detail is the parameter's type */
+  UNCALLABLE_NO_OBJECT, /* no callable function makes one; the detail is the type */
+  UNCALLABLE_UNDEFINED, /* this build does not define it */
+  UNCALLABLE_DOES_NOT_COMPILE,
+};
+
+struct api_slot {
+  struct slot slot; /* it owns `values` */
+  char *name;       /* of the parameter or field; may be empty */
+  char *type;       /* as source, for a variable that holds the slot's value */
+  strings_t labels; /* for SLOT_CHOICE, each value as source */
+};
+
+struct api_function {
+  uint32_t id;
+  char *name;   /* with its scopes */
+  char *symbol; /* its linkage name; null if it has none, as for a constructor that is implicit */
+  char *header; /* an absolute path */
+  uint32_t line;
+  bool is_inline; /* the header defines it */
+  enum uncallable uncallable;
+  char *detail; /* or null */
+
+  /* The rest is filled in if it is callable. */
+  VEC(struct api_slot) slots;
+  uint16_t result_type, result_flags;
+  struct call_text *text; /* how to write its thunk and a call of it; see call_text.h */
+};
+
+struct api_type {
+  char *name;             /* as source */
+  VEC(uint16_t) bases;    /* that it may be passed as */
+  VEC(uint32_t) pointers; /* as in struct driver_type */
+  bool is_polymorphic;
+};
+
+/* A macro or an enumerator whose value is a number. */
+struct api_constant {
+  char *name;
+  int64_t value;
+};
+
+struct api {
+  bool is_cxx;
+  strings_t headers; /* absolute paths, in the order in which the driver includes them */
+  VEC(struct api_function) functions; /* in the order of their ids */
+  VEC(struct api_type) types;         /* the first stands for NO_TYPE */
+  VEC(struct api_constant) constants; /* in the order of the headers, so related ones are near */
+};
+
+/* Null if there is no callable function with that id. */
+const struct api_function *api_find(const struct api *api, uint32_t id);
+
+/* Whether an object of type `from` may be passed for one of type `to`. */
+bool api_converts(const struct api *api, uint16_t from, uint16_t to);
+
+/* The type of the object that output number `output` of a call is, or NO_TYPE. Fresh storage is an
+ * output only if the step passes ARGUMENT_DATA there. */
+uint16_t api_output_type(const struct api_function *function, unsigned output);

@@ -1,0 +1,39 @@
+/* A sequence, taken apart so that it can be edited. protocol/sequence.h has the layout of its
+ * bytes.
+ */
+#pragma once
+
+#include "engine/api/api.h"
+
+struct sequence_argument {
+  uint8_t form; /* enum argument_form */
+  uint8_t step, output;
+  struct bytes data;
+};
+
+struct step {
+  const struct api_function *function;
+  struct sequence_argument *arguments; /* one for each of its slots */
+};
+
+typedef VEC(struct step) sequence_t;
+
+/* Adds to an empty sequence. False if the bytes are no sequence, or call a function that the API
+ * does not have; the sequence is to be freed either way. */
+bool sequence_decode(const struct api *api, const struct bytes *bytes, sequence_t *sequence);
+
+/* Replaces the bytes. */
+void sequence_encode(const sequence_t *sequence, struct bytes *bytes);
+
+void sequence_free(sequence_t *sequence);
+
+/* A step whose arguments are all ARGUMENT_DATA, with no data. */
+struct step step_create(const struct api_function *function);
+struct step step_copy(const struct step *step);
+void step_free(struct step *step);
+
+/* Takes the step, which may refer to those before `index`. Later ones keep their objects. */
+void sequence_insert(sequence_t *sequence, size_t index, struct step step);
+
+/* Removes a step, and every step that needs an object of a removed one. */
+void sequence_remove(sequence_t *sequence, size_t index);
