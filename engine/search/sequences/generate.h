@@ -1,0 +1,13 @@
+/* Adds a call to a sequence, with the calls that it takes to make its objects. */
+#pragma once
+
+#include "engine/search/sequences/values.h"
+
+/* Inserts a call at `at`, which mostly takes one of the objects that are there by then. Returns the
+ * index after it. */
+size_t generate_call(const struct sequence_mutator *mutator, sequence_t *sequence, size_t at);
+
+/* Gives slot `index` of step `at` another object, or fresh storage. Returns where that step is
+ * afterwards. */
+size_t generate_object(const struct sequence_mutator *mutator, sequence_t *sequence, size_t at,
+                       size_t index);

@@ -1,0 +1,51 @@
+/* What sequences are made from: the callable functions, by the objects that they take and make, and
+ * first values for their arguments. It does not change during a search, so all tasks share it. */
+#pragma once
+
+#include "engine/api/api.h"
+#include "engine/corpus/proximity.h"
+#include "engine/execute/inventory.h"
+
+typedef VEC(const struct bytes *) first_values_t;
+
+struct callable {
+  const struct api_function *function;
+  first_values_t texts, numbers; /* that the tests pass to it */
+  VEC(uint32_t) sites;           /* of its own body */
+  double steering;               /* the weight that --diff gives it */
+};
+
+/* A function, and one of its slots or outputs. */
+struct use {
+  uint32_t callable; /* an index */
+  uint32_t position;
+};
+
+typedef VEC(struct use) uses_t;
+
+struct vocabulary {
+  const struct api *api;
+  VEC(struct callable) callables; /* in the order of the API's functions */
+  uses_t *takers, *makers;        /* for each type: the slots it fits, and the outputs that fit it */
+  first_values_t texts;           /* all that the tests have, then the project's sample files */
+};
+
+struct vocabulary_request {
+  const struct api *api;
+  const struct inventory *inventory;
+  const first_values_t *samples;
+  const struct sites *sites;       /* of the instrumented variant */
+  const enum proximity *proximity; /* for each of those */
+};
+
+/* It points into the API, the inventory and the samples. */
+struct vocabulary vocabulary_create(const struct vocabulary_request *request);
+void vocabulary_free(struct vocabulary *vocabulary);
+
+const struct callable *vocabulary_callable(const struct vocabulary *vocabulary,
+                                           const struct api_function *function);
+
+/* For each callable, how much it deserves a call: more if much of its code is not in `seen`, a
+ * coverage map of `site_count` sites. The caller frees the weights. */
+double *vocabulary_weigh(const struct vocabulary *vocabulary, const struct sites *sites,
+                         const uint8_t *seen, uint32_t site_count);
