@@ -16,6 +16,17 @@
 
 enum { SHOWN_ANCESTORS = 60 };
 
+/* A line's "counting" says how its coverage was counted. One with none took exception edges for
+ * branches, and left out code that #line, a module or its place had hidden. */
+enum { COUNTING = 2 };
+
+static bool has_older_counts(const char *text) {
+  json_t *line = json_loads(text, 0, NULL);
+  bool is_older = json_integer_value(json_object_get(line, "counting")) < COUNTING;
+  json_decref(line);
+  return is_older;
+}
+
 static struct history_line *find(const struct history *history, const char *commit) {
   uint64_t position = table_get(&history->positions, hash_text(commit, 0));
   return position ? &history->lines.items[position - 1] : NULL;
@@ -40,6 +51,8 @@ static void put(struct history *history, struct history_line line) {
 }
 
 static bool covers_more(const struct history_line *a, const struct history_line *b) {
+  if (a->milestone.has_older_counts != b->milestone.has_older_counts)
+    return b->milestone.has_older_counts;
   const struct coverage *x = &a->milestone.after, *y = &b->milestone.after;
   uint64_t first = x->lines.covered + x->branches.covered,
            second = y->lines.covered + y->branches.covered;
@@ -49,6 +62,7 @@ static bool covers_more(const struct history_line *a, const struct history_line 
 static char *load_line(struct history *history, const char *text, size_t size) {
   struct history_line line = {.text = xmemdup(text, size)};
   char *problem = schema_parse_versioned(text, size, &milestone_schema, &line.milestone);
+  line.milestone.has_older_counts = has_older_counts(line.text);
   const char *commit = line.milestone.revision.commit;
   if (!problem && !commit) problem = xstrdup("is damaged (it names no commit)");
   const struct history_line *old = problem ? NULL : find(history, commit);
@@ -171,7 +185,8 @@ static struct history_line line_for(const struct results *results) {
     VEC_PUSH(&milestone.files, (struct milestone_file){xstrdup(file->path), file->after});
   struct bytes text = {0};
   schema_append_versioned(&text, &milestone_schema, &milestone);
-  bytes_resize(&text, text.size - 1);
+  bytes_resize(&text, text.size - strlen("}\n"));
+  bytes_printf(&text, ",\"counting\":%d}", COUNTING);
   return (struct history_line){milestone, (char *)text.data};
 }
 
@@ -181,6 +196,7 @@ static void add_ancestor(struct results *results, const struct history_line *lin
   struct milestone wanted = line->milestone, copy = {0};
   if (results->ancestors.count) wanted.files.count = 0;
   schema_copy(&milestone_schema, &wanted, &copy);
+  copy.has_older_counts = wanted.has_older_counts;
   VEC_PUSH(&results->ancestors, copy);
 }
 

@@ -30,6 +30,38 @@ test_three_commits_show_the_trend_and_trip_each_gate() {
   expect_json <(jq -s 'map(.after.lines | .covered / .total)' $OUT/history.jsonl) '.[0] < .[1] and .[1] > .[2]'
 }
 
+# The first release wrote no "counting", and its branches included exception edges.
+test_an_older_line_is_compared_only_where_it_counted_alike() {
+  start 1
+  explore 0 1
+  local line
+  line=$(jq -c 'del(.counting) | .after.branches = {covered: 99, total: 100}' $OUT/history.jsonl)
+  commit "Use a newer symtest"
+  echo "$line" >$OUT/history.jsonl
+  explore 0 1 --no-drop
+  expect_json $SUMMARY '.gates | map(.passed) == [true, true] and (.[1].message | test("not compared"))'
+  expect_equal "$(head -n 1 $OUT/history.jsonl)" "$line"
+
+  jq -c '(.after, .files[]).lines |= (.covered = .total)' <<<"$line" >$OUT/history.jsonl
+  explore 1 1 --no-drop
+  expect_failed_gates "no drop in lines"
+  sed -i '1i #line 1 "format.y"' src/*.c
+  explore 0 1 --no-drop
+}
+
+test_a_checkout_of_another_user_is_named() {
+  start 1
+  build_project "$PREFIX"
+  export GIT_TEST_ASSUME_DIFFERENT_OWNER=1 GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_GLOBAL=$WORK/gitconfig
+  expect_status 2 symtest run -C build --runs 1 --diff HEAD
+  expect_output "git config --global --add safe.directory $PWD"
+  [[ $(cat "$WORK/output") != *shallow* ]] || fail "the advice is for a shallow clone"
+  expect_status 0 symtest run -C build --runs 1
+  expect_json $SUMMARY '.warnings | any(test("another user owns it.*safe.directory"))'
+  expect_status 0 symtest doctor
+  expect_output safe.directory
+}
+
 test_only_a_shallow_clone_is_warned_of_missing_ancestors() {
   start 1
   explore 0 1

@@ -40,6 +40,27 @@ test_bad_flags_name_the_cause() {
   refuses "cannot make the directory file/out" run --out file/out
 }
 
+test_a_misspelt_kind_is_named() {
+  refuses '--ignore: unknown kind of finding "leaks". Did you mean leak?' run --ignore hang,leaks
+  printf 'ignore = hang\n  heap-bufer-overflow\n' >symtest.ini
+  refuses 'symtest.ini:2: ignore: unknown kind of finding "heap-bufer-overflow"' run
+  echo 'ignore = Undefined, *-overflow segv' >symtest.ini
+  expect_status 0 symtest doctor
+  [[ $(cat output) != *unknown* ]] || fail "$(cat output)"
+  expect_status 0 symtest doctor --ignore qqqqqqqq
+  expect_output 'warning: --ignore: unknown kind of finding "qqqqqqqq"'
+}
+
+test_doctor_checks_the_clang_that_is_used() {
+  printf '#!/bin/sh\necho 15.0.6\n' >clang && chmod +x clang
+  SYMSAN_CLANG=./clang refuses "missing  ./clang has version '15.0.6'" doctor
+  SYMSAN_CLANG=./absent refuses "missing  cannot find ./absent" doctor
+  expect_output SYMSAN_CLANG
+  SYMSAN_CLANG=$LLVM_BIN/clang expect_status 0 symtest doctor
+  expect_output "from SYMSAN_CLANG=$LLVM_BIN/clang"
+  SYMSAN_ROOT=nowhere refuses "SYMSAN_ROOT: there is no directory nowhere" doctor
+}
+
 test_a_bad_file_names_the_line() {
   printf '# a comment\n\ntiem = 5\n' >symtest.ini
   refuses "symtest.ini:3: unknown key tiem. Did you mean time?" run
