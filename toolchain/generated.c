@@ -67,9 +67,11 @@ static bool rewrite(const struct rewriter *rewriter, const char *source, const s
                                                                    : file_exists(path));
     uint32_t number = stays ? directive->number : directive->own_line + 1;
     differs |= number != directive->number || !(stays || is_own) || !file_exists(name);
+    /* gcov takes two spellings of a path for two files. */
+    differs |= is_own && rewriter->variant == VARIANT_COVERAGE && strcmp(name, source) != 0;
     is_test |= is_test_file(rewriter, path) || is_test_file(rewriter, name);
     bytes_append(copy, text->data + copied, directive->offset - copied);
-    append_directive(copy, number, stays ? path : own_path);
+    append_directive(copy, number, stays ? path : source);
     copied = directive->offset + directive->size;
     free(path);
   }

@@ -40,7 +40,7 @@ test_the_tests_are_the_top_project() {
   build_with_cmake p/tests b 'add_executable(check main.c)'
   git init -q p && git -C p add -A
   git -C p -c user.name=a -c user.email=a@example.org commit -qm first
-  edit p/include/parse.h 's/+ 2/+ 3/'
+  edit p/include/parse.h 's/+ 2/+ 1 + 1/'
   expect_status 0 make -C b
   expect_status 1 symtest run -C b --diff HEAD
   expect_finding b/$SUMMARY "$PWD/p/include/parse.h:5"
@@ -105,7 +105,7 @@ test_modules_are_explored() {
   quietly "${compile[@]}" test.cpp parse.o
   expect_status 1 symtest run -- ./a.out
   expect_finding $SUMMARY parse.cppm:4
-  expect_json $SUMMARY '.warnings == [] and .coverage.after.branches == {covered: 1, total: 2}'
+  expect_json $SUMMARY '.warnings == [] and .coverage.before.branches == {covered: 1, total: 2}'
 
   "$LLVM_BIN/clang++" -std=c++20 --precompile parse.cppm
   expect_status 0 "${compile[@]}" test.cpp parse.pcm
