@@ -40,11 +40,13 @@ test_the_tests_are_the_top_project() {
   build_with_cmake p/tests b 'add_executable(check main.c)'
   git init -q p && git -C p add -A
   git -C p -c user.name=a -c user.email=a@example.org commit -qm first
-  edit p/include/parse.h 's/+ 2/+ 1 + 1/'
+  edit p/include/parse.h 's/return 2/return 3/'
   expect_status 0 make -C b
   expect_status 1 symtest run -C b --diff HEAD
   expect_finding b/$SUMMARY "$PWD/p/include/parse.h:5"
   expect_json b/$SUMMARY '.diff.files | map(.cases) == [[5]]'
+  expect_json b/symtest-out/findings.sarif \
+    '.runs[0].results[0].locations[0].physicalLocation.artifactLocation.uri == "include/parse.h"'
 
   echo 'test-code = ../include' >p/tests/symtest.ini
   expect_status 0 make -C b
@@ -69,7 +71,7 @@ test_a_line_directive_names_a_missing_file() {
   expect_finding $SUMMARY src/grammar.c:6
   expect_lines symtest-out src/grammar.c "3 5 6 9 10"
   rm src/grammar.c
-  expect_status 2 symtest run -- ./a.out
+  expect_status 1 symtest run -- ./a.out
   expect_output "coverage leaves out 1 source file that cannot be read, such as src/grammar.c"
 }
 
