@@ -44,7 +44,7 @@ test_the_tests_are_the_top_project() {
   expect_status 0 make -C b
   expect_status 1 symtest run -C b --diff HEAD
   expect_finding b/$SUMMARY "$PWD/p/include/parse.h:5"
-  expect_json b/$SUMMARY '.diff.files | map(.cases) == [[5]]'
+  expect_json b/$SUMMARY '.diff.files | map(.suite + .cases + .nobody) == [[5]]'
   expect_json b/symtest-out/findings.sarif \
     '.runs[0].results[0].locations[0].physicalLocation.artifactLocation.uri == "include/parse.h"'
 
