@@ -1,21 +1,27 @@
 #include "runtime/record.h"
 
 #include "protocol/record.h"
+#include "protocol/variant_note.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/raw.h"
 #include "runtime/base/variant.h"
+#include "runtime/boundary/boundary.h"
 #include "runtime/coverage/modules.h"
+#include "support/hash.h"
 #include "support/tuning.h"
 
 #include <poll.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-enum { MAX_PIPE_BYTES = 1 << 20 };
+enum { MAX_PIPE_BYTES = 1 << 20, MAX_COMMAND_BYTES = 1 << 16, REMEMBERED_LOOKUPS = 251 };
 
-static char directory[PATH_MAX];
+static char directory[PATH_MAX], gcov_directory[PATH_MAX];
+static long engine;
 static bool running;
 static struct timespec started; /* by the clock that stamps files */
 
@@ -56,42 +62,94 @@ static void note_list(enum note_kind kind, char **list) {
   munmap(joined, size + 1);
 }
 
-static long read_about(long pid, const char *name, char *buffer, size_t capacity) {
-  char path[64] = "/proc/";
-  text_add_number(path, sizeof path, pid);
-  text_add(path, sizeof path, name);
-  return raw_read_file(path, buffer, capacity);
+struct proc_path {
+  char text[64];
+};
+
+static struct proc_path proc_path(long pid, const char *name) {
+  struct proc_path path = {"/proc/"};
+  text_add_number(path.text, sizeof path.text, pid);
+  text_add(path.text, sizeof path.text, name);
+  return path;
+}
+
+static struct proc_path descriptor_path(long pid, uint64_t fd) {
+  struct proc_path path = proc_path(pid, "/fd/");
+  text_add_number(path.text, sizeof path.text, fd);
+  return path;
+}
+
+/* "" if it is no link. */
+static void read_link(const char *link, char target[static PATH_MAX]) {
+  long size = RAW(readlink, link, target, PATH_MAX - 1);
+  target[size > 0 ? size : 0] = 0;
 }
 
 static long parent_of(long pid) {
   char status[512];
   const char *name_end = NULL;
-  if (read_about(pid, "/stat", status, sizeof status) > 0) name_end = strrchr(status, ')');
+  if (raw_read_file(proc_path(pid, "/stat").text, status, sizeof status) > 0)
+    name_end = strrchr(status, ')');
   return name_end ? strtol(name_end + sizeof ") S", NULL, 10) : 0;
 }
 
-static void note_ancestor(long engine) {
-  long pid = own_pid, parent = parent_of(pid);
-  for (long above = 0; parent > 1 && (above = parent_of(parent)) != engine; parent = above)
-    pid = parent;
-  char arguments[1 << 14];
-  long size = parent > 1 ? read_about(pid, "/cmdline", arguments, sizeof arguments) : 0;
-  if (size > 0) note_parts(NOTE_ANCESTOR, arguments, size, NULL, 0);
+static void note_ancestors(void) {
+  char *text = raw_pages(MAX_COMMAND_BYTES);
+  if (!text) return;
+  for (long pid = own_pid; pid > 0 && pid != engine; pid = parent_of(pid)) {
+    *text = 0;
+    text_add_number(text, MAX_COMMAND_BYTES, pid);
+    char *end = text + strlen(text) + 1;
+    read_link(proc_path(pid, "/cwd").text, end);
+    end += strlen(end) + 1;
+    long size = raw_read_file(proc_path(pid, "/cmdline").text, end, text + MAX_COMMAND_BYTES - end);
+    note_parts(NOTE_ANCESTOR, text, end - text, end, size > 0 ? size : 0);
+  }
+  munmap(text, MAX_COMMAND_BYTES);
+}
+
+static bool take_setting(const char *setting) {
+  char *colon = NULL;
+  engine = strtol(setting, &colon, 10);
+  return *colon == ':' && text_add(directory, sizeof directory, colon + 1);
+}
+
+static bool find_engine_among_ancestors(void) {
+  for (engine = RAW(getppid); engine > 0; engine = parent_of(engine)) {
+    char path[PATH_MAX];
+    read_link(descriptor_path(engine, RECORD_FD).text, path);
+    const char *name = strrchr(path, '/');
+    if (name && strcmp(name, RECORD_DIRECTORY) == 0)
+      return text_add(directory, sizeof directory, path);
+  }
+  return false;
+}
+
+/* Does what SYMSAN_TWIN would have done, and leaves the environment as the test made it. */
+static void become_coverage_variant(char **argv, char **environment) {
+  struct variant_note note;
+  if (!getenv("SYMSAN_TWIN") && variant_note_of_program(&note) &&
+      strcmp(note.variant, variant_key(VARIANT_COVERAGE)) != 0)
+    RAW(execve, note.paths[VARIANT_COVERAGE], argv, environment);
 }
 
 void record_start(const char *setting, char **argv, char **environment) {
-  if (!setting) return;
-  char *colon = NULL, path[PATH_MAX] = "";
-  long engine = strtol(setting, &colon, 10);
-  if (*colon != ':' || !text_add(directory, sizeof directory, colon + 1)) return;
+  if (!(setting ? take_setting(setting) : find_engine_among_ancestors())) return;
+  text_add(gcov_directory, sizeof gcov_directory, directory);
+  text_add(gcov_directory, sizeof gcov_directory, RECORD_GCOV_SUFFIX);
   own_pid = RAW(getpid);
-  RAW(readlink, "/proc/self/exe", path, sizeof path - 1);
+  char path[PATH_MAX];
+  struct stat program = {0};
+  read_link("/proc/self/exe", path);
+  RAW(stat, "/proc/self/exe", &program);
   note_text(NOTE_PROGRAM, path);
   note_list(NOTE_ARGUMENTS, argv);
   note_list(NOTE_ENVIRONMENT, environment);
   if (RAW(getcwd, path, sizeof path) > 0) note_text(NOTE_DIRECTORY, path);
   note_parts(NOTE_TIME, &(uint64_t){raw_nanoseconds(CLOCK_MONOTONIC)}, sizeof(uint64_t), NULL, 0);
-  note_ancestor(engine);
+  note_parts(NOTE_VERSION, &FILE_VERSION(program), sizeof(struct file_version), NULL, 0);
+  note_ancestors();
+  become_coverage_variant(argv, environment);
 }
 
 /* Notes `size` bytes of a descriptor: a file's from `offset`, or a pipe's if that is negative. */
@@ -132,10 +190,37 @@ static void note_piped_stdin(void) {
   RAW(close, copy[1]);
 }
 
+/* Whether another process's descriptor, or another of ours, is open on that file. */
+static bool is_open_as(const struct stat *file, long pid, uint64_t fd) {
+  struct stat other = {0};
+  return RAW(stat, descriptor_path(pid, fd).text, &other) == 0 && other.st_dev == file->st_dev &&
+         other.st_ino == file->st_ino;
+}
+
+/* What the engine's own caller left open is no doing of the test. */
+static void note_if_inherited(int descriptors, const char *name, void *context) {
+  (void)descriptors, (void)context;
+  int fd = (int)text_take_number(&name);
+  struct stat status = {0};
+  char path[PATH_MAX];
+  if (fd <= 2 || RAW(fstat, fd, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size ||
+      (RAW(fcntl, fd, F_GETFL) & O_ACCMODE) != O_RDONLY || is_open_as(&status, engine, fd))
+    return;
+  read_link(fd_path(fd).text, path);
+  if (!paths_is_system(path)) note_text(NOTE_INHERITED, path);
+}
+
+static void note_inherited_files(void) {
+  int descriptors = raw_open("/proc/self/fd", O_RDONLY | O_DIRECTORY);
+  raw_list(descriptors, note_if_inherited, NULL);
+  RAW(close, descriptors);
+}
+
 static void note_stdin(void) {
   struct stat status = {0};
   RAW(fstat, 0, &status);
   if (S_ISFIFO(status.st_mode)) note_piped_stdin();
+  if (S_ISSOCK(status.st_mode)) note_text(NOTE_PIPE, "standard input");
   if (!S_ISREG(status.st_mode)) return;
   off_t offset = RAW(lseek, 0, 0, SEEK_CUR), size = status.st_size - offset;
   if (size > INPUT_MAX_BYTES)
@@ -154,11 +239,19 @@ static void note_module(struct module *module) {
   RAW(close, fd);
 }
 
+static _Atomic uint64_t literals_used; /* the sum of their keys */
+
+static const struct candidate *count_literal(const struct reached_input *literal) {
+  literals_used += literal->key;
+  return NULL;
+}
+
 void record_run(void) {
   if (!directory[0]) return;
   const char *root = variant_project_root();
   note_text(NOTE_ROOT, root ? root : "");
   if (root) note_stdin();
+  if (root) note_inherited_files();
   struct stat notes = {0};
   int fd = open_numbered("/process-", own_pid, O_RDONLY);
   RAW(fstat, fd, &notes);
@@ -166,6 +259,7 @@ void record_run(void) {
   started = notes.st_ctim;
   running = root;
   modules_enable(note_module);
+  if (root) boundary_enable((struct boundary_callbacks){.announce = count_literal});
 }
 
 static bool is_later(struct timespec a, struct timespec b) {
@@ -175,9 +269,12 @@ static bool is_later(struct timespec a, struct timespec b) {
 void record_open(int fd, int flags) {
   if (!running || fd < 0) return;
   struct stat status = {0};
-  char path[PATH_MAX] = "";
+  char path[PATH_MAX];
   RAW(fstat, fd, &status);
-  RAW(readlink, fd_path(fd).text, path, sizeof path - 1);
+  read_link(fd_path(fd).text, path);
+  bool reads = (flags & O_ACCMODE) != O_WRONLY;
+  if (S_ISFIFO(status.st_mode) && reads && !is_open_as(&status, own_pid, 0))
+    note_text(NOTE_PIPE, *path == '/' ? path : "/dev/fd/N");
   const char *coverage = getenv("GCOV_PREFIX");
   if (!S_ISREG(status.st_mode) || paths_is_system(path) ||
       (coverage && paths_below(coverage, path)))
@@ -185,14 +282,42 @@ void record_open(int fd, int flags) {
   if (flags & O_TRUNC || (flags & O_CREAT && status.st_size == 0) ||
       is_later(status.st_ctim, started))
     note_text(NOTE_WRITTEN, path);
-  else if ((flags & O_ACCMODE) != O_WRONLY && status.st_size <= INPUT_MAX_BYTES)
+  else if (reads && status.st_size <= INPUT_MAX_BYTES)
     note_content(NOTE_FILE, path, fd, 0, status.st_size);
+  else if (reads)
+    note_parts(NOTE_LARGE_FILE, path, strlen(path) + 1, &FILE_VERSION(status),
+               sizeof(struct file_version));
+}
+
+/* A temporary name is a path, and what counts about any path is the content that is read there. */
+static bool is_path(const char *value) {
+  return *value == '/' || strncmp(value, "./", 2) == 0 || RAW(access, value, F_OK) == 0;
+}
+
+char *record_lookup(const char *name, char *value) {
+  static _Atomic uint64_t noted[REMEMBERED_LOOKUPS]; /* a program may ask in its inner loop */
+  if (!directory[0]) return value;
+  if (!value) return strcmp(name, "GCOV_PREFIX") == 0 ? gcov_directory : NULL;
+  uint64_t hash = hash_text(name, 0);
+  if (running && atomic_exchange(&noted[hash % REMEMBERED_LOOKUPS], hash) != hash &&
+      !is_path(value))
+    note_text(NOTE_LOOKUP, name);
+  return value;
+}
+
+static void note_behaviour(void) {
+  uint64_t sum = literals_used;
+  for (const struct module *module = modules_first(); module; module = module->next)
+    for (size_t i = 0; i < module->counter_count; i++)
+      if (module->counters[i]) sum += hash_number(i, module->id);
+  note_parts(NOTE_BEHAVIOUR, &sum, sizeof sum, NULL, 0);
 }
 
 /* The runtime is initialised first, so this runs last. */
 __attribute__((destructor)) static void note_hits(void) {
   if (!directory[0]) return;
   running = false;
+  note_behaviour();
   for (const struct module *module = modules_first(); module; module = module->next) {
     int fd = open_numbered("/hits-", module->id, O_RDWR);
     size_t size = module->counter_count;

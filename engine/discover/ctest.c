@@ -1,5 +1,7 @@
 #include "engine/discover/ctest.h"
 
+#include "engine/discover/cmake_cache.h"
+#include "engine/discover/ctest_overlay.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/process.h"
@@ -12,40 +14,25 @@
 
 struct ctest {
   struct ctest_list *list;
-  struct bytes cache; /* CMakeCache.txt */
+  struct cmake_cache cache;
+  const char *config; /* or null */
 };
 
-/* The name or the value of the first entry of the cache that is wanted, or null. */
-static char *search_cache(const struct ctest *ctest,
-                          bool (*wanted)(const char *name, const char *type, const char *value),
-                          bool give_value) {
-  char *copy = xstrdup(bytes_text(&ctest->cache)), *rest = copy, *found = NULL;
-  for (char *line = NULL; !found && (line = strsep(&rest, "\n"));) {
-    const char *name = strsep(&line, ":"), *type = line ? strsep(&line, "=") : NULL;
-    if (line && !strchr("#/", *name) && wanted(name, type, line))
-      found = xstrdup(give_value ? line : name);
-  }
-  free(copy);
-  return found;
-}
-
-static bool is_ctest_command(const char *name, const char *type, const char *value) {
-  (void)type;
-  return strcmp(name, "CMAKE_CTEST_COMMAND") == 0 && file_exists(value);
-}
-
-static bool is_tests_option(const char *name, const char *type, const char *value) {
+static bool is_tests_option(const struct cache_entry *entry) {
+  const char *value = entry->value;
   bool off = !strcasecmp(value, "OFF") || !strcasecmp(value, "FALSE") || !strcasecmp(value, "NO") ||
              !strcmp(value, "0");
-  return off && strcmp(type, "BOOL") == 0 && strcasestr(name, "TEST") &&
-         strncmp(name, "CMAKE_", 6) != 0;
+  return off && strcmp(entry->type, "BOOL") == 0 && strcasestr(entry->name, "TEST") &&
+         !text_after(entry->name, "CMAKE_");
 }
 
 static char *explain_no_tests(const struct ctest *ctest) {
   static const char otherwise[] = "name the command that runs them: symtest run -- COMMAND";
-  char *option = search_cache(ctest, is_tests_option, false), *message = NULL;
-  char *build = path_absolute(NULL, ".");
-  if (!ctest->cache.size)
+  const char *option = NULL;
+  VEC_EACH (entry, &ctest->cache.entries)
+    if (!option && is_tests_option(entry)) option = entry->name;
+  char *build = path_absolute(NULL, "."), *message = NULL;
+  if (!ctest->cache.entries.count)
     message = xformat("no tests: %s is no CMake build directory. Go to one, or give -C DIR; for "
                       "other builds, %s",
                       build, otherwise);
@@ -58,24 +45,22 @@ static char *explain_no_tests(const struct ctest *ctest) {
                       "the project, or %s",
                       otherwise);
   free(build);
-  free(option);
   return message;
 }
 
-static strings_t base_command(const struct ctest_options *options, const struct ctest *ctest) {
+static strings_t base_command(const struct ctest *ctest) {
   strings_t command = {0};
-  char *program = search_cache(ctest, is_ctest_command, true);
-  strings_add(&command, program ? program : "ctest");
-  free(program);
-  if (options->config) {
+  const char *program = cmake_cache_value(&ctest->cache, "CMAKE_CTEST_COMMAND");
+  strings_add(&command, file_exists(program) ? program : "ctest");
+  if (ctest->config) {
     strings_add(&command, "-C");
-    strings_add(&command, options->config);
+    strings_add(&command, ctest->config);
   }
   return command;
 }
 
-static char *list_tests(const struct ctest_options *options, struct ctest *ctest) {
-  strings_t command = base_command(options, ctest);
+static char *list_tests(struct ctest *ctest) {
+  strings_t command = base_command(ctest);
   strings_add(&command, "--show-only=json-v1");
   struct bytes output = {0}, errors = {0};
   int status =
@@ -99,7 +84,8 @@ static void select_tests(const struct ctest *ctest, const strings_t *only, strin
     table_add(&names, hash_text(*name, 0));
   size_t matched = 0;
   for (size_t i = 0; i < ctest->list->tests.count; i++) {
-    if (!table_get(&names, hash_text(ctest->list->tests.items[i].name, 0))) continue;
+    const struct listed_test *test = &ctest->list->tests.items[i];
+    if (!table_get(&names, hash_text(text_or(test->stable_name, test->name), 0))) continue;
     bytes_printf(&numbers, ",%zu", i + 1);
     matched++;
   }
@@ -150,8 +136,7 @@ static struct test_result read_case(const xmlNode *node) {
       test.status = TEST_FAILED;
       if (!test.output) test.output = xstrdup(message);
     }
-    if (test.status == TEST_FAILED && !test.output &&
-        xmlStrEqual(child->name, BAD_CAST "system-out"))
+    if (!test.output && xmlStrEqual(child->name, BAD_CAST "system-out"))
       test.output = take_text(xmlNodeGetContent(child));
     free(message);
   }
@@ -180,7 +165,11 @@ static bool read_report(const char *path, const char *output, struct ctest *ctes
     if (!xmlStrEqual(node->name, BAD_CAST "testcase")) continue;
     struct test_result test = read_case(node);
     if (test.status == TEST_FAILED && timed_out(output, test.name)) test.status = TEST_TIMED_OUT;
-    ctest_list_note_result(ctest->list, test.name, tests->count);
+    const struct listed_test *listed = ctest_list_note_result(ctest->list, test.name, tests->count);
+    if (listed && listed->stable_name) {
+      free(test.name);
+      test.name = xstrdup(listed->stable_name);
+    }
     VEC_PUSH(tests, test);
   }
   xmlFreeDoc(document);
@@ -191,36 +180,51 @@ static bool read_report(const char *path, const char *output, struct ctest *ctes
 static char *run_tests(const struct ctest_options *options, struct ctest *ctest,
                        test_results_t *tests) {
   char *report = path_absolute(options->scratch, "ctest.xml"), *error = NULL;
-  strings_t command = base_command(options, ctest);
+  char *overlay = path_absolute(options->scratch, "ctest");
+  ctest_overlay_write(overlay, ctest->list, options->test_timeout_s);
+  strings_t command = base_command(ctest);
   select_tests(ctest, options->only, &command);
   strings_add(&command, "--timeout");
-  strings_addf(&command, "%.0f", ceil(options->test_timeout_s));
+  strings_addf(&command, "%.0f", ceil(ctest_default_timeout_s(options->test_timeout_s)));
   strings_add(&command, "--output-junit");
   strings_add(&command, report);
   struct bytes output = {0};
   process_run(&(struct command){.argv = command.items,
+                                .directory = overlay,
                                 .environment = options->environment,
                                 .output = &output,
                                 .errors = &output,
                                 .timeout_ms = INT32_MAX});
-  /* CTest would order the project's own runs by these timings, which are of our slower variant. */
-  remove("Testing/Temporary/CTestCostData.txt");
   if (!read_report(report, bytes_text(&output), ctest, tests) && !process_interrupted())
     error = xformat("ctest gave no results; symtest needs CMake 3.21 or later. It said:\n%.2000s",
                     bytes_text(&output));
   bytes_free(&output);
   strings_free(&command);
+  tree_remove(overlay);
+  free(overlay);
   free(report);
   return error;
 }
 
+/* Only a test that names its program by path, and not by target, runs without a configuration. */
+static bool needs_configuration(const struct ctest_list *list) {
+  VEC_EACH (test, &list->tests)
+    if (!json_array_size(test->command)) return true;
+  return !list->tests.count;
+}
+
 char *ctest_run(const struct ctest_options *options, test_results_t *tests,
                 struct ctest_list *list) {
-  struct ctest ctest = {.list = list};
-  file_read("CMakeCache.txt", &ctest.cache);
-  char *error = file_exists("CTestTestfile.cmake") ? list_tests(options, &ctest) : NULL;
+  struct ctest ctest = {list, cmake_cache_read(), options->config};
+  struct configurations configurations = configurations_find(&ctest.cache);
+  if (!ctest.config && configurations.built.count == 1) ctest.config = *configurations.built.items;
+  bool registered = file_exists("CTestTestfile.cmake");
+  char *error = registered ? list_tests(&ctest) : NULL;
+  if (!error && registered && needs_configuration(list))
+    error = configurations_check(&configurations, ctest.config);
   if (!error)
     error = list->tests.count ? run_tests(options, &ctest, tests) : explain_no_tests(&ctest);
-  bytes_free(&ctest.cache);
+  configurations_free(&configurations);
+  cmake_cache_free(&ctest.cache);
   return error;
 }

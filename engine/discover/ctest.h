@@ -13,6 +13,7 @@ struct ctest_options {
   char *const *environment; /* changes to ours, as for process_run */
 };
 
-/* Fills in `tests` and `list`, which must be empty. Returns null, or why no test ran. */
+/* Fills in `tests`, each with its output, and `list`. Both must be empty. Returns null, or why no
+ * test ran. */
 char *ctest_run(const struct ctest_options *options, test_results_t *tests,
                 struct ctest_list *list);

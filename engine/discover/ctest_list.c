@@ -39,22 +39,52 @@ static void index_last_test(struct ctest_list *ctest_list) {
   *last = ctest_list->tests.count;
 }
 
+/* GoogleTest prints a parameter as "16-byte object <04-20 ...>" or "0x55d0c8a4 pointing to ...". */
+static bool shows_memory(const char *name) {
+  enum { ADDRESS_DIGITS = 6 };
+  for (const char *at = name; (at = strstr(at, "0x")); at += 2)
+    if (strspn(at + 2, "0123456789abcdef") >= ADDRESS_DIGITS) return true;
+  return strstr(name, "-byte object <");
+}
+
+/* gtest_discover_tests() names "All/Words.Parse/0" after its parameter's value, in place of the 0
+ * or after it. This gives back the number, and keeps any prefix that the project chose. */
+static char *stable_name(const char *name, const json_t *command) {
+  const char *filter = NULL;
+  for (size_t i = 0; !filter && i < json_array_size(command); i++)
+    filter =
+        text_after(text_or(json_string_value(json_array_get(command, i)), ""), "--gtest_filter=");
+  const char *dot = filter ? strchr(filter, '.') : NULL, *slash = dot ? strrchr(dot, '/') : NULL;
+  if (!slash || !shows_memory(name)) return NULL;
+  const char *same = memmem(name, strlen(name), dot, slash + 1 - dot);
+  return same ? xformat("%.*s%s", (int)(same - name), name, dot) : xstrdup(filter);
+}
+
 bool ctest_list_read(struct ctest_list *ctest_list, const struct bytes *listing) {
   ctest_list->listing = json_loadb(bytes_text(listing), listing->size, 0, NULL);
   size_t i = 0;
   json_t *test = NULL;
   json_array_foreach (json_object_get(ctest_list->listing, "tests"), i, test) {
-    const char *name = json_string_value(json_object_get(test, "name"));
-    VEC_PUSH(&ctest_list->tests,
-             (struct listed_test){
-                 name ? name : "", json_string_value(property(test, "WORKING_DIRECTORY")),
-                 json_object_get(test, "command"), property(test, "ENVIRONMENT"), SIZE_MAX, 0});
+    const char *name = text_or(json_string_value(json_object_get(test, "name")), "");
+    json_t *command = json_object_get(test, "command");
+    VEC_PUSH(
+        &ctest_list->tests,
+        (struct listed_test){.name = name,
+                             .directory = json_string_value(property(test, "WORKING_DIRECTORY")),
+                             .command = command,
+                             .environment = property(test, "ENVIRONMENT"),
+                             .timeout_s = json_number_value(property(test, "TIMEOUT")),
+                             .timeout_after_match = property(test, "TIMEOUT_AFTER_MATCH"),
+                             .stable_name = stable_name(name, command),
+                             .result = SIZE_MAX});
     index_last_test(ctest_list);
   }
   return ctest_list->listing;
 }
 
 void ctest_list_free(struct ctest_list *ctest_list) {
+  VEC_EACH (test, &ctest_list->tests)
+    free(test->stable_name);
   json_decref(ctest_list->listing);
   VEC_FREE(&ctest_list->tests);
   table_free(&ctest_list->by_command);
@@ -69,12 +99,14 @@ static bool is_listed_as(const char *text, const char *listed) {
                                      : strncmp(text, listed, ascii) == 0 && !isascii(listed[ascii]);
 }
 
-void ctest_list_note_result(struct ctest_list *ctest_list, const char *name, size_t result) {
+const struct listed_test *ctest_list_note_result(struct ctest_list *ctest_list, const char *name,
+                                                 size_t result) {
   VEC_EACH (listed, &ctest_list->tests) {
     if (listed->result != SIZE_MAX || !is_listed_as(name, listed->name)) continue;
     listed->result = result;
-    break;
+    return listed;
   }
+  return NULL;
 }
 
 static bool same_word(const json_t *listed, const char *word, bool by_name) {
@@ -107,9 +139,12 @@ static unsigned fit(const struct listed_test *test, const strings_t *ancestor,
     if (score < 1 << 10) return 0;
   }
   if (test->directory && strcmp(test->directory, invocation->directory) == 0) score += 1 << 5;
-  json_array_foreach (test->environment, i, word)
+  json_array_foreach (test->environment, i, word) {
+    bool has = false;
     VEC_EACH (variable, &invocation->environment)
-      score += same_word(word, *variable, false);
+      has |= same_word(word, *variable, false);
+    score = has ? score + 1 : score - 1;
+  }
   return score;
 }
 
@@ -126,9 +161,21 @@ static void weigh(const struct listed_test *test, const strings_t *ancestor,
     *best = (struct choice){test, score};
 }
 
-/* Nearly always some test has the very command, and then no other needs to be looked at. */
+/* The number of the test that the invocation inherited, or 0. */
+static size_t inherited_number(const struct invocation *invocation) {
+  VEC_EACH (variable, &invocation->environment) {
+    const char *digits = text_after(*variable, CTEST_NUMBER_VARIABLE "=");
+    if (digits) return strtoul(digits, NULL, 10);
+  }
+  return 0;
+}
+
+/* A test that shares its name has no number, and a script may clear the environment. Even then some
+ * test nearly always has the very command, and no other needs to be looked at. */
 size_t ctest_list_find(const struct ctest_list *ctest_list, const strings_t *ancestor,
                        const struct invocation *invocation) {
+  size_t own = inherited_number(invocation);
+  if (own && own <= ctest_list->tests.count) return ctest_list->tests.items[own - 1].result;
   struct choice best = {0};
   uint64_t later = 0;
   for (size_t i = ancestor->count; i-- > 0; later = hash_word(ancestor->items[i], later))

@@ -1,20 +1,32 @@
-/* Reads what the suite's processes left behind; see protocol/record.h. Damaged notes are dropped.
- */
+/* Reads what the suite's processes left behind; see protocol/record.h. Every start of a program is
+ * kept. One that cannot be made again has a reason to skip it. */
 #pragma once
 
 #include "engine/debuginfo/sites.h"
 #include "model/invocation.h"
 
+struct ancestor {
+  char *pid, *directory;
+  strings_t arguments;
+};
+
 struct noted_process {
-  struct invocation *invocation; /* with no test yet */
-  strings_t ancestor;            /* the command that the suite started, of which this was part */
+  struct invocation *invocation;  /* with no test yet */
+  VEC(struct ancestor) ancestors; /* itself first, and the suite's command last */
+  strings_t lookups;     /* the variables that it asked for, but for those that hold paths */
+  VEC(struct skip) gaps; /* what it was given that a new start will not get */
+  bool is_ours;          /* it was linked by us, and ran */
   uint64_t started_ns;
-  size_t test_index; /* the caller's */
+  uint64_t versions;  /* a hash of which program it was, and which files too large to record */
+  uint64_t behaviour; /* a hash of the sites and literals that it reached; 0 if it did not exit */
+  size_t test_index;  /* the caller's */
 };
 
 typedef VEC(struct noted_process) noted_processes_t;
 
 noted_processes_t process_notes_read_invocations(const char *directory);
+/* Frees the invocations too, but for those that the caller has taken and set to null. */
+void noted_processes_free(noted_processes_t *processes);
 
 /* Adds the modules to `sites`, and returns a byte for each site: 1 if any process passed it. */
 struct bytes process_notes_read_coverage(const char *directory, struct sites *sites);

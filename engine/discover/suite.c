@@ -1,19 +1,34 @@
 #include "engine/discover/suite.h"
 
+#include "engine/discover/automake.h"
 #include "engine/discover/ctest.h"
-#include "engine/discover/process_notes.h"
+#include "engine/discover/ctest_overlay.h"
+#include "engine/discover/repeats.h"
+#include "engine/discover/test_cases.h"
+#include "engine/discover/test_output.h"
 #include "engine/execute/sandbox.h"
 #include "protocol/record.h"
 #include "support/files.h"
-#include "support/hash.h"
 #include "support/process.h"
-#include "support/table.h"
 #include "support/text.h"
 #include "support/tuning.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+/* One run of the suite. */
+struct recording {
+  const struct suite_options *options;
+  char *notes;
+  struct timespec started; /* by the clock that stamps files */
+  test_results_t tests;    /* as their runner knows them, each with its output */
+  struct ctest_list list;
+  noted_processes_t processes;
+};
 
 static const enum skip_reason skip_reasons[] = {[TEST_FAILED] = SKIP_TEST_FAILS,
                                                 [TEST_TIMED_OUT] = SKIP_TEST_HANGS,
@@ -40,7 +55,8 @@ static char *run_command(const struct suite_options *options, char *const *envir
   }
   struct test_result test = {.name = (char *)name.data, .seconds = clock_seconds() - start};
   if (status) test.status = status == PROCESS_TIMED_OUT ? TEST_TIMED_OUT : TEST_FAILED;
-  if (status) test.output = xstrdup(bytes_text(&output));
+  text_blank_zeros(&output);
+  test.output = xstrdup(bytes_text(&output));
   VEC_PUSH(tests, test);
   bytes_free(&output);
   return NULL;
@@ -52,45 +68,66 @@ static char *name_by_program(const struct invocation *invocation) {
   return xstrdup(strncmp(name, "lt-", 3) == 0 ? name + 3 : name);
 }
 
-static uint64_t hash_invocation(const struct invocation *invocation) {
-  uint64_t hash = hash_text(invocation->program, hash_text(invocation->directory, 0));
-  hash = hash_text(invocation->test, hash);
-  VEC_EACH (argument, &invocation->arguments)
-    hash = hash_text(*argument, hash);
-  VEC_EACH (file, &invocation->files)
-    hash = bytes_hash(&file->content, hash);
-  return bytes_hash(&invocation->standard_input, hash);
+static void skip_unless_passed(struct invocation *invocation, const struct test_result *test) {
+  if (test->status != TEST_PASSED) invocation->skip_reason = skip_reasons[test->status];
 }
 
-static int by_test(const void *a, const void *b) {
+static void assign_to_ctest(struct recording *recording) {
+  VEC_EACH (noted, &recording->processes) {
+    struct invocation *invocation = noted->invocation;
+    size_t depth = noted->ancestors.count; /* the last is CTest */
+    const strings_t *command =
+        depth > 1 ? &noted->ancestors.items[depth - 2].arguments : &(strings_t){0};
+    noted->test_index = ctest_list_find(&recording->list, command, invocation);
+    bool known = noted->test_index < recording->tests.count;
+    const struct test_result *test = known ? &recording->tests.items[noted->test_index] : NULL;
+    invocation->test = test ? xstrdup(test->name) : name_by_program(invocation);
+    if (test) skip_unless_passed(invocation, test);
+  }
+}
+
+/* Automake's tests take the command's place, unless it failed in a way that none of them did. */
+static void assign_to_command(struct recording *recording) {
+  struct test_result *command = recording->tests.items;
+  test_results_t tests = automake_read_tests(&(struct automake_run){command, recording->started},
+                                             &recording->processes);
+  VEC_EACH (noted, &recording->processes) {
+    noted->invocation->test = name_by_program(noted->invocation);
+    if (noted->test_index < tests.count) {
+      noted->invocation->harness_test = xstrdup(tests.items[noted->test_index].name);
+      skip_unless_passed(noted->invocation, &tests.items[noted->test_index]);
+    } else {
+      noted->test_index = tests.count;
+    }
+  }
+  bool explained = tests.count && command->status == TEST_PASSED;
+  VEC_EACH (test, &tests)
+    explained |= test->status == command->status;
+  if (!explained) {
+    VEC_PUSH(&tests, *command);
+    recording->tests.count = 0;
+  }
+  test_results_clear(&recording->tests);
+  recording->tests = tests;
+}
+
+static int by_program(const void *a, const void *b) {
   const struct noted_process *x = a, *y = b;
-  if (x->test_index != y->test_index) return x->test_index < y->test_index ? -1 : 1;
   int order = strcmp(x->invocation->program, y->invocation->program);
   if (order) return order;
   return x->started_ns < y->started_ns ? -1 : x->started_ns > y->started_ns;
 }
 
-/* Names each invocation's test, orders them, and drops repeats. */
-static void take_invocations(noted_processes_t *processes, const struct ctest_list *list,
-                             struct suite *suite) {
-  VEC_EACH (noted, processes) {
-    struct invocation *invocation = noted->invocation;
-    noted->test_index = ctest_list_find(list, &noted->ancestor, invocation);
-    bool known = noted->test_index < suite->tests.count;
-    const struct test_result *test = known ? &suite->tests.items[noted->test_index] : NULL;
-    invocation->test = test ? xstrdup(test->name) : name_by_program(invocation);
-    if (test && test->status != TEST_PASSED) invocation->skip_reason = skip_reasons[test->status];
-  }
-  VEC_SORT(processes, by_test);
-  struct table seen = {0};
-  VEC_EACH (noted, processes) {
-    if (table_add(&seen, hash_invocation(noted->invocation)))
-      VEC_PUSH(&suite->invocations, noted->invocation);
-    else
-      invocation_free(noted->invocation);
-    strings_free(&noted->ancestor);
-  }
-  table_free(&seen);
+static int by_test(const void *a, const void *b) {
+  const struct noted_process *x = a, *y = b;
+  if (x->test_index != y->test_index) return x->test_index < y->test_index ? -1 : 1;
+  return by_program(a, b);
+}
+
+static bool ran_our_program(const noted_processes_t *processes) {
+  VEC_EACH (noted, processes)
+    if (noted->is_ours) return true;
+  return false;
 }
 
 static char *explain_no_program(const struct suite *suite) {
@@ -103,17 +140,33 @@ static char *explain_no_program(const struct suite *suite) {
                  "rebuild everything with CC=symsan-cc and CXX=symsan-c++");
 }
 
-static char *run_tests(const struct suite_options *options, const char *notes, struct suite *suite,
-                       struct ctest_list *list) {
+/* For the processes that lose the environment; see protocol/record.h. */
+static void hold_notes_open(struct recording *recording) {
+  int fd = open(recording->notes, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  struct stat status = {0};
+  if (fd < 0 || fstat(fd, &status) != 0 || dup3(fd, RECORD_FD, O_CLOEXEC) < 0)
+    die("cannot open %s as descriptor %d: %s", recording->notes, RECORD_FD, strerror(errno));
+  close(fd);
+  recording->started = status.st_mtim;
+}
+
+static char *run_tests(struct recording *recording, const char *coverage_directory) {
+  const struct suite_options *options = recording->options;
   strings_t environment = {0};
-  strings_addf(&environment, RECORD_VARIABLE "=%d:%s", getpid(), notes);
+  strings_addf(&environment, RECORD_VARIABLE "=%d:%s", getpid(), recording->notes);
   strings_addf(&environment, "SYMSAN_TWIN=%s", variant_key(VARIANT_COVERAGE));
-  strings_addf(&environment, "GCOV_PREFIX=%s", suite->coverage_directory);
+  strings_addf(&environment, "GCOV_PREFIX=%s", coverage_directory);
   strings_add(&environment, "GCOV_PREFIX_STRIP");
+  strings_add(&environment, CTEST_NUMBER_VARIABLE);
+  /* Check has a limit of its own on each case. */
+  if (!getenv("CK_TIMEOUT_MULTIPLIER"))
+    strings_addf(&environment, "CK_TIMEOUT_MULTIPLIER=%d", OWN_TIMEOUT_FACTOR);
   struct ctest_options ctest = {options->only, options->config, options->test_timeout_s,
                                 options->scratch, environment.items};
-  char *error = options->command->count ? run_command(options, environment.items, &suite->tests)
-                                        : ctest_run(&ctest, &suite->tests, list);
+  hold_notes_open(recording);
+  char *error = options->command->count ? run_command(options, environment.items, &recording->tests)
+                                        : ctest_run(&ctest, &recording->tests, &recording->list);
+  close(RECORD_FD);
   strings_free(&environment);
   char *no_room = sandbox_check_room(options->scratch);
   if (no_room) free(error), error = no_room;
@@ -121,35 +174,40 @@ static char *run_tests(const struct suite_options *options, const char *notes, s
   return error;
 }
 
+/* Gives each process its test, and orders them by the name that ids hold, and then by time. */
+static void read_processes(struct recording *recording) {
+  recording->processes = process_notes_read_invocations(recording->notes);
+  bool has_command = recording->options->command->count;
+  (has_command ? assign_to_command : assign_to_ctest)(recording);
+  VEC_SORT(&recording->processes, has_command ? by_program : by_test);
+}
+
 struct suite suite_run(const struct suite_options *options, struct sites *coverage_sites) {
-  char *notes = path_absolute(options->scratch, "records");
-  struct suite suite = {.coverage_directory = path_absolute(options->scratch, "suite")};
-  if (!directory_make(notes) || !directory_make(suite.coverage_directory))
+  struct recording recording = {options, .notes = xformat("%s" RECORD_DIRECTORY, options->scratch)};
+  struct suite suite = {.coverage_directory = xformat("%s" RECORD_GCOV_SUFFIX, recording.notes)};
+  if (!directory_make(recording.notes) || !directory_make(suite.coverage_directory))
     die("cannot make a directory in %s: %s", options->scratch, strerror(errno));
-  struct ctest_list list = {0};
-  suite.error = run_tests(options, notes, &suite, &list);
+  suite.error = run_tests(&recording, suite.coverage_directory);
+  if (!suite.error) read_processes(&recording);
+  suite.tests = test_cases_of(&recording.tests, &recording.processes);
   if (!suite.error) {
-    noted_processes_t processes = process_notes_read_invocations(notes);
-    take_invocations(&processes, &list, &suite);
-    VEC_FREE(&processes);
-    suite.covered = process_notes_read_coverage(notes, coverage_sites);
-    if (!suite.invocations.count) suite.error = explain_no_program(&suite);
+    suite.invocations = take_distinct_invocations(&recording.processes);
+    suite.covered = process_notes_read_coverage(recording.notes, coverage_sites);
+    if (!ran_our_program(&recording.processes)) suite.error = explain_no_program(&suite);
   }
-  ctest_list_free(&list);
-  tree_remove(notes);
-  free(notes);
+  noted_processes_free(&recording.processes);
+  test_results_clear(&recording.tests);
+  ctest_list_free(&recording.list);
+  tree_remove(recording.notes);
+  free(recording.notes);
   return suite;
 }
 
 void suite_free(struct suite *suite) {
   VEC_EACH (invocation, &suite->invocations)
     invocation_free(*invocation);
-  VEC_EACH (test, &suite->tests) {
-    free(test->name);
-    free(test->output);
-  }
   VEC_FREE(&suite->invocations);
-  VEC_FREE(&suite->tests);
+  test_results_clear(&suite->tests);
   bytes_free(&suite->covered);
   free(suite->coverage_directory);
   free(suite->error);

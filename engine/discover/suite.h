@@ -15,8 +15,8 @@ struct suite_options {
 };
 
 struct suite {
-  char *error; /* why nothing can be explored, or null */
-  test_results_t tests;
+  char *error;               /* why nothing can be explored, or null */
+  test_results_t tests;      /* by case, where a framework tells of its cases */
   invocations_t invocations; /* in the order of the tests */
   struct bytes covered;      /* for each site of the coverage variant, 1 if a test passed it */
   char *coverage_directory;  /* gcov's data */

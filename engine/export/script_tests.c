@@ -31,6 +31,7 @@ static const char *const incidental_variables[] = {"_",
                                                    "TEST_LOGS",
                                                    "MESON_*",
                                                    "MALLOC_PERTURB_",
+                                                   "CK_TIMEOUT_MULTIPLIER",
                                                    "?SAN_OPTIONS",
                                                    "UBSAN_OPTIONS"};
 
@@ -230,9 +231,9 @@ static char *export_script(struct export_plan *plan, struct exported_case *expor
   struct script script = {plan, exported, .input = exported->target->input};
   struct build_target target;
   struct refusal *refusal = &exported->script_refusal;
-  if (!refusal_take(refusal, build_target_open(&target, plan->options->build,
-                                               script.input->invocation->program)))
-    refusal_set(refusal, observe(&script), NULL);
+  refusal_take(refusal,
+               build_target_open(&target, plan->options->build, script.input->invocation->program));
+  if (!refusal->reason) refusal_set(refusal, observe(&script), NULL);
   char *error = refusal->reason ? NULL : write_script(&script, &target);
   build_target_close(&target);
   validation_free(&script.validation);

@@ -1,0 +1,18 @@
+/* A directory of ours for CTest to start in. It takes in all of the build's tests, and then changes
+ * their properties, so that no file of the project has to change: each test learns its number, and
+ * gets more time, since it runs in a build with no optimisation and with counters. CTest's logs and
+ * timings land there too, and not among those of the project's own runs. */
+#pragma once
+
+#include "engine/discover/ctest_list.h"
+
+/* How many times its own limit a test gets. An inner loop at -O0 with counters can be slower still,
+ * so no test gets less than --test-timeout. */
+enum { OWN_TIMEOUT_FACTOR = 10 };
+
+/* Makes the directory, for the build in the working directory. */
+void ctest_overlay_write(const char *directory, const struct ctest_list *list,
+                         double test_timeout_s);
+
+/* The limit on a test that has no TIMEOUT, which DART_TESTING_TIMEOUT may raise. */
+double ctest_default_timeout_s(double test_timeout_s);

@@ -1,0 +1,2 @@
+symtest_unit_test(runners.test_cases SOURCES test_cases.c LIBRARIES engine)
+symtest_script_tests(runners.sh)
