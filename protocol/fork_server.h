@@ -22,11 +22,14 @@
 /* Names the test process's socket descriptor. The first message on it is a `struct setup`. */
 #define SOCKET_VARIABLE "SYMSAN_WALK"
 
-enum { PROTOCOL_VERSION = 1, MAX_FILTER_LENGTH = 1024, MAX_SITES = 1 << 22 };
+enum { PROTOCOL_VERSION = 2, MAX_FILTER_LENGTH = 1024, MAX_SITES = 1 << 22 };
 
 /* In a system call's sixth argument, marks it as the runtime's own, which is not trapped. It is a
  * multiple of the page size, as mmap requires there. */
 #define OWN_CALL_MARK UINT64_C(0x73796d73616e2000)
+
+/* The runtime's descriptors lie from here up, out of the program's way. */
+enum { FIRST_OWN_FD = 768 };
 
 enum filter_kind {
   FILTER_FORBID,   /* refuses whatever could reach beyond the process */
@@ -86,7 +89,8 @@ enum order_kind {
   ORDER_SERVE,
 };
 
-enum { SERVE_SOCKET, SERVE_CONTROL, SERVE_REPORT, SERVE_STDERR, SERVE_DESCRIPTORS };
+/* SERVE_MODULES is the socket for a runner's QUESTION_MODULE, when it loads code with dlopen. */
+enum { SERVE_SOCKET, SERVE_MODULES, SERVE_CONTROL, SERVE_REPORT, SERVE_STDERR, SERVE_DESCRIPTORS };
 
 struct order {
   uint32_t kind;

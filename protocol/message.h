@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { MESSAGE_MAX_DESCRIPTORS = 4 };
+enum { MESSAGE_MAX_DESCRIPTORS = 5 };
 
 bool message_send(int socket, const void *data, size_t size, const int *fds, size_t fd_count);
 

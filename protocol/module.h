@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#define MODULE_ABI 1
+#define MODULE_ABI 2
 
 /* Each program is built three times; see docs/builds.md. */
 enum variant { VARIANT_INSTRUMENTED, VARIANT_SANITIZER, VARIANT_COVERAGE, VARIANT_COUNT };
@@ -58,9 +58,10 @@ struct module {
   uint32_t names_size;
   uint32_t *counters;
   const struct site *sites;
-  const char *names;           /* strings, each with its terminator */
-  void (*dump_coverage)(void); /* __gcov_dump in the coverage variant, otherwise null */
-  struct module *next;         /* the runtime's */
+  const char *names;            /* strings, each with its terminator */
+  void (*dump_coverage)(void);  /* __gcov_dump in the coverage variant, otherwise null */
+  void (*reset_coverage)(void); /* __gcov_reset, likewise */
+  struct module *next;          /* the runtime's */
 };
 
 /* Called by a constructor of each module, before the program's own. */

@@ -1,14 +1,12 @@
 #include "engine/execute/executor.h"
 
 #include "engine/execute/lift.h"
-#include "protocol/message.h"
 #include "support/hash.h"
 #include "support/process.h"
 
 #include <assert.h>
 #include <errno.h>
 #include <math.h>
-#include <poll.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -132,13 +130,9 @@ static void run_batch(struct executor *executor, struct fork_server *server, uin
   executor->control->spent = 0;
   cpu_set_t usual;
   int core = batch->core = hold_core(&usual);
-  char byte = 0;
-  int ready = send(server->socket, &byte, 1, MSG_NOSIGNAL) == 1 ? -1 : 0;
-  while (ready < 0 && !process_interrupted())
-    ready = poll(&(struct pollfd){server->socket, POLLIN, 0}, 1, (int)fmin(patience_ms, INT32_MAX));
-  if (ready < 0)
-    ready = poll(&(struct pollfd){server->socket, POLLIN, 0}, 1, FORK_SERVER_PATIENCE_MS);
-  if (ready != 1 || !message_receive(server->socket, &byte, 1, NULL, 0)) fork_server_close(server);
+  if (send(server->socket, "", 1, MSG_NOSIGNAL) != 1 ||
+      !fork_server_await(&executor->servers, server, patience_ms))
+    fork_server_close(server);
   if (core >= 0) sched_setaffinity(0, sizeof usual, &usual);
   memcpy(results, executor->control->results, count * sizeof *results);
   for (uint32_t i = 0; i < count; i++)

@@ -1,17 +1,29 @@
 #include "engine/execute/fork_servers.h"
 
 #include "engine/execute/children.h"
+#include "engine/execute/questions.h"
 #include "protocol/message.h"
+#include "support/process.h"
 
 #include <errno.h>
+#include <math.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+static void make_sockets(int sockets[2]) {
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) != 0)
+    die("cannot make a socket for a test program: %s", strerror(errno));
+}
+
 void fork_servers_open(struct fork_servers *servers, const struct sandbox *sandbox) {
   servers->sandbox = sandbox;
+  int sockets[2];
+  make_sockets(sockets);
+  servers->questions = sockets[0];
+  servers->fds[SERVE_MODULES] = sockets[1];
   for (int i = SERVE_CONTROL; i < SERVE_DESCRIPTORS; i++)
     servers->fds[i] = memfd_create("symtest", MFD_CLOEXEC);
 }
@@ -19,8 +31,9 @@ void fork_servers_open(struct fork_servers *servers, const struct sandbox *sandb
 void fork_servers_close(struct fork_servers *servers) {
   for (size_t i = 0; i < FORK_SERVERS_PER_THREAD; i++)
     fork_server_close(&servers->all[i]);
-  for (int i = SERVE_CONTROL; i < SERVE_DESCRIPTORS; i++)
+  for (int i = SERVE_MODULES; i < SERVE_DESCRIPTORS; i++)
     close(servers->fds[i]);
+  close(servers->questions);
 }
 
 void fork_server_close(struct fork_server *server) {
@@ -91,8 +104,7 @@ struct fork_server *fork_servers_get(struct fork_servers *servers, const struct 
     fork_server_close(server);
     children_reap();
     int sockets[2];
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) != 0)
-      die("cannot make a socket for a test program: %s", strerror(errno));
+    make_sockets(sockets);
     int fork_point = target->fork_points[mode] >= 0 ? target->fork_points[mode]
                                                     : start_fork_point(servers, target, mode);
     servers->fds[SERVE_SOCKET] = sockets[1];
@@ -104,4 +116,32 @@ struct fork_server *fork_servers_get(struct fork_servers *servers, const struct 
   }
   server->last_used = ++servers->clock;
   return server;
+}
+
+static void answer_runner(const struct fork_servers *servers, enum mode mode) {
+  struct question question;
+  struct bytes payload = {0};
+  int reply = -1;
+  if (question_receive(servers->questions, &question, &payload, &reply) &&
+      question.kind == QUESTION_MODULE)
+    question_number_module(servers->sandbox->sites.of[mode_variant(mode)], &payload, reply);
+  if (reply >= 0) close(reply);
+  bytes_free(&payload);
+}
+
+bool fork_server_await(const struct fork_servers *servers, const struct fork_server *server,
+                       double patience_ms) {
+  double deadline = clock_seconds() + patience_ms / 1e3;
+  for (double left = 0; (left = deadline - clock_seconds()) > 0;) {
+    struct pollfd watched[] = {{servers->questions, POLLIN, 0}, {server->socket, POLLIN, 0}};
+    if (poll(watched, COUNT_OF(watched), (int)fmin(left * 1e3 + 1, INT32_MAX)) < 0 &&
+        process_interrupted())
+      deadline = fmin(deadline, clock_seconds() + FORK_SERVER_PATIENCE_MS / 1e3);
+    /* Questions come first, so that none is left for the next server, whose variant may differ. */
+    if (watched[0].revents)
+      answer_runner(servers, server->mode);
+    else if (watched[1].revents)
+      return message_receive(server->socket, &(char){0}, 1, NULL, 0);
+  }
+  return false;
 }

@@ -14,7 +14,8 @@ struct fork_server {
 
 struct fork_servers {
   const struct sandbox *sandbox;
-  int fds[SERVE_DESCRIPTORS]; /* files in memory that all of them share */
+  int fds[SERVE_DESCRIPTORS]; /* what all of them share; see ORDER_SERVE */
+  int questions;              /* our end of SERVE_MODULES */
   struct fork_server all[FORK_SERVERS_PER_THREAD];
   uint64_t clock;
 };
@@ -26,6 +27,11 @@ void fork_servers_close(struct fork_servers *servers);
 struct fork_server *fork_servers_get(struct fork_servers *servers, const struct target *target,
                                      enum mode mode);
 void fork_server_close(struct fork_server *server);
+
+/* Waits for the end of the server's batch, and meanwhile numbers the modules that its runners load.
+ * False if the server has gone, or takes longer than this. */
+bool fork_server_await(const struct fork_servers *servers, const struct fork_server *server,
+                       double patience_ms);
 
 /* Starts the target's server straight from a test process that waits at its input, with no fork
  * point. The test process goes on after fork_servers_release. */

@@ -112,7 +112,9 @@ static scmp_filter_ctx trap_filter(void) {
       ADD_IF(filter, SCMP_ACT_TRAP, path_calls[i], NOT_OWN);
   }
   ADD_IF(filter, SCMP_ACT_TRAP, "rt_sigaction rt_sigprocmask", NOT_OWN, SCMP_A1(SCMP_CMP_NE, 0, 0));
-  ADD_IF(filter, SCMP_ACT_TRAP, "kill tgkill getrandom setsid setpgid execve exit_group", NOT_OWN);
+  ADD_IF(filter, SCMP_ACT_TRAP,
+         "kill tgkill getrandom setsid setpgid execve exit_group close_range", NOT_OWN);
+  ADD_IF(filter, SCMP_ACT_TRAP, "close", NOT_OWN, SCMP_A0(SCMP_CMP_GE, FIRST_OWN_FD, 0));
   return filter;
 }
 

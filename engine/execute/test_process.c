@@ -2,6 +2,7 @@
 
 #include "engine/execute/children.h"
 #include "engine/execute/input_kinds.h"
+#include "engine/execute/questions.h"
 #include "protocol/message.h"
 #include "protocol/record.h"
 #include "support/files.h"
@@ -18,19 +19,13 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* The numbers at which the program finds its socket and the libc models. The models are preloaded
  * by descriptor since LD_PRELOAD cannot hold a path with a space. */
 enum { SOCKET_FD = 1000, MODELS_FD = 1001 };
-enum {
-  MAX_PAYLOAD_BYTES = 1 << 28,
-  TRACED_CLOCK_SHIFT_S = 61,
-  POLL_MS = 100,
-  ENVIRONMENT_STEP = 1 << 15
-};
+enum { TRACED_CLOCK_SHIFT_S = 61, POLL_MS = 100, ENVIRONMENT_STEP = 1 << 15 };
 
 struct test_process {
   const struct sandbox *sandbox;
@@ -191,14 +186,6 @@ struct test_process *test_process_start(const struct sandbox *sandbox, struct la
   return process;
 }
 
-static void read_whole(int fd, struct bytes *content) {
-  struct stat status = {0};
-  bool fits = fstat(fd, &status) == 0 && status.st_size <= MAX_PAYLOAD_BYTES;
-  bytes_resize(content, fits ? status.st_size : 0);
-  ssize_t got = pread(fd, content->data, content->size, 0);
-  bytes_resize(content, got > 0 ? got : 0);
-}
-
 static bool await_question(struct test_process *process) {
   double deadline = clock_seconds() + process->timeout_s;
   while (poll(&(struct pollfd){process->socket, POLLIN, 0}, 1, POLL_MS) <= 0) {
@@ -249,7 +236,7 @@ static void decline(struct test_process *process) {
 
 /* A program that never asked anything did not get as far as the runtime, and has said why. */
 static void explain_silence(struct test_process *process) {
-  read_whole(process->errors, &process->payload);
+  memory_file_read(process->errors, &process->payload);
   bytes_resize(&process->payload, strcspn(bytes_text(&process->payload), "\n"));
   skip_set(&process->failure, SKIP_NO_INSTRUMENTED_VARIANT + mode_variant(process->mode),
            bytes_text(&process->payload));
@@ -258,23 +245,19 @@ static void explain_silence(struct test_process *process) {
 const struct announced_input *test_process_next(struct test_process *process) {
   for (decline(process); !process->failure.reason && await_question(process); decline(process)) {
     struct question question;
-    int fds[2];
-    if (!message_receive(process->socket, &question, sizeof question, fds, 2)) {
+    if (!question_receive(process->socket, &question, &process->payload, &process->reply)) {
       if (!process->has_asked) explain_silence(process);
       return NULL;
     }
     process->has_asked = true;
-    process->reply = fds[0];
-    read_whole(fds[1], &process->payload);
-    if (fds[1] >= 0) close(fds[1]);
     if (question.kind == QUESTION_INPUT && take_input(process, &question)) return &process->reached;
     if (question.kind == QUESTION_FAILURE)
       skip_set(&process->failure, SKIP_RUNTIME_REFUSES, bytes_text(&process->payload));
-    if (question.kind == QUESTION_MODULE) {
-      struct sites *sites = process->sandbox->sites.of[mode_variant(process->mode)];
-      struct order order = {ORDER_NUMBER, sites_add(sites, &process->payload)};
-      message_send(process->reply, &order, sizeof order, NULL, 0);
-    }
+    struct sites *sites = process->sandbox->sites.of[mode_variant(process->mode)];
+    if (question.kind == QUESTION_MODULE &&
+        !question_number_module(sites, &process->payload, process->reply))
+      skip_set(&process->failure, SKIP_RUNTIME_REFUSES,
+               "the tests have more code than one run can number; select fewer of them");
   }
   return NULL;
 }
@@ -295,7 +278,7 @@ struct process_end test_process_finish(struct test_process *process, struct byte
   if (process->pid) kill(-process->pid, SIGKILL);
   if (process->pid) waitpid(process->pid, &ending.status, 0);
   process->pid = 0;
-  read_whole(process->errors, output);
+  memory_file_read(process->errors, output);
   strings_t written = {0};
   directory_list(process->layer, &written);
   ending.wrote_files = written.count;

@@ -14,6 +14,8 @@
 #include "support/process.h"
 
 #include <math.h>
+#include <string.h>
+#include <sys/param.h>
 
 /* A task, from when it is planned until its results have been merged. */
 struct slot {
@@ -191,14 +193,22 @@ static void run_tasks(struct search *search) {
   free(search->slots);
 }
 
+/* Room for the sites of plugins that only a changed input loads. Each task copies the feedback, so
+ * this is kept below the size of its table of contexts. */
+enum { LATE_SITES = 1 << 15 };
+
 static void start(struct search *search, const struct search_request *request) {
   const struct search_options *options = &request->options;
   const struct sites *sites = search->context.sites;
   struct corpus *corpus = &search->corpus;
   targets_t targets = inventory_targets(request->inventory);
-  uint32_t site_count = sites_count(sites);
-  corpus_init(corpus, &targets, site_count,
-              proximity_of_sites(request->sites, request->root, options->changes, site_count));
+  uint32_t known = sites_count(sites), room = MIN(known + LATE_SITES, MAX_SITES);
+  enum proximity *of_known =
+      proximity_of_sites(request->sites, request->root, options->changes, known);
+  enum proximity *proximity =
+      memcpy(xcalloc(room, sizeof *proximity), of_known, known * sizeof *proximity);
+  free(of_known);
+  corpus_init(corpus, &targets, room, proximity);
   if (options->recount)
     corpus->feedback.covered = recount_start(request->sites, request->suite_covered);
   search->efforts = xcalloc(targets.count, sizeof *search->efforts);
@@ -226,6 +236,9 @@ static void collect_result(struct search *search, const char *root) {
                                                     &search->corpus.feedback, context->sites, root);
   faults_merge(&result->faults, slow_candidates_triage(context->triage, &search->slow_candidates));
   seed_queue_destroy(search->seeds, &result->warnings);
+  if (sites_count(context->sites) > search->corpus.feedback.site_count)
+    strings_add(&result->warnings, "changed inputs loaded more plugin code than the search could "
+                                   "follow; add a test that loads it");
   VEC_EACH (queue, &search->corpus.queues)
     VEC_PUSH(&result->targets, (struct target_stats){queue->target, effort_of(search, queue)->runs,
                                                      effort_of(search, queue)->seconds});

@@ -51,7 +51,8 @@ static void number_function(struct sites *sites, LLVMValueRef function, bool cou
 }
 
 static LLVMValueRef module_content(const struct sites *sites, LLVMValueRef table,
-                                   LLVMValueRef names, LLVMValueRef dump_coverage) {
+                                   LLVMValueRef names, LLVMValueRef dump_coverage,
+                                   LLVMValueRef reset_coverage) {
   const struct ir *ir = sites->ir;
   uint64_t id = bytes_hash(&sites->names, sites->variant);
   id = hash_bytes(sites->table.items, sites->table.count * sizeof(struct site), id);
@@ -66,6 +67,7 @@ static LLVMValueRef module_content(const struct sites *sites, LLVMValueRef table
                            table,
                            names,
                            dump_coverage,
+                           reset_coverage,
                            LLVMConstNull(ir->pointer)};
   return LLVMConstStructInContext(ir->context, fields, COUNT_OF(fields), false);
 }
@@ -84,7 +86,8 @@ struct sites sites_create(const struct ir *ir, enum variant variant, const funct
     sites.counters = ir_define(ir, "__symsan_counters", LLVMConstNull(type), false);
     LLVMSetAlignment(sites.counters, 32);
   }
-  sites.module = ir_define(ir, "__symsan_module", module_content(&sites, null, null, null), false);
+  sites.module =
+      ir_define(ir, "__symsan_module", module_content(&sites, null, null, null, null), false);
   return sites;
 }
 
@@ -117,13 +120,15 @@ static LLVMValueRef define_bytes(const struct ir *ir, const char *name, const vo
 }
 
 /* Each program and shared library has a gcov runtime of its own, or none if nothing is counted. */
-static LLVMValueRef declare_gcov_dump(const struct ir *ir) {
-  LLVMValueRef dump = ir_declare(ir, "__gcov_dump", LLVMFunctionType(ir->none, NULL, 0, false));
-  if (LLVMIsDeclaration(dump) && !LLVMGetFirstUse(dump)) {
-    LLVMSetLinkage(dump, LLVMExternalWeakLinkage);
-    LLVMSetVisibility(dump, LLVMHiddenVisibility);
+static LLVMValueRef gcov_function(const struct sites *sites, const char *name) {
+  const struct ir *ir = sites->ir;
+  if (sites->variant != VARIANT_COVERAGE) return LLVMConstNull(ir->pointer);
+  LLVMValueRef function = ir_declare(ir, name, LLVMFunctionType(ir->none, NULL, 0, false));
+  if (LLVMIsDeclaration(function) && !LLVMGetFirstUse(function)) {
+    LLVMSetLinkage(function, LLVMExternalWeakLinkage);
+    LLVMSetVisibility(function, LLVMHiddenVisibility);
   }
-  return dump;
+  return function;
 }
 
 static void add_registration(const struct ir *ir, LLVMValueRef module) {
@@ -145,9 +150,9 @@ void sites_finish(struct sites *sites) {
   LLVMValueRef table = define_bytes(ir, "__symsan_sites", sites->table.items,
                                     sites->table.count * sizeof(struct site));
   LLVMValueRef names = define_bytes(ir, "__symsan_names", sites->names.data, sites->names.size);
-  LLVMValueRef dump =
-      sites->variant == VARIANT_COVERAGE ? declare_gcov_dump(ir) : LLVMConstNull(ir->pointer);
-  LLVMSetInitializer(sites->module, module_content(sites, table, names, dump));
+  LLVMValueRef dump = gcov_function(sites, "__gcov_dump"),
+               reset = gcov_function(sites, "__gcov_reset");
+  LLVMSetInitializer(sites->module, module_content(sites, table, names, dump, reset));
   add_registration(ir, sites->module);
 
   roles_destroy(sites->roles);

@@ -22,9 +22,6 @@ static inline long raw_call(long number, const long arguments[static 5]) {
 /* RAW(write, fd, bytes, size) */
 #define RAW(...) RAW_NUMBERED(SYS_##__VA_ARGS__)
 
-/* The runtime's descriptors lie from here up, out of the program's way. */
-enum { FIRST_OWN_FD = 768 };
-
 static inline int raw_open(const char *path, int flags) {
   return (int)RAW(openat, AT_FDCWD, path, flags | O_CLOEXEC, 0666);
 }

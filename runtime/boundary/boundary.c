@@ -13,6 +13,8 @@ void boundary_enable(struct boundary_callbacks callbacks) {
   boundary.enabled = true;
 }
 
+void boundary_note_load(void) { library_scan(); }
+
 void boundary_begin(struct call_log *log, const uint8_t *input, size_t size) {
   boundary.log = log;
   log->summary = (struct call_summary){0};

@@ -22,6 +22,9 @@ struct boundary_callbacks {
 /* Turns on the hooks in test code. Until then they change nothing, and cost next to nothing. */
 void boundary_enable(struct boundary_callbacks callbacks);
 
+/* Code has been loaded, which may be part of the library. */
+void boundary_note_load(void);
+
 /* Starts a run: zeroes the log's summary, and from now on follows its rules. It is called for every
  * run, up to a million times a second. `input` stays valid throughout the run. */
 void boundary_begin(struct call_log *log, const uint8_t *input, size_t size);

@@ -7,9 +7,12 @@
 #include <link.h>
 
 static void (*announce_module)(struct module *module);
+static void (*refuse_module)(void);
 static struct module *modules;
 
 void modules_enable(void (*announce)(struct module *module)) { announce_module = announce; }
+
+void modules_refuse_old(void (*refuse)(void)) { refuse_module = refuse; }
 
 const struct module *modules_first(void) { return modules; }
 
@@ -23,6 +26,7 @@ static void pin_library(const struct module *module) {
 }
 
 EXPORTED void __symsan_register(struct module *module) {
+  if (module->abi != MODULE_ABI && refuse_module) refuse_module();
   if (!announce_module || module->abi != MODULE_ABI) return;
   pin_library(module);
   module->next = modules;
@@ -95,10 +99,15 @@ void modules_list_hot(struct control *control, uint64_t floor) {
   control->hit_count = count;
 }
 
+/* Each shared library has a gcov runtime, which may or may not write the others' counts too.
+ * Writing adds the file's counts to those in memory, so they are zeroed before they can be written
+ * again. */
 void modules_dump_coverage(void) {
   void (*last)(void) = NULL;
   for (const struct module *module = modules; module; module = module->next) {
-    if (module->dump_coverage && module->dump_coverage != last) module->dump_coverage();
+    if (!module->dump_coverage || module->dump_coverage == last) continue;
+    module->dump_coverage();
+    module->reset_coverage();
     last = module->dump_coverage;
   }
 }

@@ -11,6 +11,9 @@
  * takes no notice of them. */
 void modules_enable(void (*announce)(struct module *module));
 
+/* Has `refuse` called for a module that another release compiled, and that is otherwise ignored. */
+void modules_refuse_old(void (*refuse)(void));
+
 const struct module *modules_first(void);
 
 /* The module as the engine reads it. The parts point into `header`. */

@@ -16,11 +16,13 @@ void connection_open(int socket) {
   engine = raw_keep(socket);
   RAW(prctl, PR_SET_PDEATHSIG, SIGKILL);
   if (!message_receive(engine, &setup, sizeof setup, NULL, 0) || setup.version != PROTOCOL_VERSION)
-    connection_fail("it was built with another release of symtest; rebuild it", EPROTO);
+    connection_refuse_release();
   connection_setup = &setup;
 }
 
 void connection_close(void) { RAW(close, engine); }
+
+void connection_move(int socket) { engine = socket; }
 
 int connection_ask(const struct question *question, const struct iovec *parts, int part_count) {
   int sockets[2] = {-1, -1};
@@ -39,4 +41,8 @@ void connection_fail(const char *operation, int error) {
       {(void *)operation, strlen(operation)}, {": ", 2}, string_part(strerrordesc_np(error))};
   connection_ask(&(struct question){.kind = QUESTION_FAILURE}, parts, 3);
   raw_exit(126);
+}
+
+void connection_refuse_release(void) {
+  connection_fail("it was built with another release of symtest; rebuild it", EPROTO);
 }

@@ -13,6 +13,9 @@ extern const struct setup *connection_setup;
 void connection_open(int socket);
 void connection_close(void);
 
+/* In a fork server: from now on questions go to this socket. */
+void connection_move(int socket);
+
 /* Sends a question with its payload. Returns the socket on which the reply will come. */
 int connection_ask(const struct question *question, const struct iovec *parts, int part_count);
 
@@ -23,3 +26,6 @@ static inline struct iovec string_part(const char *text) {
 
 /* Tells the engine that `operation` failed with this errno value, and exits. */
 _Noreturn void connection_fail(const char *operation, int error);
+
+/* The same, for a program that another release built. */
+_Noreturn void connection_refuse_release(void);

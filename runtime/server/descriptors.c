@@ -1,6 +1,7 @@
 #include "runtime/server/descriptors.h"
 
 #include "runtime/base/raw.h"
+#include "runtime/server/memory_files.h"
 #include "runtime/server/overlay.h"
 
 #include <sys/mman.h>
@@ -34,6 +35,14 @@ static void note_name(struct kept *file) {
 
 /* The run's own copy of a writable file. If it has a name, the test may read it back by that. */
 static int open_afresh(const struct kept *file) {
+  const char *in_memory = NULL;
+  if (file->name[0] && memory_files_find(file->name, &in_memory) == MEMORY_FILE_NONE &&
+      (in_memory = memory_files_create(file->name))) {
+    int fd = raw_keep(raw_open(in_memory, O_RDWR));
+    raw_copy(file->master, fd);
+    return fd;
+  }
+  if (in_memory) return raw_keep(raw_open(in_memory, O_RDWR));
   char place[PATH_MAX];
   bool named = file->name[0] && overlay_place(file->name, USE_WRITE, place) > 0;
   int fd = named ? raw_open(place, file->flags & O_ACCMODE) : -1;

@@ -2,7 +2,9 @@
 
 #include "runtime/base/raw.h"
 #include "runtime/server/affinity.h"
+#include "runtime/server/connection.h"
 #include "runtime/server/descriptors.h"
+#include "runtime/server/memory_files.h"
 #include "runtime/server/overlay.h"
 #include "runtime/server/runner.h"
 #include "support/tuning.h"
@@ -166,7 +168,9 @@ const struct candidate *fork_server_serve(int fds[SERVE_DESCRIPTORS], struct inp
   if (control == MAP_FAILED) raw_exit(1);
   RAW(mprotect, control, offsetof(struct control, next), PROT_READ);
   RAW(close, fds[SERVE_CONTROL]);
+  connection_move(fds[SERVE_MODULES]);
   descriptors_freeze();
+  memory_files_prepare();
   overlay_share();
   affinity_remember();
   runner_prepare(control, shape, fds[SERVE_REPORT], fds[SERVE_STDERR]);

@@ -153,7 +153,7 @@ static int place_to_change(const char *name, enum use use, char place[static PAT
   return 1;
 }
 
-static bool passes_through(const char *name, enum use use) {
+bool overlay_passes_through(const char *name, enum use use) {
   if (paths_below(scratch, name)) return true;
   if (use > USE_READ) {
     /* Only descriptors that the process has anyway; any other device becomes a file. */
@@ -166,7 +166,7 @@ static bool passes_through(const char *name, enum use use) {
 }
 
 int overlay_place(const char *name, enum use use, char place[static PATH_MAX]) {
-  if (passes_through(name, use)) return 0;
+  if (overlay_passes_through(name, use)) return 0;
   return use <= USE_READ ? place_to_look(name, place) : place_to_change(name, use, place);
 }
 

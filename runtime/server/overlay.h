@@ -26,6 +26,9 @@ void overlay_discard(void);
 /* The name that the test would have for an absolute path, which may point into a layer. */
 const char *overlay_outside_name(const char *absolute);
 
+/* Whether this use of the path is left as it is, as in the scratch space or for /dev/null. */
+bool overlay_passes_through(const char *name, enum use use);
+
 /* Where to apply `use` of a path, given by its outside name. Returns 1 with `place` filled in, 0 to
  * use the path as the test spelled it, or a negative errno value. */
 int overlay_place(const char *name, enum use use, char place[static PATH_MAX]);

@@ -11,6 +11,7 @@
 #include "runtime/server/connection.h"
 #include "runtime/server/descriptors.h"
 #include "runtime/server/leak_watch.h"
+#include "runtime/server/memory_files.h"
 #include "runtime/server/sanitizers.h"
 #include "runtime/server/signals.h"
 #include "runtime/server/snapshot.h"
@@ -188,6 +189,7 @@ const struct candidate *runner_start(int link) {
   start_cost_timer();
   if (link >= 0) {
     runner.in_place = true;
+    memory_files_enable();
     if (!snapshot_prepare() || !confine_in_place(connection_setup)) refuse_in_place(runner.control);
     snapshot_take();
   } else {

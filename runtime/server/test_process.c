@@ -17,7 +17,7 @@
 #include <time.h>
 
 static void number_module(struct module *module) {
-  if (runner_is_running()) return;
+  boundary_note_load();
   struct module_header header;
   struct iovec parts[MODULE_PARTS];
   module_describe(module, &header, parts);
@@ -40,6 +40,7 @@ void test_process_start(int socket) {
   free(first);
   runner_remember_handlers();
   modules_enable(number_module);
+  modules_refuse_old(connection_refuse_release);
   boundary_enable((struct boundary_callbacks){fork_point_announce, runner_end_run});
 }
 

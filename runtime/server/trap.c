@@ -3,6 +3,7 @@
 #include "runtime/base/export.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/raw.h"
+#include "runtime/server/memory_files.h"
 #include "runtime/server/overlay.h"
 #include "runtime/server/process_inputs.h"
 #include "runtime/server/runner.h"
@@ -45,16 +46,39 @@ struct route {
   char absolute[PATH_MAX], place[PATH_MAX];
   const char *name; /* as the test knows it */
   enum use use;
-  bool to_input;
+  bool to_link; /* to a link in /proc, which stands for the input or another file in memory */
 };
 
-/* Rewrites one path among the arguments. Returns 0 or a negative errno value. */
-static long reroute(struct path_argument which, long arguments[static 5], struct route *route) {
+enum { CALL_IS_DONE = 1 };
+
+/* Routes a use of a file that is in memory, or is to be. Returns as reroute does, and leaves
+ * `*path` null for any other file. */
+static long route_to_memory(long number, long flags, const struct route *route, const char **path) {
+  enum memory_file_state state = memory_files_find(route->name, path);
+  bool opens = number == SYS_open || number == SYS_openat || number == SYS_creat;
+  if (opens && route->use == USE_CREATE && (flags & (O_TRUNC | O_EXCL)) == O_TRUNC) {
+    *path = memory_files_create(route->name);
+    return 0;
+  }
+  if (state == MEMORY_FILE_NONE) return 0;
+  if (state == MEMORY_FILE_UNLINKED && route->use != USE_CREATE) return -ENOENT;
+  if (number == SYS_unlink) {
+    memory_files_unlink(route->name);
+    return CALL_IS_DONE;
+  }
+  bool follows_links = opens || route->use == USE_READ || number == SYS_access;
+  if (state == MEMORY_FILE_UNLINKED || !follows_links) memory_files_give_up();
+  return 0;
+}
+
+/* Rewrites one path among the arguments. Returns 0, CALL_IS_DONE or a negative errno value. */
+static long reroute(long number, struct path_argument which, long arguments[static 5],
+                    struct route *route) {
   const char *path = (const char *)arguments[which.path];
   long flags = which.use == USE_OPEN ? arguments[which.path + 1] : O_TRUNC;
   route->name = NULL;
   route->use = which.use == USE_OPEN ? use_of_flags(flags) : (enum use)which.use;
-  route->to_input = false;
+  route->to_link = false;
   if (!path || !*path) return route->use > USE_READ ? -ENOENT : 0;
   tracer_freeze(path, FREEZE_PATH);
   int directory = which.directory < 0 ? AT_FDCWD : (int)arguments[which.directory];
@@ -63,18 +87,25 @@ static long reroute(struct path_argument which, long arguments[static 5], struct
 
   bool reads = route->use == USE_READ || (!(flags & (O_TRUNC | O_EXCL)) && flags & O_RDWR);
   if (!reads && route->use != USE_NAME) process_inputs_replacing(route->name);
+  const char *in_memory = NULL;
+  long result = route_to_memory(number, flags, route, &in_memory);
+  if (in_memory) {
+    route->to_link = true;
+    arguments[which.path] = (long)in_memory;
+    return result;
+  }
   int moved = overlay_place(route->name, reads ? USE_READ : route->use, route->place);
   const char *input = NULL;
   if (reads && moved >= 0 && !in_loader)
     input = process_inputs_reading(route->name, moved ? route->place : route->name);
   if (reads && !input && route->use != USE_READ)
     moved = overlay_place(route->name, route->use, route->place);
-  route->to_input = input;
+  route->to_link = input;
   if (input || moved > 0) arguments[which.path] = (long)(input ? input : route->place);
   return moved < 0 ? moved : 0;
 }
 
-/* The candidate's path is a link in /proc, so the call must follow links. */
+/* Makes the call follow a link in /proc. */
 static long follow_link(long number, long arguments[static 5]) {
   if (number == SYS_open) arguments[1] &= ~O_NOFOLLOW;
   if (number == SYS_openat) arguments[2] &= ~O_NOFOLLOW;
@@ -87,12 +118,14 @@ static __attribute__((noinline)) long call_with_paths(const struct path_call *ca
                                                       long arguments[static 5]) {
   struct route route;
   long given = arguments[call->paths[which].path];
-  long result = reroute(call->paths[which], arguments, &route);
+  long result = reroute(call->number, call->paths[which], arguments, &route);
   if (result == 0 && which == 0 && call->paths[1].path >= 0)
     result = call_with_paths(call, 1, arguments);
   else if (result == 0)
     result =
-        raw_call(route.to_input ? follow_link(call->number, arguments) : call->number, arguments);
+        raw_call(route.to_link ? follow_link(call->number, arguments) : call->number, arguments);
+  else if (result == CALL_IS_DONE)
+    return 0;
   arguments[call->paths[which].path] = given;
   if (result >= 0 && route.name && route.use == USE_REMOVE) overlay_hide(route.name);
   if (call->paths[0].use == USE_OPEN || call->number == SYS_creat) undo_note_open();
@@ -149,6 +182,13 @@ static long change_mapping(long number, const long arguments[static 5]) {
   return result;
 }
 
+static long close_range_of_test(const long arguments[static 5]) {
+  refuse_in_place();
+  unsigned first = arguments[0], last = arguments[1];
+  if (first >= FIRST_OWN_FD) return 0;
+  return RAW(close_range, first, last < FIRST_OWN_FD ? last : FIRST_OWN_FD - 1, arguments[2]);
+}
+
 /* The same bytes in every process, so that hash salts and temporary names repeat. */
 static long fill_random(uint8_t *bytes, long size) {
   static struct rng rng;
@@ -174,6 +214,11 @@ static long handle(long number, long arguments[static 5], ucontext_t *context) {
   case SYS_munmap:
   case SYS_mprotect:
     return change_mapping(number, arguments);
+  case SYS_close: /* a test that closes every descriptor must leave the runtime's */
+    if ((unsigned)arguments[0] < FIRST_OWN_FD) refuse_in_place();
+    return -EBADF;
+  case SYS_close_range:
+    return close_range_of_test(arguments);
   case SYS_getrandom:
     return fill_random((uint8_t *)arguments[0], arguments[1]);
   case SYS_setsid: /* a run is ended by its process group, so it may not leave that */
