@@ -1,5 +1,5 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(symsan-pass MODULE plugin.cpp ${sources})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+add_library(symsan-pass MODULE ${sources})
 target_link_libraries(symsan-pass PRIVATE support-guest protocol-guest llvm_headers)
 target_compile_options(symsan-pass PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti -fno-exceptions>)
 set_target_properties(symsan-pass PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden

@@ -7,7 +7,8 @@
 #include <stdint.h>
 
 /* An ELF note of this name says which functions of the object are library code: it holds the
- * hash_text of each name, with seed 0. Unlike a table of addresses, it keeps no dead code alive. */
+ * hash_text of each name, with seed 0, and the keys of traits.h. Unlike a table of addresses, it
+ * keeps no dead code alive. */
 #define LIBRARY_NOTE "SymSanL"
 
 /* In place of a callee's name hash. */
@@ -41,14 +42,48 @@ struct call_site {
   uint8_t pointers; /* a bit for each argument that is one */
   uint8_t result_type;
   uint8_t constant_index; /* as in struct call_summary */
+  uint8_t is_only_shown;  /* the test does no more with the result than print it */
 };
 
 /* The arguments follow, 64 bits each. `target` is null unless the call is indirect. */
 uint32_t __symsan_call(const struct call_site *site, const void *target, ...);
 /* Takes what __symsan_call returned. */
 void __symsan_return(uint32_t crossing, uint64_t result);
-/* This is about to be the format of a variadic function. */
+/* This is about to be the format of printf or its kin. */
 void __symsan_format(const char *text);
+
+/* Variadic calls. Their text says which arguments are read, so a changed one may read others. */
+
+enum variadic_type {
+  VARIADIC_INT,
+  VARIADIC_LONG,
+  VARIADIC_DOUBLE,
+  VARIADIC_TEXT, /* a string constant; as it is read, a pointer to const char */
+  VARIADIC_NULL,
+  VARIADIC_POINTER,
+  VARIADIC_OTHER,
+};
+
+struct variadic_call {
+  uint64_t callee;      /* as in a call_site; a test function of the unit is CALLEE_IS_LIBRARY */
+  const uint8_t *types; /* of the arguments after the fixed ones */
+  uint32_t count;
+  uint32_t id;
+};
+
+/* These two surround a call in test code, and the second takes what the first returned. `text` is
+ * the last pointer among the fixed arguments, or null. */
+uint32_t __symsan_variadic_call(const struct variadic_call *call, const void *target,
+                                const char *text);
+void __symsan_variadic_return(uint32_t followed);
+/* At the entry of every variadic function, and after each va_start in it, which takes the result.
+ */
+uint32_t __symsan_variadic_enter(void);
+void __symsan_va_start(uint32_t followed, const void *list);
+/* Before a va_arg, which has this id. It reads an integer register unless `is_float`. */
+void __symsan_va_arg(const void *list, uint32_t id, uint32_t type, uint32_t is_float);
+/* The list is about to be passed to a function that is named like vprintf. */
+void __symsan_va_pass(const void *list, uint64_t callee);
 
 /* Literals and constants. */
 
@@ -57,6 +92,7 @@ enum literal_flag {
   LITERAL_UNBOUNDED = 2,     /* the library is not told its size, so the test must get that right */
   LITERAL_BARE = 4,          /* if `callee` is library code, it needs no terminator */
   LITERAL_FOR_CALLEE = 8,    /* unless `callee` is library code, it is no input */
+  LITERAL_NO_INPUT = 16,     /* its refusal says why it is no input, and not why it is skipped */
 };
 
 struct literal {
@@ -65,8 +101,11 @@ struct literal {
   const void *bytes; /* as in the source, with the terminator if it has one */
   const char *file, *function;
   const char *refusal; /* why it must not be changed, or null */
-  uint8_t *announced;  /* set by the runtime at the first use */
-  uint32_t size;       /* without the terminator */
+  /* Keys of TRAIT_NO_LENGTH that end with 0, or null. For a text they are the parameters that are
+   * taken to get its length; for a number, the one that gets it and is the cause of its refusal. */
+  const uint64_t *length_keys;
+  uint8_t *announced; /* set by the runtime at the first use */
+  uint32_t size;      /* without the terminator */
   uint32_t line;
   uint32_t min_storage; /* a shorter text is padded with zeros to this many bytes */
   uint32_t flags;
@@ -80,9 +119,9 @@ void *__symsan_use(const struct literal *literal, void *address);
 void __symsan_refill(const struct literal *literal, void *address);
 /* Returns the address of a length that is `original` in the source, and in a run is the candidate's
  * size / `unit` + `extra`. It is a pointer because labels pass through memory, and not through the
- * results of hooks. */
+ * results of hooks. `key` is the one of the literal's `length_keys` that this is for, or 0. */
 const uint64_t *__symsan_length(const struct literal *literal, uint64_t original, uint32_t unit,
-                                uint32_t extra);
+                                uint32_t extra, uint64_t key);
 
 /* An input in a table. The field points to it, unless it is LITERAL_KEEPS_ADDRESS. */
 struct table_field {

@@ -12,13 +12,16 @@ enum {
   CALLS_MAX_HOLDERS = 16,
 };
 
-/* A pointer is zero or positive. */
+/* A pointer is zero or positive. So is an unsigned number, but for the last few, such as
+ * (size_t)-1. */
 enum result_kind {
   RESULT_ZERO = 1,
   RESULT_POSITIVE = 2,
   RESULT_NEGATIVE = 4,
-  RESULT_NONE = 8,    /* it returned no scalar */
-  RESULT_UNWOUND = 16 /* it threw, or left by longjmp */
+  RESULT_NONE = 8,     /* it returned no scalar */
+  RESULT_UNWOUND = 16, /* it threw, or left by longjmp */
+  /* Only among a site's known kinds: an integer as far from zero as a hash, of either sign. */
+  RESULT_LARGE = 32
 };
 
 /* Above a site's kinds of result lies a bit for each argument that has been a null pointer there. A
@@ -67,6 +70,9 @@ struct call_summary {
   uint32_t in_call;        /* the last call has not returned */
   uint32_t constant_index; /* the last call has a constant integer argument that may be an index */
   uint32_t passes_null;    /* it has a null pointer where the unchanged run had none */
+  /* The input was the text of a variadic call that also passed objects. A changed text may take or
+   * leave them, so a leak would prove nothing. */
+  uint32_t hands_over;
   /* Sanitizer variant: the addresses of the input, and of copies that the test made, when a call
    * began. They tell an overflow of the input from an overflow of another object of the test. */
   uint32_t holder_count;

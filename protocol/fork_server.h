@@ -77,7 +77,8 @@ struct question {
   uint64_t key;
   uint32_t size;
   struct input_shape shape;
-  uint32_t threaded; /* other threads are running, which a fork would lose */
+  uint32_t threaded;    /* other threads are running, which a fork would lose */
+  uint32_t is_no_input; /* for the reason that its refusal gives */
 };
 
 /* An order is the engine's reply to a question, or a message to a fork point. */
@@ -102,6 +103,7 @@ enum outcome {
   OUTCOME_EXITED,      /* `status` is the exit status */
   OUTCOME_TEST_FAILED, /* a fatal signal in test code; `status` is the signal */
   OUTCOME_FAULT,       /* one anywhere else */
+  OUTCOME_DROPPED,     /* a variadic function was about to read what the test had not passed */
   OUTCOME_TOO_SLOW,    /* past the limit on cost or on processor time */
   OUTCOME_STUCK,       /* past the limit on waiting */
   OUTCOME_TOO_BIG,

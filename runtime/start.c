@@ -1,5 +1,5 @@
-/* The runtime's start, before any code of the program runs. Unless the environment asks for
- * something, the runtime stays out of the program's way. */
+/* The runtime's start, before any code of the program runs. Unless symtest or the environment asks
+ * for something, the runtime stays out of the program's way. */
 #include "protocol/fork_server.h"
 #include "protocol/record.h"
 #include "runtime/base/export.h"
@@ -18,7 +18,7 @@ __attribute__((constructor(101))) static void start(int argc, char **argv, char 
   (void)argc;
   int saved_errno = errno;
   const char *record = getenv(RECORD_VARIABLE), *engine_socket = getenv(SOCKET_VARIABLE);
-  if (record && !engine_socket) record_start(record, argv, environment);
+  if (!engine_socket) record_start(record, argv, environment);
   variant_switch(argv, environment);
   if (engine_socket)
     test_process_start((int)strtol(engine_socket, NULL, 10));

@@ -299,7 +299,7 @@ uint32_t executor_run_all(struct executor *executor, const struct target *target
     put_one(batch, &candidate, candidates->runs[i].aim);
     run_batch(executor, server, 1, result);
     spent += RUN_FORK_COST +
-             (result->outcome > OUTCOME_FAULT && !result->cost ? KILLED_RUN_COST : result->cost);
+             (result->outcome > OUTCOME_DROPPED && !result->cost ? KILLED_RUN_COST : result->cost);
   }
   return forks;
 }

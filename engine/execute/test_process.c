@@ -225,6 +225,7 @@ static bool take_input(struct test_process *process, const struct question *ques
                                               .function = texts[1],
                                               .refusal = texts[2],
                                               .line = question->line,
+                                              .is_no_input = question->is_no_input,
                                               .threaded = question->threaded};
   return process->reached.kind && question->size <= INPUT_MAX_BYTES;
 }

@@ -24,7 +24,8 @@ struct announced_input {
   const char *file, *function; /* "" if there is none */
   const char *refusal;         /* why the pass or the runtime cannot change it, or "" */
   uint32_t line;
-  bool threaded; /* other threads are running */
+  bool is_no_input; /* the refusal says why it is none, as with a length */
+  bool threaded;    /* other threads are running */
 };
 
 struct test_process *test_process_start(const struct sandbox *sandbox, struct launch launch);

@@ -28,7 +28,7 @@ static uint64_t work_of_result(const struct task *task, const struct run_result 
                                size_t size) {
   if (result->outcome == OUTCOME_TOO_SLOW && result->cost)
     return result->cost * WORK_PER_SLOW_BRANCH;
-  if (result->outcome > OUTCOME_FAULT) return WORK_PER_KILL;
+  if (result->outcome > OUTCOME_DROPPED) return WORK_PER_KILL;
   return work_of_run(task->target->input, result->cost) + size / 4;
 }
 

@@ -22,7 +22,7 @@ struct bytes recount_start(struct site_tables tables, const struct bytes *suite_
 }
 
 static uint64_t work_of_result(const struct task *task, const struct run_result *result) {
-  return result->outcome > OUTCOME_FAULT && !result->cost
+  return result->outcome > OUTCOME_DROPPED && !result->cost
              ? WORK_PER_KILL
              : work_of_run(task->target->input, WORK_COVERAGE_FACTOR * result->cost);
 }

@@ -1,9 +1,10 @@
 #include "pass/boundary/boundary.h"
 
-#include "pass/boundary/callees.h"
 #include "pass/boundary/calls.h"
 #include "pass/boundary/frames.h"
 #include "pass/boundary/literals.h"
+#include "pass/boundary/traits.h"
+#include "pass/boundary/variadics.h"
 
 static void hook_unit(struct unit *unit) {
   planned_calls_t plan = {0};
@@ -31,8 +32,9 @@ void boundary_pass(LLVMModuleRef module) {
                       .roles = roles_create(module)};
   EACH_FUNCTION (function, module)
     if (unit_is_test(&unit, function)) VEC_PUSH(&unit.tests, function);
-  callees_publish(&unit);
+  traits_publish(&unit);
   hook_unit(&unit);
+  variadics_hook_reads(&unit);
 
   VEC_FREE(&unit.tests);
   VEC_FREE(&unit.loose_numbers);

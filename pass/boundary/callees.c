@@ -4,18 +4,19 @@
 #include "pass/boundary/values.h"
 #include "pass/roles/names.h"
 #include "protocol/boundary.h"
-#include "support/bytes.h"
 #include "support/hash.h"
 
-#include <inttypes.h>
+#include <string.h>
 
 /* The first match counts. C names are given without the marks of _FORTIFY_SOURCE. */
 static const struct {
   enum callee_kind kind;
   const char *names;
 } known_callees[] = {
-    {CALLS_GENERATOR, "_ZN7testing6Values* _ZN7testing8ValuesIn* _ZN5Catch10Generators* "
-                      "_ZN7testing6Return* _will_return"},
+    {CALLS_GENERATOR,
+     "_ZN7testing6Values* _ZN7testing8ValuesIn* _ZN5Catch10Generators* "
+     "_ZN7testing6Return* _ZN7testing13SetArgPointee* _ZN7testing16SetArrayArgument* "
+     "_will_return"},
     {CALLS_FRAMEWORK, "Unity[A-Z]* _assert_* _cmocka_* _expect_*_count _check_expected _ck_* "
                       "_mark_point tcase_fn_start _tcase_add_test tcase_create suite_create "
                       "_ZN7testing* _ZNK7testing* _ZN5Catch* _ZNK5Catch* _ZN7doctest* "
@@ -24,7 +25,8 @@ static const struct {
     {CALLS_STRLEN, "strlen wcslen"},
     {CALLS_SEARCH, "strchr strrchr strstr strcasestr strpbrk memchr memmem wcschr wcsstr"},
     {CALLS_STRDUP, "strdup wcsdup"},
-    {CALLS_STRCPY, "strcpy stpcpy strcat wcscpy wcscat sprintf snprintf asprintf swprintf"},
+    {CALLS_STRCPY, "strcpy stpcpy strcat wcscpy wcscat sprintf snprintf asprintf swprintf "
+                   "vsprintf vsnprintf vasprintf vswprintf"},
     {CALLS_MEMCPY, "llvm.mem* memcpy memmove memset strncpy strncat strndup wmemcpy wcsncpy"},
     {CALLS_WITH_PATH, "fopen fopen64 freopen open open64 creat remove unlink rename mkdir rmdir "
                       "opendir stat lstat access chdir mkstemp mkdtemp dlopen "
@@ -32,6 +34,7 @@ static const struct {
     {CALLS_WITH_COMMAND, "system popen exec[lv] exec[lv][ep] execvpe"},
     {CALLS_WITH_VARIABLE, "getenv setenv putenv unsetenv setlocale"},
     {CALLS_READER, "strcmp strncmp strcasecmp strncasecmp memcmp bcmp wcscmp wcsncmp wmemcmp "
+                   "vprintf vfprintf vdprintf vwprintf vfwprintf "
                    "printf fprintf dprintf wprintf fwprintf puts fputs fwrite perror fflush fclose "
                    "malloc calloc realloc free abort exit assert_fail *setjmp *longjmp cxa_* "
                    "errno_location ctype_*_loc clang_call_terminate dynamic_cast llvm.* "
@@ -67,11 +70,13 @@ static enum callee_kind classify(struct unit *unit, LLVMValueRef function) {
   }
 }
 
-static LLVMValueRef through_alias(LLVMValueRef value) {
+LLVMValueRef callee_through_alias(LLVMValueRef value) {
   return LLVMIsAFunction(LLVMIsAGlobalAlias(value) ? LLVMAliasGetAliasee(value) : value);
 }
 
-LLVMValueRef callee_function(LLVMValueRef call) { return through_alias(LLVMGetCalledValue(call)); }
+LLVMValueRef callee_function(LLVMValueRef call) {
+  return callee_through_alias(LLVMGetCalledValue(call));
+}
 
 const char *callee_name(LLVMValueRef call) {
   LLVMValueRef called = LLVMGetCalledValue(call);
@@ -93,16 +98,26 @@ uint64_t callee_identity(struct unit *unit, LLVMValueRef call) {
   return *callee_name(call) ? hash_text(callee_name(call), 0) : CALLEE_IS_INDIRECT;
 }
 
-int callee_format_index(LLVMValueRef call) {
+int callee_fixed_count(LLVMValueRef call) {
   /* A call without a prototype has a variadic type too; the function's own has no parameters. */
   LLVMValueRef function = callee_function(call);
   LLVMTypeRef type = function ? LLVMGlobalGetValueType(function) : LLVMGetCalledFunctionType(call);
-  if (!LLVMIsFunctionVarArg(type)) return -1;
   unsigned fixed = LLVMCountParamTypes(type), given = LLVMGetNumArgOperands(call);
-  int index = (int)(fixed < given ? fixed : given) - 1;
-  while (index >= 0 && !value_is_pointer(LLVMGetOperand(call, index)))
-    index--;
-  return index;
+  return LLVMIsFunctionVarArg(type) && fixed ? (int)(fixed < given ? fixed : given) : -1;
+}
+
+bool callee_is_like_vprintf(LLVMValueRef call) {
+  unsigned count = LLVMGetNumArgOperands(call);
+  return count >= 2 && value_is_pointer(LLVMGetOperand(call, count - 1)) &&
+         callee_fixed_count(call) < 0 &&
+         name_in(callee_name(call),
+                 "v*printf* *_v*printf* v*scanf *_v*scanf *vsyslog* vwarn vwarnx verr verrx");
+}
+
+int callee_format_index(LLVMValueRef call) {
+  for (int index = callee_fixed_count(call) - 1; index >= 0; index--)
+    if (value_is_pointer(LLVMGetOperand(call, index))) return index;
+  return -1;
 }
 
 bool callee_has_attribute(LLVMValueRef call, LLVMAttributeIndex index, const char *name) {
@@ -110,38 +125,4 @@ bool callee_has_attribute(LLVMValueRef call, LLVMAttributeIndex index, const cha
   unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
   return LLVMGetCallSiteEnumAttribute(call, index, kind) ||
          (function && ir_attribute(function, index, name));
-}
-
-static bool is_address_taken(LLVMValueRef function) {
-  EACH_USER (user, function)
-    if (!value_is_call(user) || LLVMGetCalledValue(user) != function) return true;
-  return false;
-}
-
-static void add_name(struct unit *unit, LLVMValueRef symbol, struct bytes *names) {
-  LLVMValueRef function = through_alias(symbol);
-  if (function && ir_is_defined(function) &&
-      (LLVMGetLinkage(symbol) != LLVMInternalLinkage || is_address_taken(symbol)) &&
-      place_of_function(unit->roles, function).role == ROLE_LIBRARY)
-    bytes_printf(names, ".quad %#" PRIx64 "\n", hash_text(ir_name(symbol), 0));
-}
-
-/* In assembly, because ASan would pad a variable and the optimiser drop it. */
-void callees_publish(struct unit *unit) {
-  LLVMModuleRef module = unit->ir.module;
-  struct bytes names = {0}, note = {0};
-  EACH_FUNCTION (function, module)
-    add_name(unit, function, &names);
-  for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(module); alias;
-       alias = LLVMGetNextGlobalAlias(alias))
-    add_name(unit, alias, &names);
-  if (names.size) {
-    bytes_printf(&note,
-                 ".pushsection .note.symsan.library,\"a\",@note\n.balign 4\n"
-                 ".long %zu, 3f - 2f, 1\n.asciz \"%s\"\n2:\n%s3:\n.popsection\n",
-                 sizeof LIBRARY_NOTE, LIBRARY_NOTE, bytes_text(&names));
-    LLVMAppendModuleInlineAsm(module, bytes_text(&note), note.size);
-  }
-  bytes_free(&names);
-  bytes_free(&note);
 }

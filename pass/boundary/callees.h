@@ -27,6 +27,9 @@ enum callee_kind callee_kind(struct unit *unit, LLVMValueRef call);
 
 static inline bool callee_may_be_library(enum callee_kind kind) { return kind <= CALLS_LIBRARY; }
 
+/* The function that a symbol stands for, or null. */
+LLVMValueRef callee_through_alias(LLVMValueRef value);
+
 /* The function that is called; null for an indirect call. */
 LLVMValueRef callee_function(LLVMValueRef call);
 
@@ -36,11 +39,14 @@ const char *callee_name(LLVMValueRef call);
 /* For the runtime: the name hash, or CALLEE_IS_* (protocol/boundary.h). */
 uint64_t callee_identity(struct unit *unit, LLVMValueRef call);
 
+/* How many arguments come before a variadic callee's `...`; -1 if it is not variadic. */
+int callee_fixed_count(LLVMValueRef call);
+
+/* Whether, by its name, the callee takes a format and then a va_list. */
+bool callee_is_like_vprintf(LLVMValueRef call);
+
 /* The index of the argument that is a variadic callee's format, or -1. */
 int callee_format_index(LLVMValueRef call);
 
 /* Whether the call site or the callee has this attribute. */
 bool callee_has_attribute(LLVMValueRef call, LLVMAttributeIndex index, const char *name);
-
-/* Adds the note that names the unit's library functions. */
-void callees_publish(struct unit *unit);

@@ -4,6 +4,7 @@
 #include "pass/boundary/arguments.h"
 #include "pass/boundary/callees.h"
 #include "pass/boundary/values.h"
+#include "pass/boundary/variadics.h"
 #include "pass/roles/names.h"
 #include "protocol/boundary.h"
 #include "protocol/calls.h"
@@ -51,9 +52,31 @@ static uint32_t site_id(struct unit *unit, LLVMValueRef call, struct table *seen
   return shorten(calls_destructor(call) ? hash : hash_number((*table_at(seen, hash))++, hash));
 }
 
-static LLVMValueRef describe_site(struct unit *unit, LLVMValueRef call, struct table *seen) {
+static bool is_only_shown(struct unit *unit, LLVMValueRef value, int depth);
+
+static bool only_shows(struct unit *unit, LLVMValueRef user, int depth) {
+  unsigned stores;
+  if (LLVMIsACastInst(user)) return is_only_shown(unit, user, depth);
+  if (value_is_call(user))
+    return name_in(callee_name(user),
+                   "printf fprintf __printf_chk __fprintf_chk putchar _ZNSolsE?");
+  if (!LLVMIsAStoreInst(user) || depth ||
+      !value_is_variable(unit, LLVMGetOperand(user, 1), &stores))
+    return false;
+  EACH_USER (load, LLVMGetOperand(user, 1))
+    if (LLVMIsALoadInst(load) && !is_only_shown(unit, load, depth + 1)) return false;
+  return true;
+}
+
+/* Whether a value is unused or printed, perhaps by way of one variable. */
+static bool is_only_shown(struct unit *unit, LLVMValueRef value, int depth) {
+  EACH_USER (user, value)
+    if (!unit_is_inert(unit, user) && !only_shows(unit, user, depth)) return false;
+  return true;
+}
+
+static LLVMValueRef describe_site(struct unit *unit, LLVMValueRef call, uint32_t id) {
   const struct ir *ir = &unit->ir;
-  uint32_t id = site_id(unit, call, seen);
   uint32_t callee = *callee_name(call) ? shorten(hash_text(stable_name(call), 0)) : id;
   unsigned pointers = 0;
   for (unsigned i = 0; i < recorded_arguments(call); i++)
@@ -63,7 +86,8 @@ static LLVMValueRef describe_site(struct unit *unit, LLVMValueRef call, struct t
   LLVMValueRef site =
       RECORD(unit, ir_i64(ir, callee_identity(unit, call)), ir_i32(ir, id), ir_i32(ir, callee),
              unit_byte(unit, recorded_arguments(call)), unit_byte(unit, pointers),
-             unit_byte(unit, result_type(call)), unit_byte(unit, constant_index));
+             unit_byte(unit, result_type(call)), unit_byte(unit, constant_index),
+             unit_byte(unit, is_only_shown(unit, call, 0)));
   return ir_define(ir, "__symsan_site", site, true);
 }
 
@@ -81,10 +105,11 @@ void calls_plan(struct unit *unit, LLVMValueRef function, planned_calls_t *plan)
     LLVMValueRef call = *instruction;
     /* Before optimisation only musttail marks a call, and nothing may follow that. */
     if (!value_is_call(call) || (LLVMIsACallInst(call) && LLVMIsTailCall(call))) continue;
-    if (callee_may_be_library(callee_kind(unit, call)))
-      VEC_PUSH(plan, (struct planned_call){call, describe_site(unit, call, &seen)});
-    else if (changeable_format(call) && unit_is_test(unit, function))
-      VEC_PUSH(plan, (struct planned_call){call, NULL});
+    bool may_cross = callee_may_be_library(callee_kind(unit, call));
+    if (!may_cross && (callee_fixed_count(call) < 0 || !unit_is_test(unit, function))) continue;
+    uint32_t id = site_id(unit, call, &seen);
+    VEC_PUSH(plan, (struct planned_call){call, may_cross ? describe_site(unit, call, id) : NULL,
+                                         variadics_describe(unit, call, id)});
   }
   VEC_FREE(&instructions);
   table_free(&seen);
@@ -112,10 +137,13 @@ static LLVMValueRef widen(const struct ir *ir, LLVMValueRef value, bool is_signe
   return LLVMBuildBitCast(builder, value, ir->i64, "");
 }
 
+static LLVMValueRef target_of(const struct ir *ir, LLVMValueRef call) {
+  return *callee_name(call) ? LLVMConstNull(ir->pointer) : LLVMGetCalledValue(call);
+}
+
 static LLVMValueRef hook_before(struct unit *unit, LLVMValueRef call, LLVMValueRef site) {
   const struct ir *ir = &unit->ir;
-  LLVMValueRef arguments[2 + CALLS_MAX_ARGUMENTS] = {
-      site, *callee_name(call) ? LLVMConstNull(ir->pointer) : LLVMGetCalledValue(call)};
+  LLVMValueRef arguments[2 + CALLS_MAX_ARGUMENTS] = {site, target_of(ir, call)};
   for (unsigned i = 0; i < recorded_arguments(call); i++) {
     LLVMValueRef argument = LLVMGetOperand(call, i);
     arguments[2 + i] = widen(ir, argument, value_bits(argument) >= 32);
@@ -130,10 +158,16 @@ void calls_hook(struct unit *unit, const struct planned_call *planned) {
   const struct ir *ir = &unit->ir;
   LLVMValueRef call = planned->call;
   LLVMPositionBuilderBefore(ir->builder, call);
-  if (changeable_format(call)) CALL_HOOK(unit, "format", ir->none, changeable_format(call));
-  if (!planned->site) return;
-  LLVMValueRef crossing = hook_before(unit, call, planned->site);
-  if (calls_position_after(unit, call))
+  LLVMValueRef text = changeable_format(call), followed = NULL;
+  if (planned->variadic)
+    followed = CALL_HOOK(unit, "variadic_call", ir->i32, planned->variadic, target_of(ir, call),
+                         text ? text : LLVMConstNull(ir->pointer));
+  else if (text)
+    CALL_HOOK(unit, "format", ir->none, text);
+  LLVMValueRef crossing = planned->site ? hook_before(unit, call, planned->site) : NULL;
+  if (!calls_position_after(unit, call)) return;
+  if (crossing)
     CALL_HOOK(unit, "return", ir->none, crossing,
               widen(ir, call, result_type(call) == RETURNS_SIGNED));
+  if (followed) CALL_HOOK(unit, "variadic_return", ir->none, followed);
 }

@@ -12,7 +12,8 @@
 
 struct planned_call {
   LLVMValueRef call;
-  LLVMValueRef site; /* its struct call_site; null if it only has a format to freeze */
+  LLVMValueRef site;     /* its struct call_site; null if it cannot lead into the library */
+  LLVMValueRef variadic; /* its struct variadic_call, or null */
 };
 typedef VEC(struct planned_call) planned_calls_t;
 

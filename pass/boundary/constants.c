@@ -4,13 +4,23 @@
 #include "pass/boundary/arguments.h"
 #include "pass/boundary/callees.h"
 #include "pass/boundary/inputs.h"
+#include "pass/boundary/traits.h"
 #include "pass/boundary/values.h"
+#include "pass/boundary/variadics.h"
 #include "support/hash.h"
 
-/* What a variadic function's arguments mean depends on its format. */
+/* Why a number that the library gets is no input, or null. */
+static const char *doubt_about(struct unit *unit, LLVMValueRef call, int index) {
+  if (variadics_pass_pointers(call) && index >= callee_fixed_count(call))
+    return "may be a length, as it is among the pointers that a variadic function gets";
+  return argument_may_be_length(unit, call, index)
+             ? "may be the length of a buffer in the same call"
+             : NULL;
+}
+
 bool constant_may_change(struct unit *unit, LLVMValueRef call, int index) {
   return callee_may_be_library(callee_kind(unit, call)) && *callee_name(call) &&
-         callee_format_index(call) < 0 && !argument_may_be_length(unit, call, index);
+         !doubt_about(unit, call, index);
 }
 
 /* `earlier` holds the struct literal of each of the function's inputs so far. */
@@ -19,14 +29,20 @@ static void plan_argument(struct unit *unit, LLVMValueRef call, int index, struc
   LLVMValueRef number = LLVMGetOperand(call, index);
   struct source_input input = {.place = place_of_instruction(unit->roles, call),
                                .use_hash = hash_text(callee_name(call), index),
-                               .flags = LITERAL_FOR_CALLEE,
+                               .flags = *callee_name(call) ? LITERAL_FOR_CALLEE : 0,
                                .callee = callee_identity(unit, call)};
-  if (!LLVMIsAConstant(number) || !constant_may_change(unit, call, index) ||
+  if (!LLVMIsAConstant(number) || !callee_may_be_library(callee_kind(unit, call)) ||
       !content_append(unit, number, &input.content.bytes))
     return;
   size_t size = input.content.size = input.content.bytes.size;
   input.shape = (struct input_shape){.kind = INPUT_CONSTANT, .element_size = size};
   input.original = unit_bytes(unit, input.content.bytes.data, size);
+  const char *doubt = doubt_about(unit, call, index);
+  if (doubt) {
+    input_dismiss(&input, doubt);
+    input.use_hash = hash_number(1, input.use_hash);
+    input.length_keys = input_length_keys(unit, &(uint64_t){parameter_key(call, index)}, 1);
+  }
   uint64_t *literal = table_at(earlier, hash_number(ir_key(number), input.use_hash));
   if (!*literal)
     *literal = ir_key(ir_define(&unit->ir, "__symsan_literal", input_describe(unit, &input), true));
@@ -52,7 +68,14 @@ void constants_hook(struct unit *unit, planned_constants_t *plan) {
   const struct ir *ir = &unit->ir;
   VEC_EACH (planned, plan) {
     LLVMValueRef number = LLVMGetOperand(planned->call, planned->index);
-    if (!LLVMIsAConstant(number)) continue; /* it has turned out to be a literal's length */
+    if (!LLVMIsAConstant(number)) {
+      /* It is taken for a literal's length, and loaded. Only the runtime knows if it is one. */
+      LLVMPositionBuilderBefore(ir->builder, number);
+      LLVMSetOperand(
+          number, 0,
+          CALL_HOOK(unit, "use", ir->pointer, planned->literal, LLVMGetOperand(number, 0)));
+      continue;
+    }
     LLVMTypeRef type = LLVMTypeOf(number);
     LLVMPositionBuilderBefore(ir->builder, planned->call);
     LLVMValueRef address = CALL_HOOK(unit, "use", ir->pointer, planned->literal, planned->original);

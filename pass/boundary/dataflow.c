@@ -30,8 +30,7 @@ static void follow_call(struct flow_state *state, struct sink sink) {
   VEC_PUSH(&state->sinks, sink);
   enum callee_kind kind = callee_kind(state->unit, sink.user);
   LLVMValueRef helper = callee_function(sink.user);
-  if (kind == CALLS_TEST && sink.index < (int)LLVMCountParams(helper) &&
-      sink.index != callee_format_index(sink.user))
+  if (kind == CALLS_TEST && sink.index < (int)LLVMCountParams(helper))
     follow(state, LLVMGetParam(helper, sink.index), false);
   if ((kind == CALLS_SEARCH || kind == CALLS_STRDUP) && sink.index == 0)
     follow(state, sink.user, false);
@@ -119,10 +118,54 @@ static void classify_string_copy(struct flow_state *state, struct sink sink,
     flow_limit_size(flow, state->content, room - state->content->element_size);
 }
 
+/* Whether a local or global buffer is, anywhere in the unit, handed to what may be the library. */
+static bool is_passed_on(struct unit *unit, LLVMValueRef buffer) {
+  EACH_USER (user, buffer) {
+    if (unit_is_inert(unit, user)) continue;
+    if (LLVMIsAGetElementPtrInst(user) && is_passed_on(unit, user)) return true;
+    if (value_is_call(user) && callee_may_be_library(callee_kind(unit, user))) return true;
+  }
+  return false;
+}
+
+/* The runtime checks what a variadic function reads, so its text is an input; printf's is not. */
 static void classify_format(struct flow_state *state, struct sink sink, enum callee_kind kind) {
+  struct unit *unit = state->unit;
+  LLVMValueRef output = value_base(unit, LLVMGetOperand(sink.user, 0), &(int64_t){0});
+  if (kind == CALLS_STRCPY && value_object_type(output) && is_passed_on(unit, output))
+    refuse(&state->flow, "used as a format");
   if (!callee_may_be_library(kind)) return;
-  refuse(&state->flow, "used as a format");
-  note_callee(&state->flow, callee_identity(state->unit, sink.user));
+  state->is_format = true;
+  lengths_in_call(state, sink);
+  note_callee(&state->flow, callee_identity(unit, sink.user));
+}
+
+static bool is_format(struct sink sink, enum callee_kind kind) {
+  if (kind == CALLS_STRCPY && callee_is_like_vprintf(sink.user))
+    return sink.index == (int)LLVMGetNumArgOperands(sink.user) - 2;
+  return kind != CALLS_TEST && sink.index == callee_format_index(sink.user);
+}
+
+/* Whether the call makes a std::string that only a framework gets, such as the name of a suite. */
+static bool makes_framework_text(struct unit *unit, LLVMValueRef call) {
+  LLVMValueRef string = LLVMGetOperand(call, 0);
+  if (!name_in(callee_name(call), "_ZNSt*12basic_string*C[12][EIB]*") || !LLVMIsAAllocaInst(string))
+    return false;
+  bool framework_gets_it = false;
+  EACH_USER (user, string) {
+    if (user == call || unit_is_inert(unit, user)) continue;
+    if (!value_is_call(user)) return false;
+    if (name_in(callee_name(user), "_ZNSt*12basic_string*D[12]*")) continue;
+    /* A framework's other functions may hand it to a test later. */
+    if (!name_in(
+            callee_name(user),
+            "*AddTestSuiteInstantiation* *AddTestCaseInstantiation* *AddTestPattern* "
+            "*GetTestSuitePatternHolder* *CodeLocation* *MakeAndRegisterTestInfo* *ScopedTrace* "
+            "*RecordProperty* *MarkAsIgnored* _ZN5Catch11SectionInfo*"))
+      return false;
+    framework_gets_it = true;
+  }
+  return framework_gets_it;
 }
 
 /* False if the callee only reads the literal. */
@@ -150,12 +193,14 @@ static bool classify_call(struct flow_state *state, struct sink sink) {
   default:
     break;
   }
-  if (sink.index == callee_format_index(call)) {
+  if (kind == CALLS_CXX_STANDARD && makes_framework_text(state->unit, call)) return false;
+  if (is_format(sink, kind)) {
     classify_format(state, sink, kind);
     return false;
   }
-  if (callee_has_attribute(call, LLVMAttributeFunctionIndex, "noreturn") || prints_to_console(call))
-    return false;
+  bool ends_test = !callee_may_be_library(kind) &&
+                   callee_has_attribute(call, LLVMAttributeFunctionIndex, "noreturn");
+  if (ends_test || prints_to_console(call)) return false;
   if ((kind == CALLS_STRCPY || kind == CALLS_MEMCPY) && sink.index == 0) {
     keep_storage(state, WHOLE_STORAGE); /* it is written to */
     return false;
@@ -182,6 +227,9 @@ struct flow dataflow_analyse(struct unit *unit, const struct content *content,
     else if (!classify_call(&state, *sink))
       state.flow.unmeasured = true;
   }
+  state.flow.only_format = state.is_format && !state.flow.feeds;
+  state.flow.feeds |= state.is_format;
+  state.flow.passed |= state.is_format;
   if (state.flow.feeds) lengths_elsewhere(&state);
   table_free(&state.aliases);
   table_free(&state.lengths);

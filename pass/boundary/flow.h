@@ -9,15 +9,17 @@ struct length_use {
   LLVMValueRef instruction;
   int operand; /* -1 for strlen */
   struct length_formula formula;
+  uint64_t key; /* the parameter_key of the argument, or 0 */
 };
 
 #define WHOLE_STORAGE SIZE_MAX
 
 struct flow {
-  bool feeds;     /* it may reach the library, or is used in a way that has a `refusal` */
-  bool passed;    /* its address reaches the library, and not only elements that the test loads */
-  bool addressed; /* the test compares its address or takes its length */
-  bool copied;    /* the test makes a copy, which would not include any padding */
+  bool feeds;       /* it may reach the library, or is used in a way that has a `refusal` */
+  bool passed;      /* its address reaches the library, and not only elements that the test loads */
+  bool addressed;   /* the test compares its address or takes its length */
+  bool only_format; /* it feeds nothing but variadic functions, as their text */
+  bool copied;      /* the test makes a copy, which would not include any padding */
 
   bool measured;    /* some reader is given a length that changes with the literal */
   bool unmeasured;  /* some reader is given none, and may look for a terminator */

@@ -17,6 +17,7 @@ struct flow_state {
   struct table aliases; /* values that may point into the literal, and the functions they are in */
   struct table lengths; /* values that are its length */
   VEC(struct sink) sinks;
+  bool is_format;          /* of a variadic function that may be the library's */
   bool has_unknown_number; /* a callee also gets a variable, which may depend on the length */
 };
 

@@ -33,7 +33,7 @@ void input_fit(struct source_input *input, const struct flow *flow) {
       .max_size = flow->max_size - flow->max_size % content->element_size};
 
   if (!text && !flow->sized) input->flags |= LITERAL_UNBOUNDED;
-  if (flow->refusal && flow->has_callee && !flow->passed) input->flags |= LITERAL_FOR_CALLEE;
+  if (flow->only_format && flow->callee > CALLEE_IS_OTHER) input->flags |= LITERAL_FOR_CALLEE;
   if (input->flags & LITERAL_KEEPS_ADDRESS) {
     size_t room = content->bytes.size - (whole - content->size);
     if (!input->shape.max_size || room < input->shape.max_size) input->shape.max_size = room;
@@ -42,6 +42,22 @@ void input_fit(struct source_input *input, const struct flow *flow) {
              content->size / content->element_size >= PASS_MIN_SURE_LENGTH) {
     input->flags |= LITERAL_BARE;
   }
+}
+
+void input_dismiss(struct source_input *input, const char *reason) {
+  input->refusal = reason;
+  input->flags |= LITERAL_NO_INPUT;
+}
+
+LLVMValueRef input_length_keys(const struct unit *unit, const uint64_t *keys, size_t count) {
+  values_t list = {0};
+  for (size_t i = 0; i < count; i++)
+    if (keys[i]) VEC_PUSH(&list, ir_i64(&unit->ir, keys[i]));
+  if (!list.count) return NULL;
+  VEC_PUSH(&list, ir_i64(&unit->ir, 0));
+  LLVMValueRef array = LLVMConstArray(unit->ir.i64, list.items, list.count);
+  VEC_FREE(&list);
+  return ir_define(&unit->ir, "__symsan_keys", array, true);
 }
 
 /* Leaves out the digits of generated names such as DOCTEST_ANON_FUNC_12, since an edit elsewhere in
@@ -71,6 +87,7 @@ LLVMValueRef input_describe(struct unit *unit, const struct source_input *input)
   return RECORD(unit, ir_i64(ir, key_of(unit, input)), ir_i64(ir, input->callee), original,
                 unit_text(unit, input->place.file), unit_text(unit, input->place.function),
                 unit_text(unit, input->refusal),
+                input->length_keys ? input->length_keys : LLVMConstNull(ir->pointer),
                 ir_define(ir, "__symsan_announced", unit_byte(unit, false), false),
                 ir_i32(ir, content->size), ir_i32(ir, input->place.line),
                 ir_i32(ir, input->min_storage), ir_i32(ir, input->flags),

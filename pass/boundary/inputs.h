@@ -15,6 +15,7 @@ struct source_input {
   uint32_t min_storage;
   uint64_t callee;
   const char *refusal;
+  LLVMValueRef length_keys; /* a global, or null; see struct literal */
 };
 
 /* Decides how the input may be changed, from how it is used. Set LITERAL_KEEPS_ADDRESS before. */
@@ -23,6 +24,12 @@ void input_fit(struct source_input *input, const struct flow *flow);
 static inline bool input_resizes(const struct source_input *input) {
   return input->shape.traits & (INPUT_GROWS | INPUT_SHRINKS);
 }
+
+/* Announces it with the reason why it is no input. */
+void input_dismiss(struct source_input *input, const char *reason);
+
+/* A value for `length_keys`. */
+LLVMValueRef input_length_keys(const struct unit *unit, const uint64_t *keys, size_t count);
 
 /* Its struct literal, as a constant. */
 LLVMValueRef input_describe(struct unit *unit, const struct source_input *input);

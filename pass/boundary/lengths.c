@@ -2,6 +2,7 @@
 
 #include "pass/boundary/arguments.h"
 #include "pass/boundary/callees.h"
+#include "pass/boundary/traits.h"
 #include "pass/boundary/values.h"
 #include "support/tuning.h"
 
@@ -30,9 +31,19 @@ static enum relation relation_of(struct flow_state *state, LLVMValueRef value, i
                                                                     : GROWS_WITH_LENGTH;
 }
 
+/* What follows the text of a variadic function is described by it, and is not its length. */
+static int argument_count(struct sink sink) {
+  return sink.index == callee_format_index(sink.user) ? callee_fixed_count(sink.user)
+                                                      : (int)LLVMGetNumArgOperands(sink.user);
+}
+
 static void add_length(struct flow_state *state, LLVMValueRef instruction, int operand,
                        unsigned bits, struct length_formula formula) {
-  VEC_PUSH(&state->flow.lengths, (struct length_use){instruction, operand, formula});
+  bool is_argument = operand >= 0 && value_is_call(instruction) &&
+                     callee_kind(state->unit, instruction) == CALLS_UNKNOWN;
+  VEC_PUSH(&state->flow.lengths,
+           (struct length_use){instruction, operand, formula,
+                               is_argument ? parameter_key(instruction, operand) : 0});
   flow_limit_size(&state->flow, state->content, formula_max_size(formula, bits));
 }
 
@@ -42,6 +53,10 @@ static bool is_meant_as_length(struct flow_state *state, struct sink sink, int i
   struct unit *unit = state->unit;
   bool wide = value_bits(LLVMGetOperand(sink.user, index)) == 64;
   bool is_convincing = number >= PASS_MIN_SURE_LENGTH;
+  LLVMValueRef callee = callee_function(sink.user);
+  enum callee_kind kind = callee_kind(unit, sink.user);
+  if ((kind == CALLS_LIBRARY || kind == CALLS_TEST) && parameter_is_no_length(callee, index))
+    return false;
   if (argument_buffer_size(unit, sink.user, sink.index - 1) == (int64_t)state->content->bytes.size)
     return false; /* it may be the length of both */
   if (index == sink.index + 1) return wide || is_convincing || !content_is_text(state->content);
@@ -50,7 +65,7 @@ static bool is_meant_as_length(struct flow_state *state, struct sink sink, int i
 }
 
 static bool take_constant(struct flow_state *state, struct sink sink, int index) {
-  if (index < 0 || index >= (int)LLVMGetNumArgOperands(sink.user)) return false;
+  if (index < 0 || index >= argument_count(sink)) return false;
   LLVMValueRef argument = LLVMGetOperand(sink.user, index);
   int64_t number;
   struct length_formula formula;
@@ -70,7 +85,7 @@ static bool take_constant(struct flow_state *state, struct sink sink, int index)
 static int find_constant(struct flow_state *state, struct sink sink) {
   if (!sink.exact || callee_kind(state->unit, sink.user) == CALLS_MEMCPY) return -1;
   if (take_constant(state, sink, sink.index + 1)) return sink.index + 1;
-  for (int i = 0; i < (int)LLVMGetNumArgOperands(sink.user); i++)
+  for (int i = 0; i < argument_count(sink); i++)
     if (take_constant(state, sink, i)) return i;
   return -1;
 }
@@ -78,7 +93,7 @@ static int find_constant(struct flow_state *state, struct sink sink) {
 /* The index of an argument that the test computes from the literal's length, or -1. */
 static int find_computed(struct flow_state *state, struct sink sink) {
   int found = -1;
-  for (int i = 0; i < (int)LLVMGetNumArgOperands(sink.user); i++) {
+  for (int i = 0; i < argument_count(sink); i++) {
     LLVMValueRef argument = LLVMGetOperand(sink.user, i);
     enum relation relation = value_bits(argument) ? relation_of(state, argument, 0) : UNRELATED;
     if (!relation) continue;
@@ -106,7 +121,7 @@ bool lengths_in_call(struct flow_state *state, struct sink sink) {
   int index = find_computed(state, sink);
   if (index < 0) index = find_constant(state, sink);
   if (index < 0) {
-    for (int i = 0; i < (int)LLVMGetNumArgOperands(sink.user); i++)
+    for (int i = 0; i < argument_count(sink); i++)
       allow_for_number(state, LLVMGetOperand(sink.user, i));
     return false;
   }

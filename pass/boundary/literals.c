@@ -7,6 +7,7 @@
 #include "pass/boundary/handles.h"
 #include "pass/boundary/inputs.h"
 #include "pass/boundary/lengths.h"
+#include "pass/boundary/refusals.h"
 #include "pass/boundary/tables.h"
 #include "pass/boundary/values.h"
 
@@ -75,6 +76,15 @@ static bool is_own_file_name(const struct source_input *input) {
   return own && strcmp(slash ? slash + 1 : text, own + 1) == 0;
 }
 
+static LLVMValueRef length_keys_of(const struct unit *unit, const struct flow *flow) {
+  VEC(uint64_t) keys = {0};
+  VEC_EACH (use, &flow->lengths)
+    VEC_PUSH(&keys, use->key);
+  LLVMValueRef global = input_length_keys(unit, keys.items, keys.count);
+  VEC_FREE(&keys);
+  return global;
+}
+
 static void plan_uses(struct unit *unit, const struct test_object *object, struct content content,
                       const values_t *handles, planned_literals_t *plan) {
   struct planned_literal planned = {object, .handles = handles_to_hook(unit, &content, handles)};
@@ -82,14 +92,19 @@ static void plan_uses(struct unit *unit, const struct test_object *object, struc
   struct source_input input = {.content = content,
                                .original = content.is_constant ? object->address : NULL};
   if (planned.flow.feeds) input.place = object_place(unit, object, &planned.handles);
-  if (!planned.flow.feeds || is_own_file_name(&input)) {
+  if (!planned.flow.feeds) {
     flow_free(&planned.flow);
     VEC_FREE(&planned.handles);
     return;
   }
   if (must_keep_address(unit, object, &content)) input.flags |= LITERAL_KEEPS_ADDRESS;
   input_fit(&input, &planned.flow);
+  if (is_own_file_name(&input)) {
+    input_dismiss(&input, "the name of its own source file");
+    if (input.callee > CALLEE_IS_OTHER) input.flags |= LITERAL_FOR_CALLEE;
+  }
   if (!input_resizes(&input)) planned.flow.lengths.count = 0;
+  input.length_keys = length_keys_of(unit, &planned.flow);
   if (input.flags & LITERAL_KEEPS_ADDRESS && content.is_constant) {
     LLVMSetGlobalConstant(object->address, false);
     input.original = NULL;
@@ -140,8 +155,9 @@ static void hook_length(struct unit *unit, const struct planned_literal *planned
    */
   if (LLVMIsAStoreInst(use.instruction))
     CALL_HOOK(unit, "use", ir->pointer, planned->literal, planned->object->address);
-  LLVMValueRef address = CALL_HOOK(unit, "length", ir->pointer, planned->literal, original,
-                                   ir_i32(ir, use.formula.unit), ir_i32(ir, use.formula.extra));
+  LLVMValueRef address =
+      CALL_HOOK(unit, "length", ir->pointer, planned->literal, original,
+                ir_i32(ir, use.formula.unit), ir_i32(ir, use.formula.extra), ir_i64(ir, use.key));
   LLVMValueRef length = LLVMBuildLoad2(ir->builder, LLVMTypeOf(old), address, "");
   if (use.operand >= 0) {
     LLVMSetOperand(use.instruction, use.operand, length);
@@ -173,15 +189,19 @@ void literals_hook(struct unit *unit) {
   lengths_scan_unit(unit);
   planned_constants_t constants = constants_plan(unit);
   objects_t objects = handles_insert(unit);
+  planned_refusals_t refusals = refusals_plan_globals(unit);
   VEC_EACH (object, &objects) {
     LLVMTypeRef type = value_object_type(object->address);
     if (!object->handles.count) continue;
+    size_t table_count = tables.count;
     if (!type_element_size(type))
       tables_plan(unit, object, &tables);
     else if (unit_size_of(unit, type) <= INPUT_MAX_BYTES)
       plan_array(unit, object, &literals);
+    refusals_plan_object(unit, object, tables.count > table_count, &refusals);
   }
 
+  refusals_hook(unit, &refusals);
   VEC_EACH (planned, &literals) {
     hook_literal(unit, planned);
     flow_free(&planned->flow);

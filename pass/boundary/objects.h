@@ -17,6 +17,10 @@ bool object_is_string(LLVMValueRef global);
 /* Whether a global is defined here, and is test code's own. */
 bool object_is_test_data(struct unit *unit, LLVMValueRef global);
 
+/* Whether a global of test code starts out as text or an array of integers, or holds or leads to
+ * one. */
+bool object_holds_data(struct unit *unit, LLVMValueRef global);
+
 /* Where the object is in the source, with the function that these handles are in, or "". */
 struct source_place object_place(struct unit *unit, const struct test_object *object,
                                  const values_t *handles);

@@ -57,7 +57,7 @@ void unit_position_at_head(const struct unit *unit, LLVMBasicBlockRef block) {
 
 LLVMValueRef unit_call_hook(const struct unit *unit, const char *name, LLVMTypeRef result,
                             LLVMValueRef *arguments, unsigned count) {
-  LLVMTypeRef types[4];
+  LLVMTypeRef types[5];
   for (unsigned i = 0; i < count; i++)
     types[i] = LLVMTypeOf(arguments[i]);
   LLVMTypeRef type = LLVMFunctionType(result, types, count, false);

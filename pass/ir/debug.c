@@ -11,8 +11,7 @@ static LLVMValueRef operand_value(LLVMContextRef context, LLVMMetadataRef node, 
   return index < LLVMGetMDNodeNumOperands(tuple) ? LLVMGetOperand(tuple, index) : NULL;
 }
 
-/* Null if the node has no such operand. */
-static LLVMMetadataRef debug_operand(LLVMContextRef context, LLVMMetadataRef node, unsigned index) {
+LLVMMetadataRef debug_operand(LLVMContextRef context, LLVMMetadataRef node, unsigned index) {
   LLVMValueRef operand = operand_value(context, node, index);
   return operand ? LLVMValueAsMetadata(operand) : NULL;
 }

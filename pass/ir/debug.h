@@ -8,7 +8,14 @@ enum debug_operand {
   DEBUG_SCOPE = 1,        /* of a lexical block */
   DEBUG_NAME = 2,         /* of a subprogram or a type */
   DEBUG_LINKAGE_NAME = 3, /* of a subprogram */
+  DEBUG_VARIABLE_NAME = 1,
+  DEBUG_VARIABLE_TYPE = 3,
+  DEBUG_SUBPROGRAM_TYPE = 4,
+  DEBUG_BASE_TYPE = 3, /* of a derived type; of a function's type, its result and parameters */
 };
+
+/* Null if the node is null, or has no such operand. */
+LLVMMetadataRef debug_operand(LLVMContextRef context, LLVMMetadataRef node, unsigned index);
 
 /* A copy of a string operand; "" if there is none. */
 char *debug_string(LLVMContextRef context, LLVMMetadataRef node, unsigned index);

@@ -3,6 +3,7 @@
 
 #include "protocol/input.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct reached_input {
@@ -14,6 +15,7 @@ struct reached_input {
   uint32_t line;
   const char *function; /* the linkage name of the test function that uses it, or "" */
   const char *refusal;  /* why it must not be changed, for the list of skipped inputs; or null */
+  bool is_no_input;     /* the refusal says why it is none, as with a length */
 };
 
 struct candidate {

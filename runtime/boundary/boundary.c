@@ -10,13 +10,15 @@ void boundary_enable(struct boundary_callbacks callbacks) {
   library_scan();
   boundary.announce = callbacks.announce;
   boundary.end_run = callbacks.end_run;
+  boundary.drop_run = callbacks.drop_run;
   boundary.enabled = true;
 }
 
-void boundary_note_load(void) { library_scan(); }
+void boundary_note_load(void) { library_scan_names(); }
 
 void boundary_begin(struct call_log *log, const uint8_t *input, size_t size) {
   boundary.log = log;
+  boundary.input = (struct candidate){input, size};
   log->summary = (struct call_summary){0};
   __symsan_call_count = 0;
   input_copies_begin(input, size);

@@ -17,6 +17,8 @@ struct boundary_callbacks {
   /* Ends the run as passed, because its test case is over or a rule in protocol/calls.h says so. It
    * does not return. */
   void (*end_run)(void);
+  /* The same, for a run from which nothing follows. */
+  void (*drop_run)(void);
 };
 
 /* Turns on the hooks in test code. Until then they change nothing, and cost next to nothing. */

@@ -2,9 +2,11 @@
 #include "runtime/boundary/calls.h"
 
 #include "runtime/boundary/call_trace.h"
+#include "runtime/boundary/expectations.h"
 #include "runtime/boundary/input_copies.h"
 #include "runtime/boundary/library_functions.h"
 #include "runtime/boundary/state.h"
+#include "runtime/boundary/variadics.h"
 #include "runtime/trace/tracer.h"
 
 #include <stdarg.h>
@@ -13,7 +15,6 @@
 enum crossing { CROSSING_NONE, CROSSING_CALL, CROSSING_FROM_CALLBACK };
 
 enum {
-  MAX_PROBES = 64,
   NULL_PAGE_BYTES = 4096, /* the address of a field of a null struct is as good as null */
 };
 
@@ -21,6 +22,7 @@ enum {
 static THREAD_LOCAL struct {
   uintptr_t frame; /* 0 if there is none */
   const struct call_site *site;
+  const void *target;
   uint32_t number;
 } call;
 
@@ -31,25 +33,6 @@ static struct progress {
   /* The last call's result, kept where the leak checker sees it: the test has not stored it yet. */
   volatile uint64_t result;
 } progress;
-
-/* The site's kinds of result; null if it has none, and cannot or need not be added. */
-static uint32_t *kinds_of(struct call_results *results, uint32_t site, bool add) {
-  for (uint32_t i = 0; i < MAX_PROBES; i++) {
-    __auto_type slot = &results->slots[(site + i) % CALLS_MAX_SITES];
-    if (!slot->site && add) slot->site = site;
-    if (slot->site == site) return &slot->kinds;
-    if (!slot->site) break;
-  }
-  return NULL;
-}
-
-/* In the unchanged run, adds these kinds to the site's. In any other, says whether it had them. */
-static bool is_known(struct call_log *log, uint32_t site, uint32_t kinds) {
-  bool learning = log->rules.mode == CALLS_LEARN;
-  uint32_t *known = kinds_of(&log->results, site, learning);
-  if (known && learning) *known |= kinds;
-  return learning || (known && (*known & kinds) == kinds);
-}
 
 static struct call_event *event_of(struct call_log *log, uint32_t number) {
   return log->rules.keep_events && number - 1 < CALLS_MAX_EVENTS ? &log->events[number - 1] : NULL;
@@ -71,7 +54,8 @@ static bool may_call(struct call_log *log, const struct call_site *site) {
 /* A null that the site never passed before came from something that failed, though no result said
  * so: through an out parameter, a field or a smart pointer. */
 static void check_nulls(struct call_log *log, uint32_t site, uint32_t nulls) {
-  log->summary.passes_null = nulls && !is_known(log, site, nulls << RESULT_NULL_ARGUMENT_SHIFT);
+  log->summary.passes_null =
+      nulls && !expectations_have(log, site, nulls << RESULT_NULL_ARGUMENT_SHIFT);
   if (log->summary.passes_null) go_wrong(log, __symsan_call_count);
 }
 
@@ -98,22 +82,17 @@ static void finish_call(uint32_t kind, uint64_t result) {
   log->summary.in_call = false;
   struct call_event *event = event_of(log, call.number);
   if (event) event->result_kind = kind, event->result = result;
+  variadics_note_return();
   if (log->rules.last_moment == 2 * call.number) {
     progress.result = result;
     boundary_end_run_at(frame);
   }
-  if (!is_known(log, call.site->id, kind)) go_wrong(log, call.number);
+  if (!result_is_expected(log, call.site, call.target, kind, result)) go_wrong(log, call.number);
   if (log->rules.quiet_calls) {
     uint64_t activity = tracer_activity();
     progress.quiet_calls = activity == progress.activity ? progress.quiet_calls + 1 : 0;
     progress.activity = activity;
   }
-}
-
-static uint32_t kind_of(enum result_type type, uint64_t result) {
-  if (type == RETURNS_NOTHING) return RESULT_NONE;
-  if ((type == RETURNS_DOUBLE ? result << 1 : result) == 0) return RESULT_ZERO;
-  return type != RETURNS_UNSIGNED && (int64_t)result < 0 ? RESULT_NEGATIVE : RESULT_POSITIVE;
 }
 
 static void begin_call(const struct call_site *site, va_list list, uint64_t *arguments) {
@@ -138,6 +117,7 @@ EXPORTED uint32_t __symsan_call(const struct call_site *site, const void *target
   enum crossing crossing = call.frame ? CROSSING_FROM_CALLBACK : CROSSING_CALL;
   if (crossing == CROSSING_CALL) {
     call.frame = ARCH_FRAME;
+    call.target = target;
     uint64_t arguments[CALLS_MAX_ARGUMENTS];
     va_list list;
     va_start(list, target);
@@ -153,18 +133,14 @@ EXPORTED void __symsan_return(uint32_t crossing, uint64_t result) {
   if (crossing == CROSSING_NONE) return;
   __symsan_in_test = true;
   if (crossing == CROSSING_CALL && call.frame)
-    finish_call(kind_of(call.site->result_type, result), result);
+    finish_call(result_kind_of(call.site, call.target, result), result);
 }
 
 bool calls_under_way(void) { return call.frame; }
 
 void calls_unwind(uintptr_t frame) {
   if (call.frame && call.frame <= frame) finish_call(RESULT_UNWOUND, 0);
-}
-
-EXPORTED void __symsan_format(const char *text) {
-  /* The last pointer before a variadic function's `...` may be a small handle and no address. */
-  if (boundary.log && (uintptr_t)text > UINT16_MAX) tracer_freeze(text, FREEZE_FORMAT);
+  variadics_unwind(frame);
 }
 
 void calls_begin_run(void) {

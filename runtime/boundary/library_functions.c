@@ -20,7 +20,7 @@ struct set {
 };
 
 static struct set *_Atomic functions;
-static unsigned long long loads_seen;
+static unsigned long long loads_seen, loads_named;
 
 static uint64_t *slot_of(struct set *set, uint64_t key) {
   size_t at = (key * UINT64_C(0x9e3779b97f4a7c15)) >> 32;
@@ -82,9 +82,12 @@ static void add_symbols(const char *file, const Elf64_Shdr *sections, size_t ind
   for (size_t i = 0; i < sections[index].sh_size / sizeof *symbols; i++) {
     const char *name = names + symbols[i].st_name;
     /* Optimisers and symbol versions add suffixes. */
-    if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC && symbols[i].st_value &&
-        contains(hash_bytes(name, strcspn(name, ".@"), 0)))
-      add(base + symbols[i].st_value);
+    uint64_t hash = hash_bytes(name, strcspn(name, ".@"), 0), address = base + symbols[i].st_value;
+    if (ELF64_ST_TYPE(symbols[i].st_info) != STT_FUNC || !symbols[i].st_value || !contains(hash))
+      continue;
+    add(address);
+    for (enum trait trait = 0; trait <= TRAIT_MEASURES; trait++)
+      if (library_has_trait(hash, trait)) add(trait_key(address, trait));
   }
 }
 
@@ -121,18 +124,26 @@ static int scan_object(struct dl_phdr_info *object, size_t size, void *with_addr
 }
 
 /* The loader's lock is held, and is recursive, so one thread scans at a time. */
-static int scan_if_new(struct dl_phdr_info *first, size_t size, void *unused) {
+static int scan_if_new(struct dl_phdr_info *first, size_t size, void *with_addresses) {
   (void)size;
-  (void)unused;
-  if (first->dlpi_adds != loads_seen) {
-    loads_seen = first->dlpi_adds;
+  if (first->dlpi_adds != loads_named) {
+    loads_named = first->dlpi_adds;
     dl_iterate_phdr(scan_object, NULL);
+  }
+  if (with_addresses && first->dlpi_adds != loads_seen) {
+    loads_seen = first->dlpi_adds;
     dl_iterate_phdr(scan_object, first);
   }
   return 1;
 }
 
-void library_scan(void) { dl_iterate_phdr(scan_if_new, NULL); }
+void library_scan(void) { dl_iterate_phdr(scan_if_new, &(bool){true}); }
+void library_scan_names(void) { dl_iterate_phdr(scan_if_new, NULL); }
+
+bool library_has_key(uint64_t key) { return contains(key); }
+bool library_has_trait(uint64_t subject, enum trait trait) {
+  return contains(trait_key(subject, trait));
+}
 
 bool library_has(uint64_t callee, const void *target) {
   if (callee != CALLEE_IS_INDIRECT) return callee == CALLEE_IS_LIBRARY || contains(callee);

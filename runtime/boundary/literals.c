@@ -28,12 +28,12 @@ static size_t terminator_size(struct input_shape shape) {
 static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
 
 static void start_change(const struct literal *literal, struct input_shape shape,
-                         struct candidate candidate) {
+                         size_t min_storage, struct candidate candidate) {
   bool keeps_address = literal->flags & LITERAL_KEEPS_ADDRESS;
   change = (struct change){
       .literal = literal, .candidate = candidate, .terminator_size = terminator_size(shape)};
-  change.storage_size = larger(candidate.size + change.terminator_size,
-                               keeps_address ? literal->size : literal->min_storage);
+  change.storage_size =
+      larger(candidate.size + change.terminator_size, keeps_address ? literal->size : min_storage);
   if (literal->flags & LITERAL_UNBOUNDED) input_copies_begin(NULL, 0);
   frames_end_run_with_case();
   if (keeps_address) return;
@@ -44,17 +44,51 @@ static void start_change(const struct literal *literal, struct input_shape shape
   change.block = block + !change.storage_size;
 }
 
+/* Whether the library says that a parameter is no length, which the pass had to take for one. */
+static bool has_false_length(const struct literal *literal) {
+  for (const uint64_t *key = literal->length_keys; key && *key; key++)
+    if (library_has_key(*key)) return true;
+  return false;
+}
+
+/* The library is not told where this ends, and may use the number as an index into it. */
+static void take_as_unmeasured(struct reached_input *input) {
+  const char *bytes = input->bytes;
+  bool is_text = input->shape.traits & INPUT_TERMINATED;
+  for (size_t at = 0; is_text && at < input->size; at += input->shape.element_size)
+    is_text = memcmp(bytes + at, &(uint64_t){0}, input->shape.element_size) != 0;
+  if (is_text)
+    input->shape.traits |= INPUT_NO_ZEROS;
+  else
+    input->shape.traits &= INPUT_TERMINATED;
+}
+
 /* True if a run has begun that changes this literal. */
-static bool announce(const struct literal *literal) {
+static bool announce(const struct literal *literal, bool is_intact) {
   *literal->announced = true;
   bool for_library = library_has(literal->callee, NULL);
-  if (literal->flags & LITERAL_FOR_CALLEE && !for_library) return false;
-  struct reached_input input = {literal->shape, literal->key,  literal->bytes,    literal->size,
-                                literal->file,  literal->line, literal->function, literal->refusal};
-  if (literal->flags & LITERAL_BARE && for_library) input.shape.traits &= ~INPUT_TERMINATED;
+  if (literal->flags & LITERAL_FOR_CALLEE && !for_library &&
+      !(literal->shape.kind == INPUT_LITERAL &&
+        library_has_trait(literal->callee, TRAIT_TEST_VARIADIC)))
+    return false;
+  struct reached_input input = {
+      literal->shape,    literal->key,     literal->bytes,
+      literal->size,     literal->file,    literal->line,
+      literal->function, literal->refusal, literal->flags & LITERAL_NO_INPUT};
+  size_t min_storage = literal->min_storage;
+  if (!has_false_length(literal)) {
+    if (literal->flags & LITERAL_BARE && for_library) input.shape.traits &= ~INPUT_TERMINATED;
+  } else if (literal->shape.kind == INPUT_CONSTANT && input.is_no_input) {
+    input.refusal = NULL;
+    input.is_no_input = false;
+  } else {
+    take_as_unmeasured(&input);
+    min_storage = literal->size + terminator_size(literal->shape);
+  }
+  if (!is_intact && !input.refusal) input.refusal = "the test overwrites it before it is used";
   int saved_errno = errno;
   const struct candidate *candidate = boundary.announce(&input);
-  if (candidate) start_change(literal, input.shape, *candidate);
+  if (candidate) start_change(literal, input.shape, min_storage, *candidate);
   errno = saved_errno;
   return candidate;
 }
@@ -62,6 +96,7 @@ static bool announce(const struct literal *literal) {
 static void fill(void *address) {
   char *storage = change.block ? change.block : address;
   size_t size = change.candidate.size;
+  boundary.input_block = storage;
   memcpy(storage, change.candidate.bytes, size);
   memset(storage + size, 0, change.storage_size - size);
   tracer_label_memory(storage, 0, size + change.terminator_size);
@@ -74,7 +109,7 @@ static bool is_intact(const struct literal *literal, const void *address) {
 }
 
 EXPORTED void *__symsan_use(const struct literal *literal, void *address) {
-  if (announcing() && !*literal->announced && is_intact(literal, address) && announce(literal))
+  if (announcing() && !*literal->announced && announce(literal, is_intact(literal, address)))
     fill(address);
   return literal == change.literal && change.block ? change.block : address;
 }
@@ -90,9 +125,9 @@ static void write_length(void *address, size_t size, uint32_t unit, uint32_t ext
 }
 
 EXPORTED const uint64_t *__symsan_length(const struct literal *literal, uint64_t original,
-                                         uint32_t unit, uint32_t extra) {
+                                         uint32_t unit, uint32_t extra, uint64_t key) {
   static THREAD_LOCAL uint64_t unlabelled, labelled;
-  if (literal != change.literal) {
+  if (literal != change.literal || (key && library_has_key(key))) {
     unlabelled = original;
     return &unlabelled;
   }
@@ -139,7 +174,7 @@ EXPORTED void __symsan_row(const struct case_table *table, const char *address) 
   for (uint32_t i = first_field_from(table, start); i < table->field_count; i++) {
     const struct table_field *field = &table->fields[i];
     if (address && field->offset - start >= table->row_size) return;
-    if (*field->literal.announced || !field_is_intact(field, base) || !announce(&field->literal))
+    if (*field->literal.announced || !announce(&field->literal, field_is_intact(field, base)))
       continue;
     change.table = table;
     fill_field(field, base);

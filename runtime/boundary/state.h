@@ -9,10 +9,13 @@
 
 extern struct boundary {
   bool enabled;
-  struct call_log *log; /* null until a run begins */
+  struct call_log *log;    /* null until a run begins */
+  struct candidate input;  /* of the run */
+  const void *input_block; /* where the test finds it, if it is a literal */
   /* See struct boundary_callbacks. */
   const struct candidate *(*announce)(const struct reached_input *input);
   void (*end_run)(void);
+  void (*drop_run)(void);
 } boundary __attribute__((visibility("hidden")));
 
 static inline _Noreturn void boundary_end_run(void) {

@@ -69,7 +69,8 @@ const struct candidate *fork_point_announce(const struct reached_input *input) {
                               .key = input->key,
                               .size = input->size,
                               .shape = input->shape,
-                              .threaded = has_other_threads()};
+                              .threaded = has_other_threads(),
+                              .is_no_input = input->is_no_input};
   struct iovec parts[] = {{(void *)input->bytes, input->size},
                           string_part(input->file),
                           string_part(input->function),

@@ -39,15 +39,20 @@ static bool announce_content(int fd, enum input_kind_number kind, const char *na
   size_t size = fits ? status.st_size : 0;
   void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : "";
   if (kind == INPUT_FILE) RAW(close, fd);
-  if (bytes == MAP_FAILED) return false;
+  const char *refusal = !fits                          ? "larger than 4 MiB"
+                        : bytes == MAP_FAILED          ? "it cannot be mapped into memory"
+                        : announced_count == MAX_FILES ? "its test reads more than 16,384 files"
+                                                       : NULL;
+  if (bytes == MAP_FAILED) bytes = "", size = 0;
   *key = kind == INPUT_FILE ? unused_key(bytes, size) : hash_bytes(bytes, size, kind);
+  if (announced_count == MAX_FILES) *key = hash_text(name, *key);
   const struct candidate *candidate = fork_point_announce(
       &(struct reached_input){.shape = {kind, INPUT_GROWS | INPUT_SHRINKS, 1, 0},
                               .key = *key,
                               .bytes = bytes,
                               .size = size,
                               .file = name,
-                              .refusal = fits ? NULL : "larger than 4 MiB"});
+                              .refusal = refusal});
   if (candidate)
     candidate_file_write(candidate);
   else if (size)
@@ -84,13 +89,13 @@ const char *process_inputs_reading(const char *name, const char *place) {
   }
   if (!announced) announced = raw_pages(MAX_FILES * sizeof *announced);
   struct announced_file file = {hash_text(name, 0), 0};
-  if (!announced || announced_count == MAX_FILES || find_announced(file.name)) return NULL;
+  if (!announced || find_announced(file.name)) return NULL;
   if (!is_regular(place)) return NULL;
   if (announce_content(raw_open(place, O_RDONLY), INPUT_FILE, name, &file.key)) {
     text_add(replaced_name, sizeof replaced_name, name);
     return candidate_file_path();
   }
-  announced[announced_count++] = file;
+  if (announced_count < MAX_FILES) announced[announced_count++] = file;
   return NULL;
 }
 

@@ -225,11 +225,12 @@ void runner_finish(enum outcome outcome, int status) {
     modules_list_hot(control, RUNTIME_HOT_MIN_COUNT + result.cost / RUNTIME_HOT_ONE_IN);
   if (too_slow)
     result = (struct run_result){.outcome = OUTCOME_TOO_SLOW, .cost = runner.cost_limit};
-  else if (outcome != OUTCOME_NEEDS_FORK)
+  else if (outcome != OUTCOME_NEEDS_FORK && outcome != OUTCOME_DROPPED)
     modules_collect(control, runner.flags & BATCH_LIST_HITS, control->batch.runs[runner.index].aim,
                     &result);
   if (runner.flags & BATCH_DUMP_COVERAGE && outcome_is_normal(outcome)) dump_coverage();
-  if (runner.flags & BATCH_FIND_LEAKS && outcome <= OUTCOME_EXITED)
+  if (runner.flags & BATCH_FIND_LEAKS && outcome <= OUTCOME_EXITED &&
+      !control->calls.summary.hands_over)
     result.growth = sanitizers_find_leaks(control->batch.usual_growth);
   control->results[runner.index] = result;
   control->spent += result.cost;
@@ -240,3 +241,4 @@ void runner_finish(enum outcome outcome, int status) {
 }
 
 void runner_end_run(void) { runner_finish(OUTCOME_ENDED, 0); }
+void runner_drop_run(void) { runner_finish(OUTCOME_DROPPED, 0); }

@@ -39,5 +39,8 @@ void runner_check_cost(void);
 /* Ends the run as passed, because its test case is over or a rule in protocol/calls.h says so. */
 _Noreturn void runner_end_run(void);
 
+/* Ends the run as one from which nothing follows; see OUTCOME_DROPPED. */
+_Noreturn void runner_drop_run(void);
+
 /* Ends the run. In a process that the test forked, it only exits. */
 _Noreturn void runner_finish(enum outcome outcome, int status);

@@ -43,6 +43,20 @@ test_inputs_in_cxx() {
   expect_inputs_as_marked inputs.cpp
 }
 
+# Each line on which the pass saw something that the test uses is in the list, as an input, as a skipped
+# one or with the reason why it is none; and the list has no other.
+test_list_accounts_for_all_that_the_pass_saw() {
+  build symsan-cc inputs.c
+  LISTEN_ALL=1 listen
+  grep -q 'no input: may be the length' heard || fail "the lengths are not announced"
+  grep -q 'no input: numbers in a struct' heard || fail "the array of floats is not announced"
+  grep -q "no input: the name of its own source file" heard || fail "__FILE__ is not announced"
+  expect_status 0 symtest list -- ./suite
+  cut -d' ' -f1 heard | sort -n >seen
+  grep -o 'tests/inputs\.c:[0-9]*' "$WORK/output" | cut -d: -f2 | sort -n >listed
+  diff seen listed || fail "the list is not what the pass saw:"$'\n'"$(cat "$WORK/output")"
+}
+
 test_calls_are_recorded_however_they_are_made() {
   build symsan-c++ calls.cpp
   LISTEN_CALLS=1 listen

@@ -55,7 +55,14 @@ test_header_only() { framework header header; }
 test_unity() { framework unity unity; }
 test_cmocka() { framework cmocka cmocka; }
 test_check() { framework check check; }
-test_googletest() { framework gtest gtest gtest_fixture gtest_values; }
+
+test_googletest() {
+  framework gtest gtest gtest_fixture gtest_values
+  expect_status 0 symtest list
+  expect_output '"one"'
+  ! grep -F '"Words"' "$WORK/output" || fail "the name of an instantiation is listed"
+}
+
 test_catch2() { framework catch2 catch2; }
 test_doctest() { framework doctest doctest; }
 
@@ -83,6 +90,39 @@ test_an_accessor_whose_assertion_is_turned_off_is_not_blamed() {
   symsan-cc -O2 -DNDEBUG "$FIXTURES"/release/{src/value.c,tests/release.c} -o release
   explore 0 500 -- ./release
   expect_findings unconfirmed value_first
+}
+
+test_plugins_that_are_loaded_after_the_input_is_used() {
+  export SYMSAN_ROOT=$FIXTURES/plugins
+  symsan-cc -O1 -shared -fPIC -DNAME=bug_in_usual -DKEY="'u'" "$FIXTURES/plugins/src/plugin.c" -o usual.so
+  symsan-cc -O1 -shared -fPIC -DNAME=bug_in_rare -DKEY="'r'" "$FIXTURES/plugins/src/plugin.c" -o rare.so
+  symsan-cc -O1 "$FIXTURES"/plugins/{src/host.c,tests/plugins.c} -o plugins
+  explore 1 600 -- ./plugins
+  expect_findings confirmed bug_in_usual bug_in_rare
+}
+
+test_results_that_vary_do_not_end_the_run() {
+  export SYMSAN_ROOT=$FIXTURES/results
+  symsan-cc -O1 "$FIXTURES"/results/{src,tests}/results.c -o results
+  explore 1 2000 -- ./results
+  expect_findings confirmed bug_after_{unsigned,hash,char,count}
+}
+
+test_text_of_a_variadic_function() {
+  export SYMSAN_ROOT=$FIXTURES/variadic
+  symsan-cc -O1 "$FIXTURES"/variadic/{src/pack.c,tests/variadic.c} -o variadic
+  explore 1 4000 -- ./variadic
+  expect_json $SUMMARY '[.findings[] | [.function, .status]] == [["bug_in_remark", "confirmed"]]'
+  expect_json $SUMMARY '[.inputs.skipped[] | [.origin, .reason]] == [["tests/variadic.c:7", "used as a format"]]'
+}
+
+# The test also closes all descriptors first, and writes a file in each run.
+test_hit_counts_with_a_shared_library() {
+  export SYMSAN_ROOT=$FIXTURES/outputs
+  symsan-cc -shared -fPIC "$FIXTURES/outputs/src/grade.c" -o libgrade.so
+  symsan-cc "$FIXTURES/outputs/tests/outputs.c" -L. -lgrade -Wl,-rpath,"$WORK" -o outputs
+  explore 0 500 -- ./outputs
+  expect_json symtest-out/results.json '.files[0].functions == [["grade", 1, [1, 4]]]'
 }
 
 # The library aborts once a changed input has made it remove, write and include other files.

@@ -1,6 +1,8 @@
 /* Stands in for runtime/server/, so that the hooks can be tested without the engine. Preloaded into
  * a program, it prints a line on standard error for each input, and changes none.
  *
+ * It leaves out what is announced as no input, such as a length, unless LISTEN_ALL is set.
+ *
  * With LISTEN_CALLS set, it begins a run at once instead, and prints the record of calls at exit.
  */
 #include "runtime/boundary/boundary.h"
@@ -14,13 +16,19 @@ static struct call_log call_log = {.rules = {.mode = CALLS_LEARN, .keep_events =
 
 static const struct candidate *print_input(const struct reached_input *input) {
   static const char *const traits[] = {" grows", " shrinks", " terminated", " no-zeros"};
+  if (input->is_no_input && !getenv("LISTEN_ALL")) return NULL;
   fprintf(stderr, "%016" PRIx64 " %u %s %zu", input->key, input->line,
           input->shape.kind == INPUT_CONSTANT ? "constant" : "literal", input->size);
   for (unsigned i = 0; i < sizeof traits / sizeof *traits && !input->refusal; i++)
     if (input->shape.traits >> i & 1) fputs(traits[i], stderr);
-  if (input->shape.element_size > 1) fprintf(stderr, " by %u", input->shape.element_size);
+  if (input->shape.element_size > 1 && !input->refusal)
+    fprintf(stderr, " by %u", input->shape.element_size);
   if (input->shape.max_size) fprintf(stderr, " up to %u", input->shape.max_size);
-  fprintf(stderr, "%s%s\n", input->refusal ? " " : "", input->refusal ? input->refusal : "");
+  fprintf(stderr, "%s%s\n",
+          input->is_no_input ? " no input: "
+          : input->refusal   ? " "
+                             : "",
+          input->refusal ? input->refusal : "");
   return NULL;
 }
 
@@ -33,7 +41,7 @@ static void print_calls(void) {
 }
 
 __attribute__((constructor)) static void listen(void) {
-  boundary_enable((struct boundary_callbacks){print_input, abort});
+  boundary_enable((struct boundary_callbacks){print_input, abort, abort});
   if (!getenv("LISTEN_CALLS")) return;
   boundary_begin(&call_log, NULL, 0);
   atexit(print_calls);
