@@ -1,6 +1,8 @@
 /* A float is its bit pattern, so operations on signs are plain masks. */
 #include "runtime/trace/floats.h"
 
+#include "runtime/trace/record.h"
+
 /* The bits of an LLVMRealPredicate. */
 enum { WHEN_EQUAL = 1, WHEN_GREATER = 2, WHEN_LESS = 4, WHEN_UNORDERED = 8, ALWAYS = 15 };
 
@@ -57,6 +59,22 @@ static struct term to_integer(enum op op, struct term a, unsigned width) {
   return result;
 }
 
+static struct term power_of_two(struct term like, unsigned exponent) {
+  return pattern(like, (127 + exponent) << 23, (uint64_t)(1023 + exponent) << 52);
+}
+
+/* A conversion in the source, which overflows if the number does not fit. */
+static struct term cast_to_integer(enum op op, struct term a, unsigned width) {
+  if (a.label && faults_wanted()) {
+    bool is_signed = op == OP_FPTOSI;
+    record_fault(FAULT_OVERFLOW,
+                 term_not(compare(WHEN_LESS, a, power_of_two(a, width - is_signed))));
+    record_fault(FAULT_OVERFLOW,
+                 compare(WHEN_LESS, a, negate(power_of_two(a, is_signed ? width : 0))));
+  }
+  return to_integer(op, a, width);
+}
+
 /* The classes of llvm.is.fpclass are ranges of patterns: two of NaNs, then from -inf to +inf. */
 static struct term is_of_class(struct term a, uint64_t classes) {
   uint64_t normal = pattern(a, 1 << 23, UINT64_C(1) << 52).bits;
@@ -85,7 +103,7 @@ struct term operate_on_floats(struct operation operation, struct term a, struct 
   unsigned code = operation.code, width = operation.result_width;
   // clang-format off
   switch (code) {
-  case OP_FPTOSI: case OP_FPTOUI: return to_integer(code, a, width);
+  case OP_FPTOSI: case OP_FPTOUI: return cast_to_integer(code, a, width);
   case DO_ROUND_TO_INTEGER: return to_integer(OP_FPTOSI, round_half_even(a), width);
   case DO_FNEG: return negate(a);
   case DO_FABS: return magnitude(a);
