@@ -11,6 +11,7 @@ void sanitizer_reports_free(sanitizer_reports_t *reports) {
     free(report->kind);
     free(report->message);
     free(report->object_file);
+    free(report->object_name);
     addresses_free(&report->stack);
     addresses_free(&report->allocation);
   }

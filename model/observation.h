@@ -37,7 +37,8 @@ struct sanitizer_report {
   /* The object that was overrun, if the report names one; or one of the blocks that leaked. */
   uint64_t object_start, object_end;
   code_addresses_t allocation; /* the stack that allocated it, or the function whose local it is */
-  char *object_file;           /* the source that defines it, if it is global */
+  char *object_file;           /* the source whose compilation defines it, if it is global */
+  char *object_name;           /* likewise, without its scopes */
 };
 
 typedef VEC(struct sanitizer_report) sanitizer_reports_t;

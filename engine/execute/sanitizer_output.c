@@ -10,6 +10,7 @@ struct parser {
   bool open;              /* the last report is still being read */
   code_addresses_t *sink; /* where frames go now; null for nowhere */
   uint64_t frame_start;
+  uint64_t global_distance; /* of the access from the global that the report has so far */
 };
 
 /* What follows the first occurrence of `marker`, or null. */
@@ -92,6 +93,10 @@ static void read_frame(struct parser *parser, const char *line) {
 static void read_global(struct sanitizer_report *report, const char *line) {
   const char *file = after(line, "' defined in '"), *end = file ? strstr(file, "' (0x") : NULL;
   if (!end) return;
+  const char *name_end = file - strlen("' defined in '"), *name = name_end;
+  while (name > line && (isalnum((unsigned char)name[-1]) || name[-1] == '_'))
+    name--;
+  replace(&report->object_name, xmemdup(name, name_end - name));
   report->object_start = number_after(end, "' (");
   report->object_end = report->object_start + number_after(end, ") of size ");
   for (const char *at = end; at > file && (isdigit((unsigned char)at[-1]) || at[-1] == ':');)
@@ -99,7 +104,8 @@ static void read_global(struct sanitizer_report *report, const char *line) {
   replace(&report->object_file, xmemdup(file, end - file));
 }
 
-/* Of two objects that an access lies between, ASan names first the one that it ran past. */
+/* Of two objects that an access lies between, ASan names first the one that it ran past. Globals
+ * come in any order, so there the nearest counts. */
 static void read_object(struct parser *parser, const char *line) {
   struct sanitizer_report *report = last(parser);
   if (after(line, " in stack of thread ") && after(line, " in frame")) {
@@ -109,6 +115,11 @@ static void read_object(struct parser *parser, const char *line) {
     parser->sink = &report->allocation;
   } else if (after(line, " by thread ") || after(line, " created by ")) {
     parser->sink = NULL;
+  } else if (after(line, " global variable '")) {
+    uint64_t distance = number_after(line, " is located ");
+    if (report->object_end && distance >= parser->global_distance) return;
+    parser->global_distance = distance;
+    read_global(report, line);
   } else if (report->object_end) {
     return;
   } else if (after(line, "-byte region [")) {
@@ -117,8 +128,6 @@ static void read_object(struct parser *parser, const char *line) {
   } else if (after(line, "<== Memory access at offset")) {
     report->object_start = parser->frame_start + number_after(line, "[");
     report->object_end = parser->frame_start + number_after(line, ", ");
-  } else if (after(line, " global variable '")) {
-    read_global(report, line);
   }
 }
 

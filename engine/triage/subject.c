@@ -1,5 +1,6 @@
 #include "engine/triage/subject.h"
 
+#include "engine/debuginfo/variables.h"
 #include "engine/execute/whole_runs.h"
 #include "engine/triage/aborts.h"
 #include "support/text.h"
@@ -52,13 +53,27 @@ struct fault subject_fault(const struct subject *subject, enum fault_class fault
   return fault_of(subject, &evidence, finding);
 }
 
-static bool object_is_tests(const struct triage_options *options,
-                            const struct sanitizer_report *report) {
-  if (report->object_file) {
-    const struct site_info *any =
-        sites_function(options->sites.of[VARIANT_SANITIZER], report->object_file, "");
-    return any && any->role != ROLE_LIBRARY;
+/* ASan names the source that was compiled, which is the test's for a library in a header. */
+static bool global_is_tests(const struct triage_options *options,
+                            const struct sanitizer_report *report,
+                            const struct code_address *fault) {
+  struct sites *sites = options->sites.of[VARIANT_SANITIZER];
+  const struct site_info *any = sites_function(sites, report->object_file, "");
+  if (!any || any->role == ROLE_LIBRARY) return false;
+  strings_t files = variable_files(fault->module, fault->offset, report->object_name);
+  bool tests = !files.count;
+  VEC_EACH (file, &files) {
+    any = sites_function(sites, *file, "");
+    tests |= !any || any->role != ROLE_LIBRARY;
   }
+  strings_free(&files);
+  return tests;
+}
+
+static bool object_is_tests(const struct triage_options *options,
+                            const struct sanitizer_report *report,
+                            const struct code_address *fault) {
+  if (report->object_file) return global_is_tests(options, report, fault);
   frames_t stack = stack_resolve(options, &report->allocation);
   bool tests = !stack_has_role(&stack, ROLE_LIBRARY) && stack_owner(&stack) < stack.count;
   VEC_FREE(&stack);
@@ -123,7 +138,8 @@ static struct fault fault_at(const struct subject *subject, struct evidence *evi
   const struct sanitizer_report *report = evidence->report;
   struct finding finding =
       stack_finding(options, stack, place, kind, evidence->fault_class == FAULT_CLASS_RECURSION);
-  evidence->object_is_tests = object_is_tests(options, report);
+  evidence->object_is_tests =
+      object_is_tests(options, report, stack->items[stack_owner(stack)].address);
   if (evidence->object_is_tests) evidence->buffers = stack_signature(stack_entered(stack)).buffers;
   evidence->passed_disabled_assertion = stack_skips_assertion(options, stack);
   evidence->at_precondition = is_at_precondition(stack);

@@ -103,6 +103,13 @@ test_an_overflow_of_huge_arguments_is_unconfirmed() {
   expect_places signed-integer-overflow:unconfirmed:total
 }
 
+test_a_global_in_the_librarys_header_is_not_the_tests() {
+  cp -r "$REPO"/tests/engine/fixtures/findings/* .
+  symsan-cc "$PWD/tests/header.c" -o program
+  run 1 200
+  expect_places "global-buffer-overflow:confirmed:own_weight global-buffer-overflow:unconfirmed:lent_weight"
+}
+
 # From version 15 on, libstdc++ defines this itself at -O0.
 test_a_check_in_the_standard_library_is_named() {
   project values.cpp -DINDEX -D_GLIBCXX_ASSERTIONS

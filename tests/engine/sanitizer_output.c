@@ -40,12 +40,14 @@ TEST(stack_and_global_objects_have_bounds) {
       "    [64, 72) 'name' (line 5) <== Memory access at offset 72 overflows this variable\n"
       "SUMMARY: AddressSanitizer: stack-buffer-overflow\n"
       "==7==ERROR: AddressSanitizer: global-buffer-overflow on address 0x2004 at pc 0x1\n"
+      "0x2004 is located 28 bytes before global variable 'h' defined in 'b.c' (0x2020) of size 8\n"
       "0x2004 is located 0 bytes after global variable 'g' defined in '/t/a 1.c:7:3' (0x2000) of "
       "size 4\n");
   assert_int_equal(reports.items[0].object_start, 0x1040);
   assert_int_equal(reports.items[0].object_end, 0x1048);
   assert_int_equal(reports.items[0].allocation.count, 1);
   assert_string_equal(reports.items[1].object_file, "/t/a 1.c");
+  assert_string_equal(reports.items[1].object_name, "g");
   assert_int_equal(reports.items[1].object_end, 0x2004);
   sanitizer_reports_free(&reports);
 }
