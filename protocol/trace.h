@@ -59,6 +59,8 @@ struct freeze {
   uint32_t offset;
   uint32_t size;
   uint32_t reason;
+  /* The use was the test's own, or the bytes only name a file to read, which is an input itself. */
+  uint32_t is_incidental;
 };
 
 struct trace_header {

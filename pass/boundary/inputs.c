@@ -24,6 +24,7 @@ void input_fit(struct source_input *input, const struct flow *flow) {
   size_t min_storage = flow->unmeasured && !text ? whole : flow->min_storage;
   input->min_storage = min_storage < whole ? min_storage : whole;
   input->refusal = flow->refusal;
+  if (flow->refusal && !flow->passed) input->flags |= LITERAL_NO_INPUT; /* the test keeps it */
   input->callee = flow->callee;
   input->shape = (struct input_shape){
       /* Numbers that the test takes out one by one may be sizes or indices. */

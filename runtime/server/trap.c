@@ -41,6 +41,13 @@ static enum use use_of_flags(long flags) {
   return (flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC ? USE_WRITE : USE_READ;
 }
 
+static void freeze_path(const char *path, enum use use) {
+  if (use <= USE_READ)
+    tracer_freeze_read_path(path);
+  else
+    tracer_freeze(path, FREEZE_PATH);
+}
+
 /* One path of a call, and where it is redirected to. */
 struct route {
   char absolute[PATH_MAX], place[PATH_MAX];
@@ -80,7 +87,7 @@ static long reroute(long number, struct path_argument which, long arguments[stat
   route->use = which.use == USE_OPEN ? use_of_flags(flags) : (enum use)which.use;
   route->to_link = false;
   if (!path || !*path) return route->use > USE_READ ? -ENOENT : 0;
-  tracer_freeze(path, FREEZE_PATH);
+  freeze_path(path, route->use);
   int directory = which.directory < 0 ? AT_FDCWD : (int)arguments[which.directory];
   if (!paths_absolute(directory, path, route->absolute)) return -ENAMETOOLONG;
   route->name = overlay_outside_name(route->absolute);
@@ -135,7 +142,7 @@ static __attribute__((noinline)) long call_with_paths(const struct path_call *ca
 const char *trap_path_to_open(int directory, const char *path, int flags) {
   char absolute[PATH_MAX];
   if (!unfiltered || !path) return path;
-  tracer_freeze(path, FREEZE_PATH);
+  freeze_path(path, use_of_flags(flags));
   if (use_of_flags(flags) != USE_READ || !paths_absolute(directory, path, absolute)) return path;
   const char *input = process_inputs_reading(absolute, absolute);
   return input ? input : path;

@@ -1,6 +1,7 @@
 /* The start of a traced process and of its run, and what the rest of the runtime asks of it. */
 #include "runtime/trace/tracer.h"
 
+#include "runtime/base/test_state.h"
 #include "runtime/trace/address.h"
 #include "runtime/trace/objects.h"
 #include "runtime/trace/record.h"
@@ -43,28 +44,31 @@ void tracer_label_length(const void *address, size_t size, size_t element_size, 
   shadow_store(address, term_resize(count, 8 * size, false));
 }
 
-static void freeze_bytes(uint32_t offset, uint32_t size, enum freeze_reason reason) {
+/* `use` has the reason, and whether it is incidental. */
+static void freeze_bytes(uint32_t offset, uint32_t size, struct freeze use) {
   struct trace *trace = tracer.trace;
   uint32_t count = smaller(trace->header.freeze_count, TRACE_MAX_FREEZES);
   for (struct freeze *freeze = trace->freezes + count; freeze-- > trace->freezes;)
-    if (freeze->reason == reason && offset - freeze->offset <= freeze->size) {
+    if (freeze->reason == use.reason && offset - freeze->offset <= freeze->size) {
       freeze->size = larger(freeze->size, offset + size - freeze->offset);
+      freeze->is_incidental &= use.is_incidental;
       return;
     }
   uint32_t index = __atomic_fetch_add(&trace->header.freeze_count, 1, __ATOMIC_RELAXED);
-  if (index < TRACE_MAX_FREEZES) trace->freezes[index] = (struct freeze){offset, size, reason};
+  if (index < TRACE_MAX_FREEZES)
+    trace->freezes[index] = (struct freeze){offset, size, use.reason, use.is_incidental};
 }
 
-static void freeze_leaves(label_t label, enum freeze_reason reason, unsigned *visits_left) {
+static void freeze_leaves(label_t label, struct freeze use, unsigned *visits_left) {
   if (!*visits_left) return;
   --*visits_left;
   const struct node *node = &tracer.nodes[label];
-  if (node->op == OP_INPUT) freeze_bytes(node->arg[0], node->width / 8, reason);
+  if (node->op == OP_INPUT) freeze_bytes(node->arg[0], node->width / 8, use);
   for (unsigned i = 0; i < op_table[node->op].operands; i++)
-    freeze_leaves(node->arg[i], reason, visits_left);
+    freeze_leaves(node->arg[i], use, visits_left);
 }
 
-void tracer_freeze(const char *text, enum freeze_reason reason) {
+static void freeze_text(const char *text, struct freeze use) {
   if (!tracer.trace || !text) return;
   do {
     byte_label_t byte_label;
@@ -72,10 +76,18 @@ void tracer_freeze(const char *text, enum freeze_reason reason) {
     byte_labels_validate(&byte_label, (const uint8_t *)text, 1);
     unsigned visits_left = TRACER_FREEZE_VISITS;
     if (byte_label & BYTE_OF_INPUT)
-      freeze_bytes(byte_label & ~BYTE_OF_INPUT, 1, reason);
+      freeze_bytes(byte_label & ~BYTE_OF_INPUT, 1, use);
     else if (byte_label)
-      freeze_leaves(byte_label_node(byte_label), reason, &visits_left);
+      freeze_leaves(byte_label_node(byte_label), use, &visits_left);
   } while (*text++);
+}
+
+void tracer_freeze(const char *text, enum freeze_reason reason) {
+  freeze_text(text, (struct freeze){.reason = reason, .is_incidental = __symsan_in_test});
+}
+
+void tracer_freeze_read_path(const char *path) {
+  freeze_text(path, (struct freeze){.reason = FREEZE_PATH, .is_incidental = true});
 }
 
 uint64_t tracer_activity(void) {

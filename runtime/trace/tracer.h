@@ -28,5 +28,8 @@ void tracer_label_length(const void *address, size_t size, size_t element_size, 
 /* Notes which input bytes this string was computed from. Safe in a signal handler. */
 void tracer_freeze(const char *text, enum freeze_reason reason) SHARED(tracer_freeze);
 
+/* The same for the path of a file that is only read or looked at. */
+void tracer_freeze_read_path(const char *path);
+
 /* A number that grows whenever something is computed from the input. */
 uint64_t tracer_activity(void);

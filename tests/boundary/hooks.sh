@@ -51,6 +51,7 @@ test_list_accounts_for_all_that_the_pass_saw() {
   grep -q 'no input: may be the length' heard || fail "the lengths are not announced"
   grep -q 'no input: numbers in a struct' heard || fail "the array of floats is not announced"
   grep -q "no input: the name of its own source file" heard || fail "__FILE__ is not announced"
+  grep -q 'no input: used as a path' heard || fail "the test's own path is not announced"
   expect_status 0 symtest list -- ./suite
   cut -d' ' -f1 heard | sort -n >seen
   grep -o 'tests/inputs\.c:[0-9]*' "$WORK/output" | cut -d: -f2 | sort -n >listed

@@ -13,7 +13,7 @@ static void write_trace(struct trace *trace) {
   trace->nodes[2] = (struct node){.op = OP_CONST, .width = 8, .value = 7};
   trace->nodes[3] = (struct node){.op = OP_EQ, .width = 1, .arg = {1, 2}};
   trace->branches[0] = (struct branch){.label = 3, .kind = BRANCH_IF};
-  trace->freezes[0] = (struct freeze){0, 4, FREEZE_PATH};
+  trace->freezes[0] = (struct freeze){0, 4, FREEZE_PATH, false};
 }
 
 TEST(what_follows_a_bad_node_is_left_out) {
