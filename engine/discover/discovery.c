@@ -34,6 +34,7 @@ static struct probe probe_of_reached(const struct invocation *invocation, const 
                         .format = reached->format};
   struct probe probe = probe_of(input, reached->threaded);
   if (*reached->refusal) skip_set(&probe.skip, SKIP_RUNTIME_REFUSES, reached->refusal);
+  probe.is_no_input = reached->is_no_input;
   return probe;
 }
 

@@ -294,6 +294,13 @@ static enum skip_reason why_no_input(struct prober *prober) {
   return was_lost && changes_library_path(prober) ? SKIP_NONE : SKIP_REACHES_NO_BRANCH;
 }
 
+/* Such as the name of a file that the library only opens and reads. The file is the input. */
+static bool is_incidental(const struct prober *prober) {
+  VEC_EACH (freeze, &prober->trace->freezes)
+    if (!freeze->is_incidental) return false;
+  return !prober->reached;
+}
+
 static void decide_skip(struct prober *prober, enum skip_reason frozen) {
   struct probe *probe = prober->probe;
   struct skip *skip = &probe->skip;
@@ -301,7 +308,7 @@ static void decide_skip(struct prober *prober, enum skip_reason frozen) {
   skip_set(skip, frozen, NULL);
   if (!input->kind->is_stream) {
     if (!frozen && !prober->reached) skip_set(skip, why_no_input(prober), NULL);
-    probe->is_no_input = frozen ? !input->kind->in_source : skip->reason;
+    probe->is_no_input = frozen ? !input->kind->in_source || is_incidental(prober) : skip->reason;
   }
   if (input->original.size && count_pinned(prober) == input->original.size)
     skip_set(skip, SKIP_ALL_PINNED, NULL);
