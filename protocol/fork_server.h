@@ -22,11 +22,14 @@
 /* Names the test process's socket descriptor. The first message on it is a `struct setup`. */
 #define SOCKET_VARIABLE "SYMSAN_WALK"
 
-enum { PROTOCOL_VERSION = 1, MAX_FILTER_LENGTH = 1024, MAX_SITES = 1 << 22 };
+enum { PROTOCOL_VERSION = 2, MAX_FILTER_LENGTH = 1024, MAX_SITES = 1 << 22 };
 
 /* In a system call's sixth argument, marks it as the runtime's own, which is not trapped. It is a
  * multiple of the page size, as mmap requires there. */
 #define OWN_CALL_MARK UINT64_C(0x73796d73616e2000)
+
+/* The runtime's descriptors lie from here up, out of the program's way. */
+enum { FIRST_OWN_FD = 768 };
 
 enum filter_kind {
   FILTER_FORBID,   /* refuses whatever could reach beyond the process */
@@ -74,7 +77,8 @@ struct question {
   uint64_t key;
   uint32_t size;
   struct input_shape shape;
-  uint32_t threaded; /* other threads are running, which a fork would lose */
+  uint32_t threaded;    /* other threads are running, which a fork would lose */
+  uint32_t is_no_input; /* for the reason that its refusal gives */
 };
 
 /* An order is the engine's reply to a question, or a message to a fork point. */
@@ -86,7 +90,8 @@ enum order_kind {
   ORDER_SERVE,
 };
 
-enum { SERVE_SOCKET, SERVE_CONTROL, SERVE_REPORT, SERVE_STDERR, SERVE_DESCRIPTORS };
+/* SERVE_MODULES is the socket for a runner's QUESTION_MODULE, when it loads code with dlopen. */
+enum { SERVE_SOCKET, SERVE_MODULES, SERVE_CONTROL, SERVE_REPORT, SERVE_STDERR, SERVE_DESCRIPTORS };
 
 struct order {
   uint32_t kind;
@@ -98,6 +103,7 @@ enum outcome {
   OUTCOME_EXITED,      /* `status` is the exit status */
   OUTCOME_TEST_FAILED, /* a fatal signal in test code; `status` is the signal */
   OUTCOME_FAULT,       /* one anywhere else */
+  OUTCOME_DROPPED,     /* a variadic function was about to read what the test had not passed */
   OUTCOME_TOO_SLOW,    /* past the limit on cost or on processor time */
   OUTCOME_STUCK,       /* past the limit on waiting */
   OUTCOME_TOO_BIG,

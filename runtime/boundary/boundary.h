@@ -17,10 +17,15 @@ struct boundary_callbacks {
   /* Ends the run as passed, because its test case is over or a rule in protocol/calls.h says so. It
    * does not return. */
   void (*end_run)(void);
+  /* The same, for a run from which nothing follows. */
+  void (*drop_run)(void);
 };
 
 /* Turns on the hooks in test code. Until then they change nothing, and cost next to nothing. */
 void boundary_enable(struct boundary_callbacks callbacks);
+
+/* Code has been loaded, which may be part of the library. */
+void boundary_note_load(void);
 
 /* Starts a run: zeroes the log's summary, and from now on follows its rules. It is called for every
  * run, up to a million times a second. `input` stays valid throughout the run. */
