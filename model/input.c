@@ -33,6 +33,7 @@ static size_t hard_max_size(const struct input *input) {
 }
 
 size_t input_max_size(const struct input *input) {
+  if (input->kind->is_sequence) return SEQUENCE_MAX_BYTES;
   size_t usual = CANDIDATE_BASE_BYTES + CANDIDATE_GROWTH_FACTOR * input->original.size,
          limit = hard_max_size(input);
   return usual < limit ? usual : limit;

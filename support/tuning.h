@@ -76,8 +76,9 @@ enum {
 
 /* ---- Work: what things take, in about nanoseconds. They need only be roughly right. ---- */
 
-#define WORK_PER_RUN INT64_C(5000)         /* in place */
-#define WORK_PER_STREAM_RUN INT64_C(20000) /* the same, if the kernel has to deliver the input */
+#define WORK_PER_RUN INT64_C(5000)           /* in place */
+#define WORK_PER_STREAM_RUN INT64_C(20000)   /* the same, if the kernel has to deliver the input */
+#define WORK_PER_SEQUENCE_RUN INT64_C(30000) /* the same, if the heap is watched */
 #define WORK_PER_BRANCH INT64_C(3)
 #define WORK_PER_SLOW_BRANCH INT64_C(4) /* in a run that is ended by its limit on cost */
 #define WORK_COVERAGE_FACTOR 2          /* on a branch of the coverage variant, which is at -O0 */
@@ -193,6 +194,22 @@ enum {
    * solver has its turns in a small budget too. */
   MUTATION_BASE_RUNS = 32,
   MUTATION_RUNS_SHARE = 100,
+};
+
+/* ---- Sequences of new calls ---- */
+
+#define SEQUENCE_BASE_WEIGHT 3 /* of a covered function: it may lead to code that is not its own   \
+                                */
+enum {
+  SEQUENCE_MAX_TEXT = 1 << 14,    /* of one argument: room for most sample files */
+  SEQUENCE_MAX_BYTES = 1 << 16,   /* of a whole sequence */
+  SEQUENCE_CALL_RIVALS = 3,       /* functions among which weights decide */
+  SEQUENCE_MAX_DEPTH = 3,         /* of calls that make an object for a call that makes an object */
+  SEQUENCE_NEW_OBJECT_ONE_IN = 4, /* though there is one that fits: many calls join two objects */
+  SEQUENCE_NULL_ONE_IN = 32,      /* a null is soon turned away, or crashes */
+  SEQUENCE_AFRESH_ONE_IN = 16,    /* short sequences reach most argument checks */
+  SEQUENCE_UNCLEAN_TRIES =
+      4, /* at reaching a branch cleanly, each of which costs a sanitized run */
 };
 
 /* ---- What the search asks the solver ---- */

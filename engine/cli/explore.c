@@ -207,6 +207,7 @@ struct exploration explore(struct run_context *context, const struct found_input
                            const struct changes *changes) {
   const struct inventory *inventory = &found->inventory;
   struct earlier_cases earlier = sort_out_stored(&context->stored, inventory);
+  samples_t samples = {0};
   struct search_request request = {.options = search_options(context->settings, changes),
                                    .executors = &context->executors,
                                    .triage = &context->triage,
@@ -214,7 +215,8 @@ struct exploration explore(struct run_context *context, const struct found_input
                                    .root = context->settings->root,
                                    .inventory = inventory,
                                    .suite_covered = &found->suite.covered,
-                                   .seeds = &earlier.seeds};
+                                   .seeds = &earlier.seeds,
+                                   .samples = &samples};
   struct exploration exploration = {.search = search_run(&request)};
   struct search_result *search = &exploration.search;
   puts("symtest: confirming findings and counting coverage");

@@ -1,5 +1,7 @@
 #include "engine/corpus/matching.h"
 
+#include "engine/api/sequence.h"
+#include "engine/execute/input_kinds.h"
 #include "engine/execute/whole_runs.h"
 #include "support/hash.h"
 #include "support/text.h"
@@ -83,7 +85,15 @@ item_list_t match_others(const struct matched_case *matched, const struct invent
   return others;
 }
 
+static bool is_sequence_of(const struct api *api, const struct bytes *bytes) {
+  sequence_t sequence = {0};
+  bool is_valid = sequence_decode(api, bytes, &sequence);
+  sequence_free(&sequence);
+  return is_valid;
+}
+
 bool case_fits(const struct stored_case *stored, const struct input *input) {
+  if (input->kind->is_sequence) return is_sequence_of(input->invocation->api, &stored->bytes);
   struct bytes fitted = bytes_copy(stored->bytes.data, stored->bytes.size);
   bool fits = input_fit(input, &fitted) && bytes_equal(&fitted, &stored->bytes);
   bytes_free(&fitted);
@@ -92,11 +102,15 @@ bool case_fits(const struct stored_case *stored, const struct input *input) {
 
 char *matched_why_not_run(const struct matched_case *matched) {
   const struct stored_case *stored = matched->stored;
+  const struct input_kind *kind = input_kind_named(stored->kind);
+  bool is_sequence = kind && kind->is_sequence;
+  if (!matched->item && is_sequence) return xstrdup("this run makes no new calls of its library");
   if (!matched->item)
     return xformat(
         "it is stale: the test %s no longer has the %s at %s. Remove the file to drop it",
         stored->test, stored->kind, stored->origin);
   if (matched->item->skip.reason) return skip_text(&matched->item->skip);
   if (case_fits(stored, matched->item->input)) return NULL;
+  if (is_sequence) return xstrdup("it calls a function that has changed or gone");
   return xformat("it no longer fits %s, whose size or fixed parts have changed", stored->origin);
 }

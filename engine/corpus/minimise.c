@@ -21,6 +21,13 @@ struct minimiser {
   contenders_t *contenders;
 };
 
+bool runs_cleanly(struct executor *executor, const struct target *target,
+                  const struct bytes *candidate) {
+  struct run run =
+      executor_run(executor, target, MODE_SANITIZER, candidate, (struct run_options){0});
+  return run.result.outcome <= OUTCOME_EXITED && !*run.sanitizer_output;
+}
+
 static bool is_covered(const struct minimiser *minimiser, uint32_t site) {
   return site < minimiser->covered->size && minimiser->covered->data[site];
 }
@@ -55,10 +62,13 @@ static struct contender *next_best(const struct minimiser *minimiser) {
 
 /* Only a forked run is believed, not one in place. That run also writes gcov's data. */
 static void try_to_keep(struct minimiser *minimiser, struct contender *contender) {
-  struct run run = executor_run(executors_current(minimiser->request->executors), minimiser->target,
-                                MODE_COVERAGE, contender->bytes,
-                                (struct run_options){.flags = BATCH_DUMP_COVERAGE});
+  struct executor *executor = executors_current(minimiser->request->executors);
   contender->sites.count = 0;
+  if (minimiser->target->input->kind->is_sequence &&
+      !runs_cleanly(executor, minimiser->target, contender->bytes))
+    return;
+  struct run run = executor_run(executor, minimiser->target, MODE_COVERAGE, contender->bytes,
+                                (struct run_options){.flags = BATCH_DUMP_COVERAGE});
   if (!outcome_is_normal(run.result.outcome)) return;
   bytes_resize(minimiser->covered, sites_count(minimiser->request->sites));
   for (uint32_t i = 0; i < run.hit_count; i++)

@@ -13,8 +13,10 @@ static const struct input *input_at(const struct clustering *clustering, size_t 
   return clustering->probes->items[index].target->input;
 }
 
+/* A driver's input belongs to no cluster, and every shard explores it. */
 static bool is_representative(const struct clustering *clustering, size_t index) {
   return !clustering->probes->items[index].skip.reason &&
+         !input_at(clustering, index)->kind->is_sequence &&
          clustering->representatives[index] == index;
 }
 

@@ -59,7 +59,7 @@ static void probe_invocation(void *context, size_t index) {
   const struct table *keys = job->options->keys;
   probes_t *found = &job->found[job->first + index];
   enum skip_reason reason = invocation->skip_reason;
-  if (!reason && !job->room) reason = SKIP_TOO_MANY_INPUTS;
+  if (!reason && !job->room && !invocation->api) reason = SKIP_TOO_MANY_INPUTS;
   if (reason) skip_invocation(invocation, (struct skip){reason, invocation->skip_detail}, found);
   if (reason || process_interrupted()) return;
 
@@ -72,11 +72,16 @@ static void probe_invocation(void *context, size_t index) {
   for (const struct announced_input *reached = NULL; (reached = test_process_next(process));) {
     if (reached->key == KEY_START || !table_add(&seen, reached->key)) continue;
     if (keys && !table_get(keys, reached->key)) continue;
-    if (input_count == job->room) {
+    if (input_count == job->room && !invocation->api) {
       skip_invocation(invocation, (struct skip){SKIP_TOO_MANY_INPUTS, NULL}, found);
       break;
     }
     struct probe probe = probe_of_reached(invocation, job->options->root, reached);
+    if (reached->kind->is_sequence) { /* it is empty, so a probe would show nothing */
+      probe.target->family = probe.target->input->id;
+      VEC_PUSH(found, probe);
+      continue;
+    }
     if (!probe.skip.reason && !probe.target->from_start)
       fork_servers_adopt(executor_servers(executor), process, probe.target, MODE_TRACED);
     if (!probe.skip.reason) probe_run(&probe, &probing);
@@ -94,6 +99,7 @@ static void probe_invocation(void *context, size_t index) {
 /* Counts a probe against --max-inputs, and makes its input's id unique. */
 static void admit(struct discovery *job, struct probe *probe, struct table *ids) {
   struct input *input = probe->target->input;
+  if (input->kind->is_sequence) return;
   if (job->room)
     job->room--;
   else

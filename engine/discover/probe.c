@@ -138,7 +138,7 @@ static void choose_rules(struct prober *prober) {
   const struct call *reader = program_call(program, prober->reader);
   uint32_t before_slow_call = target->rules.max_calls;
   target->rules = (struct call_rules){.reader = prober->reader};
-  target->family = reader ? hash_number(reader->callee, input->kind->is_number)
+  target->family = reader ? target_family(reader->callee, input->kind->is_number)
                           : hash_text(input->invocation->program, input->kind->is_argument);
   if (!reader) return;
   uint32_t during = 0, later = 0;

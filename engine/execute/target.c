@@ -1,6 +1,10 @@
 #include "engine/execute/target.h"
 
+#include "support/hash.h"
+
 #include <unistd.h>
+
+uint64_t target_family(uint32_t callee, bool is_number) { return hash_number(callee, is_number); }
 
 struct target *target_create(struct input *input, bool from_start) {
   struct target *target = xcalloc(1, sizeof *target);

@@ -58,6 +58,9 @@ struct target_candidate {
 
 typedef VEC(struct target_candidate) target_candidates_t;
 
+/* The family of the targets that a function reads, by the hash that a call has of its callee. */
+uint64_t target_family(uint32_t callee, bool is_number);
+
 struct target *target_create(struct input *input, bool from_start);
 
 /* Ends its fork points. It leaves the input. */

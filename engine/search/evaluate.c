@@ -1,7 +1,8 @@
 #include "engine/search/evaluate.h"
 
-#include "engine/execute/work.h"
+#include "engine/corpus/minimise.h"
 #include "engine/search/recount.h"
+#include "engine/search/trim.h"
 #include "engine/triage/find_loop.h"
 #include "support/hash.h"
 #include "support/process.h"
@@ -22,46 +23,6 @@ void evaluate_backlog(struct task *task) {
   for (size_t i = 0; i < task->backlog_count; i++)
     evaluate_sanitized(task, BUDGET_SANITIZE, &task->backlog[i]->bytes, task->backlog[i]->cost,
                        task->backlog[i]->promising);
-}
-
-static uint64_t work_of_result(const struct task *task, const struct run_result *result,
-                               size_t size) {
-  if (result->outcome == OUTCOME_TOO_SLOW && result->cost)
-    return result->cost * WORK_PER_SLOW_BRANCH;
-  if (result->outcome > OUTCOME_DROPPED) return WORK_PER_KILL;
-  return work_of_run(task->target->input, result->cost) + size / 4;
-}
-
-/* Cuts pieces out of a large candidate for as long as it still reaches the site. */
-static void trim(struct task *task, struct bytes *best, uint32_t site) {
-  struct executor *executor = task_executor(task);
-  struct candidates *one = xcalloc(1, sizeof *one);
-  struct bytes shorter = {0};
-  size_t runs = 0;
-  for (size_t piece = best->size / 2;
-       piece >= TRIM_MIN_PIECE && piece >= best->size / TRIM_MAX_PIECES; piece /= 2) {
-    for (size_t end = best->size;
-         end >= piece && runs < TRIM_RUNS && clock_seconds() < task->deadline; end -= piece) {
-      shorter.size = 0;
-      bytes_append(&shorter, best->data, end - piece);
-      bytes_append(&shorter, best->data + end, best->size - end);
-      if (!input_fit(task->target->input, &shorter) || shorter.size != best->size - piece) continue;
-      candidates_clear(one);
-      candidates_add(one, &shorter, site);
-      uint32_t forks =
-          executor_run_all(executor, task->target, MODE_PLAIN, one, task->in_place, UINT64_MAX);
-      task_spend(task, BUDGET_TRIM,
-                 forks * WORK_PER_FORK + 2 * WORK_PER_BATCH +
-                     work_of_result(task, one->results, shorter.size));
-      runs++;
-      if (!one->results->arrived || !outcome_is_normal(one->results->outcome)) continue;
-      best->size = 0;
-      bytes_append(best, shorter.data, shorter.size);
-    }
-  }
-  bytes_free(&shorter);
-  bytes_free(&one->bytes);
-  free(one);
 }
 
 enum keeping {
@@ -95,11 +56,40 @@ static void put_trimmed_first(struct task *task, uint32_t site) {
   bytes_free(&trimmed);
 }
 
+/* The first site that no normal run has passed before this one, or SITE_UNKNOWN. */
+static uint32_t first_new_site(const struct task *task, const struct run *run) {
+  for (uint32_t i = 0; outcome_is_normal(run->result.outcome) && i < run->hit_count; i++) {
+    uint32_t site = run->hits[i].site;
+    if (site < task->feedback.site_count && !(task->feedback.seen[site] & SEEN_NORMAL)) return site;
+  }
+  return SITE_UNKNOWN;
+}
+
+/* A sequence that misuses memory may well end normally. If its directions were marked as seen, no
+ * clean one would be kept for them, so that happens only after several have failed. Returns false
+ * if the sequence is not to be kept; otherwise `run` is as it was. */
+static bool screen_sequence(struct task *task, const struct bytes *candidate, struct run *run) {
+  uint32_t site = first_new_site(task, run);
+  if (site == SITE_UNKNOWN) return true;
+  struct hit *hits = xmemdup(run->hits, run->hit_count * sizeof *hits);
+  free(task_buffers(task)->hits);
+  run->hits = task_buffers(task)->hits = hits;
+  task->work += WORK_PER_SANITIZED_RUN + run->result.cost * WORK_PER_SANITIZED_BRANCH;
+  if (runs_cleanly(task_executor(task), task->target, candidate)) return true;
+  bool may_try_again = false;
+  for (int i = 0; !may_try_again && i < SEQUENCE_UNCLEAN_TRIES; i++)
+    may_try_again = feedback_first_time(&task->feedback, hash_number(site, hash_number(i, 0)));
+  if (!may_try_again) feedback_add_hits(&task->feedback, run->hits, run->hit_count);
+  evaluate_sanitized(task, BUDGET_FAULT, candidate, run->result.cost, false);
+  return false;
+}
+
 static struct run verify(struct task *task, const struct bytes *candidate,
                          struct run_options options, enum keeping keeping) {
   struct run run = executor_run(task_executor(task), task->target, MODE_PLAIN, candidate, options);
-  task->work += WORK_PER_FORK + work_of_result(task, &run.result, candidate->size);
+  task->work += WORK_PER_FORK + task_work_of_result(task, &run.result, candidate->size);
   if (run.result.outcome == OUTCOME_TOO_SLOW) return run;
+  if (task->target->input->kind->is_sequence && !screen_sequence(task, candidate, &run)) return run;
   struct novelty novelty = feedback_add_hits(&task->feedback, run.hits, run.hit_count);
   if (run.result.outcome == OUTCOME_FAULT)
     evaluate_sanitized(task, BUDGET_FAULT, candidate, run.result.cost, false);
@@ -112,7 +102,7 @@ static struct run verify(struct task *task, const struct bytes *candidate,
   if (task->recounts && keeping != KEEP_RECOUNTED) recount_one(task, candidate);
   if (checks_now)
     evaluate_sanitized(task, BUDGET_SANITIZE, candidate, run.result.cost, novelty.directions);
-  if (keeping == KEEP_IF_NEW && novelty.directions && candidate->size > TRIM_ABOVE_BYTES &&
+  if (keeping == KEEP_IF_NEW && novelty.directions && trim_is_worthwhile(task, candidate) &&
       budgets_allow(&task->budgets, BUDGET_TRIM))
     put_trimmed_first(task, novelty.first_site);
   return run;
@@ -140,6 +130,8 @@ static void follow_up(struct task *task, const struct bytes *candidate, struct r
     if (feedback_first_time(&task->feedback, key) || result.novel ||
         rng_one_in(&task->rng, RECHECK_FAULT_ONE_IN))
       verify(task, candidate, (struct run_options){0}, KEEP_IF_NEW);
+  } else if (task->target->input->kind->is_sequence && !outcome_is_normal(result.outcome)) {
+    return; /* the time and memory that made-up arguments ask for are no fault of the library's */
   } else if (result.outcome == OUTCOME_TOO_BIG ||
              (result.outcome == OUTCOME_TOO_SLOW && budgets_allow(&task->budgets, BUDGET_SLOW))) {
     retry_slow(task, candidate, result);
@@ -164,7 +156,7 @@ void evaluate_batch(struct task *task, struct candidates *candidates) {
   task->work += WORK_PER_BATCH + forks * WORK_PER_FORK;
   for (uint32_t i = 0; i < candidates->count; i++) {
     struct bytes candidate = candidates_at(candidates, i);
-    task->work += work_of_result(task, &candidates->results[i], candidate.size);
+    task->work += task_work_of_result(task, &candidates->results[i], candidate.size);
     if (clock_seconds() < task->deadline + 1) follow_up(task, &candidate, candidates->results[i]);
   }
   if (task->recounts && budgets_allow(&task->budgets, BUDGET_RECOUNT) &&

@@ -3,6 +3,56 @@
 #include "engine/execute/work.h"
 #include "engine/search/evaluate.h"
 #include "engine/search/mutator.h"
+#include "engine/search/sequences/mutate.h"
+
+/* What a task on a driver's target works with. */
+struct sequence_work {
+  struct sequence_mutator mutator;
+  sequence_t donors[TASK_MAX_DONORS];
+};
+
+static void start_sequences(struct task *task, struct sequence_work *work) {
+  const struct api *api = task->target->input->invocation->api;
+  const struct vocabulary *vocabulary = task->context->vocabularies.items;
+  while (vocabulary->api != api)
+    vocabulary++;
+  for (size_t i = 0; i < task->donor_count; i++)
+    if (!sequence_decode(api, task->donors[i], &work->donors[i])) sequence_free(&work->donors[i]);
+  work->mutator =
+      (struct sequence_mutator){vocabulary,
+                                vocabulary_weigh(vocabulary, task->context->sites,
+                                                 task->feedback.seen, task->feedback.site_count),
+                                &task->rng,
+                                task->tokens,
+                                work->donors,
+                                task->token_count,
+                                task->donor_count};
+}
+
+static void end_sequences(struct sequence_work *work) {
+  for (size_t i = 0; i < TASK_MAX_DONORS; i++)
+    sequence_free(&work->donors[i]);
+  free((void *)work->mutator.weights);
+}
+
+static void fill_with_sequences(struct task *task, const struct sequence_mutator *mutator,
+                                const struct parent *parent, size_t count,
+                                struct candidates *candidates) {
+  sequence_t sequence = {0};
+  if (!sequence_decode(mutator->vocabulary->api, &parent->entry->bytes, &sequence))
+    sequence_free(&sequence);
+  struct bytes child = {0};
+  candidates_clear(candidates);
+  for (size_t i = 0; i < count; i++) {
+    sequence_mutate(mutator, &sequence, &child);
+    if (child.size > SEQUENCE_MAX_BYTES) continue;
+    if (!candidates_have_room(candidates, child.size)) break;
+    candidates_add(candidates, &child, SITE_UNKNOWN);
+  }
+  task->work += count * WORK_PER_RUN;
+  bytes_free(&child);
+  sequence_free(&sequence);
+}
 
 static void fill(struct task *task, const struct parent *parent, size_t count,
                  struct candidates *candidates) {
@@ -47,6 +97,9 @@ static void check_sample(struct task *task, const struct candidates *candidates)
 void mutate_task_run(struct task *task) {
   struct candidates *candidates = &task_buffers(task)->candidates;
   uint64_t share = task->max_work / task->parent_count;
+  bool is_sequence = task->target->input->kind->is_sequence;
+  struct sequence_work sequences = {0};
+  if (is_sequence) start_sequences(task, &sequences);
   candidates_clear(candidates);
   for (size_t turn = 0; task_has_room(task); turn++) {
     struct parent *parent = &task->parents[turn % task->parent_count];
@@ -55,10 +108,15 @@ void mutate_task_run(struct task *task) {
     uint64_t count = 1 + share / work, room = task->max_runs - task->stats.runs,
              before = task->work;
     if (count > room) count = room;
-    fill(task, parent, count < BATCH_MAX_RUNS ? count : BATCH_MAX_RUNS, candidates);
+    if (count > BATCH_MAX_RUNS) count = BATCH_MAX_RUNS;
+    if (is_sequence)
+      fill_with_sequences(task, &sequences.mutator, parent, count, candidates);
+    else
+      fill(task, parent, count, candidates);
     evaluate_batch(task, candidates);
     parent->work += task->work - before;
   }
+  end_sequences(&sequences);
   if (candidates->count && budgets_allow(&task->budgets, BUDGET_SANITIZE))
     check_sample(task, candidates);
 }

@@ -10,6 +10,7 @@
  * one that is far from what --diff found changed. A number has few values that matter, so it starts
  * as if it had already had some turns with no reward. */
 static struct queue_arms start_arms(const struct queue *queue, bool steered) {
+  if (queue->target->input->kind->is_sequence) return (struct queue_arms){0};
   bool is_number = queue->target->input->kind->is_number;
   double weight = proximity_weight(queue->proximity);
   double clock = FIRST_TURN * ((double)queue->rank / RANKS_PER_TURN + is_number);
@@ -38,8 +39,11 @@ struct scheduler scheduler_create(const struct search_options *options, struct c
 void scheduler_free(struct scheduler *scheduler) { free(scheduler->queues); }
 
 /* How fast the clock of a turn's arm runs. */
-static double pace_of(const struct turn *turn) {
+static double pace_of(const struct scheduler *scheduler, const struct turn *turn) {
   double pace = sqrt((turn->arm->work + TASK_WORK) / (turn->arm->reward + REWARD_FLOOR));
+  /* New calls can reach the whole library, so their one target weighs as much as all the others. */
+  if (turn->kind != TASK_DEEP_SOLVE && turn->queue->target->input->kind->is_sequence)
+    pace /= fmax(1, (double)scheduler->corpus->queues.count - 1);
   return turn->kind == TASK_DEEP_SOLVE ? pace : pace / proximity_weight(turn->queue->proximity);
 }
 
@@ -62,7 +66,7 @@ bool scheduler_next(struct scheduler *scheduler, struct turn *turn) {
                           hard_branch, &scheduler->deep_solving, 0};
   /* An arm that had nothing to do must not catch up by taking many turns in a row. */
   scheduler->clock = turn->arm->clock = fmax(turn->arm->clock, scheduler->clock);
-  turn->advance = TASK_WORK * pace_of(turn);
+  turn->advance = TASK_WORK * pace_of(scheduler, turn);
   turn->arm->clock += turn->advance;
   return true;
 }
@@ -74,7 +78,7 @@ void scheduler_settle(struct scheduler *scheduler, const struct turn *turn, doub
     double kept = exp(-work / REWARD_MEMORY_WORK);
     arm->reward = arm->reward * kept + reward;
     arm->work = arm->work * kept + work;
-    arm->clock += work * pace_of(turn) - turn->advance;
+    arm->clock += work * pace_of(scheduler, turn) - turn->advance;
   }
   /* An entry with new coverage is traced soon, however much work the last trace took. */
   struct arm *solving =

@@ -197,6 +197,17 @@ static void run_tasks(struct search *search) {
  * this is kept below the size of its table of contexts. */
 enum { LATE_SITES = 1 << 15 };
 
+static void add_vocabularies(struct search *search, const struct search_request *request) {
+  VEC_EACH (queue, &search->corpus.queues) {
+    const struct input *input = queue->target->input;
+    if (!input->kind->is_sequence) continue;
+    struct vocabulary_request wanted = {input->invocation->api, request->inventory,
+                                        request->samples, search->context.sites,
+                                        search->corpus.proximity};
+    VEC_PUSH(&search->context.vocabularies, vocabulary_create(&wanted));
+  }
+}
+
 static void start(struct search *search, const struct search_request *request) {
   const struct search_options *options = &request->options;
   const struct sites *sites = search->context.sites;
@@ -209,6 +220,7 @@ static void start(struct search *search, const struct search_request *request) {
       memcpy(xcalloc(room, sizeof *proximity), of_known, known * sizeof *proximity);
   free(of_known);
   corpus_init(corpus, &targets, room, proximity);
+  add_vocabularies(search, request);
   if (options->recount)
     corpus->feedback.covered = recount_start(request->sites, request->suite_covered);
   search->efforts = xcalloc(targets.count, sizeof *search->efforts);
@@ -270,7 +282,11 @@ struct search_result search_run(const struct search_request *request) {
     trace_copy_free(&buffers->trace);
     bytes_free(&buffers->candidates.bytes);
     bytes_free(&buffers->recounted.bytes);
+    free(buffers->hits);
   }
+  VEC_EACH (vocabulary, &search.context.vocabularies)
+    vocabulary_free(vocabulary);
+  VEC_FREE(&search.context.vocabularies);
   free(search.context.buffers);
   jigsaw_destroy(search.context.solver);
   scheduler_free(&search.scheduler);

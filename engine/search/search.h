@@ -4,6 +4,7 @@
 
 #include "engine/execute/inventory.h"
 #include "engine/search/options.h"
+#include "engine/search/sequences/vocabulary.h"
 #include "engine/triage/faults.h"
 #include "engine/triage/options.h"
 
@@ -16,6 +17,7 @@ struct search_request {
   const struct inventory *inventory;
   const struct bytes *suite_covered; /* for each site of the coverage variant */
   const target_candidates_t *seeds;  /* to start from, besides the unchanged inputs */
+  const samples_t *samples;          /* first values for the arguments of new calls */
 };
 
 /* A candidate that added coverage. */

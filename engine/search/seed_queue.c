@@ -61,6 +61,11 @@ void seed_queue_destroy(struct seed_queue *seeds, strings_t *warnings) {
   free(seeds);
 }
 
+/* Only such an input means anything to a fuzzer. */
+static bool is_plain_bytes(const struct input *input) {
+  return !input->kind->is_number && !input->kind->is_sequence;
+}
+
 /* A fuzzer's file could be meant for any function, so in each family the first target that can hold
  * it gets it. */
 static void import(const struct bytes *content, void *context) {
@@ -68,7 +73,7 @@ static void import(const struct bytes *content, void *context) {
   struct table served = {0};
   VEC_EACH (queue, &seeds->corpus->queues) {
     const struct input *input = queue->target->input;
-    if (input->kind->is_number || table_get(&served, queue->target->family)) continue;
+    if (!is_plain_bytes(input) || table_get(&served, queue->target->family)) continue;
     struct bytes fitted = bytes_copy(content->data, content->size);
     if (!input_fit(input, &fitted)) {
       bytes_free(&fitted);
@@ -92,7 +97,7 @@ void seed_queue_sync(struct seed_queue *seeds) {
   }
   for (; seeds->exported < seeds->corpus->all.count; seeds->exported++) {
     const struct entry *entry = seeds->corpus->all.items[seeds->exported];
-    if (!entry->is_partial && !entry->target->input->kind->is_number)
+    if (!entry->is_partial && is_plain_bytes(entry->target->input))
       fuzzer_sync_give(seeds->sync, &entry->bytes);
   }
 }

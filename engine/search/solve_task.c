@@ -3,6 +3,7 @@
 #include "engine/execute/work.h"
 #include "engine/search/evaluate.h"
 #include "engine/search/queries.h"
+#include "engine/search/sequences/values.h"
 #include "support/hash.h"
 #include "support/table.h"
 
@@ -23,6 +24,15 @@ static void grow(struct bytes *bytes, size_t size) {
   if (size > old_size) memset(bytes->data + old_size, 'a', size - old_size);
 }
 
+static void pad_sequence(const struct api *api, struct bytes *bytes) {
+  sequence_t sequence = {0};
+  if (sequence_decode(api, bytes, &sequence)) {
+    values_pad(&sequence);
+    sequence_encode(&sequence, bytes);
+  }
+  sequence_free(&sequence);
+}
+
 /* A second trace is of a longer input, so that there is room for what would come next. */
 static void choose_traced(struct solving *solving) {
   struct task *task = solving->task;
@@ -31,7 +41,10 @@ static void choose_traced(struct solving *solving) {
   solving->traced = bytes_copy(entry->data, entry->size);
   if (task->kind == TASK_SOLVE && task->traces % 2 &&
       entry->size + SOLVE_PADDING_BYTES <= input_max_size(input)) {
-    grow(&solving->traced, entry->size + SOLVE_PADDING_BYTES);
+    if (input->kind->is_sequence)
+      pad_sequence(input->invocation->api, &solving->traced);
+    else
+      grow(&solving->traced, entry->size + SOLVE_PADDING_BYTES);
     input_fit(input, &solving->traced);
   }
   solving->length = solving->traced.size;

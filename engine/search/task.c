@@ -1,5 +1,6 @@
 #include "engine/search/task.h"
 
+#include "engine/execute/work.h"
 #include "support/process.h"
 
 bool task_has_room(const struct task *task) {
@@ -28,4 +29,12 @@ void task_free_results(struct task *task) {
   VEC_FREE(&task->hard_sites);
   VEC_FREE(&task->losses);
   VEC_FREE(&task->fields);
+}
+
+uint64_t task_work_of_result(const struct task *task, const struct run_result *result,
+                             size_t size) {
+  if (result->outcome == OUTCOME_TOO_SLOW && result->cost)
+    return result->cost * WORK_PER_SLOW_BRANCH;
+  if (result->outcome > OUTCOME_DROPPED) return WORK_PER_KILL;
+  return work_of_run(task->target->input, result->cost) + size / 4;
 }

@@ -6,6 +6,7 @@
 #include "engine/execute/trace_copy.h"
 #include "engine/search/budgets.h"
 #include "engine/search/options.h"
+#include "engine/search/sequences/vocabulary.h"
 #include "engine/triage/triage.h"
 #include "jigsaw/jigsaw.h"
 #include "support/rng.h"
@@ -28,6 +29,7 @@ struct slow_candidate {
 struct task_buffers {
   struct trace_copy trace;
   struct candidates candidates, recounted;
+  struct hit *hits; /* of a run, while another is made */
 };
 
 /* What is the same for all tasks of a search. */
@@ -37,7 +39,8 @@ struct task_context {
   const struct triage_options *triage;
   const struct sites *sites; /* of the instrumented variant */
   struct jigsaw *solver;
-  struct task_buffers *buffers; /* for each thread */
+  VEC(struct vocabulary) vocabularies; /* one for each driver */
+  struct task_buffers *buffers;        /* for each thread */
 };
 
 struct parent {
@@ -83,6 +86,9 @@ struct task {
 
 /* Whether it has runs, work and time left. */
 bool task_has_room(const struct task *task);
+
+/* The work of a run in place of a candidate of that size. */
+uint64_t task_work_of_result(const struct task *task, const struct run_result *result, size_t size);
 
 /* Counts work that is taken from a budget. */
 void task_spend(struct task *task, enum budget budget, uint64_t work);

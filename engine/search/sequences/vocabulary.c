@@ -50,9 +50,8 @@ static void add_first_values(struct vocabulary *vocabulary,
   struct table by_family = {0}, seen = {0};
   VEC_EACH (callable, &vocabulary->callables)
     for (int is_number = 0; callable->function->symbol && is_number < 2; is_number++)
-      *table_at(&by_family,
-                target_family(debuginfo_callee_hash(callable->function->symbol), is_number)) =
-          callable - vocabulary->callables.items + 1;
+      *table_at(&by_family, target_family(debuginfo_callee_hash(callable->function->symbol),
+                                          is_number)) = callable - vocabulary->callables.items + 1;
   VEC_EACH (item, &request->inventory->items) {
     const struct input *input = item->input;
     if (input->kind->is_sequence || item->is_repeat) continue;
@@ -63,7 +62,7 @@ static void add_first_values(struct vocabulary *vocabulary,
     VEC_PUSH(input->kind->is_number ? &callable->numbers : &callable->texts, &input->original);
   }
   VEC_EACH (sample, request->samples)
-    add_text(vocabulary, *sample, &seen);
+    add_text(vocabulary, sample, &seen);
   table_free(&by_family);
   table_free(&seen);
 }

@@ -8,6 +8,8 @@
 
 typedef VEC(const struct bytes *) first_values_t;
 
+typedef VEC(struct bytes) samples_t; /* the contents of a project's sample files */
+
 struct callable {
   const struct api_function *function;
   first_values_t texts, numbers; /* that the tests pass to it */
@@ -26,14 +28,14 @@ typedef VEC(struct use) uses_t;
 struct vocabulary {
   const struct api *api;
   VEC(struct callable) callables; /* in the order of the API's functions */
-  uses_t *takers, *makers;        /* for each type: the slots it fits, and the outputs that fit it */
-  first_values_t texts;           /* all that the tests have, then the project's sample files */
+  uses_t *takers, *makers; /* for each type: the slots it fits, and the outputs that fit it */
+  first_values_t texts;    /* all that the tests have, then the project's sample files */
 };
 
 struct vocabulary_request {
   const struct api *api;
   const struct inventory *inventory;
-  const first_values_t *samples;
+  const samples_t *samples;
   const struct sites *sites;       /* of the instrumented variant */
   const enum proximity *proximity; /* for each of those */
 };
