@@ -14,6 +14,7 @@ enum uncallable {
   UNCALLABLE_NO_OBJECT, /* no callable function makes one; the detail is the type */
   UNCALLABLE_UNDEFINED, /* this build does not define it */
   UNCALLABLE_DOES_NOT_COMPILE,
+  UNCALLABLE_IGNORES_COUNT, /* it ends an object whatever its reference count says */
 };
 
 struct api_slot {
@@ -30,6 +31,9 @@ struct api_function {
   char *header; /* an absolute path */
   uint32_t line;
   bool is_inline; /* the header defines it */
+  /* It is not the library's, and is not to be listed: a member of a smart pointer, or a constructor
+   * or destructor that is implicit. */
+  bool is_helper;
   enum uncallable uncallable;
   char *detail; /* or null */
 
@@ -52,12 +56,22 @@ struct api_constant {
   int64_t value;
 };
 
+/* A function of ours that the library is given as a callback. */
+struct api_stub {
+  char *name;       /* a wish */
+  char *definition; /* one line, with $0 for its name and $1 for the start of a call to its feed */
+  bool is_fed;
+};
+
 struct api {
   bool is_cxx;
-  strings_t headers; /* absolute paths, in the order in which the driver includes them */
+  strings_t headers;       /* absolute paths, in the order in which the driver includes them */
+  strings_t include_names; /* each of those as a user would include it */
+  strings_t left_out;      /* for each header that does not compile, a message that says so */
   VEC(struct api_function) functions; /* in the order of their ids */
   VEC(struct api_type) types;         /* the first stands for NO_TYPE */
   VEC(struct api_constant) constants; /* in the order of the headers, so related ones are near */
+  VEC(struct api_stub) stubs;
 };
 
 /* Null if there is no callable function with that id. */

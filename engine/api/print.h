@@ -1,0 +1,13 @@
+/* Prints a sequence as a whole program in C or C++, which needs only the library to build. Blocks
+ * have the sizes that the interpreter gives them, so plain ASan finds the same faults. */
+#pragma once
+
+#include "engine/api/sequence.h"
+
+/* For a sequence of which every step was made and none threw. The caller frees the text. */
+char *sequence_print(const struct api *api, const sequence_t *sequence);
+
+/* Follows the log of a run, which may be null: leaves out the steps that were passed over, and
+ * catches the exceptions that were thrown. */
+char *sequence_print_run(const struct api *api, const sequence_t *sequence,
+                         const struct sequence_log *log);
