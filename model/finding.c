@@ -137,6 +137,10 @@ const char *doubt_text(enum doubt doubt) {
       [DOUBT_NOT_REPEATED] = "it did not happen again in a new process",
       [DOUBT_DELIBERATE_ABORT] = "the library says why it aborts, so it may mean to",
       [DOUBT_HUGE_NUMBERS] = "it needs numbers far larger than any that the test passes",
+      [DOUBT_UNCHECKED_NUMBER] =
+          "it needs a number that the function does not check, and that may not be allowed",
+      [DOUBT_NEVER_PASSES] =
+          "no similar calls get past that line, so these may break a rule of the library's",
       [DOUBT_MISUSE_NULL] = "the test passes on a null result",
       [DOUBT_MISUSE_ACCESSOR] = "the test calls a function whose precondition no longer holds",
       [DOUBT_MISUSE_BUFFER] =
@@ -160,6 +164,7 @@ void finding_free(struct finding *finding) {
     frame_free(frame);
   VEC_FREE(&finding->stack);
   free(finding->unchanged_test);
+  free(finding->calls);
   free(finding->case_path);
   free(finding->replay);
   bytes_free(&finding->before);

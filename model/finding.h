@@ -55,6 +55,8 @@ enum doubt {
   DOUBT_NOT_REPEATED,
   DOUBT_DELIBERATE_ABORT,
   DOUBT_HUGE_NUMBERS,
+  DOUBT_UNCHECKED_NUMBER, /* this and the next are for new calls; see sequence_verdict.h */
+  DOUBT_NEVER_PASSES,
 
   /* With these it plainly is. Such a fault is a misuse: it is counted, and is no finding. */
   DOUBT_MISUSE_NULL,
@@ -76,16 +78,21 @@ struct frame {
 
 enum finding_status { FINDING_CONFIRMED, FINDING_UNCONFIRMED, FINDING_SUPPRESSED };
 
+/* What had to change to show a fault: a test's input, or the calls themselves. */
+enum finding_cause { CAUSE_INPUT, CAUSE_CALLS };
+
 struct finding {
   char id[9];
   enum finding_status status;
+  enum finding_cause cause;
   char *kind;    /* "heap-buffer-overflow", "abort", "signed-integer-overflow", ... */
   char *message; /* one line, such as the sanitizer's own */
   char *doubt;   /* why it is unconfirmed, in the words of the release that found it; or null */
   struct frame place; /* the innermost frame in the code under test; for a leak, where it is lost */
   VEC(struct frame) stack;
-  size_t input;         /* an index into the inputs, unless `unchanged_test` is set */
+  size_t input;         /* an index into the inputs, unless `unchanged_test` or `calls` is set */
   char *unchanged_test; /* the test that has the fault with no input of ours; or null */
+  char *calls;          /* for CAUSE_CALLS, the lines of source that show it; otherwise null */
   char *case_path;      /* relative to the output directory */
   char *replay;         /* the shell command that replays it */
   struct bytes before, after;

@@ -20,6 +20,9 @@
 
 const char *const test_status_names[] = {"passed", "failed", "timed out", "skipped", NULL};
 const char *const finding_status_names[] = {"confirmed", "unconfirmed", "suppressed", NULL};
+const char *const finding_cause_names[] = {"input", "calls", NULL};
+const char *const function_use_names[] = {"called by the tests", "called only by new calls",
+                                          "not called", "not callable", NULL};
 
 static const struct schema text = {SCHEMA_TEXT, .size = sizeof(char *)};
 static const struct schema id = {SCHEMA_CHARS, .size = sizeof(((struct finding *)0)->id)};
@@ -85,7 +88,18 @@ static const struct schema finding_schema = OBJECT(
     FIELD(id, &id), FIELD(status, ENUM_OF(finding_status_names)), FIELD(kind, &text),
     FIELD(message, &text), FIELD(doubt, &text), FIELD(place, &frame), FIELD(stack, &stack_schema),
     FIELD(input, &u64_schema), FIELD(case_path, &text), FIELD(replay, &text), FIELD(before, &bytes),
-    FIELD(after, &bytes), OPTIONAL(unchanged_test, &text));
+    FIELD(after, &bytes), OPTIONAL(unchanged_test, &text),
+    OPTIONAL(cause, ENUM_OF(finding_cause_names)), OPTIONAL(calls, &text));
+#undef THIS
+
+#define THIS struct public_function
+static const struct schema public_function =
+    OBJECT(FIELD(place, &frame), FIELD(use, ENUM_OF(function_use_names)), FIELD(reason, &text));
+#undef THIS
+
+#define THIS struct new_calls
+static const struct schema new_calls = OBJECT(FIELD(functions, LIST_OF(&public_function)),
+                                              FIELD(runs, &u64_schema), FIELD(cases, &u64_schema));
 #undef THIS
 
 #define THIS struct misuse
@@ -155,17 +169,17 @@ const struct schema gates_schema = LIST(&gate);
 #undef THIS
 
 #define THIS struct results
-const struct schema results_schema =
-    OBJECT(FIELD(exit, &u32), FIELD(error, &text), FIELD(root, &text), FIELD(seed, &u64_schema),
-           FIELD(tests, LIST_OF(&test)), FIELD(inputs, LIST_OF(&input)),
-           FIELD(findings, LIST_OF(&finding_schema)), FIELD(before, &coverage_schema),
-           FIELD(after, &coverage_schema), FIELD(files, LIST_OF(&file)),
-           FIELD(losses, LIST_OF(&blocker)), NAMED("resisted", hard_branches, LIST_OF(&blocker)),
-           FIELD(samples, &samples_schema), FIELD(stats, &stats_schema), FIELD(shard, &u32),
-           FIELD(shards, &u32), FIELD(warnings, &texts_schema), FIELD(time, &u64_schema),
-           FIELD(revision, &revision_schema), FIELD(ancestors, LIST_OF(&milestone_schema)),
-           FIELD(changes, &changes_schema), FIELD(gates, &gates_schema),
-           FIELD(parts, LIST_OF(&results_schema)), OPTIONAL(misuses, LIST_OF(&misuse)));
+const struct schema results_schema = OBJECT(
+    FIELD(exit, &u32), FIELD(error, &text), FIELD(root, &text), FIELD(seed, &u64_schema),
+    FIELD(tests, LIST_OF(&test)), FIELD(inputs, LIST_OF(&input)),
+    FIELD(findings, LIST_OF(&finding_schema)), FIELD(before, &coverage_schema),
+    FIELD(after, &coverage_schema), FIELD(files, LIST_OF(&file)), FIELD(losses, LIST_OF(&blocker)),
+    NAMED("resisted", hard_branches, LIST_OF(&blocker)), FIELD(samples, &samples_schema),
+    FIELD(stats, &stats_schema), FIELD(shard, &u32), FIELD(shards, &u32),
+    FIELD(warnings, &texts_schema), FIELD(time, &u64_schema), FIELD(revision, &revision_schema),
+    FIELD(ancestors, LIST_OF(&milestone_schema)), FIELD(changes, &changes_schema),
+    FIELD(gates, &gates_schema), FIELD(parts, LIST_OF(&results_schema)),
+    OPTIONAL(misuses, LIST_OF(&misuse)), OPTIONAL(new_calls, &new_calls));
 #undef THIS
 
 void results_free(struct results *results) { schema_free(&results_schema, results); }
@@ -176,6 +190,8 @@ struct result_counts results_count(const struct results *results) {
     counts.tests[test->status]++;
   VEC_EACH (finding, &results->findings)
     counts.findings[finding->status]++;
+  VEC_EACH (function, &results->new_calls.functions)
+    counts.functions[function->use]++;
   VEC_EACH (input, &results->inputs)
     counts.skipped += input->skip_reason != NULL;
   counts.explored = results->inputs.count - counts.skipped;

@@ -69,6 +69,26 @@ struct input_result {
   double seconds;
 };
 
+/* Who calls a public function. Of two runs that differ, the earlier value holds. */
+enum function_use {
+  FUNCTION_CALLED_BY_TESTS,
+  FUNCTION_CALLED_BY_US, /* only by new calls */
+  FUNCTION_NOT_CALLED,   /* it is callable, but no case calls it */
+  FUNCTION_NOT_CALLABLE,
+};
+
+struct public_function {
+  struct frame place; /* its name, and where a header declares it */
+  enum function_use use;
+  char *reason; /* why it is not callable; otherwise null */
+};
+
+/* The calls that symtest made up. Their drivers are not among the tests' inputs. */
+struct new_calls {
+  VEC(struct public_function) functions; /* by header and line */
+  uint64_t runs, cases;
+};
+
 /* A place where tracing lost a value, or a hard branch: one that the solver could not flip. */
 struct blocker {
   struct frame place;
@@ -155,6 +175,7 @@ struct results {
   uint64_t seed;
   test_results_t tests;
   VEC(struct input_result) inputs;
+  struct new_calls new_calls;
   VEC(struct finding) findings; /* confirmed ones first */
   VEC(struct misuse) misuses;   /* none has the id of a finding */
   struct coverage before, after;
@@ -179,9 +200,11 @@ void results_free(struct results *results);
 /* The exit_status that the findings, the error and the tests call for. Gates are not considered. */
 int results_exit_status(const struct results *results);
 
-/* How many tests and findings have each status, and how many inputs were explored and skipped. */
+/* How many tests, findings and public functions have each status, and how many inputs were explored
+ * and skipped. */
 struct result_counts {
   size_t tests[TEST_SKIPPED + 1], findings[FINDING_SUPPRESSED + 1], explored, skipped;
+  size_t functions[FUNCTION_NOT_CALLABLE + 1];
 };
 
 struct result_counts results_count(const struct results *results);
@@ -198,4 +221,5 @@ extern const struct schema results_schema, texts_schema, revision_schema, milest
     gates_schema, u64_schema, real_schema, coverage_schema, line_schema, line_numbers_schema,
     stack_schema, samples_schema, stats_schema;
 /* Each status as it is stored and shown, ending in null. */
-extern const char *const test_status_names[], *const finding_status_names[];
+extern const char *const test_status_names[],
+    *const finding_status_names[], *const finding_cause_names[], *const function_use_names[];

@@ -91,7 +91,29 @@ static void combine_input(struct combiner *combiner, struct input_result *input)
   kept->seconds += input->seconds;
 }
 
-/* Confirmed beats unconfirmed, which beats suppressed; between equals, the shorter input wins. */
+static void combine_new_calls(struct combiner *combiner, struct new_calls *run) {
+  struct new_calls *all = &combiner->all->new_calls;
+  VEC_EACH (function, &run->functions) {
+    const struct frame *place = &function->place;
+    size_t index = match(combiner, name_key("functions", place->function, place->file, place->line),
+                         all->functions.count);
+    if (index == all->functions.count)
+      TAKE(&all->functions, function);
+    else if (function->use < all->functions.items[index].use)
+      SWAP(all->functions.items[index], *function);
+  }
+  all->runs += run->runs;
+  all->cases = MAX(all->cases, run->cases);
+}
+
+/* Confirmed beats unconfirmed, which beats suppressed. Between equals, a test's own input beats new
+ * calls, and then the shorter wins. */
+static bool is_better(const struct finding *finding, const struct finding *other) {
+  if (finding->status != other->status) return finding->status < other->status;
+  if (finding->cause != other->cause) return finding->cause < other->cause;
+  return finding->after.size < other->after.size;
+}
+
 static void combine_finding(struct combiner *combiner, struct finding *finding) {
   struct results *all = combiner->all;
   finding->input =
@@ -102,9 +124,7 @@ static void combine_finding(struct combiner *combiner, struct finding *finding) 
     return;
   }
   struct finding *kept = &all->findings.items[index];
-  if (finding->status != kept->status ? finding->status < kept->status
-                                      : finding->after.size < kept->after.size)
-    SWAP(*kept, *finding);
+  if (is_better(finding, kept)) SWAP(*kept, *finding);
 }
 
 static void combine_misuse(struct combiner *combiner, struct misuse *misuse) {
@@ -147,6 +167,7 @@ static void combine_part(struct combiner *combiner, struct results *run) {
     combine_test(combiner, test);
   VEC_EACH (input, &run->inputs)
     combine_input(combiner, input);
+  combine_new_calls(combiner, &run->new_calls);
   VEC_EACH (finding, &run->findings)
     combine_finding(combiner, finding);
   VEC_EACH (misuse, &run->misuses)

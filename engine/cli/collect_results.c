@@ -55,6 +55,10 @@ static void add_figures(struct results *results, const struct table *index_of,
                         const struct inventory *inventory, const struct search_result *search,
                         const cases_t *kept) {
   VEC_EACH (spent, &search->targets) {
+    if (spent->target->input->kind->is_sequence) {
+      results->new_calls.runs += spent->runs;
+      continue;
+    }
     struct input_result *input =
         &results->inputs.items[table_get(index_of, spent->target->input->id) - 1];
     input->runs = spent->runs;
@@ -62,8 +66,10 @@ static void add_figures(struct results *results, const struct table *index_of,
   }
   matched_cases_t matches = match_cases(kept, inventory);
   VEC_EACH (matched, &matches) {
-    uint64_t number = matched->item ? table_get(index_of, matched->item->input->id) : 0;
+    if (!matched->item) continue;
+    uint64_t number = table_get(index_of, matched->item->input->id);
     if (number) results->inputs.items[number - 1].cases++;
+    results->new_calls.cases += matched->item->input->kind->is_sequence;
   }
   VEC_FREE(&matches);
 }
@@ -93,6 +99,13 @@ static void add_misuse(struct results *results, struct fault *fault) {
   finding_free(finding);
 }
 
+static void warn_of_skipped_driver(struct results *results, const struct inventory_item *item) {
+  char *reason = skip_text(&item->skip);
+  if (reason)
+    strings_addf(&results->warnings, "%s: skipped: %s", item->input->invocation->test, reason);
+  free(reason);
+}
+
 void results_add_inputs(struct results *results, const struct run_context *context,
                         const struct inventory *inventory, faults_t *faults,
                         const struct search_result *search, const cases_t *kept) {
@@ -100,6 +113,10 @@ void results_add_inputs(struct results *results, const struct run_context *conte
   VEC_EACH (item, &inventory->items) {
     const struct input *input = item->input;
     if (item->skip.reason == SKIP_OTHER_SHARD || item->is_repeat) continue;
+    if (input->kind->is_sequence) {
+      warn_of_skipped_driver(results, item);
+      continue;
+    }
     VEC_PUSH(&results->inputs,
              (struct input_result){.origin = xstrdup(input->origin),
                                    .kind = xstrdup(input->kind->name),

@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum { SHOWN_BYTES = 48, SHOWN_FRAMES = 12, SHOWN_DIGITS = 8 };
+enum { SHOWN_BYTES = 48, SHOWN_FRAMES = 12, SHOWN_DIGITS = 8, SHOWN_SOURCE_BYTES = 1 << 13 };
 
 /* "src/tlv.c:41" */
 static char *describe_place(const struct frame *frame) {
@@ -34,6 +34,8 @@ char *describe_title(const struct finding *finding) {
 
 struct input_result describe_input_of(const struct results *results,
                                       const struct finding *finding) {
+  if (finding->cause == CAUSE_CALLS)
+    return (struct input_result){.origin = "new calls", .kind = "calls"};
   if (finding->unchanged_test || finding->input >= results->inputs.count)
     return (struct input_result){.test = finding->unchanged_test};
   return results->inputs.items[finding->input];
@@ -93,6 +95,15 @@ static void add_stack(struct bytes *sink, const char *indent, const struct findi
     text_line(sink, "%s%-8sand %zu more", indent, "", finding->stack.count - SHOWN_FRAMES);
 }
 
+static void add_calls(struct bytes *sink, const char *indent, const struct finding *finding) {
+  struct bytes source = {0};
+  text_append_lines(&source, text_or(finding->calls, "unknown"), SHOWN_SOURCE_BYTES);
+  const char *label = "calls";
+  for (char *rest = (char *)source.data, *line; (line = text_take_line(&rest)); label = "")
+    add_row(sink, indent, label, line);
+  bytes_free(&source);
+}
+
 void describe_finding(struct bytes *sink, const struct results *results,
                       const struct finding *finding, const char *indent) {
   struct input_result input = describe_input_of(results, finding);
@@ -101,7 +112,9 @@ void describe_finding(struct bytes *sink, const struct results *results,
   add_row(sink, indent, "fault", finding->message);
   add_row(sink, indent, "doubt", finding->doubt);
   add_row(sink, indent, "test", input.test);
-  if (finding->unchanged_test) {
+  if (finding->cause == CAUSE_CALLS) {
+    add_calls(sink, indent, finding);
+  } else if (finding->unchanged_test) {
     add_row(sink, indent, "input", "none: the test has this fault unchanged");
   } else {
     add_row(sink, indent, "input", input.origin);
@@ -112,6 +125,25 @@ void describe_finding(struct bytes *sink, const struct results *results,
   add_row(sink, indent, "replay", finding->replay);
   free(before);
   free(after);
+}
+
+char *describe_new_calls(const struct results *results) {
+  const struct new_calls *calls = &results->new_calls;
+  if (!calls->functions.count && !calls->runs) return NULL;
+  struct result_counts counts = results_count(results);
+  struct bytes text = {0};
+  bytes_printf(&text, "%s public function%s", text_count(calls->functions.count).text,
+               text_plural(calls->functions.count));
+  const char *separator = ":";
+  for (size_t use = 0; use < COUNT_OF(counts.functions); use++) {
+    if (!counts.functions[use]) continue;
+    bytes_printf(&text, "%s %s %s", separator, text_count(counts.functions[use]).text,
+                 function_use_names[use]);
+    separator = ",";
+  }
+  bytes_printf(&text, "; %s run%s, %s case%s", text_count(calls->runs).text,
+               text_plural(calls->runs), text_count(calls->cases).text, text_plural(calls->cases));
+  return (char *)text.data;
 }
 
 char *describe_tests(const struct results *results) {

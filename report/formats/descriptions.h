@@ -8,7 +8,7 @@
 char *describe_frame(const struct frame *frame);
 /* "heap-buffer-overflow in read_name at src/tlv.c:41" */
 char *describe_title(const struct finding *finding);
-/* Appends the lines below a finding's title: test, input, stack and replay command. */
+/* Appends the lines below a finding's title: test and input, or calls; stack and replay command. */
 void describe_finding(struct bytes *sink, const struct results *results,
                       const struct finding *finding, const char *indent);
 
@@ -29,6 +29,8 @@ char *describe_bytes(const struct finding *finding, const struct bytes *input, s
 
 /* "4 faults that the tests caused themselves, ...", or null if there are none. */
 char *describe_misuses(const struct results *results);
+/* "79 public functions: 40 called by the tests, ...; 1,200 runs, 31 cases", or null with none. */
+char *describe_new_calls(const struct results *results);
 /* "3 passed, 1 failed" */
 char *describe_tests(const struct results *results);
 /* "1 confirmed finding", "No confirmed finding", or why the run failed, in a few words. */

@@ -162,6 +162,9 @@ static void add_inputs(struct writer *writer, const struct results *results) {
     free(work);
     free(name);
   }
+  char *new_calls = describe_new_calls(results);
+  if (new_calls) add_case(writer, &(struct test_case){.name = "new calls", .message = new_calls});
+  free(new_calls);
 }
 
 static void add_run(struct writer *writer, const struct results *results) {

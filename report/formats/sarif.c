@@ -13,7 +13,8 @@
 
 #include <string.h>
 
-#define DESCRIPTION "A changed input of an existing test ends in this fault in the code under test"
+#define DESCRIPTION                                                                                \
+  "A changed input of a test, or a new call, ends in this fault in the code under test"
 #define HELP                                                                                       \
   "Run the result's replay command in the build directory to see the fault under the sanitizers. " \
   "To accept a finding, suppress its id in symtest.ini."

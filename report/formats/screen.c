@@ -166,6 +166,9 @@ void report_print(const struct results *results, const char *out, FILE *stream) 
   struct bytes screen = {0};
   if (results->tests.count) add_tests(&screen, results);
   if (results->inputs.count) add_inputs(&screen, results);
+  char *new_calls = describe_new_calls(results);
+  if (new_calls) text_line(&screen, LABEL "%s", "New calls", new_calls);
+  free(new_calls);
   if (results->stats.runs) add_search(&screen, &results->stats);
   if (results->after.lines.total) add_coverage(&screen, results);
   if (results->after.lines.total && results->changes.base) add_changes(&screen, results);

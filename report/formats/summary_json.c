@@ -62,6 +62,26 @@ static void add_place(json_t *entry, const struct frame *place) {
             {"function", text(place->function)});
 }
 
+static json_t *new_calls(const struct new_calls *calls) {
+  json_t *functions = json_array();
+  VEC_EACH (function, &calls->functions) {
+    json_t *entry = json_object();
+    add_place(entry, &function->place);
+    ADD_PAIRS(entry, {"use", json_string(function_use_names[function->use])},
+              {"reason", text(function->reason)});
+    json_array_append_new(functions, entry);
+  }
+  return OBJECT_OF({"runs", json_integer(calls->runs)}, {"cases", json_integer(calls->cases)},
+                   {"functions", functions});
+}
+
+static json_t *source(const char *lines) {
+  if (!lines) return json_null();
+  struct bytes printable = {0};
+  text_append_lines(&printable, lines, SIZE_MAX);
+  return text_into_json((char *)printable.data);
+}
+
 static json_t *changed_input(const struct results *results, const struct finding *finding) {
   struct input_result input = describe_input_of(results, finding);
   char *before = describe_bytes(finding, &finding->before, SHOWN_BYTES);
@@ -76,14 +96,14 @@ static json_t *changed_input(const struct results *results, const struct finding
 static json_t *findings(const struct results *results) {
   json_t *list = json_array();
   VEC_EACH (finding, &results->findings) {
-    json_t *entry = OBJECT_OF({"id", text(finding->id)},
-                              {"status", json_string(finding_status_names[finding->status])},
-                              {"kind", text(finding->kind)});
+    json_t *entry = OBJECT_OF(
+        {"id", text(finding->id)}, {"status", json_string(finding_status_names[finding->status])},
+        {"kind", text(finding->kind)}, {"cause", json_string(finding_cause_names[finding->cause])});
     add_place(entry, &finding->place);
     ADD_PAIRS(
         entry, {"case", text(finding->case_path)}, {"message", text(finding->message)},
         {"doubt", text(finding->doubt)}, {"test", text(describe_input_of(results, finding).test)},
-        {"input", changed_input(results, finding)},
+        {"input", changed_input(results, finding)}, {"calls", source(finding->calls)},
         {"stack", to_json(&stack_schema, &finding->stack)}, {"replay", text(finding->replay)});
     json_array_append_new(list, entry);
   }
@@ -149,6 +169,7 @@ char *summary_json_render(const struct results *results, struct bytes *sink) {
   json_object_set_new(summary, "commit", text(results->revision.commit));
   json_object_set_new(summary, "warnings", to_json(&texts_schema, &results->warnings));
   json_object_set_new(summary, "inputs", inputs(results));
+  json_object_set_new(summary, "new_calls", new_calls(&results->new_calls));
   json_object_set_new(summary, "coverage", coverage(results));
   json_object_set_new(summary, "findings", findings(results));
   json_object_set_new(summary, "misuses", misuses(results));

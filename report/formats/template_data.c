@@ -11,6 +11,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+enum { MAX_FUNCTIONS = 5000 };
+
 struct builder {
   const struct results *results;
   const struct template_limits *limits;
@@ -84,17 +86,19 @@ static json_t *view_input(const struct builder *builder, const struct finding *f
 
 static json_t *view_finding(const struct builder *builder, const struct finding *finding) {
   struct input_result input = describe_input_of(builder->results, finding);
-  json_t *view = OBJECT_OF({"id", text(finding->id)},
-                           {"status", json_string(finding_status_names[finding->status])},
-                           {"open", json_boolean(finding->status == FINDING_CONFIRMED)},
-                           {"kind", text(text_or(finding->kind, "fault"))},
-                           {"place", text_into_json(describe_frame(&finding->place))},
-                           {"message", text(finding->message)}, {"doubt", text(finding->doubt)},
-                           {"test", text(input.test)}, {"origin", text(input.origin)},
-                           {"unchanged", json_boolean(finding->unchanged_test)},
-                           {"replay", text_json("%s", text_or(finding->replay, ""))},
-                           {"versions", ARRAY_OF(view_input(builder, finding, false),
-                                                 view_input(builder, finding, true))});
+  json_t *view = OBJECT_OF(
+      {"id", text(finding->id)}, {"status", json_string(finding_status_names[finding->status])},
+      {"open", json_boolean(finding->status == FINDING_CONFIRMED)},
+      {"kind", text(text_or(finding->kind, "fault"))},
+      {"place", text_into_json(describe_frame(&finding->place))},
+      {"message", text(finding->message)}, {"doubt", text(finding->doubt)},
+      {"test", text(input.test)}, {"origin", text(input.origin)},
+      {"unchanged", json_boolean(finding->unchanged_test)},
+      {"changed_input", json_boolean(!finding->unchanged_test && finding->cause == CAUSE_INPUT)},
+      {"calls", long_text(builder, finding->calls)},
+      {"replay", text_json("%s", text_or(finding->replay, ""))},
+      {"versions",
+       ARRAY_OF(view_input(builder, finding, false), view_input(builder, finding, true))});
   json_t *stack = json_array();
   VEC_EACH (frame, &finding->stack) {
     char *description = describe_frame(frame);
@@ -225,6 +229,22 @@ static void add_suite(json_t *view, const struct builder *builder) {
   VEC_FREE(&groups);
 }
 
+static void add_new_calls(json_t *view, const struct results *results) {
+  json_t *rows = json_array();
+  VEC_EACH (function, &results->new_calls.functions) {
+    struct frame declaration = {.file = function->place.file, .line = function->place.line};
+    json_array_append_new(
+        rows, OBJECT_OF({"name", text(function->place.function)},
+                        {"place", text_into_json(describe_frame(&declaration))},
+                        {"use", json_string(function_use_names[function->use])},
+                        {"is_gain", json_boolean(function->use == FUNCTION_CALLED_BY_US)},
+                        {"reason", text(function->reason)}));
+  }
+  set_list(view, "functions", rows, MAX_FUNCTIONS);
+  char *counts = describe_new_calls(results);
+  if (counts) json_object_set_new(view, "new_calls", text_into_json(counts));
+}
+
 static json_t *view_blockers(const blockers_t *blockers) {
   json_t *rows = json_array();
   VEC_EACH (blocker, blockers)
@@ -263,6 +283,7 @@ json_t *template_data(const struct results *results, const struct template_limit
   set_list(view, "losses", view_blockers(&results->losses), builder->limits->rows);
   set_list(view, "hard_branches", view_blockers(&results->hard_branches), builder->limits->rows);
   add_suite(view, builder);
+  add_new_calls(view, results);
   if (results->after.lines.total) add_coverage(view, builder);
   if (results->after.lines.total && results->changes.base) add_changes(view, builder);
   return view;
