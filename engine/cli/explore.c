@@ -207,7 +207,7 @@ struct exploration explore(struct run_context *context, const struct found_input
                            const struct changes *changes) {
   const struct inventory *inventory = &found->inventory;
   struct earlier_cases earlier = sort_out_stored(&context->stored, inventory);
-  samples_t samples = {0};
+  sample_files_t samples = {0};
   struct search_request request = {.options = search_options(context->settings, changes),
                                    .executors = &context->executors,
                                    .triage = &context->triage,

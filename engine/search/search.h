@@ -17,7 +17,7 @@ struct search_request {
   const struct inventory *inventory;
   const struct bytes *suite_covered; /* for each site of the coverage variant */
   const target_candidates_t *seeds;  /* to start from, besides the unchanged inputs */
-  const samples_t *samples;          /* first values for the arguments of new calls */
+  const sample_files_t *samples;     /* first values for the arguments of new calls */
 };
 
 /* A candidate that added coverage. */

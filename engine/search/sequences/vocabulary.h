@@ -8,7 +8,7 @@
 
 typedef VEC(const struct bytes *) first_values_t;
 
-typedef VEC(struct bytes) samples_t; /* the contents of a project's sample files */
+typedef VEC(struct bytes) sample_files_t; /* the contents of a project's sample files */
 
 struct callable {
   const struct api_function *function;
@@ -35,7 +35,7 @@ struct vocabulary {
 struct vocabulary_request {
   const struct api *api;
   const struct inventory *inventory;
-  const samples_t *samples;
+  const sample_files_t *samples;
   const struct sites *sites;       /* of the instrumented variant */
   const enum proximity *proximity; /* for each of those */
 };
