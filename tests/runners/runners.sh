@@ -71,8 +71,8 @@ test_ctest_tests_with_one_command_are_told_apart() {
 
 test_runs_of_a_script_that_differ_by_environment_are_all_explored() {
   build_modes
-  run 0 -- sh -c './modes && ROW=0 ./modes && ROW=1 ./modes && WALK=1 ./modes'
-  expect_explored . "modes:4 modes:5 modes:7 modes:8"
+  run 0 -- sh -c './modes && ROW=0 ./modes && ROW=1 ./modes && WALK=1 ./modes && env -i ./modes'
+  expect_explored . "modes:4 modes:4 modes:5 modes:7 modes:8"
   expect_json $SUMMARY 'all(.inputs.skipped[]; .reason == "used in the environment")'
   expect_silent find . -name '*.gcda'
 }
