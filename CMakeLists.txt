@@ -21,9 +21,10 @@ include(cmake/sanitize.cmake)
 # The build tree holds a complete prefix, laid out as an installed one, for the tests to run.
 set(SYMTEST_STAGE "${PROJECT_BINARY_DIR}/stage")
 
-foreach(folder support protocol model pass runtime toolchain cmake jigsaw report engine)
+foreach(folder support protocol model roles pass runtime toolchain cmake jigsaw report engine)
   add_subdirectory(${folder})
 endforeach()
+target_link_libraries(engine PUBLIC roles PkgConfig::libelf)
 
 if(SYMTEST_TESTS)
   enable_testing()

@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(symsan-pass MODULE plugin.cpp ${sources})
-target_link_libraries(symsan-pass PRIVATE support-guest protocol-guest llvm_headers)
+target_link_libraries(symsan-pass PRIVATE roles-guest support-guest protocol-guest llvm_headers)
 target_compile_options(symsan-pass PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti -fno-exceptions>)
 set_target_properties(symsan-pass PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden
                                              CXX_VISIBILITY_PRESET hidden)

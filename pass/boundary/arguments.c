@@ -4,7 +4,7 @@
 
 #include "pass/boundary/callees.h"
 #include "pass/boundary/values.h"
-#include "pass/roles/names.h"
+#include "roles/names.h"
 #include "support/tuning.h"
 
 static int64_t allocation_size(struct unit *unit, LLVMValueRef call) {

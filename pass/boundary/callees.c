@@ -2,8 +2,8 @@
 #include "pass/boundary/callees.h"
 
 #include "pass/boundary/values.h"
-#include "pass/roles/names.h"
 #include "protocol/boundary.h"
+#include "roles/names.h"
 #include "support/bytes.h"
 #include "support/hash.h"
 

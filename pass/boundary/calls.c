@@ -4,9 +4,9 @@
 #include "pass/boundary/arguments.h"
 #include "pass/boundary/callees.h"
 #include "pass/boundary/values.h"
-#include "pass/roles/names.h"
 #include "protocol/boundary.h"
 #include "protocol/calls.h"
+#include "roles/names.h"
 #include "support/hash.h"
 
 #include <llvm-c/DebugInfo.h>

@@ -6,8 +6,8 @@
 #include "pass/boundary/callees.h"
 #include "pass/boundary/lengths.h"
 #include "pass/boundary/values.h"
-#include "pass/roles/names.h"
 #include "protocol/boundary.h"
+#include "roles/names.h"
 
 static void follow(struct flow_state *state, LLVMValueRef value, bool exact);
 

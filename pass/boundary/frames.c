@@ -6,8 +6,8 @@
 #include "pass/boundary/calls.h"
 #include "pass/boundary/values.h"
 #include "pass/ir/debug.h"
-#include "pass/roles/names.h"
 #include "protocol/boundary.h"
+#include "roles/names.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "pass/boundary/inputs.h"
 
-#include "pass/roles/names.h"
+#include "roles/names.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/tuning.h"

@@ -1,7 +1,7 @@
 #include "pass/boundary/objects.h"
 
 #include "pass/boundary/values.h"
-#include "pass/roles/names.h"
+#include "roles/names.h"
 
 #include <string.h>
 

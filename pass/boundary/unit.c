@@ -1,7 +1,7 @@
 /* Walking a unit's code, and adding hooks and data to it. */
 #include "pass/boundary/unit.h"
 
-#include "pass/roles/names.h"
+#include "roles/names.h"
 #include "support/hash.h"
 
 bool unit_is_inert(const struct unit *unit, LLVMValueRef user) {

@@ -1,7 +1,7 @@
 /* Small questions about values in unoptimised code. */
 #include "pass/boundary/values.h"
 
-#include "pass/roles/names.h"
+#include "roles/names.h"
 #include "support/tuning.h"
 
 LLVMTypeRef value_object_type(LLVMValueRef value) {

@@ -1,11 +1,11 @@
 /* Gives each function its role. In order: the project's overrides, the names that frameworks give
- * to test bodies, and the source path (pass/roles/layout.h). Answers are cached by debug
+ * to test bodies, and the source path (roles/layout.h). Answers are cached by debug
  * information node, as the tracing pass asks about every branch. */
 #include "pass/roles/roles.h"
 
 #include "pass/ir/debug.h"
-#include "pass/roles/layout.h"
-#include "pass/roles/overrides.h"
+#include "roles/layout.h"
+#include "roles/overrides.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/line_directives.h"

@@ -5,9 +5,7 @@ set_target_properties(boundary-listener PROPERTIES C_VISIBILITY_PRESET hidden)
 
 symtest_script_tests(hooks.sh)
 
-set(pass "${PROJECT_SOURCE_DIR}/pass/roles")
-symtest_unit_test(boundary-roles SOURCES roles.c ${pass}/layout.c ${pass}/names.c ${pass}/overrides.c
-                                         ${pass}/paths.c)
+symtest_unit_test(boundary-roles SOURCES roles.c LIBRARIES roles)
 
 symtest_script_tests(inputs.sh)
 file(STRINGS fixtures/misuse/tests/misuse.c rows REGEX "^  TEST\\(")

@@ -1,7 +1,7 @@
 /* Which paths are test code, and how symtest.ini overrides that. */
-#include "pass/roles/layout.h"
-#include "pass/roles/overrides.h"
-#include "pass/roles/paths.h"
+#include "roles/layout.h"
+#include "roles/overrides.h"
+#include "roles/paths.h"
 #include "support/files.h"
 #include "support/text.h"
 

@@ -1,8 +1,8 @@
 /* Reads and applies the roles that a project sets in symtest.ini. */
-#include "pass/roles/overrides.h"
+#include "roles/overrides.h"
 
-#include "pass/roles/layout.h"
-#include "pass/roles/names.h"
+#include "roles/layout.h"
+#include "roles/names.h"
 #include "support/config.h"
 #include "support/files.h"
 

@@ -1,7 +1,7 @@
-#include "pass/roles/layout.h"
+#include "roles/layout.h"
 
-#include "pass/roles/names.h"
-#include "pass/roles/paths.h"
+#include "roles/names.h"
+#include "roles/paths.h"
 #include "support/files.h"
 #include "support/root.h"
 

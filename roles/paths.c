@@ -1,8 +1,8 @@
 /* The naming conventions of tests and test frameworks. Each list holds shell patterns with spaces
  * between them, and letter case does not matter. */
-#include "pass/roles/paths.h"
+#include "roles/paths.h"
 
-#include "pass/roles/names.h"
+#include "roles/names.h"
 #include "support/files.h"
 
 #include <ctype.h>

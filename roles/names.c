@@ -1,5 +1,5 @@
 /* Matching names against lists of patterns. */
-#include "pass/roles/names.h"
+#include "roles/names.h"
 
 #include "support/alloc.h"
 
