@@ -2,10 +2,12 @@
 
 #include "engine/cli/replay_cases.h"
 #include "engine/corpus/minimise.h"
+#include "engine/driver/samples.h"
 #include "engine/search/cross_check.h"
 #include "engine/triage/confirm.h"
 #include "engine/triage/triage.h"
 #include "report/report.h"
+#include "support/files.h"
 #include "support/hash.h"
 #include "support/process.h"
 #include "support/table.h"
@@ -43,6 +45,22 @@ static struct earlier_cases sort_out_stored(const cases_t *stored,
     add_seeds(&earlier.others, guesses, &earlier.seeds);
   }
   return earlier;
+}
+
+/* Only new calls have a use for them. */
+static sample_files_t read_sample_files(const char *root, const struct inventory *inventory) {
+  bool has_driver = false;
+  VEC_EACH (item, &inventory->items)
+    has_driver |= item->target && item->input->kind->is_sequence;
+  strings_t paths = has_driver ? sample_files_find(root) : (strings_t){0};
+  sample_files_t samples = {0};
+  VEC_EACH (path, &paths) {
+    struct bytes content = {0};
+    file_read(*path, &content);
+    VEC_PUSH(&samples, content);
+  }
+  strings_free(&paths);
+  return samples;
 }
 
 static void show_progress(const struct search_progress *progress) {
@@ -207,7 +225,7 @@ struct exploration explore(struct run_context *context, const struct found_input
                            const struct changes *changes) {
   const struct inventory *inventory = &found->inventory;
   struct earlier_cases earlier = sort_out_stored(&context->stored, inventory);
-  sample_files_t samples = {0};
+  sample_files_t samples = read_sample_files(context->settings->root, inventory);
   struct search_request request = {.options = search_options(context->settings, changes),
                                    .executors = &context->executors,
                                    .triage = &context->triage,
@@ -219,6 +237,9 @@ struct exploration explore(struct run_context *context, const struct found_input
                                    .samples = &samples};
   struct exploration exploration = {.search = search_run(&request)};
   struct search_result *search = &exploration.search;
+  VEC_EACH (sample, &samples)
+    bytes_free(sample);
+  VEC_FREE(&samples);
   puts("symtest: confirming findings and counting coverage");
   fflush(stdout);
   bool in_haste = process_interrupted();

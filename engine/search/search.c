@@ -18,7 +18,7 @@
 #include <sys/param.h>
 
 /* A task, from when it is planned until its results have been merged. */
-struct slot {
+struct task_slot {
   struct task task;
   struct turn turn;
   struct budgets given; /* the task's, as it started */
@@ -34,7 +34,7 @@ struct search {
   struct seed_queue *seeds;
   struct scheduler scheduler;
   struct target_effort *efforts; /* for each of the corpus's queues */
-  struct slot *slots;
+  struct task_slot *slots;
   struct budgets budgets;
   struct rng rng;
   double start, deadline;
@@ -51,17 +51,17 @@ static struct target_effort *effort_of(const struct search *search, const struct
 
 static bool plan(void *context, size_t index) {
   struct search *search = context;
-  struct slot *slot = &search->slots[index];
+  struct task_slot *slot = &search->slots[index];
   uint64_t runs = search->context.options->runs, runs_left = runs - search->promised_runs;
   if ((runs && !runs_left) || clock_seconds() >= search->deadline || process_interrupted())
     return false;
   struct task *task = &slot->task;
-  *slot = (struct slot){.task = {.context = &search->context,
-                                 .feedback = task->feedback,
-                                 .rng = {rng_next(&search->rng)},
-                                 .budgets = search->budgets,
-                                 .deadline = search->deadline},
-                        .given = search->budgets};
+  *slot = (struct task_slot){.task = {.context = &search->context,
+                                      .feedback = task->feedback,
+                                      .rng = {rng_next(&search->rng)},
+                                      .budgets = search->budgets,
+                                      .deadline = search->deadline},
+                             .given = search->budgets};
   slot->turn = (struct turn){.kind = TASK_SEED, .queue = seed_queue_plan(search->seeds, task)};
   if (!slot->turn.queue && !scheduler_next(&search->scheduler, &slot->turn)) return false;
   feedback_copy(&task->feedback, &search->corpus.feedback);
@@ -77,7 +77,7 @@ static void run(void *context, size_t index) {
                                                      [TASK_MUTATE] = mutate_task_run,
                                                      [TASK_DEEP_SOLVE] = solve_task_run,
                                                      [TASK_SEED] = seed_task_run};
-  struct slot *slot = &((struct search *)context)->slots[index];
+  struct task_slot *slot = &((struct search *)context)->slots[index];
   struct task *task = &slot->task;
   double start = clock_seconds();
   if (task->kind != TASK_DEEP_SOLVE && isfinite(task->deadline))
@@ -125,7 +125,7 @@ static double merge_results(struct search *search, struct queue *queue, struct t
   return reward + (double)faults_merge(&search->result.faults, task->faults);
 }
 
-static void account_for(struct search *search, const struct slot *slot, double reward) {
+static void account_for(struct search *search, const struct task_slot *slot, double reward) {
   const struct task *task = &slot->task;
   bool by_runs = search->context.options->runs;
   double work = by_runs ? fmax((double)task->work, (double)task->stats.runs * WORK_PER_BUDGETED_RUN)
@@ -164,7 +164,7 @@ static void note_progress(struct search *search) {
 
 static void merge(void *context, size_t index) {
   struct search *search = context;
-  struct slot *slot = &search->slots[index];
+  struct task_slot *slot = &search->slots[index];
   uint64_t directions = search->corpus.directions, finds = search->corpus.finds;
   account_for(search, slot, merge_results(search, slot->turn.queue, &slot->task));
   task_free_results(&slot->task);

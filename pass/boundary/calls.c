@@ -5,9 +5,9 @@
 #include "pass/boundary/callees.h"
 #include "pass/boundary/values.h"
 #include "pass/boundary/variadics.h"
-#include "pass/roles/names.h"
 #include "protocol/boundary.h"
 #include "protocol/calls.h"
+#include "roles/names.h"
 #include "support/hash.h"
 
 #include <llvm-c/DebugInfo.h>

@@ -3,8 +3,8 @@
 #include "pass/boundary/callees.h"
 #include "pass/boundary/inputs.h"
 #include "pass/boundary/values.h"
-#include "pass/roles/names.h"
 #include "protocol/traits.h"
+#include "roles/names.h"
 #include "support/hash.h"
 
 static struct source_input refused(struct source_place place, const char *reason) {

@@ -5,9 +5,9 @@
 #include "pass/boundary/values.h"
 #include "pass/ir/debug.h"
 #include "pass/ir/source_types.h"
-#include "pass/roles/names.h"
 #include "protocol/boundary.h"
 #include "protocol/traits.h"
+#include "roles/names.h"
 #include "support/hash.h"
 
 #include <inttypes.h>

@@ -13,8 +13,8 @@
 #include "pass/boundary/objects.h"
 #include "pass/boundary/values.h"
 #include "pass/ir/source_types.h"
-#include "pass/roles/names.h"
 #include "protocol/boundary.h"
+#include "roles/names.h"
 #include "support/hash.h"
 
 enum list_field { FIELD_NONE = -1, FIELD_INTEGERS, FIELD_FLOATS, FIELD_STACK };

@@ -3,7 +3,7 @@
 #include "pass/ir/debug.h"
 #include "pass/ir/ir.h"
 #include "pass/ir/variables.h"
-#include "pass/roles/names.h"
+#include "roles/names.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
