@@ -14,6 +14,7 @@
 #include "protocol/input.h"
 #include "protocol/leak_watch.h"
 #include "protocol/module.h"
+#include "protocol/sequence.h"
 #include "protocol/trace.h"
 
 #include <linux/filter.h>
@@ -71,6 +72,9 @@ struct module_header {
  * test until it reaches the input that batch.late_key names. */
 enum { KEY_START = 1 };
 
+/* The key of a driver's one input; see protocol/sequence.h. */
+enum { KEY_SEQUENCE = 2 };
+
 struct question {
   uint32_t kind;
   uint32_t line;
@@ -103,7 +107,7 @@ enum outcome {
   OUTCOME_EXITED,      /* `status` is the exit status */
   OUTCOME_TEST_FAILED, /* a fatal signal in test code; `status` is the signal */
   OUTCOME_FAULT,       /* one anywhere else */
-  OUTCOME_DROPPED,     /* a variadic function was about to read what the test had not passed */
+  OUTCOME_DROPPED,     /* a call was plainly illegal, as with too few variadic arguments */
   OUTCOME_TOO_SLOW,    /* past the limit on cost or on processor time */
   OUTCOME_STUCK,       /* past the limit on waiting */
   OUTCOME_TOO_BIG,
@@ -182,6 +186,7 @@ struct control {
   struct run_result results[BATCH_MAX_RUNS];
   struct call_log calls;
   struct leak_watch leak_watch;
+  struct sequence_log sequence;
   uint32_t hit_count;
   struct hit hits[MAX_SITES];
   uint8_t seen[MAX_SITES];

@@ -21,6 +21,16 @@ set_target_properties(symsan-models PROPERTIES C_VISIBILITY_PRESET hidden INSTAL
                                                BUILD_WITH_INSTALL_RPATH ON)
 symtest_ship_library(symsan-models)
 
+# libsymsan-sequence.a is linked into each variant of a driver. It is the search's inner loop, and
+# its calls of memset and memcpy must reach the models, which keep the labels right.
+file(GLOB interpreter CONFIGURE_DEPENDS sequence/*.c)
+add_library(symsan-sequence STATIC ${interpreter})
+target_compile_options(symsan-sequence PRIVATE -O2 -fno-builtin -fno-strict-aliasing -fno-lto
+                                               -gdwarf-4 -U_FORTIFY_SOURCE)
+set_target_properties(symsan-sequence PROPERTIES GUEST ON
+                      ARCHIVE_OUTPUT_DIRECTORY "${SYMTEST_STAGE}/lib/symsan")
+install(TARGETS symsan-sequence ARCHIVE DESTINATION lib/symsan)
+
 # Headers that stand in front of a C++ library's own, in the instrumented variant.
 function(ship_shims library)
   foreach(header IN LISTS ARGN)

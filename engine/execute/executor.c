@@ -22,6 +22,7 @@ struct executor {
   VEC(struct hit) hits;
   VEC(struct call_event) events;
   struct bytes sanitizer_output, errors, call_trace;
+  struct sequence_log sequence;
 };
 
 struct executor *executor_create(const struct sandbox *sandbox) {
@@ -94,7 +95,8 @@ static void set_rules(struct executor *executor, const struct target *target, en
   struct call_log *calls = &executor->control->calls;
   const struct baseline *baseline = &target->baselines[mode];
   calls->rules = target->rules;
-  calls->rules.mode = !baseline->known ? CALLS_LEARN : options.go_on ? CALLS_WATCH : CALLS_STOP;
+  bool expects_results = baseline->known && !target->input->kind->is_sequence;
+  calls->rules.mode = !expects_results ? CALLS_LEARN : options.go_on ? CALLS_WATCH : CALLS_STOP;
   calls->rules.keep_events = options.keep_calls;
   calls->rules.last_moment = options.last_moment;
   if (options.max_calls) calls->rules.max_calls = options.max_calls;
@@ -158,6 +160,17 @@ static const char *take_text(int fd, struct bytes *text) {
   return bytes_text(text);
 }
 
+static const struct sequence_log *copy_sequence_log(struct executor *executor) {
+  const struct sequence_log *shared = &executor->control->sequence;
+  struct sequence_log *log = &executor->sequence;
+  uint32_t count = shared->step_count;
+  *log = (struct sequence_log){.step_count = count <= SEQUENCE_MAX_STEPS ? count : 0};
+  memcpy(log->steps, shared->steps, log->step_count * sizeof *log->steps);
+  for (uint32_t i = 0; i < log->step_count; i++)
+    if (log->steps[i].end > STEP_THREW) log->steps[i].end = STEP_NOT_REACHED;
+  return log;
+}
+
 static void copy_recording(struct executor *executor, enum mode mode, struct run_options options,
                            struct run *run) {
   const struct control *control = executor->control;
@@ -202,6 +215,7 @@ struct run executor_run(struct executor *executor, const struct target *target, 
   put_one(&control->batch, candidate, SITE_UNKNOWN);
   control->hit_count = 0;
   control->call_trace.size = 0;
+  control->sequence.step_count = 0;
   control->trace.header =
       (struct trace_header){.node_limit = options.node_limit ? options.node_limit : TRACE_MAX_NODES,
                             .self_check = executor->sandbox->limits.self_check,
@@ -215,6 +229,7 @@ struct run executor_run(struct executor *executor, const struct target *target, 
   }
   executor->leak_searches += run.result.growth != 0;
   copy_recording(executor, mode, options, &run);
+  if (target->input->kind->is_sequence) run.sequence = copy_sequence_log(executor);
   return run;
 }
 

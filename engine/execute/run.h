@@ -15,7 +15,8 @@ struct run {
   struct call_summary calls;
   const struct call_event *events; /* with `keep_calls` */
   uint32_t event_count;
-  const struct bytes *call_trace; /* with BATCH_TRACE_CALLS; otherwise null */
+  const struct bytes *call_trace;      /* with BATCH_TRACE_CALLS; otherwise null */
+  const struct sequence_log *sequence; /* for a driver's input; otherwise null */
   struct leak_watch leak_watch;
   const char *sanitizer_output, *errors; /* in MODE_SANITIZER; otherwise "" */
 };

@@ -52,6 +52,8 @@ bool runner_is_running(void) { return runner.running; }
 bool runner_is_in_place(void) { return runner.in_place; }
 bool runner_awaits_input(void) { return runner.late_key; }
 
+struct sequence_log *runner_sequence_log(void) { return &runner.control->sequence; }
+
 bool runner_owns_signal(int signal) {
   for (int i = 0; i < FATAL_COUNT; i++)
     if (signal == fatal_signals[i]) return runner.running;

@@ -21,6 +21,9 @@ const struct candidate *runner_start(int link);
 bool runner_is_running(void);
 bool runner_is_in_place(void);
 
+/* Where a driver tells the engine of its run. */
+struct sequence_log *runner_sequence_log(void);
+
 /* Whether the runner's handler for this signal must stay, whatever the test asks for. */
 bool runner_owns_signal(int signal);
 

@@ -1,0 +1,22 @@
+/* What the interpreter of sequences (runtime/sequence/), which is linked into a driver, needs from
+ * the process that runs it. */
+#pragma once
+
+#include "protocol/sequence.h"
+#include "runtime/base/export.h"
+#include "runtime/base/input.h"
+
+/* Announces the driver's input. Null if it stays as it is; otherwise a run has begun, which is to
+ * fill in `*log`. */
+const struct candidate *driver_host_announce(struct sequence_log **log)
+    SHARED(driver_host_announce);
+
+/* The descriptor of an empty file in memory, which the end of the run closes; negative if there is
+ * none. */
+int driver_host_file(void) SHARED(driver_host_file);
+
+/* Ends the run as passed. The leak checker sees no frame below the caller's. */
+_Noreturn void driver_host_end(void) SHARED(driver_host_end);
+
+/* Ends the run as OUTCOME_DROPPED. */
+_Noreturn void driver_host_drop(void) SHARED(driver_host_drop);
