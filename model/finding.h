@@ -55,7 +55,8 @@ enum doubt {
   DOUBT_NOT_REPEATED,
   DOUBT_DELIBERATE_ABORT,
   DOUBT_HUGE_NUMBERS,
-  DOUBT_UNCHECKED_NUMBER, /* this and the next are for new calls; see sequence_verdict.h */
+  DOUBT_UNCHECKED_NUMBER, /* this and the next two are for new calls */
+  DOUBT_AFTER_RELEASE,
   DOUBT_NEVER_PASSES,
 
   /* With these it plainly is. Such a fault is a misuse: it is counted, and is no finding. */

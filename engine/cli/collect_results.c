@@ -78,7 +78,7 @@ static void add_finding(struct results *results, const struct run_context *conte
                         const struct fault *fault, size_t input_index) {
   const struct input *input = fault->target->input;
   struct finding finding = fault->finding;
-  finding.doubt = fault->doubt ? xstrdup(doubt_text(fault->doubt)) : NULL;
+  if (fault->doubt && !finding.doubt) finding.doubt = xstrdup(doubt_text(fault->doubt));
   finding.input = input_index;
   if (target_is_whole_run(fault->target))
     finding.unchanged_test = xstrdup(invocation_test_shown(input->invocation));

@@ -1,6 +1,7 @@
 #include "engine/cli/replay_cases.h"
 
 #include "engine/cli/find_inputs.h"
+#include "engine/triage/calls/verdict.h"
 #include "engine/triage/triage.h"
 
 #include <math.h>
@@ -29,6 +30,7 @@ static void try_on(const struct run_context *context, struct inventory_item *ite
       !case_fits(stored, item->input))
     return;
   faults_t faults = triage_one(&context->triage, request_for(stored, item->own));
+  verdicts_reach(&context->triage, &faults);
   replay->shows_its_finding = has_finding(&faults, stored);
   if (!replay->shows_its_finding) {
     faults_free(&faults);
@@ -78,6 +80,7 @@ replayed_cases_t replay_cases(const struct run_context *context, const struct in
   VEC_EACH (replay, &replays) {
     const struct stored_case *stored = replay->matched->stored;
     replay->faults = found[replay - replays.items];
+    verdicts_reach(&context->triage, &replay->faults);
     replay->shows_its_finding = has_finding(&replay->faults, stored);
     if (stored->finding && !replay->shows_its_finding)
       try_elsewhere(context, inventory, try_guesses, replay);

@@ -1,5 +1,6 @@
 #include "engine/triage/confirm.h"
 
+#include "engine/triage/calls/verdict.h"
 #include "engine/triage/triage.h"
 #include "support/process.h"
 
@@ -69,7 +70,7 @@ static void confirm_one(void *context, size_t index) {
   struct fault *fault = &job->faults->items[index];
   struct finding *finding = &fault->finding;
   if (fault_class_is_limit(fault->fault_class)) return; /* locating it took several runs */
-  if (doubt_is_misuse(fault->doubt)) return;
+  if (doubt_is_misuse(fault->doubt) || finding->cause == CAUSE_CALLS) return;
   if (job->shrink && !bytes_equal(&finding->after, &fault->target->input->original))
     shrink(job->options, fault, job->seconds_each);
   for (int i = 0; i < CONFIRM_REPEATS && finding->status == FINDING_CONFIRMED; i++) {
@@ -80,6 +81,8 @@ static void confirm_one(void *context, size_t index) {
 }
 
 void confirm_faults(const struct triage_options *options, faults_t *faults, bool shrink) {
+  verdicts_reach(options, faults);
+  verdicts_fold(faults);
   struct confirming job = {options, faults, shrink,
                            SHRINK_SECONDS /
                                (1 + (double)faults->count / (double)options->executors->count)};

@@ -5,12 +5,25 @@
 #include "engine/execute/target.h"
 #include "model/finding.h"
 
+/* For a fault of a sequence that has no verdict yet; see calls/pending.h. */
+struct pending {
+  bool is_pending;
+  uint8_t doubts; /* 0 with none, 1 if an earlier step has some, 2 if the last has */
+  size_t size;    /* of the sequence */
+  uint64_t shape; /* a hash of the last two functions that it calls */
+};
+
+/* Negative if the first is more likely to be a finding. */
+int pending_compare(const struct pending *a, const struct pending *b);
+
 struct fault {
   struct target *target;
   enum fault_class fault_class;
   enum doubt doubt;
   bool former_id_suppressed; /* an earlier release gave it another id, and that is suppressed */
   struct finding finding;    /* `after` is the candidate; what only reports need is not filled in */
+  struct pending pending;
+  const char *unchecked_by; /* for DOUBT_UNCHECKED_NUMBER, the public function; its API owns it */
 };
 
 typedef VEC(struct fault) faults_t;
@@ -23,8 +36,9 @@ static inline int fault_rank(const struct fault *fault) {
 /* Moves all of one list to the end of another. */
 void faults_append(faults_t *into, faults_t from);
 
-/* The same, but `into` keeps one fault for each id: the first of the surest. Returns how many
- * are new there, or surer than before. */
+/* The same, but `into` keeps one fault for each id: the first of the surest, with a test's own
+ * input before new calls. Besides, it keeps a few pending ones of different shapes. Returns how
+ * many are new there, or surer than before. */
 size_t faults_merge(faults_t *into, faults_t from);
 
 /* By status, confirmed ones first, and then by place. */

@@ -188,6 +188,7 @@ static const struct {
 };
 
 enum doubt rules_doubt(const struct evidence *evidence) {
+  if (evidence->input->kind->is_sequence) return DOUBT_NONE; /* calls/ has the rules for those */
   if (bytes_equal(evidence->candidate, &evidence->input->original)) return DOUBT_NONE;
   for (size_t i = 0; i < COUNT_OF(rules); i++)
     if ((rules[i].covers_leaks || evidence->fault_class != FAULT_CLASS_LEAK) &&

@@ -98,24 +98,27 @@ static bool has_branch(const struct sites *sites, const char *file, uint32_t lin
   return false;
 }
 
-bool stack_skips_assertion(const struct triage_options *options, const frames_t *stack) {
-  if (!stack_entered(stack)) return false;
-  const struct symbol *entered = stack_entered(stack)->symbol;
+bool stack_frame_skips_assertion(const struct triage_options *options, const struct symbol *frame) {
   /* The branches of generated code are counted in another file. */
-  if (!sites_function(options->sites.of[VARIANT_COVERAGE], entered->file, entered->linkage_name))
+  if (!sites_function(options->sites.of[VARIANT_COVERAGE], frame->file, frame->linkage_name))
     return false;
   struct bytes source = {0};
-  char *rest = file_read(entered->file, &source) ? (char *)source.data : NULL;
+  char *rest = file_read(frame->file, &source) ? (char *)source.data : NULL;
   bool skips = false;
-  for (uint32_t number = 1; rest && !skips && number < entered->line; number++) {
+  for (uint32_t number = 1; rest && !skips && number < frame->line; number++) {
     const char *line = strsep(&rest, "\n");
-    skips = number >= entered->function_line &&
+    skips = number >= frame->function_line &&
             (strstr(line, "assert(") || strstr(line, "ASSERT(")) &&
             !strstr(line, "static_assert") &&
-            !has_branch(options->sites.of[VARIANT_COVERAGE], entered->file, number);
+            !has_branch(options->sites.of[VARIANT_COVERAGE], frame->file, number);
   }
   bytes_free(&source);
   return skips;
+}
+
+bool stack_skips_assertion(const struct triage_options *options, const frames_t *stack) {
+  const struct stack_frame *entered = stack_entered(stack);
+  return entered && stack_frame_skips_assertion(options, entered->symbol);
 }
 
 static struct frame shown_frame(const struct triage_options *options, const struct symbol *symbol) {

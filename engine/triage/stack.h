@@ -34,6 +34,9 @@ bool stack_passes(const frames_t *stack, const char *function);
  * the build leaves out. */
 bool stack_skips_assertion(const struct triage_options *options, const frames_t *stack);
 
+/* The same for the function of any frame. */
+bool stack_frame_skips_assertion(const struct triage_options *options, const struct symbol *frame);
+
 /* A finding at `place`. Its id comes from the kind, the function and the text of the line, so
  * it survives edits elsewhere; with `whole_function`, the line plays no part. */
 struct finding stack_finding(const struct triage_options *options, const frames_t *stack,

@@ -111,6 +111,11 @@ static bool is_ignored(const strings_t *ignore, const struct sanitizer_report *r
                                          strings_match(ignore, FINDING_KINDS_UNDEFINED));
 }
 
+bool subject_can_find_leaks(const struct subject *subject) {
+  return !subject->target->baselines[MODE_SANITIZER].leaks &&
+         !strings_match(subject->options->ignore, fault_class_kind(FAULT_CLASS_LEAK));
+}
+
 bool subject_ignores(const struct subject *subject, const struct sanitizer_report *report) {
   return is_ignored(subject->options->ignore, report, report->kind);
 }

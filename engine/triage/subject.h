@@ -25,6 +25,9 @@ void subject_run(struct subject *subject, struct run_options options);
 struct fault subject_fault(const struct subject *subject, enum fault_class fault_class,
                            struct finding finding);
 
+/* False if the unchanged input has leaks of its own, or the setting `ignore` turns them off. */
+bool subject_can_find_leaks(const struct subject *subject);
+
 /* Whether the setting `ignore` turns the report's own kind off. */
 bool subject_ignores(const struct subject *subject, const struct sanitizer_report *report);
 

@@ -2,6 +2,7 @@
 
 #include "engine/execute/whole_runs.h"
 #include "engine/triage/aborts.h"
+#include "engine/triage/calls/pending.h"
 #include "engine/triage/find_loop.h"
 #include "engine/triage/leaks.h"
 #include "engine/triage/unchanged.h"
@@ -29,9 +30,10 @@ static bool ends_as_usual(const struct subject *subject) {
 faults_t triage_candidate(const struct triage_options *options, struct target *target,
                           const struct bytes *candidate, bool find_leaks) {
   if (target_is_whole_run(target)) return triage_unchanged(options, target, find_leaks, NULL);
+  if (target->input->kind->is_sequence)
+    return pending_faults(options, target, candidate, find_leaks, NULL);
   struct subject subject = {options, target, .candidate = candidate};
-  bool can_find_leaks = !target->baselines[MODE_SANITIZER].leaks &&
-                        !strings_match(options->ignore, fault_class_kind(FAULT_CLASS_LEAK));
+  bool can_find_leaks = subject_can_find_leaks(&subject);
   find_leaks &= can_find_leaks;
   subject_run(&subject,
               (struct run_options){.go_on = true, .flags = find_leaks ? BATCH_FIND_LEAKS : 0});
@@ -62,6 +64,7 @@ faults_t triage_candidate(const struct triage_options *options, struct target *t
 faults_t triage_hang(const struct triage_options *options, struct target *target,
                      const struct bytes *candidate) {
   faults_t faults = {0};
+  if (target->input->kind->is_sequence) return faults; /* it may only do as it is told */
   struct run_options wide = {.cost_limit =
                                  HANG_COST + HANG_COST_FACTOR * target->baselines[MODE_PLAIN].cost};
   enum outcome outcome =

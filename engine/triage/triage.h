@@ -6,7 +6,7 @@
 #include "engine/triage/faults.h"
 #include "engine/triage/options.h"
 
-/* The faults that a candidate shows, one for each place. */
+/* The faults that a candidate shows, one for each place. Those of a sequence are pending. */
 faults_t triage_candidate(const struct triage_options *options, struct target *target,
                           const struct bytes *candidate, bool find_leaks);
 

@@ -1,0 +1,243 @@
+#include "engine/triage/calls/misuse.h"
+
+#include "support/files.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* With less data than this, a recursion that fills the stack has followed a cycle or a number. */
+enum { DEEP_RECURSION_BYTES = 1024 };
+
+unsigned misuse_doubts(const struct call_evidence *evidence, size_t first) {
+  unsigned doubts = 0;
+  for (size_t i = first; i < evidence->log->step_count; i++)
+    if (evidence->log->steps[i].end != STEP_PASSED_OVER) doubts |= evidence->log->steps[i].doubts;
+  return evidence->report->fault_class == FAULT_CLASS_LEAK ? doubts : doubts & ~STEP_OVERWRITES;
+}
+
+/* An assertion, an abort or a trap states a precondition. An exception ends in an abort too. */
+static bool is_refusal(const struct call_evidence *evidence) {
+  enum fault_class fault = evidence->report->fault_class;
+  return fault == FAULT_CLASS_ABORT || fault == FAULT_CLASS_ILLEGAL ||
+         fault == FAULT_CLASS_BREAKPOINT || strcmp(evidence->report->kind, "unreachable-call") == 0;
+}
+
+static bool asks_for_too_much(const struct call_evidence *evidence) {
+  return fault_class_is_limit(evidence->report->fault_class) ||
+         strstr(evidence->report->kind, "alloc-overflow");
+}
+
+static bool recurses_without_data(const struct call_evidence *evidence) {
+  size_t size = 0;
+  VEC_EACH (step, evidence->sequence)
+    for (size_t i = 0; i < step->function->slots.count; i++)
+      size += step->arguments[i].data.size;
+  return evidence->report->fault_class == FAULT_CLASS_RECURSION && size < DEEP_RECURSION_BYTES;
+}
+
+static bool crashes_on_our_null(const struct call_evidence *evidence) {
+  const struct sequence_log *log = evidence->log;
+  return evidence->report->fault_class == FAULT_CLASS_SIGNAL && log->step_count &&
+         log->steps[log->step_count - 1].doubts & STEP_PASSES_NULL;
+}
+
+static bool has_length(const struct api_function *function, size_t index) {
+  VEC_EACH (each, &function->slots)
+    if ((each->slot.kind == SLOT_LENGTH || each->slot.flags & SLOT_HOLDS_LENGTH) &&
+        each->slot.of == index)
+      return true;
+  return false;
+}
+
+/* ASan gives an empty block one byte. */
+static bool is_block_of(uint64_t size, const struct slot *slot, const struct bytes *data) {
+  uint16_t count = 0;
+  switch (slot->kind) {
+  case SLOT_TEXT:
+    return size == strlen(bytes_text(data)) + 1;
+  case SLOT_TEXTS:
+    for (size_t at = 0; at < data->size; at += strlen(bytes_text(data) + at) + 1)
+      if (size == strlen(bytes_text(data) + at) + 1) return true;
+    return false;
+  case SLOT_ARRAY:
+    return slot->size && size == MAX(1, data->size / slot->size * slot->size);
+  case SLOT_BUFFER:
+    memcpy(&count, bytes_text(data), MIN(data->size, sizeof count));
+    return size == MAX(1, (uint64_t)count * slot->size);
+  default:
+    return false;
+  }
+}
+
+/* Whether the object of the report is as large as a text, or else as a block with its length. */
+static bool is_in_data(const struct call_evidence *evidence, bool text) {
+  uint64_t size = evidence->report->object_end - evidence->report->object_start;
+  VEC_EACH (step, evidence->sequence)
+    for (size_t i = 0; i < step->function->slots.count; i++) {
+      const struct slot *slot = &step->function->slots.items[i].slot;
+      bool is_text = slot->kind == SLOT_TEXT || slot->kind == SLOT_TEXTS;
+      if ((text ? is_text : has_length(step->function, i)) &&
+          step->arguments[i].form == ARGUMENT_DATA &&
+          is_block_of(size, slot, &step->arguments[i].data))
+        return true;
+    }
+  return false;
+}
+
+static bool overruns_our_object(const struct call_evidence *evidence) {
+  const struct sanitizer_report *report = evidence->report;
+  if ((report->fault_class != FAULT_CLASS_HEAP_OVERRUN &&
+       report->fault_class != FAULT_CLASS_OVERRUN) ||
+      !report->allocation.count)
+    return false;
+  frames_t stack = stack_resolve(evidence->options, &report->allocation);
+  bool is_ours = !stack_has_role(&stack, ROLE_LIBRARY);
+  VEC_FREE(&stack);
+  return is_ours;
+}
+
+bool misuse_overruns_text(const struct call_evidence *evidence) {
+  return overruns_our_object(evidence) && is_in_data(evidence, true);
+}
+
+/* Such as an output with no stated size, an options struct that is meant to be an array, or a
+ * `void *`. Only a terminator or a length tells the library where a block of ours ends. */
+static bool overruns_unsized_block(const struct call_evidence *evidence) {
+  return overruns_our_object(evidence) && !is_in_data(evidence, true) &&
+         !is_in_data(evidence, false);
+}
+
+static bool has_doubts(const struct call_evidence *evidence) { return misuse_doubts(evidence, 0); }
+
+static bool passes_disabled_assertion(const struct call_evidence *evidence) {
+  if (evidence->report->fault_class == FAULT_CLASS_LEAK) return false;
+  frames_t stack = stack_resolve(evidence->options, &evidence->report->stack);
+  bool passes = false;
+  VEC_EACH (frame, &stack)
+    passes = passes || (frame->role == ROLE_LIBRARY &&
+                        stack_frame_skips_assertion(evidence->options, frame->symbol));
+  VEC_FREE(&stack);
+  return passes;
+}
+
+/* Whether a word of the name is one of those that mark the end: COLOR_COUNT, kNumColors, Max. */
+static bool is_named_as_end(const char *name) {
+  static const char *const words[] = {"count", "max", "last", "num", "end", "size", "sentinel"};
+  for (const char *at = name; *at; at++) {
+    bool starts = at == name || !isalpha((uint8_t)at[-1]) ||
+                  (isupper((uint8_t)*at) && islower((uint8_t)at[-1]));
+    for (size_t i = 0; starts && i < COUNT_OF(words); i++) {
+      size_t size = strlen(words[i]);
+      if (strncasecmp(at, words[i], size) == 0 && !islower((uint8_t)at[size]) &&
+          !(isupper((uint8_t)at[size]) && isupper((uint8_t)at[size - 1])))
+        return true;
+    }
+  }
+  return false;
+}
+
+/* Whether the file has `[NAME]`, other than as the designator in `[NAME] = 1`. */
+static bool bounds_array_in(const char *path, const char *name) {
+  struct bytes source = {0};
+  char *bound = xformat("%s]", name);
+  bool bounds = false;
+  const char *text = file_read(path, &source) ? bytes_text(&source) : "";
+  for (const char *at = text; !bounds && (at = strstr(at, bound)); at++) {
+    if (at == text || (at[-1] != '[' && at[-1] != ':')) continue;
+    const char *open = memrchr(text, '[', at - text);
+    bounds = open && open > text && (isalnum((uint8_t)open[-1]) || open[-1] == '_');
+  }
+  free(bound);
+  bytes_free(&source);
+  return bounds;
+}
+
+static bool bounds_array(const struct call_evidence *evidence, const char *name) {
+  bool bounds = false;
+  VEC_EACH (header, &evidence->api->headers)
+    bounds = bounds || bounds_array_in(*header, name);
+  frames_t stack = stack_resolve(evidence->options, &evidence->report->stack);
+  VEC_EACH (frame, &stack)
+    bounds = bounds || (frame->role == ROLE_LIBRARY && bounds_array_in(frame->symbol->file, name));
+  VEC_FREE(&stack);
+  return bounds;
+}
+
+/* The name of the enumerator that the data holds, if none is greater; otherwise null. */
+static const char *last_enumerator(const struct api_slot *choice, const struct bytes *data) {
+  const struct slot *slot = &choice->slot;
+  size_t last = 0, size = MIN(slot->size, sizeof(int64_t));
+  for (size_t i = 0; i < slot->value_count; i++)
+    if (slot->values[i] >= slot->values[last]) last = i;
+  uint64_t value = 0;
+  memcpy(&value, bytes_text(data), MIN(data->size, size));
+  if (last >= choice->labels.count || memcmp(&value, &slot->values[last], size) != 0) return NULL;
+  const char *label = choice->labels.items[last], *scope = strrchr(label, ':');
+  return scope ? scope + 1 : label;
+}
+
+static bool passes_end_of_enum(const struct call_evidence *evidence) {
+  VEC_EACH (step, evidence->sequence)
+    for (size_t i = 0; i < step->function->slots.count; i++) {
+      const struct api_slot *slot = &step->function->slots.items[i];
+      const char *name =
+          slot->slot.kind == SLOT_CHOICE ? last_enumerator(slot, &step->arguments[i].data) : NULL;
+      if (name && (is_named_as_end(name) || bounds_array(evidence, name))) return true;
+    }
+  return false;
+}
+
+static bool is_use_after_free(const struct call_evidence *evidence) {
+  return strcmp(evidence->report->kind, "heap-use-after-free") == 0 ||
+         strcmp(evidence->report->kind, "double-free") == 0;
+}
+
+static bool releases(const struct step *step) {
+  VEC_EACH (each, &step->function->slots)
+    if (each->slot.flags & (SLOT_RELEASES | SLOT_DELETES)) return true;
+  return false;
+}
+
+bool misuse_follows_release(const struct call_evidence *evidence) {
+  for (size_t i = 0; is_use_after_free(evidence) && i + 1 < evidence->sequence->count; i++)
+    if (releases(&evidence->sequence->items[i])) return true;
+  return false;
+}
+
+/* Such as a list that borrows an item, which the sequence then frees. */
+static bool uses_released_object(const struct call_evidence *evidence) {
+  for (size_t i = 0; misuse_follows_release(evidence) && i < evidence->log->step_count; i++) {
+    uint64_t result = evidence->log->steps[i].result;
+    if (result >= evidence->report->object_start && result < evidence->report->object_end)
+      return true;
+  }
+  return false;
+}
+
+static const struct {
+  bool (*applies)(const struct call_evidence *evidence);
+  bool is_plain;
+} rules[] = {
+    {is_refusal, true},
+    {asks_for_too_much, true},
+    {recurses_without_data, true},
+    {crashes_on_our_null, true},
+    {overruns_unsized_block, true},
+    {has_doubts, false},
+    {uses_released_object, false},
+    {passes_end_of_enum, false},
+    {passes_disabled_assertion, false},
+};
+
+bool misuse_is_plain(const struct call_evidence *evidence) {
+  for (size_t i = 0; i < COUNT_OF(rules); i++)
+    if (rules[i].is_plain && rules[i].applies(evidence)) return true;
+  return false;
+}
+
+bool misuse_remains(const struct call_evidence *evidence) {
+  for (size_t i = 0; i < COUNT_OF(rules); i++)
+    if (rules[i].applies(evidence)) return true;
+  return false;
+}

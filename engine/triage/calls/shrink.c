@@ -1,0 +1,189 @@
+#include "engine/triage/calls/shrink.h"
+
+#include "engine/triage/calls/numbers.h"
+#include "support/process.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+  STEP_RUNS = 400,     /* for dropping steps: two passes over the longest sequence */
+  DATA_RUNS = 150,     /* for cutting down all texts and arrays of one sequence */
+  SLOW_DATA_RUNS = 20, /* the same for a leak or a recursion, whose runs take far longer */
+  PLAIN_NUMBER = 64,   /* a number up to this is easy to read as it is */
+  PLAIN_BYTES = 12, /* in data up to this size, each byte that is not printable is tried as 'a' */
+};
+
+static unsigned doubts_in(const struct trial *trial, const struct sequence_log *log) {
+  struct sanitizer_report report = {.fault_class = trial->fault->fault_class};
+  return misuse_doubts(&(struct call_evidence){.log = log, .report = &report}, 0);
+}
+
+/* Takes the variation, and makes it the trial's sequence if it shows the fault with no new doubt.
+ */
+static bool adopt(struct trial *trial, sequence_t variation) {
+  bool good = trial_shows(trial, &variation) &&
+              !(doubts_in(trial, &trial->last_log) & ~doubts_in(trial, &trial->log));
+  sequence_free(good ? &trial->sequence : &variation);
+  if (!good) return false;
+  trial->sequence = variation;
+  trial->log = trial->last_log;
+  return true;
+}
+
+static void drop_idle_steps(struct trial *trial) {
+  sequence_t busy = trial_copy(trial);
+  for (size_t i = busy.count; i-- > 0;)
+    if (i >= trial->log.step_count || trial->log.steps[i].end == STEP_PASSED_OVER)
+      sequence_remove(&busy, i);
+  if (busy.count < trial->sequence.count)
+    adopt(trial, busy);
+  else
+    sequence_free(&busy);
+}
+
+/* Some steps can go only together, such as a push and a pop. */
+static bool drop_steps(struct trial *trial, size_t together, size_t run_limit) {
+  size_t before = trial->sequence.count;
+  for (size_t end = before; end >= together && trial->runs < run_limit; end--) {
+    if (end > trial->sequence.count) continue;
+    sequence_t shorter = trial_copy(trial);
+    for (size_t i = 1; i <= together; i++)
+      sequence_remove(&shorter, end - i);
+    adopt(trial, shorter);
+  }
+  return trial->sequence.count < before;
+}
+
+static void drop_all_steps(struct trial *trial) {
+  size_t run_limit = trial->runs + STEP_RUNS;
+  drop_idle_steps(trial);
+  while (drop_steps(trial, 1, run_limit) || drop_steps(trial, 2, run_limit))
+    drop_idle_steps(trial);
+}
+
+/* The earliest object that will do replaces a null, or a later one, whose steps may then go. */
+static void use_earlier_object(struct trial *trial, struct argument_place place) {
+  const struct sequence_argument *argument = trial_argument(trial, place);
+  size_t end = argument->form == ARGUMENT_OBJECT ? argument->step : place.step;
+  uint16_t wanted = trial_slot(trial, place)->slot.type;
+  for (size_t step = 0; step < end; step++) {
+    const struct api_function *maker = trial->sequence.items[step].function;
+    for (unsigned output = 0; output <= maker->slots.count; output++) {
+      uint16_t type = api_output_type(maker, output);
+      if (type == NO_TYPE || !api_converts(trial->api, type, wanted)) continue;
+      sequence_t variation = trial_copy(trial);
+      struct sequence_argument *changed = &variation.items[place.step].arguments[place.slot];
+      *changed = (struct sequence_argument){ARGUMENT_OBJECT, step, output, changed->data};
+      if (adopt(trial, variation)) return;
+    }
+  }
+}
+
+static void use_first_choice(struct trial *trial, struct argument_place place) {
+  const struct slot *slot = &trial_slot(trial, place)->slot;
+  if (slot->value_count)
+    adopt(trial,
+          trial_vary(trial, place, bytes_copy(slot->values, MIN(slot->size, sizeof(int64_t)))));
+}
+
+/* Bisects, first over the exponent, to the least bound on the numbers that keeps the fault. */
+static void bring_near_zero(struct trial *trial, struct argument_place place,
+                            struct number_type type) {
+  number_t furthest = fabsl(number_furthest(type, &trial_argument(trial, place)->data));
+  number_t good = fminl(furthest, ldexpl(1, 64)), bad = 0;
+  if (furthest <= PLAIN_NUMBER) return;
+  for (number_t bound = 1; good - bad > 1 && (good <= 2 * bad ? good < INT16_MAX : true);) {
+    struct bytes data = number_clamp(type, &trial_argument(trial, place)->data, bound);
+    *(adopt(trial, trial_vary(trial, place, data)) ? &good : &bad) = bound;
+    bound = floorl(good > 4 * bad ? sqrtl(good * fmaxl(bad, 1)) : (good + bad) / 2);
+  }
+}
+
+static void simplify(struct trial *trial, struct argument_place place) {
+  const struct slot *slot = &trial_slot(trial, place)->slot;
+  const struct sequence_argument *argument = trial_argument(trial, place);
+  struct number_type type = number_type_of(slot, argument);
+  if (slot->kind == SLOT_OBJECT) {
+    if (argument->form != ARGUMENT_DATA) use_earlier_object(trial, place);
+  } else if (argument->form == ARGUMENT_NULL || slot->flags & SLOT_UNUSUAL ||
+             (slot->kind == SLOT_CALLBACK && argument->data.size)) {
+    if (!adopt(trial, trial_vary(trial, place, (struct bytes){0})) && type.size)
+      bring_near_zero(trial, place, type);
+  } else if (slot->kind == SLOT_CHOICE) {
+    use_first_choice(trial, place);
+  } else if (type.size) {
+    bring_near_zero(trial, place, type);
+  }
+}
+
+struct allowance {
+  size_t run_limit;
+  double deadline;
+};
+
+static bool allows(struct allowance allowance, const struct trial *trial) {
+  return trial->runs < allowance.run_limit && clock_seconds() < allowance.deadline;
+}
+
+/* The size of the pieces that may be cut out of an argument's data; 0 if its size is fixed. */
+static size_t element_of(const struct slot *slot) {
+  static const bool has_bytes[SLOT_KIND_COUNT] = {
+      [SLOT_TEXT] = true,       [SLOT_TEXTS] = true, [SLOT_UNSIZED] = true, [SLOT_STREAM] = true,
+      [SLOT_DESCRIPTOR] = true, [SLOT_PATH] = true,  [SLOT_CALLBACK] = true};
+  return slot->kind == SLOT_ARRAY ? slot->size : has_bytes[slot->kind];
+}
+
+/* Deletes ever smaller pieces, from the end. */
+static void cut_down(struct trial *trial, struct argument_place place, size_t element,
+                     struct allowance allowance) {
+  size_t count = trial_argument(trial, place)->data.size / element;
+  for (size_t piece = count * element; piece; piece = piece / element / 2 * element)
+    for (size_t end = trial_argument(trial, place)->data.size;
+         end >= piece && allows(allowance, trial); end -= piece) {
+      const struct bytes *data = &trial_argument(trial, place)->data;
+      struct bytes shorter = bytes_copy(data->data, end - piece);
+      bytes_append(&shorter, data->data + end, data->size - end);
+      adopt(trial, trial_vary(trial, place, shorter));
+    }
+}
+
+static void make_printable(struct trial *trial, struct argument_place place,
+                           struct allowance allowance) {
+  size_t size = trial_argument(trial, place)->data.size;
+  for (size_t at = 0; size <= PLAIN_BYTES && at < size && allows(allowance, trial); at++) {
+    const struct bytes *data = &trial_argument(trial, place)->data;
+    if (isprint(data->data[at])) continue;
+    struct bytes plainer = bytes_copy(data->data, size);
+    plainer.data[at] = 'a';
+    adopt(trial, trial_vary(trial, place, plainer));
+  }
+}
+
+static void shrink_data(struct trial *trial, double deadline) {
+  enum fault_class fault = trial->fault->fault_class;
+  bool is_slow = fault == FAULT_CLASS_LEAK || fault == FAULT_CLASS_RECURSION;
+  struct allowance allowance = {trial->runs + (is_slow ? SLOW_DATA_RUNS : DATA_RUNS), deadline};
+  /* Most data plays no part at all, and that goes first. */
+  TRIAL_EACH_ARGUMENT (place, trial)
+    if (element_of(&trial_slot(trial, place)->slot) && trial_argument(trial, place)->data.size &&
+        trial_argument(trial, place)->form == ARGUMENT_DATA)
+      adopt(trial, trial_vary(trial, place, (struct bytes){0}));
+  TRIAL_EACH_ARGUMENT (place, trial) {
+    const struct slot *slot = &trial_slot(trial, place)->slot;
+    if (!element_of(slot) || trial_argument(trial, place)->form != ARGUMENT_DATA) continue;
+    cut_down(trial, place, element_of(slot), allowance);
+    if (slot->kind == SLOT_TEXT || (slot->kind == SLOT_ARRAY && slot->size == 1))
+      make_printable(trial, place, allowance);
+  }
+}
+
+void shrink_sequence(struct trial *trial, double deadline) {
+  drop_all_steps(trial);
+  shrink_data(trial, deadline);
+  TRIAL_EACH_ARGUMENT (place, trial)
+    simplify(trial, place);
+  drop_all_steps(trial);
+}

@@ -1,0 +1,185 @@
+#include "engine/triage/calls/verdict.h"
+
+#include "engine/api/print.h"
+#include "engine/triage/calls/checks.h"
+#include "engine/triage/calls/numbers.h"
+#include "engine/triage/calls/shrink.h"
+#include "engine/triage/leaks.h"
+#include "support/hash.h"
+#include "support/process.h"
+#include "support/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+  VERDICT_SECONDS = 6, /* for all pending faults together, as it comes on top of --time */
+  /* A number from here up is far larger than those that tests pass, as in rules.c. */
+  HUGE_NUMBER = 1 << 14,
+};
+
+/* What the trial's numbers say of its fault. */
+struct number_verdict {
+  bool is_misuse, has_unchecked;
+  struct argument_place unchecked; /* the last such number */
+};
+
+static struct number_verdict weigh_numbers(struct trial *trial, const struct witness *witness,
+                                           bool overruns_text) {
+  struct number_verdict verdict = {0};
+  TRIAL_EACH_ARGUMENT (place, trial) {
+    enum number_role role = checks_role_of(trial, witness, place);
+    if (role == NUMBER_IRRELEVANT) continue;
+    const struct sequence_argument *argument = trial_argument(trial, place);
+    struct number_type type = number_type_of(&trial_slot(trial, place)->slot, argument);
+    bool is_huge = fabsl(number_furthest(type, &argument->data)) >= HUGE_NUMBER;
+    /* A number that leads past the end of a text is its length, or an offset into it. */
+    verdict.is_misuse |= (is_huge && trial->fault->fault_class == FAULT_CLASS_ARITHMETIC) ||
+                         overruns_text || trial->fault->fault_class == FAULT_CLASS_RECURSION;
+    if (role != NUMBER_UNCHECKED) continue;
+    verdict.has_unchecked = true;
+    verdict.unchecked = place;
+  }
+  return verdict;
+}
+
+static bool repeats(struct trial *trial) {
+  for (int i = 0; i < CONFIRM_REPEATS; i++)
+    if (!trial_shows(trial, &trial->sequence)) return false;
+  return true;
+}
+
+/* The faults of the trial's own sequence, which was the last to run. A leak is placed only now. */
+static faults_t faults_shown(const struct trial *trial) {
+  if (trial->fault->fault_class == FAULT_CLASS_LEAK)
+    return leaks_in_calls(&trial->subject, trial->subject.run.program.call_count);
+  faults_t faults = {0};
+  subject_add_report(&trial->subject, trial->report, &faults);
+  return faults;
+}
+
+static void pass_verdict(const struct trial *trial, enum doubt doubt,
+                         const struct number_verdict *numbers, struct fault *fault) {
+  struct finding *finding = &fault->finding;
+  fault->doubt = doubt;
+  finding->status = doubt ? FINDING_UNCONFIRMED : FINDING_CONFIRMED;
+  finding->cause = CAUSE_CALLS;
+  finding->calls = sequence_print_run(trial->api, &trial->sequence, &trial->log);
+  if (doubt != DOUBT_UNCHECKED_NUMBER) return;
+  fault->unchecked_by = trial->sequence.items[numbers->unchecked.step].function->name;
+  finding->doubt = xformat("it needs a value of %s that %s does not check, and may not allow",
+                           text_or(trial_slot(trial, numbers->unchecked)->name, "a number"),
+                           fault->unchecked_by);
+}
+
+static faults_t judge(struct trial *trial) {
+  struct call_evidence evidence = trial_evidence(trial);
+  if (misuse_remains(&evidence)) return (faults_t){0};
+  bool is_leak = trial->fault->fault_class == FAULT_CLASS_LEAK;
+  bool overruns_text = misuse_overruns_text(&evidence);
+  bool follows_release = misuse_follows_release(&evidence);
+  faults_t faults = faults_shown(trial);
+  if (!faults.count) return faults;
+  struct witness witness = witness_find(trial);
+  struct number_verdict numbers = weigh_numbers(trial, &witness, overruns_text);
+  enum doubt doubt = numbers.has_unchecked           ? DOUBT_UNCHECKED_NUMBER
+                     : follows_release               ? DOUBT_AFTER_RELEASE
+                     : !witness.is_found && !is_leak ? DOUBT_NEVER_PASSES
+                                                     : DOUBT_NONE;
+  witness_free(&witness);
+  if (numbers.is_misuse || !repeats(trial)) faults_free(&faults);
+  VEC_EACH (fault, &faults)
+    pass_verdict(trial, doubt, &numbers, fault);
+  return faults;
+}
+
+static faults_t try_fault(const struct triage_options *options, const struct fault *pending,
+                          double deadline) {
+  struct trial *trial = xcalloc(1, sizeof *trial);
+  faults_t faults = {0};
+  if (trial_start(trial, options, pending)) {
+    shrink_sequence(trial, deadline);
+    if (trial_shows(trial, &trial->sequence)) faults = judge(trial);
+  }
+  trial_free(trial);
+  free(trial);
+  return faults;
+}
+
+/* The pending faults with one id, most promising first. */
+struct docket {
+  const struct fault *first;
+  size_t count;
+  faults_t outcome;
+};
+
+struct session {
+  const struct triage_options *options;
+  VEC(struct docket) dockets;
+  double deadline;
+};
+
+static bool has_confirmed(const faults_t *faults, const char *id) {
+  VEC_EACH (fault, faults)
+    if (fault->doubt == DOUBT_NONE && (!id || strcmp(fault->finding.id, id) == 0)) return true;
+  return false;
+}
+
+static void try_docket(void *context, size_t index) {
+  const struct session *session = context;
+  struct docket *docket = &session->dockets.items[index];
+  for (size_t i = 0; i < docket->count && !has_confirmed(&docket->outcome, NULL); i++) {
+    const struct fault *pending = &docket->first[i];
+    if ((i || pending->pending.doubts) && clock_seconds() > session->deadline) return;
+    faults_merge(&docket->outcome, try_fault(session->options, pending, session->deadline));
+  }
+}
+
+static int by_id_and_promise(const void *a, const void *b) {
+  const struct fault *x = a, *y = b;
+  int order = strcmp(x->finding.id, y->finding.id);
+  return order ? order : pending_compare(&x->pending, &y->pending);
+}
+
+static int most_promising_first(const void *a, const void *b) {
+  const struct fault *x = ((const struct docket *)a)->first, *y = ((const struct docket *)b)->first;
+  int order = pending_compare(&x->pending, &y->pending);
+  return order ? order : strcmp(x->finding.id, y->finding.id);
+}
+
+void verdicts_reach(const struct triage_options *options, faults_t *faults) {
+  faults_t pending = {0}, others = {0};
+  VEC_EACH (fault, faults)
+    VEC_PUSH(fault->pending.is_pending ? &pending : &others, *fault);
+  VEC_FREE(faults);
+  *faults = others;
+  VEC_SORT(&pending, by_id_and_promise);
+  bool is_repeatable = options->executors->sandbox->limits.repeatable;
+  struct session session = {options, .deadline = is_repeatable ? INFINITY
+                                                               : clock_seconds() + VERDICT_SECONDS};
+  VEC_EACH (fault, &pending) {
+    if (has_confirmed(faults, fault->finding.id)) continue;
+    if (fault == pending.items || strcmp(fault->finding.id, fault[-1].finding.id) != 0)
+      VEC_PUSH(&session.dockets, (struct docket){.first = fault});
+    session.dockets.items[session.dockets.count - 1].count++;
+  }
+  VEC_SORT(&session.dockets, most_promising_first);
+  pool_for(options->executors->pool, session.dockets.count, try_docket, &session);
+  VEC_EACH (docket, &session.dockets)
+    faults_merge(faults, docket->outcome);
+  VEC_FREE(&session.dockets);
+  faults_free(&pending);
+}
+
+void verdicts_fold(faults_t *faults) {
+  faults_t all = *faults;
+  *faults = (faults_t){0};
+  faults_sort(&all);
+  VEC_EACH (fault, &all)
+    if (fault->unchecked_by)
+      snprintf(fault->finding.id, sizeof fault->finding.id, "%08" PRIx32,
+               (uint32_t)hash_text(fault->unchecked_by, hash_text("unchecked number", 0)));
+  faults_merge(faults, all);
+}

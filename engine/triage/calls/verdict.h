@@ -1,0 +1,16 @@
+/* Decides which pending faults of sequences are findings. Each sequence is cut down, and dropped if
+ * it may then be a misuse (misuse.h). The fault is confirmed if it has a witness (witness.h) and
+ * all its numbers are plainly legal (checks.h). */
+#pragma once
+
+#include "engine/triage/faults.h"
+#include "engine/triage/options.h"
+
+/* Replaces the pending faults in the list by what comes of them, and leaves one for each id. Beyond
+ * the best sequence of each id, and those with no doubt, work ends after some seconds; with --runs,
+ * the clock plays no part. */
+void verdicts_reach(const struct triage_options *options, faults_t *faults);
+
+/* Of the faults that need a number that one function does not check, keeps one, with an id that
+ * comes from that function. */
+void verdicts_fold(faults_t *faults);
