@@ -200,8 +200,23 @@ void report_print_finding(const struct results *results, const struct finding *f
   print(&screen, stream);
 }
 
+/* Nothing has run yet, so it is not known which of the others new calls will reach. */
+static void add_public_functions(struct bytes *screen, const struct results *results) {
+  const char *header = NULL;
+  VEC_EACH (function, &results->new_calls.functions) {
+    const char *file = text_or(function->place.file, "an unknown header");
+    if (!header || strcmp(header, file) != 0) text_line(screen, "Public functions in %s", file);
+    header = file;
+    bool is_left = function->use == FUNCTION_NOT_CALLED;
+    text_line(screen, "  %-30s  %s%s%s", text_or(function->place.function, "unnamed"),
+              function_use_names[is_left ? FUNCTION_CALLED_BY_US : function->use],
+              function->reason ? ": " : "", text_or(function->reason, ""));
+  }
+}
+
 void report_print_inputs(const struct results *results, FILE *stream) {
   struct bytes screen = {0};
+  add_public_functions(&screen, results);
   const char *test = NULL;
   VEC_EACH (input, &results->inputs) {
     const char *name = text_or(input->test, "unnamed");

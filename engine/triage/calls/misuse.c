@@ -108,7 +108,27 @@ static bool overruns_unsized_block(const struct call_evidence *evidence) {
          !is_in_data(evidence, false);
 }
 
-static bool has_doubts(const struct call_evidence *evidence) { return misuse_doubts(evidence, 0); }
+static bool is_use_after_free(const struct call_evidence *evidence) {
+  return strcmp(evidence->report->kind, "heap-use-after-free") == 0 ||
+         strcmp(evidence->report->kind, "double-free") == 0;
+}
+
+/* A null that is not checked for cannot cause these faults. If they need one, the library has
+ * seen it, and has gone wrong in dealing with it. */
+static bool has_doubts(const struct call_evidence *evidence) {
+  bool allows_null =
+      is_use_after_free(evidence) || evidence->report->fault_class == FAULT_CLASS_LEAK;
+  return misuse_doubts(evidence, 0) & ~(allows_null ? STEP_PASSES_NULL : 0);
+}
+
+/* The callback may be the one that is meant to free the block. */
+static bool leaks_with_callback(const struct call_evidence *evidence) {
+  VEC_EACH (step, evidence->sequence)
+    VEC_EACH (each, &step->function->slots)
+      if (each->slot.kind == SLOT_CALLBACK)
+        return evidence->report->fault_class == FAULT_CLASS_LEAK;
+  return false;
+}
 
 static bool passes_disabled_assertion(const struct call_evidence *evidence) {
   if (evidence->report->fault_class == FAULT_CLASS_LEAK) return false;
@@ -188,11 +208,6 @@ static bool passes_end_of_enum(const struct call_evidence *evidence) {
   return false;
 }
 
-static bool is_use_after_free(const struct call_evidence *evidence) {
-  return strcmp(evidence->report->kind, "heap-use-after-free") == 0 ||
-         strcmp(evidence->report->kind, "double-free") == 0;
-}
-
 static bool releases(const struct step *step) {
   VEC_EACH (each, &step->function->slots)
     if (each->slot.flags & (SLOT_RELEASES | SLOT_DELETES)) return true;
@@ -225,6 +240,7 @@ static const struct {
     {crashes_on_our_null, true},
     {overruns_unsized_block, true},
     {has_doubts, false},
+    {leaks_with_callback, false},
     {uses_released_object, false},
     {passes_end_of_enum, false},
     {passes_disabled_assertion, false},
