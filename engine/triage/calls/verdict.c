@@ -66,7 +66,6 @@ static void pass_verdict(const struct trial *trial, enum doubt doubt,
   fault->doubt = doubt;
   finding->status = doubt ? FINDING_UNCONFIRMED : FINDING_CONFIRMED;
   finding->cause = CAUSE_CALLS;
-  finding->calls = sequence_print_run(trial->api, &trial->sequence, &trial->log);
   if (doubt != DOUBT_UNCHECKED_NUMBER) return;
   fault->unchecked_by = trial->sequence.items[numbers->unchecked.step].function->name;
   finding->doubt = xformat("it needs a value of %s that %s does not check, and may not allow",
