@@ -20,7 +20,6 @@ enum {
 
 /* This thread's call. */
 static THREAD_LOCAL struct {
-  uintptr_t frame; /* 0 if there is none */
   const struct call_site *site;
   const void *target;
   uint32_t number;
@@ -75,8 +74,8 @@ static void count_call(struct call_log *log, const uint64_t *arguments) {
 
 static void finish_call(uint32_t kind, uint64_t result) {
   struct call_log *log = boundary.log;
-  uintptr_t frame = call.frame;
-  call.frame = 0;
+  uintptr_t frame = boundary_call_frame;
+  boundary_call_frame = 0;
   if (call_trace) call_trace_return(kind, result);
   if (!log || !call.number) return; /* another thread began it before the run */
   log->summary.in_call = false;
@@ -107,16 +106,16 @@ static void begin_call(const struct call_site *site, va_list list, uint64_t *arg
   if (!log) return;
   check_nulls(log, site->id, nulls);
   if (!may_call(log, site) || log->rules.last_moment == 2 * __symsan_call_count + 1)
-    boundary_end_run_at(call.frame);
+    boundary_end_run_at(boundary_call_frame);
   count_call(log, arguments);
   input_copies_search(arguments, site->pointers);
 }
 
 EXPORTED uint32_t __symsan_call(const struct call_site *site, const void *target, ...) {
   if (!__symsan_in_test || !library_has(site->callee, target)) return CROSSING_NONE;
-  enum crossing crossing = call.frame ? CROSSING_FROM_CALLBACK : CROSSING_CALL;
+  enum crossing crossing = boundary_call_frame ? CROSSING_FROM_CALLBACK : CROSSING_CALL;
   if (crossing == CROSSING_CALL) {
-    call.frame = ARCH_FRAME;
+    boundary_call_frame = ARCH_FRAME;
     call.target = target;
     uint64_t arguments[CALLS_MAX_ARGUMENTS];
     va_list list;
@@ -132,19 +131,19 @@ EXPORTED uint32_t __symsan_call(const struct call_site *site, const void *target
 EXPORTED void __symsan_return(uint32_t crossing, uint64_t result) {
   if (crossing == CROSSING_NONE) return;
   __symsan_in_test = true;
-  if (crossing == CROSSING_CALL && call.frame)
+  if (crossing == CROSSING_CALL && boundary_call_frame)
     finish_call(result_kind_of(call.site, call.target, result), result);
 }
 
-bool calls_under_way(void) { return call.frame; }
+bool calls_under_way(void) { return boundary_call_frame; }
 
 void calls_unwind(uintptr_t frame) {
-  if (call.frame && call.frame <= frame) finish_call(RESULT_UNWOUND, 0);
+  if (boundary_call_frame && boundary_call_frame <= frame) finish_call(RESULT_UNWOUND, 0);
   variadics_unwind(frame);
 }
 
 void calls_begin_run(void) {
   progress = (struct progress){0};
   /* The input may be reached inside a call, as when the library opens a file. That is call 1. */
-  if (call.frame) count_call(boundary.log, NULL);
+  if (boundary_call_frame) count_call(boundary.log, NULL);
 }

@@ -3,6 +3,7 @@
 #include "support/tuning.h"
 
 struct boundary boundary;
+THREAD_LOCAL uintptr_t boundary_call_frame;
 
 __attribute__((weak)) int __lsan_do_recoverable_leak_check(void);
 

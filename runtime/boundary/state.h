@@ -18,6 +18,9 @@ extern struct boundary {
   void (*drop_run)(void);
 } boundary __attribute__((visibility("hidden")));
 
+/* The frame of this thread's call from test code into the library; 0 if it is in none. */
+extern THREAD_LOCAL uintptr_t boundary_call_frame __attribute__((visibility("hidden")));
+
 static inline _Noreturn void boundary_end_run(void) {
   boundary.end_run();
   __builtin_unreachable();

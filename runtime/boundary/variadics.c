@@ -4,7 +4,6 @@
 #include "runtime/boundary/variadics.h"
 
 #include "runtime/arch/variadic.h"
-#include "runtime/boundary/calls.h"
 #include "runtime/boundary/expectations.h"
 #include "runtime/boundary/library_functions.h"
 #include "runtime/boundary/state.h"
@@ -50,7 +49,7 @@ EXPORTED void __symsan_format(const char *text) {
 }
 
 static bool can_follow(const struct variadic_call *call, const void *target) {
-  return !followed.call && !calls_under_way() &&
+  return !followed.call && !boundary_call_frame &&
          (library_has(call->callee, target) ||
           library_has_trait(call->callee, TRAIT_TEST_VARIADIC));
 }

@@ -1,7 +1,6 @@
 #include "runtime/server/memory_files.h"
 
 #include "runtime/base/raw.h"
-#include "runtime/server/runner.h"
 #include "support/hash.h"
 
 #include <sys/mman.h>
@@ -10,10 +9,10 @@ enum { MAX_FILES = 8 };
 
 /* These lie in the snapshot's pages, so each run starts with none in use. */
 static struct memory_file {
-  int fd;
-  struct fd_path path;
   uint64_t name;
+  int fd;
   bool unlinked;
+  struct fd_path path;
 } files[MAX_FILES];
 static size_t used, available;
 
@@ -60,10 +59,8 @@ const char *memory_files_create(const char *name) {
   struct memory_file *file = find(name);
   if (!file || file->unlinked) {
     if (used == available || *given_up || overlay_passes_through(name, USE_CREATE) ||
-        (!file && !may_be_plain_file(name))) {
-      if (file) memory_files_give_up();
+        (!file && !may_be_plain_file(name)))
       return NULL;
-    }
     file = &files[used++];
     file->name = hash_text(name, 0);
   }
@@ -80,7 +77,4 @@ enum memory_file_state memory_files_find(const char *name, const char **path) {
 
 void memory_files_unlink(const char *name) { find(name)->unlinked = true; }
 
-void memory_files_give_up(void) {
-  *given_up = true;
-  runner_finish(OUTCOME_NEEDS_FORK, 0);
-}
+void memory_files_give_up(void) { *given_up = true; }

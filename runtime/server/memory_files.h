@@ -24,5 +24,5 @@ enum memory_file_state memory_files_find(const char *name, const char **path);
 /* Descriptors that are open on it stay valid. */
 void memory_files_unlink(const char *name);
 
-/* Ends the run, which has used such a file in a way that needs the overlay. */
-_Noreturn void memory_files_give_up(void);
+/* A run has used such a file in a way that needs the overlay, so later runs make none. */
+void memory_files_give_up(void);

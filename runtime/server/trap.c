@@ -58,6 +58,11 @@ struct route {
 
 enum { CALL_IS_DONE = 1 };
 
+static _Noreturn void leave_file_to_fork(void) {
+  memory_files_give_up();
+  runner_finish(OUTCOME_NEEDS_FORK, 0);
+}
+
 /* Routes a use of a file that is in memory, or is to be. Returns as reroute does, and leaves
  * `*path` null for any other file. */
 static long route_to_memory(long number, long flags, const struct route *route, const char **path) {
@@ -65,6 +70,7 @@ static long route_to_memory(long number, long flags, const struct route *route, 
   bool opens = number == SYS_open || number == SYS_openat || number == SYS_creat;
   if (opens && route->use == USE_CREATE && (flags & (O_TRUNC | O_EXCL)) == O_TRUNC) {
     *path = memory_files_create(route->name);
+    if (!*path && state != MEMORY_FILE_NONE) leave_file_to_fork();
     return 0;
   }
   if (state == MEMORY_FILE_NONE) return 0;
@@ -74,7 +80,7 @@ static long route_to_memory(long number, long flags, const struct route *route, 
     return CALL_IS_DONE;
   }
   bool follows_links = opens || route->use == USE_READ || number == SYS_access;
-  if (state == MEMORY_FILE_UNLINKED || !follows_links) memory_files_give_up();
+  if (state == MEMORY_FILE_UNLINKED || !follows_links) leave_file_to_fork();
   return 0;
 }
 
