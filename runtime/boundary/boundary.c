@@ -11,7 +11,7 @@ void boundary_enable(struct boundary_callbacks callbacks) {
   boundary.announce = callbacks.announce;
   boundary.end_run = callbacks.end_run;
   boundary.drop_run = callbacks.drop_run;
-  boundary.enabled = true;
+  boundary.enabled = callbacks.end_run; /* without runs, no frame needs following */
 }
 
 void boundary_note_load(void) { library_scan_names(); }

@@ -19,7 +19,7 @@ static struct change {
   void *block; /* where the candidate is; null if it overwrites the literal itself */
 } change;
 
-static bool announcing(void) { return boundary.enabled && !boundary.log; }
+static bool announcing(void) { return boundary.announce && !boundary.log; }
 
 static size_t terminator_size(struct input_shape shape) {
   return shape.traits & INPUT_TERMINATED ? shape.element_size : 0;
