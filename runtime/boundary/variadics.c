@@ -109,7 +109,7 @@ static uint32_t next_argument(struct arch_va_list list, bool is_float) {
 }
 
 static bool may_read(enum variadic_type passed, enum variadic_type type) {
-  if (!followed.text && passed >= VARIADIC_TEXT)
+  if (!followed.text && passed >= VARIADIC_NULL)
     return type >= VARIADIC_TEXT && type != VARIADIC_OTHER;
   return type == passed &&
          (type == VARIADIC_TEXT || type == VARIADIC_DOUBLE || !followed.has_pointers);
