@@ -74,7 +74,7 @@ static void join_equal_paths(const struct clustering *clustering, bool from_same
 /* Equal for targets that can take each other's candidates. */
 static uint64_t hash_compatibility(const struct target *target) {
   const struct input *input = target->input;
-  if (input->pins.count || input->kind->is_number) return input->id;
+  if (input->pins.count) return input->id;
   return input_hash_format(input, target->family);
 }
 
@@ -109,8 +109,6 @@ static void reduce_count(const struct clustering *clustering) {
     bool stays = table_get(&essential, i) || others <= room || number++ * room % others < room;
     if (!stays && *last)
       clustering->representatives[i] = *last - 1;
-    else if (!stays && probe->target->input->kind->is_number)
-      skip_set(&probe->skip, SKIP_TOO_MANY_NUMBERS, NULL);
     else
       *last = i + 1;
   }
@@ -159,7 +157,7 @@ static void finish(const struct clustering *clustering, struct inventory *invent
     const struct probe *representative = &probes->items[clustering->representatives[i]];
     struct target *own = probes->items[i].target;
     enum skip_reason reason = representative->skip.reason;
-    bool can_run = !reason || reason == SKIP_OTHER_SHARD || reason == SKIP_TOO_MANY_NUMBERS;
+    bool can_run = !reason || reason == SKIP_OTHER_SHARD;
     struct inventory_item item = {own->input, can_run ? own : NULL,
                                   reason ? NULL : representative->target,
                                   .is_repeat = clustering->is_repeat[i]};

@@ -53,9 +53,11 @@ static void gather(struct checker *checker) {
     VEC_PUSH(&family->originals, (struct target_candidate){item->own, &item->input->original});
   }
   VEC_EACH (item, &inventory->items) {
-    if (!item->target || item->input->kind->is_number) continue;
+    if (!item->target) continue;
     const struct family_candidates *family = family_of(checker, item->target);
-    if (family->originals.count > 1 || !inventory_is_representative(item))
+    /* One function's numbers may be different parameters, so those of the search are left alone. */
+    if (!inventory_is_representative(item) ||
+        (family->originals.count > 1 && !item->input->kind->is_number))
       VEC_PUSH(&checker->checks, (struct check){item, .family = family});
   }
 }
