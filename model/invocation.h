@@ -17,6 +17,7 @@ struct invocation {
   strings_t arguments, environment;
   struct bytes standard_input;
   VEC(struct recorded_file) files;
+  double seconds;               /* that its test took in the suite; 0 if that did not pass */
   enum skip_reason skip_reason; /* why none of its inputs can be explored */
   char *skip_detail;            /* for that reason's words, or null */
 };

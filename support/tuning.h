@@ -73,6 +73,14 @@ enum {
   USUAL_CLUSTERS = 400,
   FEW_INPUTS = 64, /* with no more, each can be explored by itself however alike they look */
 };
+/* How many times its own limit a test gets. An inner loop at -O0 with counters can be slower still,
+ * so no test gets less than --test-timeout. */
+enum { OWN_TIMEOUT_FACTOR = 10 };
+/* A program that takes longer than this to list its cases is running them instead. */
+enum { LIST_CASES_TIMEOUT_MS = 10000 };
+/* A test that is started again gets this many times what it took in the suite, if that is more than
+ * --test-timeout. The sanitizers make it about three times slower, and threads share the cores. */
+enum { RESTART_TIMEOUT_FACTOR = 10 };
 
 /* ---- Work: what things take, in about nanoseconds. They need only be roughly right. ---- */
 
@@ -248,6 +256,16 @@ enum {
   SHRINK_RUNS = 120,          /* for one finding: enough to halve a usual input many times */
   SHRINK_SECONDS = 4,         /* for all findings together, as it comes on top of --time */
 };
+/* A number is far larger than the test's if it is this many times the largest of them, counting
+ * that as at least HUGE_NUMBER_FLOOR. */
+enum { HUGE_NUMBER_FACTOR = 1024, HUGE_NUMBER_FLOOR = 16 };
+/* A fault below this address is at a member of a null object. */
+enum { NULL_OBJECT_BYTES = 1 << 20 };
+/* Of the leaks of an unchanged test. Each takes several runs of the whole test. */
+enum { LEAKS_PLACED_PER_TEST = 8 };
+/* An assertion is taken for a precondition if it is this near the top of a function that the test
+ * called, directly or through so few others. */
+enum { PRECONDITION_LINES = 8, PRECONDITION_FRAMES = 3 };
 
 /* ---- Export ---- */
 

@@ -5,10 +5,7 @@
 #pragma once
 
 #include "engine/discover/ctest_list.h"
-
-/* How many times its own limit a test gets. An inner loop at -O0 with counters can be slower still,
- * so no test gets less than --test-timeout. */
-enum { OWN_TIMEOUT_FACTOR = 10 };
+#include "support/tuning.h"
 
 /* Makes the directory, for the build in the working directory. */
 void ctest_overlay_write(const char *directory, const struct ctest_list *list,

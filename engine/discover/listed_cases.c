@@ -4,11 +4,9 @@
 #include "support/files.h"
 #include "support/process.h"
 #include "support/text.h"
+#include "support/tuning.h"
 
 #include <string.h>
-
-/* A program that takes longer than this to list its cases is running them instead. */
-enum { LIST_CASES_TIMEOUT_MS = 10000 };
 
 /* How to ask a program for its cases, if its file holds the mark. */
 struct listing {

@@ -68,8 +68,9 @@ static char *name_by_program(const struct invocation *invocation) {
   return xstrdup(strncmp(name, "lt-", 3) == 0 ? name + 3 : name);
 }
 
-static void skip_unless_passed(struct invocation *invocation, const struct test_result *test) {
+static void take_result(struct invocation *invocation, const struct test_result *test) {
   if (test->status != TEST_PASSED) invocation->skip_reason = skip_reasons[test->status];
+  invocation->seconds = test->status == TEST_PASSED ? test->seconds : 0;
 }
 
 static void assign_to_ctest(struct recording *recording) {
@@ -82,7 +83,7 @@ static void assign_to_ctest(struct recording *recording) {
     bool known = noted->test_index < recording->tests.count;
     const struct test_result *test = known ? &recording->tests.items[noted->test_index] : NULL;
     invocation->test = test ? xstrdup(test->name) : name_by_program(invocation);
-    if (test) skip_unless_passed(invocation, test);
+    if (test) take_result(invocation, test);
   }
 }
 
@@ -95,9 +96,10 @@ static void assign_to_command(struct recording *recording) {
     noted->invocation->test = name_by_program(noted->invocation);
     if (noted->test_index < tests.count) {
       noted->invocation->harness_test = xstrdup(tests.items[noted->test_index].name);
-      skip_unless_passed(noted->invocation, &tests.items[noted->test_index]);
+      take_result(noted->invocation, &tests.items[noted->test_index]);
     } else {
       noted->test_index = tests.count;
+      noted->invocation->seconds = command->status == TEST_PASSED ? command->seconds : 0;
     }
   }
   bool explained = tests.count && command->status == TEST_PASSED;

@@ -2,8 +2,10 @@
 
 #include "engine/execute/seccomp.h"
 #include "support/files.h"
+#include "support/tuning.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -37,4 +39,8 @@ char *sandbox_check_room(const char *scratch) {
   free(path);
   free(out);
   return error;
+}
+
+double sandbox_timeout_s(const struct sandbox *sandbox, const struct invocation *invocation) {
+  return fmax(sandbox->limits.test_timeout_s, ceil(RESTART_TIMEOUT_FACTOR * invocation->seconds));
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/debuginfo/sites.h"
+#include "model/invocation.h"
 #include "protocol/fork_server.h"
 
 struct run_limits {
@@ -22,6 +23,9 @@ struct sandbox {
 /* Returns null, or why changed inputs cannot be run safely here. */
 char *sandbox_prepare(struct sandbox *sandbox, const char *scratch, struct run_limits limits,
                       struct site_tables sites, bool unconfined);
+
+/* How long the invocation may take when it is started again. */
+double sandbox_timeout_s(const struct sandbox *sandbox, const struct invocation *invocation);
 
 /* Test processes and gcov say nothing when the disk is full, and their data is then incomplete.
  * Call this before believing it. Returns null or a message. */

@@ -152,15 +152,15 @@ struct test_process *test_process_start(const struct sandbox *sandbox, struct la
   struct test_process *process = xcalloc(1, sizeof *process);
   struct setup *setup = xmemdup(&sandbox->setup, sizeof *setup);
   snprintf(setup->layer, sizeof setup->layer, "%08u", process_count++);
-  *process = (struct test_process){.sandbox = sandbox,
-                                   .keeps_output = launch.keeps_output,
-                                   .finds_leaks = launch.finds_leaks,
-                                   .timeout_s = launch.timeout_s ? launch.timeout_s
-                                                                 : sandbox->limits.test_timeout_s,
-                                   .mode = mode,
-                                   .reply = -1,
-                                   .errors = file_in_memory(&(struct bytes){0}),
-                                   .layer = xformat("%s/layers/%s", setup->scratch, setup->layer)};
+  *process = (struct test_process){
+      .sandbox = sandbox,
+      .keeps_output = launch.keeps_output,
+      .finds_leaks = launch.finds_leaks,
+      .timeout_s = launch.timeout_s ? launch.timeout_s : sandbox_timeout_s(sandbox, invocation),
+      .mode = mode,
+      .reply = -1,
+      .errors = file_in_memory(&(struct bytes){0}),
+      .layer = xformat("%s/layers/%s", setup->scratch, setup->layer)};
   setup->traced = mode == MODE_TRACED;
   setup->clock_shift_s = mode == MODE_TRACED ? TRACED_CLOCK_SHIFT_S : 0;
   setup->layer_used = restore_files(process, invocation);

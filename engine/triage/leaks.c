@@ -3,12 +3,10 @@
 #include "engine/triage/leaks.h"
 
 #include "engine/triage/leak_place.h"
+#include "support/tuning.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-/* Of the leaks of an unchanged test. Each takes several runs of the whole test. */
-enum { LEAKS_PLACED_PER_TEST = 8 };
 
 static void add_leak(const struct leaked_block *block, const struct symbol *place,
                      faults_t *faults) {

@@ -1,14 +1,8 @@
 #include "engine/triage/rules.h"
+#include "support/tuning.h"
 
 #include <string.h>
 #include <sys/param.h>
-
-/* A number is far larger than the test's if it is this many times the largest of them, counting
- * that as at least HUGE_NUMBER_FLOOR. */
-enum { HUGE_NUMBER_FACTOR = 1024, HUGE_NUMBER_FLOOR = 16 };
-
-/* A fault below this address is at a member of a null object. */
-enum { NULL_OBJECT_BYTES = 1 << 20 };
 
 static bool is_write(const struct evidence *evidence) {
   return evidence->report && evidence->report->is_write;

@@ -4,19 +4,18 @@
 #include "engine/execute/whole_runs.h"
 #include "engine/triage/aborts.h"
 #include "support/text.h"
+#include "support/tuning.h"
 
 #include <math.h>
 #include <string.h>
 
-/* An assertion is taken for a precondition if it is this near the top of a function that the test
- * called, directly or through so few others. */
-enum { PRECONDITION_LINES = 8, PRECONDITION_FRAMES = 3 };
-
 struct run subject_try(const struct subject *subject, struct run_options options) {
   options.keep_calls = true;
   if (target_is_whole_run(subject->target)) /* it has no baseline to take its limit from */
-    options.cpu_limit_ms = (uint32_t)fmin(
-        subject->options->executors->sandbox->limits.test_timeout_s * 1e3, INT32_MAX);
+    options.cpu_limit_ms =
+        (uint32_t)fmin(1e3 * sandbox_timeout_s(subject->options->executors->sandbox,
+                                               subject->target->input->invocation),
+                       INT32_MAX);
   return executor_run(executors_current(subject->options->executors), subject->target,
                       MODE_SANITIZER, subject->candidate, options);
 }
