@@ -18,6 +18,7 @@ struct invocation {
   const struct api *api; /* if the program is a driver of ours, what it calls; otherwise null */
   struct bytes standard_input;
   VEC(struct recorded_file) files;
+  double seconds;               /* that its test took in the suite; 0 if that did not pass */
   enum skip_reason skip_reason; /* why none of its inputs can be explored */
   char *skip_detail;            /* for that reason's words, or null */
 };

@@ -4,7 +4,6 @@
 #include "runtime/boundary/variadics.h"
 
 #include "runtime/arch/variadic.h"
-#include "runtime/boundary/calls.h"
 #include "runtime/boundary/expectations.h"
 #include "runtime/boundary/library_functions.h"
 #include "runtime/boundary/state.h"
@@ -50,7 +49,7 @@ EXPORTED void __symsan_format(const char *text) {
 }
 
 static bool can_follow(const struct variadic_call *call, const void *target) {
-  return !followed.call && !calls_under_way() &&
+  return !followed.call && !boundary_call_frame &&
          (library_has(call->callee, target) ||
           library_has_trait(call->callee, TRAIT_TEST_VARIADIC));
 }
@@ -110,7 +109,7 @@ static uint32_t next_argument(struct arch_va_list list, bool is_float) {
 }
 
 static bool may_read(enum variadic_type passed, enum variadic_type type) {
-  if (!followed.text && passed >= VARIADIC_TEXT)
+  if (!followed.text && passed >= VARIADIC_NULL)
     return type >= VARIADIC_TEXT && type != VARIADIC_OTHER;
   return type == passed &&
          (type == VARIADIC_TEXT || type == VARIADIC_DOUBLE || !followed.has_pointers);
