@@ -206,8 +206,9 @@ enum {
 
 /* ---- Sequences of new calls ---- */
 
-#define SEQUENCE_BASE_WEIGHT 3 /* of a covered function: it may lead to code that is not its own   \
-                                */
+#define SEQUENCE_BASE_WEIGHT                                                                       \
+  3 /* of a covered function: it may lead to code that is not its own                              \
+     */
 enum {
   SEQUENCE_MAX_TEXT = 1 << 14,    /* of one argument: room for most sample files */
   SEQUENCE_MAX_BYTES = 1 << 16,   /* of a whole sequence */
@@ -216,6 +217,7 @@ enum {
   SEQUENCE_NEW_OBJECT_ONE_IN = 4, /* though there is one that fits: many calls join two objects */
   SEQUENCE_NULL_ONE_IN = 32,      /* a null is soon turned away, or crashes */
   SEQUENCE_AFRESH_ONE_IN = 16,    /* short sequences reach most argument checks */
+  SEQUENCE_SAMPLES = 4, /* of a task, for the sanitizers: sizes and indexes add no coverage */
   SEQUENCE_UNCLEAN_TRIES =
       4, /* at reaching a branch cleanly, each of which costs a sanitized run */
 };

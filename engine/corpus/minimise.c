@@ -21,8 +21,9 @@ struct minimiser {
   contenders_t *contenders;
 };
 
-bool runs_cleanly(struct executor *executor, const struct target *target,
-                  const struct bytes *candidate) {
+/* A sequence of calls counts for coverage only if it does, since it may be misuse of ours. */
+static bool runs_cleanly(struct executor *executor, const struct target *target,
+                         const struct bytes *candidate) {
   struct run run =
       executor_run(executor, target, MODE_SANITIZER, candidate, (struct run_options){0});
   return run.result.outcome <= OUTCOME_EXITED && !*run.sanitizer_output;

@@ -4,11 +4,6 @@
 
 #include "engine/execute/executors.h"
 
-/* Whether the candidate ends normally under the sanitizers, with no report. Only such a sequence of
- * calls counts for coverage, since any other may be misuse of ours. */
-bool runs_cleanly(struct executor *executor, const struct target *target,
-                  const struct bytes *candidate);
-
 struct minimise_request {
   const struct executors *executors;
   const struct sites *sites;   /* of the coverage variant */

@@ -1,22 +1,30 @@
 #include "engine/search/evaluate.h"
 
-#include "engine/corpus/minimise.h"
 #include "engine/search/recount.h"
 #include "engine/search/trim.h"
+#include "engine/triage/calls/pending.h"
 #include "engine/triage/find_loop.h"
 #include "support/hash.h"
 #include "support/process.h"
 
-void evaluate_sanitized(struct task *task, enum budget budget, const struct bytes *candidate,
-                        uint64_t cost, bool find_leaks) {
+/* `is_clean` is null, or as for pending_faults. */
+static void sanitize(struct task *task, enum budget budget, const struct bytes *candidate,
+                     uint64_t cost, bool find_leaks, bool *is_clean) {
   const struct executor *executor = task_executor(task);
+  const struct triage_options *triage = task->context->triage;
   uint64_t searches = executor_leak_searches(executor);
   find_leaks &= budgets_allow(&task->budgets, BUDGET_LEAKS);
   faults_append(&task->faults,
-                triage_candidate(task->context->triage, task->target, candidate, find_leaks));
+                is_clean ? pending_faults(triage, task->target, candidate, find_leaks, is_clean)
+                         : triage_candidate(triage, task->target, candidate, find_leaks));
   task_spend(task, BUDGET_LEAKS,
              (executor_leak_searches(executor) - searches) * WORK_PER_LEAK_SEARCH);
   task_spend(task, budget, WORK_PER_SANITIZED_RUN + cost * WORK_PER_SANITIZED_BRANCH);
+}
+
+void evaluate_sanitized(struct task *task, enum budget budget, const struct bytes *candidate,
+                        uint64_t cost, bool find_leaks) {
+  sanitize(task, budget, candidate, cost, find_leaks, NULL);
 }
 
 void evaluate_backlog(struct task *task) {
@@ -66,21 +74,20 @@ static uint32_t first_new_site(const struct task *task, const struct run *run) {
 }
 
 /* A sequence that misuses memory may well end normally. If its directions were marked as seen, no
- * clean one would be kept for them, so that happens only after several have failed. Returns false
- * if the sequence is not to be kept; otherwise `run` is as it was. */
-static bool screen_sequence(struct task *task, const struct bytes *candidate, struct run *run) {
-  uint32_t site = first_new_site(task, run);
-  if (site == SITE_UNKNOWN) return true;
+ * clean one would be kept for them, so that happens only after several have failed at the new
+ * site. Returns whether this one is clean; `run` stays valid. */
+static bool screen_sequence(struct task *task, const struct bytes *candidate, struct run *run,
+                            uint32_t site) {
   struct hit *hits = xmemdup(run->hits, run->hit_count * sizeof *hits);
   free(task_buffers(task)->hits);
   run->hits = task_buffers(task)->hits = hits;
-  task->work += WORK_PER_SANITIZED_RUN + run->result.cost * WORK_PER_SANITIZED_BRANCH;
-  if (runs_cleanly(task_executor(task), task->target, candidate)) return true;
+  bool is_clean = false;
+  sanitize(task, BUDGET_SANITIZE, candidate, run->result.cost, true, &is_clean);
+  if (is_clean) return true;
   bool may_try_again = false;
   for (int i = 0; !may_try_again && i < SEQUENCE_UNCLEAN_TRIES; i++)
     may_try_again = feedback_first_time(&task->feedback, hash_number(site, hash_number(i, 0)));
   if (!may_try_again) feedback_add_hits(&task->feedback, run->hits, run->hit_count);
-  evaluate_sanitized(task, BUDGET_FAULT, candidate, run->result.cost, false);
   return false;
 }
 
@@ -89,7 +96,10 @@ static struct run verify(struct task *task, const struct bytes *candidate,
   struct run run = executor_run(task_executor(task), task->target, MODE_PLAIN, candidate, options);
   task->work += WORK_PER_FORK + task_work_of_result(task, &run.result, candidate->size);
   if (run.result.outcome == OUTCOME_TOO_SLOW) return run;
-  if (task->target->input->kind->is_sequence && !screen_sequence(task, candidate, &run)) return run;
+  uint32_t new_site =
+      task->target->input->kind->is_sequence ? first_new_site(task, &run) : SITE_UNKNOWN;
+  bool is_screened = new_site != SITE_UNKNOWN;
+  if (is_screened && !screen_sequence(task, candidate, &run, new_site)) return run;
   struct novelty novelty = feedback_add_hits(&task->feedback, run.hits, run.hit_count);
   if (run.result.outcome == OUTCOME_FAULT)
     evaluate_sanitized(task, BUDGET_FAULT, candidate, run.result.cost, false);
@@ -97,8 +107,9 @@ static struct run verify(struct task *task, const struct bytes *candidate,
   if (keeping == KEEP_IF_NEW && !novelty.directions && !novelty.counts) return run;
   bool deserves_check =
       novelty.directions || (novelty.counts && run.result.cost < SANITIZE_BELOW_COST);
-  bool checks_now = deserves_check && budgets_allow(&task->budgets, BUDGET_SANITIZE);
-  keep_find(task, candidate, &run, !checks_now);
+  bool checks_now =
+      !is_screened && deserves_check && budgets_allow(&task->budgets, BUDGET_SANITIZE);
+  keep_find(task, candidate, &run, !checks_now && !is_screened);
   if (task->recounts && keeping != KEEP_RECOUNTED) recount_one(task, candidate);
   if (checks_now)
     evaluate_sanitized(task, BUDGET_SANITIZE, candidate, run.result.cost, novelty.directions);

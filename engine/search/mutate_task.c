@@ -117,6 +117,7 @@ void mutate_task_run(struct task *task) {
     parent->work += task->work - before;
   }
   end_sequences(&sequences);
-  if (candidates->count && budgets_allow(&task->budgets, BUDGET_SANITIZE))
+  for (int samples = is_sequence ? SEQUENCE_SAMPLES : 1;
+       samples && candidates->count && budgets_allow(&task->budgets, BUDGET_SANITIZE); samples--)
     check_sample(task, candidates);
 }
