@@ -2,7 +2,6 @@
  * over, and the sequence ends where the bytes make no whole step. */
 #include "runtime/sequence/arguments.h"
 #include "runtime/sequence/lifetimes.h"
-#include "runtime/sequence/storage.h"
 #include "runtime/server/driver_host.h"
 
 __attribute__((weak)) void __sanitizer_set_death_callback(void (*callback)(void));
@@ -52,9 +51,8 @@ static bool read_step(struct reader *reader, const struct driver *driver, struct
   return true;
 }
 
-/* A parser that faults after it has cleared its output has not read fresh storage. */
 static void on_sanitizer_death(void) {
-  if (call_under_way) storage_review_doubt(call_under_way);
+  if (call_under_way) lifetimes_at_fault(call_under_way);
 }
 
 static void make_call(struct call *call) {

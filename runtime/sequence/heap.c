@@ -20,7 +20,6 @@ static struct {
 } sorted;
 
 static THREAD_LOCAL bool is_watched_thread;
-static uint8_t present_origin = BLOCK_OF_DATA;
 
 /* The one table that the leak checker sees. */
 static volatile uint64_t roots[MAX_ROOTS];
@@ -40,6 +39,7 @@ void heap_watch(void) {
   sorted.starts = heap_table(HEAP_MAX_BLOCKS * sizeof *sorted.starts);
   sorted.blocks = heap_table(HEAP_MAX_BLOCKS * sizeof *sorted.blocks);
   heap.blocks[heap.count++] = (struct block){.origin = BLOCK_OF_DATA};
+  heap.origin = BLOCK_OF_DATA;
   is_watched_thread = true;
   allocator_start();
 }
@@ -48,20 +48,20 @@ void heap_begin_call(void) {
   heap.call++;
   heap.first_new = heap.count;
   heap.changes = (struct heap_changes){0};
-  present_origin = BLOCK_OF_LIBRARY;
+  heap.origin = BLOCK_OF_LIBRARY;
 }
 
-void heap_end_call(void) { present_origin = BLOCK_OF_DATA; }
+void heap_end_call(void) { heap.origin = BLOCK_OF_DATA; }
 
 void heap_keep(uint64_t word) {
   if (word && root_count < MAX_ROOTS && allocator_is_asan()) roots[root_count++] = word;
 }
 
 void *heap_make(size_t size, enum block_origin origin) {
-  uint8_t outer = present_origin;
-  present_origin = origin;
+  uint8_t outer = heap.origin;
+  heap.origin = origin;
   char *block = malloc(size ? size : 1);
-  present_origin = outer;
+  heap.origin = outer;
   if (!block) driver_host_drop();
   heap_keep((uintptr_t)block);
   /* ASan has no block of no bytes, so point to the end of one of one byte. */
@@ -116,7 +116,7 @@ void heap_note_allocation(uintptr_t start, size_t size) {
     return;
   }
   size += !size;
-  heap.blocks[heap.count] = (struct block){start, size, .origin = present_origin};
+  heap.blocks[heap.count] = (struct block){start, size, .origin = heap.origin};
   sort_in(heap.count++, start, start + size);
   heap.changes.kept++;
 }

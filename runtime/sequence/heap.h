@@ -51,7 +51,8 @@ struct heap_changes {
 extern struct heap {
   struct block *blocks;
   uint32_t count;
-  uint8_t call; /* calls are numbered from 1 */
+  uint8_t call;   /* calls are numbered from 1 */
+  uint8_t origin; /* of what is allocated now */
   block_t first_new;
   uintptr_t lowest, span; /* all blocks lie within these */
   struct heap_changes changes;

@@ -76,6 +76,16 @@ void lifetimes_before(struct call *call) {
   }
 }
 
+void lifetimes_at_fault(struct call *call) {
+  storage_review_doubt(call);
+  if (heap.changes.freed_ours) *call->doubts |= STEP_TAKES_DATA;
+  EACH_PASSED (passed, call) {
+    block_t block = passed->object->block;
+    if (!passed->was_owned && (block ? heap_is_freed(block) : heap.changes.freed_unknown))
+      *call->doubts |= STEP_FREES_BORROWED;
+  }
+}
+
 /* A counter counts references if it is all that has changed in the object. */
 static void compare_head(struct passed *passed) {
   unsigned differences = 0;

@@ -78,6 +78,14 @@ static void follow_counter(struct call *call, const struct passed *passed) {
     give_up_reference(object);
 }
 
+/* A static object cannot be searched, so it is taken to keep what it is given. */
+static void follow_static_holder(struct call *call, const struct passed *passed) {
+  const struct passed *first = call->passed;
+  if (!first->object->block && !passed_is_const(first) && !passed_is_const(passed) &&
+      passed->object->references && !passed->object->is_storage && passed->count_change != 1)
+    passed->object->references--;
+}
+
 static void release(struct call *call, const struct passed *passed) {
   struct object *object = passed->object;
   if (!passed->was_owned) *call->doubts |= STEP_FREES_BORROWED;
@@ -104,6 +112,7 @@ bool ownership_follow_arguments(struct call *call) {
       passed->object->is_shared |= passed->count_change == 1;
     }
     if (!is_stored) follow_counter(call, passed);
+    follow_static_holder(call, passed);
     if (!passed_is_const(passed)) passed->object->met_in = heap.call;
   }
   /* A call that replaces one object with another expects the first to be in its place. */

@@ -9,7 +9,7 @@
 uintptr_t storage_make(struct call *call, struct passed *passed) SHARED(storage_make);
 
 /* Takes back STEP_READS_FRESH if the call has initialised all the fresh storage that it was given.
- * It may be called in the middle of the call. */
+ * A parser that clears its output and then faults has not read it. */
 void storage_review_doubt(struct call *call) SHARED(storage_review_doubt);
 
 /* After the call: makes handles of what it initialised. False if it has used storage that it did
