@@ -36,7 +36,7 @@ static void on_free(const volatile void *block) {
 }
 
 void allocator_start(void) {
-  if (allocator_is_asan()) __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);
+  if (heap_has_asan()) __sanitizer_install_malloc_and_free_hooks(on_malloc, on_free);
 }
 
 /* Otherwise each run would search for those that nothing called before it. */

@@ -8,14 +8,5 @@
 
 #include "runtime/base/export.h"
 
-#include <stdbool.h>
-#include <stddef.h>
-
-__attribute__((weak)) int
-__sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void *, size_t),
-                                          void (*on_free)(const volatile void *));
-
-static inline bool allocator_is_asan(void) { return __sanitizer_install_malloc_and_free_hooks; }
-
 /* At the start of a run. */
 void allocator_start(void) SHARED(allocator_start);

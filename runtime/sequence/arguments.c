@@ -194,7 +194,8 @@ static bool is_declared(const struct slot *slot, const struct given *given) {
 
 /* We may end what we own. What we borrow may be ended only by its holder, as in remove(list, node).
  */
-static bool may_end(struct call *call, const struct slot *slot, const struct object *object) {
+static bool may_end(struct watched_call *call, const struct slot *slot,
+                    const struct known_object *object) {
   if (slot->flags & SLOT_DELETES) return object->references && object->is_new;
   if (slot->flags & SLOT_MOVES) return object->references && !object->is_storage;
   if (object->references) return true;
@@ -206,10 +207,10 @@ static bool may_end(struct call *call, const struct slot *slot, const struct obj
 }
 
 /* Adds the object to `passed`. Fresh storage is made later, once the step is known to fit. */
-static bool pass_object(struct call *call, unsigned index) {
+static bool pass_object(struct watched_call *call, unsigned index) {
   const struct slot *slot = &call->function->slots[index];
   struct argument_header header = call->given[index].header;
-  struct object *object = NULL;
+  struct known_object *object = NULL;
   if (header.form == ARGUMENT_OBJECT) {
     const struct handle *handle = handles_find(header.step, header.output, slot->type);
     if (!handle || slot->flags & SLOT_INITIALISES ||
@@ -230,7 +231,7 @@ static bool pass_object(struct call *call, unsigned index) {
   return true;
 }
 
-static bool fits(struct call *call, unsigned index) {
+static bool fits(struct watched_call *call, unsigned index) {
   const struct slot *slot = &call->function->slots[index];
   const struct given *given = &call->given[index];
   if (given->header.form == ARGUMENT_NULL) return slot->flags & SLOT_NULLABLE;
@@ -255,7 +256,7 @@ static uint8_t doubts_of(const struct slot *slot, const struct given *given, uin
   return slot->kind == SLOT_OPAQUE || (slot->flags & SLOT_UNUSUAL && word) ? STEP_PASSES_OPAQUE : 0;
 }
 
-bool arguments_make(struct call *call) {
+bool arguments_make(struct watched_call *call) {
   const struct slot *slots = call->function->slots;
   unsigned count = call->function->slot_count;
   call->passed_count = 0;

@@ -7,4 +7,4 @@
 
 /* Fills in `slots` and `passed` from `given`, and notes the doubts that the arguments raise. False
  * if the step is to be passed over. */
-bool arguments_make(struct call *call) SHARED(arguments_make);
+bool arguments_make(struct watched_call *call) SHARED(arguments_make);

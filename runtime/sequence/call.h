@@ -21,7 +21,7 @@ struct given {
 /* An object that the call is given. */
 struct passed {
   const struct slot *slot;
-  struct object *object;
+  struct known_object *object;
   uint8_t output;
   bool is_fresh, is_record; /* see storage.h */
 
@@ -40,7 +40,7 @@ struct passed {
   struct block_set before, after; /* what it reaches; the first is empty unless it is needed */
 };
 
-struct call {
+struct watched_call {
   const struct driver_function *function;
   uint8_t step;
   uint8_t *doubts; /* in the log, so that a fault in the call finds them there */

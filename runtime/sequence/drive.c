@@ -1,5 +1,6 @@
 /* The interpreter's main loop. Any bytes are safe: a step that does not fit its function is passed
  * over, and the sequence ends where the bytes make no whole step. */
+#include "runtime/sequence/allocator.h"
 #include "runtime/sequence/arguments.h"
 #include "runtime/sequence/lifetimes.h"
 #include "runtime/server/driver_host.h"
@@ -11,7 +12,7 @@ struct reader {
   size_t offset;
 };
 
-static struct call *call_under_way;
+static struct watched_call *call_under_way;
 
 /* Null if there are not so many bytes left. */
 static const void *take(struct reader *reader, size_t size) {
@@ -34,7 +35,8 @@ static const struct driver_function *find_function(const struct driver *driver, 
 }
 
 /* The call's function is null if the driver has none that fits. */
-static bool read_step(struct reader *reader, const struct driver *driver, struct call *call) {
+static bool read_step(struct reader *reader, const struct driver *driver,
+                      struct watched_call *call) {
   const struct step_header *step = take(reader, sizeof *step);
   if (!step) return false;
   for (unsigned i = 0; i < step->argument_count; i++) {
@@ -55,7 +57,7 @@ static void on_sanitizer_death(void) {
   if (call_under_way) lifetimes_at_fault(call_under_way);
 }
 
-static void make_call(struct call *call) {
+static void make_call(struct watched_call *call) {
   call->result = 0;
   call_under_way = call;
   heap_begin_call();
@@ -73,12 +75,13 @@ __attribute__((noinline)) static void interpret(const struct driver *driver,
   const uint8_t *format = take(&reader, 1);
   log->step_count = 0;
   if (!format || *format != SEQUENCE_FORMAT) return;
-  struct call *call = heap_table(sizeof *call);
+  struct watched_call *call = heap_table(sizeof *call);
   reach_prepare();
   handles_prepare(driver);
   lifetimes_prepare();
   if (__sanitizer_set_death_callback) __sanitizer_set_death_callback(on_sanitizer_death);
   heap_watch();
+  allocator_start();
   for (unsigned step = 0; step < SEQUENCE_MAX_STEPS && read_step(&reader, driver, call); step++) {
     __auto_type entry = &log->steps[step];
     *entry = (__typeof__(*entry)){.end = STEP_PASSED_OVER};

@@ -41,7 +41,7 @@ uintptr_t handles_address(const struct handle *handle, uint16_t type) {
 
 void handles_add(struct handle handle) { handles.items[handles.count++] = handle; }
 
-struct object *handles_object_at(uintptr_t address, uint16_t type) {
+struct known_object *handles_object_at(uintptr_t address, uint16_t type) {
   EACH_OBJECT (object)
     if (object->address == address && !object->is_dead &&
         (converts(object->type, type) || converts(type, object->type)))
@@ -49,11 +49,11 @@ struct object *handles_object_at(uintptr_t address, uint16_t type) {
   return NULL;
 }
 
-struct object *handles_add_object(uintptr_t address, uint16_t type) {
+struct known_object *handles_add_object(uintptr_t address, uint16_t type) {
   block_t block = heap_find(address);
   if (heap.blocks[block].origin == BLOCK_OF_DATA) block = NO_BLOCK;
-  struct object *object = &handles.objects[handles.object_count++];
-  *object = (struct object){.address = address, .block = block, .type = type};
+  struct known_object *object = &handles.objects[handles.object_count++];
+  *object = (struct known_object){.address = address, .block = block, .type = type};
   return object;
 }
 
@@ -72,12 +72,12 @@ static struct sentinel table_at(uintptr_t address) {
   return may_be_table ? sentinel : (struct sentinel){0};
 }
 
-void handles_set_table(struct object *object) {
+void handles_set_table(struct known_object *object) {
   if (object->block && handles.driver->types[object->type].is_polymorphic)
     object->table = sentinel_at(object->address);
 }
 
-void handles_set_view(struct object *object) {
+void handles_set_view(struct known_object *object) {
   object->viewed = table_at((uintptr_t)reach_first_inward(object->block));
 }
 
@@ -85,7 +85,7 @@ static bool has_changed(struct sentinel sentinel) {
   return sentinel.address && (heap_is_freed(sentinel.block) || *sentinel.address != sentinel.value);
 }
 
-bool handles_has_ended(const struct object *object) {
+bool handles_has_ended(const struct known_object *object) {
   if (!object->block) return heap.changes.freed_unknown;
   return heap_is_freed(object->block) || has_changed(object->table) || has_changed(object->viewed);
 }

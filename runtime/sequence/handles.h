@@ -15,7 +15,7 @@ struct sentinel {
   block_t block;
 };
 
-struct object {
+struct known_object {
   uintptr_t address;
   block_t block; /* NO_BLOCK for a static one, which is never read */
   uint16_t type;
@@ -33,7 +33,7 @@ struct object {
 };
 
 struct handle {
-  struct object *object;
+  struct known_object *object;
   uint16_t type;
   uint8_t step, output;
   bool is_const, is_dead;
@@ -42,13 +42,13 @@ struct handle {
 extern struct handles {
   const struct driver *driver;
   struct handle *items;
-  struct object *objects;
+  struct known_object *objects;
   uint32_t count, object_count;
 } handles __asm__("__symsan_handles");
 
 #define EACH_OBJECT(name)                                                                          \
-  for (struct object *name = handles.objects; (name) < handles.objects + handles.object_count;     \
-       (name)++)
+  for (struct known_object *name = handles.objects;                                                \
+       (name) < handles.objects + handles.object_count; (name)++)
 
 /* Before heap_watch. */
 void handles_prepare(const struct driver *driver) SHARED(handles_prepare);
@@ -64,14 +64,15 @@ uintptr_t handles_address(const struct handle *handle, uint16_t type) SHARED(han
 void handles_add(struct handle handle) SHARED(handles_add);
 
 /* The live object at this address that has this type, or a base or a derived one; or null. */
-struct object *handles_object_at(uintptr_t address, uint16_t type) SHARED(handles_object_at);
+struct known_object *handles_object_at(uintptr_t address, uint16_t type) SHARED(handles_object_at);
 
 /* A borrowed object. */
-struct object *handles_add_object(uintptr_t address, uint16_t type) SHARED(handles_add_object);
+struct known_object *handles_add_object(uintptr_t address, uint16_t type)
+    SHARED(handles_add_object);
 
 /* These set the object's sentinels by what it is like now. */
-void handles_set_table(struct object *object) SHARED(handles_set_table);
-void handles_set_view(struct object *object) SHARED(handles_set_view);
+void handles_set_table(struct known_object *object) SHARED(handles_set_table);
+void handles_set_view(struct known_object *object) SHARED(handles_set_view);
 
 /* Whether its block has been freed, or a sentinel has changed. */
-bool handles_has_ended(const struct object *object) SHARED(handles_has_ended);
+bool handles_has_ended(const struct known_object *object) SHARED(handles_has_ended);

@@ -1,7 +1,6 @@
 #include "runtime/sequence/heap.h"
 
 #include "protocol/sequence.h"
-#include "runtime/sequence/allocator.h"
 #include "runtime/server/driver_host.h"
 
 #include <stdlib.h>
@@ -27,7 +26,7 @@ static uint32_t root_count;
 
 /* In place, the free end of the heap is not restored; and under ASan, mapped pages are no roots. */
 void *heap_table(size_t size) {
-  void *table = allocator_is_asan()
+  void *table = heap_has_asan()
                     ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
                     : malloc(size);
   if (!table || table == MAP_FAILED) driver_host_drop();
@@ -41,7 +40,6 @@ void heap_watch(void) {
   heap.blocks[heap.count++] = (struct block){.origin = BLOCK_OF_DATA};
   heap.origin = BLOCK_OF_DATA;
   is_watched_thread = true;
-  allocator_start();
 }
 
 void heap_begin_call(void) {
@@ -54,7 +52,7 @@ void heap_begin_call(void) {
 void heap_end_call(void) { heap.origin = BLOCK_OF_DATA; }
 
 void heap_keep(uint64_t word) {
-  if (word && root_count < MAX_ROOTS && allocator_is_asan()) roots[root_count++] = word;
+  if (word && root_count < MAX_ROOTS && heap_has_asan()) roots[root_count++] = word;
 }
 
 void *heap_make(size_t size, enum block_origin origin) {

@@ -60,6 +60,12 @@ extern struct heap {
   _Atomic bool has_lost_track;
 } heap __asm__("__symsan_heap");
 
+__attribute__((weak)) int
+__sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void *, size_t),
+                                          void (*on_free)(const volatile void *));
+
+static inline bool heap_has_asan(void) { return __sanitizer_install_malloc_and_free_hooks; }
+
 /* Memory for the interpreter's own tables, with any content. Neither the leak checker nor the
  * snapshot for runs in place has to do with it. Call it in a run, before heap_watch. */
 void *heap_table(size_t size) SHARED(heap_table);

@@ -14,7 +14,7 @@ void lifetimes_prepare(void) {
   ownership_prepare();
 }
 
-static bool may_change(struct call *call) {
+static bool may_change(struct watched_call *call) {
   EACH_PASSED (passed, call)
     if (!passed_is_const(passed) && !passed->is_fresh) return true;
   return false;
@@ -27,7 +27,7 @@ static bool returns_objects(const struct driver_function *function) {
 }
 
 static void note_head(struct passed *passed) {
-  const struct object *object = passed->object;
+  const struct known_object *object = passed->object;
   const struct block *block = &heap.blocks[object->block];
   size_t count = (block->start + block->size - object->address) / sizeof *passed->head;
   if (!object->block || object->address % sizeof *passed->head || passed->is_fresh) count = 0;
@@ -45,7 +45,7 @@ static bool are_related(const struct passed *a, const struct passed *b) {
 
 /* Such calls have preconditions that no header states: that the one is the other's child, or not
  * its ancestor, or in no other list. */
-static bool is_suspect(struct call *call, const struct passed *passed) {
+static bool is_suspect(struct watched_call *call, const struct passed *passed) {
   if (passed == call->passed || passed->is_fresh || !passed->object->block) return false;
   if (!passed_is_const(passed) && !passed->was_owned) return true;
   for (const struct passed *other = call->passed; other < passed; other++)
@@ -54,13 +54,13 @@ static bool is_suspect(struct call *call, const struct passed *passed) {
   return false;
 }
 
-void lifetimes_before(struct call *call) {
+void lifetimes_before(struct watched_call *call) {
   unsigned old_count = 0;
   EACH_PASSED (passed, call)
     old_count += !passed->is_fresh;
   bool needs_reach = may_change(call) && (old_count > 1 || returns_objects(call->function));
   EACH_PASSED (passed, call) {
-    const struct object *object = passed->object;
+    const struct known_object *object = passed->object;
     passed->was_owned = object->references;
     passed->knows_after = false;
     note_head(passed);
@@ -76,7 +76,7 @@ void lifetimes_before(struct call *call) {
   }
 }
 
-void lifetimes_at_fault(struct call *call) {
+void lifetimes_at_fault(struct watched_call *call) {
   storage_review_doubt(call);
   if (heap.changes.freed_ours) *call->doubts |= STEP_TAKES_DATA;
   EACH_PASSED (passed, call) {
@@ -102,9 +102,9 @@ static void compare_head(struct passed *passed) {
 }
 
 /* Ends the objects that the call has freed, or given back to a pool. */
-static bool end_freed_objects(struct call *call) {
+static bool end_freed_objects(struct watched_call *call) {
   EACH_PASSED (passed, call) {
-    struct object *object = passed->object;
+    struct known_object *object = passed->object;
     if (passed_is_const(passed)) continue;
     /* The call may have pointed it elsewhere. */
     if (object->is_new && passed->has_changed) handles_set_view(object);
@@ -126,7 +126,7 @@ static void add_with_reach(struct block_set *set, block_t block) {
 /* The library answers for the pointers that it could reach from the call's first object: they may
  * be stale ones that it never follows, and if not, the fault is its own. Any other pointer to what
  * the call freed belongs to a view or an iterator, which must not be used again. */
-static bool end_dangling_objects(struct call *call) {
+static bool end_dangling_objects(struct watched_call *call) {
   set_clear(known);
   if (call->passed_count) add_with_reach(known, call->passed->object->block);
   for (block_t block = 1; block < heap.first_new; block++)
@@ -148,9 +148,9 @@ static bool end_dangling_objects(struct call *call) {
   return true;
 }
 
-static void end_const_results(struct call *call) {
+static void end_const_results(struct watched_call *call) {
   for (struct handle *handle = handles.items; handle < handles.items + handles.count; handle++) {
-    const struct object *object = handle->object;
+    const struct known_object *object = handle->object;
     if (!handle->is_const || handle->is_dead || handle->step == call->step || object->is_dead ||
         !object->block || object->references)
       continue;
@@ -161,14 +161,14 @@ static void end_const_results(struct call *call) {
   }
 }
 
-static void settle_suspects(struct call *call, bool has_changed) {
+static void settle_suspects(struct watched_call *call, bool has_changed) {
   *call->doubts &= ~STEP_KEEPS_BORROWED;
   EACH_PASSED (passed, call)
     if (passed->is_suspect && has_changed && passed->count_change != 1)
       *call->doubts |= STEP_KEEPS_BORROWED;
 }
 
-bool lifetimes_after(struct call *call) {
+bool lifetimes_after(struct watched_call *call) {
   if (heap.changes.freed_ours) *call->doubts |= STEP_TAKES_DATA;
   bool has_changed = heap.changes.freed_old || heap.changes.kept;
   EACH_PASSED (passed, call) {

@@ -19,11 +19,11 @@
 void lifetimes_prepare(void) SHARED(lifetimes_prepare);
 
 /* Notes what the call's objects are like, and the doubts that would hold if it faulted. */
-void lifetimes_before(struct call *call) SHARED(lifetimes_before);
+void lifetimes_before(struct watched_call *call) SHARED(lifetimes_before);
 
 /* In the middle of the call, when a sanitizer ends the run: settles the doubts as far as it can. */
-void lifetimes_at_fault(struct call *call) SHARED(lifetimes_at_fault);
+void lifetimes_at_fault(struct watched_call *call) SHARED(lifetimes_at_fault);
 
 /* Makes the call's outputs into handles, and settles its doubts. False if it was plainly illegal.
  */
-bool lifetimes_after(struct call *call) SHARED(lifetimes_after);
+bool lifetimes_after(struct watched_call *call) SHARED(lifetimes_after);

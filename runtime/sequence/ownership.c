@@ -9,7 +9,7 @@ static bool is_old_and_live(const struct passed *passed) {
 }
 
 /* A root lives whether or not another object holds it. */
-static bool is_root(const struct object *object) {
+static bool is_root(const struct known_object *object) {
   return !object->is_dead && object->block && (object->references || !object->is_held);
 }
 
@@ -19,7 +19,7 @@ static bool stores(struct passed *holder, const struct passed *passed) {
          !set_has(&holder->before, block) && set_has(passed_after(holder), block);
 }
 
-bool ownership_links_changed(struct call *call) {
+bool ownership_links_changed(struct watched_call *call) {
   EACH_PASSED (holder, call)
     EACH_PASSED (passed, call)
       if (holder != passed && is_old_and_live(holder) && is_old_and_live(passed) &&
@@ -30,12 +30,12 @@ bool ownership_links_changed(struct call *call) {
   return false;
 }
 
-static void give_up_reference(struct object *object) {
+static void give_up_reference(struct known_object *object) {
   if (object->references) object->references--;
   object->is_held = true;
 }
 
-static bool has_other_holder(const struct object *object, const struct object *holder) {
+static bool has_other_holder(const struct known_object *object, const struct known_object *holder) {
   EACH_OBJECT (root)
     if (is_root(root) && root->block != object->block && reach_finds(root->block, object->block) &&
         !reach_finds(root->block, holder->block))
@@ -55,7 +55,7 @@ static bool is_parent_link(struct passed *holder, struct passed *passed) {
 }
 
 static bool follow_store(struct passed *holder, struct passed *passed) {
-  struct object *object = passed->object;
+  struct known_object *object = passed->object;
   if (closes_cycle(holder, passed)) return false;
   if (passed_is_const(passed) || is_parent_link(holder, passed)) return true;
   if (passed->count_change == 1) return true;
@@ -67,8 +67,8 @@ static bool follow_store(struct passed *holder, struct passed *passed) {
 }
 
 /* Only a call that has nothing else to do is taken to hand out a reference. */
-static void follow_counter(struct call *call, const struct passed *passed) {
-  struct object *object = passed->object;
+static void follow_counter(struct watched_call *call, const struct passed *passed) {
+  struct known_object *object = passed->object;
   if (object->is_storage || heap.changes.kept || heap.changes.freed_any) return;
   if (passed->count_change == 1 && call->function->slot_count == 1 &&
       object->references < UINT8_MAX)
@@ -79,15 +79,15 @@ static void follow_counter(struct call *call, const struct passed *passed) {
 }
 
 /* A static object cannot be searched, so it is taken to keep what it is given. */
-static void follow_static_holder(struct call *call, const struct passed *passed) {
+static void follow_static_holder(struct watched_call *call, const struct passed *passed) {
   const struct passed *first = call->passed;
   if (!first->object->block && !passed_is_const(first) && !passed_is_const(passed) &&
       passed->object->references && !passed->object->is_storage && passed->count_change != 1)
     passed->object->references--;
 }
 
-static void release(struct call *call, const struct passed *passed) {
-  struct object *object = passed->object;
+static void release(struct watched_call *call, const struct passed *passed) {
+  struct known_object *object = passed->object;
   if (!passed->was_owned) *call->doubts |= STEP_FREES_BORROWED;
   if (object->references) object->references--;
   if (object->references && !(passed->slot->flags & SLOT_DELETES)) return;
@@ -95,7 +95,7 @@ static void release(struct call *call, const struct passed *passed) {
     other->is_dead |= other->address == object->address;
 }
 
-bool ownership_follow_arguments(struct call *call) {
+bool ownership_follow_arguments(struct watched_call *call) {
   bool any_stored = false, any_freed = false;
   EACH_PASSED (passed, call) {
     if (passed->slot->flags & (SLOT_RELEASES | SLOT_DELETES | SLOT_MOVES)) {
@@ -120,7 +120,7 @@ bool ownership_follow_arguments(struct call *call) {
   return true;
 }
 
-static bool is_reached_now(struct call *call, block_t block) {
+static bool is_reached_now(struct watched_call *call, block_t block) {
   EACH_PASSED (passed, call)
     if (passed->knows_after ? passed->object->block == block || set_has(&passed->after, block)
                             : reach_finds(passed->object->block, block))
@@ -128,16 +128,16 @@ static bool is_reached_now(struct call *call, block_t block) {
   return false;
 }
 
-static bool was_reached(struct call *call, block_t block) {
+static bool was_reached(struct watched_call *call, block_t block) {
   EACH_PASSED (passed, call)
     if (set_has(&passed->before, block)) return true;
   return false;
 }
 
 /* A new object that points to an argument may free it in the end, as a wrapper does. */
-static void lend_arguments(struct call *call, const struct object *result) {
+static void lend_arguments(struct watched_call *call, const struct known_object *result) {
   EACH_PASSED (passed, call) {
-    struct object *object = passed->object;
+    struct known_object *object = passed->object;
     if (!is_old_and_live(passed) || passed_is_const(passed) || !object->references ||
         passed->count_change == 1 || !reach_finds(result->block, object->block))
       continue;
@@ -146,15 +146,15 @@ static void lend_arguments(struct call *call, const struct object *result) {
   }
 }
 
-static bool is_in_other_result(const struct call *call, const struct object *object) {
+static bool is_in_other_result(const struct watched_call *call, const struct known_object *object) {
   for (uint32_t i = handles.count; i-- > 0 && handles.items[i].step == call->step;)
     if (reach_finds(handles.items[i].object->block, object->block)) return true;
   return false;
 }
 
-static struct object *add_object(struct call *call, uintptr_t address, uint16_t type,
-                                 unsigned flags) {
-  struct object *object = handles_add_object(address, type);
+static struct known_object *add_object(struct watched_call *call, uintptr_t address, uint16_t type,
+                                       unsigned flags) {
+  struct known_object *object = handles_add_object(address, type);
   if (!object->block) return object;
   handles_set_table(object);
   object->is_held = is_reached_now(call, object->block) || is_in_other_result(call, object);
@@ -169,7 +169,7 @@ static struct object *add_object(struct call *call, uintptr_t address, uint16_t 
   return object;
 }
 
-static bool add_result(struct call *call, unsigned output, uintptr_t address, uint16_t type,
+static bool add_result(struct watched_call *call, unsigned output, uintptr_t address, uint16_t type,
                        unsigned flags) {
   block_t block = heap_find(address);
   if (address <= UINT16_MAX || address > INTPTR_MAX)
@@ -180,7 +180,7 @@ static bool add_result(struct call *call, unsigned output, uintptr_t address, ui
     if (heap.blocks[block].freed_in != heap.call) *call->doubts |= STEP_FREES_BORROWED;
     return false;
   }
-  struct object *object = handles_object_at(address, type);
+  struct known_object *object = handles_object_at(address, type);
   if (!object) object = add_object(call, address, type, flags);
   bool is_unlinked = !object->references && was_reached(call, object->block) &&
                      !is_reached_now(call, object->block);
@@ -191,7 +191,7 @@ static bool add_result(struct call *call, unsigned output, uintptr_t address, ui
   return is_unlinked;
 }
 
-bool ownership_add_results(struct call *call) {
+bool ownership_add_results(struct watched_call *call) {
   const struct driver_function *function = call->function;
   if (call->has_thrown) return false;
   bool any_unlinked =
@@ -208,17 +208,17 @@ bool ownership_add_results(struct call *call) {
   return any_unlinked;
 }
 
-static bool depends_on_holder(const struct object *object) {
+static bool depends_on_holder(const struct known_object *object) {
   return !object->is_dead && object->block && !is_root(object);
 }
 
-static void hold(const struct object *root) {
+static void hold(const struct known_object *root) {
   if (set_has(held, root->block)) return;
   set_add(held, root->block);
   reach_add(held, root->block);
 }
 
-static void take_back(struct call *call, struct object *object) {
+static void take_back(struct watched_call *call, struct known_object *object) {
   EACH_PASSED (passed, call)
     if (passed->object == object && !passed->was_owned && !object->is_lent)
       *call->doubts |= STEP_KEEPS_BORROWED;
@@ -227,7 +227,7 @@ static void take_back(struct call *call, struct object *object) {
   hold(object);
 }
 
-void ownership_settle_borrowed(struct call *call) {
+void ownership_settle_borrowed(struct watched_call *call) {
   bool any = false;
   EACH_OBJECT (object)
     any |= depends_on_holder(object);

@@ -29,7 +29,7 @@ static bool is_record(const struct slot *slot) {
   return true;
 }
 
-uintptr_t storage_make(struct call *call, struct passed *passed) {
+uintptr_t storage_make(struct watched_call *call, struct passed *passed) {
   const struct slot *slot = passed->slot;
   passed->is_record = is_record(slot);
   void *storage = heap_make(slot->size, BLOCK_OF_STORAGE);
@@ -76,7 +76,7 @@ static bool is_initialised(const struct passed *passed, struct filling filling) 
 
 /* Results do not say which of them mean failure. But a call that fails tends to zero its output, or
  * to free again what it had put there. */
-static bool seems_failed(const struct call *call, const struct passed *passed,
+static bool seems_failed(const struct watched_call *call, const struct passed *passed,
                          struct filling filling) {
   if (passed->is_record) return false;
   bool has_pointers = handles.driver->types[passed->slot->type].pointer_count;
@@ -84,7 +84,7 @@ static bool seems_failed(const struct call *call, const struct passed *passed,
          (has_pointers && !filling.set_pointers && heap.changes.freed_any);
 }
 
-void storage_review_doubt(struct call *call) {
+void storage_review_doubt(struct watched_call *call) {
   if (!(*call->doubts & STEP_READS_FRESH)) return;
   EACH_PASSED (passed, call)
     if (passed->is_fresh && !(passed->slot->flags & SLOT_INITIALISES) &&
@@ -94,7 +94,7 @@ void storage_review_doubt(struct call *call) {
 }
 
 /* A parser that hands a text over to an event may keep a stale pointer to it. */
-static void note_giver(struct call *call, struct passed *taker) {
+static void note_giver(struct watched_call *call, struct passed *taker) {
   struct passed *giver = call->passed;
   block_t from = giver->object->block, content = NO_BLOCK;
   if (giver->is_fresh || !from || !reach_list_direct(taker->object->block, &content, 1)) return;
@@ -104,10 +104,10 @@ static void note_giver(struct call *call, struct passed *taker) {
     if (set_has(taken, block)) heap.blocks[block].giver = from;
 }
 
-bool storage_settle_fresh(struct call *call) {
+bool storage_settle_fresh(struct watched_call *call) {
   EACH_PASSED (passed, call) {
     if (!passed->is_fresh) continue;
-    struct object *object = passed->object;
+    struct known_object *object = passed->object;
     if (heap_is_freed(object->block)) return false;
     struct filling filling = filling_of(passed);
     if (call->has_thrown || (!filling.written && passed->slot->flags & SLOT_INITIALISES)) {
@@ -123,7 +123,7 @@ bool storage_settle_fresh(struct call *call) {
   return true;
 }
 
-static bool is_taken(struct call *call, const struct passed *from, block_t content) {
+static bool is_taken(struct watched_call *call, const struct passed *from, block_t content) {
   EACH_PASSED (other, call)
     if (other != from && !other->is_fresh && !passed_is_const(other) &&
         !set_has(&other->before, content) && set_has(passed_after(other), content) &&
@@ -132,7 +132,7 @@ static bool is_taken(struct call *call, const struct passed *from, block_t conte
   return false;
 }
 
-static void settle_contents(struct call *call, struct passed *passed) {
+static void settle_contents(struct watched_call *call, struct passed *passed) {
   block_t now[CALL_MAX_CONTENTS];
   unsigned count = reach_list_direct(passed->object->block, now, CALL_MAX_CONTENTS);
   unsigned freed = 0, kept = 0, taken = 0;
@@ -151,7 +151,7 @@ static void settle_contents(struct call *call, struct passed *passed) {
     *call->doubts |= STEP_OVERWRITES;
 }
 
-void storage_settle_contents(struct call *call) {
+void storage_settle_contents(struct watched_call *call) {
   EACH_PASSED (passed, call)
     if (passed->content_count && !heap_is_freed(passed->object->block))
       settle_contents(call, passed);

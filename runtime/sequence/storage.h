@@ -6,16 +6,16 @@
 #include "runtime/sequence/call.h"
 
 /* Makes the storage and its object, and returns its address. */
-uintptr_t storage_make(struct call *call, struct passed *passed) SHARED(storage_make);
+uintptr_t storage_make(struct watched_call *call, struct passed *passed) SHARED(storage_make);
 
 /* Takes back STEP_READS_FRESH if the call has initialised all the fresh storage that it was given.
  * A parser that clears its output and then faults has not read it. */
-void storage_review_doubt(struct call *call) SHARED(storage_review_doubt);
+void storage_review_doubt(struct watched_call *call) SHARED(storage_review_doubt);
 
 /* After the call: makes handles of what it initialised. False if it has used storage that it did
  * not initialise. */
-bool storage_settle_fresh(struct call *call) SHARED(storage_settle_fresh);
+bool storage_settle_fresh(struct watched_call *call) SHARED(storage_settle_fresh);
 
 /* After the call: ends the objects that it destroyed or emptied into another, and notes whether it
  * overwrote one. */
-void storage_settle_contents(struct call *call) SHARED(storage_settle_contents);
+void storage_settle_contents(struct watched_call *call) SHARED(storage_settle_contents);
