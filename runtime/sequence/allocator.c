@@ -94,8 +94,9 @@ INTERPOSED void free(void *address) {
 
 INTERPOSED void *realloc(void *old, size_t size) {
   if (!heap_is_watched(old)) return NEXT(realloc)(old, size);
-  void *block = size || !old ? malloc(size) : NULL;
-  if (!old || (size && !block)) return block;
+  if (!old) return allocated(NEXT(malloc)(size), size, false);
+  void *block = size ? malloc(size) : NULL;
+  if (size && !block) return NULL;
   const struct block *known = heap_starting_at((uintptr_t)old);
   size_t old_size = known && !known->freed_in ? known->size : malloc_usable_size(old);
   if (block) memcpy(block, old, old_size < size ? old_size : size);

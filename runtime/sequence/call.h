@@ -53,7 +53,7 @@ struct watched_call {
 };
 
 #define EACH_PASSED(name, call)                                                                    \
-  for (struct passed *name = (call)->passed; (name) < (call)->passed + (call)->passed_count;       \
+  for (struct passed * (name) = (call)->passed; (name) < (call)->passed + (call)->passed_count;    \
        (name)++)
 
 static inline bool passed_is_const(const struct passed *passed) {

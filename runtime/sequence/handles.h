@@ -47,7 +47,7 @@ extern struct handles {
 } handles __asm__("__symsan_handles");
 
 #define EACH_OBJECT(name)                                                                          \
-  for (struct known_object *name = handles.objects;                                                \
+  for (struct known_object * (name) = handles.objects;                                             \
        (name) < handles.objects + handles.object_count; (name)++)
 
 /* Before heap_watch. */

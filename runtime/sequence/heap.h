@@ -50,7 +50,7 @@ struct heap_changes {
 
 extern struct heap {
   struct block *blocks;
-  uint32_t count;
+  block_t count;
   uint8_t call;   /* calls are numbered from 1 */
   uint8_t origin; /* of what is allocated now */
   block_t first_new;

@@ -147,8 +147,8 @@ static void lend_arguments(struct watched_call *call, const struct known_object 
 }
 
 static bool is_in_other_result(const struct watched_call *call, const struct known_object *object) {
-  for (uint32_t i = handles.count; i-- > 0 && handles.items[i].step == call->step;)
-    if (reach_finds(handles.items[i].object->block, object->block)) return true;
+  for (uint32_t i = handles.count; i > 0 && handles.items[i - 1].step == call->step; i--)
+    if (reach_finds(handles.items[i - 1].object->block, object->block)) return true;
   return false;
 }
 
