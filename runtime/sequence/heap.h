@@ -50,7 +50,7 @@ struct heap_changes {
 
 extern struct heap {
   struct block *blocks;
-  uint32_t count;
+  block_t count;
   uint8_t call;   /* calls are numbered from 1 */
   uint8_t origin; /* of what is allocated now */
   block_t first_new;
@@ -59,6 +59,12 @@ extern struct heap {
   /* The table is full, or another thread has freed something. No object can be trusted. */
   _Atomic bool has_lost_track;
 } heap __asm__("__symsan_heap");
+
+__attribute__((weak)) int
+__sanitizer_install_malloc_and_free_hooks(void (*on_malloc)(const volatile void *, size_t),
+                                          void (*on_free)(const volatile void *));
+
+static inline bool heap_has_asan(void) { return __sanitizer_install_malloc_and_free_hooks; }
 
 /* Memory for the interpreter's own tables, with any content. Neither the leak checker nor the
  * snapshot for runs in place has to do with it. Call it in a run, before heap_watch. */
