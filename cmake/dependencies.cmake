@@ -25,6 +25,13 @@ add_library(llvm INTERFACE)
 target_link_directories(llvm INTERFACE "${LLVM_LIBDIR}")
 target_link_libraries(llvm INTERFACE llvm_headers LLVM-${SYMTEST_LLVM})
 
+# The engine reads public headers with the libclang of the same LLVM, so one libLLVM serves both.
+if(NOT EXISTS "${LLVM_INCLUDEDIR}/clang-c/Index.h")
+  message(FATAL_ERROR "${LLVM_INCLUDEDIR} has no clang-c/Index.h: install libclang-${SYMTEST_LLVM}-dev")
+endif()
+add_library(libclang INTERFACE)
+target_link_libraries(libclang INTERFACE llvm_headers "${LLVM_LIBDIR}/libclang.so")
+
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 foreach(package z3 jansson inih libseccomp libxml-2.0 libxxhash libdw libelf)

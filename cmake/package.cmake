@@ -16,7 +16,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS "${SYMTEST_STAGE}/lib/symsan")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "clang-${SYMTEST_LLVM}, libllvm${SYMTEST_LLVM}, llvm-${SYMTEST_LLVM}, libclang-rt-${SYMTEST_LLVM}-dev, gcovr")
+    "clang-${SYMTEST_LLVM}, libllvm${SYMTEST_LLVM}, libclang1-${SYMTEST_LLVM}, llvm-${SYMTEST_LLVM}, libclang-rt-${SYMTEST_LLVM}-dev, gcovr")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake (>= 3.19), make, git")
 
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION share/doc/symtest RENAME copyright)

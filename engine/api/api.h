@@ -22,12 +22,13 @@ struct api_slot {
   char *name;       /* of the parameter or field; may be empty */
   char *type;       /* as source, for a variable that holds the slot's value */
   strings_t labels; /* for SLOT_CHOICE, each value as source */
+  bool is_optional; /* it is a field or has a default, so a null object is no obstacle */
 };
 
 struct api_function {
   uint32_t id;
   char *name;   /* with its scopes */
-  char *symbol; /* its linkage name; null if it has none, as for a constructor that is implicit */
+  char *symbol; /* its linkage name; null if none is needed, as for a pure virtual method */
   char *header; /* an absolute path */
   uint32_t line;
   bool is_inline; /* the header defines it */
@@ -67,7 +68,6 @@ struct api {
   bool is_cxx;
   strings_t headers;       /* absolute paths, in the order in which the driver includes them */
   strings_t include_names; /* each of those as a user would include it */
-  strings_t left_out;      /* for each header that does not compile, a message that says so */
   VEC(struct api_function) functions; /* in the order of their ids */
   VEC(struct api_type) types;         /* the first stands for NO_TYPE */
   VEC(struct api_constant) constants; /* in the order of the headers, so related ones are near */

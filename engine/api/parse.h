@@ -11,16 +11,16 @@ struct api_request {
   const char *directory; /* that relative paths in the flags start from; may be null */
   const char *clang;     /* the compiler's path, from which it finds the system's headers */
   bool is_cxx;
-  /* The setting `public`. If a pattern matches the name of a function, then only those functions
-   * count that a pattern names, or whose header it names. */
-  strings_t patterns;
+  strings_t patterns; /* if there are any, only functions whose names they match count */
 };
 
-/* A header that does not compile is left out, and noted in the API's `left_out`. If none is left,
- * returns null and sets `*error`, which the caller frees. Unreachable functions are marked. */
+/* If the headers do not compile, returns null and sets `*error`, which the caller frees. A header
+ * that an earlier one includes is not included again. Unreachable functions are marked. */
 struct api *api_parse(const struct api_request *request, char **error);
 
 void api_free(struct api *api);
+/* Frees what the function owns, for taking it out of the API. */
+void api_function_free(struct api_function *function);
 
 /* Marks as UNCALLABLE_NO_OBJECT each function that needs an object which no callable one makes.
  * Call it again after making other functions uncallable. */

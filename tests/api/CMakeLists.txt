@@ -1,0 +1,2 @@
+add_executable(api-show show.c)
+target_link_libraries(api-show PRIVATE engine)
