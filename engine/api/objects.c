@@ -42,7 +42,7 @@ struct record *record_of(struct reader *reader, CXType type) {
   if (type_kind(type) != CXType_Record || type_is_file(reader, type)) return NULL;
   const char *std_name = type_std_name(reader, type);
   if (*std_name && strcmp(std_name, "shared_ptr") != 0) return NULL;
-  CXType canonical = clang_getCanonicalType(type);
+  CXType canonical = clang_getUnqualifiedType(clang_getCanonicalType(type));
   return record_named(reader, type_plain_text(reader, canonical), type_plain_text(reader, type),
                       canonical);
 }
