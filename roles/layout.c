@@ -37,7 +37,7 @@ static bool has_file(const char *directory, const char *names) {
 }
 
 static bool is_named(const char *path, const char *patterns) {
-  return word_in(path_name(path), strlen(path_name(path)), patterns);
+  return part_in(path_name(path), strlen(path_name(path)), patterns);
 }
 
 static bool is_source_directory(const char *path) {

@@ -17,7 +17,7 @@ static bool matches(const char *name, const char *patterns, int flags) {
 
 bool name_in(const char *name, const char *patterns) { return matches(name, patterns, 0); }
 
-bool word_in(const char *word, size_t length, const char *patterns) {
+bool part_in(const char *word, size_t length, const char *patterns) {
   char *name = xmemdup(word, length);
   bool found = matches(name, patterns, FNM_CASEFOLD);
   free(name);

@@ -7,4 +7,4 @@
 bool name_in(const char *name, const char *patterns);
 
 /* The same for a part of a string, in any letter case. */
-bool word_in(const char *word, size_t length, const char *patterns);
+bool part_in(const char *word, size_t length, const char *patterns);

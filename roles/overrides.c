@@ -3,8 +3,10 @@
 
 #include "roles/layout.h"
 #include "roles/names.h"
+#include "support/build_notes.h"
 #include "support/config.h"
 #include "support/files.h"
+#include "support/root.h"
 
 #include <fnmatch.h>
 #include <limits.h>
@@ -83,6 +85,10 @@ static bool matches_path(const struct override *override, const char *path, cons
 
 bool overrides_match(const struct overrides *overrides, const char *path, const char *name,
                      const char *linkage_name, enum role *role) {
+  if (strstr(path, "/" STORE_NAME "/" STORE_DRIVERS "/")) {
+    *role = ROLE_TEST;
+    return true;
+  }
   char *relative = overrides->list.count ? layout_below(overrides->root, path) : NULL;
   size_t best = 0;
   VEC_EACH (override, &overrides->list) {

@@ -14,6 +14,7 @@ void overrides_destroy(struct overrides *overrides);
 
 /* A pattern matches a path, a directory above it, a file name or a function. A relative one starts
  * at the root, and may leave it: "../include". Of several that match, a function's wins over a
- * path's, and then the longest. `path` is absolute. */
+ * path's, and then the longest. `path` is absolute. The sources of symtest's own drivers always
+ * match, as test code. */
 bool overrides_match(const struct overrides *overrides, const char *path, const char *name,
                      const char *linkage_name, enum role *role);

@@ -37,7 +37,7 @@ static size_t word_length(const char *text, size_t limit) {
 static bool has_word(const char *text, size_t length, const char *patterns) {
   for (size_t at = 0, size; at < length; at += size) {
     size = isalpha((unsigned char)text[at]) ? word_length(text + at, length - at) : 1;
-    if (word_in(text + at, size, patterns) && !word_in(text + at, size, ordinary_words))
+    if (part_in(text + at, size, patterns) && !part_in(text + at, size, ordinary_words))
       return true;
   }
   return false;
@@ -52,8 +52,8 @@ static bool has_directory(const char *path, bool (*matches)(const char *, size_t
 
 static bool is_framework(const char *path) {
   const char *name = path_name(path);
-  return word_in(name, strlen(name), framework_files) ||
-         has_directory(path, word_in, framework_directories);
+  return part_in(name, strlen(name), framework_files) ||
+         has_directory(path, part_in, framework_directories);
 }
 
 static bool has_test_name(const char *path) {
@@ -63,8 +63,8 @@ static bool has_test_name(const char *path) {
 
 enum role role_inside_project(const char *relative) {
   if (is_framework(relative)) return ROLE_FRAMEWORK;
-  if (has_directory(relative, word_in, dependency_directories)) return ROLE_SYSTEM;
-  bool test = has_test_name(relative) || has_directory(relative, word_in, test_directories) ||
+  if (has_directory(relative, part_in, dependency_directories)) return ROLE_SYSTEM;
+  bool test = has_test_name(relative) || has_directory(relative, part_in, test_directories) ||
               has_directory(relative, has_word, test_directory_words);
   return test ? ROLE_TEST : ROLE_LIBRARY;
 }
@@ -76,13 +76,13 @@ enum role role_in_test_directory(const char *relative) {
 
 enum role role_in_build_directory(const char *relative, bool implements) {
   enum role role = role_inside_project(relative);
-  bool is_installed = !implements && has_directory(relative, word_in, installed_directories);
+  bool is_installed = !implements && has_directory(relative, part_in, installed_directories);
   return role == ROLE_LIBRARY && is_installed ? ROLE_SYSTEM : role;
 }
 
 /* An implementation out here is a single-file library, or a source that the build generated. */
 enum role role_outside_project(const char *path, bool implements) {
   if (is_framework(path) || strstr(path, "/boost/test/")) return ROLE_FRAMEWORK;
-  if (!implements || has_directory(path, word_in, dependency_directories)) return ROLE_SYSTEM;
+  if (!implements || has_directory(path, part_in, dependency_directories)) return ROLE_SYSTEM;
   return has_test_name(path) ? ROLE_TEST : ROLE_LIBRARY;
 }

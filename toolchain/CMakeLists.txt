@@ -1,5 +1,5 @@
 add_library(toolchain STATIC arguments.c clang.c compile.c generated.c link.c link_input.c
-                             modules.c object.c project.c unexplored.c)
+                             modules.c notes.c object.c project.c unexplored.c)
 target_link_libraries(toolchain PUBLIC support protocol PRIVATE PkgConfig::libelf)
 
 # What the wrapper links into the project's programs. It is never sanitized, even when we are.

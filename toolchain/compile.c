@@ -1,10 +1,12 @@
 /* What each variant is compiled with. Our flags follow the project's, and so override them. */
 #include "toolchain/compile.h"
 
+#include "support/build_notes.h"
 #include "support/files.h"
 #include "support/recipe.h"
 #include "toolchain/generated.h"
 #include "toolchain/modules.h"
+#include "toolchain/notes.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -125,10 +127,12 @@ static void add_recipe(const char *output, strings_t *words) {
 static void compile_source(const struct compiler_call *call, const struct argument *source,
                            const char *output, enum variant variant, struct bytes *result) {
   /* The coverage variant's .gcno file stays in this directory, and its .gcda file goes there. */
-  char *directory = project_store_directory(&call->project, "notes", output, source->value);
+  char *directory =
+      project_store_directory(&call->project, COMPILATION_NOTES, output, source->value);
   char *name = default_output(source, "o"), *object = path_absolute(directory, name);
-  strings_t words = {0};
+  strings_t words = {0}, headers = {0};
   add_project_flags(call, &words);
+  size_t flag_count = words.count;
   if (variant == VARIANT_SANITIZER) add_recipe(output, &words);
   add_variant_flags(call, variant, &words);
   generated_add_paths(call, source->value, &words);
@@ -142,12 +146,14 @@ static void compile_source(const struct compiler_call *call, const struct argume
   int status = 1;
   if (variant != VARIANT_INSTRUMENTED) {
     strings_add(&words, "-O0");
-    status = generated_compile(call, source->value, directory, &words, variant, &log);
+    status = generated_compile(call, source->value, directory, &words, variant, &log, &headers);
     free(words.items[--words.count]);
   }
   /* Some code, such as inline assembly with constant operands, compiles only when optimised. */
   if (status != 0)
-    status = generated_compile(call, source->value, directory, &words, variant, &log);
+    status = generated_compile(call, source->value, directory, &words, variant, &log, &headers);
+  if (status == 0 && variant == VARIANT_COVERAGE)
+    note_compilation(call, source, output, &(strings_t){words.items, flag_count, 0}, &headers);
   if (status != 0 || !file_read(object, result)) bytes_append(result, log.data, log.size);
   unlink(object);
   object[strlen(object) - strlen(".o")] = 0;
@@ -155,6 +161,7 @@ static void compile_source(const struct compiler_call *call, const struct argume
   unlink(old_counts);
   free(old_counts);
   bytes_free(&log);
+  strings_free(&headers);
   strings_free(&words);
   free(object);
   free(name);

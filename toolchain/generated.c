@@ -108,7 +108,8 @@ static strings_t read_list(const char *path, struct table *seen) {
 }
 
 int generated_compile(const struct compiler_call *call, const char *source, const char *directory,
-                      const strings_t *words, enum variant variant, struct bytes *log) {
+                      const strings_t *words, enum variant variant, struct bytes *log,
+                      strings_t *headers) {
   if (variant == VARIANT_INSTRUMENTED) return clang_run(call, words, variant, log);
   strings_t all = {0};
   VEC_EACH (word, words)
@@ -126,17 +127,17 @@ int generated_compile(const struct compiler_call *call, const char *source, cons
 
   struct table seen = {0};
   strings_t tests = read_list(test_list, &rewriter.test_files);
-  strings_t files = read_list(header_list, &seen);
-  strings_add(&files, source);
+  strings_free(headers);
+  *headers = read_list(header_list, &seen);
   size_t plain_count = all.count;
-  VEC_EACH (file, &files)
-    if (status == 0) replace_if_needed(&rewriter, *file);
+  VEC_EACH (header, headers)
+    if (status == 0) replace_if_needed(&rewriter, *header);
+  if (status == 0) replace_if_needed(&rewriter, source);
   /* The source may insist on its __LINE__, and is then compiled as it is. */
   if (all.count > plain_count && clang_run(call, &all, variant, log) != 0)
     status = clang_run(call, words, variant, log);
 
   tree_remove(rewriter.scratch);
-  strings_free(&files);
   strings_free(&tests);
   table_free(&seen);
   free(test_list);

@@ -14,6 +14,8 @@ void generated_add_paths(const struct compiler_call *call, const char *source, s
 
 /* Like clang_run, for `words` that compile `source` in a variant. If the source or one of its
  * headers needs other directives there, it is compiled once more, from copies that are made in
- * `directory`. */
+ * `directory`. Unless the variant is the instrumented one, `headers` becomes the list of files that
+ * it included. */
 int generated_compile(const struct compiler_call *call, const char *source, const char *directory,
-                      const strings_t *words, enum variant variant, struct bytes *log);
+                      const strings_t *words, enum variant variant, struct bytes *log,
+                      strings_t *headers);

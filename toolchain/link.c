@@ -3,11 +3,13 @@
  * libraries whatever the search path says. */
 #include "toolchain/link.h"
 
+#include "support/build_notes.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/recipe.h"
 #include "toolchain/compile.h"
 #include "toolchain/link_input.h"
+#include "toolchain/notes.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -231,6 +233,8 @@ static bool compile_for_link(const struct link *link, size_t index, enum variant
   bool made = object_is_valid(span_of(&object));
   strings_addf(paths, "%s/source-%zu.o", link->scratch, index);
   if (made) write_or_die(paths->items[paths->count - 1], span_of(&object));
+  if (made && variant == VARIANT_COVERAGE)
+    note_object(link->call, &link->call->arguments.items[index], link->output, span_of(&object));
   if (!made) bytes_append(log, object.data, object.size);
   bytes_free(&object);
   return made;
@@ -320,6 +324,7 @@ static void link_variants(const struct link *link) {
   for (enum variant variant = 0; variant < VARIANT_COUNT; variant++)
     if (*link->note.paths[variant]) link_variant_or_warn(link, variant);
   if (!link->is_shared) write_recipe(link);
+  note_link(link->call, link->output, link->is_shared, link->inputs);
   utimes(link->output, NULL);
 }
 
@@ -337,7 +342,7 @@ static uint64_t hash_inputs(const struct link *link) {
 /* Empties the output's directory in the store, and chooses each variant's path in it. */
 static void plan_variants(struct link *link, strings_t *paths) {
   const struct compiler_call *call = link->call;
-  char *directory = project_store_directory(&call->project, "twins", link->output, NULL);
+  char *directory = project_store_directory(&call->project, LINK_NOTES, link->output, NULL);
   link->scratch = path_absolute(directory, "scratch");
   if (!tree_remove(directory) || !directory_make(link->scratch))
     die("cannot empty the directory %s: %s", directory, strerror(errno));

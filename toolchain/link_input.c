@@ -117,6 +117,8 @@ void link_input_close(struct link_input *input) {
   free(input);
 }
 
+const char *link_input_path(const struct link_input *input) { return input->path; }
+
 bool link_input_has_variant(const struct link_input *input, enum variant variant) {
   if (input->kind == INPUT_SHARED) return *input->note.paths[variant];
   VEC_EACH (member, &input->members)

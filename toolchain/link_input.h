@@ -10,6 +10,7 @@ struct link_input;
 struct link_input *link_input_open(const char *path);
 void link_input_close(struct link_input *input);
 
+const char *link_input_path(const struct link_input *input);
 bool link_input_has_variant(const struct link_input *input, enum variant variant);
 
 /* Adds the files to link in its place. Objects are unpacked into `scratch`, and archives into the

@@ -1,9 +1,11 @@
 #include "engine/cli/export.h"
 
 #include "engine/cli/find_inputs.h"
+#include "engine/execute/input_kinds.h"
 #include "engine/execute/whole_runs.h"
 #include "engine/export/export.h"
 #include "support/files.h"
+#include "support/text.h"
 
 #include <string.h>
 
@@ -45,9 +47,20 @@ static char *export_into(struct run_context *context, struct export_directory *d
   cases_t cases = {0};
   char *error = store_load(directory->path, &cases);
   size_t committed_count = cases.count;
-  for (size_t i = context->committed_count; i < context->stored.count; i++)
-    if (strcmp(context->stored.items[i].kind, whole_run_kind.name) != 0)
-      cases_take(&cases, &context->stored.items[i]);
+  size_t sequences = 0;
+  for (size_t i = context->committed_count; i < context->stored.count; i++) {
+    struct stored_case *stored = &context->stored.items[i];
+    const struct input_kind *kind = input_kind_named(stored->kind);
+    if (kind && kind->is_sequence)
+      sequences++;
+    else if (strcmp(stored->kind, whole_run_kind.name) != 0)
+      cases_take(&cases, stored);
+  }
+  if (!error && sequences)
+    printf("Left out %zu case%s of new calls, which cannot be exported.\n", sequences,
+           text_plural(sequences));
+  if (!error && !cases.count && sequences)
+    error = xformat("there are no other cases to export in %s", context->output.path);
   if (!error && !cases.count)
     error =
         xformat("there are no cases to export in %s. Do `symtest run` first", context->output.path);

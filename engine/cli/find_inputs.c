@@ -8,21 +8,37 @@
 #include "engine/execute/children.h"
 #include "engine/execute/input_kinds.h"
 #include "engine/execute/whole_runs.h"
+#include "support/hash.h"
 #include "support/process.h"
 
-/* Runs the tests named, or all, and probes the inputs with these keys, or with null all. */
+static bool has_tests_of(const invocations_t *invocations, const cases_t *cases) {
+  struct table names = {0};
+  VEC_EACH (invocation, invocations)
+    table_add(&names, hash_text((*invocation)->test, 0));
+  bool has_all = true;
+  VEC_EACH (stored, cases)
+    has_all = has_all && table_get(&names, hash_text(stored->test, 0));
+  table_free(&names);
+  return has_all;
+}
+
+/* Runs the tests named, or all, and probes the inputs with these keys, or with null all. Unless
+ * `cases` is null, programs of ours are added only if one of those may need them. */
 static probes_t discover(const struct run_context *context, const strings_t *tests,
-                         const struct table *keys, struct found_inputs *found) {
+                         const struct table *keys, const cases_t *cases,
+                         struct found_inputs *found) {
   const struct settings *settings = context->settings;
   struct suite_options options = {&context->command, tests, settings->config,
                                   settings->test_timeout_s, context->output.scratch};
   found->suite = suite_run(&options, context->sites.of[VARIANT_COVERAGE]);
+  committed_drop_invocations(&found->suite.invocations);
+  if (!cases || !has_tests_of(&found->suite.invocations, cases))
+    found->added = added_programs_start(context, &found->suite);
   if (found->suite.error) {
     found->error = xstrdup(found->suite.error);
     return (probes_t){0};
   }
   children_adopt();
-  committed_drop_invocations(&found->suite.invocations);
   return discover_inputs(&context->executors, &found->suite.invocations,
                          &(struct discovery_options){settings->root, settings->max_inputs, keys});
 }
@@ -70,7 +86,7 @@ static void promote_inputs_with_case(struct inventory *inventory, const cases_t 
 struct found_inputs find_all_inputs(const struct run_context *context, enum mode last) {
   struct found_inputs found = {0};
   struct shard shard = context->settings->shard;
-  probes_t probes = discover(context, &(strings_t){0}, NULL, &found);
+  probes_t probes = discover(context, &(strings_t){0}, NULL, NULL, &found);
   found.inventory = cluster_inputs(&probes, shard.index, shard.count);
   promote_inputs_with_case(&found.inventory, &context->stored);
   calibrate(context, last, &found);
@@ -101,9 +117,10 @@ static bool has_all_inputs(const struct inventory *inventory, const cases_t *cas
 }
 
 static struct found_inputs find_each_alone(const struct run_context *context,
-                                           const strings_t *tests, const struct table *keys) {
+                                           const strings_t *tests, const struct table *keys,
+                                           const cases_t *cases) {
   struct found_inputs found = {0};
-  probes_t probes = discover(context, tests, keys, &found);
+  probes_t probes = discover(context, tests, keys, cases, &found);
   found.inventory = cluster_each_alone(&probes);
   whole_runs_add(&found.inventory, &found.suite.invocations);
   return found;
@@ -121,12 +138,12 @@ struct found_inputs find_inputs_of_cases(const struct run_context *context, cons
     any_stream |= kind && kind->is_stream;
   }
   setenv(SKIP_EXPORTED_VARIABLE, "1", true);
-  struct found_inputs found = find_each_alone(context, &tests, any_stream ? NULL : &keys);
+  struct found_inputs found = find_each_alone(context, &tests, any_stream ? NULL : &keys, cases);
   /* An input may have moved to another test. */
   if (!found.error && tests.count && !context->command.count &&
       !has_all_inputs(&found.inventory, cases)) {
     found_inputs_free(&found);
-    found = find_each_alone(context, &(strings_t){0}, any_stream ? NULL : &keys);
+    found = find_each_alone(context, &(strings_t){0}, any_stream ? NULL : &keys, cases);
   }
   skip_inputs_without_case(&found.inventory, cases);
   calibrate(context, MODE_SANITIZER, &found);
@@ -138,4 +155,5 @@ struct found_inputs find_inputs_of_cases(const struct run_context *context, cons
 void found_inputs_free(struct found_inputs *found) {
   inventory_free(&found->inventory);
   suite_free(&found->suite);
+  added_programs_free(&found->added);
 }

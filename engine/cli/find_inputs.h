@@ -2,14 +2,14 @@
  * them, and calibrate the targets. */
 #pragma once
 
-#include "engine/cli/run_context.h"
-#include "engine/discover/suite.h"
+#include "engine/cli/new_calls.h"
 #include "engine/execute/inventory.h"
 
 struct found_inputs {
   char *error; /* the caller's to take */
   struct suite suite;
-  struct inventory inventory; /* empty if the suite could not be run */
+  struct added_programs added; /* their invocations follow the suite's own */
+  struct inventory inventory;  /* empty if the suite could not be run */
 };
 
 /* All inputs, or this shard's, calibrated in every mode up to `last`. One that has a stored case

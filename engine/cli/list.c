@@ -2,8 +2,10 @@
 
 #include "engine/cli/collect_results.h"
 #include "report/report.h"
+#include "support/build_notes.h"
 #include "support/files.h"
 #include "support/hash.h"
+#include "support/root.h"
 #include "support/table.h"
 #include "support/text.h"
 
@@ -20,12 +22,17 @@ static int by_file_and_name(const void *a, const void *b) {
   return order ? order : strcmp(x->name, y->name);
 }
 
+static bool is_driver_source(const char *path) {
+  return strstr(path, "/" STORE_NAME "/" STORE_DRIVERS "/");
+}
+
 static functions_t list_functions(const struct sites *sites, const char *root) {
   functions_t functions = {0};
   struct table seen = {0};
   for (uint32_t i = 0; i < sites_count(sites); i++) {
     const struct site_info *site = sites_at(sites, i);
     if (site->kind == SITE_ENTRY && site->role != ROLE_SYSTEM && *site->file &&
+        !is_driver_source(site->file) &&
         table_add(&seen, hash_text(site->function, hash_text(site->file, 0))))
       VEC_PUSH(&functions,
                (struct listed_function){path_shown(root, site->file), site->function, site->role});
@@ -112,11 +119,16 @@ int command_list(const struct settings *settings) {
     struct found_inputs found = find_all_inputs(&context, MODE_SANITIZER);
     if (results_take_tests(&results, &found)) {
       results_add_inputs(&results, &context, &found.inventory, &(faults_t){0}, NULL, NULL);
+      results_add_public_functions(&results, &found.added, &found.suite,
+                                   context.sites.of[VARIANT_COVERAGE]);
       print_roles(context.sites.of[VARIANT_COVERAGE], settings->root);
       report_print_inputs(&results, stdout);
       print_members(&found.inventory);
       print_no_inputs(&found.inventory);
     }
+    fflush(stdout);
+    VEC_EACH (warning, &found.added.drivers.warnings)
+      fprintf(stderr, "symtest: warning: %s\n", *warning);
     found_inputs_free(&found);
   }
   int status = results_finish_quietly(&results);

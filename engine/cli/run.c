@@ -94,15 +94,18 @@ static void list_code_under_test(const struct sites *sites, size_t site_count,
   table_free(&files);
 }
 
-static void count_coverage(const struct run_context *context, const struct suite *suite,
+static void count_coverage(const struct run_context *context, const struct found_inputs *found,
                            struct results *results) {
+  const struct suite *suite = &found->suite;
   char *no_room = sandbox_check_room(context->output.scratch);
   if (no_room) {
     results_note_error(results, no_room);
     return;
   }
   char *cases = path_absolute(context->output.scratch, "cases");
-  struct coverage_data data = {suite->coverage_directory, .cases_directory = cases};
+  struct coverage_data data = {found->added.stand_alone ? NULL : suite->coverage_directory,
+                               .cases_directory = cases,
+                               .added_directory = found->added.coverage_directory};
   list_code_under_test(context->sites.of[VARIANT_COVERAGE], suite->covered.size, &data);
   char *error = report_coverage(results, &data, context->output.path);
   /* Tests that crash or hang leave no data, and they are the cause to report. */
@@ -129,6 +132,7 @@ static void run_steps(struct run_context *context, struct results *results) {
   fflush(stdout);
   struct found_inputs found = find_all_inputs(context, MODE_COVERAGE);
   bool ready = results_take_tests(results, &found);
+  move_warnings(results, &found.added.drivers.warnings);
   size_t usable = 0;
   VEC_EACH (item, &found.inventory.items)
     usable += item->target != NULL;
@@ -149,7 +153,9 @@ static void run_steps(struct run_context *context, struct results *results) {
   inventory_free(&found.inventory);
   run_context_stop(context); /* only processes that have ended count in the time below */
   results->stats.cpu_seconds = cpu_seconds(RUSAGE_SELF) + cpu_seconds(RUSAGE_CHILDREN);
-  if (ready && !process_interrupted()) count_coverage(context, &found.suite, results);
+  if (ready && !process_interrupted()) count_coverage(context, &found, results);
+  results_add_public_functions(results, &found.added, &found.suite,
+                               context->sites.of[VARIANT_COVERAGE]);
   found_inputs_free(&found);
 }
 

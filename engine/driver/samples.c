@@ -36,14 +36,14 @@ struct sample {
 
 static bool is_in_sample_directory(const char *relative) {
   for (const char *end; (end = strchr(relative, '/')); relative = end + 1)
-    if (word_in(relative, end - relative, sample_directories)) return true;
+    if (part_in(relative, end - relative, sample_directories)) return true;
   return false;
 }
 
 static bool is_sample(const char *path, const char *relative) {
   const char *name = path_name(path);
   struct stat status;
-  if (*name == '.' || word_in(name, strlen(name), other_files) || lstat(path, &status) != 0 ||
+  if (*name == '.' || part_in(name, strlen(name), other_files) || lstat(path, &status) != 0 ||
       !S_ISREG(status.st_mode) || !status.st_size || status.st_size > SAMPLE_MAX_BYTES)
     return false;
   enum role role = role_inside_project(relative);

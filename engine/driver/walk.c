@@ -23,7 +23,7 @@ static bool is_entered(const char *path, const char *skipped) {
   const char *name = path_name(path);
   struct stat status;
   if (*name == '.' || lstat(path, &status) != 0 || !S_ISDIR(status.st_mode) ||
-      word_in(name, strlen(name), skipped))
+      part_in(name, strlen(name), skipped))
     return false;
   for (size_t i = 0; i < COUNT_OF(foreign_marks); i++)
     if (holds(path, foreign_marks[i])) return false;

@@ -41,11 +41,11 @@ static struct callers callers_of(LLVMValueRef function) {
 static bool is_case(struct unit *unit, LLVMValueRef function, const char *name,
                     struct callers callers) {
   unsigned parameters = LLVMCountParams(function);
-  if (!*name || callers.direct > 1 || word_in(name, strlen(name), preparing_names) ||
+  if (!*name || callers.direct > 1 || part_in(name, strlen(name), preparing_names) ||
       name_in(ir_name(function), "_ZN*C[12]E* __cxx_global* _GLOBAL__*") ||
       (parameters && ir_attribute(function, 1, "sret")))
     return false;
-  if (word_in(name, strlen(name), case_names)) return true;
+  if (part_in(name, strlen(name), case_names)) return true;
   LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
   if (result != unit->ir.none && LLVMGetTypeKind(result) != LLVMIntegerTypeKind) return false;
   if (callers.direct) return callers.from_main && parameters <= 1;

@@ -32,7 +32,7 @@ bool parameter_is_no_length(LLVMValueRef function, unsigned index) {
   char *name = debug_string(LLVMGetTypeContext(LLVMTypeOf(function)), source_variable_of(parameter),
                             DEBUG_VARIABLE_NAME);
   bool is_other =
-      !word_in(name, strlen(name), length_names) && word_in(name, strlen(name), other_names);
+      !part_in(name, strlen(name), length_names) && part_in(name, strlen(name), other_names);
   free(name);
   return is_other;
 }

@@ -178,7 +178,7 @@ static char *read_directory(struct reader *reader, const char *directory) {
   char *error = NULL;
   reader->directory = directory;
   if (directory && *directory) find_objects(directory, "", &objects);
-  if (!objects.count && directory == reader->data->suite_directory)
+  if (!objects.count && directory && directory == reader->data->suite_directory)
     error = xstrdup("the tests wrote no coverage data: a program writes it only if it was built by "
                     "symsan-cc and ends by exit() or by returning from main(), not by abort() or "
                     "_exit(); make at least one test end so");
@@ -207,6 +207,7 @@ char *gcov_read(struct results *results, const struct coverage_data *data) {
   VEC_EACH (excluded, &data->excluded)
     table_add(&reader.excluded, hash_text(excluded->function, file_key(excluded->file)));
   char *error = read_directory(&reader, data->suite_directory);
+  if (!error) error = read_directory(&reader, data->added_directory);
   if (!error) error = read_directory(&reader, data->cases_directory);
   warn_of_missing_sources(results, &data->files);
   table_free(&reader.under_test);

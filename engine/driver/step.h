@@ -1,0 +1,21 @@
+/* One call of the compiler in building a driver. It is not made again while its words and the files
+ * that it read are unchanged, whether it succeeded or not. */
+#pragma once
+
+#include "support/bytes.h"
+
+struct step {
+  const char *name;      /* a path, to which ".stamp", ".log" and ".d" are added */
+  const char *root;      /* the project's */
+  const char *directory; /* to run in */
+  bool is_cxx;
+  strings_t words;    /* for the compiler. Any that is the absolute path of a file is read by it */
+  const char *output; /* absolute */
+  bool compiles;      /* otherwise it links */
+};
+
+/* Whether the output exists, in every variant. `log` receives the messages if it does not. */
+bool step_run(const struct step *step, struct bytes *log);
+
+/* The path of the clang that the compiler wrapper runs. The caller frees it. */
+char *step_clang(void);

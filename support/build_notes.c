@@ -1,0 +1,98 @@
+#include "support/build_notes.h"
+
+#include "support/files.h"
+#include "support/text.h"
+
+#include <string.h>
+
+/* A table of fields ends with one that has no key. */
+struct field {
+  const char *key;
+  size_t offset;
+  bool is_list;
+};
+
+#define FIELD(note, name, is_list) {#name "=", offsetof(struct note, name), is_list}
+
+static const struct field compilation_fields[] = {
+    FIELD(compilation_note, directory, false), FIELD(compilation_note, source, false),
+    FIELD(compilation_note, output, false),    FIELD(compilation_note, language, false),
+    FIELD(compilation_note, flags, true),      FIELD(compilation_note, headers, true),
+    FIELD(compilation_note, externals, true),  {0}};
+static const struct field link_fields[] = {FIELD(link_note, output, false),
+                                           FIELD(link_note, kind, false),
+                                           FIELD(link_note, inputs, true),
+                                           FIELD(link_note, externals, true),
+                                           {0}};
+
+static void *member(const void *note, const struct field *field) {
+  return (char *)note + field->offset;
+}
+
+static bool note_write(const char *directory, const char *name, const struct field *fields,
+                       const void *note) {
+  struct bytes text = {0};
+  for (const struct field *field = fields; field->key; field++) {
+    void *value = member(note, field);
+    strings_t values = field->is_list ? *(strings_t *)value : (strings_t){value, 1, 0};
+    VEC_EACH (each, &values) {
+      bytes_append(&text, field->key, strlen(field->key));
+      bytes_append(&text, *each, strlen(*each) + 1);
+    }
+  }
+  char *path = path_absolute(directory, name);
+  bool written = file_write(path, text.data, text.size);
+  free(path);
+  bytes_free(&text);
+  return written;
+}
+
+static bool note_read(const char *directory, const char *name, const struct field *fields,
+                      void *note) {
+  struct bytes text = {0};
+  char *path = path_absolute(directory, name);
+  bool is_whole = file_read(path, &text);
+  for (const struct field *field = fields; field->key; field++) {
+    char **single = member(note, field);
+    for (size_t at = 0; at < text.size; at += strlen(bytes_text(&text) + at) + 1) {
+      const char *value = text_after(bytes_text(&text) + at, field->key);
+      if (value && field->is_list) strings_add(member(note, field), value);
+      if (value && !field->is_list && !*single) *single = xstrdup(value);
+    }
+    is_whole &= field->is_list || *single;
+  }
+  free(path);
+  bytes_free(&text);
+  return is_whole;
+}
+
+static void note_free(const struct field *fields, void *note) {
+  for (const struct field *field = fields; field->key; field++) {
+    if (field->is_list)
+      strings_free(member(note, field));
+    else
+      free(*(char **)member(note, field));
+  }
+}
+
+bool compilation_note_write(const char *directory, const struct compilation_note *note) {
+  return note_write(directory, COMPILATION_NOTE_NAME, compilation_fields, note);
+}
+
+bool compilation_note_read(const char *directory, struct compilation_note *note) {
+  *note = (struct compilation_note){0};
+  return note_read(directory, COMPILATION_NOTE_NAME, compilation_fields, note);
+}
+
+void compilation_note_free(struct compilation_note *note) { note_free(compilation_fields, note); }
+
+bool link_note_write(const char *directory, const struct link_note *note) {
+  return note_write(directory, LINK_NOTE_NAME, link_fields, note);
+}
+
+bool link_note_read(const char *directory, struct link_note *note) {
+  *note = (struct link_note){0};
+  return note_read(directory, LINK_NOTE_NAME, link_fields, note);
+}
+
+void link_note_free(struct link_note *note) { note_free(link_fields, note); }

@@ -1,0 +1,45 @@
+/* What the compiler wrapper notes in the store of each compilation and link, so that the engine can
+ * build a program of its own from the project's parts. Paths are absolute, except within `flags`.
+ *
+ *   STORE/notes/HASH/compilation
+ *   STORE/twins/HASH/link
+ *
+ * A note holds entries KEY=VALUE, each followed by a zero byte. A list repeats its key. */
+#pragma once
+
+#include "support/alloc.h"
+
+#define COMPILATION_NOTES "notes"
+#define COMPILATION_NOTE_NAME "compilation"
+#define LINK_NOTES "twins"
+#define LINK_NOTE_NAME "link"
+/* A source that is compiled by a link leaves no object, so one is kept beside the note. */
+#define COMPILATION_KEPT_OBJECT "kept.o"
+/* The directory of the store in which the engine builds. All code in it is test code. */
+#define STORE_DRIVERS "drivers"
+
+struct compilation_note {
+  char *directory, *source;
+  char *output;        /* an object, or what the same call went on to link */
+  char *language;      /* "c" or "c++" */
+  strings_t flags;     /* the project's, as the variants get them */
+  strings_t headers;   /* all that it included, but the system's */
+  strings_t externals; /* what a link needs for it, such as the project's own -fsanitize */
+};
+
+struct link_note {
+  char *output;
+  char *kind;          /* "program" or "shared" */
+  strings_t inputs;    /* the sources, objects and libraries that have variants */
+  strings_t externals; /* the other libraries, and the options that they need */
+};
+
+/* These take the directory that holds the note. Reading fails if it is missing or incomplete; the
+ * note is to be freed either way. */
+bool compilation_note_write(const char *directory, const struct compilation_note *note);
+bool compilation_note_read(const char *directory, struct compilation_note *note);
+void compilation_note_free(struct compilation_note *note);
+
+bool link_note_write(const char *directory, const struct link_note *note);
+bool link_note_read(const char *directory, struct link_note *note);
+void link_note_free(struct link_note *note);
