@@ -72,6 +72,7 @@ static void probe_invocation(void *context, size_t index) {
   for (const struct announced_input *reached = NULL; (reached = test_process_next(process));) {
     if (reached->key == KEY_START || !table_add(&seen, reached->key)) continue;
     if (keys && !table_get(keys, reached->key)) continue;
+    if (invocation->api && !reached->kind->is_sequence) continue; /* of a test's stubs */
     if (input_count == job->room && !invocation->api) {
       skip_invocation(invocation, (struct skip){SKIP_TOO_MANY_INPUTS, NULL}, found);
       break;

@@ -58,8 +58,8 @@ static bool fits(const struct generator *generator, const struct variable *varia
          (!variable->is_const || slot->flags & SLOT_CONST);
 }
 
-/* One that fits the slot, or with null any. The latest is favoured: it is what the calls so far have
- * led up to. */
+/* One that fits the slot, or with null any. The latest is favoured: it is what the calls so far
+ * have led up to. */
 static bool pick_variable(const struct generator *generator, const struct slot *slot,
                           struct variable *picked) {
   struct variables variables;
@@ -122,8 +122,9 @@ static bool make_object(struct generator *generator, const struct slot *slot,
   return inserted;
 }
 
-static bool choose_object(struct generator *generator, const struct slot *slot,
+static bool choose_object(struct generator *generator, const struct api_slot *wanted,
                           struct sequence_argument *argument) {
+  const struct slot *slot = &wanted->slot;
   struct variable variable;
   bool may_be_fresh = slot->flags & (SLOT_INITIALISES | SLOT_MAY_BE_FRESH);
   argument->form = ARGUMENT_DATA;
@@ -136,7 +137,7 @@ static bool choose_object(struct generator *generator, const struct slot *slot,
     return true;
   }
   if (!may_be_fresh) argument->form = ARGUMENT_NULL;
-  return may_be_fresh || slot->flags & SLOT_NULLABLE;
+  return may_be_fresh || wanted->is_optional || slot->flags & SLOT_NULLABLE;
 }
 
 /* Takes the step, and fills in all its arguments but number `settled`. */
@@ -148,7 +149,7 @@ static bool insert_call(struct generator *generator, struct step step, size_t se
     if (slot->flags & SLOT_NULLABLE && !below(generator, SEQUENCE_NULL_ONE_IN))
       step.arguments[i].form = ARGUMENT_NULL;
     else if (slot->kind == SLOT_OBJECT)
-      is_whole = choose_object(generator, slot, &step.arguments[i]);
+      is_whole = choose_object(generator, &step.function->slots.items[i], &step.arguments[i]);
     else if (slot_has_data(slot))
       value_make(generator->mutator, generator->sequence, &step, i);
   }
@@ -169,7 +170,8 @@ size_t generate_call(const struct sequence_mutator *mutator, sequence_t *sequenc
   if (takers && !takers->count) takers = NULL;
   struct use use = pick_use(&generator, takers);
   struct step step = step_create(function_of(&generator, use));
-  bool takes = takers && fits(&generator, &variable, &step.function->slots.items[use.position].slot);
+  bool takes =
+      takers && fits(&generator, &variable, &step.function->slots.items[use.position].slot);
   if (takes) step.arguments[use.position] = refer_to(variable);
   insert_call(&generator, step, takes ? use.position : SIZE_MAX);
   return generator.at;
@@ -179,7 +181,7 @@ size_t generate_object(const struct sequence_mutator *mutator, sequence_t *seque
                        size_t index) {
   struct generator generator = {mutator, sequence, at, 0};
   struct sequence_argument argument = {0};
-  if (choose_object(&generator, &sequence->items[at].function->slots.items[index].slot, &argument)) {
+  if (choose_object(&generator, &sequence->items[at].function->slots.items[index], &argument)) {
     bytes_free(&sequence->items[generator.at].arguments[index].data);
     sequence->items[generator.at].arguments[index] = argument;
   }
