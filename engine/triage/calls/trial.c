@@ -60,6 +60,7 @@ struct run trial_run(struct trial *trial, const sequence_t *sequence, enum mode 
 
 sequence_t trial_copy(const struct trial *trial) {
   sequence_t copy = {0};
+  VEC_RESERVE(&copy, trial->sequence.count + 1);
   VEC_EACH (step, &trial->sequence)
     VEC_PUSH(&copy, step_copy(step));
   return copy;

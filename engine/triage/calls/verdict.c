@@ -66,6 +66,7 @@ static void pass_verdict(const struct trial *trial, enum doubt doubt,
   fault->doubt = doubt;
   finding->status = doubt ? FINDING_UNCONFIRMED : FINDING_CONFIRMED;
   finding->cause = CAUSE_CALLS;
+  finding->calls = sequence_print_run(trial->api, &trial->sequence, &trial->log);
   if (doubt != DOUBT_UNCHECKED_NUMBER) return;
   fault->unchecked_by = trial->sequence.items[numbers->unchecked.step].function->name;
   finding->doubt = xformat("it needs a value of %s that %s does not check, and may not allow",
@@ -160,7 +161,7 @@ void verdicts_reach(const struct triage_options *options, faults_t *faults) {
                                                                : clock_seconds() + VERDICT_SECONDS};
   VEC_EACH (fault, &pending) {
     if (has_confirmed(faults, fault->finding.id)) continue;
-    if (fault == pending.items || strcmp(fault->finding.id, fault[-1].finding.id) != 0)
+    if (!session.dockets.count || strcmp(fault->finding.id, fault[-1].finding.id) != 0)
       VEC_PUSH(&session.dockets, (struct docket){.first = fault});
     session.dockets.items[session.dockets.count - 1].count++;
   }
