@@ -32,8 +32,8 @@ struct api_function {
   char *header; /* an absolute path */
   uint32_t line;
   bool is_inline; /* the header defines it */
-  /* It is not the library's, and is not to be listed: a member of a smart pointer, or a constructor
-   * or destructor that is implicit. */
+  /* It is not the library's, and is not to be listed: a member of a smart pointer or a mock, or a
+   * constructor or destructor that is implicit. */
   bool is_helper;
   enum uncallable uncallable;
   char *detail; /* or null */
@@ -57,7 +57,7 @@ struct api_constant {
   int64_t value;
 };
 
-/* A function of ours that the library is given as a callback. */
+/* A function of ours that the library is given as a callback, or a class of such methods. */
 struct api_stub {
   char *name;       /* a wish */
   char *definition; /* one line, with $0 for its name and $1 for the start of a call to its feed */

@@ -27,8 +27,9 @@ void form_expand(struct bytes *sink, const char *form, const char *(*value_text)
       bytes_resize(sink, sink->size - 1);
       text++;
     }
-    bytes_printf(sink, "%s", text);
-    at = rest;
+    bool is_member = *text == '&' && !strncmp(rest, "->", 2); /* &x->y is to be x.y */
+    bytes_printf(sink, is_member ? "%s." : "%s", text + is_member);
+    at = is_member ? rest + 2 : rest;
   }
 }
 
@@ -67,6 +68,7 @@ void append_system_includes(struct bytes *sink, const char *code, bool is_cxx) {
       {"utility", {"std::move(", "std::pair<"}},
   };
   for (size_t i = 0; i < COUNT_OF(needs); i++)
-    if ((is_cxx || strchr(needs[i].header, '.')) && (strstr(code, needs[i].signs[0]) || strstr(code, needs[i].signs[1])))
+    if ((is_cxx || strchr(needs[i].header, '.')) &&
+        (strstr(code, needs[i].signs[0]) || strstr(code, needs[i].signs[1])))
       bytes_printf(sink, "#include <%s>\n", needs[i].header);
 }

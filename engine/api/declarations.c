@@ -17,9 +17,19 @@ static bool is_internal(struct reader *reader, CXCursor cursor) {
   return false;
 }
 
+/* As in "// internal", "@internal" and "For internal use only". */
+static bool is_commented_as_internal(struct reader *reader, CXCursor cursor) {
+  const char *comment = reader_string(reader, clang_Cursor_getRawCommentText(cursor));
+  return (*comment && name_has(comment, "internal") &&
+          name_has_only(comment, "internal only api")) ||
+         strstr(comment, "@internal") || strstr(comment, "\\internal") ||
+         strcasestr(comment, "for internal use");
+}
+
 static bool is_wanted(struct reader *reader, CXCursor cursor, const struct declaration *declared) {
   const strings_t *patterns = &reader->request->patterns;
-  if (!patterns->count) return !is_internal(reader, cursor);
+  if (!patterns->count)
+    return !is_internal(reader, cursor) && !is_commented_as_internal(reader, cursor);
   return strings_match(patterns, declared->name) || strings_match(patterns, declared->short_name);
 }
 
@@ -77,13 +87,19 @@ void declarations_add(struct reader *reader, CXCursor cursor) {
       .result = clang_getCursorResultType(cursor),
       .is_const = clang_CXXMethod_isConst(cursor),
   };
+  if (cursor.kind == CXCursor_ConversionFunction && declared.kind == CALLEE_METHOD) {
+    declared.short_name = reader_format(reader, "operator %s", type_text(reader, declared.result));
+    declared.name =
+        reader_format(reader, "%s::%s", type_text(reader, declared.owner), declared.short_name);
+  }
   const char *sign = text_after(declared.short_name, "operator");
   if (sign && (text_after(sign, " new") || text_after(sign, " delete") || *sign == '"')) return;
   if (cursor_is_hidden(cursor) || !cursor_header(reader, cursor, NULL) ||
       clang_getCursorAvailability(cursor) == CXAvailability_NotAvailable ||
       !strcmp(declared.name, "main") || !is_wanted(reader, cursor, &declared))
     return;
-  if (declared.kind == CALLEE_CONSTRUCTOR && clang_CXXRecord_isAbstract(type_cursor(declared.owner)))
+  if (declared.kind == CALLEE_CONSTRUCTOR &&
+      clang_CXXRecord_isAbstract(type_cursor(declared.owner)))
     return;
   if (!table_add(&reader->seen, cursor_key(reader, cursor))) return;
   for (int i = 0; i < clang_Cursor_getNumArguments(cursor); i++) {
@@ -106,8 +122,8 @@ void declarations_add_implicit(struct reader *reader, CXType type, CXCursor plac
     /* A destructor that is public but not listed is needed all the same. */
     if (member->kind == CXCursor_Destructor)
       needs_destructor =
-          !cursor_is_hidden(*member) &&
-          (kind_of(*member) == CALLEE_TEMPLATE || !table_get(&reader->seen, cursor_key(reader, *member)));
+          !cursor_is_hidden(*member) && (kind_of(*member) == CALLEE_TEMPLATE ||
+                                         !table_get(&reader->seen, cursor_key(reader, *member)));
   }
   VEC_FREE(&members);
   const char *name = cursor_name(reader, type_cursor(type));
@@ -115,6 +131,8 @@ void declarations_add_implicit(struct reader *reader, CXType type, CXCursor plac
   if (needs_constructor) add_helper(reader, helper);
   helper.kind = CALLEE_DESTRUCTOR, helper.short_name = reader_format(reader, "~%s", name);
   if (needs_destructor) add_helper(reader, helper);
+  helper.kind = CALLEE_MOCK, helper.short_name = "mock";
+  if (type_is_interface(type)) add_helper(reader, helper);
 }
 
 static void read_scope(struct reader *reader, CXCursor scope);
@@ -137,15 +155,21 @@ static void read_public(struct reader *reader, CXCursor cursor, CXCursor scope) 
   case CXCursor_FunctionTemplate: /* but not a member's definition outside its class */
     if (scope.kind == clang_getCursorSemanticParent(cursor).kind) declarations_add(reader, cursor);
     break;
-  case CXCursor_FunctionDecl: declarations_add(reader, cursor); break;
+  case CXCursor_FunctionDecl:
+    declarations_add(reader, cursor);
+    break;
   case CXCursor_StructDecl:
   case CXCursor_UnionDecl:
-  case CXCursor_ClassDecl: read_class(reader, cursor); break;
+  case CXCursor_ClassDecl:
+    read_class(reader, cursor);
+    break;
   case CXCursor_ClassTemplate:
     if (!table_get(&reader->instantiated, cursor_key(reader, cursor))) read_scope(reader, cursor);
     break;
   case CXCursor_EnumDecl:
-  case CXCursor_FriendDecl: read_scope(reader, cursor); break;
+  case CXCursor_FriendDecl:
+    read_scope(reader, cursor);
+    break;
   case CXCursor_EnumConstantDecl:
     VEC_PUSH(&reader->api->constants,
              (struct api_constant){xstrdup(cursor_full_name(reader, cursor)),
@@ -156,8 +180,11 @@ static void read_public(struct reader *reader, CXCursor cursor, CXCursor scope) 
   case CXCursor_CXXBaseSpecifier:
     if (!is_internal(reader, cursor)) VEC_PUSH(&reader->aliases, clang_getCursorType(cursor));
     break;
-  case CXCursor_MacroDefinition: VEC_PUSH(&reader->macros, cursor); break;
-  default: break;
+  case CXCursor_MacroDefinition:
+    VEC_PUSH(&reader->macros, cursor);
+    break;
+  default:
+    break;
   }
 }
 

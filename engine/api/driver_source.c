@@ -59,6 +59,8 @@ static char *write_value(struct thunk *thunk, int index) {
   if (value->slot == NO_SLOT) return expand(thunk, value->form);
   const struct api_slot *slot = &thunk->function->slots.items[value->slot];
   if (value->kind == VALUE_SLOT) return xformat("SYMSAN_SLOT(%d, %s)", value->slot, slot->type);
+  if (value->kind == VALUE_STUB && !(slot->slot.flags & SLOT_NULLABLE))
+    return xformat("symsan_stub_%u", slot->slot.of);
   if (value->kind == VALUE_STUB)
     return xformat("(symsan_slots[%d] ? symsan_stub_%u : 0)", value->slot, slot->slot.of);
   char *present = expand(thunk, value->form);
@@ -117,16 +119,18 @@ static void write_slots(struct bytes *sink, const struct api_function *function)
   for (size_t i = 0; i < function->slots.count; i++) {
     const struct slot *slot = &function->slots.items[i].slot;
     if (!slot->value_count) continue;
-    bytes_printf(sink, "static const int64_t symsan_values_%08" PRIx32 "_%zu[] = {", function->id, i);
+    bytes_printf(sink, "static const int64_t symsan_values_%08" PRIx32 "_%zu[] = {", function->id,
+                 i);
     for (size_t value = 0; value < slot->value_count; value++)
       bytes_printf(sink, "(int64_t)%#" PRIx64 "u, ", (uint64_t)slot->values[value]);
     bytes_printf(sink, "};\n");
   }
-  bytes_printf(sink, "static const struct symsan_slot symsan_slots_%08" PRIx32 "[] = {", function->id);
+  bytes_printf(sink, "static const struct symsan_slot symsan_slots_%08" PRIx32 "[] = {",
+               function->id);
   for (size_t i = 0; i < function->slots.count; i++) {
     const struct slot *slot = &function->slots.items[i].slot;
-    bytes_printf(sink, "{%u, %u, %u, %u, %u, %" PRIu32, slot->kind, slot->of, slot->flags, slot->type,
-                 slot->value_count, slot->size);
+    bytes_printf(sink, "{%u, %u, %u, %u, %u, %" PRIu32, slot->kind, slot->of, slot->flags,
+                 slot->type, slot->value_count, slot->size);
     if (slot->value_count) bytes_printf(sink, ", symsan_values_%08" PRIx32 "_%zu", function->id, i);
     bytes_printf(sink, "}, ");
   }

@@ -1,6 +1,7 @@
 #include "engine/api/functions.h"
 
 #include "engine/api/parameters.h"
+#include "engine/api/stubs.h"
 #include "support/hash.h"
 #include "support/text.h"
 
@@ -108,10 +109,9 @@ static void describe_result(struct builder *builder) {
 }
 
 /* The name by which a function can be called from the global scope, or through its object. */
-static const char *callee_name(struct reader *reader, const struct declaration *declared) {
+static const char *callee_name(const struct declaration *declared) {
   if (declared->is_helper) return declared->short_name;
-  if (declared->cursor.kind == CXCursor_ConversionFunction)
-    return reader_format(reader, "operator %s", type_text(reader, declared->result));
+
   bool is_friend = declared->cursor.kind == CXCursor_FunctionDecl &&
                    type_kind(clang_getCursorType(clang_getCursorLexicalParent(declared->cursor))) ==
                        CXType_Record;
@@ -129,29 +129,39 @@ static bool describe_call(struct builder *builder) {
     self = value_for_self(builder, declared->kind == CALLEE_METHOD ? 0 : SLOT_DELETES);
   if (declared->kind != CALLEE_FUNCTION && !owner)
     return refuse(builder->function, UNCALLABLE_PARAMETER, type_text(reader, declared->owner));
-  const char *arguments = arguments_form(builder), *name = callee_name(reader, declared);
+  const char *arguments = arguments_form(builder), *name = callee_name(declared);
   if (!arguments) return false;
   switch (declared->kind) {
   case CALLEE_SHARE:
     arguments = reader_format(
         reader, "$%d",
-        record_is_state(held)
-            ? value_for_object(builder, "object", held, held->type, SLOT_MOVES)
-            : add_form(builder, "new %s($%d)", held->name, value_for(builder, "value", held->type)));
+        record_is_state(held) ? value_for_object(builder, "object", held, held->type, SLOT_MOVES)
+                              : add_form(builder, "new %s($%d)", held->name,
+                                         value_for(builder, "value", held->type)));
     /* fall through */
   case CALLEE_CONSTRUCTOR:
     text->result = text->call = add_form(builder, "new %s(%s)", owner->name, arguments);
     set_object(builder, owner, clang_getUnqualifiedType(owner->type), RESULT_IS_NEW);
     return true;
-  case CALLEE_DESTRUCTOR: text->result = text->call = add_form(builder, "delete $%d", self); return true;
+  case CALLEE_MOCK: {
+    int mock = owner->taker_count ? value_for_mock(builder, owner->type) : NO_VALUE;
+    if (mock == NO_VALUE) return refuse(builder->function, UNCALLABLE_PARAMETER, owner->name);
+    text->result = text->call = add_form(builder, "static_cast<%s *>(new $%d)", owner->name, mock);
+    set_object(builder, owner, owner->type, RESULT_IS_NEW);
+    return true;
+  }
+  case CALLEE_DESTRUCTOR:
+    text->result = text->call = add_form(builder, "delete $%d", self);
+    return true;
   case CALLEE_METHOD:
-    if (!declared->is_helper &&
-        clang_Type_getCXXRefQualifier(clang_getCursorType(declared->cursor)) == CXRefQualifier_RValue)
+    if (!declared->is_helper && clang_Type_getCXXRefQualifier(
+                                    clang_getCursorType(declared->cursor)) == CXRefQualifier_RValue)
       return refuse(builder->function, UNCALLABLE_PARAMETER,
                     reader_format(reader, "%s &&", owner->name));
     text->call = add_form(builder, "$%d->%s(%s)", self, name, arguments);
     break;
-  default: text->call = add_form(builder, "%s(%s)", name, arguments);
+  default:
+    text->call = add_form(builder, "%s(%s)", name, arguments);
   }
   text->result = text->call;
   if (!held)
@@ -165,21 +175,24 @@ static bool describe(struct builder *builder) {
   const struct declaration *declared = builder->declared;
   struct api_function *function = builder->function;
   if (declared->kind == CALLEE_TEMPLATE) return refuse(function, UNCALLABLE_TEMPLATE, NULL);
-  if (!declared->is_helper && type_kind(clang_getCursorType(declared->cursor)) == CXType_FunctionProto &&
+  if (!declared->is_helper &&
+      type_kind(clang_getCursorType(declared->cursor)) == CXType_FunctionProto &&
       clang_Cursor_isVariadic(declared->cursor))
     return refuse(function, UNCALLABLE_VARIADIC, NULL);
   if (ignores_reference_count(builder->reader, declared))
     return refuse(function, UNCALLABLE_IGNORES_COUNT, NULL);
   if (!describe_call(builder)) return false;
   if (function->slots.count <= SEQUENCE_MAX_SLOTS) return true;
-  return refuse(function, UNCALLABLE_PARAMETER,
-                type_text(builder->reader, declared->parameters.items[declared->parameters.count - 1].type));
+  return refuse(
+      function, UNCALLABLE_PARAMETER,
+      type_text(builder->reader, declared->parameters.items[declared->parameters.count - 1].type));
 }
 
 static void add_function(struct reader *reader, const struct declaration *declared,
                          bool is_overloaded) {
   CXCursor cursor = declared->cursor;
-  struct api_function function = {.name = xstrdup(declared->name), .is_helper = declared->is_helper};
+  struct api_function function = {.name = xstrdup(declared->name),
+                                  .is_helper = declared->is_helper};
   const char *header = cursor_header(reader, cursor, &function.line);
   function.header = xstrdup(text_or(header, reader->request->headers.items[0]));
   function.is_inline = declared->is_helper || declared->kind == CALLEE_TEMPLATE ||
@@ -212,7 +225,8 @@ void functions_describe(struct reader *reader) {
   /* Names are compared without their scopes, since a derived class may hide a base's method. */
   struct table signatures = {0}, overloaded = {0};
   VEC_EACH (declared, &reader->declarations) {
-    uint64_t name = hash_text(declared->short_name, 0), signature = signature_hash(reader, declared);
+    uint64_t name = hash_text(declared->short_name, 0),
+             signature = signature_hash(reader, declared);
     uint64_t *first = table_at(&signatures, name);
     if (*first && *first != signature) table_add(&overloaded, name);
     *first = signature;

@@ -65,7 +65,7 @@ static bool ends_with(const char *word, const char *end) {
 
 bool name_says_length(const char *name) {
   static const char *const endings[] = {"len", "length", "size", "sz", "siz", "count", "cnt"};
-  if (name_has(name, "flag flags offset index mode type is has")) return false;
+  if (name_has(name, "flag flags offset index line mode type is has")) return false;
   if (name_has(name, "n num nb cb cch argc bytes nbytes nbyte nmemb nitems nelem nelems cap "
                      "capacity avail"))
     return true;
@@ -76,4 +76,8 @@ bool name_says_length(const char *name) {
       says |= ends_with(*word, endings[i]);
   strings_free(&words);
   return says;
+}
+
+bool name_is_plural(const char *name) {
+  return ends_with(name, "s") && !name_ends_in(name, "s status pos flags res address class");
 }

@@ -18,3 +18,5 @@ bool names_are_related(const char *a, const char *b);
 
 /* Whether a number of this name is the size of something: n, buflen, nBytes or item_count. */
 bool name_says_length(const char *name);
+
+bool name_is_plural(const char *name);

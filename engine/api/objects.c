@@ -26,8 +26,8 @@ static struct record *record_named(struct reader *reader, const char *key, const
                                    CXType type) {
   uint64_t *index = table_at(&reader->record_by_name, hash_text(key, 0));
   if (!*index) {
-    VEC_PUSH(&reader->records, xmemdup(&(struct record){.name = name, .type = type},
-                                       sizeof(struct record)));
+    VEC_PUSH(&reader->records,
+             xmemdup(&(struct record){.name = name, .type = type}, sizeof(struct record)));
     *index = reader->records.count;
   }
   return reader->records.items[*index - 1];
@@ -105,6 +105,26 @@ bool type_has_behaviour(CXType type) {
   return has;
 }
 
+static bool is_without_data(CXType type, bool *has_virtual) {
+  cursors_t members = type_members(type);
+  bool is_without = true;
+  VEC_EACH (member, &members) {
+    *has_virtual |= member->kind == CXCursor_CXXMethod && clang_CXXMethod_isVirtual(*member);
+    if (member->kind == CXCursor_FieldDecl || member->kind == CXCursor_CXXFinalAttr ||
+        member->kind == CXCursor_TemplateTypeParameter)
+      is_without = false;
+    if (member->kind == CXCursor_CXXBaseSpecifier)
+      is_without &= is_without_data(clang_getCursorType(*member), has_virtual);
+  }
+  VEC_FREE(&members);
+  return is_without;
+}
+
+bool type_is_interface(CXType type) {
+  bool has_virtual = false;
+  return is_without_data(type, &has_virtual) && has_virtual;
+}
+
 bool record_is_state(const struct record *record) {
   if (type_kind(record->type) == CXType_Void) return record->is_handed_out;
   if (type_size(record->type) < 0 || type_has_behaviour(record->type)) return true;
@@ -162,6 +182,10 @@ static void survey_parameter(struct reader *reader, const struct declaration *de
   bool is_writable = target.kind != CXType_Invalid && !type_is_const(target);
   struct record *record = record_behind(reader, target, parameter->name);
   if (record && is_writable && !type_is_const(type_target(target))) record->is_handed_out = true;
+  CXType holder = type_is_reference(parameter->type) ? target : parameter->type;
+  if (name_ends_in(type_std_name(reader, holder), "ptr") &&
+      (record = record_of(reader, type_argument(holder, 0))))
+    record->taker_count++;
   record = record_behind(reader, parameter->type, parameter->name);
   if (!record) record = record_of(reader, parameter->type);
   if (!record) return;
@@ -209,7 +233,8 @@ void objects_free(struct reader *reader) {
   table_free(&reader->record_by_name);
 }
 
-uint16_t lifetime_flags(struct reader *reader, const struct declaration *declared, size_t parameter) {
+uint16_t lifetime_flags(struct reader *reader, const struct declaration *declared,
+                        size_t parameter) {
   const struct item *item = &declared->parameters.items[parameter];
   const struct record *direct = object_behind(reader, item->type, item->name), *record = direct;
   if (!record) record = object_behind(reader, type_target(item->type), item->name);

@@ -1,6 +1,6 @@
 /* Tells *state* from *options*. A struct that is state is an object: only the library's functions
- * make and change it. Any other struct is options, which a thunk fills in field by field. A `void *`
- * is an object too, if it is a handle. */
+ * make and change it. Any other struct is options, which a thunk fills in field by field. A `void
+ * *` is an object too, if it is a handle. */
 #pragma once
 
 #include "engine/api/reader.h"
@@ -15,7 +15,7 @@ struct record {
   bool is_made_by_value;  /* a function that takes none returns one */
   bool is_written;        /* some function takes it as non-const */
   bool is_guessed_handle; /* only names say that this `void *` is one */
-  uint8_t start, end;     /* the surest sign that a function starts its life, and that one ends it */
+  uint8_t start, end; /* the surest sign that a function starts its life, and that one ends it */
 };
 
 /* Call it once, when all declarations are listed. */
@@ -36,7 +36,8 @@ uint16_t record_number(struct reader *reader, struct record *record);
 
 /* What the call probably does to the object in this parameter: SLOT_INITIALISES, SLOT_MAY_BE_FRESH,
  * SLOT_RELEASES or 0. */
-uint16_t lifetime_flags(struct reader *reader, const struct declaration *declared, size_t parameter);
+uint16_t lifetime_flags(struct reader *reader, const struct declaration *declared,
+                        size_t parameter);
 
 /* Whether the function frees an object that has a reference count, which users must leave to the
  * function that lowers the count. */
@@ -44,4 +45,6 @@ bool ignores_reference_count(struct reader *reader, const struct declaration *de
 
 /* Whether it is a class that has more to it than public data and const methods. */
 bool type_has_behaviour(CXType type);
+/* Whether it is a class with virtual methods and no data, which users are meant to derive from. */
+bool type_is_interface(CXType type);
 bool type_is_file(struct reader *reader, CXType type);

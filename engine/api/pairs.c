@@ -29,7 +29,7 @@ static bool is_length_of(struct reader *reader, const struct item *pointer, cons
   if (names_are_related(name, pointer->name)) return true;
   /* In resize(options, count), one struct is likelier than an array of them. */
   if (type_kind(target) == CXType_Record)
-    return !*pointer->name || pointer->name[strlen(pointer->name) - 1] == 's'
+    return !*pointer->name || name_is_plural(pointer->name)
                ? !name_has(pointer->name, "options opts settings params")
                : name_has(pointer->name, "array list table data");
   if (!type_is_char(target) || !type_is_const(target)) return true;
@@ -55,19 +55,24 @@ static enum bound bound_after(struct reader *reader, const items_t *items, size_
     return has_factor ? BOUND_PRODUCT : BOUND_LENGTH;
   }
   CXType element = type_target(pointer->type), length = type_target(next->type);
-  bool is_buffer = type_is_byte(element) || type_kind(element) == CXType_Void ||
-                   (type_is_number(element) && !name_says_length(pointer->name));
+  bool is_buffer =
+      type_is_byte(element) || type_kind(element) == CXType_Void ||
+      (type_is_number(element) && (type_is_const(element) || name_is_plural(pointer->name)));
   return is_buffer && !type_is_const(length) && type_size(length) > 1 &&
                  is_length_of(reader, pointer, next->name, length)
              ? BOUND_LENGTH_POINTER
              : BOUND_NONE;
 }
 
-struct pairing *pair_items(struct reader *reader, const items_t *items) {
+struct pairing *pair_items(struct reader *reader, const char *function, const items_t *items) {
   struct pairing *pairings = xcalloc(items->count + 1, sizeof *pairings);
   for (size_t i = 0; i < items->count; i++) {
     const struct item *item = &items->items[i];
     if (pairings[i].is_partner || !may_have_elements(reader, item)) continue;
+    /* In realloc(block, size) the size is not yet the block's. */
+    if (type_is_void_pointer(item->type) &&
+        name_has(function, "realloc reallocate free deallocate"))
+      continue;
     enum bound bound = i + 1 < items->count ? bound_after(reader, items, i) : BOUND_NONE;
     size_t partner = i + 1;
     /* A length comes first less often, and seldom before a text or an out parameter. */
@@ -75,8 +80,9 @@ struct pairing *pair_items(struct reader *reader, const items_t *items) {
     if (!bound && i && !pairings[i - 1].is_partner && *item[-1].name &&
         is_length_of(reader, item, item[-1].name, item[-1].type) &&
         (names_are_related(item[-1].name, item->name) || name_has(item[-1].name, "argc") ||
-         (type_is_byte(target) ? !type_is_const(target) || !type_is_char(target)
-                               : type_is_const(target) || name_has_only(item[-1].name, "n count")))) {
+         (type_is_byte(target)
+              ? !type_is_const(target) || !type_is_char(target)
+              : type_is_const(target) || name_has_only(item[-1].name, "n count")))) {
       bound = BOUND_LENGTH;
       partner = i - 1;
     }

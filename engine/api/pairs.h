@@ -18,4 +18,4 @@ struct pairing {
 };
 
 /* One for each item. The caller frees the array. */
-struct pairing *pair_items(struct reader *reader, const items_t *items);
+struct pairing *pair_items(struct reader *reader, const char *function, const items_t *items);

@@ -8,10 +8,10 @@
 #include <string.h>
 
 enum {
-  MAX_DEPTH = 3,       /* of structs and containers within each other */
+  MAX_DEPTH = 3,        /* of structs and containers within each other */
   MAX_FIELD_SLOTS = 52, /* later fields stay zero, to leave slots for the other parameters */
-  MAX_FIELD_ARRAY = 4, /* so many elements of an array in a struct are set */
-  MADE_ELEMENTS = 2,   /* in an array of structs or objects */
+  MAX_FIELD_ARRAY = 4,  /* so many elements of an array in a struct are set */
+  MADE_ELEMENTS = 2,    /* in an array of structs or objects */
 };
 
 static const char output_words[] = "out output dst dest destination result results ret to";
@@ -40,7 +40,8 @@ static bool names_a_descriptor(const struct builder *builder, const char *name) 
   if (name_ends_in(name, "fd fildes filedes infd outfd")) return true;
   const char *function = builder->declared->short_name;
   size_t size = strlen(function);
-  return size > 2 && !strcasecmp(function + size - 2, "fd") && name_has(name, "input output in out");
+  return size > 2 && !strcasecmp(function + size - 2, "fd") &&
+         name_has(name, "input output in out");
 }
 
 /* A last enumerator such as COLOUR_COUNT is a bound, and no colour. */
@@ -170,8 +171,9 @@ static int value_for_options(struct builder *builder, const char *name, CXType t
 int value_for_object(struct builder *builder, const char *name, struct record *record,
                      CXType target, uint16_t flags) {
   struct slot slot = {SLOT_OBJECT, .flags = flags, .type = record_number(builder->reader, record)};
-  if (type_is_const(target)) slot.flags = (flags & ~SLOT_MAY_BE_FRESH & ~SLOT_INITIALISES) | SLOT_CONST;
-  if (record->is_guessed_handle) slot.flags |= SLOT_UNUSUAL;
+  if (type_is_const(target))
+    slot.flags = (flags & ~SLOT_MAY_BE_FRESH & ~SLOT_INITIALISES) | SLOT_CONST;
+  if (record->is_guessed_handle) slot.flags = (slot.flags & ~SLOT_NULLABLE) | SLOT_UNUSUAL;
   if (slot.flags & SLOT_MAY_BE_FRESH) slot.size = type_size(target);
   int value = add_slot(builder, name, pointer_to(builder, target), slot);
   builder_value(builder, value)->type = builder_keep(builder, text_of(builder, target));
@@ -228,42 +230,60 @@ static bool is_output_block(const struct builder *builder, const struct item *it
           !name_has(builder->declared->short_name, "parse load decode scan feed from input write"));
 }
 
+/* The kind of a block that has a bound, or SLOT_ARRAY for whatever values_for_elements makes. */
+static enum slot_kind kind_for_bounded(const struct builder *builder, const struct item *pointer,
+                                       enum bound bound, const struct item *partner) {
+  CXType element = type_target(pointer->type);
+  bool is_const = type_is_const(element);
+  if (bound == BOUND_LENGTH_POINTER && is_const)
+    return type_is_char(element) ? SLOT_TEXT : SLOT_ARRAY;
+  /* `size_t *length` may only report how much was written, while `size_t *size` gives the room. */
+  if (bound == BOUND_LENGTH_POINTER)
+    return name_has(partner->name, "size cap capacity avail max") ? SLOT_BUFFER : SLOT_UNSIZED;
+  if (is_output_block(builder, pointer)) return SLOT_BUFFER;
+  /* Code that works on a text in place often puts a terminator at its end. */
+  return bound == BOUND_END && type_is_char(element) && !is_const ? SLOT_TEXT : SLOT_ARRAY;
+}
+
+static int value_for_length_pointer(struct builder *builder, const struct item *item, int block) {
+  CXType length = type_target(item->type);
+  int value = add_block(builder, item->name, pointer_to(builder, length), length,
+                        (struct slot){SLOT_OUT, .of = builder_value(builder, block)->slot,
+                                      .flags = SLOT_HOLDS_LENGTH});
+  return type_is_reference(item->type) ? add_form(builder, "*$%d", value) : value;
+}
+
 static void values_for_pair(struct builder *builder, const struct item *pointer, enum bound bound,
                             const struct item *partner, int *value, int *partner_value) {
   CXType element = type_target(pointer->type);
-  const char *count_type = bound == BOUND_LENGTH || bound == BOUND_PRODUCT
-                               ? text_of(builder, partner->type)
-                               : "size_t";
+  bool is_number = bound == BOUND_LENGTH || bound == BOUND_PRODUCT;
+  const char *count_type = is_number ? text_of(builder, partner->type) : "size_t";
+  enum slot_kind kind = kind_for_bounded(builder, pointer, bound, partner);
   struct elements elements;
-  bool is_text = bound == BOUND_LENGTH_POINTER && type_is_char(element) && type_is_const(element);
-  if (is_text || is_output_block(builder, pointer)) {
+  if (kind != SLOT_ARRAY || bound == BOUND_LENGTH_POINTER) {
     elements.first = add_block(builder, pointer->name, pointer_to(builder, element), element,
-                               (struct slot){.kind = is_text ? SLOT_TEXT : SLOT_BUFFER});
-    elements.count = add_length(builder, partner->name, count_type, elements.first);
+                               (struct slot){.kind = kind});
+    elements.count = bound == BOUND_LENGTH_POINTER
+                         ? value_for_length_pointer(builder, partner, elements.first)
+                         : add_length(builder, partner->name, count_type, elements.first);
   } else {
     elements = values_for_elements(builder, pointer->name, element, count_type);
   }
   *value = elements.first, *partner_value = elements.count;
   if (elements.first == NO_VALUE) return;
-  if (builder_value(builder, elements.first)->kind == VALUE_SLOT)
+  if (builder_value(builder, elements.first)->kind == VALUE_SLOT) {
     builder_slot(builder, elements.first)->slot.flags |= SLOT_NULLABLE;
+    if (is_number) {
+      struct slot *length = &builder_slot(builder, elements.count)->slot;
+      length->size = type_size(partner->type);
+      if (type_is_signed(partner->type)) length->flags |= SLOT_SIGNED;
+    }
+  }
   if (bound == BOUND_END)
     *partner_value = add_form(builder, "$%d + $%d", elements.first, elements.count);
-  if (bound == BOUND_PRODUCT) {
-    partner_value[1] = add_slot(builder, partner[1].name, text_of(builder, partner[1].type),
-                                (struct slot){SLOT_CHOICE, .size = type_size(partner[1].type)});
-    add_choice(builder, partner_value[1], 0, "0");
-    add_choice(builder, partner_value[1], 1, "1");
-  }
-  if (bound != BOUND_LENGTH_POINTER) return;
-  struct checkpoint without_length = builder_checkpoint(builder);
-  without_length.slot_count--, without_length.value_count--;
-  builder_roll_back(builder, without_length);
-  CXType length = type_target(partner->type);
-  *partner_value = add_block(builder, partner->name, pointer_to(builder, length), length,
-                             (struct slot){SLOT_OUT, .of = builder_value(builder, *value)->slot,
-                                           .flags = SLOT_HOLDS_LENGTH});
-  if (type_is_reference(partner->type)) *partner_value = add_form(builder, "*$%d", *partner_value);
+  if (bound == BOUND_PRODUCT)
+    partner_value[1] =
+        value_for_count(builder, partner[1].name, text_of(builder, partner[1].type), 1);
 }
 
 /* No kind of slot has both data and a fixed size, so the data is copied to a block of that size. */
@@ -274,12 +294,14 @@ static int value_for_fixed_array(struct builder *builder, const char *name, CXTy
                         (struct slot){SLOT_OUT, .size = type_size(type)});
   builder_value(builder, block)->count = type_size(type) / type_size(element);
   if (name_has(name, output_words)) return block;
-  int data = add_block(builder, name, pointer, element, (struct slot){.kind = SLOT_UNSIZED});
+  int data = add_slot(builder, name, "const char *", (struct slot){SLOT_ARRAY, .size = 1});
   builder_value(builder, data)->is_copied = true;
-  builder_value(builder, data)->count = builder_value(builder, block)->count;
+  int size = add_length(builder, "size", "size_t", data);
   /* The last byte stays zero, in case the array is meant to hold a text. */
-  return add_form(builder, "(%s)memcpy($%d, $%d, %lld)", pointer, block, data,
-                  type_size(type) - type_is_char(element));
+  long long room = type_size(type) - type_is_char(element);
+  return add_form(builder, "(%s%s)memcpy($%d, $%d, $%d < %lld ? $%d : %lld)",
+                  type_is_const(type) ? "const " : "", pointer, block, data, size, room, size,
+                  room);
 }
 
 static enum slot_kind kind_for_bytes(struct builder *builder, const char *name, CXType element) {
@@ -297,7 +319,7 @@ static enum slot_kind kind_for_bytes(struct builder *builder, const char *name, 
 /* Whether a pointer to a number, with no length, may lead to more than one. */
 static bool may_be_many(const struct builder *builder, const char *name, CXType element) {
   if (type_is_const(element) || name_has(name, buffer_words)) return true;
-  if (*name && name[strlen(name) - 1] == 's' && !name_has(name, "status pos flags res")) return true;
+  if (name_is_plural(name)) return true;
   VEC_EACH (other, &builder->declared->parameters) {
     CXType target = type_target(other->type);
     if (type_is_pointer(other->type) && type_is_const(target) && type_is_number(target) &&
@@ -346,19 +368,26 @@ static int value_for_address(struct builder *builder, const char *name, CXType t
     return value_for_pointer_to_pointer(builder, name, target, slot, lifetime);
   if (record_of(reader, target)) {
     if (!strcmp(cursor_name(reader, type_cursor(target)), "__va_list_tag")) return NO_VALUE;
-    bool is_output = name_has(name, output_words) || name_has(name, "error err stats");
+    bool is_output = name_has(name, output_words) || name_has(name, "error err stats") ||
+                     (!builder->depth && name_has(builder->declared->short_name, "get") &&
+                      name_has(name, "status info"));
     if (type_is_const(target) || !is_output || (reader->api->is_cxx && !clang_isPODType(target))) {
       int options = value_for_options(builder, name, target);
       if (options == NO_VALUE) return NO_VALUE;
       int address = add_form(builder, "&$%d", options);
-      return is_pointer ? make_optional(builder, address, name, reader->api->is_cxx ? reader_format(reader, "(%s)NULL", pointer_to(builder, target)) : "NULL") : address;
+      return is_pointer
+                 ? make_optional(builder, address, name,
+                                 reader->api->is_cxx ? reader_format(reader, "(%s)NULL",
+                                                                     pointer_to(builder, target))
+                                                     : "NULL")
+                 : address;
     }
   } else if (type_kind(target) == CXType_Record) {
     int kept = value_for_container(builder, name, target, true);
     return kept == NO_VALUE ? NO_VALUE : add_form(builder, "&$%d", kept);
   } else if (type_kind(target) == CXType_Void) {
-    bool is_data = type_is_const(target) || name_has(name, output_words) ||
-                   name_has(name, "buf buffer bytes");
+    bool is_data =
+        type_is_const(target) || name_has(name, output_words) || name_has(name, "buf buffer bytes");
     slot.kind = is_data && !name_has(name, "user ctx context") ? SLOT_UNSIZED : SLOT_OPAQUE;
   } else if (type_kind(type) == CXType_ConstantArray && type_is_number(target) &&
              type_size(type) > 0 && type_size(type) <= SEQUENCE_UNSIZED_BYTES) {
@@ -413,7 +442,8 @@ static int value_for_any(struct builder *builder, const char *name, CXType type,
   if (!record) return value_for_container(builder, name, type, false);
   if (!record_is_state(record)) return value_for_options(builder, name, type);
   if (type_size(type) < 0) return NO_VALUE;
-  return add_form(builder, "*$%d", value_for_object(builder, name, record, type, lifetime | SLOT_CONST));
+  return add_form(builder, "*$%d",
+                  value_for_object(builder, name, record, type, lifetime | SLOT_CONST));
 }
 
 int value_for(struct builder *builder, const char *name, CXType type) {
@@ -424,7 +454,7 @@ int value_for(struct builder *builder, const char *name, CXType type) {
 }
 
 int *values_for_items(struct builder *builder, const items_t *items) {
-  struct pairing *pairings = pair_items(builder->reader, items);
+  struct pairing *pairings = pair_items(builder->reader, builder->declared->short_name, items);
   int *values = xcalloc(items->count + 1, sizeof *values);
   for (size_t i = 0; i < items->count; i++)
     values[i] = NO_VALUE;

@@ -25,6 +25,7 @@ static char *parse(struct reader *reader, CXIndex index, const struct bytes *sou
   for (size_t i = 0; request->directory && i < COUNT_OF(directory); i++)
     strings_add(&words, directory[i]);
   strings_add(&words, "-w");
+  strings_add(&words, "-fparse-all-comments");
   strings_add(&words, "-ferror-limit=0");
   strings_add(&words, "-Wno-fatal-errors");
   strings_add(&words, request->is_cxx ? "-xc++" : "-xc");
@@ -53,7 +54,8 @@ static char *first_error(struct reader *reader) {
   return NULL;
 }
 
-/* The shortest path to the header from a directory that the flags have searched, or else its name. */
+/* The shortest path to the header from a directory that the flags have searched, or else its name.
+ */
 static const char *include_name(const struct api_request *request, const char *header) {
   const char *best = NULL;
   for (size_t i = 0; i < request->flags.count; i++) {
@@ -70,7 +72,8 @@ static const char *include_name(const struct api_request *request, const char *h
 }
 
 /* Inclusions are visited in the order in which they happened. */
-static void note_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data) {
+static void note_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth,
+                           CXClientData data) {
   (void)stack;
   struct reader *reader = data;
   for (size_t i = 0; i < reader->files.count; i++) {
@@ -98,16 +101,16 @@ static void clear_constants(struct api *api) {
 /* The first parse finds which headers need including, and what to probe. */
 static char *write_second_source(struct reader *reader, CXIndex index, struct bytes *source) {
   struct bytes all = source_including(&reader->request->headers);
-  char *error = parse(reader, index, &all,
-                      CXTranslationUnit_DetailedPreprocessingRecord |
-                          CXTranslationUnit_SkipFunctionBodies);
+  char *error =
+      parse(reader, index, &all,
+            CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_SkipFunctionBodies);
   bytes_free(&all);
   if (error) return error;
   clang_getInclusions(reader->unit, note_inclusion, reader);
   for (size_t i = 0; !error && i < reader->files.count; i++)
     if (!table_get(&reader->seen, i + 1))
-      error = first_error(reader)
-                  ?: xformat("cannot include %s", reader->request->headers.items[i]);
+      error =
+          first_error(reader) ?: xformat("cannot include %s", reader->request->headers.items[i]);
   *source = source_including(&reader->api->headers);
   bytes_printf(source, "#error " END_OF_HEADERS "\n");
   declarations_read(reader);

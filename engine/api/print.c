@@ -13,12 +13,13 @@ static const char feed_source[] = {
 #include "feed.inc"
 };
 
-enum { OPAQUE_BYTES = 256 };
+enum { OPAQUE_BYTES = 1024 };
 
 /* Words that a name taken from a type, or from the other language's parameter, might be. */
 static const char reserved_words[] =
     "auto bool case char class const default delete double enum feed float function int long main "
-    "module namespace new operator register short signed std struct switch take template this union "
+    "module namespace new operator register short signed std struct switch take template this "
+    "union "
     "unsigned void";
 
 /* An object that a step made. */
@@ -99,7 +100,8 @@ static const char *string_of(struct printer *printer, const void *data, size_t s
   return keep(printer, text.data);
 }
 
-static const char *number_text(struct printer *printer, const struct api_slot *slot, uint64_t bits) {
+static const char *number_text(struct printer *printer, const struct api_slot *slot,
+                               uint64_t bits) {
   struct bytes text = {0};
   append_number(&text, &slot->slot, bits);
   keep(printer, text.data);
@@ -117,13 +119,18 @@ static size_t length_of(const struct step *step, unsigned index) {
   if (step->arguments[index].form == ARGUMENT_NULL) return 0;
   size_t count = 0;
   switch (slot->kind) {
-  case SLOT_ARRAY: return data->size / slot->size;
-  case SLOT_BUFFER: return number_in(&(struct slot){.size = 2}, data->data, data->size);
+  case SLOT_ARRAY:
+    return data->size / slot->size;
+  case SLOT_BUFFER:
+    return number_in(&(struct slot){.size = 2}, data->data, data->size);
+  case SLOT_UNSIZED:
+    return SEQUENCE_UNSIZED_BYTES / slot->size;
   case SLOT_TEXTS:
     for (size_t at = 0; at < data->size; at += strlen(bytes_text(data) + at) + 1)
       count++;
     return count;
-  default: return strlen(bytes_text(data));
+  default:
+    return strlen(bytes_text(data));
   }
 }
 
@@ -144,7 +151,8 @@ static const char *print_array(struct printer *printer, const struct call_value 
   if (value->is_copied) return string_of(printer, data->data, count);
   if (!count)
     return keep(printer, xformat("%s + 1", declare_zeroed(printer, value->type, value->name, 1)));
-  if (slot->slot.kind == SLOT_BUFFER) return declare_zeroed(printer, value->type, value->name, count);
+  if (slot->slot.kind == SLOT_BUFFER)
+    return declare_zeroed(printer, value->type, value->name, count);
   const char *name = declare(printer, "", value->type, value->name, count);
   bytes_printf(&printer->body, " = ");
   append_initialiser(&printer->body, &slot->slot, data->data, count, !printer->api->is_cxx);
@@ -155,8 +163,7 @@ static const char *print_array(struct printer *printer, const struct call_value 
 static const char *print_unsized(struct printer *printer, const struct call_value *value,
                                  const struct api_slot *slot, const struct bytes *data) {
   size_t size = slot->slot.size, count = (data->size + size - 1) / size;
-  size_t room = value->is_copied ? value->count + 1 : SEQUENCE_UNSIZED_BYTES / size;
-  if (count >= room) count = room - 1;
+  size_t room = SEQUENCE_UNSIZED_BYTES / size;
   struct bytes padded = bytes_copy(bytes_text(data), data->size);
   bytes_resize(&padded, count * size);
   const char *name = declare(printer, "static ", value->type, value->name, room);
@@ -190,17 +197,19 @@ static const char *print_out(struct printer *printer, const struct call_value *v
     bytes_printf(&printer->body, " = %zu;\n", length_of(printer->step, slot->slot.of));
     return address_of(printer, name);
   }
-  const char *name = declare_zeroed(printer, value->type, text_or(value->name, "out"), value->count);
+  const char *name =
+      declare_zeroed(printer, value->type, text_or(value->name, "out"), value->count);
   struct output *output = &printer->outputs[printer->index][value->slot + 1];
   output->address = slot->slot.kind == SLOT_OUT ? name : address_of(printer, name);
   output->type = slot->slot.kind == SLOT_OUT ? value->type : slot->type;
   return value->count ? name : address_of(printer, name);
 }
 
-static void print_write(struct printer *printer, const char *file, const uint8_t *data, size_t size) {
+static void print_write(struct printer *printer, const char *file, const uint8_t *data,
+                        size_t size) {
   if (size)
-    bytes_printf(&printer->body, "  fwrite(%s, 1, %zu, %s);\n", string_of(printer, data, size), size,
-                 file);
+    bytes_printf(&printer->body, "  fwrite(%s, 1, %zu, %s);\n", string_of(printer, data, size),
+                 size, file);
 }
 
 static const char *print_stream(struct printer *printer, const struct call_value *value,
@@ -226,6 +235,20 @@ static const char *print_path(struct printer *printer, const struct call_value *
   return slot->slot.flags & SLOT_CONST ? path : cast(printer, slot->type, path);
 }
 
+/* Gives each statement of a stub a line of its own. */
+static void append_in_lines(struct bytes *sink, const char *code) {
+  int depth = 0;
+  for (const char *at = code; *at; at++) {
+    depth += *at == '{';
+    depth -= at[1] == '}';
+    if (*at == ' ' && strchr("{;}", at[-1]))
+      bytes_printf(sink, "\n%*s", 2 * depth, "");
+    else
+      bytes_append(sink, at, 1);
+  }
+  bytes_printf(sink, "\n\n");
+}
+
 static const char *print_callback(struct printer *printer, const struct call_value *value,
                                   const struct api_slot *slot, const struct bytes *data) {
   (void)value;
@@ -235,8 +258,9 @@ static const char *print_callback(struct printer *printer, const struct call_val
   if (is_first) {
     *name = new_name(printer, keep(printer, xformat("%s_stub", stub->name)));
     if (stub->is_fed) bytes_printf(&printer->stubs, "static struct feed %s_feed;\n", *name);
-    append_stub(&printer->stubs, stub, *name, keep(printer, xformat("take(&%s_feed, ", *name)));
-    bytes_printf(&printer->stubs, "\n\n");
+    struct bytes line = {0};
+    append_stub(&line, stub, *name, keep(printer, xformat("take(&%s_feed, ", *name)));
+    append_in_lines(&printer->stubs, keep(printer, line.data));
   }
   if (stub->is_fed && (data->size || !is_first))
     bytes_printf(&printer->body, "  %s_feed.bytes = %s, %s_feed.size = %zu;\n", *name,
@@ -279,13 +303,17 @@ static const char *print_object(struct printer *printer, const struct call_value
 }
 
 static const char *print_slot(struct printer *printer, const struct call_value *value) {
-  static const char *(*const printers[SLOT_KIND_COUNT])(
-      struct printer *, const struct call_value *, const struct api_slot *, const struct bytes *) = {
-      [SLOT_NUMBER] = print_number, [SLOT_CHOICE] = print_number,     [SLOT_LENGTH] = print_number,
-      [SLOT_TEXT] = print_text,     [SLOT_ARRAY] = print_array,       [SLOT_BUFFER] = print_array,
-      [SLOT_TEXTS] = print_texts,   [SLOT_UNSIZED] = print_unsized,   [SLOT_OUT] = print_out,
-      [SLOT_OBJECT] = print_out,    [SLOT_STREAM] = print_stream,     [SLOT_DESCRIPTOR] = print_stream,
-      [SLOT_PATH] = print_path,     [SLOT_CALLBACK] = print_callback, [SLOT_OPAQUE] = print_opaque,
+  static const char *(*const printers[SLOT_KIND_COUNT])(struct printer *, const struct call_value *,
+                                                        const struct api_slot *,
+                                                        const struct bytes *) = {
+      [SLOT_NUMBER] = print_number, [SLOT_CHOICE] = print_number,
+      [SLOT_LENGTH] = print_number, [SLOT_TEXT] = print_text,
+      [SLOT_ARRAY] = print_array,   [SLOT_BUFFER] = print_array,
+      [SLOT_TEXTS] = print_texts,   [SLOT_UNSIZED] = print_unsized,
+      [SLOT_OUT] = print_out,       [SLOT_OBJECT] = print_out,
+      [SLOT_STREAM] = print_stream, [SLOT_DESCRIPTOR] = print_stream,
+      [SLOT_PATH] = print_path,     [SLOT_CALLBACK] = print_callback,
+      [SLOT_OPAQUE] = print_opaque,
   };
   const struct api_slot *slot = &printer->step->function->slots.items[value->slot];
   const struct sequence_argument *argument = &printer->step->arguments[value->slot];

@@ -28,6 +28,7 @@ enum callee_kind {
   CALLEE_DESTRUCTOR,
   CALLEE_TEMPLATE,
   CALLEE_SHARE, /* our own: hands an object over to a new shared_ptr, which is the owner */
+  CALLEE_MOCK,  /* our own: makes an object that implements the owner, an interface */
 };
 
 struct declaration {

@@ -1,12 +1,13 @@
 #include "engine/api/stubs.h"
 
 #include "engine/api/names.h"
+#include "support/hash.h"
 #include "support/text.h"
-
-#include <string.h>
 
 /* A slot has one byte for its stub. Past the first limit, stubs that are alike share a feed. */
 enum { MAX_NAMED_STUBS = 160, MAX_STUBS = UINT8_MAX + 1, NONE = -1 };
+
+static const char null_body[] = "return 0;";
 
 struct signature {
   struct reader *reader;
@@ -38,8 +39,8 @@ static void find_roles(struct signature *signature, CXType function) {
     /* In (void *context, int event) there is no buffer. */
     CXType next = clang_getArgType(function, i + 1);
     bool is_buffer = type_is_byte(target) ||
-                     (type_is_void_pointer(type) &&
-                      (type_size(next) == sizeof(size_t) || name_has(signature->names, "read write")));
+                     (type_is_void_pointer(type) && (type_size(next) == sizeof(size_t) ||
+                                                     name_has(signature->names, "read write")));
     if (is_buffer && is_size(next) && (signature->buffer == NONE || type_is_byte(target))) {
       signature->buffer = i;
       signature->buffer_is_const = type_is_const(target);
@@ -70,7 +71,7 @@ static const char *number_body(const struct signature *s) {
                          s->result_text);
   if (type_kind(s->result) == CXType_Bool)
     return "unsigned char byte = 0; $1&byte, 1); return byte & 1;";
-  if (type_kind(s->result) == CXType_Pointer) return "return 0;";
+  if (type_kind(s->result) == CXType_Pointer) return null_body;
   if (type_kind(s->result) == CXType_Enum) {
     const char *cases = "";
     unsigned count = 0;
@@ -86,8 +87,9 @@ static const char *number_body(const struct signature *s) {
                          count, cases);
   }
   if (type_kind(s->result) != CXType_Record) return NULL;
-  return reader->api->is_cxx ? reader_format(reader, "return %s();", s->result_text)
-                             : reader_format(reader, "static %s zero; return zero;", s->result_text);
+  return reader->api->is_cxx
+             ? reader_format(reader, "return %s();", s->result_text)
+             : reader_format(reader, "static %s zero; return zero;", s->result_text);
 }
 
 static const char *stream_body(const struct signature *s) {
@@ -96,9 +98,9 @@ static const char *stream_body(const struct signature *s) {
   int size = s->buffer + 1;
   if (s->buffer_is_const || name_has(s->names, "write writer output dump sink put send emit")) {
     if (!type_is_integer(s->result) || type_size(s->result) != sizeof(size_t)) return NULL;
-    return reader_format(
-        reader, "unsigned char less = 0; $1&less, 1); return less < a%d ? a%d - less : 0;", size,
-        size);
+    return reader_format(reader,
+                         "unsigned char less = 0; $1&less, 1); return less < a%d ? a%d - less : 0;",
+                         size, size);
   }
   const char *fill = reader_format(reader, "$1a%d, a%d > 0 ? a%d : 0)", s->buffer, size, size);
   if (s->count_pointer == NONE && type_is_integer(s->result))
@@ -112,22 +114,34 @@ static const char *stream_body(const struct signature *s) {
                        fill);
 }
 
-static char *define(const struct signature *signature, CXType function, const char *body) {
-  struct reader *reader = signature->reader;
-  struct bytes text = {0};
-  bytes_printf(&text, "static ");
-  append_declaration(&text, type_text(reader, signature->result), "$0(");
-  for (int i = 0; i < signature->count; i++) {
-    if (i) bytes_printf(&text, ", ");
-    append_declaration(&text, type_text(reader, clang_getArgType(function, i)),
+/* `names` are all that the function goes by. Null if we can make no result of its type. */
+static const char *body_for(struct reader *reader, const char *names, CXType function) {
+  CXType result = clang_getResultType(function);
+  struct signature signature = {reader, names, result, type_plain_text(reader, result),
+                                .count = clang_getNumArgTypes(function)};
+  signature.last_void_pointer = signature.first_size = signature.last_size = NONE;
+  signature.buffer = signature.count_pointer = NONE;
+  find_roles(&signature, function);
+  const char *body = allocator_body(&signature);
+  if (!body) body = stream_body(&signature);
+  return body ? body : number_body(&signature);
+}
+
+static void define(struct reader *reader, struct bytes *text, const char *name, CXType function,
+                   const char *qualifier, const char *body) {
+  append_declaration(text, type_text(reader, clang_getResultType(function)), name);
+  bytes_printf(text, "(");
+  int count = clang_getNumArgTypes(function);
+  for (int i = 0; i < count; i++) {
+    if (i) bytes_printf(text, ", ");
+    append_declaration(text, type_text(reader, clang_getArgType(function, i)),
                        reader_format(reader, "a%d", i));
   }
   const char *rest = clang_isFunctionTypeVariadic(function) ? ", ..." : "";
   bool never_throws =
       clang_getExceptionSpecificationType(function) > CXCursor_ExceptionSpecificationKind_None;
-  bytes_printf(&text, "%s)%s { %s%s}", signature->count ? rest : "void",
+  bytes_printf(text, "%s)%s%s { %s%s}", count ? rest : "void", qualifier,
                never_throws ? " throw()" : "", body, *body ? " " : "");
-  return (char *)text.data;
 }
 
 /* Takes the definition. */
@@ -146,34 +160,65 @@ static int stub_number(struct api *api, const char *name, char *definition) {
   return api->stubs.count - 1;
 }
 
+/* Takes the definition. The library need not expect a null from a callback, so a stub that returns
+ * one is unusual. */
+static int value_for_stub(struct builder *builder, const char *name, const char *type,
+                          char *definition, uint16_t flags) {
+  if (strstr(definition, null_body)) flags = SLOT_UNUSUAL;
+  int number = stub_number(builder->reader->api, text_or(name, "callback"), definition);
+  if (number == NONE) return NO_VALUE;
+  int value =
+      add_slot(builder, name, type, (struct slot){SLOT_CALLBACK, .of = number, .flags = flags});
+  builder_value(builder, value)->kind = VALUE_STUB;
+  return value;
+}
+
 int value_for_callback(struct builder *builder, const char *name, CXType type, CXType function) {
   struct reader *reader = builder->reader;
   const char *alias = text_or(type_alias(reader, type), type_alias(reader, function));
-  const char *pointer = type_kind(type) == CXType_Pointer
-                            ? type_plain_text(reader, type)
-                            : reader_format(reader, "__typeof__(%s) *", type_text(reader, function));
+  const char *pointer =
+      type_kind(type) == CXType_Pointer
+          ? type_plain_text(reader, type)
+          : reader_format(reader, "__typeof__(%s) *", type_text(reader, function));
   function = type_unwrapped(function);
-  CXType result = clang_getResultType(function);
-  struct signature signature = {reader,
-                                reader_format(reader, "%s %s", name, alias),
-                                result,
-                                type_plain_text(reader, result),
-                                NONE,
-                                NONE,
-                                NONE,
-                                NONE,
-                                NONE,
-                                .count = clang_getNumArgTypes(function)};
-  find_roles(&signature, function);
-  const char *body = allocator_body(&signature);
-  if (!body) body = stream_body(&signature);
-  if (!body) body = number_body(&signature);
+  const char *body = body_for(reader, reader_format(reader, "%s %s", name, alias), function);
   if (!body) return NO_VALUE;
-  int number = stub_number(reader->api, text_or(name, "callback"), define(&signature, function, body));
-  if (number == NONE) return NO_VALUE;
-  uint16_t flags = type_is_reference(type) ? 0 : SLOT_NULLABLE;
-  int value =
-      add_slot(builder, name, pointer, (struct slot){SLOT_CALLBACK, .of = number, .flags = flags});
-  builder_value(builder, value)->kind = VALUE_STUB;
-  return value;
+  struct bytes text = {0};
+  bytes_printf(&text, "static ");
+  define(reader, &text, "$0", function, "", body);
+  return value_for_stub(builder, name, pointer, (char *)text.data,
+                        type_is_reference(type) ? 0 : SLOT_NULLABLE);
+}
+
+/* `done` has the methods that a derived class has declared already. */
+static void override_methods(struct reader *reader, struct bytes *text, CXType type,
+                             struct table *done) {
+  cursors_t members = type_members(type);
+  VEC_EACH (member, &members) {
+    if (member->kind != CXCursor_CXXMethod || !clang_CXXMethod_isVirtual(*member)) continue;
+    CXType function = clang_getCursorType(*member);
+    const char *name = cursor_name(reader, *member), *body = body_for(reader, name, function);
+    if (!table_add(done, hash_text(type_text(reader, function), hash_text(name, 0)))) continue;
+    /* The class's own method is better than one that does nothing. */
+    if (!body || (!clang_CXXMethod_isPureVirtual(*member) && !strstr(body, "$1"))) continue;
+    define(reader, text, name, function, clang_CXXMethod_isConst(*member) ? " const" : "", body);
+    bytes_printf(text, " ");
+  }
+  VEC_EACH (member, &members)
+    if (member->kind == CXCursor_CXXBaseSpecifier)
+      override_methods(reader, text, clang_getCursorType(*member), done);
+  VEC_FREE(&members);
+}
+
+int value_for_mock(struct builder *builder, CXType interface) {
+  struct reader *reader = builder->reader;
+  const char *type = type_plain_text(reader, interface);
+  struct table done = {0};
+  struct bytes text = {0};
+  bytes_printf(&text, "struct $0 : %s { ", type);
+  override_methods(reader, &text, interface, &done);
+  bytes_printf(&text, "};");
+  table_free(&done);
+  return value_for_stub(builder, cursor_name(reader, type_cursor(interface)), type,
+                        (char *)text.data, 0);
 }

@@ -11,3 +11,7 @@
 
 /* `type` is the parameter's, as it is written, and `function` is the signature in it. */
 int value_for_callback(struct builder *builder, const char *name, CXType type, CXType function);
+
+/* The name of a class that derives from the interface, and whose methods are stubs with one feed.
+ */
+int value_for_mock(struct builder *builder, CXType interface);
