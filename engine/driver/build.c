@@ -216,7 +216,8 @@ static char *describe_failure(const struct builder *builder) {
   const char *log = bytes_text(&builder->log), *messages = log + strcspn(log, "\n");
   const char *cause = strstr(messages, "undefined reference");
   if (!cause) cause = strstr(messages, "error: ");
-  if (!cause) cause = messages + strspn(messages, "\n");
+  if (!cause || text_after(cause, "error: linker command failed"))
+    cause = messages + strspn(messages, "\n");
   return text_printable("%.*s; see %s.log", (int)strcspn(cause, "\n"), cause, builder->failed);
 }
 

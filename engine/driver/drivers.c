@@ -7,10 +7,13 @@
 #include "engine/driver/step.h"
 #include "support/files.h"
 #include "support/hash.h"
+#include "support/root.h"
 #include "support/text.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 struct task {
   const struct driver_options *options;
@@ -125,14 +128,23 @@ static bool has_test_code(const struct built *built) {
   return false;
 }
 
+/* In the build's store if it has one here that is our own, and otherwise in the output directory.
+ */
+static char *choose_directory(const struct driver_options *options, const struct built *built) {
+  struct stat status;
+  if (stat(built->store, &status) != 0 || status.st_uid != geteuid() ||
+      access(built->store, W_OK) != 0)
+    return xformat("%s/" STORE_NAME "/" STORE_DRIVERS, options->output);
+  return xformat("%s/" STORE_DRIVERS "/%016" PRIx64, built->store, hash_text(options->output, 0));
+}
+
 struct drivers drivers_build(const struct driver_options *options) {
   struct drivers drivers = {0};
   strings_t programs = {0};
   VEC_EACH (invocation, options->tests)
     strings_add_once(&programs, (*invocation)->program);
   struct built built = built_read(options->root, options->build, &programs);
-  char *directory =
-      xformat("%s/" STORE_DRIVERS "/%016" PRIx64, built.store, hash_text(options->output, 0));
+  char *directory = choose_directory(options, &built);
   find_fuzz_targets(options, &built, directory, &drivers);
   if (options->has_tests || drivers.fuzz_targets.count || !has_test_code(&built))
     build_all(options, &built, directory, &drivers);

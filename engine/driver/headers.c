@@ -53,7 +53,7 @@ static void add_included(const struct built *built, const struct compilation *co
   strings_t files = {0};
   strings_add(&files, compilation->note.source);
   for (size_t i = 0; i < files.count; i++) {
-    strings_t included = includes_of(compilation, files.items[i]);
+    strings_t included = direct_includes(compilation, files.items[i]);
     VEC_EACH (file, &included) {
       if (strings_have(&files, *file)) continue;
       enum role role = built_role(built, *file, "", "");

@@ -46,7 +46,7 @@ static bool add_first_found(const strings_t *directories, const char *name, cons
   return found;
 }
 
-strings_t includes_of(const struct compilation *compilation, const char *file) {
+strings_t direct_includes(const struct compilation *compilation, const char *file) {
   strings_t files = {0}, ordinary = include_directories(compilation, "-I -iquote");
   strings_t system = include_directories(compilation, "-isystem -idirafter");
   const strings_t *listed = &compilation->note.headers;

@@ -4,7 +4,7 @@
 #include "engine/driver/built.h"
 
 /* The files that `file` includes itself, in order, of those that the compilation included. */
-strings_t includes_of(const struct compilation *compilation, const char *file);
+strings_t direct_includes(const struct compilation *compilation, const char *file);
 
 /* The directories that the compilation's options name for headers, as absolute paths. `options` is
  * a list as in roles/names.h, such as "-I -isystem". */

@@ -4,6 +4,8 @@
 # shellcheck source=../lib.sh
 source "$(dirname "$0")/../lib.sh"
 
+export SYMTEST_WITHOUT=calls # these tests are about the inputs that a project has
+
 FIXTURES=$REPO/tests/boundary/fixtures
 SUMMARY=symtest-out/summary.json
 

@@ -3,6 +3,8 @@
 # shellcheck source=../engine/engine.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../engine/engine.sh"
 
+export SYMTEST_WITHOUT=calls # these tests are about the inputs that a project has
+
 NAMES=() BODIES=() LINK_FLAGS=()
 export CASES=symtest-out/cases
 

@@ -95,7 +95,7 @@ test_a_library_with_no_tests() {
   shelf_cc -c src/shelf.c && ar rc libshelf.a shelf.o && rm shelf.o
   expect_status 0 symtest run --runs 500 --jobs 1
   expect_output 'only new calls explore the library, since there are no tests'
-  expect_json $SUMMARY '.before.lines.covered == 0 and .after.lines.covered > 2'
+  expect_json $SUMMARY '.coverage | .before.lines.covered == 0 and .after.lines.covered > 2'
   expect_no_output helper_clamp
 
   mkdir "$WORK/single" && cd "$WORK/single"

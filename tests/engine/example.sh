@@ -31,7 +31,8 @@ test_stb_image_gains_coverage() {
     -DCMAKE_TOOLCHAIN_FILE="$PREFIX/share/symsan/symsan.cmake" >cmake.log
   # Whether the search also finds one of stb_image's own bugs is left open.
   local status=0
-  SYMTEST_RUNS=6000 SYMTEST_JOBS=1 SYMTEST_IGNORE=undefined,hang ninja -C b symtest >ninja.log || status=1
+  SYMTEST_RUNS=6000 SYMTEST_JOBS=1 SYMTEST_IGNORE=undefined,hang SYMTEST_WITHOUT=calls \
+    ninja -C b symtest >ninja.log || status=1
   expect_json b/$SUMMARY ".exit == $status and .inputs.explored == 4 and
     (.coverage.before.branches.covered | . > 0 and . < 600) and .coverage.after.branches.covered >= 1000 and
     .stats.solved.invert > 0 and .stats.solved.jigsaw > 0"

@@ -3,6 +3,8 @@
 # shellcheck source=engine.sh
 . "$(dirname "$0")/engine.sh"
 
+export SYMTEST_WITHOUT=calls # these tests are about the inputs that a project has
+
 # project FILE [FLAG...]: makes ./program from that library and its test in fixtures/findings.
 project() {
   local compiler=symsan-cc

@@ -3,6 +3,8 @@
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
+export SYMTEST_WITHOUT=calls # these tests are about the inputs that a project has
+
 build_with_symsan() {
   cmake -S project -B build -DCMAKE_TOOLCHAIN_FILE="$PREFIX/share/symsan/symsan.cmake" >log
   make -C build >log
