@@ -1,6 +1,6 @@
 #include "engine/api/builder.h"
 
-#include <string.h>
+#include "engine/api/free_api.h"
 
 const char *builder_keep(struct builder *builder, const char *text) {
   strings_t *strings = &builder->function->text->strings;
@@ -24,7 +24,10 @@ static int add_value(struct builder *builder, struct call_value value) {
 static int push_slot(struct builder *builder, const char *name, const char *type,
                      struct slot slot) {
   slot.flags |= builder->extra_flags;
-  VEC_PUSH(&builder->function->slots, (struct api_slot){slot, xstrdup(name), xstrdup(type), {0}, builder->depth && slot.flags & SLOT_NULLABLE});
+  VEC_PUSH(
+      &builder->function->slots,
+      (struct api_slot){
+          slot, xstrdup(name), xstrdup(type), {0}, builder->depth && slot.flags & SLOT_NULLABLE});
   return builder->function->slots.count - 1;
 }
 
@@ -77,7 +80,8 @@ int add_form(struct builder *builder, const char *format, ...) {
 
 int make_optional(struct builder *builder, int form, const char *name, const char *absent) {
   struct call_value *value = builder_value(builder, form);
-  value->slot = push_slot(builder, name, "int", (struct slot){SLOT_PRESENCE, .flags = SLOT_NULLABLE});
+  value->slot =
+      push_slot(builder, name, "int", (struct slot){SLOT_PRESENCE, .flags = SLOT_NULLABLE});
   value->absent = builder_keep(builder, absent);
   return form;
 }
@@ -96,13 +100,6 @@ void add_assignment(struct builder *builder, int variable, const char *member, i
 
 struct checkpoint builder_checkpoint(const struct builder *builder) {
   return (struct checkpoint){builder->function->slots.count, builder->function->text->values.count};
-}
-
-void api_slot_free(struct api_slot *slot) {
-  free((void *)slot->slot.values);
-  free(slot->name);
-  free(slot->type);
-  strings_free(&slot->labels);
 }
 
 void builder_roll_back(struct builder *builder, struct checkpoint checkpoint) {

@@ -1,5 +1,5 @@
-/* Adds slots and values to the description of one function. Whatever returns an int here returns the
- * number of a value, or NO_VALUE for a type of which we can make none. */
+/* Adds slots and values to the description of one function. Whatever returns an int here returns
+ * the number of a value, or NO_VALUE for a type of which we can make none. */
 #pragma once
 
 #include "engine/api/call_text.h"
@@ -11,6 +11,8 @@ struct builder {
   struct api_function *function;
   unsigned depth;       /* how many structs and containers lie around the value */
   uint16_t extra_flags; /* for each new slot */
+  /* That of containers.h, whose elements are in turn made by parameters.h. */
+  int (*value_for_container)(struct builder *builder, const char *name, CXType type, bool is_kept);
 };
 
 /* A copy that lasts as long as the function. */
@@ -41,5 +43,3 @@ struct checkpoint {
 };
 struct checkpoint builder_checkpoint(const struct builder *builder);
 void builder_roll_back(struct builder *builder, struct checkpoint checkpoint);
-
-void api_slot_free(struct api_slot *slot);

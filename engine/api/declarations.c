@@ -67,7 +67,7 @@ static void add_shared_pointer(struct reader *reader, CXType type, CXCursor plac
   if (type_is_reference(type)) type = type_target(type);
   if (strcmp(type_std_name(reader, type), "shared_ptr") != 0) return;
   CXType held = type_argument(type, 0);
-  if (type_kind(held) != CXType_Record) return;
+  if (type_kind(held) != CXType_Record || *type_std_name(reader, held)) return;
   struct declaration helper = {.cursor = place, .owner = type, .result = held};
   helper.kind = CALLEE_SHARE, helper.short_name = "shared_ptr";
   add_helper(reader, helper);

@@ -1,7 +1,7 @@
 #include "engine/api/driver_source.h"
 
 #include "engine/api/call_text.h"
-#include "engine/api/parse.h"
+#include "engine/api/uncallable.h"
 #include "support/text.h"
 
 #include <ctype.h>
@@ -9,7 +9,7 @@
 #include <string.h>
 
 static const char prelude[] = {
-#include "prelude.inc"
+#include <prelude.inc> /* made by CMake from templates/driver/ */
 };
 
 /* Function number n has the one line FIRST_LINE + n, by which a compiler's message names it. */

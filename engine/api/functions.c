@@ -1,5 +1,7 @@
 #include "engine/api/functions.h"
 
+#include "engine/api/containers.h"
+#include "engine/api/free_api.h"
 #include "engine/api/parameters.h"
 #include "engine/api/stubs.h"
 #include "support/hash.h"
@@ -133,6 +135,7 @@ static bool describe_call(struct builder *builder) {
   if (!arguments) return false;
   switch (declared->kind) {
   case CALLEE_SHARE:
+    if (!held) return refuse(builder->function, UNCALLABLE_PARAMETER, owner->name);
     arguments = reader_format(
         reader, "$%d",
         record_is_state(held) ? value_for_object(builder, "object", held, held->type, SLOT_MOVES)
@@ -204,7 +207,8 @@ static void add_function(struct reader *reader, const struct declaration *declar
     function.symbol = xstrdup(reader_string(reader, clang_Cursor_getMangling(cursor)));
   function.text = xcalloc(1, sizeof *function.text);
   function.text->is_overloaded = is_overloaded;
-  struct builder builder = {reader, declared, &function, 0, 0};
+  struct builder builder = {reader, declared, &function,
+                            .value_for_container = value_for_container};
   if (!describe(&builder)) builder_roll_back(&builder, (struct checkpoint){0});
 
   uint64_t hash = hash_text(declared->name, signature_hash(reader, declared));

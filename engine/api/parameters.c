@@ -1,6 +1,5 @@
 #include "engine/api/parameters.h"
 
-#include "engine/api/containers.h"
 #include "engine/api/names.h"
 #include "engine/api/pairs.h"
 #include "engine/api/stubs.h"
@@ -383,7 +382,7 @@ static int value_for_address(struct builder *builder, const char *name, CXType t
                  : address;
     }
   } else if (type_kind(target) == CXType_Record) {
-    int kept = value_for_container(builder, name, target, true);
+    int kept = builder->value_for_container(builder, name, target, true);
     return kept == NO_VALUE ? NO_VALUE : add_form(builder, "&$%d", kept);
   } else if (type_kind(target) == CXType_Void) {
     bool is_data =
@@ -439,7 +438,7 @@ static int value_for_any(struct builder *builder, const char *name, CXType type,
   if (type_kind(type) == CXType_NullPtr) return add_form(builder, "nullptr");
   if (type_kind(type) != CXType_Record) return NO_VALUE;
   struct record *record = record_of(builder->reader, type);
-  if (!record) return value_for_container(builder, name, type, false);
+  if (!record) return builder->value_for_container(builder, name, type, false);
   if (!record_is_state(record)) return value_for_options(builder, name, type);
   if (type_size(type) < 0) return NO_VALUE;
   return add_form(builder, "*$%d",

@@ -1,6 +1,6 @@
 #include "engine/api/parse.h"
 
-#include "engine/api/builder.h"
+#include "engine/api/call_text.h"
 #include "engine/api/declarations.h"
 #include "engine/api/functions.h"
 #include "engine/api/objects.h"
@@ -92,12 +92,6 @@ static struct bytes source_including(const strings_t *headers) {
   return source;
 }
 
-static void clear_constants(struct api *api) {
-  VEC_EACH (constant, &api->constants)
-    free(constant->name);
-  VEC_FREE(&api->constants);
-}
-
 /* The first parse finds which headers need including, and what to probe. */
 static char *write_second_source(struct reader *reader, CXIndex index, struct bytes *source) {
   struct bytes all = source_including(&reader->request->headers);
@@ -116,7 +110,7 @@ static char *write_second_source(struct reader *reader, CXIndex index, struct by
   declarations_read(reader);
   probes_write(reader, source);
   declarations_clear(reader);
-  clear_constants(reader->api);
+  api_constants_free(reader->api);
   clang_disposeTranslationUnit(reader->unit);
   reader->unit = NULL;
   return error;
@@ -151,37 +145,4 @@ struct api *api_parse(const struct api_request *request, char **error) {
   if (!*error) return api;
   api_free(api);
   return NULL;
-}
-
-void api_function_free(struct api_function *function) {
-  free(function->name);
-  free(function->symbol);
-  free(function->header);
-  free(function->detail);
-  VEC_EACH (slot, &function->slots)
-    api_slot_free(slot);
-  VEC_FREE(&function->slots);
-  call_text_free(function->text);
-}
-
-void api_free(struct api *api) {
-  if (!api) return;
-  strings_free(&api->headers);
-  strings_free(&api->include_names);
-  VEC_EACH (function, &api->functions)
-    api_function_free(function);
-  VEC_FREE(&api->functions);
-  VEC_EACH (type, &api->types) {
-    free(type->name);
-    VEC_FREE(&type->bases);
-    VEC_FREE(&type->pointers);
-  }
-  VEC_FREE(&api->types);
-  clear_constants(api);
-  VEC_EACH (stub, &api->stubs) {
-    free(stub->name);
-    free(stub->definition);
-  }
-  VEC_FREE(&api->stubs);
-  free(api);
 }

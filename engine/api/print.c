@@ -10,7 +10,7 @@
 #include <ctype.h>
 
 static const char feed_source[] = {
-#include "feed.inc"
+#include <feed.inc> /* made by CMake from templates/driver/ */
 };
 
 enum { OPAQUE_BYTES = 1024 };

@@ -7,7 +7,8 @@
  * Strings that these functions return last as long as the reader. */
 #pragma once
 
-#include "engine/api/parse.h"
+#include "engine/api/api.h"
+#include "engine/api/request.h"
 #include "support/table.h"
 
 #include <clang-c/Index.h>

@@ -1,6 +1,4 @@
-/* Which functions cannot be called for want of an object, and the words for each reason. parse.h
- * declares both. */
-#include "engine/api/parse.h"
+#include "engine/api/uncallable.h"
 
 #include "support/text.h"
 
