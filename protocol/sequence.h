@@ -52,7 +52,7 @@ enum slot_kind {
   SLOT_TEXTS, /* texts between zeros; an array of such blocks, with a null after the last */
   /* Two bytes, a count of elements of `size` bytes; a zeroed block of that many, to write to. */
   SLOT_BUFFER,
-  /* A text; SEQUENCE_UNSIZED_BYTES that start with it, to read and write. */
+  /* Bytes; SEQUENCE_UNSIZED_BYTES that start with them, to read and write. */
   SLOT_UNSIZED,
   SLOT_LENGTH, /* nothing; how many elements slot `of` has, which comes earlier or later */
   /* Nothing; a zeroed block of `size` bytes. With SLOT_HOLDS_LENGTH it holds the length of slot
@@ -81,6 +81,7 @@ enum slot_flag {
   SLOT_DELETES = 1 << 8,      /* it is C++'s delete, only for what a thunk made with new */
   SLOT_MOVES = 1 << 9,        /* it takes the object by std::move, as for a unique_ptr */
   SLOT_UNUSUAL = 1 << 10, /* a field of a struct that may be state, where all but 0 is doubtful */
+  SLOT_DEFAULTS_TO_NULL = 1 << 11, /* its default argument is null, so null is plainly legal */
 };
 
 enum { NO_TYPE = 0 }; /* the types of objects are numbered from 1 */

@@ -99,7 +99,7 @@ static struct made make_buffer(const struct slot *slot, const struct given *give
 }
 
 static struct made make_unsized(const struct slot *slot, const struct given *given) {
-  void *block = copy_data(zeroed(SEQUENCE_UNSIZED_BYTES), given, text_length(given));
+  void *block = copy_data(zeroed(SEQUENCE_UNSIZED_BYTES), given, given->header.size);
   return (struct made){(uintptr_t)block, .length = SEQUENCE_UNSIZED_BYTES / element_size(slot)};
 }
 
@@ -252,7 +252,8 @@ static bool give_length(const struct slot *slot, uint64_t length, uint64_t *word
 }
 
 static uint8_t doubts_of(const struct slot *slot, const struct given *given, uint64_t word) {
-  if (given->header.form == ARGUMENT_NULL) return slot->flags & SLOT_UNUSUAL ? 0 : STEP_PASSES_NULL;
+  if (given->header.form == ARGUMENT_NULL)
+    return slot->flags & (SLOT_UNUSUAL | SLOT_DEFAULTS_TO_NULL) ? 0 : STEP_PASSES_NULL;
   return slot->kind == SLOT_OPAQUE || (slot->flags & SLOT_UNUSUAL && word) ? STEP_PASSES_OPAQUE : 0;
 }
 

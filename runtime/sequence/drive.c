@@ -100,10 +100,14 @@ __attribute__((noinline)) static void interpret(const struct driver *driver,
   }
 }
 
+__attribute__((noinline)) static bool may_leak(void) {
+  return heap_has_asan() && heap.blocks && (heap.has_lost_track || !reach_covers_heap());
+}
+
 int __symsan_drive(const struct driver *driver) {
   struct sequence_log *log = NULL;
   const struct candidate *candidate = driver_host_announce(&log);
   if (!candidate) return 0;
   interpret(driver, candidate, log);
-  driver_host_end();
+  driver_host_end(may_leak());
 }

@@ -21,8 +21,7 @@ static struct {
 static THREAD_LOCAL bool is_watched_thread;
 
 /* The one table that the leak checker sees. */
-static volatile uint64_t roots[MAX_ROOTS];
-static uint32_t root_count;
+static uint64_t roots[MAX_ROOTS];
 
 /* In place, the free end of the heap is not restored; and under ASan, mapped pages are no roots. */
 void *heap_table(size_t size) {
@@ -39,6 +38,7 @@ void heap_watch(void) {
   sorted.blocks = heap_table(HEAP_MAX_BLOCKS * sizeof *sorted.blocks);
   heap.blocks[heap.count++] = (struct block){.origin = BLOCK_OF_DATA};
   heap.origin = BLOCK_OF_DATA;
+  heap.roots = roots;
   is_watched_thread = true;
 }
 
@@ -52,7 +52,7 @@ void heap_begin_call(void) {
 void heap_end_call(void) { heap.origin = BLOCK_OF_DATA; }
 
 void heap_keep(uint64_t word) {
-  if (word && root_count < MAX_ROOTS && heap_has_asan()) roots[root_count++] = word;
+  if (word && heap.root_count < MAX_ROOTS && heap_has_asan()) roots[heap.root_count++] = word;
 }
 
 void *heap_make(size_t size, enum block_origin origin) {
@@ -104,7 +104,7 @@ static void sort_in(block_t block, uintptr_t start, uintptr_t end) {
   sorted.blocks[from] = block;
   sorted.count = from + 1 + later;
   const struct block *last = &heap.blocks[sorted.blocks[sorted.count - 1]];
-  heap.lowest = sorted.starts[0];
+  heap.lowest = sorted.starts[0] - 1; /* a pointer to the block would hide its leak */
   heap.span = last->start + last->size - heap.lowest;
 }
 

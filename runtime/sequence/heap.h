@@ -55,6 +55,8 @@ extern struct heap {
   uint8_t origin; /* of what is allocated now */
   block_t first_new;
   uintptr_t lowest, span; /* all blocks lie within these */
+  const uint64_t *roots;  /* under ASan, the words given to heap_keep */
+  uint32_t root_count;
   struct heap_changes changes;
   /* The table is full, or another thread has freed something. No object can be trusted. */
   _Atomic bool has_lost_track;

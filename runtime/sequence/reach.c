@@ -13,12 +13,15 @@ struct scan {
   const uintptr_t *next, *end;
 };
 
+static size_t scanned_size(const struct block *block) {
+  return block->size < HEAP_SCANNED_BYTES ? block->size : HEAP_SCANNED_BYTES;
+}
+
 static struct scan scan_of(block_t number) {
   const struct block *block = &heap.blocks[number];
-  size_t size = block->size < HEAP_SCANNED_BYTES ? block->size : HEAP_SCANNED_BYTES;
   if (block->freed_in || block->origin == BLOCK_OF_DATA) return (struct scan){0};
   const uintptr_t *words = (const uintptr_t *)block->start;
-  return (struct scan){words, words + size / sizeof *words};
+  return (struct scan){words, words + scanned_size(block) / sizeof *words};
 }
 
 /* The next block, live or freed, that a word points to; NO_BLOCK at the end. */
@@ -70,6 +73,30 @@ bool reach_dangles(block_t from) {
   for (block_t block; (block = scan_next(&scan));)
     if (heap.blocks[block].freed_in == heap.call && !heap_is_new(block)) return true;
   return false;
+}
+
+static block_t *visit_words(const uint64_t *words, size_t count, block_t *end) {
+  for (size_t i = 0; i < count; i++) {
+    block_t block = words[i] - heap.lowest < heap.span ? heap_find(words[i]) : NO_BLOCK;
+    if (!block || heap_is_freed(block) || set_has(visited, block)) continue;
+    set_add(visited, block);
+    *end++ = block;
+  }
+  return end;
+}
+
+bool reach_covers_heap(void) {
+  set_clear(visited);
+  block_t *end = visit_words(heap.roots, heap.root_count, queue);
+  for (const block_t *next = queue; next < end; next++) {
+    const struct block *block = &heap.blocks[*next];
+    end = visit_words((const uint64_t *)block->start, scanned_size(block) / sizeof(uint64_t), end);
+  }
+  for (block_t block = 1; block < heap.count; block++)
+    if (heap.blocks[block].origin == BLOCK_OF_LIBRARY && !heap_is_freed(block) &&
+        !set_has(visited, block))
+      return false;
+  return true;
 }
 
 const void *reach_first_inward(block_t from) {

@@ -47,5 +47,9 @@ unsigned reach_list_direct(block_t from, block_t *list, unsigned room) SHARED(re
 /* Whether the block points to one that the latest call freed, and had not allocated. */
 bool reach_dangles(block_t from) SHARED(reach_dangles);
 
+/* Under ASan: whether the heap's roots lead to every live block of the library, so that none has
+ * leaked. Here data is searched too, since a call may have written its output there. */
+bool reach_covers_heap(void) SHARED(reach_covers_heap);
+
 /* The first pointer in the block that points into the middle of an older one; or null. */
 const void *reach_first_inward(block_t from) SHARED(reach_first_inward);

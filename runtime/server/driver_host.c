@@ -22,5 +22,9 @@ int driver_host_file(void) {
   return (int)RAW(memfd_create, "argument", 0);
 }
 
-void driver_host_end(void) { boundary_end_run_at(ARCH_FRAME); }
+void driver_host_end(bool may_leak) {
+  if (!may_leak) runner_spare_leak_check();
+  boundary_end_run_at(ARCH_FRAME);
+}
+
 void driver_host_drop(void) { runner_drop_run(); }

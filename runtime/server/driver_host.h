@@ -15,8 +15,9 @@ const struct candidate *driver_host_announce(struct sequence_log **log)
  * none. */
 int driver_host_file(void) SHARED(driver_host_file);
 
-/* Ends the run as passed. The leak checker sees no frame below the caller's. */
-_Noreturn void driver_host_end(void) SHARED(driver_host_end);
+/* Ends the run as passed. The leak checker, which takes far longer than the run, looks only if it
+ * `may_leak`, and sees no frame below the caller's. */
+_Noreturn void driver_host_end(bool may_leak) SHARED(driver_host_end);
 
 /* Ends the run as OUTCOME_DROPPED. */
 _Noreturn void driver_host_drop(void) SHARED(driver_host_drop);

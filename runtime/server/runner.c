@@ -52,6 +52,7 @@ bool runner_is_running(void) { return runner.running; }
 bool runner_is_in_place(void) { return runner.in_place; }
 bool runner_awaits_input(void) { return runner.late_key; }
 
+void runner_spare_leak_check(void) { runner.flags &= ~BATCH_FIND_LEAKS; }
 struct sequence_log *runner_sequence_log(void) { return &runner.control->sequence; }
 
 bool runner_owns_signal(int signal) {

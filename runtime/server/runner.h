@@ -21,6 +21,9 @@ const struct candidate *runner_start(int link);
 bool runner_is_running(void);
 bool runner_is_in_place(void);
 
+/* This run is known not to leak. */
+void runner_spare_leak_check(void);
+
 /* Where a driver tells the engine of its run. */
 struct sequence_log *runner_sequence_log(void);
 

@@ -87,6 +87,14 @@ TEST(only_what_the_library_loses_is_a_leak) {
   EXPECT(harness_finds_leaks() ? ".L" : ".", STEP(lose));
 }
 
+TEST(the_leak_checker_is_spared_if_every_block_is_in_reach) {
+  assert_false(RUN(CALL(copy_text, DATA("a")), CALL(node_open, FRESH),
+                   CALL(node_grow, OUTPUT(1, 1)), CALL(count_texts, DATA("a\0b")),
+                   CALL(use_stream, DATA("\0a")))
+                   ->may_leak);
+  assert_int_equal(RUN(STEP(lose))->may_leak, harness_finds_leaks());
+}
+
 TEST(a_run_ends_when_it_has_too_many_blocks_to_watch) {
   EXPECT("..", CALL(churn, DATA("\0\1")), CALL(churn, DATA("\0\0\1")), CALL(echo, FRESH));
 }
@@ -115,6 +123,7 @@ int main(void) {
       cmocka_unit_test(a_step_that_fits_no_function_is_passed_over),
       cmocka_unit_test(misuse_of_the_heap_does_not_end_cleanly),
       cmocka_unit_test(only_what_the_library_loses_is_a_leak),
+      cmocka_unit_test(the_leak_checker_is_spared_if_every_block_is_in_reach),
       cmocka_unit_test(a_run_ends_when_it_has_too_many_blocks_to_watch),
       cmocka_unit_test(any_bytes_are_safe),
   };

@@ -28,8 +28,10 @@ const struct candidate *driver_host_announce(struct sequence_log **log) {
 int driver_host_file(void) { return memfd_create("argument", 0); }
 void driver_host_drop(void) { _exit(STATUS_DROPPED); }
 
-void driver_host_end(void) {
-  _exit(harness_finds_leaks() && __lsan_do_recoverable_leak_check() ? STATUS_LEAKED : 0);
+void driver_host_end(bool may_leak) {
+  shared->may_leak = may_leak;
+  _exit(may_leak && harness_finds_leaks() && __lsan_do_recoverable_leak_check() ? STATUS_LEAKED
+                                                                                : 0);
 }
 
 bool harness_finds_leaks(void) { return __lsan_do_recoverable_leak_check; }

@@ -43,6 +43,7 @@ struct test_run {
    * leaked. */
   char summary[SEQUENCE_MAX_STEPS + 2];
   struct sequence_log log;
+  bool may_leak; /* it asked for the leak checker */
   unsigned label_count;
   struct {
     size_t offset, size;

@@ -155,7 +155,7 @@ static struct test_argument random_object(struct rng *rng, const struct test_ste
 /* These libraries are correct, so any fault or leak is the interpreter's misuse. */
 static void try_random_sequences(enum fixture_function first, enum fixture_function last) {
   struct rng rng = {0};
-  for (int i = harness_finds_leaks() ? 20 : 500; i > 0; i--) {
+  for (int i = harness_finds_leaks() ? 50 : 500; i > 0; i--) {
     struct test_step steps[RANDOM_STEPS] = {0};
     for (unsigned j = 0; j < RANDOM_STEPS; j++) {
       steps[j].function = j % 5 ? first + rng_next(&rng) % (last - first + 1) : first;
