@@ -164,6 +164,15 @@ static int value_for_options(struct builder *builder, const char *name, CXType t
   if (builder->depth >= MAX_DEPTH) return NO_VALUE;
   int variable = add_variable(builder, name, text_of(builder, type), NULL);
   fill_fields(builder, variable, "", type);
+  struct call_value *options = builder_value(builder, variable);
+  cursors_t fields = type_fields(type);
+  options->is_listable = fields.count == options->assignments.count;
+  VEC_EACH (field, &fields) {
+    CXType own = clang_getCursorType(*field);
+    options->is_listable &=
+        type_is_number(own) || type_kind(own) == CXType_Bool || type_kind(own) == CXType_Enum;
+  }
+  VEC_FREE(&fields);
   return variable;
 }
 

@@ -334,7 +334,19 @@ static const char *expand(struct printer *printer, const char *form) {
   return keep(printer, text.data);
 }
 
+static const char *print_aggregate(struct printer *printer, const struct call_value *value) {
+  const char *list = "";
+  VEC_EACH (assignment, &value->assignments)
+    list = keep(printer,
+                xformat("%s%s%s", list, *list ? ", " : "", value_text(printer, assignment->value)));
+  bool is_cxx = printer->api->is_cxx;
+  const char *name = declare(printer, "", is_cxx ? "auto" : value->type, value->name, 0);
+  bytes_printf(&printer->body, " = %s{%s};\n", is_cxx ? value->type : "", list);
+  return name;
+}
+
 static const char *print_variable(struct printer *printer, const struct call_value *value) {
+  if (value->is_listable) return print_aggregate(printer, value);
   const char *name;
   if (value->form) {
     const char *first = expand(printer, value->form);

@@ -66,13 +66,33 @@ bool cursor_is_hidden(CXCursor cursor) {
   return access == CX_CXXPrivate || access == CX_CXXProtected;
 }
 
+/* Clang spells the arguments of an explicit specialisation as they are written, without their
+ * scopes. Returns null for any other type. */
+static const char *specialisation_text(struct reader *reader, CXType type) {
+  int count = clang_Type_getNumTemplateArguments(clang_getCanonicalType(type));
+  if (type_kind(type) != CXType_Record || count <= 0) return NULL;
+  cursors_t children = cursor_children(type_cursor(type));
+  bool is_explicit = children.count && clang_isReference(children.items[0].kind);
+  VEC_FREE(&children);
+  if (!is_explicit || !cursor_header(reader, type_cursor(type), NULL)) return NULL;
+  const char *list = "";
+  for (int i = 0; i < count; i++) {
+    CXType argument = type_argument(type, i);
+    if (argument.kind == CXType_Invalid) return NULL;
+    list = reader_format(reader, "%s%s%s", list, i ? ", " : "", type_text(reader, argument));
+  }
+  return reader_format(reader, "%s%s<%s>", type_is_const(type) ? "const " : "",
+                       cursor_full_name(reader, type_cursor(type)), list);
+}
+
 /* C++ writes types relative to their scope, so only the canonical ones are valid everywhere. */
 const char *type_text(struct reader *reader, CXType type) {
   static const char *const short_names[][2] = {{"std::basic_string<char>", "std::string"},
                                                {"std::basic_string_view<char>", "std::string_view"},
                                                {"_IO_FILE", "FILE"}};
   if (!reader->api->is_cxx) return reader_string(reader, clang_getTypeSpelling(type));
-  const char *text = reader_string(reader, clang_getTypeSpelling(clang_getCanonicalType(type)));
+  const char *text = specialisation_text(reader, type);
+  if (!text) text = reader_string(reader, clang_getTypeSpelling(clang_getCanonicalType(type)));
   for (size_t i = 0; i < COUNT_OF(short_names); i++)
     for (const char *at; (at = strstr(text, short_names[i][0]));)
       text = reader_format(reader, "%.*s%s%s", (int)(at - text), text, short_names[i][1],

@@ -114,8 +114,10 @@ static const char *stream_body(const struct signature *s) {
                        fill);
 }
 
-/* `names` are all that the function goes by. Null if we can make no result of its type. */
-static const char *body_for(struct reader *reader, const char *names, CXType function) {
+/* `names` are all that the function goes by. Null if we can make no result of its type. `fed`
+ * gets the size and sign of what the stub takes from its feed at a time. */
+static const char *body_for(struct reader *reader, const char *names, CXType function,
+                            struct slot *fed) {
   CXType result = clang_getResultType(function);
   struct signature signature = {reader, names, result, type_plain_text(reader, result),
                                 .count = clang_getNumArgTypes(function)};
@@ -124,6 +126,9 @@ static const char *body_for(struct reader *reader, const char *names, CXType fun
   find_roles(&signature, function);
   const char *body = allocator_body(&signature);
   if (!body) body = stream_body(&signature);
+  fed->size = !body && type_is_number(result) ? type_size(result) : 1;
+  if (!body && type_is_signed(result)) fed->flags |= SLOT_SIGNED;
+  if (!body && type_is_floating(result)) fed->flags |= SLOT_FLOATING;
   return body ? body : number_body(&signature);
 }
 
@@ -163,12 +168,12 @@ static int stub_number(struct api *api, const char *name, char *definition) {
 /* Takes the definition. The library need not expect a null from a callback, so a stub that returns
  * one is unusual. */
 static int value_for_stub(struct builder *builder, const char *name, const char *type,
-                          char *definition, uint16_t flags) {
-  if (strstr(definition, null_body)) flags = SLOT_UNUSUAL;
+                          char *definition, struct slot slot) {
+  if (strstr(definition, null_body)) slot.flags = SLOT_UNUSUAL;
   int number = stub_number(builder->reader->api, text_or(name, "callback"), definition);
   if (number == NONE) return NO_VALUE;
-  int value =
-      add_slot(builder, name, type, (struct slot){SLOT_CALLBACK, .of = number, .flags = flags});
+  slot.of = number;
+  int value = add_slot(builder, name, type, slot);
   builder_value(builder, value)->kind = VALUE_STUB;
   return value;
 }
@@ -181,13 +186,13 @@ int value_for_callback(struct builder *builder, const char *name, CXType type, C
           ? type_plain_text(reader, type)
           : reader_format(reader, "__typeof__(%s) *", type_text(reader, function));
   function = type_unwrapped(function);
-  const char *body = body_for(reader, reader_format(reader, "%s %s", name, alias), function);
+  struct slot slot = {SLOT_CALLBACK, .flags = type_is_reference(type) ? 0 : SLOT_NULLABLE};
+  const char *body = body_for(reader, reader_format(reader, "%s %s", name, alias), function, &slot);
   if (!body) return NO_VALUE;
   struct bytes text = {0};
   bytes_printf(&text, "static ");
   define(reader, &text, "$0", function, "", body);
-  return value_for_stub(builder, name, pointer, (char *)text.data,
-                        type_is_reference(type) ? 0 : SLOT_NULLABLE);
+  return value_for_stub(builder, name, pointer, (char *)text.data, slot);
 }
 
 /* `done` has the methods that a derived class has declared already. */
@@ -197,7 +202,8 @@ static void override_methods(struct reader *reader, struct bytes *text, CXType t
   VEC_EACH (member, &members) {
     if (member->kind != CXCursor_CXXMethod || !clang_CXXMethod_isVirtual(*member)) continue;
     CXType function = clang_getCursorType(*member);
-    const char *name = cursor_name(reader, *member), *body = body_for(reader, name, function);
+    const char *name = cursor_name(reader, *member);
+    const char *body = body_for(reader, name, function, &(struct slot){0});
     if (!table_add(done, hash_text(type_text(reader, function), hash_text(name, 0)))) continue;
     /* The class's own method is better than one that does nothing. */
     if (!body || (!clang_CXXMethod_isPureVirtual(*member) && !strstr(body, "$1"))) continue;
@@ -220,5 +226,5 @@ int value_for_mock(struct builder *builder, CXType interface) {
   bytes_printf(&text, "};");
   table_free(&done);
   return value_for_stub(builder, cursor_name(reader, type_cursor(interface)), type,
-                        (char *)text.data, 0);
+                        (char *)text.data, (struct slot){.kind = SLOT_CALLBACK});
 }

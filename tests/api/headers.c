@@ -85,6 +85,7 @@ TEST(each_shape_of_c_parameter_gets_its_slots) {
   assert_int_equal(constant(api, "SHAPE_BOTH"), 9);
   assert_int_equal(constant(api, "GREEN"), -2);
   assert_int_equal(constant(api, "SHAPE_NAME"), INT64_MIN);
+  assert_int_equal(named(api, "callbacks")->slots.items[0].slot.size, 1);
   assert_true(named(api, "twice")->is_inline);
   assert_false(named(api, "list_new")->is_inline);
   assert_string_equal(named(api, "list_new")->symbol, "list_new");
@@ -103,6 +104,9 @@ TEST(each_shape_of_cxx_parameter_gets_its_slots) {
   assert_true(api_converts(api, square, shape));
   assert_false(api_converts(api, shape, square));
   assert_true(api->types.items[square].is_polymorphic);
+  char *program = each_call_once(api);
+  assert_non_null(strstr(program, "auto box = n::Box{1059192930, 1059192930};"));
+  free(program);
   assert_null(named(api, "n::Shape::sides")->symbol);
   assert_string_equal(named(api, "n::Square::sides")->symbol, "_ZNK1n6Square5sidesEv");
   api_free(api);
