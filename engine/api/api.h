@@ -22,7 +22,7 @@ struct api_slot {
   char *name;       /* of the parameter or field; may be empty */
   char *type;       /* as source, for a variable that holds the slot's value */
   strings_t labels; /* for SLOT_CHOICE, each value as source */
-  bool is_optional; /* it is a field or has a default, so a null object is no obstacle */
+  bool is_optional; /* it is a field or defaults to null, so a null object is no obstacle */
 };
 
 struct api_function {

@@ -18,7 +18,7 @@ struct builder {
 /* A copy that lasts as long as the function. */
 const char *builder_keep(struct builder *builder, const char *text);
 struct call_value *builder_value(struct builder *builder, int value);
-/* The slot of a VALUE_SLOT. */
+/* The slot of a value that has one. */
 struct api_slot *builder_slot(struct builder *builder, int value);
 
 /* `type` is that of the slot's content. */

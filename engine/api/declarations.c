@@ -41,6 +41,13 @@ static bool has_default(CXCursor parameter) {
   return has;
 }
 
+static bool defaults_to_null(struct reader *reader, CXCursor parameter) {
+  if (type_kind(clang_getCursorType(parameter)) != CXType_Pointer) return false;
+  const char *value =
+      strstr(reader_string(reader, clang_getCursorPrettyPrinted(parameter, NULL)), " = ");
+  return value && word_in(value + strlen(" = "), "0 0L __null nullptr");
+}
+
 static enum callee_kind kind_of(CXCursor cursor) {
   if (cursor.kind == CXCursor_FunctionTemplate) return CALLEE_TEMPLATE;
   CXCursor scope = clang_getCursorSemanticParent(cursor);
@@ -106,7 +113,8 @@ void declarations_add(struct reader *reader, CXCursor cursor) {
     CXCursor parameter = clang_Cursor_getArgument(cursor, i);
     CXType type = clang_getCursorType(parameter);
     VEC_PUSH(&declared.parameters,
-             (struct item){cursor_name(reader, parameter), type, has_default(parameter)});
+             (struct item){cursor_name(reader, parameter), type, has_default(parameter),
+                           defaults_to_null(reader, parameter)});
     if (declared.kind != CALLEE_TEMPLATE) add_shared_pointer(reader, type, cursor);
   }
   if (declared.kind != CALLEE_TEMPLATE) add_shared_pointer(reader, declared.result, cursor);

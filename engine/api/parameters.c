@@ -111,7 +111,7 @@ static void fill_fields(struct builder *builder, int variable, const char *membe
   cursors_t fields = type_fields(type);
   if (type_cursor(type).kind == CXCursor_UnionDecl && fields.count) fields.count = 1;
   VEC_EACH (field, &fields) {
-    struct item item = {cursor_name(reader, *field), clang_getCursorType(*field), false};
+    struct item item = {cursor_name(reader, *field), .type = clang_getCursorType(*field)};
     if (strchr(item.name, '(')) item.name = ""; /* how libclang names an anonymous member */
     if (type_is_const(item.type) || type_kind(item.type) == CXType_IncompleteArray ||
         type_is_reference(item.type) || name_has(item.name, "reserved private internal padding"))
@@ -479,10 +479,12 @@ int *values_for_items(struct builder *builder, const items_t *items) {
       values[i] =
           value_for_any(builder, item->name, item->type,
                         builder->depth ? 0 : lifetime_flags(builder->reader, builder->declared, i));
-    if (values[i] == NO_VALUE)
+    if (values[i] == NO_VALUE) {
       builder_roll_back(builder, start);
-    else if (item->has_default && builder_value(builder, values[i])->kind == VALUE_SLOT)
+    } else if (item->defaults_to_null && builder_value(builder, values[i])->slot != NO_SLOT) {
       builder_slot(builder, values[i])->is_optional = true;
+      builder_slot(builder, values[i])->slot.flags |= SLOT_DEFAULTS_TO_NULL;
+    }
   }
   free(pairings);
   return values;

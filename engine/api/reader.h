@@ -17,7 +17,7 @@
 struct item {
   const char *name; /* may be empty */
   CXType type;
-  bool has_default;
+  bool has_default, defaults_to_null;
 };
 typedef VEC(struct item) items_t;
 typedef VEC(CXCursor) cursors_t;

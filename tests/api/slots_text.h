@@ -7,17 +7,16 @@
 
 static inline void append_slots(struct bytes *text, const struct api *api,
                                 const struct api_function *function) {
-  static const char *const kinds[] = {"number", "choice",     "text", "array",    "texts",
-                                      "buffer", "unsized",    "length", "out",    "object",
-                                      "stream", "descriptor", "path", "callback", "presence",
-                                      "opaque"};
+  static const char *const kinds[] = {
+      "number", "choice", "text",   "array",      "texts", "buffer",   "unsized",  "length",
+      "out",    "object", "stream", "descriptor", "path",  "callback", "presence", "opaque"};
   static const struct {
     uint16_t flag;
     const char *text;
   } flags[] = {{SLOT_HOLDS_LENGTH, "+length"},     {SLOT_MAY_BE_FRESH, "+fresh"},
                {SLOT_INITIALISES, "+initialises"}, {SLOT_RELEASES, "+releases"},
                {SLOT_DELETES, "+deletes"},         {SLOT_MOVES, "+moves"},
-               {SLOT_UNUSUAL, "+unusual"}};
+               {SLOT_UNUSUAL, "+unusual"},         {SLOT_DEFAULTS_TO_NULL, "+null"}};
   if (function->uncallable) {
     char *reason = uncallable_text(function);
     bytes_printf(text, ": %s", reason);
