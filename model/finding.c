@@ -151,7 +151,7 @@ const char *doubt_text(enum doubt doubt) {
   return texts[doubt];
 }
 
-static void frame_free(struct frame *frame) {
+void frame_free(struct frame *frame) {
   free(frame->function);
   free(frame->file);
 }

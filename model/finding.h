@@ -77,6 +77,8 @@ struct frame {
   uint32_t line;
 };
 
+void frame_free(struct frame *frame);
+
 enum finding_status { FINDING_CONFIRMED, FINDING_UNCONFIRMED, FINDING_SUPPRESSED };
 
 /* What had to change to show a fault: a test's input, or the calls themselves. */

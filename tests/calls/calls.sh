@@ -12,21 +12,40 @@ explore_project() {
   expect_status "$2" symtest run -C b --runs "$3" --jobs 1
 }
 
-# functions_with STATUS: those that have such a finding of new calls.
-functions_with() {
-  jq -r "[.findings[] | select(.status == \"$1\" and .cause == \"calls\").function] | unique | join(\" \")" $SUMMARY
+# expect_findings_in STATUS FUNCTION...: just these have such findings, all of them from new calls.
+expect_findings_in() {
+  expect_json $SUMMARY "[.findings[] | select(.status == \"$1\")]
+    | all(.cause == \"calls\") and (map(.function) | unique | join(\" \")) == \"${*:2}\""
 }
 
 test_each_kind_of_parameter_shows_its_bug() {
-  explore_project planted 1 60000
+  explore_project planted 1 20000
+  expect_findings_in confirmed cell_width colour_weight count_escapes digit_name first_word_length \
+    label_set month_days queue_append scratch_sum slot_value ticket_punch
+  expect_findings_in unconfirmed day_hours layout_column mode_border pick_prime
+  expect_json $SUMMARY '.misuses == [] and all(.inputs.used[]; .kind != "calls")
+    and (.findings | map(select(.function == "day_hours")) | length) == 1'
+  local id
+  id=$(jq -r '.findings[] | select(.function == "queue_append").id' $SUMMARY)
+  expect_status 1 symtest replay -C b "$id"
+  expect_output "Finding $id, confirmed: heap-use-after-free in queue_append"
+  jq -r ".findings[] | select(.id == \"$id\").calls" $SUMMARY >pasted.c
+  expect_equal "$(grep -o 'queue_[a-z]*(' pasted.c | xargs)" "queue_new( queue_append( queue_empty( queue_append("
+  "$LLVM_BIN/clang" -fsanitize=address -Iinclude pasted.c src/planted.c -o pasted
+  expect_status 1 ./pasted
+  expect_output heap-use-after-free
 }
 
 test_each_way_of_owning_ends_green() {
-  explore_project owners 0 60000
+  explore_project owners 0 20000
+  expect_json $SUMMARY 'all(.findings[]; .cause == "input" and .function == "knobs_total")
+    and ([.coverage.files[].after.branches | .covered / .total >= 0.85] == [range(6) | true])'
 }
 
 test_fields_and_vectors_are_numbers() {
-  explore_project numbers 0 5000
+  explore_project numbers 1 2000
+  expect_json $SUMMARY '(.findings | map([.status, .cause, .kind])) == [
+    ["confirmed", "calls", "integer-divide-by-zero"], ["unconfirmed", "input", "signed-integer-overflow"]]'
 }
 
 run_test "$@"

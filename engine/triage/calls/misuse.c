@@ -194,7 +194,7 @@ static const char *last_enumerator(const struct api_slot *choice, const struct b
   memcpy(&value, bytes_text(data), MIN(data->size, size));
   if (last >= choice->labels.count || memcmp(&value, &slot->values[last], size) != 0) return NULL;
   const char *label = choice->labels.items[last], *scope = strrchr(label, ':');
-  return scope ? scope + 1 : label;
+  return scope ? scope + 1 : isdigit((uint8_t)*label) ? NULL : label;
 }
 
 static bool passes_end_of_enum(const struct call_evidence *evidence) {

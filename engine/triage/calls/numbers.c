@@ -9,9 +9,12 @@ struct number_type number_type_of(const struct slot *slot,
                                   const struct sequence_argument *argument) {
   struct number_type type = {slot->size, slot->flags & SLOT_SIGNED, slot->flags & SLOT_FLOATING,
                              slot->kind != SLOT_NUMBER};
-  bool has_some =
-      slot->kind == SLOT_NUMBER || ((slot->kind == SLOT_ARRAY || slot->kind == SLOT_CALLBACK) &&
-                                    slot->size > 1 && argument->data.size >= slot->size);
+  if (slot->kind == SLOT_CALLBACK) {
+    if (!type.size) type = (struct number_type){.size = sizeof(int), .is_signed = true};
+    type.is_array = argument->data.size > type.size; /* with no data, a stub returns 0 */
+  }
+  bool has_some = slot->kind == SLOT_NUMBER || (slot->kind == SLOT_CALLBACK && type.size > 1) ||
+                  (slot->kind == SLOT_ARRAY && type.size > 1 && argument->data.size >= type.size);
   if (!has_some || argument->form != ARGUMENT_DATA) return (struct number_type){0};
   /* An array of structs is taken for one of ints. */
   if (type.size > sizeof(uint64_t)) return (struct number_type){sizeof(int), true, false, true};

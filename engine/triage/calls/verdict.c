@@ -60,12 +60,23 @@ static faults_t faults_shown(const struct trial *trial) {
   return faults;
 }
 
+/* The source of the calls takes the place of the driver's frames. */
+static void drop_driver_frames(const struct trial *trial, struct finding *finding) {
+  frames_t stack = stack_resolve(trial->options, &trial->report->stack);
+  const struct stack_frame *entered = stack_entered(&stack);
+  size_t owner = stack_owner(&stack), first = owner ? owner - 1 : 0;
+  while (entered && finding->stack.count > (size_t)(entered - stack.items) + 1 - first)
+    frame_free(&finding->stack.items[--finding->stack.count]);
+  VEC_FREE(&stack);
+}
+
 static void pass_verdict(const struct trial *trial, enum doubt doubt,
                          const struct number_verdict *numbers, struct fault *fault) {
   struct finding *finding = &fault->finding;
   fault->doubt = doubt;
   finding->status = doubt ? FINDING_UNCONFIRMED : FINDING_CONFIRMED;
   finding->cause = CAUSE_CALLS;
+  drop_driver_frames(trial, finding);
   finding->calls = sequence_print_run(trial->api, &trial->sequence, &trial->log);
   if (doubt != DOUBT_UNCHECKED_NUMBER) return;
   fault->unchecked_by = trial->sequence.items[numbers->unchecked.step].function->name;
@@ -173,13 +184,37 @@ void verdicts_reach(const struct triage_options *options, faults_t *faults) {
   faults_free(&pending);
 }
 
+/* Of two faults at one line, the surer is shown; then that of a test's input; then ASan's. */
+static bool outranks(const struct fault *other, const struct fault *fault) {
+  const struct finding *a = &other->finding, *b = &fault->finding;
+  if (a->place.line != b->place.line || strcmp(a->place.file, b->place.file) != 0) return false;
+  if (fault_rank(other) != fault_rank(fault)) return fault_rank(other) < fault_rank(fault);
+  if (a->cause != b->cause) return a->cause < b->cause;
+  if (other->fault_class != fault->fault_class) {
+    if (!other->fault_class || !fault->fault_class) return other->fault_class;
+    return other->fault_class < fault->fault_class;
+  }
+  return strcmp(a->id, b->id) < 0;
+}
+
+static bool is_outranked(const faults_t *faults, const struct fault *fault) {
+  VEC_EACH (other, faults)
+    if (fault->finding.cause == CAUSE_CALLS && outranks(other, fault)) return true;
+  return false;
+}
+
 void verdicts_fold(faults_t *faults) {
-  faults_t all = *faults;
-  *faults = (faults_t){0};
-  faults_sort(&all);
-  VEC_EACH (fault, &all)
+  faults_t shown = {0}, hidden = {0};
+  faults_sort(faults);
+  VEC_EACH (fault, faults) {
+    faults_t *list = is_outranked(faults, fault) ? &hidden : &shown;
+    VEC_PUSH(list, *fault);
+  }
+  VEC_FREE(faults);
+  faults_free(&hidden);
+  VEC_EACH (fault, &shown)
     if (fault->unchecked_by)
       snprintf(fault->finding.id, sizeof fault->finding.id, "%08" PRIx32,
                (uint32_t)hash_text(fault->unchecked_by, hash_text("unchecked number", 0)));
-  faults_merge(faults, all);
+  faults_merge(faults, shown);
 }
