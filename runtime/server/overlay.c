@@ -44,6 +44,7 @@ static mode_t copy_alone(int from, const char *name, int to, const char *copy, i
     RAW(mkdirat, to, copy, 0777);
   } else if (S_ISLNK(status.st_mode)) {
     char target[512] = "";
+    remove_entry(to, copy, NULL); /* an earlier run may have left a directory there */
     if (RAW(readlinkat, from, name, target, sizeof target - 1) > 0)
       RAW(symlinkat, target, to, copy);
   } else if (status.st_mode) {
@@ -71,8 +72,26 @@ static void copy_entry(int directory, const char *name, void *context) {
   copy_tree(directory, name, *(int *)context, name);
 }
 
+static void clear_entry(int directory, const char *name, void *real_directory);
+
+/* Removes all from a part of a layer but the directories that mirror real ones, which change
+ * nothing that a test sees. To make them again would cost more than the run. It closes `real`. */
+static void clear_mirror(int parent, const char *name, int real) {
+  int mirror = real < 0 ? -1 : open_directory(parent, name);
+  if (mirror < 0)
+    remove_entry(parent, name, NULL);
+  else
+    raw_list(mirror, clear_entry, &real);
+  RAW(close, mirror);
+  RAW(close, real);
+}
+
+static void clear_entry(int directory, const char *name, void *real_directory) {
+  clear_mirror(directory, name, open_directory(*(int *)real_directory, name));
+}
+
 static void move_to_run_layer(void) {
-  remove_entry(AT_FDCWD, run_layer, NULL);
+  clear_mirror(AT_FDCWD, run_layer, open_directory(AT_FDCWD, "/"));
   if (used) copy_tree(AT_FDCWD, layer, AT_FDCWD, run_layer);
   join(layer, run_layer, "");
   run_layer[0] = 0;
@@ -145,11 +164,13 @@ static int place_to_change(const char *name, enum use use, char place[static PAT
   used = true;
   if (!join(place, layer, name)) return -ENAMETOOLONG;
   enum presence presence = presence_of(place);
-  if (presence == REMOVED && use != USE_CREATE) return -ENOENT;
+  if (presence == REMOVED && use != USE_CREATE && use != USE_REPLACE) return -ENOENT;
   if (presence == REMOVED) RAW(unlink, place);
   if (presence != ABSENT) return 1;
   mirror_parents(place, place + (paths_below(layer, place) - place));
-  copy_alone(AT_FDCWD, name, AT_FDCWD, place, true);
+  /* ext4 writes a file to the disk when it is closed after being emptied, but not a new one. */
+  if (use != USE_REPLACE || !S_ISREG(mode_of(name)))
+    copy_alone(AT_FDCWD, name, AT_FDCWD, place, true);
   return 1;
 }
 

@@ -7,10 +7,11 @@
 #include "protocol/fork_server.h"
 
 enum use {
-  USE_NAME,   /* looks at the name, and not at what the file holds */
-  USE_READ,   /* its content or its size */
-  USE_WRITE,  /* changes a file that exists */
-  USE_CREATE, /* makes it, or changes or replaces it */
+  USE_NAME,    /* looks at the name, and not at what the file holds */
+  USE_READ,    /* its content or its size */
+  USE_WRITE,   /* changes a file that exists */
+  USE_CREATE,  /* makes it, or changes or replaces it */
+  USE_REPLACE, /* opens it to be made or emptied */
   USE_REMOVE,
 };
 

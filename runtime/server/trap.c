@@ -37,7 +37,7 @@ static struct dl_find_object loader; /* the libraries that it reads are no input
 static THREAD_LOCAL bool in_loader;
 
 static enum use use_of_flags(long flags) {
-  if (flags & O_CREAT) return USE_CREATE;
+  if (flags & O_CREAT) return (flags & (O_TRUNC | O_EXCL)) == O_TRUNC ? USE_REPLACE : USE_CREATE;
   return (flags & O_ACCMODE) != O_RDONLY || flags & O_TRUNC ? USE_WRITE : USE_READ;
 }
 
@@ -65,10 +65,10 @@ static _Noreturn void leave_file_to_fork(void) {
 
 /* Routes a use of a file that is in memory, or is to be. Returns as reroute does, and leaves
  * `*path` null for any other file. */
-static long route_to_memory(long number, long flags, const struct route *route, const char **path) {
+static long route_to_memory(long number, const struct route *route, const char **path) {
   enum memory_file_state state = memory_files_find(route->name, path);
   bool opens = number == SYS_open || number == SYS_openat || number == SYS_creat;
-  if (opens && route->use == USE_CREATE && (flags & (O_TRUNC | O_EXCL)) == O_TRUNC) {
+  if (route->use == USE_REPLACE) {
     *path = memory_files_create(route->name);
     if (!*path && state != MEMORY_FILE_NONE) leave_file_to_fork();
     return 0;
@@ -101,7 +101,7 @@ static long reroute(long number, struct path_argument which, long arguments[stat
   bool reads = route->use == USE_READ || (!(flags & (O_TRUNC | O_EXCL)) && flags & O_RDWR);
   if (!reads && route->use != USE_NAME) process_inputs_replacing(route->name);
   const char *in_memory = NULL;
-  long result = route_to_memory(number, flags, route, &in_memory);
+  long result = route_to_memory(number, route, &in_memory);
   if (in_memory) {
     route->to_link = true;
     arguments[which.path] = (long)in_memory;
