@@ -28,7 +28,7 @@ static void set_up(struct scene *scene, enum fault_class fault_class) {
                      .program = {.calls = {scene->calls, 1, 0}, .call_count = 1},
                      .observation = {.input_addresses = {&scene->input_address, 1, 0}},
                      .evidence = {&scene->input, &scene->candidate, 1, PARSE_SITE, &scene->program,
-                                  &scene->observation, fault_class, &scene->report}};
+                                  &scene->observation, fault_class, .report = &scene->report}};
 }
 
 static void set_up_later_call(struct scene *scene, enum fault_class fault_class) {
