@@ -146,6 +146,7 @@ const char *doubt_text(enum doubt doubt) {
       [DOUBT_MISUSE_ACCESSOR] = "the test calls a function whose precondition no longer holds",
       [DOUBT_MISUSE_BUFFER] =
           "the test's buffer is too small, and the library is not told its size",
+      [DOUBT_MISUSE_ENUMERATOR] = "the test passes a value that its enum does not declare",
       [DOUBT_MISUSE_SIZE] = "the test asks for far more time or memory than before",
   };
   return texts[doubt];

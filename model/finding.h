@@ -64,6 +64,7 @@ enum doubt {
   DOUBT_MISUSE_ACCESSOR,
   DOUBT_MISUSE_BUFFER,
   DOUBT_MISUSE_SIZE,
+  DOUBT_MISUSE_ENUMERATOR,
 };
 
 static inline bool doubt_is_misuse(enum doubt doubt) { return doubt >= DOUBT_MISUSE_NULL; }

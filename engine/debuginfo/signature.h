@@ -2,9 +2,7 @@
  * been inlined. Any thread may ask. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "model/program.h"
 
 struct signature {
   unsigned result_words; /* how many registers hold its result */
@@ -17,3 +15,7 @@ struct signature {
 /* `depth` counts outwards from the innermost inlined function at this offset. Without debug
  * information, the function is taken to return a pointer. */
 struct signature signature_at(const char *module, uint64_t offset, size_t depth);
+
+/* Whether an untyped call of that function passes a value that an enum does not declare. */
+bool signature_lacks_enumerator(const char *module, uint64_t offset, size_t depth,
+                                const struct call *call);

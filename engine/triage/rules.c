@@ -39,6 +39,10 @@ static bool number_was_changed(const struct evidence *evidence) {
   return evidence->input->kind->is_number;
 }
 
+static bool passes_undeclared_enumerator(const struct evidence *evidence) {
+  return evidence->undeclared_enumerator;
+}
+
 static bool test_went_wrong(const struct evidence *evidence) {
   return evidence->observation->went_wrong;
 }
@@ -171,6 +175,7 @@ static const struct {
     {breaks_precondition, DOUBT_MISUSE_ACCESSOR, false},
     {overruns_unsized_buffer, DOUBT_MISUSE_BUFFER, false},
     {asks_for_too_much, DOUBT_MISUSE_SIZE, false},
+    {passes_undeclared_enumerator, DOUBT_MISUSE_ENUMERATOR, true},
     {number_was_changed, DOUBT_CHANGED_NUMBER, true},
     {aborts_deliberately, DOUBT_DELIBERATE_ABORT, false},
     {overflows_with_huge_numbers, DOUBT_HUGE_NUMBERS, false},

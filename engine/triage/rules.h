@@ -24,8 +24,9 @@ struct evidence {
   /* From the stacks in the report, and the source. */
   bool object_is_tests;           /* test code defined or allocated the object that was overrun */
   bool passed_disabled_assertion; /* before the fault, the callee has an assert that NDEBUG drops */
-  bool at_precondition; /* the fault is in the first lines of the callee, or of its helper */
-  uint32_t buffers;     /* the callee's arguments that are buffers, as in struct signature */
+  bool at_precondition;       /* the fault is in the first lines of the callee, or of its helper */
+  bool undeclared_enumerator; /* the last call passes one; looked at only for a number */
+  uint32_t buffers;           /* the callee's arguments that are buffers, as in struct signature */
 
   /* For an abort. */
   bool said_why;            /* the library printed a message first */

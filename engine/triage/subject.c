@@ -146,6 +146,12 @@ static struct fault fault_at(const struct subject *subject, struct evidence *evi
       object_is_tests(options, report, stack->items[stack_owner(stack)].address);
   if (evidence->object_is_tests) evidence->buffers = stack_signature(stack_entered(stack)).buffers;
   evidence->passed_disabled_assertion = stack_skips_assertion(options, stack);
+  const struct call *last = program_call(evidence->program, evidence->program->call_count);
+  const struct stack_frame *entered = stack_entered(stack);
+  evidence->undeclared_enumerator =
+      last && evidence->input->kind->is_number &&
+      signature_lacks_enumerator(entered->address->module, entered->address->offset, entered->depth,
+                                 last);
   evidence->at_precondition = is_at_precondition(stack);
   finding.message = report->fault_class == FAULT_CLASS_ABORT
                         ? abort_explain(options, subject->target, stack, evidence)

@@ -7,7 +7,10 @@
 #include "pass/boundary/traits.h"
 #include "pass/boundary/values.h"
 #include "pass/boundary/variadics.h"
+#include "roles/names.h"
 #include "support/hash.h"
+
+#include <string.h>
 
 /* Why a number that the library gets is no input, or null. */
 static const char *doubt_about(struct unit *unit, LLVMValueRef call, int index) {
@@ -23,6 +26,12 @@ bool constant_may_change(struct unit *unit, LLVMValueRef call, int index) {
          !doubt_about(unit, call, index);
 }
 
+/* What a mock is to hand back to the library: gMock's Return(5), or cmocka's will_return(f, 5). */
+static bool is_mocks_result(LLVMValueRef call, int index) {
+  const char *name = callee_name(call);
+  return name_in(name, "_ZN7testing6ReturnI*") || (strcmp(name, "_will_return") == 0 && index == 3);
+}
+
 /* `earlier` holds the struct literal of each of the function's inputs so far. */
 static void plan_argument(struct unit *unit, LLVMValueRef call, int index, struct table *earlier,
                           planned_constants_t *plan) {
@@ -31,13 +40,15 @@ static void plan_argument(struct unit *unit, LLVMValueRef call, int index, struc
                                .use_hash = hash_text(callee_name(call), index),
                                .flags = *callee_name(call) ? LITERAL_FOR_CALLEE : 0,
                                .callee = callee_identity(unit, call)};
-  if (!LLVMIsAConstant(number) || !callee_may_be_library(callee_kind(unit, call)) ||
+  bool is_mocked = is_mocks_result(call, index);
+  if (is_mocked) input.flags = 0;
+  if (!LLVMIsAConstant(number) || !(is_mocked || callee_may_be_library(callee_kind(unit, call))) ||
       !content_append(unit, number, &input.content.bytes))
     return;
   size_t size = input.content.size = input.content.bytes.size;
   input.shape = (struct input_shape){.kind = INPUT_CONSTANT, .element_size = size};
   input.original = unit_bytes(unit, input.content.bytes.data, size);
-  const char *doubt = doubt_about(unit, call, index);
+  const char *doubt = is_mocked ? NULL : doubt_about(unit, call, index);
   if (doubt) {
     input_dismiss(&input, doubt);
     input.use_hash = hash_number(1, input.use_hash);

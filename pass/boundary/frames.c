@@ -8,6 +8,7 @@
 #include "pass/ir/debug.h"
 #include "protocol/boundary.h"
 #include "roles/names.h"
+#include "support/hash.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -17,6 +18,11 @@ static const char case_names[] =
     "*c_a_t_c_h_t_e_s_t*";
 static const char preparing_names[] = "main setup* set_up* *setup *set_up *setup_fn init* *_init "
                                       "prepare* before* *fixture operator* createtest ~*";
+
+/* gMock comes to these for a call that breaks an expectation, and for one that has no action. */
+static const char mock_default_names[] =
+    "_ZNK7testing8internal14FunctionMocker*23DescribeDefaultActionTo* "
+    "_ZN7testing12DefaultValueI[!v]*E3GetEv";
 
 struct callers {
   unsigned direct;
@@ -120,5 +126,10 @@ void frames_hook_test(struct unit *unit, LLVMValueRef function) {
 void frames_hook_framework(struct unit *unit, LLVMValueRef function) {
   values_t instructions = unit_instructions(unit, function);
   hook_catches(unit, &instructions, false);
+  if (name_in(ir_name(function), mock_default_names)) {
+    unit_position_at_head(unit, LLVMGetEntryBasicBlock(function));
+    CALL_HOOK(unit, "mock_default", unit->ir.none,
+              ir_i32(&unit->ir, (uint32_t)hash_text(ir_name(function), 0) | 1));
+  }
   VEC_FREE(&instructions);
 }
