@@ -21,7 +21,7 @@ struct linking {
 
 struct built {
   const char *root, *directory;
-  char *store;                          /* where we may build too */
+  char *store;                          /* that directory's, which may not exist */
   bool is_configured;                   /* by symsan.cmake or symsan-configure */
   strings_t files;                      /* all that lie below the directory */
   VEC(struct compilation) compilations; /* by source and output */

@@ -51,6 +51,12 @@ static bool was_counted_otherwise(const struct results *results, const char *pat
   return differs;
 }
 
+/* The older line had no new calls, which bring in files that no test links. */
+static bool is_only_for_new_calls(const struct results *results, const struct file_coverage *file) {
+  return results->new_calls.functions.count && !file->before.lines.covered &&
+         !is_listed(results->ancestors.items, file->path);
+}
+
 static void subtract(struct tally *sum, struct tally part) {
   *sum = (struct tally){sum->covered - MIN(sum->covered, part.covered),
                         sum->total - MIN(sum->total, part.total)};
@@ -62,7 +68,8 @@ static void check_drop_from_older(struct results *results) {
   const struct milestone *older = results->ancestors.items;
   struct tally now = results->after.lines, then = older->after.lines;
   VEC_EACH (file, &results->files)
-    if (was_counted_otherwise(results, file->path)) subtract(&now, file->after.lines);
+    if (was_counted_otherwise(results, file->path) || is_only_for_new_calls(results, file))
+      subtract(&now, file->after.lines);
   VEC_EACH (file, &older->files) {
     const char *path = text_or(file->path, "");
     if (!results_find_file(results, path) || was_counted_otherwise(results, path))

@@ -111,7 +111,7 @@ test_a_program_has_no_driver() {
   expect_no_output 'new calls'
   expect_no_output warning
   expect_status 2 symtest list -- true
-  [ ! -e .symsan/drivers ] || fail "a driver was built"
+  expect_silent find . -name drivers
 }
 
 test_a_driver_that_cannot_be_built_is_a_warning() {
