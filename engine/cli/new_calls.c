@@ -58,11 +58,11 @@ static void do_without_tests(struct suite *suite, struct added_programs *added) 
 
 struct added_programs added_programs_start(const struct run_context *context, struct suite *suite) {
   const struct settings *settings = context->settings;
-  struct added_programs added = {0};
+  struct sites *sites = context->sites.of[VARIANT_COVERAGE];
+  struct added_programs added = {.first_site = sites_count(sites)};
   if (strings_match(&settings->without, "calls") ||
       (suite->error && !lacks_only_tests(context, suite)))
     return added;
-  struct sites *sites = context->sites.of[VARIANT_COVERAGE];
   added.drivers = drivers_build(&(struct driver_options){
       settings->root, context->build, context->output.path, &settings->public_patterns,
       &suite->invocations, .has_tests = !suite->error, sites, context->executors.pool});

@@ -9,6 +9,7 @@
 struct added_programs {
   struct drivers drivers;
   char *coverage_directory; /* gcov's data from starting each once; null if there is none */
+  uint32_t first_site;      /* of the coverage variant, that no test of the suite has */
   bool stand_alone;         /* the project has no tests, so they are all that there is */
 };
 

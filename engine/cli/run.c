@@ -77,12 +77,17 @@ static void store_without_exploring(struct run_context *context, const struct fo
 
 /* The files that have code under test, and the functions in them that are test code. */
 static void list_code_under_test(const struct sites *sites, size_t site_count,
-                                 struct coverage_data *data) {
-  struct table files = {0};
+                                 size_t first_added_site, struct coverage_data *data) {
+  struct table files = {0}, harnesses = {0};
+  /* The source of a fuzz target that we run is test code, whatever its name. */
+  for (uint32_t i = first_added_site; i < site_count; i++)
+    if (strcmp(sites_at(sites, i)->function, "LLVMFuzzerTestOneInput") == 0)
+      table_add(&harnesses, hash_text(sites_at(sites, i)->file, 0));
   for (int tests = 0; tests < 2; tests++) {
     for (uint32_t i = 0; i < site_count; i++) {
       const struct site_info *site = sites_at(sites, i);
-      if (site->kind != SITE_ENTRY || !*site->file || (site->role != ROLE_LIBRARY) != tests)
+      if (site->kind != SITE_ENTRY || !*site->file || (site->role != ROLE_LIBRARY) != tests ||
+          table_get(&harnesses, hash_text(site->file, 0)))
         continue;
       if (!tests && table_add(&files, hash_text(site->file, 0)))
         strings_add(&data->files, site->file);
@@ -91,6 +96,7 @@ static void list_code_under_test(const struct sites *sites, size_t site_count,
                  (struct excluded_function){(char *)site->file, (char *)site->function});
     }
   }
+  table_free(&harnesses);
   table_free(&files);
 }
 
@@ -106,7 +112,8 @@ static void count_coverage(const struct run_context *context, const struct found
   struct coverage_data data = {found->added.stand_alone ? NULL : suite->coverage_directory,
                                .cases_directory = cases,
                                .added_directory = found->added.coverage_directory};
-  list_code_under_test(context->sites.of[VARIANT_COVERAGE], suite->covered.size, &data);
+  list_code_under_test(context->sites.of[VARIANT_COVERAGE], suite->covered.size,
+                       found->added.first_site, &data);
   char *error = report_coverage(results, &data, context->output.path);
   /* Tests that crash or hang leave no data, and they are the cause to report. */
   if (error && results_exit_status(results) == EXIT_TEST_FAILED) {

@@ -46,6 +46,13 @@ static bool has_callable(const struct api *api) {
   return false;
 }
 
+/* Optimising takes most of the compiler's time, and C's thunks only pass their slots on. */
+static bool gains_from_optimising(const struct api *api) {
+  VEC_EACH (function, &api->functions)
+    if (!function->uncallable && (api->is_cxx || function->is_inline)) return true;
+  return false;
+}
+
 /* An unchanged file keeps its time, so that it is not compiled again. */
 static bool update_file(const char *path, const struct bytes *content) {
   struct bytes old = {0};
@@ -67,6 +74,7 @@ static bool compile_driver(struct builder *builder) {
             &(strings_t){(char *[]){"-fPIC", "-ferror-limit=0", "-fno-color-diagnostics",
                                     "-ffunction-sections", "-fdata-sections", path},
                          6, 0});
+  if (!gains_from_optimising(build->api)) strings_add(&step.words, "-O0");
   struct bytes source = driver_source(build->api);
   if (!update_file(path, &source)) die("cannot write %s: %s", path, strerror(errno));
   bool succeeded = run(builder, &step);

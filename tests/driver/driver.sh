@@ -71,6 +71,9 @@ test_a_shared_library_and_a_fuzz_target() {
   expect_output 'Test fuzz_fits'
   expect_output 'fuzz/corpus/first'
   expect_no_output warning
+  expect_status 0 symtest run --runs 1 -- ./check
+  expect_json $SUMMARY '[.coverage.files[].file] == ["include/shelf.h", "src/shelf.c", "src/unused.c"]
+    and [.tests[].name] == ["./check"]'
   expect_status 0 symtest list --without calls -- ./check
   expect_no_output 'Public functions'
 }
