@@ -24,7 +24,7 @@ struct builder {
   char *failed;     /* that step's name */
 };
 
-static bool run(struct builder *builder, struct step *step) {
+static bool run(struct builder *builder, struct build_step *step) {
   step->root = builder->build->built->root;
   bool succeeded = step_run(step, &builder->log);
   if (!succeeded) {
@@ -67,8 +67,9 @@ static bool compile_driver(struct builder *builder) {
   char *path = xformat("%s.%s", name, build->api->is_cxx ? "cpp" : "c");
   free(builder->object);
   builder->object = xformat("%s.o", name);
-  struct step step = {name, .directory = build->flags->directory, .is_cxx = build->api->is_cxx,
-                      .output = builder->object, .compiles = true};
+  struct build_step step = {name, .directory = build->flags->directory,
+                            .is_cxx = build->api->is_cxx, .output = builder->object,
+                            .compiles = true};
   add_words(&step.words, &build->flags->words);
   add_words(&step.words,
             &(strings_t){(char *[]){"-fPIC", "-ferror-limit=0", "-fno-color-diagnostics",
@@ -96,8 +97,8 @@ static void compile_again(void *context, size_t index) {
   char *name = xformat("%s/part-%016" PRIx64, job->builder.build->directory,
                        hash_text(note->source, hash_text(note->output, 0)));
   job->builder.object = xformat("%s.o", name);
-  struct step step = {name, .directory = note->directory, .is_cxx = job->compilation->is_cxx,
-                      .output = job->builder.object, .compiles = true};
+  struct build_step step = {name, .directory = note->directory, .is_cxx = job->compilation->is_cxx,
+                            .output = job->builder.object, .compiles = true};
   add_words(&step.words, &note->flags);
   strings_add(&step.words, "-w");
   strings_add(&step.words, "-Qunused-arguments");
@@ -119,10 +120,12 @@ static void add_search_path(const char *directory, strings_t *words) {
   strings_addf(words, "-rpath=%s", directory);
 }
 
+/* The loader knows the system's directories, and some below them hold only stubs to link with. */
 static void add_library(const char *word, strings_t *words) {
   strings_add(words, word);
   char *parent = name_in(word, "/*.so /*.so.*") ? path_parent(word) : NULL;
-  if (parent || text_after(word, "-L")) add_search_path(parent ? parent : word + 2, words);
+  if (parent || (text_after(word, "-L") && !name_in(word, "-L/lib* -L/usr/lib* */stubs")))
+    add_search_path(parent ? parent : word + 2, words);
   free(parent);
 }
 
@@ -161,8 +164,8 @@ static bool link_driver(struct builder *builder, const char *program) {
   char *name = xformat("%s/link-%u", build->directory, builder->tries++);
   char *interpreter = path_installed("lib/symsan/libsymsan-sequence.a");
   struct link_plan plan = providers_plan(build->providers);
-  struct step step = {name, .directory = build->built->directory, .output = program,
-                      .is_cxx = build->api->is_cxx || has_cxx(build->built)};
+  struct build_step step = {name, .directory = build->built->directory, .output = program,
+                            .is_cxx = build->api->is_cxx || has_cxx(build->built)};
   strings_add(&step.words, builder->object);
   strings_add(&step.words, interpreter);
   strings_add(&step.words,

@@ -28,7 +28,7 @@ static uint64_t hash_state(const char *directory, const char *path, uint64_t has
 }
 
 /* Of each file in a rule for make. */
-static uint64_t hash_dependencies(const struct step *step, const char *rule, uint64_t hash) {
+static uint64_t hash_dependencies(const struct build_step *step, const char *rule, uint64_t hash) {
   struct bytes word = {0};
   for (const char *at = rule; *at; at++) {
     bool is_escaped = (*at == '\\' && at[1] && strchr(" #", at[1])) || (*at == '$' && at[1] == '$');
@@ -44,21 +44,21 @@ static uint64_t hash_dependencies(const struct step *step, const char *rule, uin
   return hash;
 }
 
-static bool read_beside(const struct step *step, const char *suffix, struct bytes *content) {
+static bool read_beside(const struct build_step *step, const char *suffix, struct bytes *content) {
   char *path = xformat("%s%s", step->name, suffix);
   bool read = file_read(path, content);
   free(path);
   return read;
 }
 
-static void write_beside(const struct step *step, const char *suffix, const char *text) {
+static void write_beside(const struct build_step *step, const char *suffix, const char *text) {
   char *path = xformat("%s%s", step->name, suffix);
   file_write(path, text, strlen(text));
   free(path);
 }
 
 /* Empty if it is not known which files the step read, as when a header is missing. */
-static char *stamp_of(const struct step *step, const strings_t *argv, bool succeeded) {
+static char *stamp_of(const struct build_step *step, const strings_t *argv, bool succeeded) {
   struct bytes rule = {0};
   if (step->compiles && !read_beside(step, ".d", &rule)) return xstrdup("");
   uint64_t hash = hash_dependencies(step, bytes_text(&rule), hash_text(step->directory, 0));
@@ -71,7 +71,7 @@ static char *stamp_of(const struct step *step, const strings_t *argv, bool succe
   return xformat("%s %016" PRIx64 "\n", succeeded ? "made" : "failed", hash);
 }
 
-static bool has_stamp(const struct step *step, const strings_t *argv, bool succeeded) {
+static bool has_stamp(const struct build_step *step, const strings_t *argv, bool succeeded) {
   struct bytes stored = {0};
   char *stamp = stamp_of(step, argv, succeeded);
   bool same = *stamp && read_beside(step, ".stamp", &stored) && !strcmp(bytes_text(&stored), stamp);
@@ -94,7 +94,7 @@ static bool has_variants(const char *program, struct bytes *log) {
   return has_all;
 }
 
-static strings_t command_of(const struct step *step) {
+static strings_t command_of(const struct build_step *step) {
   strings_t argv = {0};
   char *compiler = path_installed(step->is_cxx ? "bin/symsan-c++" : "bin/symsan-cc");
   strings_add(&argv, compiler);
@@ -111,7 +111,7 @@ static strings_t command_of(const struct step *step) {
   return argv;
 }
 
-static bool execute(const struct step *step, const strings_t *argv, struct bytes *log) {
+static bool execute(const struct build_step *step, const strings_t *argv, struct bytes *log) {
   VEC_EACH (word, argv) {
     text_append_shell_word(log, *word);
     bytes_printf(log, word[1] ? " " : "\n");
@@ -139,7 +139,7 @@ static bool execute(const struct step *step, const strings_t *argv, struct bytes
   return succeeded;
 }
 
-bool step_run(const struct step *step, struct bytes *log) {
+bool step_run(const struct build_step *step, struct bytes *log) {
   strings_t argv = command_of(step);
   bytes_free(log);
   bool succeeded = has_stamp(step, &argv, true);

@@ -4,7 +4,7 @@
 
 #include "support/bytes.h"
 
-struct step {
+struct build_step {
   const char *name;      /* a path, to which ".stamp", ".log" and ".d" are added */
   const char *root;      /* the project's */
   const char *directory; /* to run in */
@@ -15,7 +15,7 @@ struct step {
 };
 
 /* Whether the output exists, in every variant. `log` receives the messages if it does not. */
-bool step_run(const struct step *step, struct bytes *log);
+bool step_run(const struct build_step *step, struct bytes *log);
 
 /* The path of the clang that the compiler wrapper runs. The caller frees it. */
 char *step_clang(void);
