@@ -71,6 +71,9 @@ test_a_shared_library_and_a_fuzz_target() {
   expect_output 'Test fuzz_fits'
   expect_output 'fuzz/corpus/first'
   expect_no_output warning
+  expect_status 0 symtest run --runs 1 -- ./check
+  expect_json $SUMMARY '[.coverage.files[].file] == ["include/shelf.h", "src/shelf.c", "src/unused.c"]
+    and [.tests[].name] == ["./check"]'
   expect_status 0 symtest list --without calls -- ./check
   expect_no_output 'Public functions'
 }
@@ -111,7 +114,7 @@ test_a_program_has_no_driver() {
   expect_no_output 'new calls'
   expect_no_output warning
   expect_status 2 symtest list -- true
-  [ ! -e .symsan/drivers ] || fail "a driver was built"
+  expect_silent find . -name drivers
 }
 
 test_a_driver_that_cannot_be_built_is_a_warning() {
