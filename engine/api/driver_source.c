@@ -227,9 +227,9 @@ size_t api_drop_failed_thunks(struct api *api, const char *compiler_output) {
     unsigned long index = strtoul(at + 1, &end, 10) - FIRST_LINE;
     if (*end == ':' && index < api->functions.count) count += drop(&api->functions.items[index]);
   }
-  for (const char *at = compiler_output; (at = strstr(at, "`" THUNK_PREFIX)); at++)
-    count += drop(
-        (struct api_function *)api_find(api, strtoul(at + strlen("`" THUNK_PREFIX), NULL, 16)));
+  for (const char *at = compiler_output; (at = strstr(at, THUNK_PREFIX)); at++)
+    count +=
+        drop((struct api_function *)api_find(api, strtoul(at + strlen(THUNK_PREFIX), NULL, 16)));
   api_mark_unreachable(api);
   return count;
 }

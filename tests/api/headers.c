@@ -121,6 +121,10 @@ TEST(a_thunk_that_does_not_compile_is_dropped_with_those_that_need_it) {
   assert_int_equal(named(api, "Bound::get")->uncallable, UNCALLABLE_NO_OBJECT);
   assert_int_equal(named(api, "Holder<int>::clear")->uncallable, CALLABLE);
   assert_int_equal(api_drop_failed_thunks(api, bytes_text(&messages)), 0);
+  char *linker = xformat("ld: in function `_ZL21symsan_thunk_%08xPKmPm':",
+                         named(api, "Holder<int>::clear")->id);
+  assert_int_equal(api_drop_failed_thunks(api, linker), 1);
+  free(linker);
   assert_sources_compile(api, "-fno-exceptions");
   bytes_free(&source);
   bytes_free(&messages);
