@@ -134,13 +134,20 @@ static bool was_reached(struct watched_call *call, block_t block) {
   return false;
 }
 
-/* A new object that points to an argument may free it in the end, as a wrapper does. */
+/* A new object that points to an argument may free it in the end, as a wrapper does. One that
+ * points to a const argument of its own type puts that in two structures at once. */
 static void lend_arguments(struct watched_call *call, const struct known_object *result) {
   EACH_PASSED (passed, call) {
     struct known_object *object = passed->object;
-    if (!is_old_and_live(passed) || passed_is_const(passed) || !object->references ||
-        passed->count_change == 1 || !reach_finds(result->block, object->block))
+    bool is_const = passed_is_const(passed);
+    if (!is_old_and_live(passed) || passed->count_change == 1 ||
+        (is_const ? object->type != result->type : !object->references) ||
+        !reach_finds(result->block, object->block))
       continue;
+    if (is_const) {
+      *call->doubts |= STEP_KEEPS_BORROWED;
+      continue;
+    }
     object->is_lent = object->references == 1;
     give_up_reference(object);
   }

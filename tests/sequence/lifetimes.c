@@ -74,6 +74,10 @@ TEST(a_cursor_dies_with_what_it_points_to) {
          ON(node_free, 0));
 }
 
+TEST(an_alias_is_a_doubt_and_dies_with_its_original) {
+  EXPECT(".?.-", STEP(node_new), ON(node_alias, 0), ON(node_free, 0), ON(node_use, 1));
+}
+
 TEST(references_are_counted) {
   EXPECT(".....-", STEP(value_new), ON(value_ref, 0), ON(value_unref, 0), ON(value_use, 0),
          ON(value_unref, 1), ON(value_use, 0));
@@ -186,6 +190,7 @@ int main(void) {
       cmocka_unit_test(a_const_result_is_not_changed_and_dies_with_a_change),
       cmocka_unit_test(owning_itself_or_being_owned_twice_is_dropped),
       cmocka_unit_test(a_cursor_dies_with_what_it_points_to),
+      cmocka_unit_test(an_alias_is_a_doubt_and_dies_with_its_original),
       cmocka_unit_test(references_are_counted),
       cmocka_unit_test(a_reference_can_be_stolen),
       cmocka_unit_test(a_borrowed_object_may_be_shared_with_a_count),
