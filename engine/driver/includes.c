@@ -25,8 +25,9 @@ strings_t include_directories(const struct compilation *compilation, const char 
 /* The name between the quotes or brackets, or null if the line includes nothing. */
 static char *included_name(char *line) {
   line += strspn(line, " \t");
-  if (*line++ != '#' || !(line = (char *)text_after(line + strspn(line, " \t"), "include")))
-    return NULL;
+  if (*line != '#') return NULL;
+  line = (char *)text_after(line + 1 + strspn(line + 1, " \t"), "include");
+  if (!line) return NULL;
   line += strspn(line, " \t");
   if (*line != '"' && *line != '<') return NULL;
   line[1 + strcspn(line + 1, "\">")] = 0;

@@ -75,9 +75,9 @@ static void add_copied(const char *path, char *const *options, strings_t *files)
  */
 static void read_install_command(const strings_t *words, strings_t *files) {
   size_t first = 0;
-  while (first < words->count && strcmp(words->items[first++], "FILES") != 0) {
-  }
-  size_t end = first;
+  while (first < words->count && strcmp(words->items[first], "FILES") != 0)
+    first++;
+  size_t end = ++first;
   while (end < words->count && words->items[end][0] == '/')
     end++;
   for (size_t i = first; i < end; i++)
@@ -93,7 +93,7 @@ static void read_cmake_script(const char *path, strings_t *files) {
     if (!install && !include) continue;
     strings_t words = read_arguments(install ? install : at + strlen("include("));
     if (install) read_install_command(&words, files);
-    if (include && strcmp(path_name(words.items[0]), "cmake_install.cmake") == 0)
+    if (include && words.count && strcmp(path_name(words.items[0]), "cmake_install.cmake") == 0)
       read_cmake_script(words.items[0], files);
     strings_free(&words);
   }
