@@ -114,14 +114,21 @@ static ssize_t discard(void *cookie, const char *bytes, size_t size) {
   return (ssize_t)size;
 }
 
-/* A stream in memory needs no system call, and the models know the labels of what it reads. */
+static ssize_t read_nothing(void *cookie, char *bytes, size_t size) {
+  (void)cookie, (void)bytes, (void)size;
+  return 0;
+}
+
+/* A stream in memory needs no system call, and the models know the labels of what it reads. One
+ * for writing reads as empty, since a scanner may exit if reading fails. */
 static struct made make_stream(const struct slot *slot, const struct given *given) {
   (void)slot;
   struct given content = skip(*given, 1);
   size_t size = content.header.size;
-  FILE *stream = number_of(given, 1) % 2
-                     ? fopencookie(NULL, "w", (cookie_io_functions_t){.write = discard})
-                     : fmemopen(copy_data(zeroed(size + 1), &content, size), size, "r");
+  FILE *stream =
+      number_of(given, 1) % 2
+          ? fopencookie(NULL, "w+", (cookie_io_functions_t){read_nothing, .write = discard})
+          : fmemopen(copy_data(zeroed(size + 1), &content, size), size, "r");
   heap_keep((uintptr_t)stream);
   return (struct made){(uintptr_t)stream, .is_unfit = !stream};
 }

@@ -41,6 +41,7 @@ TEST(a_length_that_does_not_fit_its_slot_is_passed_over) {
 TEST(files_have_their_content) {
   EXPECT_RESULT('a', CALL(use_stream, DATA("\0ab")));
   EXPECT_RESULT(1, CALL(use_stream, DATA("\1ab")));
+  EXPECT_RESULT(0, CALL(read_fails, DATA("\1")));
   EXPECT_RESULT(0x0302, CALL(use_descriptor, DATA("\0\2\3")));
   EXPECT_RESULT(0x0302, CALL(use_path, DATA("\2\3")));
 }
