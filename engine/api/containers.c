@@ -124,7 +124,8 @@ static int make_unique(const struct container *container) {
 static int make_function(const struct container *container) {
   CXType signature = type_argument(container->type, 0);
   int stub = value_for_callback(container->builder, container->name, signature, signature);
-  return stub == NO_VALUE ? NO_VALUE : add_form(container->builder, "%s($%d)", container->text, stub);
+  return stub == NO_VALUE ? NO_VALUE
+                          : add_form(container->builder, "%s($%d)", container->text, stub);
 }
 
 static int make_path(const struct container *container) {
@@ -138,8 +139,9 @@ static int make_input_stream(const struct container *container) {
   struct elements text =
       values_for_elements(builder, "text", type_argument(container->type, 0), "size_t");
   builder_value(builder, text.first)->is_copied = true;
-  return add_variable(builder, container->name, "std::istringstream",
-                      reader_format(builder->reader, "std::string($%d, $%d)", text.first, text.count));
+  return add_variable(
+      builder, container->name, "std::istringstream",
+      reader_format(builder->reader, "std::string($%d, $%d)", text.first, text.count));
 }
 
 static int make_output_stream(const struct container *container) {

@@ -63,7 +63,8 @@ void append_string(struct bytes *sink, const uint8_t *data, size_t size) {
     }
     const char *special = data[i] ? strchr(raw, data[i]) : NULL;
     /* Two question marks might start a trigraph. */
-    bool is_plain = data[i] >= ' ' && data[i] <= '~' && !(data[i] == '?' && i && data[i - 1] == '?');
+    bool is_plain =
+        data[i] >= ' ' && data[i] <= '~' && !(data[i] == '?' && i && data[i - 1] == '?');
     if (special)
       bytes_printf(sink, "\\%c", escaped[special - raw]);
     else

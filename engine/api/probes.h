@@ -1,6 +1,6 @@
-/* libclang gives neither a macro's value nor the members of an instantiated template. So the headers
- * are parsed twice, the second time followed by *probes*: a variable for each macro, and for each
- * instantiation a derived class that names the members in using-declarations. */
+/* libclang gives neither a macro's value nor the members of an instantiated template. So the
+ * headers are parsed twice, the second time followed by *probes*: a variable for each macro, and
+ * for each instantiation a derived class that names the members in using-declarations. */
 #pragma once
 
 #include "engine/api/reader.h"
