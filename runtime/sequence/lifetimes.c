@@ -71,7 +71,9 @@ void lifetimes_before(struct watched_call *call) {
     set_clear(&passed->before);
     if (needs_reach) reach_add(&passed->before, object->block);
     passed->is_suspect = is_suspect(call, passed);
-    if (passed->is_suspect) *call->doubts |= STEP_KEEPS_BORROWED;
+    /* In remove(list, node), the node must be that list's, even if it is ours. */
+    bool is_removed = passed != call->passed && passed->slot->flags & SLOT_RELEASES;
+    if (passed->is_suspect || is_removed) *call->doubts |= STEP_KEEPS_BORROWED;
     if (object->has_failed) *call->doubts |= STEP_USES_FAILED;
   }
 }

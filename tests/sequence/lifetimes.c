@@ -37,6 +37,12 @@ TEST(freeing_a_borrowed_object_is_a_doubt) {
          ON(node_use, 1));
 }
 
+TEST(a_fault_in_removing_what_the_holder_never_had_is_doubted) {
+  const struct test_run *run = RUN(STEP(node_new), STEP(node_new), ON2(node_evict, 0, 1));
+  assert_string_equal(run->summary, "..!");
+  assert_int_equal(run->log.steps[2].doubts, STEP_KEEPS_BORROWED);
+}
+
 TEST(a_stored_object_is_taken_over) {
   EXPECT("...-..-", STEP(node_new), STEP(node_new), ON2(node_add, 0, 1), ON(node_free, 1),
          ON(node_use, 1), ON(node_free, 0), ON(node_use, 1));
@@ -183,6 +189,7 @@ int main(void) {
       cmocka_unit_test(an_object_must_be_there_and_of_the_right_type),
       cmocka_unit_test(a_borrowed_object_is_not_released_and_dies_with_its_owner),
       cmocka_unit_test(freeing_a_borrowed_object_is_a_doubt),
+      cmocka_unit_test(a_fault_in_removing_what_the_holder_never_had_is_doubted),
       cmocka_unit_test(a_stored_object_is_taken_over),
       cmocka_unit_test(a_static_object_is_taken_to_keep_what_it_is_given),
       cmocka_unit_test(a_detached_object_is_ours),
