@@ -37,6 +37,12 @@ TEST(freeing_a_borrowed_object_is_a_doubt) {
          ON(node_use, 1));
 }
 
+TEST(a_fault_in_removing_what_the_holder_never_had_is_doubted) {
+  const struct test_run *run = RUN(STEP(node_new), STEP(node_new), ON2(node_evict, 0, 1));
+  assert_string_equal(run->summary, "..!");
+  assert_int_equal(run->log.steps[2].doubts, STEP_KEEPS_BORROWED);
+}
+
 TEST(a_stored_object_is_taken_over) {
   EXPECT("...-..-", STEP(node_new), STEP(node_new), ON2(node_add, 0, 1), ON(node_free, 1),
          ON(node_use, 1), ON(node_free, 0), ON(node_use, 1));
@@ -72,6 +78,10 @@ TEST(a_cursor_dies_with_what_it_points_to) {
          ON(node_clear, 0), ON(cursor_use, 2), ON(node_use, 0), ON(node_free, 0));
   EXPECT("..-..", STEP(node_new), ON(cursor_new, 0), ON(node_free, 0), ON(cursor_free, 1),
          ON(node_free, 0));
+}
+
+TEST(an_alias_is_a_doubt_and_dies_with_its_original) {
+  EXPECT(".?.-", STEP(node_new), ON(node_alias, 0), ON(node_free, 0), ON(node_use, 1));
 }
 
 TEST(references_are_counted) {
@@ -179,6 +189,7 @@ int main(void) {
       cmocka_unit_test(an_object_must_be_there_and_of_the_right_type),
       cmocka_unit_test(a_borrowed_object_is_not_released_and_dies_with_its_owner),
       cmocka_unit_test(freeing_a_borrowed_object_is_a_doubt),
+      cmocka_unit_test(a_fault_in_removing_what_the_holder_never_had_is_doubted),
       cmocka_unit_test(a_stored_object_is_taken_over),
       cmocka_unit_test(a_static_object_is_taken_to_keep_what_it_is_given),
       cmocka_unit_test(a_detached_object_is_ours),
@@ -186,6 +197,7 @@ int main(void) {
       cmocka_unit_test(a_const_result_is_not_changed_and_dies_with_a_change),
       cmocka_unit_test(owning_itself_or_being_owned_twice_is_dropped),
       cmocka_unit_test(a_cursor_dies_with_what_it_points_to),
+      cmocka_unit_test(an_alias_is_a_doubt_and_dies_with_its_original),
       cmocka_unit_test(references_are_counted),
       cmocka_unit_test(a_reference_can_be_stolen),
       cmocka_unit_test(a_borrowed_object_may_be_shared_with_a_count),
