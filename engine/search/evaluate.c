@@ -83,7 +83,7 @@ static bool screen_sequence(struct task *task, const struct bytes *candidate, st
   run->hits = task_buffers(task)->hits = hits;
   bool is_clean = false;
   sanitize(task, BUDGET_SANITIZE, candidate, run->result.cost, true, &is_clean);
-  if (is_clean) return true;
+  if (is_clean || site == SITE_UNKNOWN) return is_clean;
   bool may_try_again = false;
   for (int i = 0; !may_try_again && i < SEQUENCE_UNCLEAN_TRIES; i++)
     may_try_again = feedback_first_time(&task->feedback, hash_number(site, hash_number(i, 0)));
@@ -96,9 +96,9 @@ static struct run verify(struct task *task, const struct bytes *candidate,
   struct run run = executor_run(task_executor(task), task->target, MODE_PLAIN, candidate, options);
   task->work += WORK_PER_FORK + task_work_of_result(task, &run.result, candidate->size);
   if (run.result.outcome == OUTCOME_TOO_SLOW) return run;
-  uint32_t new_site =
-      task->target->input->kind->is_sequence ? first_new_site(task, &run) : SITE_UNKNOWN;
-  bool is_screened = new_site != SITE_UNKNOWN;
+  bool is_sequence = task->target->input->kind->is_sequence;
+  uint32_t new_site = is_sequence ? first_new_site(task, &run) : SITE_UNKNOWN;
+  bool is_screened = new_site != SITE_UNKNOWN || (is_sequence && keeping != KEEP_IF_NEW);
   if (is_screened && !screen_sequence(task, candidate, &run, new_site)) return run;
   struct novelty novelty = feedback_add_hits(&task->feedback, run.hits, run.hit_count);
   if (run.result.outcome == OUTCOME_FAULT)

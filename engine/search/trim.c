@@ -75,12 +75,41 @@ static void drop_steps(struct trimming *trimming) {
   }
 }
 
+/* Bisects to the shortest start of the data that still arrives. An input that only just passes the
+ * checks on its length is the one that shows a read past its end. */
+static void shorten(struct trimming *trimming, sequence_t *sequence, struct bytes *data) {
+  size_t enough = data->size;
+  for (size_t least = 0; least < enough && may_go_on(trimming);) {
+    data->size = (least + enough) / 2;
+    sequence_encode(sequence, &trimming->shorter);
+    if (try_shorter(trimming))
+      enough = data->size;
+    else
+      least = data->size + 1;
+  }
+  data->size = enough;
+}
+
+static void trim_sequence(struct trimming *trimming) {
+  drop_steps(trimming);
+  sequence_t sequence = {0};
+  bool decodes =
+      sequence_decode(trimming->task->target->input->invocation->api, trimming->best, &sequence);
+  const struct step *last = decodes && sequence.count ? &sequence.items[sequence.count - 1] : NULL;
+  for (size_t i = 0; last && i < last->function->slots.count; i++) {
+    enum slot_kind kind = last->function->slots.items[i].slot.kind;
+    if (kind == SLOT_TEXT || kind == SLOT_ARRAY)
+      shorten(trimming, &sequence, &last->arguments[i].data);
+  }
+  sequence_free(&sequence);
+}
+
 void trim(struct task *task, struct bytes *best, uint32_t site) {
   struct trimming *trimming = xcalloc(1, sizeof *trimming);
   trimming->task = task;
   trimming->best = best;
   trimming->site = site;
-  (task->target->input->kind->is_sequence ? drop_steps : cut_pieces)(trimming);
+  (task->target->input->kind->is_sequence ? trim_sequence : cut_pieces)(trimming);
   bytes_free(&trimming->shorter);
   bytes_free(&trimming->one.bytes);
   free(trimming);
