@@ -1,6 +1,7 @@
 #include "engine/triage/calls/misuse.h"
 
 #include "support/files.h"
+#include "support/tuning.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -217,6 +218,26 @@ static bool releases(const struct step *step) {
 bool misuse_follows_release(const struct call_evidence *evidence) {
   for (size_t i = 0; is_use_after_free(evidence) && i + 1 < evidence->sequence->count; i++)
     if (releases(&evidence->sequence->items[i])) return true;
+  return false;
+}
+
+static bool joins_objects(const struct step *step) {
+  size_t count = 0;
+  bool returns_alike = false;
+  for (size_t i = 0; i < step->function->slots.count; i++) {
+    if (step->arguments[i].form != ARGUMENT_OBJECT) continue;
+    count++;
+    returns_alike |= step->function->slots.items[i].slot.type == step->function->result_type;
+  }
+  return count > 1 || returns_alike;
+}
+
+bool misuse_follows_joining(const struct call_evidence *evidence) {
+  const struct sanitizer_report *report = evidence->report;
+  bool meets_null =
+      report->fault_class == FAULT_CLASS_SIGNAL && report->address < NULL_OBJECT_BYTES;
+  for (size_t i = 0; meets_null && i + 1 < evidence->sequence->count; i++)
+    if (joins_objects(&evidence->sequence->items[i])) return true;
   return false;
 }
 

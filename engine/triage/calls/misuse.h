@@ -29,3 +29,7 @@ bool misuse_overruns_text(const struct call_evidence *evidence);
 
 /* Whether it uses freed memory after a call that ends an object, which another may have needed. */
 bool misuse_follows_release(const struct call_evidence *evidence);
+
+/* Whether it follows a null after a call that made one object from, or part of, another. Where one
+ * type stands for many, as in JSON, such a call may have been given an object for an array. */
+bool misuse_follows_joining(const struct call_evidence *evidence);

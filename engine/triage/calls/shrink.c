@@ -10,7 +10,7 @@
 
 enum {
   STEP_RUNS = 400,     /* for dropping steps: two passes over the longest sequence */
-  DATA_RUNS = 150,     /* for cutting down all texts and arrays of one sequence */
+  DATA_RUNS = 150,     /* for cutting down one text or array */
   SLOW_DATA_RUNS = 20, /* the same for a leak or a recursion, whose runs take far longer */
   PLAIN_NUMBER = 64,   /* a number up to this is easy to read as it is */
   PLAIN_BYTES = 12, /* in data up to this size, each byte that is not printable is tried as 'a' */
@@ -136,6 +136,31 @@ static size_t element_of(const struct slot *slot) {
   return slot->kind == SLOT_ARRAY ? slot->size : has_bytes[slot->kind];
 }
 
+/* Where the bracket that opens at `open` is closed, or 0. */
+static size_t closing_bracket(const struct bytes *data, size_t open) {
+  const char *pair = data->data[open] ? strchr("{}[]()", data->data[open]) : NULL;
+  if (!pair || !strchr("{[(", *pair)) return 0;
+  for (size_t at = open, depth = 0; at < data->size; at++) {
+    depth += (data->data[at] == pair[0]) - (data->data[at] == pair[1]);
+    if (!depth) return at;
+  }
+  return 0;
+}
+
+/* Few pieces of a nested text can go, but what is between two brackets often can. */
+static void empty_brackets(struct trial *trial, struct argument_place place,
+                           struct allowance allowance) {
+  for (size_t at = 0; at < trial_argument(trial, place)->data.size && allows(allowance, trial);
+       at++) {
+    const struct bytes *data = &trial_argument(trial, place)->data;
+    size_t end = closing_bracket(data, at);
+    if (end <= at + 1) continue;
+    struct bytes shorter = bytes_copy(data->data, at + 1);
+    bytes_append(&shorter, data->data + end, data->size - end);
+    adopt(trial, trial_vary(trial, place, shorter));
+  }
+}
+
 /* Deletes ever smaller pieces, from the end. */
 static void cut_down(struct trial *trial, struct argument_place place, size_t element,
                      struct allowance allowance) {
@@ -165,7 +190,6 @@ static void make_printable(struct trial *trial, struct argument_place place,
 static void shrink_data(struct trial *trial, double deadline) {
   enum fault_class fault = trial->fault->fault_class;
   bool is_slow = fault == FAULT_CLASS_LEAK || fault == FAULT_CLASS_RECURSION;
-  struct allowance allowance = {trial->runs + (is_slow ? SLOW_DATA_RUNS : DATA_RUNS), deadline};
   /* Most data plays no part at all, and that goes first. */
   TRIAL_EACH_ARGUMENT (place, trial)
     if (element_of(&trial_slot(trial, place)->slot) && trial_argument(trial, place)->data.size &&
@@ -174,6 +198,8 @@ static void shrink_data(struct trial *trial, double deadline) {
   TRIAL_EACH_ARGUMENT (place, trial) {
     const struct slot *slot = &trial_slot(trial, place)->slot;
     if (!element_of(slot) || trial_argument(trial, place)->form != ARGUMENT_DATA) continue;
+    struct allowance allowance = {trial->runs + (is_slow ? SLOW_DATA_RUNS : DATA_RUNS), deadline};
+    if (element_of(slot) == 1) empty_brackets(trial, place, allowance);
     cut_down(trial, place, element_of(slot), allowance);
     if (slot->kind == SLOT_TEXT || (slot->kind == SLOT_ARRAY && slot->size == 1))
       make_printable(trial, place, allowance);

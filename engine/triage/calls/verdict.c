@@ -16,8 +16,8 @@
 
 enum {
   VERDICT_SECONDS = 6, /* for all pending faults together, as it comes on top of --time */
-  /* A number from here up is far larger than those that tests pass, as in rules.c. */
-  HUGE_NUMBER = 1 << 14,
+  /* A number from here up is far larger than those that tests pass. */
+  HUGE_NUMBER = HUGE_NUMBER_FACTOR * HUGE_NUMBER_FLOOR,
 };
 
 /* What the trial's numbers say of its fault. */
@@ -91,12 +91,14 @@ static faults_t judge(struct trial *trial) {
   bool is_leak = trial->fault->fault_class == FAULT_CLASS_LEAK;
   bool overruns_text = misuse_overruns_text(&evidence);
   bool follows_release = misuse_follows_release(&evidence);
+  bool follows_joining = misuse_follows_joining(&evidence);
   faults_t faults = faults_shown(trial);
   if (!faults.count) return faults;
   struct witness witness = witness_find(trial);
   struct number_verdict numbers = weigh_numbers(trial, &witness, overruns_text);
   enum doubt doubt = numbers.has_unchecked           ? DOUBT_UNCHECKED_NUMBER
                      : follows_release               ? DOUBT_AFTER_RELEASE
+                     : follows_joining               ? DOUBT_JOINED_OBJECTS
                      : !witness.is_found && !is_leak ? DOUBT_NEVER_PASSES
                                                      : DOUBT_NONE;
   witness_free(&witness);
