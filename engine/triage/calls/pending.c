@@ -10,9 +10,12 @@
 /* So many of the library's frames, from the allocation outwards, tell one leak from another. */
 enum { LEAK_KEY_FRAMES = 4 };
 
-void pending_run(struct subject *subject, bool find_leaks, struct sequence_log *log) {
-  struct run run = subject_try(
-      subject, (struct run_options){.go_on = true, .flags = find_leaks ? BATCH_FIND_LEAKS : 0});
+void pending_run(struct subject *subject, bool find_leaks, uint32_t cpu_limit_ms,
+                 struct sequence_log *log) {
+  struct run run =
+      subject_try(subject, (struct run_options){.go_on = true,
+                                                .cpu_limit_ms = cpu_limit_ms,
+                                                .flags = find_leaks ? BATCH_FIND_LEAKS : 0});
   lifted_run_free(&subject->run);
   subject->run = lift_run(&run);
   subject->result = run.result;
@@ -63,7 +66,7 @@ faults_t pending_faults(const struct triage_options *options, struct target *tar
   struct sequence_log log;
   sequence_t sequence = {0};
   struct call_evidence evidence = {options, target->input->invocation->api, &sequence, &log, NULL};
-  pending_run(&subject, find_leaks && subject_can_find_leaks(&subject), &log);
+  pending_run(&subject, find_leaks && subject_can_find_leaks(&subject), SEQUENCE_CPU_MS, &log);
   bool clean = outcome_is_normal(subject.result.outcome);
   bool counts = subject.result.outcome != OUTCOME_DROPPED &&
                 subject.run.observation.reports.count &&

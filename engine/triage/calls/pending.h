@@ -5,13 +5,17 @@
 
 #include "engine/triage/subject.h"
 
+/* Misuse can make any call loop, so no run of a sequence in triage gets more time than this. */
+enum { SEQUENCE_CPU_MS = 1000 };
+
 /* Unless it is null, `is_clean` receives whether the run ended normally with no report but leaks.
  */
 faults_t pending_faults(const struct triage_options *options, struct target *target,
                         const struct bytes *candidate, bool find_leaks, bool *is_clean);
 
 /* Runs the subject's sequence under the sanitizers, as the subject's run, and copies the log. */
-void pending_run(struct subject *subject, bool find_leaks, struct sequence_log *log);
+void pending_run(struct subject *subject, bool find_leaks, uint32_t cpu_limit_ms,
+                 struct sequence_log *log);
 
 /* Adds the fault of one report of that run, if it is in the code under test. A leak is not placed
  * yet, so its id comes from the stack of its allocation. */

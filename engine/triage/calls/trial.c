@@ -4,6 +4,13 @@
 
 #include <string.h>
 
+enum {
+  LOOPING_CPU_MS = 100, /* under the sanitizers, for a sequence that does not end without them */
+  MAX_SLOW_RUNS = 8,
+};
+
+bool trial_is_hopeless(const struct trial *trial) { return trial->slow_runs >= MAX_SLOW_RUNS; }
+
 bool trial_start(struct trial *trial, const struct triage_options *options,
                  const struct fault *fault) {
   *trial = (struct trial){options, fault, fault->target->input->invocation->api,
@@ -24,9 +31,15 @@ void trial_free(struct trial *trial) {
 bool trial_shows(struct trial *trial, const sequence_t *sequence) {
   const struct fault *fault = trial->fault;
   sequence_encode(sequence, &trial->bytes);
-  pending_run(&trial->subject, fault->fault_class == FAULT_CLASS_LEAK, &trial->last_log);
   trial->runs++;
   trial->report = NULL;
+  trial->subject.result.outcome = OUTCOME_NOT_RUN;
+  if (trial_is_hopeless(trial)) return false;
+  /* Only the plain mode can stop a loop by its cost. But the sanitizers may stop it sooner. */
+  bool loops = trial_run(trial, sequence, MODE_PLAIN).result.outcome == OUTCOME_TOO_SLOW;
+  pending_run(&trial->subject, fault->fault_class == FAULT_CLASS_LEAK,
+              loops ? LOOPING_CPU_MS : SEQUENCE_CPU_MS, &trial->last_log);
+  trial->slow_runs += trial->subject.result.outcome > OUTCOME_DROPPED;
   if (trial->subject.result.outcome == OUTCOME_DROPPED) return false;
   VEC_EACH (report, &trial->subject.run.observation.reports) {
     if (trial->report || report->fault_class != fault->fault_class) continue;
@@ -52,8 +65,10 @@ struct call_evidence trial_evidence(const struct trial *trial) {
 struct run trial_run(struct trial *trial, const sequence_t *sequence, enum mode mode) {
   struct bytes bytes = {0};
   sequence_encode(sequence, &bytes);
-  struct run run = executor_run(executors_current(trial->options->executors), trial->fault->target,
-                                mode, &bytes, (struct run_options){.go_on = true, .tight = true});
+  struct run run = executor_run(
+      executors_current(trial->options->executors), trial->fault->target, mode, &bytes,
+      (struct run_options){.go_on = true,
+                           .cpu_limit_ms = mode == MODE_TRACED ? SEQUENCE_CPU_MS : LOOPING_CPU_MS});
   bytes_free(&bytes);
   return run;
 }

@@ -12,6 +12,7 @@ struct trial {
   sequence_t sequence;
   struct sequence_log log; /* of that sequence's run */
   size_t runs;             /* under the sanitizers, so far */
+  size_t slow_runs;        /* of those, that did not end */
 
   /* The last variation that ran. */
   struct bytes bytes;
@@ -27,6 +28,10 @@ void trial_free(struct trial *trial);
 
 /* Runs a sequence under the sanitizers, and says whether it has the same fault. */
 bool trial_shows(struct trial *trial, const sequence_t *sequence);
+
+/* Whether so many variations have looped that no more are to be tried. Such objects are in a state
+ * that no proper use leads to. */
+bool trial_is_hopeless(const struct trial *trial);
 
 /* Whether the last variation ended normally, with no report. */
 bool trial_was_clean(const struct trial *trial);

@@ -15,7 +15,8 @@
 #include <string.h>
 
 enum {
-  VERDICT_SECONDS = 6, /* for all pending faults together, as it comes on top of --time */
+  VERDICT_SECONDS = 6,        /* for all pending faults together, as it comes on top of --time */
+  VERDICT_GRACE_SECONDS = 12, /* more, for each id's best sequence if that has no doubt */
   /* A number from here up is far larger than those that tests pass. */
   HUGE_NUMBER = HUGE_NUMBER_FACTOR * HUGE_NUMBER_FLOOR,
 };
@@ -145,7 +146,8 @@ static void try_docket(void *context, size_t index) {
   struct docket *docket = &session->dockets.items[index];
   for (size_t i = 0; i < docket->count && !has_confirmed(&docket->outcome, NULL); i++) {
     const struct fault *pending = &docket->first[i];
-    if ((i || pending->pending.doubts) && clock_seconds() > session->deadline) return;
+    double grace = i || pending->pending.doubts ? 0 : VERDICT_GRACE_SECONDS;
+    if (clock_seconds() > session->deadline + grace) return;
     faults_merge(&docket->outcome, try_fault(session->options, pending, session->deadline));
   }
 }

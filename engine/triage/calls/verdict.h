@@ -6,9 +6,9 @@
 #include "engine/triage/faults.h"
 #include "engine/triage/options.h"
 
-/* Replaces the pending faults in the list by what comes of them, and leaves one for each id. Beyond
- * the best sequence of each id, and those with no doubt, work ends after some seconds; with --runs,
- * the clock plays no part. */
+/* Replaces the pending faults in the list by what comes of them, and leaves one for each id. The
+ * most promising go first, and after some seconds the rest are dropped; with --runs, the clock
+ * plays no part. */
 void verdicts_reach(const struct triage_options *options, faults_t *faults);
 
 /* Leaves one fault of new calls for each line. Of those that need a number that one function does

@@ -7,8 +7,9 @@
 
 enum {
   WITNESS_TRIES = 300, /* variations of one sequence; most take one run of the coverage variant */
-  CHANGED_BYTES = 16,  /* so many of the last bytes of some data are changed, one at a time */
-  ROOMY_BUFFER = 4096, /* elements */
+  MAX_LOOPING_TRIES = 10, /* of those, that do not end */
+  CHANGED_BYTES = 16,     /* so many of the last bytes of some data are changed, one at a time */
+  ROOMY_BUFFER = 4096,    /* elements */
 };
 
 struct hunt {
@@ -55,6 +56,7 @@ static void try_variation(struct hunt *hunt, sequence_t variation, size_t droppe
   struct trial *trial = hunt->trial;
   if (!witness->is_found && hunt->tries++ < WITNESS_TRIES) {
     struct run run = trial_run(trial, &variation, MODE_COVERAGE);
+    if (run.result.outcome > OUTCOME_DROPPED) hunt->tries += WITNESS_TRIES / MAX_LOOPING_TRIES;
     witness->is_found = run.result.outcome <= OUTCOME_EXITED &&
                         witness_passes_line(witness, &run) && !trial_shows(trial, &variation) &&
                         trial_was_clean(trial);
