@@ -17,6 +17,7 @@
 enum {
   VERDICT_SECONDS = 6,        /* for all pending faults together, as it comes on top of --time */
   VERDICT_GRACE_SECONDS = 12, /* more, for each id's best sequence if that has no doubt */
+  ASSERTION_LINES = 4,        /* at the top of a function, where it states its preconditions */
   /* A number from here up is far larger than those that tests pass. */
   HUGE_NUMBER = HUGE_NUMBER_FACTOR * HUGE_NUMBER_FLOOR,
 };
@@ -44,6 +45,24 @@ static struct number_verdict weigh_numbers(struct trial *trial, const struct wit
     verdict.unchecked = place;
   }
   return verdict;
+}
+
+/* Such as a pop from an empty stack, which has returned long before its result is followed. */
+static bool crashes_after_disabled_assertion(struct trial *trial) {
+  if (trial->fault->fault_class != FAULT_CLASS_SIGNAL) return false;
+  struct run run = trial_run(trial, &trial->sequence, MODE_COVERAGE);
+  for (uint32_t i = 0; i < run.hit_count; i++) {
+    const struct site_info *site =
+        sites_at(trial->options->sites.of[VARIANT_COVERAGE], run.hits[i].site);
+    struct symbol top = {.linkage_name = site->function,
+                         .file = site->file,
+                         .line = site->line + ASSERTION_LINES,
+                         .function_line = site->line};
+    if (site->kind == SITE_ENTRY && site->role == ROLE_LIBRARY &&
+        stack_frame_skips_assertion(trial->options, &top))
+      return true;
+  }
+  return false;
 }
 
 static bool repeats(struct trial *trial) {
@@ -103,6 +122,7 @@ static faults_t judge(struct trial *trial) {
                      : !witness.is_found && !is_leak ? DOUBT_NEVER_PASSES
                                                      : DOUBT_NONE;
   witness_free(&witness);
+  if (!doubt && crashes_after_disabled_assertion(trial)) doubt = DOUBT_ASSERTION_DISABLED;
   if (numbers.is_misuse || !repeats(trial)) faults_free(&faults);
   VEC_EACH (fault, &faults)
     pass_verdict(trial, doubt, &numbers, fault);
