@@ -142,6 +142,7 @@ const char *doubt_text(enum doubt doubt) {
       [DOUBT_AFTER_RELEASE] = "the calls end an object that may be meant to outlive another",
       [DOUBT_JOINED_OBJECTS] = "it meets a null in objects that earlier calls put together, and "
                                "that may not suit each other",
+      [DOUBT_EMPTY_TEXT] = "it reads past an empty text, and may be meant only for longer ones",
       [DOUBT_NEVER_PASSES] =
           "no similar calls get past that line, so these may break a rule of the library's",
       [DOUBT_MISUSE_NULL] = "the test passes on a null result",

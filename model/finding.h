@@ -55,9 +55,10 @@ enum doubt {
   DOUBT_NOT_REPEATED,
   DOUBT_DELIBERATE_ABORT,
   DOUBT_HUGE_NUMBERS,
-  DOUBT_UNCHECKED_NUMBER, /* this and the next three are for new calls */
+  DOUBT_UNCHECKED_NUMBER, /* this and the next four are for new calls */
   DOUBT_AFTER_RELEASE,
   DOUBT_JOINED_OBJECTS,
+  DOUBT_EMPTY_TEXT,
   DOUBT_NEVER_PASSES,
 
   /* With these it plainly is. Such a fault is a misuse: it is counted, and is no finding. */

@@ -23,7 +23,8 @@ test_each_kind_of_parameter_shows_its_bug() {
   explore_project planted 1 30000
   expect_findings_in confirmed cell_width colour_weight count_escapes digit_name first_word_length \
     label month_days packet_kind queue_append scratch_sum slot_value ticket_punch
-  expect_findings_in unconfirmed day_hours item_initial layout_column mode_border pick_prime pile_take
+  expect_findings_in unconfirmed after_sign day_hours item_initial layout_column mode_border \
+    pick_prime pile_take
   expect_json $SUMMARY '.misuses == [] and all(.inputs.used[]; .kind != "calls")
     and (.findings | map(select(.function == "day_hours")) | length) == 1'
   local id

@@ -112,6 +112,9 @@ static faults_t judge(struct trial *trial) {
   bool overruns_text = misuse_overruns_text(&evidence);
   bool follows_release = misuse_follows_release(&evidence);
   bool follows_joining = misuse_follows_joining(&evidence);
+  const struct sanitizer_report *report = evidence.report;
+  bool passes_empty_text = overruns_text && report->object_end - report->object_start == 1 &&
+                           report->address >= report->object_start;
   faults_t faults = faults_shown(trial);
   if (!faults.count) return faults;
   struct witness witness = witness_find(trial);
@@ -119,6 +122,7 @@ static faults_t judge(struct trial *trial) {
   enum doubt doubt = numbers.has_unchecked           ? DOUBT_UNCHECKED_NUMBER
                      : follows_release               ? DOUBT_AFTER_RELEASE
                      : follows_joining               ? DOUBT_JOINED_OBJECTS
+                     : passes_empty_text             ? DOUBT_EMPTY_TEXT
                      : !witness.is_found && !is_leak ? DOUBT_NEVER_PASSES
                                                      : DOUBT_NONE;
   witness_free(&witness);
