@@ -141,7 +141,7 @@ static size_t closing_bracket(const struct bytes *data, size_t open) {
   const char *pair = data->data[open] ? strchr("{}[]()", data->data[open]) : NULL;
   if (!pair || !strchr("{[(", *pair)) return 0;
   for (size_t at = open, depth = 0; at < data->size; at++) {
-    depth += (data->data[at] == pair[0]) - (data->data[at] == pair[1]);
+    depth += (data->data[at] == (uint8_t)pair[0]) - (data->data[at] == (uint8_t)pair[1]);
     if (!depth) return at;
   }
   return 0;
