@@ -15,9 +15,11 @@
 #include <string.h>
 
 enum {
-  VERDICT_SECONDS = 6, /* for all pending faults together, as it comes on top of --time */
-  /* A number from here up is far larger than those that tests pass, as in rules.c. */
-  HUGE_NUMBER = 1 << 14,
+  VERDICT_SECONDS = 6,        /* for all pending faults together, as it comes on top of --time */
+  VERDICT_GRACE_SECONDS = 12, /* more, for each id's best sequence if that has no doubt */
+  ASSERTION_LINES = 4,        /* at the top of a function, where it states its preconditions */
+  /* A number from here up is far larger than those that tests pass. */
+  HUGE_NUMBER = HUGE_NUMBER_FACTOR * HUGE_NUMBER_FLOOR,
 };
 
 /* What the trial's numbers say of its fault. */
@@ -43,6 +45,24 @@ static struct number_verdict weigh_numbers(struct trial *trial, const struct wit
     verdict.unchecked = place;
   }
   return verdict;
+}
+
+/* Such as a pop from an empty stack, which has returned long before its result is followed. */
+static bool crashes_after_disabled_assertion(struct trial *trial) {
+  if (trial->fault->fault_class != FAULT_CLASS_SIGNAL) return false;
+  struct run run = trial_run(trial, &trial->sequence, MODE_COVERAGE);
+  for (uint32_t i = 0; i < run.hit_count; i++) {
+    const struct site_info *site =
+        sites_at(trial->options->sites.of[VARIANT_COVERAGE], run.hits[i].site);
+    struct symbol top = {.linkage_name = site->function,
+                         .file = site->file,
+                         .line = site->line + ASSERTION_LINES,
+                         .function_line = site->line};
+    if (site->kind == SITE_ENTRY && site->role == ROLE_LIBRARY &&
+        stack_frame_skips_assertion(trial->options, &top))
+      return true;
+  }
+  return false;
 }
 
 static bool repeats(struct trial *trial) {
@@ -91,15 +111,22 @@ static faults_t judge(struct trial *trial) {
   bool is_leak = trial->fault->fault_class == FAULT_CLASS_LEAK;
   bool overruns_text = misuse_overruns_text(&evidence);
   bool follows_release = misuse_follows_release(&evidence);
+  bool follows_joining = misuse_follows_joining(&evidence);
+  const struct sanitizer_report *report = evidence.report;
+  bool passes_empty_text = overruns_text && report->object_end - report->object_start == 1 &&
+                           report->address >= report->object_start;
   faults_t faults = faults_shown(trial);
   if (!faults.count) return faults;
   struct witness witness = witness_find(trial);
   struct number_verdict numbers = weigh_numbers(trial, &witness, overruns_text);
   enum doubt doubt = numbers.has_unchecked           ? DOUBT_UNCHECKED_NUMBER
                      : follows_release               ? DOUBT_AFTER_RELEASE
+                     : follows_joining               ? DOUBT_JOINED_OBJECTS
+                     : passes_empty_text             ? DOUBT_EMPTY_TEXT
                      : !witness.is_found && !is_leak ? DOUBT_NEVER_PASSES
                                                      : DOUBT_NONE;
   witness_free(&witness);
+  if (!doubt && crashes_after_disabled_assertion(trial)) doubt = DOUBT_ASSERTION_DISABLED;
   if (numbers.is_misuse || !repeats(trial)) faults_free(&faults);
   VEC_EACH (fault, &faults)
     pass_verdict(trial, doubt, &numbers, fault);
@@ -143,7 +170,8 @@ static void try_docket(void *context, size_t index) {
   struct docket *docket = &session->dockets.items[index];
   for (size_t i = 0; i < docket->count && !has_confirmed(&docket->outcome, NULL); i++) {
     const struct fault *pending = &docket->first[i];
-    if ((i || pending->pending.doubts) && clock_seconds() > session->deadline) return;
+    double grace = i || pending->pending.doubts ? 0 : VERDICT_GRACE_SECONDS;
+    if (clock_seconds() > session->deadline + grace) return;
     faults_merge(&docket->outcome, try_fault(session->options, pending, session->deadline));
   }
 }
