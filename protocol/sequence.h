@@ -22,6 +22,7 @@ enum {
   SEQUENCE_MAX_SLOTS = 64,
   SEQUENCE_MAX_DATA = UINT16_MAX,
   SEQUENCE_UNSIZED_BYTES = 1 << 17, /* of an output with no stated size */
+  SEQUENCE_OPAQUE_BYTES = 1024,     /* of a SLOT_OPAQUE */
 };
 
 struct __attribute__((packed)) step_header {

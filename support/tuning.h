@@ -147,6 +147,10 @@ enum {
 
 /* ---- The corpus ---- */
 
+/* Room for the sites of plugins that only a changed input loads. Each task copies the feedback, so
+ * this is kept below the size of its table of contexts. */
+enum { LATE_SITES = 1 << 15 };
+
 /* An ordinary entry has a merit of 1. As with AFL's favoured entries, most work goes to those that
  * are the cheapest way to some site, and more yet if they found it. */
 #define MERIT_CHEAPEST 4
@@ -202,6 +206,23 @@ enum {
    * solver has its turns in a small budget too. */
   MUTATION_BASE_RUNS = 32,
   MUTATION_RUNS_SHARE = 100,
+};
+
+/* ---- Drivers ---- */
+
+/* Each failure teaches what to leave out or to add. Real projects need two or three tries. */
+enum { DRIVER_MAX_TRIES = 12 };
+/* Each try reads all the headers that are good so far, which in C++ may take a second. */
+enum { READING_MAX_TRIES = 64 };
+/* Enough for a large project, and still quick if the directory turns out to be a user's home. */
+enum { WALK_MAX_ENTRIES = 100000 };
+enum {
+  FUZZ_TARGET_MAX_FILES = 64, /* each is an input to probe */
+  FUZZ_TARGET_SAMPLES = 4,    /* sample files for one with no corpus; few will be its format */
+};
+enum {
+  SAMPLE_MAX_FILES = 256,      /* with more, each would be drawn too seldom */
+  SAMPLE_MAX_BYTES = 16 << 10, /* larger ones slow each run, and seldom reach more */
 };
 
 /* ---- Sequences of new calls ---- */
@@ -285,6 +306,46 @@ enum { LEAKS_PLACED_PER_TEST = 8 };
 /* An assertion is taken for a precondition if it is this near the top of a function that the test
  * called, directly or through so few others. */
 enum { PRECONDITION_LINES = 8, PRECONDITION_FRAMES = 3 };
+
+/* ---- Verdicts on new calls ---- */
+
+/* Sequences kept for one id, so that a misuse does not hide a real fault at the same line. */
+enum { PENDING_PER_ID = 5 };
+/* Misuse can make any call loop, so no run of a sequence in triage gets more time than this. */
+enum { SEQUENCE_CPU_MS = 1000 };
+/* So many of the library's frames, from the allocation outwards, tell one leak from another. */
+enum { LEAK_KEY_FRAMES = 4 };
+enum {
+  VERDICT_SECONDS = 6,        /* for all pending faults together, as it comes on top of --time */
+  VERDICT_GRACE_SECONDS = 12, /* more, for each id's best sequence if that has no doubt */
+  ASSERTION_LINES = 4,        /* at the top of a function, where it states its preconditions */
+  /* A number from here up is far larger than those that tests pass. */
+  HUGE_NUMBER = HUGE_NUMBER_FACTOR * HUGE_NUMBER_FLOOR,
+};
+enum {
+  LOOPING_CPU_MS = 100, /* under the sanitizers, for a sequence that does not end without them */
+  MAX_SLOW_RUNS = 8,    /* of one trial, which would otherwise use up the time of all */
+};
+enum {
+  STEP_RUNS = 400,     /* for dropping steps: two passes over the longest sequence */
+  DATA_RUNS = 150,     /* for cutting down one text or array */
+  SLOW_DATA_RUNS = 20, /* the same for a leak or a recursion, whose runs take far longer */
+  PLAIN_NUMBER = 64,   /* a number up to this is easy to read as it is */
+  PLAIN_BYTES = 12, /* in data up to this size, each byte that is not printable is tried as 'a' */
+};
+enum {
+  WITNESS_TRIES = 300, /* variations of one sequence; most take one run of the coverage variant */
+  MAX_LOOPING_TRIES = 10, /* of those, that do not end */
+  CHANGED_BYTES = 16,     /* so many of the last bytes of some data are changed, one at a time */
+  ROOMY_BUFFER = 4096,    /* elements */
+};
+enum {
+  /* Most checks turn this away, but an allocation of so many elements does not fail. */
+  LARGE_NUMBER = 1 << 22,
+  MAX_NODES_PER_BRANCH = 64, /* that are looked at, to see whether it compares the number */
+};
+/* With less data than this, a recursion that fills the stack has followed a cycle or a number. */
+enum { DEEP_RECURSION_BYTES = 1024 };
 
 /* ---- Export ---- */
 

@@ -1,5 +1,7 @@
 #include "engine/api/literals.h"
 
+#include "support/c_string.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
@@ -53,24 +55,9 @@ void append_number(struct bytes *sink, const struct slot *slot, uint64_t bits) {
 }
 
 void append_string(struct bytes *sink, const uint8_t *data, size_t size) {
-  static const char raw[] = "\n\r\t\"\\", escaped[] = "nrt\"\\";
-  size_t line_start = sink->size;
-  bytes_printf(sink, "\"");
-  for (size_t i = 0; i < size; i++) {
-    if (sink->size - line_start > LINE_COLUMNS) {
-      bytes_printf(sink, "\"\n      \"");
-      line_start = sink->size;
-    }
-    const char *special = data[i] ? strchr(raw, data[i]) : NULL;
-    /* Two question marks might start a trigraph. */
-    bool is_plain =
-        data[i] >= ' ' && data[i] <= '~' && !(data[i] == '?' && i && data[i - 1] == '?');
-    if (special)
-      bytes_printf(sink, "\\%c", escaped[special - raw]);
-    else
-      bytes_printf(sink, is_plain ? "%c" : "\\%03o", data[i]);
-  }
-  bytes_printf(sink, "\"");
+  char *literal = c_string_of(data, size);
+  bytes_append(sink, literal, strlen(literal));
+  free(literal);
 }
 
 void append_initialiser(struct bytes *sink, const struct slot *slot, const uint8_t *data,

@@ -13,8 +13,6 @@ static const char feed_source[] = {
 #include <feed.inc> /* made by CMake from templates/driver/ */
 };
 
-enum { OPAQUE_BYTES = 1024 };
-
 /* Words that a name taken from a type, or from the other language's parameter, might be. */
 static const char reserved_words[] =
     "auto bool case char class const default delete double enum feed float function int long main "
@@ -272,7 +270,7 @@ static const char *print_opaque(struct printer *printer, const struct call_value
                                 const struct api_slot *slot, const struct bytes *data) {
   (void)slot, (void)data;
   return declare_zeroed(printer, "uint64_t", text_or(value->name, "opaque"),
-                        OPAQUE_BYTES / sizeof(uint64_t));
+                        SEQUENCE_OPAQUE_BYTES / sizeof(uint64_t));
 }
 
 static const char *print_number(struct printer *printer, const struct call_value *value,

@@ -9,12 +9,10 @@
 #include "support/hash.h"
 #include "support/process.h"
 #include "support/text.h"
+#include "support/tuning.h"
 
 #include <errno.h>
 #include <inttypes.h>
-
-/* Each failure teaches what to leave out or to add. Real projects need two or three tries. */
-enum { DRIVER_MAX_TRIES = 12 };
 
 struct builder {
   const struct driver_build *build;

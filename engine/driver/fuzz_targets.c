@@ -4,14 +4,10 @@
 #include "engine/driver/walk.h"
 #include "roles/names.h"
 #include "support/files.h"
+#include "support/tuning.h"
 
 #include <string.h>
 #include <sys/stat.h>
-
-enum {
-  FUZZ_TARGET_MAX_FILES = 64, /* each is an input to probe */
-  FUZZ_TARGET_SAMPLES = 4,
-};
 
 /* 2 for a file in a directory that is named after the program, such as corpus/fuzz_parse or
  * fuzz_parse_seed_corpus; 1 for one in any other corpus; otherwise 0. */

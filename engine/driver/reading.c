@@ -1,7 +1,5 @@
 #include "engine/driver/reading.h"
-
-/* Each try reads all the headers that are good so far, which in C++ may take a second. */
-enum { READING_MAX_TRIES = 64 };
+#include "support/tuning.h"
 
 struct reader {
   struct api_request request; /* with the headers that are good so far */

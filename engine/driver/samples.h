@@ -3,11 +3,7 @@
 #pragma once
 
 #include "support/alloc.h"
-
-enum {
-  SAMPLE_MAX_FILES = 256,
-  SAMPLE_MAX_BYTES = 16 << 10, /* larger ones slow each run, and seldom reach more */
-};
+#include "support/tuning.h"
 
 /* Absolute paths of files that are neither sources, documents nor products of a build, and are not
  * empty. Those in directories of tests, examples and corpora come first. Directories take turns, so

@@ -3,12 +3,10 @@
 #include "roles/names.h"
 #include "support/files.h"
 #include "support/root.h"
+#include "support/tuning.h"
 
 #include <string.h>
 #include <sys/stat.h>
-
-/* Enough for a large project, and still quick if the directory turns out to be a user's home. */
-enum { WALK_MAX_ENTRIES = 100000 };
 
 static bool holds(const char *directory, const char *name) {
   char *path = path_absolute(directory, name);

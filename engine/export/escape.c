@@ -3,31 +3,9 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { PIECE_COLUMNS = 76, MAX_IDENTIFIER = 48 };
+enum { MAX_IDENTIFIER = 48 };
 
 static bool is_printable(uint8_t byte) { return byte >= ' ' && byte <= '~'; }
-
-/* Octal escapes end after three digits, where hexadecimal ones would swallow what follows. */
-char *escape_c_string(const void *bytes, size_t size) {
-  static const char raw[] = "\n\r\t\"\\", escaped[] = "nrt\"\\";
-  struct bytes text = bytes_copy("\"", 1);
-  size_t piece = 0;
-  for (const uint8_t *start = bytes, *at = start; at < start + size; at++) {
-    if (text.size - piece > PIECE_COLUMNS) {
-      bytes_printf(&text, "\"\n      \"");
-      piece = text.size;
-    }
-    const char *special = *at ? strchr(raw, *at) : NULL;
-    if (special)
-      bytes_printf(&text, "\\%c", escaped[special - raw]);
-    else if (*at == '?' && at > start && at[-1] == '?') /* or it might be a trigraph */
-      bytes_printf(&text, "\\?");
-    else
-      bytes_printf(&text, is_printable(*at) ? "%c" : "\\%03o", *at);
-  }
-  bytes_append(&text, "\"", 1);
-  return (char *)text.data;
-}
 
 char *escape_comment(const char *text) {
   char *copy = xstrdup(text);

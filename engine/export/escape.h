@@ -4,9 +4,6 @@
 
 #include "support/bytes.h"
 
-/* A C string literal, in several pieces if it is long. */
-char *escape_c_string(const void *bytes, size_t size);
-
 /* Text for one line of a comment in C, the shell, CMake or a Makefile. */
 char *escape_comment(const char *text);
 

@@ -12,6 +12,7 @@
 #include "engine/search/slow_candidates.h"
 #include "engine/search/solve_task.h"
 #include "support/process.h"
+#include "support/tuning.h"
 
 #include <math.h>
 #include <string.h>
@@ -192,10 +193,6 @@ static void run_tasks(struct search *search) {
     feedback_free(&search->slots[i].task.feedback);
   free(search->slots);
 }
-
-/* Room for the sites of plugins that only a changed input loads. Each task copies the feedback, so
- * this is kept below the size of its table of contexts. */
-enum { LATE_SITES = 1 << 15 };
 
 static void add_vocabularies(struct search *search, const struct search_request *request) {
   VEC_EACH (queue, &search->corpus.queues) {

@@ -1,9 +1,7 @@
 #include "engine/triage/faults.h"
+#include "support/tuning.h"
 
 #include <string.h>
-
-/* Sequences kept for one id, so that a misuse does not hide a real fault at the same line. */
-enum { PENDING_PER_ID = 5 };
 
 void faults_append(faults_t *into, faults_t from) {
   VEC_EACH (fault, &from)

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 enum {
-  OPAQUE_BYTES = 1024,
   MAX_BUFFER_BYTES = 1 << 20,
   ENDS_OBJECT = SLOT_RELEASES | SLOT_DELETES | SLOT_MOVES,
 };
@@ -169,7 +168,7 @@ static struct made make_presence(const struct slot *slot, const struct given *gi
 
 static struct made make_opaque(const struct slot *slot, const struct given *given) {
   (void)slot, (void)given;
-  return (struct made){(uintptr_t)zeroed(OPAQUE_BYTES), .length = OPAQUE_BYTES};
+  return (struct made){(uintptr_t)zeroed(SEQUENCE_OPAQUE_BYTES), .length = SEQUENCE_OPAQUE_BYTES};
 }
 
 static struct made (*const makers[SLOT_KIND_COUNT])(const struct slot *, const struct given *) = {

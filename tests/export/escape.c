@@ -1,6 +1,7 @@
 /* The spelling of users' bytes, and the directives taken from a test's source. */
 #include "engine/export/escape.h"
 #include "engine/export/includes.h"
+#include "support/c_string.h"
 #include "support/process.h"
 
 #include <setjmp.h>
@@ -14,8 +15,8 @@ static void expect_text(char *actual, const char *expected) {
 
 static void strings_have_no_ambiguous_escape(void **state) {
   (void)state;
-  expect_text(escape_c_string("\0001\"\\\n\xff", 6), "\"\\0001\\\"\\\\\\n\\377\"");
-  expect_text(escape_c_string("?\?/", 3), "\"?\\?/\"");
+  expect_text(c_string_of("\0001\"\\\n\xff", 6), "\"\\0001\\\"\\\\\\n\\377\"");
+  expect_text(c_string_of("?\?/", 3), "\"?\\?/\"");
 }
 
 static void comments_and_names_cannot_be_left(void **state) {

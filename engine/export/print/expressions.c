@@ -1,6 +1,7 @@
 #include "engine/export/print/expressions.h"
 
 #include "engine/export/escape.h"
+#include "support/c_string.h"
 #include "support/text.h"
 
 #include <inttypes.h>
@@ -36,7 +37,7 @@ static const char *expression_of_number(struct printer *printer, const struct ty
 }
 
 const char *expression_of_string(struct printer *printer, const uint8_t *bytes, size_t size) {
-  return printer_keep(printer, escape_c_string(bytes, size));
+  return printer_keep(printer, c_string_of(bytes, size));
 }
 
 /* Unlike a string, a list can fill an array to its last byte in C++. */

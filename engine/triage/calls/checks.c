@@ -3,14 +3,9 @@
 #include "engine/execute/trace_copy.h"
 #include "engine/triage/calls/numbers.h"
 #include "support/hash.h"
+#include "support/tuning.h"
 
 #include <string.h>
-
-enum {
-  /* Most checks turn this away, but an allocation of so many elements does not fail. */
-  LARGE_NUMBER = 1 << 22,
-  MAX_NODES_PER_BRANCH = 64, /* that are looked at, to see whether it compares the number */
-};
 
 struct experiment {
   struct trial *trial;

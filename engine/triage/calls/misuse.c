@@ -7,9 +7,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* With less data than this, a recursion that fills the stack has followed a cycle or a number. */
-enum { DEEP_RECURSION_BYTES = 1024 };
-
 unsigned misuse_doubts(const struct call_evidence *evidence, size_t first) {
   unsigned doubts = 0;
   for (size_t i = first; i < evidence->log->step_count; i++)

@@ -2,13 +2,11 @@
 
 #include "engine/triage/calls/misuse.h"
 #include "support/hash.h"
+#include "support/tuning.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/param.h>
-
-/* So many of the library's frames, from the allocation outwards, tell one leak from another. */
-enum { LEAK_KEY_FRAMES = 4 };
 
 void pending_run(struct subject *subject, bool find_leaks, uint32_t cpu_limit_ms,
                  struct sequence_log *log) {

@@ -4,9 +4,7 @@
 #pragma once
 
 #include "engine/triage/subject.h"
-
-/* Misuse can make any call loop, so no run of a sequence in triage gets more time than this. */
-enum { SEQUENCE_CPU_MS = 1000 };
+#include "support/tuning.h"
 
 /* Unless it is null, `is_clean` receives whether the run ended normally with no report but leaks.
  */

@@ -2,19 +2,12 @@
 
 #include "engine/triage/calls/numbers.h"
 #include "support/process.h"
+#include "support/tuning.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
-
-enum {
-  STEP_RUNS = 400,     /* for dropping steps: two passes over the longest sequence */
-  DATA_RUNS = 150,     /* for cutting down one text or array */
-  SLOW_DATA_RUNS = 20, /* the same for a leak or a recursion, whose runs take far longer */
-  PLAIN_NUMBER = 64,   /* a number up to this is easy to read as it is */
-  PLAIN_BYTES = 12, /* in data up to this size, each byte that is not printable is tried as 'a' */
-};
 
 static unsigned doubts_in(const struct trial *trial, const struct sequence_log *log) {
   struct sanitizer_report report = {.fault_class = trial->fault->fault_class};

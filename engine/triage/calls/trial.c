@@ -1,13 +1,9 @@
 #include "engine/triage/calls/trial.h"
 
 #include "engine/triage/calls/pending.h"
+#include "support/tuning.h"
 
 #include <string.h>
-
-enum {
-  LOOPING_CPU_MS = 100, /* under the sanitizers, for a sequence that does not end without them */
-  MAX_SLOW_RUNS = 8,
-};
 
 bool trial_is_hopeless(const struct trial *trial) { return trial->slow_runs >= MAX_SLOW_RUNS; }
 

@@ -8,19 +8,12 @@
 #include "support/hash.h"
 #include "support/process.h"
 #include "support/text.h"
+#include "support/tuning.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-enum {
-  VERDICT_SECONDS = 6,        /* for all pending faults together, as it comes on top of --time */
-  VERDICT_GRACE_SECONDS = 12, /* more, for each id's best sequence if that has no doubt */
-  ASSERTION_LINES = 4,        /* at the top of a function, where it states its preconditions */
-  /* A number from here up is far larger than those that tests pass. */
-  HUGE_NUMBER = HUGE_NUMBER_FACTOR * HUGE_NUMBER_FLOOR,
-};
 
 /* What the trial's numbers say of its fault. */
 struct number_verdict {

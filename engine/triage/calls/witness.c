@@ -1,16 +1,10 @@
 #include "engine/triage/calls/witness.h"
 
 #include "engine/triage/calls/numbers.h"
+#include "support/tuning.h"
 
 #include <string.h>
 #include <sys/param.h>
-
-enum {
-  WITNESS_TRIES = 300, /* variations of one sequence; most take one run of the coverage variant */
-  MAX_LOOPING_TRIES = 10, /* of those, that do not end */
-  CHANGED_BYTES = 16,     /* so many of the last bytes of some data are changed, one at a time */
-  ROOMY_BUFFER = 4096,    /* elements */
-};
 
 struct hunt {
   struct trial *trial;

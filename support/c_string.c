@@ -1,0 +1,29 @@
+#include "support/c_string.h"
+
+#include "support/bytes.h"
+
+#include <string.h>
+
+enum { PIECE_COLUMNS = 76 };
+
+/* Octal escapes end after three digits, where hexadecimal ones would swallow what follows. */
+char *c_string_of(const void *bytes, size_t size) {
+  static const char raw[] = "\n\r\t\"\\", escaped[] = "nrt\"\\";
+  struct bytes text = bytes_copy("\"", 1);
+  size_t piece = 0;
+  for (const uint8_t *start = bytes, *at = start; at < start + size; at++) {
+    if (text.size - piece > PIECE_COLUMNS) {
+      bytes_printf(&text, "\"\n      \"");
+      piece = text.size;
+    }
+    const char *special = *at ? strchr(raw, *at) : NULL;
+    if (special)
+      bytes_printf(&text, "\\%c", escaped[special - raw]);
+    else if (*at == '?' && at > start && at[-1] == '?') /* or it might be a trigraph */
+      bytes_printf(&text, "\\?");
+    else
+      bytes_printf(&text, *at >= ' ' && *at <= '~' ? "%c" : "\\%03o", *at);
+  }
+  bytes_append(&text, "\"", 1);
+  return (char *)text.data;
+}
