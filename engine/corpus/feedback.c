@@ -49,7 +49,8 @@ bool feedback_first_time(struct feedback *feedback, uint64_t context) {
 
 struct novelty feedback_add_hits(struct feedback *feedback, const struct hit *hits, size_t count) {
   struct novelty novelty = {.first_site = SITE_UNKNOWN};
-  for (const struct hit *hit = hits; hit < hits + count; hit++) {
+  for (size_t i = 0; i < count; i++) {
+    const struct hit *hit = &hits[i];
     if (hit->site >= feedback->site_count) continue;
     uint8_t *seen = &feedback->seen[hit->site];
     if (hit->bit & ~*seen & SEEN_NORMAL) {

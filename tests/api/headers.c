@@ -174,7 +174,7 @@ TEST(a_printed_sequence_passes_the_same_values_and_overruns_the_same_block) {
   arguments[4].data = DATA("fed");
   arguments[5].data = DATA("\0line");
   add_step(&sequence, api, "echo_past_end")[0].data = DATA("abc");
-  struct sequence_log log = {4, .steps = {[1] = {STEP_PASSED_OVER}}};
+  struct sequence_log log = {4, .steps = {[1] = {.end = STEP_PASSED_OVER}}};
   char *program = sequence_print_run(api, &sequence, &log);
   assert_non_null(strstr(program, "echo_values(echo2, GREEN, -2, 0.1f, read_stub, stream);"));
   assert_null(strstr(program, "twice"));
