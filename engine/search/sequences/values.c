@@ -56,7 +56,7 @@ static uint64_t some_constants(const struct making *making) {
   size_t count = api->constants.count, first = below(making, count);
   uint64_t number = count ? api->constants.items[first].value : 0;
   while (count && below(making, 2))
-    number |= api->constants.items[MIN(first + below(making, 8), count - 1)].value;
+    number |= api->constants.items[first + below(making, MIN(count - first, 8))].value;
   return number;
 }
 
