@@ -11,7 +11,8 @@ char *c_string_of(const void *bytes, size_t size) {
   static const char raw[] = "\n\r\t\"\\", escaped[] = "nrt\"\\";
   struct bytes text = bytes_copy("\"", 1);
   size_t piece = 0;
-  for (const uint8_t *start = bytes, *at = start; at < start + size; at++) {
+  for (size_t i = 0; i < size; i++) {
+    const uint8_t *at = (const uint8_t *)bytes + i;
     if (text.size - piece > PIECE_COLUMNS) {
       bytes_printf(&text, "\"\n      \"");
       piece = text.size;
@@ -19,7 +20,7 @@ char *c_string_of(const void *bytes, size_t size) {
     const char *special = *at ? strchr(raw, *at) : NULL;
     if (special)
       bytes_printf(&text, "\\%c", escaped[special - raw]);
-    else if (*at == '?' && at > start && at[-1] == '?') /* or it might be a trigraph */
+    else if (*at == '?' && i > 0 && at[-1] == '?') /* or it might be a trigraph */
       bytes_printf(&text, "\\?");
     else
       bytes_printf(&text, *at >= ' ' && *at <= '~' ? "%c" : "\\%03o", *at);
