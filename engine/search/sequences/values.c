@@ -70,6 +70,8 @@ static uint64_t some_integer(const struct making *making, size_t size) {
     return (UINT64_C(1) << below(making, 1 + below(making, 8 * size)) % 64) - below(making, 2);
   case 2:
     return below(making, 256);
+  case 8: /* flags, and fields packed among them */
+    return below(making, UINT64_C(1) << 16);
   case 3:
   case 4:
   case 5:
@@ -88,6 +90,10 @@ static uint64_t some_floating(const struct making *making, size_t size) {
   double real = below(making, 2) ? usual[below(making, COUNT_OF(usual))]
                                  : (double)(int64_t)some_integer(making, 8) /
                                        (double)(1 + below(making, 1 + below(making, 8)));
+  if (!below(making, 3)) /* a few digits or many, at any scale */
+    real = (double)(rng_next(making->mutator->rng) >> below(making, 64)) *
+           pow(10, below(making, 2) ? (double)below(making, 640) - 340
+                                    : (double)below(making, 32) - 24);
   float narrow = fabs(real) > FLT_MAX && isfinite(real) ? FLT_MAX : (float)real;
   uint64_t bits = 0;
   memcpy(&bits, size == sizeof narrow ? (void *)&narrow : &real, MIN(size, sizeof real));
