@@ -64,7 +64,7 @@ static const struct {
     {"out-of-bounds-index", FAULT_CLASS_OTHER, false},
     {"invalid-bool-load", FAULT_CLASS_OTHER, false},
     {"invalid-builtin-use", FAULT_CLASS_OTHER, false},
-    {"invalid-enum-load", FAULT_CLASS_OTHER, false},
+    {"invalid-enum-load", FAULT_CLASS_INVALID_ENUM, false},
     {"integer-divide-by-zero", FAULT_CLASS_OTHER, false},
     {"missing-return", FAULT_CLASS_OTHER, false},
     {"invalid-shift-exponent", FAULT_CLASS_OTHER, false},

@@ -10,6 +10,7 @@ enum fault_class {
   FAULT_CLASS_HEAP_OVERRUN, /* an access outside an allocated block */
   FAULT_CLASS_OVERRUN,      /* the same for any other object */
   FAULT_CLASS_ARITHMETIC,   /* a result that does not fit its type */
+  FAULT_CLASS_INVALID_ENUM, /* a load of a value outside its enum's range */
   FAULT_CLASS_SIGNAL,       /* SEGV, BUS or FPE, of which the sanitizers know no more */
   FAULT_CLASS_ILLEGAL,      /* SIGILL, as from __builtin_trap */
   FAULT_CLASS_BREAKPOINT,   /* SIGTRAP, as from __builtin_debugtrap */

@@ -39,8 +39,10 @@ static bool number_was_changed(const struct evidence *evidence) {
   return evidence->input->kind->is_number;
 }
 
+/* UBSan tells of it too, also where the value is loaded many calls later. */
 static bool passes_undeclared_enumerator(const struct evidence *evidence) {
-  return evidence->undeclared_enumerator;
+  return evidence->undeclared_enumerator ||
+         (number_was_changed(evidence) && evidence->fault_class == FAULT_CLASS_INVALID_ENUM);
 }
 
 static bool test_went_wrong(const struct evidence *evidence) {

@@ -57,7 +57,9 @@ void modules_zero_counters(void) {
 uint64_t modules_cost(void) {
   uint64_t cost = 0;
   for (const struct module *module = modules; module; module = module->next) {
-    EACH_PASSED(module, i) { cost += module->counters[i]; }
+    EACH_PASSED (module, i) {
+      cost += module->counters[i];
+    }
   }
   return cost;
 }
@@ -76,7 +78,7 @@ void modules_collect(struct control *control, bool list_hits, uint32_t aim,
     uint32_t first = module->first_site;
     if (first > MAX_SITES - module->counter_count) continue;
     if (aim - first < module->counter_count) result->arrived = module->counters[aim - first] > 0;
-    EACH_PASSED(module, i) {
+    EACH_PASSED (module, i) {
       uint8_t bit = normal ? bucket_bit(module->counters[i]) : SEEN_ABNORMAL;
       if (list_hits) {
         control->hits[hit_count++ % MAX_SITES] = (struct hit){first + i, bit};

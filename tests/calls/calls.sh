@@ -12,11 +12,12 @@ explore_project() {
   expect_status "$2" symtest run -C b --runs "$3" --jobs 1
 }
 
-# expect_findings_in STATUS FUNCTION...: just these have such findings, all of them from new calls.
-# Any function of a label may be the one that meets its freed text.
+# expect_findings_in STATUS FUNCTION...: just these have such findings, all from new calls but
+# mode_border's, which the test's own number may show first. Any function of a label may be the one that meets its freed text.
 expect_findings_in() {
   expect_json $SUMMARY "[.findings[] | select(.status == \"$1\")]
-    | all(.cause == \"calls\") and (map(.function | sub(\"^label_.*\"; \"label\")) | unique | join(\" \")) == \"${*:2}\""
+    | all(.cause == \"calls\" or .function == \"mode_border\")
+      and (map(.function | sub(\"^label_.*\"; \"label\")) | unique | join(\" \")) == \"${*:2}\""
 }
 
 test_each_kind_of_parameter_shows_its_bug() {
@@ -24,7 +25,7 @@ test_each_kind_of_parameter_shows_its_bug() {
   expect_findings_in confirmed cell_width colour_weight count_escapes digit_name first_word_length \
     label month_days packet_kind queue_append scratch_sum slot_value ticket_punch
   expect_findings_in unconfirmed after_sign day_hours item_initial layout_column mode_border \
-    pick_prime pile_take
+    pick_prime
   expect_json $SUMMARY '.misuses == [] and all(.inputs.used[]; .kind != "calls")
     and (.findings | map(select(.function == "day_hours")) | length) == 1'
   local id

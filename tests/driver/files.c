@@ -1,9 +1,9 @@
 /* The files that the engine looks for in a project: samples, corpora, and what it installs. */
+#include "support/files.h"
 #include "engine/driver/fuzz_targets.h"
 #include "engine/driver/installed.h"
 #include "engine/driver/samples.h"
 #include "engine/driver/walk.h"
-#include "support/files.h"
 #include "tests/engine/unit.h"
 
 #include <string.h>
@@ -43,10 +43,17 @@ static void expect_paths(strings_t paths, const char *wanted) {
 }
 
 TEST(samples_are_data_and_likely_ones_come_first) {
-  static const char *const others[] = {
-      "src/a.c",       "Makefile.am",      "README.md",          "docs/page.html",
-      ".git/HEAD",     "b/CMakeCache.txt", "b/made.json",        "tests/a.o",
-      "tests/run.log", "tests/unity/a.yml", "symtest-out/summary.json"};
+  static const char *const others[] = {"src/a.c",
+                                       "Makefile.am",
+                                       "README.md",
+                                       "docs/page.html",
+                                       ".git/HEAD",
+                                       "b/CMakeCache.txt",
+                                       "b/made.json",
+                                       "tests/a.o",
+                                       "tests/run.log",
+                                       "tests/unity/a.yml",
+                                       "symtest-out/summary.json"};
   for (size_t i = 0; i < COUNT_OF(others); i++)
     put(others[i], "text");
   put("tests/empty.json", "");

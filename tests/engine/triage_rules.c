@@ -62,6 +62,14 @@ TEST(a_changed_number_may_break_a_precondition) {
   assert_doubt(scene, DOUBT_NONE);
 }
 
+TEST(only_a_changed_number_makes_an_invalid_enum_a_misuse) {
+  struct scene scene;
+  set_up_later_call(&scene, FAULT_CLASS_INVALID_ENUM);
+  assert_doubt(scene, DOUBT_NONE);
+  scene.input.kind = input_kind_named("constant");
+  assert_doubt(scene, DOUBT_MISUSE_ENUMERATOR);
+}
+
 TEST(a_test_that_went_wrong_excuses_all_but_a_leak) {
   struct scene scene;
   set_up_later_call(&scene, FAULT_CLASS_SIGNAL);
@@ -206,6 +214,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_fault_in_the_call_that_reads_the_input_is_confirmed),
       cmocka_unit_test(a_changed_number_may_break_a_precondition),
+      cmocka_unit_test(only_a_changed_number_makes_an_invalid_enum_a_misuse),
       cmocka_unit_test(a_test_that_went_wrong_excuses_all_but_a_leak),
       cmocka_unit_test(an_overrun_of_the_tests_object_is_doubted_unless_that_is_the_input),
       cmocka_unit_test(spare_room_after_a_literal_may_be_read_but_not_overfilled),

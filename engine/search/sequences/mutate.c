@@ -60,8 +60,8 @@ static void replace_call(const struct change *change) {
   generate_call(change->mutator, change->sequence, at);
 }
 
-/* Inserts at `at` a copy of the steps of `from` in [first, end). What they made themselves they make
- * anew; earlier objects keep their numbers. If `from` is the sequence itself, `at` is `end` or
+/* Inserts at `at` a copy of the steps of `from` in [first, end). What they made themselves they
+ * make anew; earlier objects keep their numbers. If `from` is the sequence itself, `at` is `end` or
  * later. */
 static void insert_copy(const struct change *change, size_t at, const sequence_t *from,
                         size_t first, size_t end) {

@@ -119,8 +119,8 @@ static faults_t judge(struct trial *trial) {
                      : !witness.is_found && !is_leak ? DOUBT_NEVER_PASSES
                                                      : DOUBT_NONE;
   witness_free(&witness);
-  if (!doubt && crashes_after_disabled_assertion(trial)) doubt = DOUBT_ASSERTION_DISABLED;
-  if (numbers.is_misuse || !repeats(trial)) faults_free(&faults);
+  if (numbers.is_misuse || crashes_after_disabled_assertion(trial) || !repeats(trial))
+    faults_free(&faults);
   VEC_EACH (fault, &faults)
     pass_verdict(trial, doubt, &numbers, fault);
   return faults;
