@@ -140,8 +140,8 @@ const char *doubt_text(enum doubt doubt) {
       [DOUBT_UNCHECKED_NUMBER] =
           "it needs a number that the function does not check, and that may not be allowed",
       [DOUBT_AFTER_RELEASE] = "the calls end an object that may be meant to outlive another",
-      [DOUBT_JOINED_OBJECTS] = "it meets a null in objects that earlier calls put together, and "
-                               "that may not suit each other",
+      [DOUBT_JOINED_OBJECTS] =
+          "it meets a null in objects that were joined, and may not suit each other",
       [DOUBT_EMPTY_TEXT] = "it reads past an empty text, and may be meant only for longer ones",
       [DOUBT_NEVER_PASSES] =
           "no similar calls get past that line, so these may break a rule of the library's",

@@ -52,10 +52,10 @@ enum function_kind { FUNCTION_FREE, FUNCTION_METHOD, FUNCTION_CONSTRUCTOR };
 
 struct function {
   enum function_kind kind;
+  bool is_variadic;
   const char *name; /* with its scopes, unless it is a method */
   const struct type *result;
   members_t parameters; /* `this` included */
-  bool is_variadic;
 };
 
 static inline bool type_is_byte(const struct type *type) {

@@ -29,9 +29,9 @@ static struct member parse_parameters[] = {{"text", .type = &text_type},
                                            {"mode", .type = &mode_type}},
                      doc_parameters[] = {{"doc", .type = &doc_pointer}};
 static const struct function functions[] = {
-    [PARSE] = {FUNCTION_FREE, "parse", &doc_pointer, {parse_parameters, 2, 0}, false},
-    [COUNT] = {FUNCTION_FREE, "count", &int_type, {doc_parameters, 1, 0}, false},
-    [RELEASE] = {FUNCTION_FREE, "release", &void_type, {doc_parameters, 1, 0}, false}};
+    [PARSE] = {FUNCTION_FREE, false, "parse", &doc_pointer, {parse_parameters, 2, 0}},
+    [COUNT] = {FUNCTION_FREE, false, "count", &int_type, {doc_parameters, 1, 0}},
+    [RELEASE] = {FUNCTION_FREE, false, "release", &void_type, {doc_parameters, 1, 0}}};
 
 static inline void log_record(struct bytes *log, uint32_t kind, uint64_t address,
                               const void *payload, size_t size) {

@@ -32,7 +32,7 @@ static void add_sites(struct vocabulary *vocabulary, const struct vocabulary_req
   for (uint32_t i = 0; i < sites_count(request->sites); i++) {
     const struct site_info *site = sites_at(request->sites, i);
     uint64_t number = table_get(&by_symbol, hash_text(site->function, 0));
-    if (!number || !site->has_counter) continue;
+    if (number - 1 >= vocabulary->callables.count || !site->has_counter) continue;
     struct callable *callable = &vocabulary->callables.items[number - 1];
     VEC_PUSH(&callable->sites, i);
     callable->steering = fmax(callable->steering, sqrt(proximity_weight(request->proximity[i])));
@@ -57,7 +57,7 @@ static void add_first_values(struct vocabulary *vocabulary,
     if (input->kind->is_sequence || item->is_repeat) continue;
     if (!input->kind->is_number) add_text(vocabulary, &input->original, &seen);
     uint64_t number = item->own ? table_get(&by_family, item->own->family) : 0;
-    if (!number) continue;
+    if (number - 1 >= vocabulary->callables.count) continue;
     struct callable *callable = &vocabulary->callables.items[number - 1];
     VEC_PUSH(input->kind->is_number ? &callable->numbers : &callable->texts, &input->original);
   }
