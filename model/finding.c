@@ -27,6 +27,8 @@ static const struct {
     {"uncaught-exception", FAULT_CLASS_UNCAUGHT, true},
     {"stack-overflow", FAULT_CLASS_RECURSION, false},
     {"leak", FAULT_CLASS_LEAK, true},
+    {"descriptor-leak", FAULT_CLASS_DESCRIPTOR_LEAK, true},
+    {"short-read", FAULT_CLASS_SHORT_READ, true},
     {"hang", FAULT_CLASS_HANG, true},
     {"allocation-size-too-big", FAULT_CLASS_MEMORY_LIMIT, false},
     {"out-of-memory", FAULT_CLASS_MEMORY_LIMIT, false},
@@ -145,6 +147,10 @@ const char *doubt_text(enum doubt doubt) {
       [DOUBT_EMPTY_TEXT] = "it reads past an empty text, and may be meant only for longer ones",
       [DOUBT_NEVER_PASSES] =
           "no similar calls get past that line, so these may break a rule of the library's",
+      [DOUBT_USED_AFTER_FAILURE] =
+          "it is in a later call, and the object may not be meant for use after a failure",
+      [DOUBT_ASSERTS_AFTER_FAILURE] =
+          "an assertion may be how the library means to end after a failure",
       [DOUBT_MISUSE_NULL] = "the test passes on a null result",
       [DOUBT_MISUSE_ACCESSOR] = "the test calls a function whose precondition no longer holds",
       [DOUBT_MISUSE_BUFFER] =
@@ -168,6 +174,10 @@ void finding_free(struct finding *finding) {
   VEC_EACH (frame, &finding->stack)
     frame_free(frame);
   VEC_FREE(&finding->stack);
+  free(finding->failure);
+  VEC_EACH (frame, &finding->failure_stack)
+    frame_free(frame);
+  VEC_FREE(&finding->failure_stack);
   free(finding->unchanged_test);
   free(finding->calls);
   free(finding->case_path);

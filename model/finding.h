@@ -19,6 +19,8 @@ enum fault_class {
   FAULT_CLASS_UNCAUGHT, /* an exception */
   FAULT_CLASS_RECURSION,
   FAULT_CLASS_LEAK,
+  FAULT_CLASS_DESCRIPTOR_LEAK,
+  FAULT_CLASS_SHORT_READ, /* one that is taken for a full one */
   FAULT_CLASS_HANG,
   FAULT_CLASS_MEMORY_LIMIT,
 };
@@ -61,6 +63,8 @@ enum doubt {
   DOUBT_JOINED_OBJECTS,
   DOUBT_EMPTY_TEXT,
   DOUBT_NEVER_PASSES,
+  DOUBT_USED_AFTER_FAILURE,
+  DOUBT_ASSERTS_AFTER_FAILURE,
 
   /* With these it plainly is. Such a fault is a misuse: it is counted, and is no finding. */
   DOUBT_MISUSE_NULL,
@@ -83,10 +87,13 @@ struct frame {
 
 void frame_free(struct frame *frame);
 
+typedef VEC(struct frame) frame_list_t; /* innermost first */
+
 enum finding_status { FINDING_CONFIRMED, FINDING_UNCONFIRMED, FINDING_SUPPRESSED };
 
-/* What had to change to show a fault: a test's input, or the calls themselves. */
-enum finding_cause { CAUSE_INPUT, CAUSE_CALLS };
+/* What had to change to show a fault: a test's input, the calls themselves, or whether one of
+ * the library's own calls fails. */
+enum finding_cause { CAUSE_INPUT, CAUSE_CALLS, CAUSE_FAILURE };
 
 struct finding {
   char id[9];
@@ -96,10 +103,12 @@ struct finding {
   char *message; /* one line, such as the sanitizer's own */
   char *doubt;   /* why it is unconfirmed, in the words of the release that found it; or null */
   struct frame place; /* the innermost frame in the code under test; for a leak, where it is lost */
-  VEC(struct frame) stack;
+  frame_list_t stack;
+  char *failure;              /* for CAUSE_FAILURE, such as "malloc fails"; otherwise null */
+  frame_list_t failure_stack; /* of that call */
   size_t input;         /* an index into the inputs, unless `unchanged_test` or `calls` is set */
   char *unchanged_test; /* the test that has the fault with no input of ours; or null */
-  char *calls;          /* for CAUSE_CALLS, the lines of source that show it; otherwise null */
+  char *calls;          /* for new calls, the lines of source that show it; otherwise null */
   char *case_path;      /* relative to the output directory */
   char *replay;         /* the shell command that replays it */
   struct bytes before, after;

@@ -1,6 +1,16 @@
 #include "model/observation.h"
 
-static void addresses_free(code_addresses_t *addresses) {
+static bool may_be_address(uint64_t value) { return value > UINT16_MAX && value >> 47 == 0; }
+
+bool observations_agree_on_call(const struct observation *a, const struct observation *b,
+                                size_t number) {
+  if (number - 1 >= a->results.count || number - 1 >= b->results.count) return true;
+  const struct call_result *x = &a->results.items[number - 1], *y = &b->results.items[number - 1];
+  return x->end == y->end &&
+         (x->value == y->value || (may_be_address(x->value) && may_be_address(y->value)));
+}
+
+void code_addresses_free(code_addresses_t *addresses) {
   VEC_EACH (address, addresses)
     free(address->module);
   VEC_FREE(addresses);
@@ -12,8 +22,8 @@ void sanitizer_reports_free(sanitizer_reports_t *reports) {
     free(report->message);
     free(report->object_file);
     free(report->object_name);
-    addresses_free(&report->stack);
-    addresses_free(&report->allocation);
+    code_addresses_free(&report->stack);
+    code_addresses_free(&report->allocation);
   }
   VEC_FREE(reports);
 }

@@ -56,5 +56,11 @@ struct observation {
   char *errors; /* what was written to standard error; never null */
 };
 
+/* Whether the call with this number, counting from 1, ended alike in both: with the same number, or
+ * with an address in both. True if either does not have it. */
+bool observations_agree_on_call(const struct observation *a, const struct observation *b,
+                                size_t number);
+
+void code_addresses_free(code_addresses_t *addresses);
 void sanitizer_reports_free(sanitizer_reports_t *reports);
 void observation_free(struct observation *observation);

@@ -20,7 +20,7 @@
 
 const char *const test_status_names[] = {"passed", "failed", "timed out", "skipped", NULL};
 const char *const finding_status_names[] = {"confirmed", "unconfirmed", "suppressed", NULL};
-const char *const finding_cause_names[] = {"input", "calls", NULL};
+const char *const finding_cause_names[] = {"input", "calls", "failure", NULL};
 const char *const function_use_names[] = {"called by the tests", "called only by new calls",
                                           "not called", "not callable", NULL};
 
@@ -43,7 +43,8 @@ const struct schema coverage_schema = OBJECT(FIELD(lines, &tally), FIELD(branche
 #undef THIS
 
 #define THIS struct hits
-static const struct schema hits = TUPLE(FIELD(before, &u32), FIELD(after, &u32));
+static const struct schema hits =
+    TUPLE(FIELD(before, &u32), FIELD(after, &u32), OPTIONAL(needs_failure, &flag));
 #undef THIS
 
 #define THIS struct line_coverage
@@ -89,7 +90,8 @@ static const struct schema finding_schema = OBJECT(
     FIELD(message, &text), FIELD(doubt, &text), FIELD(place, &frame), FIELD(stack, &stack_schema),
     FIELD(input, &u64_schema), FIELD(case_path, &text), FIELD(replay, &text), FIELD(before, &bytes),
     FIELD(after, &bytes), OPTIONAL(unchanged_test, &text),
-    OPTIONAL(cause, ENUM_OF(finding_cause_names)), OPTIONAL(calls, &text));
+    OPTIONAL(cause, ENUM_OF(finding_cause_names)), OPTIONAL(calls, &text), OPTIONAL(failure, &text),
+    OPTIONAL(failure_stack, &stack_schema));
 #undef THIS
 
 #define THIS struct public_function
@@ -100,6 +102,29 @@ static const struct schema public_function =
 #define THIS struct new_calls
 static const struct schema new_calls = OBJECT(FIELD(functions, LIST_OF(&public_function)),
                                               FIELD(runs, &u64_schema), FIELD(cases, &u64_schema));
+#undef THIS
+
+/* A row of a policy's `calls`. */
+struct reactions {
+  uint64_t calls[REACTION_COUNT];
+};
+
+#define THIS struct reactions
+static const struct schema reactions =
+    OBJECT(NAMED("returns", calls[REACTION_RETURNS], &u64_schema),
+           NAMED("throws", calls[REACTION_THROWS], &u64_schema),
+           NAMED("longjmps", calls[REACTION_JUMPS], &u64_schema),
+           NAMED("aborts", calls[REACTION_ABORTS], &u64_schema),
+           NAMED("passes_bad_alloc", calls[REACTION_PASSES_BAD_ALLOC], &u64_schema),
+           NAMED("ignores", calls[REACTION_IGNORES], &u64_schema));
+#undef THIS
+
+#define THIS struct failure_stats
+const struct schema failures_schema =
+    OBJECT(FIELD(runs, &u64_schema), FIELD(cases, &u64_schema), FIELD(seconds, &real_schema),
+           NAMED("allocations", policy.calls[RESOURCE_MEMORY], &reactions),
+           NAMED("io", policy.calls[RESOURCE_IO], &reactions),
+           NAMED("catches_bad_alloc", policy.catches_bad_alloc, &flag));
 #undef THIS
 
 #define THIS struct misuse
@@ -169,17 +194,18 @@ const struct schema gates_schema = LIST(&gate);
 #undef THIS
 
 #define THIS struct results
-const struct schema results_schema = OBJECT(
-    FIELD(exit, &u32), FIELD(error, &text), FIELD(root, &text), FIELD(seed, &u64_schema),
-    FIELD(tests, LIST_OF(&test)), FIELD(inputs, LIST_OF(&input)),
-    FIELD(findings, LIST_OF(&finding_schema)), FIELD(before, &coverage_schema),
-    FIELD(after, &coverage_schema), FIELD(files, LIST_OF(&file)), FIELD(losses, LIST_OF(&blocker)),
-    NAMED("resisted", hard_branches, LIST_OF(&blocker)), FIELD(samples, &samples_schema),
-    FIELD(stats, &stats_schema), FIELD(shard, &u32), FIELD(shards, &u32),
-    FIELD(warnings, &texts_schema), FIELD(time, &u64_schema), FIELD(revision, &revision_schema),
-    FIELD(ancestors, LIST_OF(&milestone_schema)), FIELD(changes, &changes_schema),
-    FIELD(gates, &gates_schema), FIELD(parts, LIST_OF(&results_schema)),
-    OPTIONAL(misuses, LIST_OF(&misuse)), OPTIONAL(new_calls, &new_calls));
+const struct schema results_schema =
+    OBJECT(FIELD(exit, &u32), FIELD(error, &text), FIELD(root, &text), FIELD(seed, &u64_schema),
+           FIELD(tests, LIST_OF(&test)), FIELD(inputs, LIST_OF(&input)),
+           FIELD(findings, LIST_OF(&finding_schema)), FIELD(before, &coverage_schema),
+           FIELD(after, &coverage_schema), FIELD(files, LIST_OF(&file)),
+           FIELD(losses, LIST_OF(&blocker)), NAMED("resisted", hard_branches, LIST_OF(&blocker)),
+           FIELD(samples, &samples_schema), FIELD(stats, &stats_schema), FIELD(shard, &u32),
+           FIELD(shards, &u32), FIELD(warnings, &texts_schema), FIELD(time, &u64_schema),
+           FIELD(revision, &revision_schema), FIELD(ancestors, LIST_OF(&milestone_schema)),
+           FIELD(changes, &changes_schema), FIELD(gates, &gates_schema),
+           FIELD(parts, LIST_OF(&results_schema)), OPTIONAL(misuses, LIST_OF(&misuse)),
+           OPTIONAL(new_calls, &new_calls), OPTIONAL(failures, &failures_schema));
 #undef THIS
 
 void results_free(struct results *results) { schema_free(&results_schema, results); }

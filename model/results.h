@@ -2,6 +2,7 @@
  * relative to the project's root, or absolute if they lie outside it. */
 #pragma once
 
+#include "model/failure.h"
 #include "model/finding.h"
 #include "model/schema.h"
 
@@ -24,6 +25,7 @@ struct coverage {
 /* How often something ran: in the suite, and in the suite and the cases together. */
 struct hits {
   uint32_t before, after;
+  bool needs_failure; /* only cases with a failure reach it */
 };
 
 struct line_coverage {
@@ -87,6 +89,13 @@ struct public_function {
 struct new_calls {
   VEC(struct public_function) functions; /* by header and line */
   uint64_t runs, cases;
+};
+
+/* The allocations and I/O that symtest made fail. */
+struct failure_stats {
+  uint64_t runs, cases;
+  double seconds; /* of all threads together */
+  struct policy policy;
 };
 
 /* A place where tracing lost a value, or a hard branch: one that the solver could not flip. */
@@ -176,6 +185,7 @@ struct results {
   test_results_t tests;
   VEC(struct input_result) inputs;
   struct new_calls new_calls;
+  struct failure_stats failures;
   VEC(struct finding) findings; /* confirmed ones first */
   VEC(struct misuse) misuses;   /* none has the id of a finding */
   struct coverage before, after;
@@ -219,7 +229,7 @@ int results_by_number(const void *number, const void *line);
 /* The schemas of the structs above that are stored, copied or freed on their own. */
 extern const struct schema results_schema, texts_schema, revision_schema, milestone_schema,
     gates_schema, u64_schema, real_schema, coverage_schema, line_schema, line_numbers_schema,
-    stack_schema, samples_schema, stats_schema;
+    stack_schema, failures_schema, samples_schema, stats_schema;
 /* Each status as it is stored and shown, ending in null. */
 extern const char *const test_status_names[],
     *const finding_status_names[], *const finding_cause_names[], *const function_use_names[];

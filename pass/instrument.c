@@ -2,15 +2,7 @@
 
 #include "pass/coverage/counters.h"
 #include "pass/trace/clones.h"
-
-#include <string.h>
-
-static enum variant variant_to_build(void) {
-  const char *name = getenv("SYMSAN_VARIANT");
-  for (enum variant variant = 0; name && variant < VARIANT_COUNT; variant++)
-    if (strcmp(name, variant_key(variant)) == 0) return variant;
-  return VARIANT_INSTRUMENTED;
-}
+#include "pass/variant.h"
 
 static bool can_instrument(LLVMValueRef function) {
   return !LLVMIsDeclaration(function) &&

@@ -34,6 +34,9 @@ void __symsan_give_up(void);
 
 enum result_type { RETURNS_NOTHING, RETURNS_UNSIGNED, RETURNS_SIGNED, RETURNS_DOUBLE };
 
+/* What a call does to its first argument, by the callee's name. */
+enum object_role { OBJECT_IS_USED, OBJECT_IS_INITIALISED, OBJECT_IS_RELEASED };
+
 struct call_site {
   uint64_t callee; /* its name hash, or CALLEE_IS_* */
   uint32_t id;
@@ -43,9 +46,11 @@ struct call_site {
   uint8_t result_type;
   uint8_t constant_index; /* as in struct call_summary */
   uint8_t is_only_shown;  /* the test does no more with the result than print it */
+  uint8_t object_role;
 };
 
-/* The arguments follow, 64 bits each. `target` is null unless the call is indirect. */
+/* The arguments follow, 64 bits each; and then, for OBJECT_IS_RELEASED, the callee's address or 0.
+ * `target` is null unless the call is indirect. */
 uint32_t __symsan_call(const struct call_site *site, const void *target, ...);
 /* Takes what __symsan_call returned. */
 void __symsan_return(uint32_t crossing, uint64_t result);

@@ -11,6 +11,7 @@
 
 #include "protocol/call_trace.h"
 #include "protocol/calls.h"
+#include "protocol/failures.h"
 #include "protocol/input.h"
 #include "protocol/leak_watch.h"
 #include "protocol/module.h"
@@ -143,7 +144,7 @@ struct run_result {
 enum batch_flag {
   BATCH_IN_PLACE = 1,
   BATCH_LIST_HITS = 2,     /* fill in `hits` from the last run, and leave `seen` alone */
-  BATCH_DUMP_COVERAGE = 4, /* write gcov's data below SCRATCH/cases */
+  BATCH_DUMP_COVERAGE = 4, /* write gcov's data below SCRATCH/cases, or SCRATCH/failures */
   BATCH_FIND_LEAKS = 8,
   BATCH_ABORT_AT_LIMIT = 16, /* past a limit, abort instead of being killed, to show the stack */
   BATCH_TRACE_CALLS = 32,    /* fill in `call_trace`; not in place */
@@ -187,6 +188,7 @@ struct control {
   struct call_log calls;
   struct leak_watch leak_watch;
   struct sequence_log sequence;
+  struct failure_log failures;
   uint32_t hit_count;
   struct hit hits[MAX_SITES];
   uint8_t seen[MAX_SITES];

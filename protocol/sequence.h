@@ -167,6 +167,7 @@ struct sequence_log {
   uint32_t step_count; /* that were reached */
   struct {
     uint8_t end, doubts;
+    uint8_t is_after_failure; /* the failure of protocol/failures.h came in an earlier step */
     uint64_t result;
   } steps[SEQUENCE_MAX_STEPS];
 };

@@ -32,7 +32,9 @@ struct combiner {
 };
 
 static void combine_hits(struct hits *all, struct hits run) {
-  *all = (struct hits){MAX(all->before, run.before), MAX(all->after, run.after)};
+  bool needs_none = (all->after && !all->needs_failure) || (run.after && !run.needs_failure);
+  *all = (struct hits){MAX(all->before, run.before), MAX(all->after, run.after),
+                       !needs_none && (all->after || run.after)};
 }
 
 void combine_coverage(struct results *all, const struct results *run) {
@@ -106,6 +108,19 @@ static void combine_new_calls(struct combiner *combiner, struct new_calls *run) 
   all->cases = MAX(all->cases, run->cases);
 }
 
+/* Runs see many of the same calls, so those are not summed. */
+static void combine_failures(struct failure_stats *all, const struct failure_stats *run) {
+  all->runs += run->runs;
+  all->seconds += run->seconds;
+  all->cases = MAX(all->cases, run->cases);
+  all->policy.catches_bad_alloc |= run->policy.catches_bad_alloc;
+  for (size_t resource = 0; resource < RESOURCE_COUNT; resource++)
+    for (size_t reaction = 0; reaction < REACTION_COUNT; reaction++) {
+      uint64_t *calls = &all->policy.calls[resource][reaction];
+      *calls = MAX(*calls, run->policy.calls[resource][reaction]);
+    }
+}
+
 /* Confirmed beats unconfirmed, which beats suppressed. Between equals, a test's own input beats new
  * calls, and then the shorter wins. */
 static bool is_better(const struct finding *finding, const struct finding *other) {
@@ -168,6 +183,7 @@ static void combine_part(struct combiner *combiner, struct results *run) {
   VEC_EACH (input, &run->inputs)
     combine_input(combiner, input);
   combine_new_calls(combiner, &run->new_calls);
+  combine_failures(&all->failures, &run->failures);
   VEC_EACH (finding, &run->findings)
     combine_finding(combiner, finding);
   VEC_EACH (misuse, &run->misuses)

@@ -347,6 +347,25 @@ enum {
 /* With less data than this, a recursion that fills the stack has followed a cycle or a number. */
 enum { DEEP_RECURSION_BYTES = 1024 };
 
+/* ---- Failures ---- */
+
+enum {
+  FAILURE_SHARE = 5,          /* they get at most one part in this many of the search */
+  FAILURE_WORK_FACTOR = 10,   /* on TASK_WORK, since one search for leaks takes about that */
+  FAILURE_TASK_PROGRAMS = 16, /* most have no new place, and take one run */
+  FAILURE_USUAL_CALLS = 3,    /* of those at one place, that are failed */
+  FAILURE_THOROUGH_CALLS = 8,
+  FAILURE_UNCLEAN_TRIES = 4,   /* about so many are examined for a branch that ends in a fault */
+  FAILURE_LATER_CALLS = 16,    /* of the test's, in which it may use the objects again */
+  FAILURE_COMPARED_FRAMES = 4, /* of two reports: past an allocator's wrappers, short of the test */
+  FAILURE_CPU_MS = 500,        /* a slower program would take the whole share for a few places */
+  FAILURE_SANITIZED_CPU_MS = 2000,
+  SHRINK_FAILURE_RUNS = 64, /* each is several runs, and a search for leaks */
+};
+#define FAILURE_EARLY_PART 0.3 /* of the share is there at the start, for the tests' own inputs */
+#define FAILURE_THOROUGH_PART 0.6 /* the rest is kept for entries that are yet to come */
+#define FAILURE_LEAST_WORK 1e10   /* stands for a smaller --runs, so that a small library is done */
+
 /* ---- Export ---- */
 
 enum {

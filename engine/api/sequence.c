@@ -25,6 +25,20 @@ void step_free(struct step *step) {
   free(step->arguments);
 }
 
+bool step_releases(const struct step *step) {
+  VEC_EACH (each, &step->function->slots)
+    if (each->slot.flags & (SLOT_RELEASES | SLOT_DELETES)) return true;
+  return false;
+}
+
+sequence_t sequence_copy(const sequence_t *sequence) {
+  sequence_t copy = {0};
+  VEC_RESERVE(&copy, sequence->count + 1);
+  VEC_EACH (step, sequence)
+    VEC_PUSH(&copy, step_copy(step));
+  return copy;
+}
+
 void sequence_free(sequence_t *sequence) {
   VEC_EACH (step, sequence)
     step_free(step);

@@ -25,12 +25,16 @@ bool sequence_decode(const struct api *api, const struct bytes *bytes, sequence_
 /* Replaces the bytes. */
 void sequence_encode(const sequence_t *sequence, struct bytes *bytes);
 
+sequence_t sequence_copy(const sequence_t *sequence);
 void sequence_free(sequence_t *sequence);
 
 /* A step whose arguments are all ARGUMENT_DATA, with no data. */
 struct step step_create(const struct api_function *function);
 struct step step_copy(const struct step *step);
 void step_free(struct step *step);
+
+/* Whether it ends an object, or a reference to one. */
+bool step_releases(const struct step *step);
 
 /* Takes the step, which may refer to those before `index`. Later ones keep their objects. */
 void sequence_insert(sequence_t *sequence, size_t index, struct step step);

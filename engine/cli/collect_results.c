@@ -54,6 +54,7 @@ static char *replay_command(const struct run_context *context, const char *id) {
 static void add_figures(struct results *results, const struct table *index_of,
                         const struct inventory *inventory, const struct search_result *search,
                         const cases_t *kept) {
+  results->failures = search->failures;
   VEC_EACH (spent, &search->targets) {
     if (spent->target->input->kind->is_sequence) {
       results->new_calls.runs += spent->runs;
@@ -66,7 +67,8 @@ static void add_figures(struct results *results, const struct table *index_of,
   }
   matched_cases_t matches = match_cases(kept, inventory);
   VEC_EACH (matched, &matches) {
-    if (!matched->item) continue;
+    results->failures.cases += matched->stored->failure.place != 0;
+    if (!matched->item || matched->stored->failure.place) continue;
     uint64_t number = table_get(index_of, matched->item->input->id);
     if (number) results->inputs.items[number - 1].cases++;
     results->new_calls.cases += matched->item->input->kind->is_sequence;

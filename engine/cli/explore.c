@@ -28,7 +28,7 @@ static void add_seeds(const matched_cases_t *matches, bool guesses, target_candi
   VEC_EACH (matched, matches) {
     const struct inventory_item *item = guesses ? matched->guess : matched->item;
     if (item && item->target && case_fits(matched->stored, item->target->input))
-      VEC_PUSH(seeds, (struct target_candidate){item->target, &matched->stored->bytes});
+      VEC_PUSH(seeds, case_candidate(matched->stored, item->target));
   }
 }
 
@@ -79,12 +79,15 @@ static struct search_options search_options(const struct settings *settings,
   return (struct search_options){.time_s = settings->time_s,
                                  .runs = settings->runs,
                                  .seed = hash_number(settings->shard.index, settings->seed),
+                                 .shard = settings->shard.index,
+                                 .shards = settings->shard.count,
                                  .solver = !strings_match(without, "solver"),
                                  .mutation = !strings_match(without, "mutation"),
                                  .jigsaw = !strings_match(without, "jigsaw"),
                                  .z3 = !strings_match(without, "z3"),
                                  .recount = !strings_match(without, "recount"),
                                  .snapshots = !strings_match(without, "snapshots"),
+                                 .failures = !strings_match(without, "failures"),
                                  .changes = changes,
                                  .fuzzer_directories = &settings->corpus,
                                  .show_progress = show_progress};
@@ -98,8 +101,10 @@ static target_candidates_t choose_new_cases(const struct search_request *request
   VEC_EACH (seed, &earlier->seeds)
     VEC_PUSH(&candidates, *seed);
   VEC_EACH (find, &search->finds)
-    VEC_PUSH(&candidates, (struct target_candidate){find->target, &find->bytes});
+    VEC_PUSH(&candidates, (struct target_candidate){find->target, &find->bytes, find->failure});
   targets_t targets = inventory_targets(request->inventory);
+  VEC_EACH (item, &request->inventory->whole_runs)
+    VEC_PUSH(&targets, item->own);
   target_candidates_t chosen = minimise_corpus(&(struct minimise_request){
       request->executors, request->sites.of[VARIANT_COVERAGE], request->suite_covered, &targets,
       &candidates, earlier->own_count, request->options.snapshots});
@@ -122,7 +127,8 @@ static void sanitize_rest(const struct search_request *request, const target_can
       table_add(&unsanitized, bytes_hash(&find->bytes, find->target->input->id));
   triage_requests_t requests = {0};
   VEC_EACH (candidate, chosen)
-    if (table_get(&unsanitized, bytes_hash(candidate->bytes, candidate->target->input->id)))
+    if (!candidate->failure.place &&
+        table_get(&unsanitized, bytes_hash(candidate->bytes, candidate->target->input->id)))
       VEC_PUSH(&requests, (struct triage_request){.candidate = *candidate});
   faults_t *found = triage_each(request->triage, &requests,
                                 deadline_of_stage(&request->options, LAST_SANITIZE_SHARE));
@@ -166,12 +172,11 @@ static void keep_findings(const replayed_cases_t *replays, struct exploration *e
   VEC_EACH (fault, &exploration->faults) {
     const struct finding *finding = &fault->finding;
     if (doubt_is_misuse(fault->doubt)) continue;
-    cases_add(&exploration->kept, fault->target->input, &finding->after, finding->id,
-              finding->kind);
+    cases_add(&exploration->kept, fault_candidate(fault), finding->id, finding->kind);
     VEC_EACH (replay, replays) {
       struct stored_case *stored = replay->matched->stored;
       if (strcmp(stored->id, finding->id) == 0 && !replay->shows_its_finding &&
-          !bytes_equal(&stored->bytes, &finding->after))
+          !case_holds(stored, &finding->after, fault->failure))
         case_set_aside(stored);
     }
   }
@@ -192,7 +197,7 @@ static void move_stale_cases(matched_cases_t *others, const target_candidates_t 
     if (!target || !case_fits(stored, target->input) ||
         (matched->likeness != LIKENESS_SAME_CONTENT && !is_chosen(chosen, stored)))
       continue;
-    cases_add(kept, target->input, &stored->bytes, stored->id, NULL);
+    cases_add_moved(kept, stored, target->input);
     matched->item = matched->guess;
   }
 }
@@ -201,8 +206,7 @@ static void keep_new_cases(const target_candidates_t *chosen, const struct searc
                            cases_t *kept) {
   VEC_EACH (candidate, chosen)
     VEC_EACH (find, &search->finds)
-      if (candidate->bytes == &find->bytes)
-        cases_add(kept, candidate->target->input, candidate->bytes, NULL, NULL);
+      if (candidate->bytes == &find->bytes) cases_add(kept, *candidate, NULL, NULL);
 }
 
 /* No case of the output directory is dropped. Those whose inputs are there get their names afresh,
@@ -215,7 +219,7 @@ static void keep_earlier_cases(struct run_context *context, const matched_cases_
     bool is_sure = matched->likeness >= LIKENESS_EDITED ||
                    (matched->likeness == LIKENESS_OTHER_TEST && !stored->finding);
     if (is_sure)
-      cases_add(kept, matched->item->input, &stored->bytes, stored->id, stored->finding);
+      cases_add_moved(kept, stored, matched->item->input);
     else
       cases_take(kept, stored);
   }

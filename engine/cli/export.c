@@ -51,13 +51,13 @@ static char *export_into(struct run_context *context, struct export_directory *d
   for (size_t i = context->committed_count; i < context->stored.count; i++) {
     struct stored_case *stored = &context->stored.items[i];
     const struct input_kind *kind = input_kind_named(stored->kind);
-    if (kind && kind->is_sequence)
+    if ((kind && kind->is_sequence) || stored->failure.place)
       sequences++;
     else if (strcmp(stored->kind, whole_run_kind.name) != 0)
       cases_take(&cases, stored);
   }
   if (!error && sequences)
-    printf("Left out %zu case%s of new calls, which cannot be exported.\n", sequences,
+    printf("Left out %zu case%s of new calls or failures, which cannot be exported.\n", sequences,
            text_plural(sequences));
   if (!error && !cases.count && sequences)
     error = xformat("there are no other cases to export in %s", context->output.path);

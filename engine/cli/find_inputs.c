@@ -88,6 +88,7 @@ struct found_inputs find_all_inputs(const struct run_context *context, enum mode
   struct shard shard = context->settings->shard;
   probes_t probes = discover(context, &(strings_t){0}, NULL, NULL, &found);
   found.inventory = cluster_inputs(&probes, shard.index, shard.count);
+  whole_runs_add(&found.inventory, &found.suite.invocations);
   promote_inputs_with_case(&found.inventory, &context->stored);
   calibrate(context, last, &found);
   return found;

@@ -37,7 +37,9 @@ static int by_bytes(const void *a, const void *b) {
   const struct stored_case *x = a, *y = b;
   if (x->bytes.size != y->bytes.size) return x->bytes.size < y->bytes.size ? -1 : 1;
   int order = memcmp(bytes_text(&x->bytes), bytes_text(&y->bytes), x->bytes.size);
-  return order ? order : (x->input_id > y->input_id) - (x->input_id < y->input_id);
+  uint64_t first = failure_hash(x->failure, x->input_id),
+           second = failure_hash(y->failure, y->input_id);
+  return order ? order : (first > second) - (first < second);
 }
 
 /* Runs that met the same fault each have a case of that name. The reported one keeps it, or else
@@ -49,7 +51,7 @@ static cases_t join_cases(const struct results *results, cases_t *all) {
     if (is_reported(results, stored)) cases_take(&joined, stored);
   VEC_EACH (stored, all) {
     VEC_EACH (other, &joined) {
-      if (strcmp(other->id, stored->id) != 0 || bytes_equal(&other->bytes, &stored->bytes))
+      if (strcmp(other->id, stored->id) != 0 || case_holds(other, &stored->bytes, stored->failure))
         continue;
       case_set_aside(stored);
       free(stored->finding);

@@ -10,8 +10,8 @@
 enum { MAX_CASE_WARNINGS = 10 };
 
 static struct triage_request request_for(const struct stored_case *stored, struct target *target) {
-  return (struct triage_request){
-      {target, &stored->bytes}, fault_class_of_kind(stored->finding), true};
+  return (struct triage_request){case_candidate(stored, target),
+                                 fault_class_of_kind(stored->finding), true};
 }
 
 /* The id of a finding changes with the text of its line, so its kind is enough. */
@@ -23,6 +23,19 @@ static bool has_finding(const faults_t *faults, const struct stored_case *stored
   return false;
 }
 
+/* A replay does not learn the library's policy. But a stored finding shows that it was met. */
+static void drop_matters_of_policy(faults_t *faults, const struct stored_case *stored) {
+  faults_t kept = {0};
+  VEC_EACH (fault, faults)
+    if (fault->expectations.expectation != EXPECTS_MOST_HANDLED ||
+        (stored->finding && strcmp(fault->finding.kind, stored->finding) == 0))
+      VEC_PUSH(&kept, *fault);
+    else
+      finding_free(&fault->finding);
+  VEC_FREE(faults);
+  *faults = kept;
+}
+
 static void try_on(const struct run_context *context, struct inventory_item *item,
                    struct replayed_case *replay) {
   const struct stored_case *stored = replay->matched->stored;
@@ -31,6 +44,7 @@ static void try_on(const struct run_context *context, struct inventory_item *ite
     return;
   faults_t faults = triage_one(&context->triage, request_for(stored, item->own));
   verdicts_reach(&context->triage, &faults);
+  drop_matters_of_policy(&faults, stored);
   replay->shows_its_finding = has_finding(&faults, stored);
   if (!replay->shows_its_finding) {
     faults_free(&faults);
@@ -54,8 +68,11 @@ static char *why_inconclusive(const struct run_context *context,
                               const struct matched_case *matched) {
   const struct stored_case *stored = matched->stored;
   const struct target *target = matched_target(matched);
-  struct run run = executor_run(executors_current(&context->executors), target, MODE_SANITIZER,
-                                &stored->bytes, (struct run_options){0});
+  struct run run = executor_run(
+      executors_current(&context->executors), target, MODE_SANITIZER, &stored->bytes,
+      (struct run_options){.go_on = stored->failure.place, .failure = stored->failure});
+  if (run.failures && !run.failures->summary.has_happened)
+    return xstrdup("the call that it makes fail is no longer made from there");
   if (run.result.outcome > OUTCOME_FAULT)
     return xstrdup("it does not finish under the sanitizers; see --run-timeout and --run-memory");
   if (fault_class_of_kind(stored->finding) == FAULT_CLASS_LEAK &&
@@ -81,6 +98,7 @@ replayed_cases_t replay_cases(const struct run_context *context, const struct in
     const struct stored_case *stored = replay->matched->stored;
     replay->faults = found[replay - replays.items];
     verdicts_reach(&context->triage, &replay->faults);
+    drop_matters_of_policy(&replay->faults, stored);
     replay->shows_its_finding = has_finding(&replay->faults, stored);
     if (stored->finding && !replay->shows_its_finding)
       try_elsewhere(context, inventory, try_guesses, replay);

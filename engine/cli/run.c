@@ -109,8 +109,9 @@ static void count_coverage(const struct run_context *context, const struct found
     return;
   }
   char *cases = path_absolute(context->output.scratch, "cases");
+  char *failures = path_absolute(context->output.scratch, "failures");
   struct coverage_data data = {found->added.stand_alone ? NULL : suite->coverage_directory,
-                               .cases_directory = cases,
+                               .cases_directory = cases, .failures_directory = failures,
                                .added_directory = found->added.coverage_directory};
   list_code_under_test(context->sites.of[VARIANT_COVERAGE], suite->covered.size,
                        found->added.first_site, &data);
@@ -124,6 +125,7 @@ static void count_coverage(const struct run_context *context, const struct found
   }
   strings_free(&data.files);
   VEC_FREE(&data.excluded);
+  free(failures);
   free(cases);
 }
 

@@ -25,10 +25,11 @@ static void run_check(void *context, size_t index) {
     check->faults = triage_unchanged(check->triage, check->target, true, &check->warnings);
 }
 
-static void check_all(const struct triage_options *triage, struct unchanged_tests *tests) {
+static void check_all(const struct triage_options *triage, const struct inventory *inventory,
+                      struct unchanged_tests *tests) {
   VEC(struct check) checks = {0};
-  VEC_EACH (target, &tests->runs.targets)
-    VEC_PUSH(&checks, (struct check){triage, .target = *target});
+  VEC_EACH (item, &inventory->whole_runs)
+    VEC_PUSH(&checks, (struct check){triage, .target = item->own});
   pool_for(triage->executors->pool, checks.count, run_check, checks.items);
   struct table said = {0};
   VEC_EACH (check, &checks) {
@@ -63,7 +64,7 @@ static void warn_of_leaks(const struct inventory *inventory, bool check_fails,
 }
 
 static bool is_of_whole_run(const struct stored_case *stored) {
-  return strcmp(stored->kind, whole_run_kind.name) == 0;
+  return strcmp(stored->kind, whole_run_kind.name) == 0 && !stored->failure.place;
 }
 
 struct unchanged_tests unchanged_tests_check(struct run_context *context,
@@ -78,8 +79,7 @@ struct unchanged_tests unchanged_tests_check(struct run_context *context,
       stored->items[left++] = stored->items[i];
   }
   stored->count = left;
-  whole_runs_add(&tests.runs, &found->suite.invocations);
-  check_all(&context->triage, &tests);
+  check_all(&context->triage, &found->inventory, &tests);
   confirm_faults(&context->triage, &tests.faults, false);
   warn_of_leaks(&found->inventory, false, &tests.warnings);
   warn_of_leaks(&found->inventory, true, &tests.warnings);
@@ -106,8 +106,7 @@ static bool is_shown(const faults_t *faults, const struct fault *unchanged) {
 /* A case of an input that had the finding's id stays, under an id of its own. */
 static void keep_case(cases_t *kept, const struct fault *fault) {
   const struct finding *finding = &fault->finding;
-  struct stored_case added =
-      case_create(fault->target->input, &finding->after, finding->id, finding->kind);
+  struct stored_case added = case_create(fault_candidate(fault), finding->id, finding->kind);
   VEC_EACH (other, kept) {
     if (strcmp(other->id, finding->id) != 0) continue;
     struct stored_case replaced = *other;
@@ -140,5 +139,4 @@ void unchanged_tests_free(struct unchanged_tests *tests) {
   faults_free(&tests->faults);
   cases_free(&tests->earlier);
   strings_free(&tests->warnings);
-  inventory_free(&tests->runs);
 }

@@ -1,15 +1,14 @@
 /* The step of `symtest run` that reports what the tests already have under the sanitizers, whether
- * or not they have inputs. Its targets and cases are kept apart from those that are explored. */
+ * or not they have inputs. Its cases are kept apart from those that are explored. */
 #pragma once
 
 #include "engine/cli/find_inputs.h"
 #include "engine/triage/faults.h"
 
 struct unchanged_tests {
-  struct inventory runs; /* see engine/execute/whole_runs.h */
-  faults_t faults;       /* confirmed already */
-  cases_t earlier;       /* the stored cases of whole runs */
-  strings_t warnings;    /* also of the inputs with which leaks cannot be looked for */
+  faults_t faults;    /* confirmed already */
+  cases_t earlier;    /* the stored cases of whole runs */
+  strings_t warnings; /* also of the inputs with which leaks cannot be looked for */
 };
 
 /* Runs each invocation once more. It takes the cases of whole runs out of the context's. */

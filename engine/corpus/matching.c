@@ -2,7 +2,6 @@
 
 #include "engine/api/sequence.h"
 #include "engine/execute/input_kinds.h"
-#include "engine/execute/whole_runs.h"
 #include "support/hash.h"
 #include "support/text.h"
 
@@ -27,7 +26,7 @@ static struct identity identity_of_case(const struct stored_case *stored) {
 }
 
 static struct identity identity_of_input(const struct input *input) {
-  struct stored_case stored = case_create(input, &(struct bytes){0}, NULL, NULL);
+  struct stored_case stored = case_of_input(input);
   struct identity identity = identity_of_case(&stored);
   case_free(&stored);
   return identity;
@@ -37,7 +36,6 @@ static enum likeness likeness_of(const struct identity *stored, const struct ide
                                  const struct input *input) {
   bool same_test = stored->test == found->test, same_origin = stored->origin == found->origin;
   if (stored->id == found->id) return LIKENESS_SAME_ID;
-  if (input->kind == &whole_run_kind) return LIKENESS_NONE;
   if (!found->key) return same_test ? LIKENESS_TEST_UNSEEN : LIKENESS_NONE;
   if (stored->kind != found->kind) return LIKENESS_NONE;
   if (same_test && stored->key == found->key) return LIKENESS_OTHER_RUN;
@@ -61,6 +59,8 @@ matched_cases_t match_cases(const cases_t *cases, const struct inventory *invent
     struct identity identity = identity_of_case(stored);
     struct inventory_item *best = NULL;
     enum likeness most = LIKENESS_NONE;
+    VEC_EACH (item, &inventory->whole_runs)
+      if (item->input->id == stored->input_id) best = item, most = LIKENESS_SAME_ID;
     for (size_t i = 0; i < count && most < LIKENESS_SAME_ID; i++) {
       struct inventory_item *item = &inventory->items.items[i];
       enum likeness likeness = likeness_of(&identity, &identities[i], item->input);

@@ -4,7 +4,7 @@
 #include "support/table.h"
 
 struct contender {
-  const struct bytes *bytes;
+  struct target_candidate candidate;
   VEC(uint32_t) sites; /* of the code under test, that nothing kept so far reaches */
 };
 
@@ -22,10 +22,9 @@ struct minimiser {
 };
 
 /* A sequence of calls counts for coverage only if it does, since it may be misuse of ours. */
-static bool runs_cleanly(struct executor *executor, const struct target *target,
-                         const struct bytes *candidate) {
-  struct run run =
-      executor_run(executor, target, MODE_SANITIZER, candidate, (struct run_options){0});
+static bool runs_cleanly(struct executor *executor, struct target_candidate candidate) {
+  struct run run = executor_run(executor, candidate.target, MODE_SANITIZER, candidate.bytes,
+                                (struct run_options){.failure = candidate.failure});
   return run.result.outcome <= OUTCOME_EXITED && !*run.sanitizer_output;
 }
 
@@ -33,14 +32,20 @@ static bool is_covered(const struct minimiser *minimiser, uint32_t site) {
   return site < minimiser->covered->size && minimiser->covered->data[site];
 }
 
+/* A failure may come after a changed input has made the test go wrong. */
+static struct run_options options_for(const struct contender *contender, uint32_t flags) {
+  struct failure failure = contender->candidate.failure;
+  return (struct run_options){.flags = flags, .go_on = failure.place, .failure = failure};
+}
+
 static void measure(void *context, size_t index) {
   const struct minimiser *minimiser = context;
   const struct minimise_request *request = minimiser->request;
   struct contender *contender = &minimiser->contenders->items[index];
   bool in_place = request->in_place && minimiser->contenders->count > MINIMISE_IN_PLACE_ABOVE;
-  struct run run =
-      executor_run(executors_current(request->executors), minimiser->target, MODE_COVERAGE,
-                   contender->bytes, (struct run_options){.flags = in_place ? BATCH_IN_PLACE : 0});
+  struct run run = executor_run(executors_current(request->executors), minimiser->target,
+                                MODE_COVERAGE, contender->candidate.bytes,
+                                options_for(contender, in_place ? BATCH_IN_PLACE : 0));
   for (uint32_t i = 0; outcome_is_normal(run.result.outcome) && i < run.hit_count; i++) {
     uint32_t site = run.hits[i].site;
     if (!is_covered(minimiser, site) && sites_at(request->sites, site)->role == ROLE_LIBRARY)
@@ -65,16 +70,16 @@ static struct contender *next_best(const struct minimiser *minimiser) {
 static void try_to_keep(struct minimiser *minimiser, struct contender *contender) {
   struct executor *executor = executors_current(minimiser->request->executors);
   contender->sites.count = 0;
-  if (minimiser->target->input->kind->is_sequence &&
-      !runs_cleanly(executor, minimiser->target, contender->bytes))
+  if (minimiser->target->input->kind->is_sequence && !runs_cleanly(executor, contender->candidate))
     return;
-  struct run run = executor_run(executor, minimiser->target, MODE_COVERAGE, contender->bytes,
-                                (struct run_options){.flags = BATCH_DUMP_COVERAGE});
+  struct run run =
+      executor_run(executor, minimiser->target, MODE_COVERAGE, contender->candidate.bytes,
+                   options_for(contender, BATCH_DUMP_COVERAGE));
   if (!outcome_is_normal(run.result.outcome)) return;
   bytes_resize(minimiser->covered, sites_count(minimiser->request->sites));
   for (uint32_t i = 0; i < run.hit_count; i++)
     minimiser->covered->data[run.hits[i].site] = true;
-  VEC_PUSH(&minimiser->kept, (struct target_candidate){minimiser->target, contender->bytes});
+  VEC_PUSH(&minimiser->kept, contender->candidate);
 }
 
 static void choose_for_target(struct target *target, void *context) {
@@ -104,7 +109,7 @@ static target_candidates_t choose_among(struct minimiser minimiser,
       VEC_PUSH(&minimiser.all, (contenders_t){0});
       *number = minimiser.all.count;
     }
-    VEC_PUSH(&minimiser.all.items[*number - 1], (struct contender){.bytes = candidate->bytes});
+    VEC_PUSH(&minimiser.all.items[*number - 1], (struct contender){.candidate = *candidate});
   }
   targets_t wanted = {0};
   VEC_EACH (target, request->targets)
@@ -130,15 +135,24 @@ static target_candidates_t choose_among(struct minimiser minimiser,
 }
 
 target_candidates_t minimise_corpus(const struct minimise_request *request) {
-  const target_candidates_t *all = request->candidates;
-  size_t stored = request->stored_count;
+  /* In turn: stored ones and new ones with no failure, then the same with one. */
+  target_candidates_t passes[4] = {0}, chosen = {0};
+  size_t last = 0;
+  for (size_t i = 0; i < request->candidates->count; i++) {
+    struct target_candidate candidate = request->candidates->items[i];
+    size_t pass = 2 * (candidate.failure.place != 0) + (i >= request->stored_count);
+    VEC_PUSH(&passes[pass], candidate);
+    if (pass > last) last = pass;
+  }
   struct bytes covered = bytes_copy(request->covered->data, request->covered->size);
-  target_candidates_t chosen = choose_among((struct minimiser){request, .covered = &covered},
-                                            &(target_candidates_t){all->items, stored, 0});
-  VEC_FREE(&chosen);
-  if (all->count > stored)
-    chosen = choose_among((struct minimiser){request, &covered, .is_last_pass = true},
-                          &(target_candidates_t){all->items + stored, all->count - stored, 0});
+  for (size_t pass = 0; pass <= last; pass++) {
+    target_candidates_t kept = choose_among(
+        (struct minimiser){request, &covered, .is_last_pass = pass == last}, &passes[pass]);
+    VEC_EACH (candidate, &kept)
+      if (pass % 2) VEC_PUSH(&chosen, *candidate);
+    VEC_FREE(&kept);
+    VEC_FREE(&passes[pass]);
+  }
   bytes_free(&covered);
   return chosen;
 }

@@ -36,27 +36,46 @@ void cases_take(cases_t *cases, struct stored_case *taken) {
 
 void case_set_aside(struct stored_case *stored) {
   snprintf(stored->id, sizeof stored->id, "%08" PRIx32,
-           (uint32_t)bytes_hash(&stored->bytes, stored->input_id));
+           (uint32_t)bytes_hash(&stored->bytes, failure_hash(stored->failure, stored->input_id)));
 }
 
-struct stored_case case_create(const struct input *input, const struct bytes *bytes, const char *id,
+bool case_holds(const struct stored_case *stored, const struct bytes *bytes,
+                struct failure failure) {
+  return bytes_equal(&stored->bytes, bytes) && failure_equal(stored->failure, failure);
+}
+
+struct stored_case case_of_input(const struct input *input) {
+  return (struct stored_case){.test = text_printable("%s", input->invocation->test),
+                              .origin = text_printable("%s", input->origin),
+                              .kind = xstrdup(input->kind->name),
+                              .input_id = input->id,
+                              .key = input->key,
+                              .content = bytes_hash(&input->original, 0)};
+}
+
+void cases_add_moved(cases_t *cases, const struct stored_case *stored, const struct input *input) {
+  struct stored_case moved = case_of_input(input);
+  memcpy(moved.id, stored->id, sizeof moved.id);
+  moved.finding = stored->finding ? xstrdup(stored->finding) : NULL;
+  moved.bytes = bytes_copy(stored->bytes.data, stored->bytes.size);
+  moved.failure = stored->failure;
+  cases_take(cases, &moved);
+}
+
+struct stored_case case_create(struct target_candidate candidate, const char *id,
                                const char *finding) {
-  struct stored_case stored = {.finding = finding ? xstrdup(finding) : NULL,
-                               .test = text_printable("%s", input->invocation->test),
-                               .origin = text_printable("%s", input->origin),
-                               .kind = xstrdup(input->kind->name),
-                               .input_id = input->id,
-                               .key = input->key,
-                               .content = bytes_hash(&input->original, 0),
-                               .bytes = bytes_copy(bytes->data, bytes->size)};
+  struct stored_case stored = case_of_input(candidate.target->input);
+  stored.finding = finding ? xstrdup(finding) : NULL;
+  stored.bytes = bytes_copy(candidate.bytes->data, candidate.bytes->size);
+  stored.failure = candidate.failure;
   case_set_aside(&stored);
   if (id) snprintf(stored.id, sizeof stored.id, "%s", id);
   return stored;
 }
 
-void cases_add(cases_t *cases, const struct input *input, const struct bytes *bytes, const char *id,
+void cases_add(cases_t *cases, struct target_candidate candidate, const char *id,
                const char *finding) {
-  struct stored_case stored = case_create(input, bytes, id, finding);
+  struct stored_case stored = case_create(candidate, id, finding);
   cases_take(cases, &stored);
 }
 
@@ -66,14 +85,33 @@ void cases_free(cases_t *cases) {
   VEC_FREE(cases);
 }
 
+static json_t *failure_to_json(struct failure failure) {
+  return json_pack("{s:o, s:I, s:s}", "place", json_sprintf("%016" PRIx64, failure.place), "call",
+                   (json_int_t)failure.occurrence, "fails", failure_way_names[failure.way]);
+}
+
+/* Null stands for no failure. */
+static bool failure_from_json(json_t *json, struct failure *failure) {
+  const char *place = NULL, *way = NULL;
+  json_int_t call = 0;
+  if (!json) return true;
+  if (json_unpack(json, "{s:s, s:I, s:s}", "place", &place, "call", &call, "fails", &way) != 0)
+    return false;
+  *failure = (struct failure){strtoull(place, NULL, 16), .occurrence = (uint32_t)call};
+  while (failure_way_names[failure->way] && strcmp(failure_way_names[failure->way], way) != 0)
+    failure->way++;
+  return failure->place && call > 0 && failure_way_names[failure->way];
+}
+
 static char *load_case(const char *directory, const char *index_path, json_t *entry,
                        cases_t *cases) {
   const char *id = NULL, *test = NULL, *origin = NULL, *kind = NULL, *input = NULL, *key = NULL,
              *finding = NULL, *content = "";
+  struct failure failure = {0};
   if (json_unpack(entry, "{s:s, s:s, s:s, s:s, s:s, s:s, s?s, s?s}", "id", &id, "test", &test,
                   "origin", &origin, "kind", &kind, "input", &input, "key", &key, "finding",
                   &finding, "content", &content) != 0 ||
-      !is_id(id))
+      !is_id(id) || !failure_from_json(json_object_get(entry, "failure"), &failure))
     return xformat(
         "%s is damaged: an entry is incomplete. Restore it, or remove %s to start afresh",
         index_path, directory);
@@ -83,7 +121,8 @@ static char *load_case(const char *directory, const char *index_path, json_t *en
                                .kind = xstrdup(kind),
                                .input_id = strtoull(input, NULL, 16),
                                .key = strtoull(key, NULL, 16),
-                               .content = strtoull(content, NULL, 16)};
+                               .content = strtoull(content, NULL, 16),
+                               .failure = failure};
   memcpy(stored.id, id, sizeof stored.id);
   char *path = path_absolute(directory, id), *error = NULL;
   /* To remove a case's file is to give up the case. */
@@ -150,6 +189,8 @@ static struct bytes index_text(const cases_t *cases) {
                               json_sprintf("%016" PRIx64, stored->key), "finding", stored->finding);
     if (stored->content)
       json_object_set_new(entry, "content", json_sprintf("%016" PRIx64, stored->content));
+    if (stored->failure.place)
+      json_object_set_new(entry, "failure", failure_to_json(stored->failure));
     char *line = json_dumps(entry, 0);
     if (!line) die("cannot write the case %s as JSON", stored->id);
     bytes_printf(&text, "%s\n%s", item == sorted.items ? "" : ",", line);

@@ -3,7 +3,7 @@
  * and only the user removes one, so a crash at any moment loses no case. */
 #pragma once
 
-#include "model/input.h"
+#include "engine/execute/target.h"
 
 struct stored_case {
   char id[9];    /* a finding's case has the finding's */
@@ -13,6 +13,7 @@ struct stored_case {
   uint64_t input_id, key;
   uint64_t content; /* a hash of the unchanged input; 0 if it was not stored */
   struct bytes bytes;
+  struct failure failure;
 };
 
 typedef VEC(struct stored_case) cases_t;
@@ -23,17 +24,34 @@ char *store_load(const char *out, cases_t *cases);
 /* Makes these the directory's cases. Returns null, or what could not be written. */
 char *store_save(const char *out, const cases_t *cases);
 
-/* With null for `id`, that comes from the input and the bytes. `finding` may be null. */
-struct stored_case case_create(const struct input *input, const struct bytes *bytes, const char *id,
+/* A case with no id and no content, that names this input. */
+struct stored_case case_of_input(const struct input *input);
+
+/* With null for `id`, that comes from the candidate. `finding` may be null. */
+struct stored_case case_create(struct target_candidate candidate, const char *id,
                                const char *finding);
+
+/* The case, for that target to run. */
+static inline struct target_candidate case_candidate(const struct stored_case *stored,
+                                                     struct target *target) {
+  return (struct target_candidate){target, &stored->bytes, stored->failure};
+}
+
+/* Whether it has these bytes and this failure. */
+bool case_holds(const struct stored_case *stored, const struct bytes *bytes,
+                struct failure failure);
+
 void case_free(struct stored_case *stored);
 
 /* Gives a finding's case an id of its own, so that it can stay when another takes its place. */
 void case_set_aside(struct stored_case *stored);
 
 /* Adds such a case, unless its id is there already. */
-void cases_add(cases_t *cases, const struct input *input, const struct bytes *bytes, const char *id,
+void cases_add(cases_t *cases, struct target_candidate candidate, const char *id,
                const char *finding);
+
+/* Adds a copy of a case, with the names of this input. */
+void cases_add_moved(cases_t *cases, const struct stored_case *stored, const struct input *input);
 
 /* Moves a case to the list, unless its id is there already. It leaves `taken` all zero. */
 void cases_take(cases_t *cases, struct stored_case *taken);

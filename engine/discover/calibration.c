@@ -3,7 +3,6 @@
 #include "engine/execute/fork_points.h"
 #include "engine/execute/lift.h"
 #include "engine/execute/sanitizer_output.h"
-#include "engine/execute/whole_runs.h"
 #include "support/table.h"
 
 #include <sys/param.h>
@@ -76,7 +75,6 @@ static void calibrate_sanitizer(struct executor *executor, struct target *target
 static void take_baseline(struct target *target, void *context) {
   const struct calibration_job *job = context;
   const struct calibration *calibration = job->calibration;
-  if (target_is_whole_run(target)) return; /* nothing is measured against it */
   struct calibration_notes *notes =
       &calibration->notes[table_get(&calibration->index_of, target->input->id)];
   struct executor *executor = executors_current(calibration->executors);

@@ -1,5 +1,6 @@
 #include "engine/execute/executor.h"
 
+#include "engine/execute/failure_log.h"
 #include "engine/execute/lift.h"
 #include "support/hash.h"
 #include "support/process.h"
@@ -23,6 +24,7 @@ struct executor {
   VEC(struct call_event) events;
   struct bytes sanitizer_output, errors, call_trace;
   struct sequence_log sequence;
+  struct failure_log failures;
 };
 
 struct executor *executor_create(const struct sandbox *sandbox) {
@@ -80,9 +82,10 @@ static void set_limits(struct executor *executor, const struct target *target, e
   batch->wait_limit_ms = (uint32_t)fmin(wait_ms, INT32_MAX);
   batch->memory_limit_mb =
       (uint32_t)fmin((double)limits->run_memory_mb * (mode ? 2 : 1), INT32_MAX);
-  batch->usual_growth = baseline->known && !options.last_moment && !options.leak_watch.block
-                            ? baseline->growth
-                            : INT64_MIN;
+  batch->usual_growth =
+      baseline->known && !options.last_moment && !options.leak_watch.block && !options.guide
+          ? baseline->growth
+          : INT64_MIN;
   batch->budget = UINT64_MAX;
   /* gcov miscounts a function that does not return, which matters unless it is test code. */
   batch->last_file =
@@ -102,6 +105,7 @@ static void set_rules(struct executor *executor, const struct target *target, en
   if (options.max_calls) calls->rules.max_calls = options.max_calls;
   calls->summary = (struct call_summary){0};
   executor->control->leak_watch = options.leak_watch;
+  failure_log_plan(&executor->control->failures, &options, target->input->kind->is_sequence);
   memset(&calls->results, 0, sizeof calls->results);
   VEC_EACH (result, &baseline->results) {
     calls->results.slots[result->slot].site = result->site;
@@ -198,6 +202,9 @@ static void copy_recording(struct executor *executor, enum mode mode, struct run
                  size <= CALL_TRACE_MAX_BYTES ? size : 0);
     run->call_trace = &executor->call_trace;
   }
+  if (options.failure.place || options.lists_failures || options.guide)
+    run->failures =
+        failure_log_copy(&executor->failures, &control->failures, options.lists_failures);
   if (mode == MODE_TRACED) run->trace = &control->trace;
   if (mode != MODE_SANITIZER) return;
   run->sanitizer_output =
@@ -251,6 +258,13 @@ static uint64_t hash_calls(const struct lifted_run *lifted, uint64_t hash) {
   return hash;
 }
 
+uint64_t executor_hash_behaviour(const struct run *run) {
+  struct lifted_run lifted = lift_run(run);
+  uint64_t hash = hash_calls(&lifted, (uint64_t)run->result.outcome << 8 | run->result.status);
+  lifted_run_free(&lifted);
+  return hash;
+}
+
 struct run executor_calibrate(struct executor *executor, struct target *target, enum mode mode,
                               struct run_options options) {
   struct baseline *baseline = &target->baselines[mode];
@@ -267,7 +281,7 @@ struct run executor_calibrate(struct executor *executor, struct target *target, 
                                 .growth = run.result.growth,
                                 .wall_ms = (uint32_t)((clock_seconds() - start) * 1e3)};
   struct lifted_run lifted = lift_run(&run);
-  baseline->behaviour = hash_calls(&lifted, (uint64_t)run.result.outcome << 8 | run.result.status);
+  baseline->behaviour = executor_hash_behaviour(&run);
   const struct call *reader = program_call(&lifted.program, target->rules.reader);
   baseline->reader_site = reader ? reader->site : 0;
   lifted_run_free(&lifted);

@@ -26,6 +26,12 @@ struct run_options {
   bool aim_faults;       /* in MODE_TRACED: also record the conditions for faults */
   uint32_t node_limit;   /* in MODE_TRACED: on the size of the trace */
   struct leak_watch leak_watch; /* in MODE_SANITIZER */
+
+  /* Not in the instrumented variant. See struct failure_plan; a sequence always goes on. */
+  struct failure failure;
+  bool lists_failures, delivers;
+  uint32_t later_calls, skipped_call;
+  const struct failure_guide *guide; /* or null */
 };
 
 struct run executor_run(struct executor *executor, const struct target *target, enum mode mode,
@@ -34,6 +40,10 @@ struct run executor_run(struct executor *executor, const struct target *target, 
 /* Runs the unchanged input, and makes that the target's baseline in this mode. */
 struct run executor_calibrate(struct executor *executor, struct target *target, enum mode mode,
                               struct run_options options);
+
+/* A hash of a run's calls, their small arguments and results, and its end. It needs `keep_calls`.
+ */
+uint64_t executor_hash_behaviour(const struct run *run);
 
 /* How many of its runs have searched for leaks, which takes far longer than the run. */
 uint64_t executor_leak_searches(const struct executor *executor);

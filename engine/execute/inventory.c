@@ -56,4 +56,5 @@ void inventory_free(struct inventory *inventory) {
   VEC_FREE(&inventory->targets);
   items_free(&inventory->items);
   items_free(&inventory->no_inputs);
+  items_free(&inventory->whole_runs);
 }

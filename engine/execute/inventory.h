@@ -19,9 +19,10 @@ typedef VEC(struct inventory_item) inventory_items_t;
 
 /* It owns the inputs and the targets. */
 struct inventory {
-  inventory_items_t items;     /* in the order of the tests */
-  inventory_items_t no_inputs; /* messages, expected values and the like, each with its reason */
-  targets_t targets;           /* also those that are not in use */
+  inventory_items_t items;      /* in the order of the tests */
+  inventory_items_t no_inputs;  /* messages, expected values and the like, each with its reason */
+  inventory_items_t whole_runs; /* see whole_runs.h */
+  targets_t targets;            /* also those that are not in use */
 };
 
 static inline bool inventory_is_representative(const struct inventory_item *item) {

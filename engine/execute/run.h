@@ -17,6 +17,7 @@ struct run {
   uint32_t event_count;
   const struct bytes *call_trace;      /* with BATCH_TRACE_CALLS; otherwise null */
   const struct sequence_log *sequence; /* for a driver's input; otherwise null */
+  const struct failure_log *failures;  /* if the options ask for any of that; otherwise null */
   struct leak_watch leak_watch;
   const char *sanitizer_output, *errors; /* in MODE_SANITIZER; otherwise "" */
 };

@@ -168,6 +168,15 @@ sanitizer_reports_t sanitizer_output_parse(const char *text) {
   return parser.reports;
 }
 
+code_addresses_t sanitizer_output_parse_stack(const char *text) {
+  code_addresses_t stack = {0};
+  char *copy = xstrdup(text), *rest = copy;
+  for (const char *line = NULL; (line = strsep(&rest, "\n"));)
+    if (*line == '#') read_frame(&(struct parser){.sink = &stack}, line);
+  free(copy);
+  return stack;
+}
+
 bool sanitizer_output_mentions_leaks(const char *text) { return strstr(text, "LeakSanitizer"); }
 
 bool sanitizer_output_has_leaks(const char *text) { return strstr(text, "detected memory leaks"); }

@@ -7,6 +7,9 @@
 /* Leaves out indirect leaks. */
 sanitizer_reports_t sanitizer_output_parse(const char *text);
 
+/* For a text that has only frames. */
+code_addresses_t sanitizer_output_parse_stack(const char *text);
+
 /* Whether LeakSanitizer found a leak of any kind, or said that it could not search. */
 bool sanitizer_output_mentions_leaks(const char *text);
 

@@ -2,6 +2,7 @@
  * a run starts, when it ends, and what the unchanged input does. */
 #pragma once
 
+#include "model/failure.h"
 #include "model/input.h"
 #include "protocol/fork_server.h"
 
@@ -54,6 +55,7 @@ typedef VEC(struct target *) targets_t;
 struct target_candidate {
   struct target *target;
   const struct bytes *bytes;
+  struct failure failure;
 };
 
 typedef VEC(struct target_candidate) target_candidates_t;

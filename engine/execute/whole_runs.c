@@ -28,7 +28,7 @@ void whole_runs_add(struct inventory *inventory, const invocations_t *invocation
     input.origin = xstrdup(path_name(invocation->program));
     struct target *target = target_create(xmemdup(&input, sizeof input), true);
     VEC_PUSH(&inventory->targets, target);
-    VEC_PUSH(&inventory->items,
+    VEC_PUSH(&inventory->whole_runs,
              (struct inventory_item){target->input, .own = target, .target = target});
   }
   table_free(&ids);

@@ -1,6 +1,6 @@
 /* A whole run is a target with no input: it runs one invocation unchanged, from its start to its
  * end. The faults that a test already has belong to it, and so get a case, which is empty, and a
- * replay command like any others. It is never explored. */
+ * replay command like any others. Only failures are tried in it. */
 #pragma once
 
 #include "engine/execute/inventory.h"

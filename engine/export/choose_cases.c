@@ -77,9 +77,10 @@ static void describe_fault(struct exported_case *exported, const struct fault *f
 /* A case that was kept for its coverage may show some other case's finding on its way. */
 static void triage_case(const struct triage_options *triage, struct exported_case *exported) {
   const struct stored_case *stored = exported->stored;
-  faults_t faults = triage_one(triage, (struct triage_request){{exported->target, &stored->bytes},
-                                                               fault_class_of_kind(stored->finding),
-                                                               .find_leaks = stored->finding});
+  faults_t faults =
+      triage_one(triage, (struct triage_request){case_candidate(stored, exported->target),
+                                                 fault_class_of_kind(stored->finding),
+                                                 .find_leaks = stored->finding});
   confirm_faults(triage, &faults, false);
   if (faults.count) describe_fault(exported, &faults.items[0]);
   faults_free(&faults);

@@ -44,13 +44,15 @@ static struct family_candidates *family_of(struct checker *checker, const struct
 static void gather(struct checker *checker) {
   const struct inventory *inventory = checker->request->inventory;
   VEC_EACH (candidate, checker->request->cases) {
+    if (candidate->failure.place) continue;
     struct family_candidates *family = family_of(checker, candidate->target);
     VEC_PUSH(&family->cases, *candidate);
   }
   VEC_EACH (item, &inventory->items) {
     if (!inventory_is_representative(item)) continue;
     struct family_candidates *family = family_of(checker, item->own);
-    VEC_PUSH(&family->originals, (struct target_candidate){item->own, &item->input->original});
+    VEC_PUSH(&family->originals,
+             (struct target_candidate){item->own, .bytes = &item->input->original});
   }
   VEC_EACH (item, &inventory->items) {
     if (!item->target) continue;

@@ -13,9 +13,10 @@ struct search_options {
   double time_s;
   uint64_t runs; /* if not 0, this is the budget in place of the time, and the search repeats */
   uint64_t seed;
-  bool solver, mutation, jigsaw, z3, recount, snapshots; /* the parts that are on */
-  const struct changes *changes;                         /* to steer towards */
-  const strings_t *fuzzer_directories;                   /* to share the corpus through */
+  uint64_t shard, shards;                                          /* I and N of --shard */
+  bool solver, mutation, jigsaw, z3, recount, snapshots, failures; /* the parts that are on */
+  const struct changes *changes;                                   /* to steer towards */
+  const strings_t *fuzzer_directories;                             /* to share the corpus through */
   /* Called after every task, and with null after the last. */
   void (*show_progress)(const struct search_progress *progress);
 };

@@ -4,6 +4,7 @@
 #include "engine/search/blockers.h"
 #include "engine/search/dispatch.h"
 #include "engine/search/evaluate.h"
+#include "engine/search/failures/queue.h"
 #include "engine/search/mutate_task.h"
 #include "engine/search/planning.h"
 #include "engine/search/recount.h"
@@ -33,6 +34,7 @@ struct search {
   struct corpus corpus;
   struct hard_branches hard_branches;
   struct seed_queue *seeds;
+  struct failure_queue *failures;
   struct scheduler scheduler;
   struct target_effort *efforts; /* for each of the corpus's queues */
   struct task_slot *slots;
@@ -50,19 +52,28 @@ static struct target_effort *effort_of(const struct search *search, const struct
   return &search->efforts[queue - search->corpus.queues.items];
 }
 
+/* The part of the budget that is used. */
+static double fraction_done(const struct search *search, uint64_t runs) {
+  const struct search_options *options = search->context.options;
+  return options->runs ? (double)runs / (double)options->runs
+                       : (clock_seconds() - search->start) / options->time_s;
+}
+
 static bool plan(void *context, size_t index) {
   struct search *search = context;
   struct task_slot *slot = &search->slots[index];
   uint64_t runs = search->context.options->runs, runs_left = runs - search->promised_runs;
-  if ((runs && !runs_left) || clock_seconds() >= search->deadline || process_interrupted())
-    return false;
+  if (clock_seconds() >= search->deadline || process_interrupted()) return false;
   struct task *task = &slot->task;
   *slot = (struct task_slot){.task = {.context = &search->context,
                                       .feedback = task->feedback,
-                                      .rng = {rng_next(&search->rng)},
                                       .budgets = search->budgets,
                                       .deadline = search->deadline},
                              .given = search->budgets};
+  if (failure_queue_plan(search->failures, task, fraction_done(search, search->promised_runs)))
+    return true;
+  if (runs && !runs_left) return false;
+  task->rng = (struct rng){rng_next(&search->rng)};
   slot->turn = (struct turn){.kind = TASK_SEED, .queue = seed_queue_plan(search->seeds, task)};
   if (!slot->turn.queue && !scheduler_next(&search->scheduler, &slot->turn)) return false;
   feedback_copy(&task->feedback, &search->corpus.feedback);
@@ -77,7 +88,8 @@ static void run(void *context, size_t index) {
   static void (*const kinds[])(struct task *task) = {[TASK_SOLVE] = solve_task_run,
                                                      [TASK_MUTATE] = mutate_task_run,
                                                      [TASK_DEEP_SOLVE] = solve_task_run,
-                                                     [TASK_SEED] = seed_task_run};
+                                                     [TASK_SEED] = seed_task_run,
+                                                     [TASK_FAIL] = failure_task_run};
   struct task_slot *slot = &((struct search *)context)->slots[index];
   struct task *task = &slot->task;
   double start = clock_seconds();
@@ -146,13 +158,12 @@ static void note_progress(struct search *search) {
   const struct search_options *options = search->context.options;
   struct search_result *result = &search->result;
   double seconds = clock_seconds() - search->start;
-  struct search_progress progress = {
-      .seconds = seconds,
-      .fraction = options->runs ? (double)result->stats.runs / (double)options->runs
-                                : seconds / options->time_s,
-      .runs = result->stats.runs,
-      .new_directions = search->corpus.directions - search->seeded_directions,
-      .finds = search->corpus.finds - search->seeded_finds};
+  struct search_progress progress = {.seconds = seconds,
+                                     .fraction = fraction_done(search, result->stats.runs),
+                                     .runs = result->stats.runs,
+                                     .new_directions =
+                                         search->corpus.directions - search->seeded_directions,
+                                     .finds = search->corpus.finds - search->seeded_finds};
   VEC_EACH (fault, &result->faults)
     progress.confirmed += fault->finding.status == FINDING_CONFIRMED;
   options->show_progress(&progress);
@@ -166,6 +177,13 @@ static void note_progress(struct search *search) {
 static void merge(void *context, size_t index) {
   struct search *search = context;
   struct task_slot *slot = &search->slots[index];
+  if (slot->task.kind == TASK_FAIL) {
+    failure_queue_merge(search->failures, &slot->task,
+                        search->context.options->runs ? (double)slot->task.work
+                                                      : slot->seconds * 1e9,
+                        slot->seconds);
+    return;
+  }
   uint64_t directions = search->corpus.directions, finds = search->corpus.finds;
   account_for(search, slot, merge_results(search, slot->turn.queue, &slot->task));
   task_free_results(&slot->task);
@@ -227,6 +245,7 @@ static void start(struct search *search, const struct search_request *request) {
   search->seeded_directions = corpus->directions;
   search->seeded_finds = corpus->finds;
   search->seeds = seed_queue_create(options, corpus, request->inventory, request->seeds);
+  search->failures = failure_queue_create(request, corpus);
   search->scheduler = scheduler_create(options, corpus, &search->hard_branches, sites);
   search->start = clock_seconds();
   search->deadline = options->runs ? INFINITY : search->start + options->time_s;
@@ -254,9 +273,11 @@ static void collect_result(struct search *search, const char *root) {
   VEC_EACH (item, &search->corpus.all) {
     struct entry *entry = *item;
     if (entry->is_partial || bytes_equal(&entry->bytes, &entry->target->input->original)) continue;
-    VEC_PUSH(&result->finds, (struct search_find){entry->target, entry->bytes, entry->unsanitized});
+    VEC_PUSH(&result->finds,
+             (struct search_find){entry->target, entry->bytes, .unsanitized = entry->unsanitized});
     entry->bytes = (struct bytes){0};
   }
+  failure_queue_finish(search->failures, result);
 }
 
 struct search_result search_run(const struct search_request *request) {

@@ -25,6 +25,7 @@ struct search_find {
   struct target *target;
   struct bytes bytes;
   bool unsanitized; /* there was no budget left to run it under the sanitizers */
+  struct failure failure;
 };
 
 /* What was spent on one target. */
@@ -39,6 +40,7 @@ struct search_result {
   faults_t faults;
   VEC(struct target_stats) targets;
   struct stats stats;
+  struct failure_stats failures;
   samples_t samples;
   blockers_t losses, hard_branches;
   strings_t warnings;

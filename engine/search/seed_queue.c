@@ -44,7 +44,7 @@ struct seed_queue *seed_queue_create(const struct search_options *options, struc
     if (item->target && !inventory_is_representative(item))
       add(seeds, item->target, &item->input->original);
   VEC_EACH (candidate, stored)
-    add(seeds, candidate->target, candidate->bytes);
+    if (!candidate->failure.place) add(seeds, candidate->target, candidate->bytes);
   return seeds;
 }
 

@@ -5,6 +5,7 @@
 #include "engine/corpus/corpus.h"
 #include "engine/execute/trace_copy.h"
 #include "engine/search/budgets.h"
+#include "engine/search/failures/task.h"
 #include "engine/search/options.h"
 #include "engine/search/sequences/vocabulary.h"
 #include "engine/triage/triage.h"
@@ -16,6 +17,7 @@ enum task_kind {
   TASK_MUTATE,     /* change several entries at random */
   TASK_DEEP_SOLVE, /* trace an entry, and spend more effort, with Z3, on one hard branch */
   TASK_SEED,       /* run candidates that come from outside the search */
+  TASK_FAIL,       /* make the allocations and I/O of some programs fail */
 };
 
 /* A candidate that passed even a wider limit on time or memory. */
@@ -82,6 +84,8 @@ struct task {
   VEC(struct loss) losses;
   fields_t fields; /* of the traced entry */
   faults_t faults;
+
+  struct failure_work failures; /* the plan and results of a TASK_FAIL */
 };
 
 /* Whether it has runs, work and time left. */

@@ -1,5 +1,6 @@
 #include "engine/triage/confirm.h"
 
+#include "engine/api/sequence.h"
 #include "engine/triage/calls/verdict.h"
 #include "engine/triage/triage.h"
 #include "support/process.h"
@@ -16,8 +17,9 @@ struct confirming {
 /* If the candidate shows the same fault as surely, it becomes the fault's candidate. */
 static bool try_candidate(const struct triage_options *options, struct fault *fault,
                           const struct bytes *candidate) {
-  faults_t shown =
-      triage_candidate(options, fault->target, candidate, fault->fault_class == FAULT_CLASS_LEAK);
+  faults_t shown = triage_one(
+      options, (struct triage_request){{fault->target, candidate, fault->failure},
+                                       .find_leaks = fault->fault_class == FAULT_CLASS_LEAK});
   bool same = false;
   VEC_EACH (other, &shown) {
     if (same || strcmp(other->finding.id, fault->finding.id) != 0 ||
@@ -41,18 +43,43 @@ static bool ends_soon(const struct triage_options *options, const struct target 
              .result.outcome <= OUTCOME_FAULT;
 }
 
-/* Deletes ever smaller pieces, from the end. With --runs, the clock plays no part. */
-static void shrink(const struct triage_options *options, struct fault *fault, double seconds) {
+/* With --runs, the clock plays no part. */
+static bool is_late(const struct triage_options *options, double deadline) {
+  return process_interrupted() ||
+         (!options->executors->sandbox->limits.repeatable && clock_seconds() > deadline);
+}
+
+/* For a sequence with a failure. With fewer calls before it, the failing one may be the first. */
+static void drop_steps(const struct triage_options *options, struct fault *fault, double deadline) {
+  struct bytes shorter = {0};
+  for (size_t kept = 0, runs = 0; runs++ < SHRINK_FAILURE_RUNS && !is_late(options, deadline);) {
+    sequence_t sequence = {0};
+    sequence_decode(fault->target->input->invocation->api, &fault->finding.after, &sequence);
+    bool has_more = kept < sequence.count;
+    if (has_more) sequence_remove(&sequence, sequence.count - 1 - kept);
+    sequence_encode(&sequence, &shorter);
+    sequence_free(&sequence);
+    if (!has_more) break;
+    struct failure failure = fault->failure;
+    if (try_candidate(options, fault, &shorter)) continue;
+    fault->failure.occurrence = 1;
+    if (failure.occurrence > 1 && try_candidate(options, fault, &shorter)) continue;
+    fault->failure = failure;
+    kept++;
+  }
+  bytes_free(&shorter);
+}
+
+/* Deletes ever smaller pieces, from the end. */
+static void shrink(const struct triage_options *options, struct fault *fault, double deadline) {
   const struct bytes *best = &fault->finding.after;
   size_t element = fault->target->input->format.element_size, runs = 0;
-  double deadline = clock_seconds() + seconds;
+  size_t max_runs = fault->failure.place ? SHRINK_FAILURE_RUNS : SHRINK_RUNS;
   struct bytes shorter = {0};
   for (size_t piece = (best->size / element + 1) / 2 * element; piece > 0;
        piece = piece / element / 2 * element) {
-    for (size_t end = best->size; end >= piece && runs < SHRINK_RUNS; end -= piece) {
-      if (process_interrupted() ||
-          (!options->executors->sandbox->limits.repeatable && clock_seconds() > deadline))
-        break;
+    for (size_t end = best->size; end >= piece && runs < max_runs; end -= piece) {
+      if (is_late(options, deadline)) break;
       shorter.size = 0;
       bytes_append(&shorter, best->data, end - piece);
       bytes_append(&shorter, best->data + end, best->size - end);
@@ -72,7 +99,8 @@ static void confirm_one(void *context, size_t index) {
   if (fault_class_is_limit(fault->fault_class)) return; /* locating it took several runs */
   if (doubt_is_misuse(fault->doubt) || finding->cause == CAUSE_CALLS) return;
   if (job->shrink && !bytes_equal(&finding->after, &fault->target->input->original))
-    shrink(job->options, fault, job->seconds_each);
+    (finding->calls ? drop_steps : shrink)(job->options, fault,
+                                           clock_seconds() + job->seconds_each);
   for (int i = 0; i < CONFIRM_REPEATS && finding->status == FINDING_CONFIRMED; i++) {
     if (try_candidate(job->options, fault, &finding->after) || process_interrupted()) continue;
     finding->status = FINDING_UNCONFIRMED;

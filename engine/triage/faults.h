@@ -24,9 +24,18 @@ struct fault {
   struct finding finding;    /* `after` is the candidate; what only reports need is not filled in */
   struct pending pending;
   const char *unchecked_by; /* for DOUBT_UNCHECKED_NUMBER, the public function; its API owns it */
+
+  /* For CAUSE_FAILURE. */
+  struct failure failure;
+  uint64_t failure_origin; /* a hash of the line that asks for what fails */
+  struct expectations expectations;
 };
 
 typedef VEC(struct fault) faults_t;
+
+static inline struct target_candidate fault_candidate(const struct fault *fault) {
+  return (struct target_candidate){fault->target, &fault->finding.after, fault->failure};
+}
 
 /* Lower is surer: confirmed, then unconfirmed, then the test's own doing. */
 static inline int fault_rank(const struct fault *fault) {
@@ -37,8 +46,8 @@ static inline int fault_rank(const struct fault *fault) {
 void faults_append(faults_t *into, faults_t from);
 
 /* The same, but `into` keeps one fault for each id: the first of the surest, with a test's own
- * input before new calls. Besides, it keeps a few pending ones of different shapes. Returns how
- * many are new there, or surer than before. */
+ * input before new calls, and those before failures. Besides, it keeps a few pending ones of
+ * different shapes. Returns how many are new there, or surer than before. */
 size_t faults_merge(faults_t *into, faults_t from);
 
 /* By status, confirmed ones first, and then by place. */

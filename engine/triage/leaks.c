@@ -2,14 +2,12 @@
  * no longer be reached. Call n starts at moment 2n - 1 and returns at moment 2n. */
 #include "engine/triage/leaks.h"
 
-#include "engine/triage/leak_place.h"
 #include "support/tuning.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-static void add_leak(const struct leaked_block *block, const struct symbol *place,
-                     faults_t *faults) {
+struct fault leak_fault(const struct leaked_block *block, const struct symbol *place) {
   const struct triage_options *options = block->subject->options;
   const char *kind = fault_class_kind(FAULT_CLASS_LEAK);
   const struct stack_frame *allocator = block->stack.items;
@@ -19,10 +17,16 @@ static void add_leak(const struct leaked_block *block, const struct symbol *plac
   finding.message =
       xformat("a block of %" PRIu64 " bytes from %s is lost here",
               block->report->object_end - block->report->object_start, allocator->symbol->function);
-  faults_t one = {0};
-  VEC_PUSH(&one, subject_fault(block->subject, FAULT_CLASS_LEAK, finding));
+  struct fault fault = subject_fault(block->subject, FAULT_CLASS_LEAK, finding);
   /* The first release placed a leak at its allocation. */
-  one.items->former_id_suppressed = stack_is_suppressed(options, allocator->symbol, kind);
+  fault.former_id_suppressed = stack_is_suppressed(options, allocator->symbol, kind);
+  return fault;
+}
+
+static void add_leak(const struct leaked_block *block, const struct symbol *place,
+                     faults_t *faults) {
+  faults_t one = {0};
+  VEC_PUSH(&one, leak_fault(block, place));
   faults_merge(faults, one);
 }
 
@@ -101,7 +105,7 @@ static void add_if_dropped_in_call(const struct subject *subject,
 }
 
 /* An exception that is on its way to a handler is held only by a register, and is no leak. */
-static bool is_from_library(const struct subject *subject, const struct sanitizer_report *report) {
+bool leak_is_from_library(const struct subject *subject, const struct sanitizer_report *report) {
   if (report->sanitizer != SANITIZER_LEAK) return false;
   frames_t stack = stack_resolve(subject->options, &report->stack);
   bool from_library = stack_entered(&stack) && !stack_passes(&stack, "__cxa_allocate_exception");
@@ -114,7 +118,7 @@ faults_t leaks_in_calls(const struct subject *subject, uint32_t calls) {
   struct lifted_run run = run_until(subject, 2 * calls);
   size_t traced = 0;
   VEC_EACH (report, &run.observation.reports) {
-    if (!is_from_library(subject, report) || traced++ >= LEAKS_BISECTED_PER_RUN) continue;
+    if (!leak_is_from_library(subject, report) || traced++ >= LEAKS_BISECTED_PER_RUN) continue;
     uint32_t lost = moment_of_loss(subject, report, 2 * calls);
     if (lost % 2 == 0) add_if_dropped_in_call(subject, report, lost / 2, &faults);
   }
@@ -126,7 +130,7 @@ faults_t leaks_of_program(const struct subject *subject) {
   faults_t faults = {0};
   size_t traced = 0;
   VEC_EACH (report, &subject->run.observation.reports) {
-    if (!is_from_library(subject, report) || traced++ >= LEAKS_BISECTED_PER_RUN) continue;
+    if (!leak_is_from_library(subject, report) || traced++ >= LEAKS_BISECTED_PER_RUN) continue;
     struct leaked_block block = {subject, .report = report};
     leaked_block_find(&block);
     add_leak(&block, leak_place_find(&block).frame->symbol, &faults);
@@ -140,7 +144,7 @@ faults_t leaks_within_library(const struct subject *subject) {
   faults_t faults = {0};
   size_t traced = 0;
   VEC_EACH (report, &subject->run.observation.reports) {
-    if (!is_from_library(subject, report) || traced++ >= LEAKS_PLACED_PER_TEST) continue;
+    if (!leak_is_from_library(subject, report) || traced++ >= LEAKS_PLACED_PER_TEST) continue;
     struct leaked_block block = {subject, .report = report};
     leaked_block_find(&block);
     struct leak_place place = leak_place_find(&block);

@@ -5,7 +5,12 @@
  * one early return may drop many blocks. */
 #pragma once
 
-#include "engine/triage/subject.h"
+#include "engine/triage/leak_place.h"
+
+/* Whether it reports a leak of a block that the library allocated. */
+bool leak_is_from_library(const struct subject *subject, const struct sanitizer_report *report);
+
+struct fault leak_fault(const struct leaked_block *block, const struct symbol *place);
 
 /* The leaks whose blocks were lost during one of the first `calls` calls. */
 faults_t leaks_in_calls(const struct subject *subject, uint32_t calls);

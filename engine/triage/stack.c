@@ -53,6 +53,12 @@ const struct stack_frame *stack_entered(const frames_t *stack) {
   return entered;
 }
 
+const struct stack_frame *stack_past_allocators(const frames_t *stack) {
+  VEC_EACH (frame, stack)
+    if (frame->role == ROLE_LIBRARY && !strcasestr(frame->symbol->function, "alloc")) return frame;
+  return stack_entered(stack);
+}
+
 struct signature stack_signature(const struct stack_frame *frame) {
   return signature_at(frame->address->module, frame->address->offset, frame->depth);
 }
@@ -141,16 +147,34 @@ bool stack_is_suppressed(const struct triage_options *options, const struct symb
   return strings_match(options->suppress, finding.id);
 }
 
-struct finding stack_finding(const struct triage_options *options, const frames_t *stack,
-                             const struct symbol *place, const char *kind, bool whole_function) {
-  struct finding finding = {.kind = xstrdup(kind), .place = shown_frame(options, place)};
-  write_id(options, place, kind, whole_function, &finding);
+/* As when it destroys objects in the test's place. */
+static bool is_in_runtime(const struct stack_frame *frame) {
+  return strcmp(path_name(frame->address->module), "libsymsan-rt.so") == 0;
+}
 
-  /* From the system function that the project called, out to the project's outermost frame. */
+frame_list_t stack_shown(const struct triage_options *options, const frames_t *stack) {
+  frame_list_t shown = {0};
   size_t first = stack_owner(stack), end = stack->count;
   while (end > first && stack->items[end - 1].role == ROLE_SYSTEM)
     end--;
-  for (size_t i = first ? first - 1 : 0; i < end && finding.stack.count < MAX_SHOWN_FRAMES; i++)
-    VEC_PUSH(&finding.stack, shown_frame(options, stack->items[i].symbol));
+  for (size_t i = first ? first - 1 : 0; i < end && shown.count < MAX_SHOWN_FRAMES; i++)
+    if (i < first || !is_in_runtime(&stack->items[i]))
+      VEC_PUSH(&shown, shown_frame(options, stack->items[i].symbol));
+  return shown;
+}
+
+void stack_drop_callers(const frames_t *stack, frame_list_t *shown) {
+  const struct stack_frame *entered = stack_entered(stack);
+  size_t owner = stack_owner(stack), first = owner ? owner - 1 : 0;
+  while (entered && shown->count > (size_t)(entered - stack->items) + 1 - first)
+    frame_free(&shown->items[--shown->count]);
+}
+
+struct finding stack_finding(const struct triage_options *options, const frames_t *stack,
+                             const struct symbol *place, const char *kind, bool whole_function) {
+  struct finding finding = {.kind = xstrdup(kind),
+                            .place = shown_frame(options, place),
+                            .stack = stack_shown(options, stack)};
+  write_id(options, place, kind, whole_function, &finding);
   return finding;
 }

@@ -25,6 +25,9 @@ bool stack_has_role(const frames_t *stack, enum role role);
 /* The library's outermost frame, or null. */
 const struct stack_frame *stack_entered(const frames_t *stack);
 
+/* Its innermost that is not named like an allocator, or else that outermost one. */
+const struct stack_frame *stack_past_allocators(const frames_t *stack);
+
 struct signature stack_signature(const struct stack_frame *frame);
 
 /* Whether the owner called, through system code, a function whose name starts with this. */
@@ -36,6 +39,12 @@ bool stack_skips_assertion(const struct triage_options *options, const frames_t 
 
 /* The same for the function of any frame. */
 bool stack_frame_skips_assertion(const struct triage_options *options, const struct symbol *frame);
+
+/* From the system function that the project called, out to the project's outermost frame. */
+frame_list_t stack_shown(const struct triage_options *options, const frames_t *stack);
+
+/* Cuts such a list after the library's outermost frame. */
+void stack_drop_callers(const frames_t *stack, frame_list_t *shown);
 
 /* A finding at `place`. Its id comes from the kind, the function and the text of the line, so
  * it survives edits elsewhere; with `whole_function`, the line plays no part. */

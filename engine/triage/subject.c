@@ -11,6 +11,8 @@
 
 struct run subject_try(const struct subject *subject, struct run_options options) {
   options.keep_calls = true;
+  options.failure = subject->failure;
+  options.guide = subject->guide;
   if (target_is_whole_run(subject->target)) /* it has no baseline to take its limit from */
     options.cpu_limit_ms =
         (uint32_t)fmin(1e3 * sandbox_timeout_s(subject->options->executors->sandbox,
@@ -40,7 +42,7 @@ static struct evidence evidence_of(const struct subject *subject, enum fault_cla
 
 static struct fault fault_of(const struct subject *subject, const struct evidence *evidence,
                              struct finding finding) {
-  enum doubt doubt = rules_doubt(evidence);
+  enum doubt doubt = subject->failure.place ? DOUBT_NONE : rules_doubt(evidence);
   finding.status = doubt ? FINDING_UNCONFIRMED : FINDING_CONFIRMED;
   finding.after = bytes_copy(subject->candidate->data, subject->candidate->size);
   return (struct fault){subject->target, evidence->fault_class, doubt, .finding = finding};

@@ -11,6 +11,8 @@ struct subject {
   const struct triage_options *options;
   struct target *target;
   const struct bytes *candidate;
+  struct failure failure;            /* that each of its runs has */
+  const struct failure_guide *guide; /* for those runs; or null */
   struct run_result result;
   struct lifted_run run;
 };

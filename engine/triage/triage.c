@@ -3,6 +3,7 @@
 #include "engine/execute/whole_runs.h"
 #include "engine/triage/aborts.h"
 #include "engine/triage/calls/pending.h"
+#include "engine/triage/failures/examine.h"
 #include "engine/triage/find_loop.h"
 #include "engine/triage/leaks.h"
 #include "engine/triage/unchanged.h"
@@ -95,6 +96,7 @@ faults_t triage_hang(const struct triage_options *options, struct target *target
 
 faults_t triage_one(const struct triage_options *options, struct triage_request request) {
   struct target_candidate candidate = request.candidate;
+  if (candidate.failure.place) return failure_triage(options, candidate);
   faults_t faults = {0};
   if (fault_class_is_limit(request.expected) && !target_is_whole_run(candidate.target))
     faults = triage_hang(options, candidate.target, candidate.bytes);

@@ -23,7 +23,7 @@ struct triage_request {
 
 typedef VEC(struct triage_request) triage_requests_t;
 
-/* Uses whichever of those two suits the request. */
+/* Uses whichever of those two suits the request, or failures/examine.h. */
 faults_t triage_one(const struct triage_options *options, struct triage_request request);
 
 /* The same for many, in parallel. Returns an array with the faults of each. None is started after

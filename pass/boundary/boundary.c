@@ -1,10 +1,12 @@
 #include "pass/boundary/boundary.h"
 
 #include "pass/boundary/calls.h"
+#include "pass/boundary/failures.h"
 #include "pass/boundary/frames.h"
 #include "pass/boundary/literals.h"
 #include "pass/boundary/traits.h"
 #include "pass/boundary/variadics.h"
+#include "pass/variant.h"
 
 static void hook_unit(struct unit *unit) {
   planned_calls_t plan = {0};
@@ -35,6 +37,7 @@ void boundary_pass(LLVMModuleRef module) {
   traits_publish(&unit);
   hook_unit(&unit);
   variadics_hook_reads(&unit);
+  if (variant_to_build() != VARIANT_INSTRUMENTED) failures_hook(&unit);
 
   VEC_FREE(&unit.tests);
   VEC_FREE(&unit.loose_numbers);

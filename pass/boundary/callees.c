@@ -78,6 +78,8 @@ LLVMValueRef callee_function(LLVMValueRef call) {
   return callee_through_alias(LLVMGetCalledValue(call));
 }
 
+bool callee_is_destructor(LLVMValueRef call) { return name_in(callee_name(call), "_ZN*D[012]Ev"); }
+
 const char *callee_name(LLVMValueRef call) {
   LLVMValueRef called = LLVMGetCalledValue(call);
   return LLVMIsAGlobalValue(called) ? ir_name(called) : "";

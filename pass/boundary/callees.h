@@ -36,6 +36,8 @@ LLVMValueRef callee_function(LLVMValueRef call);
 /* The name that is called, or "". */
 const char *callee_name(LLVMValueRef call);
 
+bool callee_is_destructor(LLVMValueRef call);
+
 /* For the runtime: the name hash, or CALLEE_IS_* (protocol/boundary.h). */
 uint64_t callee_identity(struct unit *unit, LLVMValueRef call);
 

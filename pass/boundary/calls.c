@@ -5,6 +5,7 @@
 #include "pass/boundary/callees.h"
 #include "pass/boundary/values.h"
 #include "pass/boundary/variadics.h"
+#include "pass/variant.h"
 #include "protocol/boundary.h"
 #include "protocol/calls.h"
 #include "roles/names.h"
@@ -31,13 +32,9 @@ static enum result_type result_type(LLVMValueRef call) {
   return bits || value_is_pointer(call) ? RETURNS_UNSIGNED : RETURNS_NOTHING;
 }
 
-static bool calls_destructor(LLVMValueRef call) {
-  return name_in(callee_name(call), "_ZN*D[012]Ev");
-}
-
 /* With optimisation, clang calls a base's destructor in place of one that adds nothing. */
 static const char *stable_name(LLVMValueRef call) {
-  return calls_destructor(call) ? "~" : callee_name(call);
+  return callee_is_destructor(call) ? "~" : callee_name(call);
 }
 
 static uint32_t shorten(uint64_t hash) { return (uint32_t)hash ? (uint32_t)hash : 1; }
@@ -49,7 +46,7 @@ static uint32_t site_id(struct unit *unit, LLVMValueRef call, struct table *seen
   uint64_t hash = hash_text(place.function, hash_text(place.file, 0));
   hash = hash_number(LLVMGetDebugLocLine(call), hash_number(LLVMGetDebugLocColumn(call), hash));
   hash = hash_text(stable_name(call), hash);
-  return shorten(calls_destructor(call) ? hash : hash_number((*table_at(seen, hash))++, hash));
+  return shorten(callee_is_destructor(call) ? hash : hash_number((*table_at(seen, hash))++, hash));
 }
 
 static bool is_only_shown(struct unit *unit, LLVMValueRef value, int depth);
@@ -75,6 +72,25 @@ static bool is_only_shown(struct unit *unit, LLVMValueRef value, int depth) {
   return true;
 }
 
+static enum object_role object_role(LLVMValueRef call) {
+  const char *name = callee_name(call);
+  unsigned count = LLVMGetNumArgOperands(call);
+  if (!count || !value_is_pointer(LLVMGetOperand(call, 0))) return OBJECT_IS_USED;
+  if (callee_has_attribute(call, 1, "sret") || name_in(name, "_ZN*C[12][EI]*"))
+    return OBJECT_IS_INITIALISED;
+  if (callee_is_destructor(call)) return OBJECT_IS_RELEASED;
+  /* A method leaves its object to the destructor. */
+  if (name_in(name, "_ZN*")) return OBJECT_IS_USED;
+  if (count == 1 &&
+      part_in(name, strlen(name),
+              "*free* *destroy* *delete* *release* *close* *dispose* *decref* *unref* *cleanup* "
+              "*fini *finalize *deinit* *uninit* *_del *_end"))
+    return OBJECT_IS_RELEASED;
+  return part_in(name, strlen(name), "*init* *create* *open* *setup* *_new*")
+             ? OBJECT_IS_INITIALISED
+             : OBJECT_IS_USED;
+}
+
 static LLVMValueRef describe_site(struct unit *unit, LLVMValueRef call, uint32_t id) {
   const struct ir *ir = &unit->ir;
   uint32_t callee = *callee_name(call) ? shorten(hash_text(stable_name(call), 0)) : id;
@@ -87,7 +103,7 @@ static LLVMValueRef describe_site(struct unit *unit, LLVMValueRef call, uint32_t
       RECORD(unit, ir_i64(ir, callee_identity(unit, call)), ir_i32(ir, id), ir_i32(ir, callee),
              unit_byte(unit, recorded_arguments(call)), unit_byte(unit, pointers),
              unit_byte(unit, result_type(call)), unit_byte(unit, constant_index),
-             unit_byte(unit, is_only_shown(unit, call, 0)));
+             unit_byte(unit, is_only_shown(unit, call, 0)), unit_byte(unit, object_role(call)));
   return ir_define(ir, "__symsan_site", site, true);
 }
 
@@ -143,15 +159,21 @@ static LLVMValueRef target_of(const struct ir *ir, LLVMValueRef call) {
 
 static LLVMValueRef hook_before(struct unit *unit, LLVMValueRef call, LLVMValueRef site) {
   const struct ir *ir = &unit->ir;
-  LLVMValueRef arguments[2 + CALLS_MAX_ARGUMENTS] = {site, target_of(ir, call)};
+  LLVMValueRef arguments[3 + CALLS_MAX_ARGUMENTS] = {site, target_of(ir, call)};
+  unsigned count = 2;
   for (unsigned i = 0; i < recorded_arguments(call); i++) {
     LLVMValueRef argument = LLVMGetOperand(call, i);
-    arguments[2 + i] = widen(ir, argument, value_bits(argument) >= 32);
+    arguments[count++] = widen(ir, argument, value_bits(argument) >= 32);
   }
+  /* Where nothing is made to fail, the address would only keep an inlined function alive. */
+  if (object_role(call) == OBJECT_IS_RELEASED)
+    arguments[count++] = variant_to_build() == VARIANT_INSTRUMENTED
+                             ? ir_i64(ir, 0)
+                             : widen(ir, LLVMGetCalledValue(call), false);
   LLVMTypeRef type = LLVMFunctionType(ir->i32, (LLVMTypeRef[]){ir->pointer, ir->pointer}, 2, true);
   LLVMValueRef hook = ir_declare(ir, "__symsan_call", type);
   ir_add_attribute(ir, hook, "nounwind");
-  return LLVMBuildCall2(ir->builder, type, hook, arguments, 2 + recorded_arguments(call), "");
+  return LLVMBuildCall2(ir->builder, type, hook, arguments, count, "");
 }
 
 void calls_hook(struct unit *unit, const struct planned_call *planned) {

@@ -10,11 +10,10 @@
 #include "pass/ir/debug.h"
 #include "pass/ir/ir.h"
 #include "pass/roles/roles.h"
-#include "protocol/module.h"
+#include "pass/variant.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/table.h"
-#include "support/text.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -135,7 +134,7 @@ static void hide_in_function(struct hider *hider, LLVMValueRef function, const c
 }
 
 void gcov_branches_pass(LLVMModuleRef module) {
-  if (strcmp(text_or(getenv("SYMSAN_VARIANT"), ""), variant_key(VARIANT_COVERAGE)) != 0) return;
+  if (variant_to_build() != VARIANT_COVERAGE) return;
   struct hider hider = {ir_open(module), .debug = LLVMCreateDIBuilderDisallowUnresolved(module)};
   struct roles *roles = roles_create(module);
   EACH_FUNCTION (function, module) {

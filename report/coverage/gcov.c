@@ -67,6 +67,8 @@ static uint32_t add_capped(uint32_t sum, uint64_t count) {
 static void add_hits(const struct reader *reader, struct hits *hits, uint64_t count) {
   if (reader->directory == reader->data->suite_directory)
     hits->before = add_capped(hits->before, count);
+  hits->needs_failure |=
+      reader->directory == reader->data->failures_directory && count && !hits->after;
   hits->after = add_capped(hits->after, count);
 }
 
@@ -209,6 +211,7 @@ char *gcov_read(struct results *results, const struct coverage_data *data) {
   char *error = read_directory(&reader, data->suite_directory);
   if (!error) error = read_directory(&reader, data->added_directory);
   if (!error) error = read_directory(&reader, data->cases_directory);
+  if (!error) error = read_directory(&reader, data->failures_directory);
   warn_of_missing_sources(results, &data->files);
   table_free(&reader.under_test);
   table_free(&reader.excluded);

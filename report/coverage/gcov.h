@@ -22,6 +22,7 @@ struct coverage_data {
   /* From one start of each program that we add to the suite; may be null. It brings the code that
    * only they link into the totals, whether or not a case reaches it. */
   const char *added_directory;
+  const char *failures_directory; /* from the cases that have a failure; may be null */
 };
 
 /* Adds the hits of the suite and of the cases to the results' files. Returns null or a message. */

@@ -34,7 +34,7 @@ char *describe_title(const struct finding *finding) {
 
 struct input_result describe_input_of(const struct results *results,
                                       const struct finding *finding) {
-  if (finding->cause == CAUSE_CALLS)
+  if (finding->cause == CAUSE_CALLS || finding->calls)
     return (struct input_result){.origin = "new calls", .kind = "calls"};
   if (finding->unchanged_test || finding->input >= results->inputs.count)
     return (struct input_result){.test = finding->unchanged_test};
@@ -85,14 +85,15 @@ static void add_row(struct bytes *sink, const char *indent, const char *label, c
   if (value && *value) text_line(sink, "%s%-8s%s", indent, label, value);
 }
 
-static void add_stack(struct bytes *sink, const char *indent, const struct finding *finding) {
-  for (size_t i = 0; i < finding->stack.count && i < SHOWN_FRAMES; i++) {
-    char *frame = describe_frame(&finding->stack.items[i]);
-    text_line(sink, "%s%-8s#%zu %s", indent, i ? "" : "stack", i, frame);
+static void add_stack(struct bytes *sink, const char *indent, const char *label,
+                      const frame_list_t *stack) {
+  for (size_t i = 0; i < stack->count && i < SHOWN_FRAMES; i++) {
+    char *frame = describe_frame(&stack->items[i]);
+    text_line(sink, "%s%-8s#%zu %s", indent, i ? "" : label, i, frame);
     free(frame);
   }
-  if (finding->stack.count > SHOWN_FRAMES)
-    text_line(sink, "%s%-8sand %zu more", indent, "", finding->stack.count - SHOWN_FRAMES);
+  if (stack->count > SHOWN_FRAMES)
+    text_line(sink, "%s%-8sand %zu more", indent, "", stack->count - SHOWN_FRAMES);
 }
 
 static void add_calls(struct bytes *sink, const char *indent, const struct finding *finding) {
@@ -112,16 +113,21 @@ void describe_finding(struct bytes *sink, const struct results *results,
   add_row(sink, indent, "fault", finding->message);
   add_row(sink, indent, "doubt", finding->doubt);
   add_row(sink, indent, "test", input.test);
-  if (finding->cause == CAUSE_CALLS) {
+  if (finding->cause == CAUSE_CALLS || finding->calls) {
     add_calls(sink, indent, finding);
   } else if (finding->unchanged_test) {
-    add_row(sink, indent, "input", "none: the test has this fault unchanged");
+    add_row(sink, indent, "input",
+            finding->failure ? "unchanged" : "none: the test has this fault unchanged");
+  } else if (finding->failure && bytes_equal(&finding->before, &finding->after)) {
+    text_line(sink, "%s%-8s%s, unchanged", indent, "input", text_or(input.origin, "unknown"));
   } else {
     add_row(sink, indent, "input", input.origin);
     add_row(sink, indent, "before", before);
     add_row(sink, indent, "after", after);
   }
-  add_stack(sink, indent, finding);
+  add_row(sink, indent, "when", finding->failure);
+  add_stack(sink, indent, "", &finding->failure_stack);
+  add_stack(sink, indent, "stack", &finding->stack);
   add_row(sink, indent, "replay", finding->replay);
   free(before);
   free(after);

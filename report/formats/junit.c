@@ -4,6 +4,7 @@
 #include "report/formats/junit.h"
 
 #include "report/formats/descriptions.h"
+#include "report/formats/failures.h"
 #include "report/formats/text.h"
 #include "support/hash.h"
 #include "support/table.h"
@@ -165,6 +166,9 @@ static void add_inputs(struct writer *writer, const struct results *results) {
   char *new_calls = describe_new_calls(results);
   if (new_calls) add_case(writer, &(struct test_case){.name = "new calls", .message = new_calls});
   free(new_calls);
+  char *failures = describe_failures(results);
+  if (failures) add_case(writer, &(struct test_case){.name = "failures", .message = failures});
+  free(failures);
 }
 
 static void add_run(struct writer *writer, const struct results *results) {

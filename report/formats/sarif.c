@@ -14,7 +14,7 @@
 #include <string.h>
 
 #define DESCRIPTION                                                                                \
-  "A changed input of a test, or a new call, ends in this fault in the code under test"
+  "A changed input of a test, a new call or a failure ends in this fault in the code under test"
 #define HELP                                                                                       \
   "Run the result's replay command in the build directory to see the fault under the sanitizers. " \
   "To accept a finding, suppress its id in symtest.ini."

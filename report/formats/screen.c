@@ -4,6 +4,7 @@
 
 #include "report/formats/changed_lines.h"
 #include "report/formats/descriptions.h"
+#include "report/formats/failures.h"
 #include "report/formats/text.h"
 
 #include <string.h>
@@ -169,6 +170,9 @@ void report_print(const struct results *results, const char *out, FILE *stream) 
   char *new_calls = describe_new_calls(results);
   if (new_calls) text_line(&screen, LABEL "%s", "New calls", new_calls);
   free(new_calls);
+  char *failures = describe_failures(results);
+  if (failures) text_line(&screen, LABEL "%s", "Failures", failures);
+  free(failures);
   if (results->stats.runs) add_search(&screen, &results->stats);
   if (results->after.lines.total) add_coverage(&screen, results);
   if (results->after.lines.total && results->changes.base) add_changes(&screen, results);

@@ -2,6 +2,7 @@
 
 #include "report/formats/changed_lines.h"
 #include "report/formats/descriptions.h"
+#include "report/formats/failures.h"
 #include "report/formats/json.h"
 #include "report/formats/output_file.h"
 #include "report/formats/schema_json.h"
@@ -51,6 +52,10 @@ static json_t *coverage(const struct results *results) {
     json_t *entry = OBJECT_OF({"file", text(file->path)});
     json_object_update_new(entry, before_and_after(&file->before, &file->after));
     json_object_set_new(entry, "new_lines", to_json(&line_numbers_schema, &file->new_lines));
+    struct failure_coverage failing = failure_coverage_of(file);
+    ADD_PAIRS(entry, {"failure_lines", to_json(&line_numbers_schema, &failing.lines)},
+              {"failure_branches", json_integer(failing.branches)});
+    VEC_FREE(&failing.lines);
     json_array_append_new(files, entry);
   }
   json_object_set_new(all, "files", files);
@@ -93,6 +98,20 @@ static json_t *changed_input(const struct results *results, const struct finding
   return entry;
 }
 
+static json_t *failure_of(const struct finding *finding) {
+  if (!finding->failure) return json_null();
+  return OBJECT_OF({"message", text(finding->failure)},
+                   {"stack", to_json(&stack_schema, &finding->failure_stack)});
+}
+
+static json_t *failures(const struct results *results) {
+  json_t *entry = to_json(&failures_schema, &results->failures);
+  char *policy = describe_failures(results);
+  json_object_set_new(entry, "summary", text(policy));
+  free(policy);
+  return entry;
+}
+
 static json_t *findings(const struct results *results) {
   json_t *list = json_array();
   VEC_EACH (finding, &results->findings) {
@@ -100,11 +119,12 @@ static json_t *findings(const struct results *results) {
         {"id", text(finding->id)}, {"status", json_string(finding_status_names[finding->status])},
         {"kind", text(finding->kind)}, {"cause", json_string(finding_cause_names[finding->cause])});
     add_place(entry, &finding->place);
-    ADD_PAIRS(
-        entry, {"case", text(finding->case_path)}, {"message", text(finding->message)},
-        {"doubt", text(finding->doubt)}, {"test", text(describe_input_of(results, finding).test)},
-        {"input", changed_input(results, finding)}, {"calls", source(finding->calls)},
-        {"stack", to_json(&stack_schema, &finding->stack)}, {"replay", text(finding->replay)});
+    ADD_PAIRS(entry, {"case", text(finding->case_path)}, {"message", text(finding->message)},
+              {"doubt", text(finding->doubt)},
+              {"test", text(describe_input_of(results, finding).test)},
+              {"input", changed_input(results, finding)}, {"calls", source(finding->calls)},
+              {"failure", failure_of(finding)}, {"stack", to_json(&stack_schema, &finding->stack)},
+              {"replay", text(finding->replay)});
     json_array_append_new(list, entry);
   }
   return list;
@@ -170,6 +190,7 @@ char *summary_json_render(const struct results *results, struct bytes *sink) {
   json_object_set_new(summary, "warnings", to_json(&texts_schema, &results->warnings));
   json_object_set_new(summary, "inputs", inputs(results));
   json_object_set_new(summary, "new_calls", new_calls(&results->new_calls));
+  json_object_set_new(summary, "failures", failures(results));
   json_object_set_new(summary, "coverage", coverage(results));
   json_object_set_new(summary, "findings", findings(results));
   json_object_set_new(summary, "misuses", misuses(results));

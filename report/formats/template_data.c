@@ -2,6 +2,7 @@
 
 #include "report/formats/changed_lines.h"
 #include "report/formats/descriptions.h"
+#include "report/formats/failures.h"
 #include "report/formats/json.h"
 #include "report/formats/plot.h"
 #include "report/formats/schema_json.h"
@@ -84,6 +85,16 @@ static json_t *view_input(const struct builder *builder, const struct finding *f
   return view;
 }
 
+static json_t *view_stack(const frame_list_t *frames) {
+  json_t *stack = json_array();
+  VEC_EACH (frame, frames) {
+    char *description = describe_frame(frame);
+    json_array_append_new(stack, text(description));
+    free(description);
+  }
+  return stack;
+}
+
 static json_t *view_finding(const struct builder *builder, const struct finding *finding) {
   struct input_result input = describe_input_of(builder->results, finding);
   json_t *view = OBJECT_OF(
@@ -94,18 +105,13 @@ static json_t *view_finding(const struct builder *builder, const struct finding 
       {"message", text(finding->message)}, {"doubt", text(finding->doubt)},
       {"test", text(input.test)}, {"origin", text(input.origin)},
       {"unchanged", json_boolean(finding->unchanged_test)},
-      {"changed_input", json_boolean(!finding->unchanged_test && finding->cause == CAUSE_INPUT)},
-      {"calls", long_text(builder, finding->calls)},
+      {"changed_input", json_boolean(!finding->unchanged_test && !finding->calls)},
+      {"failure", text(finding->failure)}, {"calls", long_text(builder, finding->calls)},
       {"replay", text_json("%s", text_or(finding->replay, ""))},
       {"versions",
        ARRAY_OF(view_input(builder, finding, false), view_input(builder, finding, true))});
-  json_t *stack = json_array();
-  VEC_EACH (frame, &finding->stack) {
-    char *description = describe_frame(frame);
-    json_array_append_new(stack, text(description));
-    free(description);
-  }
-  set_list(view, "stack", stack, builder->limits->frames);
+  set_list(view, "stack", view_stack(&finding->stack), builder->limits->frames);
+  set_list(view, "failure_stack", view_stack(&finding->failure_stack), builder->limits->frames);
   return view;
 }
 
@@ -181,6 +187,11 @@ static void add_coverage(json_t *view, const struct builder *builder) {
                         text_json("%s line%s", text_count(file->new_lines.count).text,
                                   text_plural(file->new_lines.count)));
     json_object_set_new(row, "new_lines", line_list(builder, &file->new_lines));
+    struct failure_coverage failing = failure_coverage_of(file);
+    ADD_PAIRS(row, {"failure_lines", line_list(builder, &failing.lines)},
+              {"failure_count", text_json("%s branch%s", text_count(failing.branches).text,
+                                          failing.branches == 1 ? "" : "es")});
+    VEC_FREE(&failing.lines);
     json_array_append_new(files, row);
   }
   set_list(view, "files", files, builder->limits->files);
@@ -284,6 +295,8 @@ json_t *template_data(const struct results *results, const struct template_limit
   set_list(view, "hard_branches", view_blockers(&results->hard_branches), builder->limits->rows);
   add_suite(view, builder);
   add_new_calls(view, results);
+  char *failures = describe_failures(results);
+  if (failures) json_object_set_new(view, "failures", text_into_json(failures));
   if (results->after.lines.total) add_coverage(view, builder);
   if (results->after.lines.total && results->changes.base) add_changes(view, builder);
   return view;

@@ -7,6 +7,7 @@
 #include "runtime/boundary/library_functions.h"
 #include "runtime/boundary/state.h"
 #include "runtime/boundary/variadics.h"
+#include "runtime/failures/failures.h"
 #include "runtime/trace/tracer.h"
 
 #include <stdarg.h>
@@ -76,12 +77,15 @@ static void finish_call(uint32_t kind, uint64_t result) {
   struct call_log *log = boundary.log;
   uintptr_t frame = boundary_call_frame;
   boundary_call_frame = 0;
+  __symsan_context = 0;
   if (call_trace) call_trace_return(kind, result);
+  if (!log) failures_end_call(kind != RESULT_UNWOUND, result, frame);
   if (!log || !call.number) return; /* another thread began it before the run */
   log->summary.in_call = false;
   struct call_event *event = event_of(log, call.number);
   if (event) event->result_kind = kind, event->result = result;
   variadics_note_return();
+  if (failures_follow_calls) failures_end_call(kind != RESULT_UNWOUND, result, frame);
   if (log->rules.last_moment == 2 * call.number) {
     progress.result = result;
     boundary_end_run_at(frame);
@@ -103,12 +107,17 @@ static void begin_call(const struct call_site *site, va_list list, uint64_t *arg
     arguments[i] = va_arg(list, uint64_t);
     nulls |= ((arguments[i] < NULL_PAGE_BYTES) << i) & site->pointers;
   }
-  if (!log) return;
-  check_nulls(log, site->id, nulls);
-  if (!may_call(log, site) || log->rules.last_moment == 2 * __symsan_call_count + 1)
+  if (log) {
+    check_nulls(log, site->id, nulls);
+    if (!may_call(log, site) || log->rules.last_moment == 2 * __symsan_call_count + 1)
+      boundary_end_run_at(boundary_call_frame);
+    count_call(log, arguments);
+    input_copies_search(arguments, site->pointers);
+  }
+  if (!failures_follow_calls) return;
+  uint64_t release = site->object_role == OBJECT_IS_RELEASED ? va_arg(list, uint64_t) : 0;
+  if (failures_begin_call(&(struct followed_call){site, arguments, release, call.number}))
     boundary_end_run_at(boundary_call_frame);
-  count_call(log, arguments);
-  input_copies_search(arguments, site->pointers);
 }
 
 EXPORTED uint32_t __symsan_call(const struct call_site *site, const void *target, ...) {

@@ -49,6 +49,7 @@ struct watched_call {
   uint64_t slots[SEQUENCE_MAX_SLOTS];
   uint64_t result;
   bool has_thrown;
+  bool has_failure; /* one of its allocations or I/O calls was made to fail */
   struct passed passed[CALL_MAX_OBJECTS];
 };
 

@@ -60,10 +60,12 @@ static void on_sanitizer_death(void) {
 static void make_call(struct watched_call *call) {
   call->result = 0;
   call_under_way = call;
+  bool had_failure = driver_host_has_failed();
   heap_begin_call();
   call->has_thrown = call->function->thunk(call->slots, &call->result);
   heap_end_call();
   call_under_way = NULL;
+  call->has_failure = !had_failure && driver_host_has_failed();
   heap_keep(call->result);
 }
 
@@ -84,7 +86,8 @@ __attribute__((noinline)) static void interpret(const struct driver *driver,
   allocator_start();
   for (unsigned step = 0; step < SEQUENCE_MAX_STEPS && read_step(&reader, driver, call); step++) {
     __auto_type entry = &log->steps[step];
-    *entry = (__typeof__(*entry)){.end = STEP_PASSED_OVER};
+    *entry =
+        (__typeof__(*entry)){.end = STEP_PASSED_OVER, .is_after_failure = driver_host_has_failed()};
     log->step_count = step + 1;
     call->step = step;
     call->doubts = &entry->doubts;

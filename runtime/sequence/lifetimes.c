@@ -170,16 +170,27 @@ static void settle_suspects(struct watched_call *call, bool has_changed) {
       *call->doubts |= STEP_KEEPS_BORROWED;
 }
 
+/* A call that is to take an object over may or may not do so when it fails. Where the heap does not
+ * show which, the object is neither used nor destroyed. */
+static void abandon_unsure_objects(struct watched_call *call) {
+  EACH_PASSED (passed, call)
+    if (passed != call->passed && !passed_is_const(passed) &&
+        (passed->object->is_storage || passed->count_change == -1))
+      passed->object->is_dead = true;
+}
+
 bool lifetimes_after(struct watched_call *call) {
   if (heap.changes.freed_ours) *call->doubts |= STEP_TAKES_DATA;
   bool has_changed = heap.changes.freed_old || heap.changes.kept;
   EACH_PASSED (passed, call) {
     compare_head(passed);
     has_changed |= passed->has_changed;
-    passed->object->has_failed |= call->has_thrown && !passed_is_const(passed);
+    passed->object->has_failed |=
+        call->has_thrown && !call->has_failure && !passed_is_const(passed);
   }
   if (!storage_settle_fresh(call)) return false;
   bool any_ended = end_freed_objects(call);
+  if (call->has_failure) abandon_unsure_objects(call);
   has_changed |= any_ended || ownership_links_changed(call);
   settle_suspects(call, has_changed);
   if (!ownership_follow_arguments(call)) return false;

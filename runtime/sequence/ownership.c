@@ -204,7 +204,7 @@ bool ownership_add_results(struct watched_call *call) {
   bool any_unlinked =
       function->result_type &&
       add_result(call, 0, call->result, function->result_type, function->result_flags);
-  for (uint32_t i = 0; i < function->slot_count; i++) {
+  for (uint32_t i = 0; !call->has_failure && i < function->slot_count; i++) {
     const struct slot *slot = &function->slots[i];
     if (slot->kind != SLOT_OUT || !slot->type || !call->slots[i] ||
         heap_is_freed(heap_find(call->slots[i])))

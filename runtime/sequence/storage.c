@@ -110,7 +110,8 @@ bool storage_settle_fresh(struct watched_call *call) {
     struct known_object *object = passed->object;
     if (heap_is_freed(object->block)) return false;
     struct filling filling = filling_of(passed);
-    if (call->has_thrown || (!filling.written && passed->slot->flags & SLOT_INITIALISES)) {
+    if (call->has_thrown || call->has_failure ||
+        (!filling.written && passed->slot->flags & SLOT_INITIALISES)) {
       object->is_dead = true;
       continue;
     }
@@ -119,7 +120,7 @@ bool storage_settle_fresh(struct watched_call *call) {
     note_giver(call, passed);
     handles_add((struct handle){object, passed->slot->type, call->step, .output = passed->output});
   }
-  if (!call->has_thrown) *call->doubts &= ~STEP_READS_FRESH;
+  if (!call->has_thrown || call->has_failure) *call->doubts &= ~STEP_READS_FRESH;
   return true;
 }
 

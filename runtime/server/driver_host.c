@@ -2,6 +2,7 @@
 
 #include "runtime/base/raw.h"
 #include "runtime/boundary/state.h"
+#include "runtime/failures/failures.h"
 #include "runtime/server/fork_point.h"
 #include "runtime/server/runner.h"
 #include "runtime/server/undo.h"
@@ -21,6 +22,8 @@ int driver_host_file(void) {
   undo_note_open();
   return (int)RAW(memfd_create, "argument", 0);
 }
+
+bool driver_host_has_failed(void) { return failures_have_happened(); }
 
 void driver_host_end(bool may_leak) {
   if (!may_leak) runner_spare_leak_check();

@@ -15,6 +15,9 @@ const struct candidate *driver_host_announce(struct sequence_log **log)
  * none. */
 int driver_host_file(void) SHARED(driver_host_file);
 
+/* Whether one of the library's allocations or I/O calls has been made to fail in this run. */
+bool driver_host_has_failed(void) SHARED(driver_host_has_failed);
+
 /* Ends the run as passed. The leak checker, which takes far longer than the run, looks only if it
  * `may_leak`, and sees no frame below the caller's. */
 _Noreturn void driver_host_end(bool may_leak) SHARED(driver_host_end);

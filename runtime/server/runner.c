@@ -5,6 +5,7 @@
 #include "runtime/boundary/boundary.h"
 #include "runtime/boundary/call_trace.h"
 #include "runtime/coverage/modules.h"
+#include "runtime/failures/failures.h"
 #include "runtime/server/affinity.h"
 #include "runtime/server/candidate_file.h"
 #include "runtime/server/confine.h"
@@ -130,6 +131,7 @@ static const struct candidate *begin_input(struct input_shape shape) {
                  candidate->size + terminator);
   }
   boundary_begin(&runner.control->calls, candidate->bytes, candidate->size);
+  failures_begin_run(&runner.control->failures);
   return candidate;
 }
 
@@ -204,7 +206,7 @@ const struct candidate *runner_start(int link) {
 static void dump_coverage(void) {
   static char variable[PATH_MAX] = "GCOV_PREFIX=";
   text_add(variable, sizeof variable, connection_setup->scratch);
-  text_add(variable, sizeof variable, "/cases");
+  text_add(variable, sizeof variable, runner.control->failures.plan.place ? "/failures" : "/cases");
   putenv(variable);
   modules_dump_coverage();
 }
@@ -231,6 +233,7 @@ void runner_finish(enum outcome outcome, int status) {
   else if (outcome != OUTCOME_NEEDS_FORK && outcome != OUTCOME_DROPPED)
     modules_collect(control, runner.flags & BATCH_LIST_HITS, control->batch.runs[runner.index].aim,
                     &result);
+  if (outcome_is_normal(outcome)) failures_end_run();
   if (runner.flags & BATCH_DUMP_COVERAGE && outcome_is_normal(outcome)) dump_coverage();
   if (runner.flags & BATCH_FIND_LEAKS && outcome <= OUTCOME_EXITED &&
       !control->calls.summary.hands_over)

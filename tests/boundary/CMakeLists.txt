@@ -1,6 +1,8 @@
-file(GLOB hooks CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runtime/boundary/*.c")
+file(GLOB hooks CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runtime/boundary/*.c"
+     "${PROJECT_SOURCE_DIR}/runtime/failures/*.c")
 add_library(boundary-listener MODULE listener.c ${hooks}
             "${PROJECT_SOURCE_DIR}/runtime/base/test_state.c")
+target_link_libraries(boundary-listener PRIVATE protocol-guest)
 set_target_properties(boundary-listener PROPERTIES C_VISIBILITY_PRESET hidden)
 
 symtest_script_tests(hooks.sh)

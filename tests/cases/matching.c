@@ -31,7 +31,7 @@ static enum likeness likeness(struct described then, struct described now) {
   describe(&old, then);
   describe(&new, now);
   cases_t cases = {0};
-  cases_add(&cases, &old.input, &(struct bytes){0}, NULL, NULL);
+  VEC_PUSH(&cases, case_of_input(&old.input));
   struct inventory inventory = {.items = {&(struct inventory_item){.input = &new.input}, 1, 0}};
   matched_cases_t matches = match_cases(&cases, &inventory);
   struct matched_case matched = matches.items[0];

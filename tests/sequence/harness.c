@@ -26,6 +26,7 @@ const struct candidate *driver_host_announce(struct sequence_log **log) {
 }
 
 int driver_host_file(void) { return memfd_create("argument", 0); }
+bool driver_host_has_failed(void) { return false; }
 void driver_host_drop(void) { _exit(STATUS_DROPPED); }
 
 void driver_host_end(bool may_leak) {

@@ -206,15 +206,9 @@ static bool passes_end_of_enum(const struct call_evidence *evidence) {
   return false;
 }
 
-static bool releases(const struct step *step) {
-  VEC_EACH (each, &step->function->slots)
-    if (each->slot.flags & (SLOT_RELEASES | SLOT_DELETES)) return true;
-  return false;
-}
-
 bool misuse_follows_release(const struct call_evidence *evidence) {
   for (size_t i = 0; is_use_after_free(evidence) && i + 1 < evidence->sequence->count; i++)
-    if (releases(&evidence->sequence->items[i])) return true;
+    if (step_releases(&evidence->sequence->items[i])) return true;
   return false;
 }
 

@@ -27,7 +27,7 @@ static bool adopt(struct trial *trial, sequence_t variation) {
 }
 
 static void drop_idle_steps(struct trial *trial) {
-  sequence_t busy = trial_copy(trial);
+  sequence_t busy = sequence_copy(&trial->sequence);
   for (size_t i = busy.count; i-- > 0;)
     if (i >= trial->log.step_count || trial->log.steps[i].end == STEP_PASSED_OVER)
       sequence_remove(&busy, i);
@@ -42,7 +42,7 @@ static bool drop_steps(struct trial *trial, size_t together, size_t run_limit) {
   size_t before = trial->sequence.count;
   for (size_t end = before; end >= together && trial->runs < run_limit; end--) {
     if (end > trial->sequence.count) continue;
-    sequence_t shorter = trial_copy(trial);
+    sequence_t shorter = sequence_copy(&trial->sequence);
     for (size_t i = 1; i <= together; i++)
       sequence_remove(&shorter, end - i);
     adopt(trial, shorter);
@@ -67,7 +67,7 @@ static void use_earlier_object(struct trial *trial, struct argument_place place)
     for (unsigned output = 0; output <= maker->slots.count; output++) {
       uint16_t type = api_output_type(maker, output);
       if (type == NO_TYPE || !api_converts(trial->api, type, wanted)) continue;
-      sequence_t variation = trial_copy(trial);
+      sequence_t variation = sequence_copy(&trial->sequence);
       struct sequence_argument *changed = &variation.items[place.step].arguments[place.slot];
       *changed = (struct sequence_argument){ARGUMENT_OBJECT, step, output, changed->data};
       if (adopt(trial, variation)) return;

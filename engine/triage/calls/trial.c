@@ -69,22 +69,14 @@ struct run trial_run(struct trial *trial, const sequence_t *sequence, enum mode 
   return run;
 }
 
-sequence_t trial_copy(const struct trial *trial) {
-  sequence_t copy = {0};
-  VEC_RESERVE(&copy, trial->sequence.count + 1);
-  VEC_EACH (step, &trial->sequence)
-    VEC_PUSH(&copy, step_copy(step));
-  return copy;
-}
-
 sequence_t trial_without(const struct trial *trial, size_t step) {
-  sequence_t copy = trial_copy(trial);
+  sequence_t copy = sequence_copy(&trial->sequence);
   sequence_remove(&copy, step);
   return copy;
 }
 
 sequence_t trial_vary(const struct trial *trial, struct argument_place place, struct bytes data) {
-  sequence_t copy = trial_copy(trial);
+  sequence_t copy = sequence_copy(&trial->sequence);
   struct sequence_argument *argument = &copy.items[place.step].arguments[place.slot];
   bytes_free(&argument->data);
   if (data.size > SEQUENCE_MAX_DATA) bytes_resize(&data, SEQUENCE_MAX_DATA);

@@ -43,7 +43,6 @@ struct call_evidence trial_evidence(const struct trial *trial);
 struct run trial_run(struct trial *trial, const sequence_t *sequence, enum mode mode);
 
 /* Variations of the trial's sequence, for the caller to free. `trial_vary` takes the data. */
-sequence_t trial_copy(const struct trial *trial);
 sequence_t trial_without(const struct trial *trial, size_t step);
 
 struct argument_place {

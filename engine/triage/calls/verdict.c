@@ -76,10 +76,7 @@ static faults_t faults_shown(const struct trial *trial) {
 /* The source of the calls takes the place of the driver's frames. */
 static void drop_driver_frames(const struct trial *trial, struct finding *finding) {
   frames_t stack = stack_resolve(trial->options, &trial->report->stack);
-  const struct stack_frame *entered = stack_entered(&stack);
-  size_t owner = stack_owner(&stack), first = owner ? owner - 1 : 0;
-  while (entered && finding->stack.count > (size_t)(entered - stack.items) + 1 - first)
-    frame_free(&finding->stack.items[--finding->stack.count]);
+  stack_drop_callers(&stack, &finding->stack);
   VEC_FREE(&stack);
 }
 
@@ -220,7 +217,7 @@ static bool outranks(const struct fault *other, const struct fault *fault) {
 
 static bool is_outranked(const faults_t *faults, const struct fault *fault) {
   VEC_EACH (other, faults)
-    if (fault->finding.cause == CAUSE_CALLS && outranks(other, fault)) return true;
+    if (fault->finding.cause != CAUSE_INPUT && outranks(other, fault)) return true;
   return false;
 }
 

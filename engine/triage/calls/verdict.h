@@ -11,6 +11,6 @@
  * plays no part. */
 void verdicts_reach(const struct triage_options *options, faults_t *faults);
 
-/* Leaves one fault of new calls for each line. Of those that need a number that one function does
- * not check, keeps one, with an id that comes from that function. */
+/* Leaves one fault of new calls or failures for each line. Of those that need a number that one
+ * function does not check, keeps one, with an id that comes from that function. */
 void verdicts_fold(faults_t *faults);

@@ -100,7 +100,7 @@ static void vary_objects(struct hunt *hunt, struct argument_place place) {
     uint16_t type = api_output_type(trial->sequence.items[step].function, 0);
     if (type == NO_TYPE || !api_converts(trial->api, type, trial_slot(trial, place)->slot.type))
       continue;
-    sequence_t variation = trial_copy(trial);
+    sequence_t variation = sequence_copy(&trial->sequence);
     struct sequence_argument *changed = &variation.items[place.step].arguments[place.slot];
     *changed = (struct sequence_argument){ARGUMENT_OBJECT, step, 0, changed->data};
     try_variation(hunt, variation, SIZE_MAX);

@@ -1,0 +1,167 @@
+#include "engine/search/failures/queue.h"
+
+#include "engine/triage/failures/examine.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+/* The programs of one turn. */
+struct waiting {
+  target_candidates_t programs;
+  size_t first; /* earlier ones have been taken; so have those with no target */
+};
+
+struct failure_queue {
+  const struct corpus *corpus;
+  size_t entries_seen;
+  struct waiting turns[2];
+  struct feedback feedback;
+  struct rng rng;
+  bool snapshots;
+  double allowance, spent; /* work */
+  size_t under_way;
+  struct table reactions; /* for a call, its reaction plus 1 */
+  struct failure_stats stats;
+  VEC(struct search_find) finds;
+  faults_t faults;
+};
+
+static void add_program(struct failure_queue *queue, struct target *target,
+                        const struct bytes *bytes) {
+  for (size_t turn = 0; turn < COUNT_OF(queue->turns); turn++)
+    VEC_PUSH(&queue->turns[turn].programs, (struct target_candidate){target, .bytes = bytes});
+}
+
+/* A program of a long test is slow, and others have most of its places. */
+static void add_whole_runs(struct failure_queue *queue, const struct search_request *request) {
+  const struct search_options *options = &request->options;
+  size_t number = 0;
+  VEC_EACH (item, &request->inventory->whole_runs) {
+    const struct invocation *invocation = item->input->invocation;
+    if (!invocation->api && !invocation->skip_reason &&
+        number++ % options->shards == options->shard - 1)
+      add_program(queue, item->own, &item->input->original);
+  }
+}
+
+struct failure_queue *failure_queue_create(const struct search_request *request,
+                                           const struct corpus *corpus) {
+  const struct search_options *options = &request->options;
+  if (!options->failures) return NULL;
+  struct failure_queue *queue = xcalloc(1, sizeof *queue);
+  double whole = options->runs
+                     ? fmax((double)options->runs * WORK_PER_BUDGETED_RUN, FAILURE_LEAST_WORK)
+                     : options->time_s * 1e9 * (double)request->executors->count;
+  *queue = (struct failure_queue){
+      corpus,
+      corpus->all.count,
+      .feedback = feedback_create(sites_count(request->sites.of[VARIANT_COVERAGE])),
+      .rng = {options->seed},
+      .snapshots = options->snapshots,
+      .allowance = whole / FAILURE_SHARE};
+  for (size_t i = 0; i < MIN(request->suite_covered->size, queue->feedback.site_count); i++)
+    queue->feedback.seen[i] = request->suite_covered->data[i] ? SEEN_NORMAL : 0;
+  VEC_EACH (own, &corpus->queues)
+    add_program(queue, own->target, &own->target->input->original);
+  add_whole_runs(queue, request);
+  return queue;
+}
+
+static void add_new_entries(struct failure_queue *queue) {
+  for (; queue->entries_seen < queue->corpus->all.count; queue->entries_seen++) {
+    const struct entry *entry = queue->corpus->all.items[queue->entries_seen];
+    if (entry->promising && !entry->is_partial) add_program(queue, entry->target, &entry->bytes);
+  }
+}
+
+/* The first that is waiting, and others of its target. */
+static bool take_programs(struct waiting *waiting, struct task *task) {
+  struct failure_work *work = &task->failures;
+  while (waiting->first < waiting->programs.count &&
+         !waiting->programs.items[waiting->first].target)
+    waiting->first++;
+  for (size_t i = waiting->first;
+       i < waiting->programs.count && work->program_count < COUNT_OF(work->programs); i++) {
+    struct target_candidate *program = &waiting->programs.items[i];
+    if (!work->program_count) task->target = program->target;
+    if (program->target != task->target) continue;
+    work->programs[work->program_count++] = program->bytes;
+    program->target = NULL;
+  }
+  return work->program_count;
+}
+
+bool failure_queue_plan(struct failure_queue *queue, struct task *task, double progress) {
+  if (!queue) return false;
+  double earned =
+      queue->allowance * (FAILURE_EARLY_PART + (1 - FAILURE_EARLY_PART) * fmin(progress, 1));
+  /* One task at a time sees all that has been tried, and leaves the other threads to the search. */
+  if (queue->spent >= earned || queue->under_way * FAILURE_SHARE >= task->context->executors->count)
+    return false;
+  add_new_entries(queue);
+  struct failure_work *work = &task->failures;
+  work->is_thorough = !take_programs(&queue->turns[0], task);
+  if (work->is_thorough &&
+      (queue->spent >= earned * FAILURE_THOROUGH_PART || !take_programs(&queue->turns[1], task)))
+    return false;
+  task->kind = TASK_FAIL;
+  task->rng = (struct rng){rng_next(&queue->rng)};
+  task->max_work = (uint64_t)(FAILURE_WORK_FACTOR * TASK_WORK);
+  task->in_place = queue->snapshots && !task->target->from_start;
+  work->feedback = feedback_create(queue->feedback.site_count);
+  feedback_copy(&work->feedback, &queue->feedback);
+  queue->under_way++;
+  return true;
+}
+
+/* A call seems to be ignored in a program that takes its error path anyway, so any other reaction
+ * there takes the place of that one. */
+static void count_reactions(struct failure_queue *queue, struct failure_work *work) {
+  struct policy *policy = &queue->stats.policy;
+  VEC_EACH (seen, &work->reactions) {
+    uint64_t *known = table_at(&queue->reactions, seen->call),
+             *calls = policy->calls[seen->resource];
+    policy->catches_bad_alloc |= seen->is_new && seen->reaction == REACTION_RETURNS;
+    if (*known && *known - 1 <= seen->reaction) continue;
+    if (*known) calls[*known - 1]--;
+    calls[seen->reaction]++;
+    *known = seen->reaction + 1;
+  }
+  VEC_FREE(&work->reactions);
+}
+
+void failure_queue_merge(struct failure_queue *queue, struct task *task, double work,
+                         double seconds) {
+  struct failure_work *done = &task->failures;
+  queue->under_way--;
+  queue->spent += work;
+  queue->stats.runs += done->runs;
+  queue->stats.seconds += seconds;
+  /* They go to the back, so that one slow program does not hold up the rest. */
+  for (size_t i = done->finished; i < done->program_count; i++)
+    VEC_PUSH(&queue->turns[done->is_thorough].programs,
+             (struct target_candidate){task->target, .bytes = done->programs[i]});
+  feedback_merge(&queue->feedback, &done->feedback);
+  feedback_free(&done->feedback);
+  count_reactions(queue, done);
+  VEC_EACH (find, &done->finds)
+    VEC_PUSH(&queue->finds,
+             (struct search_find){task->target, find->bytes, .failure = find->failure});
+  VEC_FREE(&done->finds);
+  faults_merge(&queue->faults, task->faults);
+}
+
+void failure_queue_finish(struct failure_queue *queue, struct search_result *result) {
+  if (!queue) return;
+  result->failures = queue->stats;
+  VEC_EACH (find, &queue->finds)
+    VEC_PUSH(&result->finds, *find);
+  failure_faults_select(&queue->faults, &queue->stats.policy);
+  faults_merge(&result->faults, queue->faults);
+  for (size_t turn = 0; turn < COUNT_OF(queue->turns); turn++)
+    VEC_FREE(&queue->turns[turn].programs);
+  VEC_FREE(&queue->finds);
+  feedback_free(&queue->feedback);
+  table_free(&queue->reactions);
+  free(queue);
+}
