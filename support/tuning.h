@@ -363,7 +363,7 @@ enum {
   SHRINK_FAILURE_RUNS = 64, /* each is several runs, and a search for leaks */
 };
 #define FAILURE_EARLY_PART 0.3 /* of the share is there at the start, for the tests' own inputs */
-#define FAILURE_THOROUGH_PART 0.6 /* the rest is kept for entries that are yet to come */
+#define FAILURE_THOROUGH_PART 0.7 /* the rest is kept for entries that are yet to come */
 #define FAILURE_LEAST_WORK 1e10   /* stands for a smaller --runs, so that a small library is done */
 
 /* ---- Export ---- */

@@ -29,6 +29,7 @@ struct fault {
   struct failure failure;
   uint64_t failure_origin; /* a hash of the line that asks for what fails */
   struct expectations expectations;
+  bool is_of_older_block; /* a leak, of a block that the failed call did not allocate */
 };
 
 typedef VEC(struct fault) faults_t;

@@ -12,6 +12,7 @@
 /* std::uncaught_exceptions, and what tells of one that has just been caught. */
 __attribute__((weak)) int _ZSt19uncaught_exceptionsv(void);
 __attribute__((weak)) void *__cxa_current_exception_type(void);
+__attribute__((weak)) size_t __sanitizer_get_current_allocated_bytes(void);
 
 EXPORTED THREAD_LOCAL uint64_t __symsan_context;
 bool failures_follow_calls = true;
@@ -24,8 +25,10 @@ static struct state {
   uint32_t occurrences;
   uint32_t call; /* the number of the latest */
   bool in_call, initialises, is_release;
-  bool has_happened, is_over;
+  bool has_happened, is_over, is_balanced;
+  size_t heap_before;                /* the latest call */
   enum fallible_operation operation; /* that failed */
+  bool resizes;
 } state;
 
 /* For a place, its index in the log plus 1. It is at most half full. */
@@ -80,6 +83,7 @@ static void limit_run(void) {
 static void note_failure(uint32_t site, unsigned function, const void *caller) {
   state.has_happened = true;
   state.operation = fallibles[function].operation;
+  state.resizes = fallibles[function].traits & FALLIBLE_RESIZES;
   state.log->summary =
       (struct failure_summary){true,
                                function,
@@ -119,10 +123,14 @@ EXPORTED void *__symsan_fallible(void *function, uint32_t site, uint32_t number)
   return function;
 }
 
-static void destroy_objects(uint32_t after_call, uintptr_t frame) {
+static size_t heap_size(void) {
+  return __sanitizer_get_current_allocated_bytes ? __sanitizer_get_current_allocated_bytes() : 0;
+}
+
+static bool destroy_objects(uint32_t after_call, uintptr_t frame) {
   state.is_over = true;
   state.log->summary.is_destroying = true;
-  objects_destroy(after_call, frame);
+  return objects_destroy(after_call, frame);
 }
 
 bool failures_begin_call(const struct followed_call *call) {
@@ -131,6 +139,7 @@ bool failures_begin_call(const struct followed_call *call) {
   state.in_call = true;
   state.initialises = call->site->object_role == OBJECT_IS_INITIALISED;
   state.is_release = call->site->object_role == OBJECT_IS_RELEASED;
+  if (state.plan.place) state.heap_before = heap_size();
   objects_begin_call(call);
   bool is_skipped = call->number && call->number == state.plan.skipped_call;
   if (is_skipped) destroy_objects(call->number, boundary_call_frame);
@@ -150,7 +159,11 @@ void failures_end_call(bool has_returned, uint64_t result, uintptr_t frame) {
     state.log->summary.end = has_returned   ? FAILED_CALL_RETURNED
                              : has_thrown() ? FAILED_CALL_THREW
                                             : FAILED_CALL_JUMPED;
-    if (!state.plan.later_calls) destroy_objects(state.call, has_returned ? frame : ARCH_FRAME);
+    /* With no object of the test's to hold an older block, only a new one can be lost. */
+    bool has_same_heap = heap_size() == state.heap_before && !state.resizes;
+    if (!state.plan.later_calls)
+      state.is_balanced =
+          !destroy_objects(state.call, has_returned ? frame : ARCH_FRAME) && has_same_heap;
   }
   if (has_returned) objects_end_call(result);
   if (state.log)
@@ -160,5 +173,7 @@ void failures_end_call(bool has_returned, uint64_t result, uintptr_t frame) {
 void failures_end_run(void) {
   if (state.has_happened && state.is_over) opened_report(state.log);
 }
+
+bool failures_may_leak(void) { return !state.is_balanced; }
 
 bool failures_have_happened(void) { return state.has_happened; }

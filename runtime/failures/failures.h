@@ -32,5 +32,8 @@ void failures_end_call(bool has_returned, uint64_t result, uintptr_t frame);
 /* For a run that has ended normally. */
 void failures_end_run(void);
 
+/* False if the failed call has plainly lost no block, which spares the slow search for leaks. */
+bool failures_may_leak(void);
+
 /* Whether the plan's failure has happened in this run. */
 bool failures_have_happened(void);

@@ -108,8 +108,9 @@ static void release(uint64_t function, uint64_t address) {
   boundary_call_frame = outer;
 }
 
-void objects_destroy(uint32_t after_call, uintptr_t frame) {
+bool objects_destroy(uint32_t after_call, uintptr_t frame) {
   struct latest_call call = latest;
+  bool any = false;
   for (unsigned i = 0; i < CALLS_MAX_ARGUMENTS; i++)
     roots[i] = ~call.pointers[i];
   for (uint32_t next = 0; guide && next < guide->release_count && next < FAILURES_MAX_RELEASES;
@@ -119,8 +120,11 @@ void objects_destroy(uint32_t after_call, uintptr_t frame) {
     for (unsigned i = 0; planned.object && planned.call > after_call && i < CALLS_MAX_ARGUMENTS;
          i++)
       matches |= (call.pointers[i] == planned.object) << i;
-    if (matches & call.objects && !is_gone(~planned.object, frame))
+    if (matches & call.objects && !is_gone(~planned.object, frame)) {
       release(planned.function, ~planned.object);
+      any = true;
+    }
     call.objects &= ~matches;
   }
+  return any;
 }

@@ -13,6 +13,7 @@ void objects_begin_call(const struct followed_call *call);
 void objects_end_call(uint64_t result);
 
 /* Destroys the latest call's objects as the test does after call number `after_call`. The stack
- * below `frame` is gone. The leak checker takes all its arguments for held.
+ * below `frame` is gone. Returns whether it destroyed any. The leak checker takes all its arguments
+ * for held.
  */
-void objects_destroy(uint32_t after_call, uintptr_t frame);
+bool objects_destroy(uint32_t after_call, uintptr_t frame);

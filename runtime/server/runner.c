@@ -236,7 +236,7 @@ void runner_finish(enum outcome outcome, int status) {
   if (outcome_is_normal(outcome)) failures_end_run();
   if (runner.flags & BATCH_DUMP_COVERAGE && outcome_is_normal(outcome)) dump_coverage();
   if (runner.flags & BATCH_FIND_LEAKS && outcome <= OUTCOME_EXITED &&
-      !control->calls.summary.hands_over)
+      !control->calls.summary.hands_over && failures_may_leak())
     result.growth = sanitizers_find_leaks(control->batch.usual_growth);
   control->results[runner.index] = result;
   control->spent += result.cost;

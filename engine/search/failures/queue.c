@@ -14,7 +14,7 @@ struct waiting {
 struct failure_queue {
   const struct corpus *corpus;
   size_t entries_seen;
-  struct waiting turns[2];
+  struct waiting turns[TURN_COUNT];
   struct feedback feedback;
   struct rng rng;
   bool snapshots;
@@ -28,11 +28,10 @@ struct failure_queue {
 
 static void add_program(struct failure_queue *queue, struct target *target,
                         const struct bytes *bytes) {
-  for (size_t turn = 0; turn < COUNT_OF(queue->turns); turn++)
-    VEC_PUSH(&queue->turns[turn].programs, (struct target_candidate){target, .bytes = bytes});
+  VEC_PUSH(&queue->turns[TURN_FOR_COVERAGE].programs,
+           (struct target_candidate){target, .bytes = bytes});
 }
 
-/* A program of a long test is slow, and others have most of its places. */
 static void add_whole_runs(struct failure_queue *queue, const struct search_request *request) {
   const struct search_options *options = &request->options;
   size_t number = 0;
@@ -100,10 +99,10 @@ bool failure_queue_plan(struct failure_queue *queue, struct task *task, double p
     return false;
   add_new_entries(queue);
   struct failure_work *work = &task->failures;
-  work->is_thorough = !take_programs(&queue->turns[0], task);
-  if (work->is_thorough &&
-      (queue->spent >= earned * FAILURE_THOROUGH_PART || !take_programs(&queue->turns[1], task)))
-    return false;
+  size_t turns = queue->spent < earned * FAILURE_THOROUGH_PART ? TURN_COUNT : TURN_THOROUGH;
+  while (work->turn < turns && !take_programs(&queue->turns[work->turn], task))
+    work->turn++;
+  if (!work->program_count) return false;
   task->kind = TASK_FAIL;
   task->rng = (struct rng){rng_next(&queue->rng)};
   task->max_work = (uint64_t)(FAILURE_WORK_FACTOR * TASK_WORK);
@@ -138,9 +137,12 @@ void failure_queue_merge(struct failure_queue *queue, struct task *task, double 
   queue->stats.runs += done->runs;
   queue->stats.seconds += seconds;
   /* They go to the back, so that one slow program does not hold up the rest. */
-  for (size_t i = done->finished; i < done->program_count; i++)
-    VEC_PUSH(&queue->turns[done->is_thorough].programs,
-             (struct target_candidate){task->target, .bytes = done->programs[i]});
+  for (size_t i = 0; i < done->program_count; i++) {
+    size_t turn = done->turn + (i < done->finished);
+    if (done->programs[i] && turn < TURN_COUNT)
+      VEC_PUSH(&queue->turns[turn].programs,
+               (struct target_candidate){task->target, .bytes = done->programs[i]});
+  }
   feedback_merge(&queue->feedback, &done->feedback);
   feedback_free(&done->feedback);
   count_reactions(queue, done);

@@ -1,6 +1,5 @@
 /* The programs that wait for a TASK_FAIL, and what such tasks have found. First come the tests' own
- * inputs and whole runs, then each entry that adds coverage. A program has two turns: one for the
- * places that are new, and a thorough one if there is time. */
+ * inputs and whole runs, then each entry that adds coverage. */
 #pragma once
 
 #include "engine/search/search.h"

@@ -139,22 +139,26 @@ static bool examine(struct program_work *program, struct failure failure) {
   return is_clean;
 }
 
-/* Whether a leak happens depends on what was allocated before, so a thorough task takes an error
- * path again from each place. */
 static bool deserves_sanitizers(struct program_work *program, struct failure failure,
                                 const struct error_path *path) {
-  struct feedback *feedback = &program->work->feedback;
+  struct failure_work *work = program->work;
+  const struct input *input = program->task->target->input;
+  if (path->result.outcome > OUTCOME_FAULT) return false;
+  if (!outcome_is_normal(path->result.outcome)) {
+    uint64_t crash =
+        hash_number(path->result.fault_key, hash_number(path->summary.site, path->summary.caller));
+    return feedback_first_time(
+        &work->feedback, hash_number(work->turn + input->kind->is_sequence * TURN_COUNT, crash));
+  }
+  if (work->turn == TURN_FOR_COVERAGE && !path->new_sites.count) return false;
+  /* A test's own calls may destroy what a sequence's do not, and the reverse. */
   uint64_t key =
       hash_number(path->hash + failure.way, hash_number(path->summary.site, path->summary.caller));
-  if (!outcome_is_normal(path->result.outcome)) key = hash_number(path->result.fault_key, key);
-  if (path->result.outcome > OUTCOME_FAULT) return false;
-  /* A test's own calls may destroy what a sequence's do not, and the reverse. */
-  key = hash_number(program->task->target->input->kind->is_sequence + 2 * (failure.occurrence > 1),
-                    key);
-  return feedback_first_time(feedback, key) || path->new_sites.count ||
-         (program->work->is_thorough &&
-          feedback_first_time(feedback,
-                              hash_number(failure.place + program->task->target->input->id, key)));
+  key = hash_number(input->kind->is_sequence + 2 * (failure.occurrence > 1), key);
+  /* Whether a block leaks depends on what was allocated before. */
+  return feedback_first_time(&work->feedback, key) || path->new_sites.count ||
+         (work->turn == TURN_THOROUGH &&
+          feedback_first_time(&work->feedback, hash_number(failure.place + input->id, key)));
 }
 
 /* Returns how many later calls would fail too if the failure persisted. */
@@ -183,13 +187,13 @@ static uint32_t try_failure(struct program_work *program, struct failure failure
  * empty, has an item, or is full. */
 static void try_place(struct program_work *program, const struct failure_place *place) {
   struct failure_work *work = program->work;
-  uint32_t turns =
-      MIN(place->count, work->is_thorough ? FAILURE_THOROUGH_CALLS : FAILURE_USUAL_CALLS);
-  uint64_t scope =
-      work->is_thorough ? program->hash : program->task->target->input->kind->is_sequence;
-  for (uint32_t turn = 1; turn <= turns && has_room(program->task); turn++) {
-    struct failure failure = {place->place, .occurrence = turn == turns ? place->count : turn};
-    if (!feedback_first_time(&work->feedback, hash_number(place->place + turn, scope))) continue;
+  bool is_thorough = work->turn == TURN_THOROUGH;
+  uint32_t tries = MIN(place->count, is_thorough ? FAILURE_THOROUGH_CALLS : FAILURE_USUAL_CALLS);
+  uint64_t scope = is_thorough ? program->hash
+                               : 2 * work->turn + program->task->target->input->kind->is_sequence;
+  for (uint32_t number = 1; number <= tries && has_room(program->task); number++) {
+    struct failure failure = {place->place, .occurrence = number == tries ? place->count : number};
+    if (!feedback_first_time(&work->feedback, hash_number(place->place + number, scope))) continue;
     if (try_failure(program, failure)) {
       failure.way = FAILURE_PERSISTS;
       try_failure(program, failure);
@@ -200,13 +204,14 @@ static void try_place(struct program_work *program, const struct failure_place *
 }
 
 /* False if the task had no room to finish it. */
-static bool try_program(struct task *task, const struct bytes *bytes) {
+static bool try_program(struct task *task, const struct bytes **planned) {
+  const struct bytes *bytes = *planned;
   const struct input *input = task->target->input;
   struct program_work program = {task, &task->failures,
                                  .bytes = bytes_copy(bytes->data, bytes->size),
                                  .hash = bytes_hash(bytes, input->id)};
   if (input->kind->is_sequence) sequence_add_releases(input->invocation->api, &program.bytes);
-  bool has_places = list_places(&program) && program.places.count;
+  if (!list_places(&program) || !program.places.count) *planned = NULL;
   VEC_EACH (place, &program.places)
     try_place(&program, place);
   if (program.trial) failure_trial_free(program.trial);
@@ -214,12 +219,12 @@ static bool try_program(struct task *task, const struct bytes *bytes) {
   table_free(&program.passed);
   VEC_FREE(&program.places);
   bytes_free(&program.bytes);
-  return !has_places || has_room(task);
+  return !*planned || has_room(task);
 }
 
 void failure_task_run(struct task *task) {
   struct failure_work *work = &task->failures;
   while (work->finished < work->program_count && has_room(task) &&
-         try_program(task, work->programs[work->finished]))
+         try_program(task, &work->programs[work->finished]))
     work->finished++;
 }

@@ -62,11 +62,20 @@ static bool has_like(const struct failing_run *run, const struct sanitizer_repor
   return false;
 }
 
+static bool has_asan_report(const struct failing_run *run) {
+  VEC_EACH (report, &run->subject.run.observation.reports)
+    if (report->sanitizer == SANITIZER_ADDRESS) return true;
+  return false;
+}
+
 static bool is_due_to_failure(struct examination *examination,
                               const struct sanitizer_report *report) {
   if (has_like(&examination->trial->sound, report)) return false;
   bool ended_in_failed_call = examination->run.summary.end == FAILED_CALL_UNFINISHED;
-  return ended_in_failed_call || !has_like(control_of(examination), report);
+  if (ended_in_failed_call) return true;
+  const struct failing_run *control = control_of(examination);
+  return outcome_is_normal(control->subject.result.outcome) && !has_asan_report(control) &&
+         !has_like(control, report);
 }
 
 /* UBSan lets a run go on, so its reports may be from earlier than the end. */
@@ -234,17 +243,28 @@ faults_t failure_triage(const struct triage_options *options, struct target_cand
   return faults;
 }
 
+/* The function that loses an older block is not known. It is likely one that loses new ones too. */
+static bool repeats_leak(const faults_t *faults, const struct fault *fault) {
+  VEC_EACH (other, faults)
+    VEC_EACH (frame, &fault->finding.failure_stack)
+      if (fault->is_of_older_block && other->fault_class == FAULT_CLASS_LEAK &&
+          !other->is_of_older_block && strcmp(frame->function, other->finding.place.function) == 0)
+        return true;
+  return false;
+}
+
 void failure_faults_select(faults_t *faults, const struct policy *policy) {
-  faults_t kept = {0};
+  faults_t kept = {0}, dropped = {0};
   struct table origins = {0};
   faults_sort(faults);
-  VEC_EACH (fault, faults)
-    if (policy_meets(policy, fault->expectations) &&
-        (table_add(&origins, fault->failure_origin) || !fault->doubt))
-      VEC_PUSH(&kept, *fault);
-    else
-      finding_free(&fault->finding);
+  VEC_EACH (fault, faults) {
+    bool counts = policy_meets(policy, fault->expectations) && !repeats_leak(faults, fault) &&
+                  (table_add(&origins, fault->failure_origin) || !fault->doubt);
+    faults_t *list = counts ? &kept : &dropped;
+    VEC_PUSH(list, *fault);
+  }
   table_free(&origins);
+  faults_free(&dropped);
   VEC_FREE(faults);
   *faults = kept;
 }

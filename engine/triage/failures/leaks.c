@@ -28,7 +28,8 @@ void failure_add_leak(const struct failure_trial *trial, const struct failing_ru
         run->summary.end == FAILED_CALL_RETURNED ? loser_of_older_block(run, &failed) : NULL;
   if (place.frame) {
     struct fault fault = leak_fault(&block, place.frame->symbol);
-    fault.doubt = DOUBT_NONE;
+    fault.is_of_older_block =
+        !is_dropped && !(fallibles[run->summary.function].traits & FALLIBLE_RESIZES);
     if (trial->sequence.count) stack_drop_callers(&block.stack, &fault.finding.stack);
     VEC_PUSH(faults, failure_fault(trial, run, fault, EXPECTS_MOST_HANDLED));
   }
