@@ -60,10 +60,10 @@ static json_t *fields_to_json(const struct schema *schema, const char *value,
   json_t *json = schema->kind == SCHEMA_TUPLE ? json_array() : json_object();
   for (const struct schema_field *field = schema->fields; field->name; field++) {
     json_t *member = schema_to_json(field->schema, value + field->offset, escaping);
-    if (schema->kind == SCHEMA_TUPLE)
-      json_array_append_new(json, member);
-    else
+    if (schema->kind == SCHEMA_OBJECT)
       json_object_set_new(json, field->name, member);
+    else if (!field->is_optional || field[1].name || !json_is_false(member))
+      json_array_append_new(json, member); /* a last flag that is off would only take room */
   }
   return json;
 }

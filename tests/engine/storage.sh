@@ -41,7 +41,7 @@ test_cases_follow_an_edited_file_and_outlast_a_lost_one() {
   local cases
   cases=$(ls symtest-out/cases)
   printf '12345678' >other
-  expect_status 0 symtest run --runs 1 -- ./program other
+  expect_status 0 symtest run --runs 1 --without failures -- ./program other
   expect_output "is stale"
   expect_equal "$(ls symtest-out/cases)" "$cases"
 }
