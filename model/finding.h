@@ -95,10 +95,14 @@ enum finding_status { FINDING_CONFIRMED, FINDING_UNCONFIRMED, FINDING_SUPPRESSED
  * the library's own calls fails. */
 enum finding_cause { CAUSE_INPUT, CAUSE_CALLS, CAUSE_FAILURE };
 
+/* Under --diff: whether the base revision has the fault too, or the change has brought it in. */
+enum finding_age { AGE_UNKNOWN, AGE_OLD, AGE_NEW };
+
 struct finding {
   char id[9];
   enum finding_status status;
   enum finding_cause cause;
+  enum finding_age age;
   char *kind;    /* "heap-buffer-overflow", "abort", "signed-integer-overflow", ... */
   char *message; /* one line, such as the sanitizer's own */
   char *doubt;   /* why it is unconfirmed, in the words of the release that found it; or null */

@@ -21,6 +21,8 @@
 const char *const test_status_names[] = {"passed", "failed", "timed out", "skipped", NULL};
 const char *const finding_status_names[] = {"confirmed", "unconfirmed", "suppressed", NULL};
 const char *const finding_cause_names[] = {"input", "calls", "failure", NULL};
+const char *const finding_age_names[] = {"unknown", "old", "new", NULL};
+const char *const comparison_extent_names[] = {"not tried", "none", "part", "all", NULL};
 const char *const function_use_names[] = {"called by the tests", "called only by new calls",
                                           "not called", "not callable", NULL};
 
@@ -91,7 +93,7 @@ static const struct schema finding_schema = OBJECT(
     FIELD(input, &u64_schema), FIELD(case_path, &text), FIELD(replay, &text), FIELD(before, &bytes),
     FIELD(after, &bytes), OPTIONAL(unchanged_test, &text),
     OPTIONAL(cause, ENUM_OF(finding_cause_names)), OPTIONAL(calls, &text), OPTIONAL(failure, &text),
-    OPTIONAL(failure_stack, &stack_schema));
+    OPTIONAL(failure_stack, &stack_schema), OPTIONAL(age, ENUM_OF(finding_age_names)));
 #undef THIS
 
 #define THIS struct public_function
@@ -184,7 +186,24 @@ static const struct schema changed_file = OBJECT(
 
 #define THIS struct changes
 static const struct schema changes_schema =
-    OBJECT(FIELD(base, &text), FIELD(files, LIST_OF(&changed_file)));
+    OBJECT(FIELD(base, &text), FIELD(files, LIST_OF(&changed_file)), OPTIONAL(commit, &text));
+#undef THIS
+
+#define THIS struct difference
+static const struct schema difference =
+    OBJECT(FIELD(id, &id), FIELD(function, &text), FIELD(call, &text), FIELD(before, &text),
+           FIELD(after, &text), FIELD(place, &frame), FIELD(calls, &text), FIELD(test, &text),
+           FIELD(origin, &text), FIELD(input, &bytes), FIELD(case_path, &text));
+#undef THIS
+
+#define THIS struct fixed_finding
+static const struct schema fixed = OBJECT(FIELD(id, &id), FIELD(kind, &text), FIELD(place, &frame));
+#undef THIS
+
+#define THIS struct comparison
+static const struct schema comparison =
+    OBJECT(FIELD(extent, ENUM_OF(comparison_extent_names)), FIELD(runs, &u64_schema),
+           FIELD(differences, LIST_OF(&difference)), FIELD(fixed, LIST_OF(&fixed)));
 #undef THIS
 
 #define THIS struct gate_result
@@ -194,18 +213,18 @@ const struct schema gates_schema = LIST(&gate);
 #undef THIS
 
 #define THIS struct results
-const struct schema results_schema =
-    OBJECT(FIELD(exit, &u32), FIELD(error, &text), FIELD(root, &text), FIELD(seed, &u64_schema),
-           FIELD(tests, LIST_OF(&test)), FIELD(inputs, LIST_OF(&input)),
-           FIELD(findings, LIST_OF(&finding_schema)), FIELD(before, &coverage_schema),
-           FIELD(after, &coverage_schema), FIELD(files, LIST_OF(&file)),
-           FIELD(losses, LIST_OF(&blocker)), NAMED("resisted", hard_branches, LIST_OF(&blocker)),
-           FIELD(samples, &samples_schema), FIELD(stats, &stats_schema), FIELD(shard, &u32),
-           FIELD(shards, &u32), FIELD(warnings, &texts_schema), FIELD(time, &u64_schema),
-           FIELD(revision, &revision_schema), FIELD(ancestors, LIST_OF(&milestone_schema)),
-           FIELD(changes, &changes_schema), FIELD(gates, &gates_schema),
-           FIELD(parts, LIST_OF(&results_schema)), OPTIONAL(misuses, LIST_OF(&misuse)),
-           OPTIONAL(new_calls, &new_calls), OPTIONAL(failures, &failures_schema));
+const struct schema results_schema = OBJECT(
+    FIELD(exit, &u32), FIELD(error, &text), FIELD(root, &text), FIELD(seed, &u64_schema),
+    FIELD(tests, LIST_OF(&test)), FIELD(inputs, LIST_OF(&input)),
+    FIELD(findings, LIST_OF(&finding_schema)), FIELD(before, &coverage_schema),
+    FIELD(after, &coverage_schema), FIELD(files, LIST_OF(&file)), FIELD(losses, LIST_OF(&blocker)),
+    NAMED("resisted", hard_branches, LIST_OF(&blocker)), FIELD(samples, &samples_schema),
+    FIELD(stats, &stats_schema), FIELD(shard, &u32), FIELD(shards, &u32),
+    FIELD(warnings, &texts_schema), FIELD(time, &u64_schema), FIELD(revision, &revision_schema),
+    FIELD(ancestors, LIST_OF(&milestone_schema)), FIELD(changes, &changes_schema),
+    FIELD(gates, &gates_schema), FIELD(parts, LIST_OF(&results_schema)),
+    OPTIONAL(misuses, LIST_OF(&misuse)), OPTIONAL(new_calls, &new_calls),
+    OPTIONAL(failures, &failures_schema), OPTIONAL(comparison, &comparison));
 #undef THIS
 
 void results_free(struct results *results) { schema_free(&results_schema, results); }

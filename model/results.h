@@ -161,9 +161,47 @@ struct changed_file {
 
 /* What --diff found. */
 struct changes {
-  char *base; /* as the user named it; null without --diff */
+  char *base;   /* as the user named it; null without --diff */
+  char *commit; /* its last common ancestor with the work tree */
   VEC(struct changed_file) files;
 };
+
+/* A call that has another outcome than at the base revision. */
+struct difference {
+  char id[9];           /* from the place */
+  char *function;       /* the first call of the program that differs */
+  char *call;           /* that call, with its arguments */
+  char *before, *after; /* its outcomes */
+  struct frame place;   /* of the change that likely causes it; it has no function */
+  char *calls;          /* for new calls, the source; otherwise null */
+  char *test, *origin;  /* otherwise these; the origin is null if no input is changed */
+  struct bytes input;
+  char *case_path; /* relative to the output directory */
+};
+
+/* A stored finding that the base revision has, and that has gone. */
+struct fixed_finding {
+  char id[9];
+  char *kind;
+  struct frame place;
+};
+
+/* Of two runs that differ, the earlier value holds, unless it is the first. */
+enum comparison_extent {
+  COMPARISON_NOT_TRIED,
+  COMPARED_NOTHING,
+  COMPARED_IN_PART,
+  COMPARED_WHOLLY
+};
+
+struct comparison {
+  enum comparison_extent extent;
+  uint64_t runs; /* on each revision */
+  VEC(struct difference) differences;
+  VEC(struct fixed_finding) fixed;
+};
+
+#define GATE_NO_DIFFERENCES "no differences"
 
 struct gate_result {
   char *name, *message;
@@ -186,6 +224,7 @@ struct results {
   VEC(struct input_result) inputs;
   struct new_calls new_calls;
   struct failure_stats failures;
+  struct comparison comparison;
   VEC(struct finding) findings; /* confirmed ones first */
   VEC(struct misuse) misuses;   /* none has the id of a finding */
   struct coverage before, after;
@@ -231,5 +270,8 @@ extern const struct schema results_schema, texts_schema, revision_schema, milest
     gates_schema, u64_schema, real_schema, coverage_schema, line_schema, line_numbers_schema,
     stack_schema, failures_schema, samples_schema, stats_schema;
 /* Each status as it is stored and shown, ending in null. */
-extern const char *const test_status_names[],
-    *const finding_status_names[], *const finding_cause_names[], *const function_use_names[];
+extern const char *const test_status_names[], *const finding_status_names[],
+                                                  *const finding_cause_names[],
+                                                      *const function_use_names[],
+                                                          *const finding_age_names[],
+                                                              *const comparison_extent_names[];

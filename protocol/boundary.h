@@ -27,6 +27,8 @@ uintptr_t __symsan_enter(uintptr_t frame, uint32_t kind);
 void __symsan_leave(uintptr_t frame, uintptr_t outer);
 /* Control has come here by an exception, or perhaps by longjmp. */
 void __symsan_land(void);
+/* Just before that at a landing pad, except in the instrumented variant: its _Unwind_Exception. */
+void __symsan_thrown(const void *exception);
 /* The test is about to abort, as when an assertion has failed. */
 void __symsan_give_up(void);
 
@@ -49,11 +51,16 @@ struct call_site {
   uint8_t object_role;
 };
 
+/* What __symsan_call returns. */
+enum crossing { CROSSING_NONE, CROSSING_CALL, CROSSING_FROM_CALLBACK };
+
 /* The arguments follow, 64 bits each; and then, for OBJECT_IS_RELEASED, the callee's address or 0.
  * `target` is null unless the call is indirect. */
 uint32_t __symsan_call(const struct call_site *site, const void *target, ...);
 /* Takes what __symsan_call returned. */
 void __symsan_return(uint32_t crossing, uint64_t result);
+/* Just before that, except in the instrumented variant, for a struct that comes in registers. */
+void __symsan_result_words(uint32_t crossing, uint64_t first, uint64_t second);
 /* This is about to be the format of printf or its kin. */
 void __symsan_format(const char *text);
 

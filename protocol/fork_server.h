@@ -15,6 +15,7 @@
 #include "protocol/input.h"
 #include "protocol/leak_watch.h"
 #include "protocol/module.h"
+#include "protocol/outcomes.h"
 #include "protocol/sequence.h"
 #include "protocol/trace.h"
 
@@ -181,7 +182,8 @@ struct batch {
 /* The memory that a fork server and its runners share with the engine. */
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the batch has pages of its own
 struct control {
-  struct batch batch;           /* test processes can only read it */
+  struct batch batch; /* test processes can only read these two */
+  struct observable_table observables;
   _Alignas(4096) uint32_t next; /* the run under way */
   uint64_t spent;               /* of the batch's budget */
   struct run_result results[BATCH_MAX_RUNS];
@@ -194,4 +196,5 @@ struct control {
   uint8_t seen[MAX_SITES];
   struct trace trace;
   struct call_trace call_trace;
+  struct outcome_log outcomes;
 };

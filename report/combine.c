@@ -142,6 +142,25 @@ static void combine_finding(struct combiner *combiner, struct finding *finding) 
   if (is_better(finding, kept)) SWAP(*kept, *finding);
 }
 
+/* Of two for one change, the one with the shorter input stays. */
+static void combine_comparison(struct combiner *combiner, struct comparison *run) {
+  struct comparison *all = &combiner->all->comparison;
+  if (!all->extent || (run->extent && run->extent < all->extent)) all->extent = run->extent;
+  all->runs += run->runs;
+  VEC_EACH (difference, &run->differences) {
+    size_t index =
+        match(combiner, name_key("differences", difference->id, NULL, 0), all->differences.count);
+    if (index == all->differences.count)
+      TAKE(&all->differences, difference);
+    else if (difference->input.size < all->differences.items[index].input.size)
+      SWAP(all->differences.items[index], *difference);
+  }
+  VEC_EACH (fixed, &run->fixed)
+    if (match(combiner, name_key("fixed", fixed->id, NULL, 0), all->fixed.count) ==
+        all->fixed.count)
+      TAKE(&all->fixed, fixed);
+}
+
 static void combine_misuse(struct combiner *combiner, struct misuse *misuse) {
   struct results *all = combiner->all;
   size_t index = match(combiner, name_key("misuses", misuse->id, NULL, 0), all->misuses.count);
@@ -184,6 +203,7 @@ static void combine_part(struct combiner *combiner, struct results *run) {
     combine_input(combiner, input);
   combine_new_calls(combiner, &run->new_calls);
   combine_failures(&all->failures, &run->failures);
+  combine_comparison(combiner, &run->comparison);
   VEC_EACH (finding, &run->findings)
     combine_finding(combiner, finding);
   VEC_EACH (misuse, &run->misuses)

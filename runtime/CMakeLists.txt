@@ -1,5 +1,6 @@
 # libsymsan-rt.so is linked into every program and shared library, in all variants.
-file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c boundary/*.c coverage/*.c failures/*.c server/*.c trace/*.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c base/*.c boundary/*.c coverage/*.c failures/*.c outcomes/*.c
+     server/*.c trace/*.c)
 add_library(symsan-rt SHARED ${sources})
 target_link_libraries(symsan-rt PRIVATE c protocol-guest) # libc has ldexp too, which spares libm
 target_link_options(symsan-rt PRIVATE LINKER:-z,now,-z,nodelete,--as-needed)

@@ -14,15 +14,21 @@ struct field {
 
 #define FIELD(note, name, is_list) {#name "=", offsetof(struct note, name), is_list}
 
-static const struct field compilation_fields[] = {
-    FIELD(compilation_note, directory, false), FIELD(compilation_note, source, false),
-    FIELD(compilation_note, output, false),    FIELD(compilation_note, language, false),
-    FIELD(compilation_note, flags, true),      FIELD(compilation_note, headers, true),
-    FIELD(compilation_note, externals, true),  {0}};
+static const struct field compilation_fields[] = {FIELD(compilation_note, directory, false),
+                                                  FIELD(compilation_note, source, false),
+                                                  FIELD(compilation_note, output, false),
+                                                  FIELD(compilation_note, language, false),
+                                                  FIELD(compilation_note, flags, true),
+                                                  FIELD(compilation_note, headers, true),
+                                                  FIELD(compilation_note, externals, true),
+                                                  FIELD(compilation_note, spelling, true),
+                                                  {0}};
 static const struct field link_fields[] = {FIELD(link_note, output, false),
                                            FIELD(link_note, kind, false),
                                            FIELD(link_note, inputs, true),
                                            FIELD(link_note, externals, true),
+                                           FIELD(link_note, variants, true),
+                                           FIELD(link_note, command, true),
                                            {0}};
 
 static void *member(const void *note, const struct field *field) {

@@ -25,6 +25,7 @@ struct compilation_note {
   strings_t flags;     /* the project's, as the variants get them */
   strings_t headers;   /* all that it included, but the system's */
   strings_t externals; /* what a link needs for it, such as the project's own -fsanitize */
+  strings_t spelling;  /* the source as the command named it; none from an earlier release */
 };
 
 struct link_note {
@@ -32,7 +33,11 @@ struct link_note {
   char *kind;          /* "program" or "shared" */
   strings_t inputs;    /* the sources, objects and libraries that have variants */
   strings_t externals; /* the other libraries, and the options that they need */
+  strings_t variants;  /* their paths, as in a variant_note */
+  strings_t command;   /* to link it again. Notes of earlier releases have neither list */
 };
+
+enum { LINK_COMMAND_DIRECTORY, LINK_COMMAND_LANGUAGE, LINK_COMMAND_ARGUMENTS };
 
 /* These take the directory that holds the note. Reading fails if it is missing or incomplete; the
  * note is to be freed either way. */

@@ -1,7 +1,5 @@
 #include "support/c_string.h"
 
-#include "support/bytes.h"
-
 #include <string.h>
 
 enum { PIECE_COLUMNS = 76 };
@@ -27,4 +25,31 @@ char *c_string_of(const void *bytes, size_t size) {
   }
   bytes_append(&text, "\"", 1);
   return (char *)text.data;
+}
+
+static char take_code(const char **at, const char *digits, size_t most, int base) {
+  char code[4] = "";
+  size_t count = strspn(*at, digits);
+  memcpy(code, *at, count < most ? count : most);
+  *at += strlen(code);
+  return (char)strtol(code, NULL, base);
+}
+
+void c_string_decode(struct bytes *sink, const char *escaped) {
+  static const char letters[] = "abfnrtv", meanings[] = "\a\b\f\n\r\t\v", octal[] = "01234567";
+  bytes_append(sink, "", 0);
+  while (*escaped && *escaped != '"') {
+    char byte = *escaped++;
+    if (byte == '\\' && strspn(escaped, octal)) {
+      byte = take_code(&escaped, octal, 3, 8);
+    } else if (byte == '\\' && *escaped == 'x') {
+      escaped++;
+      byte = take_code(&escaped, "0123456789abcdefABCDEF", 2, 16);
+    } else if (byte == '\\' && *escaped) {
+      const char *letter = strchr(letters, *escaped);
+      byte = letter ? meanings[letter - letters] : *escaped;
+      escaped++;
+    }
+    bytes_append(sink, &byte, 1);
+  }
 }

@@ -7,6 +7,12 @@
  * the last newline. Returns null, or the first line of its error message; for a checkout that
  * another user owns, the cause and the remedy. */
 char *git_run(const char *root, struct bytes *output, ...) __attribute__((sentinel));
+/* The first arguments of a diff, with every option that a user's configuration could change. By
+ * itself, git diff would write the index. */
+#define GIT_DIFF                                                                                   \
+  "-c", "diff.autoRefreshIndex=false", "diff", "--no-color", "--no-ext-diff", "--no-textconv",     \
+      "--find-renames", "--no-relative", "--ignore-submodules"
+
 /* Why git cannot read the checkout that `root` lies in. Null if it can, or if there is none. */
 char *git_check(const char *root);
 

@@ -46,6 +46,12 @@ bool table_add(struct table *table, uint64_t key) {
   return true;
 }
 
+struct table table_copy(const struct table *table) {
+  struct table copy = *table;
+  if (table->slots) copy.slots = xmemdup(table->slots, table->capacity * sizeof *table->slots);
+  return copy;
+}
+
 void table_free(struct table *table) {
   free(table->slots);
   *table = (struct table){0};

@@ -16,4 +16,5 @@ uint64_t *table_at(struct table *table, uint64_t key);
 uint64_t table_get(const struct table *table, uint64_t key);
 /* For use as a set: gives the key the value 1 and returns true, if its value was 0. */
 bool table_add(struct table *table, uint64_t key);
+struct table table_copy(const struct table *table);
 void table_free(struct table *table);

@@ -347,6 +347,39 @@ enum {
 /* With less data than this, a recursion that fills the stack has followed a cycle or a number. */
 enum { DEEP_RECURSION_BYTES = 1024 };
 
+/* ---- Comparing with the base revision ---- */
+
+enum {
+  COMPARE_SHARE = 3,       /* it gets at most one part in this many of the search */
+  COMPARE_WORK_FACTOR = 4, /* on TASK_WORK, as a task copies its tables and decodes its programs */
+  COMPARE_TASK_PROGRAMS = 32,   /* each takes one run at each revision */
+  COMPARE_MARKER_PROGRAMS = 24, /* enough ways to a changed line that some show what it does */
+  COMPARE_MARKER_TRIES = 8,     /* draws for a hunk with no difference yet, or for a near entry */
+  COMPARE_FAR_ONE_IN = 6, /* turns for programs that are far from the change: it may be a macro */
+  COMPARE_LITERAL_ONE_IN = 4,   /* mutants that get a literal of the changed lines, and no more */
+  COMPARE_MAX_LITERALS = 256,   /* a large change would thin them out to nothing */
+  COMPARE_NOISE_VERDICTS = 6,   /* then a value is taken for noise; misuse can cause a few */
+  COMPARE_RECHECK_ONE_IN = 128, /* runs that still look at noise; a check costs some 30 runs */
+  COMPARE_ENOUGH_SUSPECTS = 4,  /* of one hunk, to choose a plain one from */
+  COMPARE_CPU_MS = 250,         /* on top of the baseline's; a changed loop may not end */
+  COMPARE_SHRINK_RUNS = 1500,   /* those that fail take a tenth of a millisecond */
+  /* In new processes. Two orders that come from a random seed then pass once in 2^19 tries. */
+  COMPARE_REPEATS = 8,
+  COMPARE_FIELD_DEPTH = 3,  /* of structs within structs */
+  COMPARE_PLAIN_BYTES = 64, /* a larger struct that a function takes first is likely its state */
+  OBSERVED_OBJECTS = 4,     /* of one sequence; with more, its observers would cost the most */
+  PRINTERS_PER_OBJECT = 2,
+  ACCESSORS_PER_OBJECT = 5,
+  QUERIES_BOUNDARY_PATHS = 24, /* on which the solver is asked about one changed comparison */
+  QUERIES_BOUNDARY_DEPTH = 3,  /* of conditions that the optimiser has joined */
+};
+
+#define COMPARE_LEAST_WORK 1e9 /* stands for a smaller --runs, so that the tests' own are done */
+#define COMPARE_EARLY_PART 0.1 /* of the share comes at once; the rest as the corpus grows */
+#define COMPARE_SHRINK_SECONDS 1.5  /* for one difference */
+#define COMPARE_REPEAT_SECONDS 2.0  /* likewise; a slow test gets fewer repeats */
+#define COMPARE_SETTLE_SECONDS 10.0 /* for all but the first */
+
 /* ---- Failures ---- */
 
 enum {

@@ -1,4 +1,4 @@
-add_library(toolchain STATIC arguments.c clang.c compile.c generated.c link.c link_input.c
+add_library(toolchain STATIC arguments.c base.c clang.c compile.c generated.c link.c link_input.c
                              modules.c notes.c object.c project.c unexplored.c)
 target_link_libraries(toolchain PUBLIC support protocol PRIVATE PkgConfig::libelf)
 

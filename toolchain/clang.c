@@ -86,6 +86,9 @@ int clang_run(const struct compiler_call *call, const strings_t *words, enum var
     strings_add(&argv, *word);
   strings_addf(&environment, "SYMSAN_VARIANT=%s", variant_key(variant));
   strings_addf(&environment, "SYMSAN_ROOT=%s", call->project.root);
+  /* So that __DATE__ and __TIME__ differ between the base's variants, and count as noise. */
+  if (call->project.base && variant == VARIANT_SANITIZER)
+    strings_add(&environment, "SOURCE_DATE_EPOCH=0");
   int status = tool_run(&argv, &(struct command){.environment = environment.items,
                                                  .feed = &call->standard_input,
                                                  .output = log,

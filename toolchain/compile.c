@@ -4,6 +4,7 @@
 #include "support/build_notes.h"
 #include "support/files.h"
 #include "support/recipe.h"
+#include "toolchain/base.h"
 #include "toolchain/generated.h"
 #include "toolchain/modules.h"
 #include "toolchain/notes.h"
@@ -136,6 +137,11 @@ static void compile_source(const struct compiler_call *call, const struct argume
   if (variant == VARIANT_SANITIZER) add_recipe(output, &words);
   add_variant_flags(call, variant, &words);
   generated_add_paths(call, source->value, &words);
+  const char *base = call->project.base;
+  if (base) {
+    strings_add(&words, "-ivfsoverlay");
+    strings_addf(&words, BASE_OVERLAY_FORMAT, base, variant_key(variant));
+  }
   words_add(&words, "-w -Qunused-arguments -c -o");
   strings_add(&words, object);
   argument_spell(source, &words);
@@ -152,9 +158,10 @@ static void compile_source(const struct compiler_call *call, const struct argume
   /* Some code, such as inline assembly with constant operands, compiles only when optimised. */
   if (status != 0)
     status = generated_compile(call, source->value, directory, &words, variant, &log, &headers);
-  if (status == 0 && variant == VARIANT_COVERAGE)
+  if (status == 0 && variant == VARIANT_COVERAGE && !base)
     note_compilation(call, source, output, &(strings_t){words.items, flag_count, 0}, &headers);
   if (status != 0 || !file_read(object, result)) bytes_append(result, log.data, log.size);
+  if (!base && base_has_variant(variant)) base_note_object(directory, variant, span_of(result));
   unlink(object);
   object[strlen(object) - strlen(".o")] = 0;
   char *old_counts = xformat("%s.gcda", object);
@@ -231,7 +238,33 @@ static void add_variants(const struct compiler_call *call, const struct argument
   bytes_free(&object);
 }
 
+/* The errors are kept in the object's place, for the links that need it. */
+static int compile_base(const struct compiler_call *call) {
+  const struct argument *source = arguments_find(&call->arguments, ARG_SOURCE);
+  const struct argument *output = arguments_find(&call->arguments, ARG_OUTPUT);
+  if (!source || !output) die(BASE_VARIABLE " is for symtest's own use; unset it");
+  char *notes = project_store_path(&call->project, COMPILATION_NOTES, output->value, source->value);
+  struct bytes object = {0};
+  bool has_failed = false;
+  for (enum variant variant = VARIANT_COUNT; base_has_variant(--variant);) {
+    char *path = base_object_for_note(&call->project, notes, variant);
+    if (!path) die("%s was compiled by an older symtest; build it again", source->value);
+    if (!has_failed) {
+      bytes_resize(&object, 0);
+      compile_variant(call, source, output->value, variant, &object);
+      has_failed = !object_is_valid(span_of(&object));
+    }
+    write_or_die(path, span_of(&object));
+    free(path);
+  }
+  if (has_failed) fputs(bytes_text(&object), stderr);
+  bytes_free(&object);
+  free(notes);
+  return has_failed;
+}
+
 int compile_objects(const struct compiler_call *call) {
+  if (call->project.base) return compile_base(call);
   strings_t words = {0};
   VEC_EACH (argument, &call->arguments)
     if (argument->kind != ARG_UNWANTED) argument_spell(argument, &words);

@@ -7,7 +7,8 @@
 #define SANITIZER_LINK_FLAGS "-fsanitize=address,undefined -fno-sanitize=vptr,function"
 
 /* Handles a call with -c or --precompile: makes the project's output, and its variants. Returns
- * the exit status, which is that of the project's own compilation. */
+ * the exit status, which is that of the project's own compilation. For the base it makes only
+ * variants. */
 int compile_objects(const struct compiler_call *call);
 
 /* Adds what the project's own compilation needs beyond its flags. */

@@ -110,7 +110,8 @@ static strings_t read_list(const char *path, struct table *seen) {
 int generated_compile(const struct compiler_call *call, const char *source, const char *directory,
                       const strings_t *words, enum variant variant, struct bytes *log,
                       strings_t *headers) {
-  if (variant == VARIANT_INSTRUMENTED) return clang_run(call, words, variant, log);
+  if (variant == VARIANT_INSTRUMENTED || call->project.base)
+    return clang_run(call, words, variant, log);
   strings_t all = {0};
   VEC_EACH (word, words)
     strings_add(&all, *word);

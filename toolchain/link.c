@@ -3,6 +3,7 @@
  * libraries whatever the search path says. */
 #include "toolchain/link.h"
 
+#include "protocol/base.h"
 #include "support/build_notes.h"
 #include "support/files.h"
 #include "support/hash.h"
@@ -233,7 +234,7 @@ static bool compile_for_link(const struct link *link, size_t index, enum variant
   bool made = object_is_valid(span_of(&object));
   strings_addf(paths, "%s/source-%zu.o", link->scratch, index);
   if (made) write_or_die(paths->items[paths->count - 1], span_of(&object));
-  if (made && variant == VARIANT_COVERAGE)
+  if (made && variant == VARIANT_COVERAGE && !link->call->project.base)
     note_object(link->call, &link->call->arguments.items[index], link->output, span_of(&object));
   if (!made) bytes_append(log, object.data, object.size);
   bytes_free(&object);
@@ -260,9 +261,9 @@ static bool add_variant_argument(const struct link *link, size_t index, enum var
   return made;
 }
 
-static bool link_variant(const struct link *link, enum variant variant, struct bytes *log) {
+static bool link_variant(const struct link *link, enum variant variant, const char *path,
+                         struct bytes *log) {
   const struct compiler_call *call = link->call;
-  const char *path = link->note.paths[variant];
   strings_t words = {0};
   add_runtime(&words, true);
   bool made = true;
@@ -289,19 +290,21 @@ static bool link_variant(const struct link *link, enum variant variant, struct b
   return made;
 }
 
-static void link_variant_or_warn(const struct link *link, enum variant variant) {
-  const char *path = link->note.paths[variant];
+static bool link_variant_or_warn(const struct link *link, enum variant variant, const char *path) {
   char *directory = path_parent(path), *log_path = xformat("%s" VARIANT_LOG_SUFFIX, path);
   struct bytes log = {0};
   directory_make(directory);
-  if (!link_variant(link, variant, &log)) {
-    write_or_die(log_path, span_of(&log));
+  bool made = link_variant(link, variant, path, &log);
+  if (!made) write_or_die(log_path, span_of(&log));
+  if (!made && link->call->project.base)
+    fputs(bytes_text(&log), stderr);
+  else if (!made)
     fprintf(stderr, "%s: warning: %s has no %s variant, so symtest cannot use it; see %s\n",
             program_invocation_short_name, link->output, variant_name(variant), log_path);
-  }
   bytes_free(&log);
   free(log_path);
   free(directory);
+  return made;
 }
 
 static void write_recipe(const struct link *link) {
@@ -322,10 +325,24 @@ static void write_recipe(const struct link *link) {
 static void link_variants(const struct link *link) {
   utimes(link->output, (struct timeval[]){{.tv_sec = 1}, {.tv_sec = 1}});
   for (enum variant variant = 0; variant < VARIANT_COUNT; variant++)
-    if (*link->note.paths[variant]) link_variant_or_warn(link, variant);
+    if (*link->note.paths[variant]) link_variant_or_warn(link, variant, link->note.paths[variant]);
   if (!link->is_shared) write_recipe(link);
-  note_link(link->call, link->output, link->is_shared, link->inputs);
+  note_link(link->call, &link->note, link->is_shared, link->inputs);
   utimes(link->output, NULL);
+}
+
+/* Links nothing unless it compiles a source, or the base differs in one of its inputs. */
+static int link_base(const struct link *link) {
+  const struct compiler_call *call = link->call;
+  bool differs = arguments_find(&call->arguments, ARG_SOURCE), made = true;
+  for (size_t i = 0; i < call->arguments.count; i++)
+    differs = differs || (link->inputs[i] && link_input_has_base(link->inputs[i], &call->project));
+  for (enum variant variant = VARIANT_COUNT; differs && made && base_has_variant(--variant);) {
+    char *path = xformat(BASE_PROGRAM_FORMAT, call->project.base, link->note.paths[variant]);
+    made = link_variant_or_warn(link, variant, path);
+    free(path);
+  }
+  return !made;
 }
 
 /* A hash for the path of a program's variants. If a.out is moved away and another a.out is linked
@@ -346,6 +363,8 @@ static void plan_variants(struct link *link, strings_t *paths) {
   link->scratch = path_absolute(directory, "scratch");
   if (!tree_remove(directory) || !directory_make(link->scratch))
     die("cannot empty the directory %s: %s", directory, strerror(errno));
+  free(directory);
+  directory = project_store_path(&call->project, LINK_NOTES, link->output, NULL);
   for (enum variant variant = 0; variant < VARIANT_COUNT; variant++) {
     strings_addf(paths, "%s/%s-%" PRIx32 "/%s", directory, variant_key(variant),
                  (uint32_t)hash_inputs(link), path_name(link->output));
@@ -364,8 +383,9 @@ int link_all(const struct compiler_call *call, const char *output) {
       arguments_have(&call->arguments, "-shared") || arguments_have(&call->arguments, "--shared");
   strings_t paths = {0};
   if (!call->is_configure_check) plan_variants(&link, &paths);
-  int status = link_own(&link);
-  if (status == 0 && link.scratch) link_variants(&link);
+  bool is_base = call->project.base && link.scratch;
+  int status = is_base ? link_base(&link) : link_own(&link);
+  if (status == 0 && link.scratch && !is_base) link_variants(&link);
   if (link.scratch) tree_remove(link.scratch);
   free(link.scratch);
   strings_free(&paths);

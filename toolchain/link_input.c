@@ -4,6 +4,7 @@
 
 #include "support/files.h"
 #include "support/process.h"
+#include "toolchain/base.h"
 #include "toolchain/clang.h"
 
 #include <ar.h>
@@ -126,23 +127,50 @@ bool link_input_has_variant(const struct link_input *input, enum variant variant
   return false;
 }
 
-/* Writes each member's variants, or the member itself if it has none, into the directory. */
-static bool unpack(const struct link_input *input, enum variant variant, const char *directory,
-                   strings_t *paths, struct bytes *log) {
+bool link_input_has_base(const struct link_input *input, const struct project *project) {
+  char *found = input->kind == INPUT_SHARED
+                    ? base_library(project, input->note.paths[VARIANT_COVERAGE])
+                    : NULL;
+  VEC_EACH (member, &input->members) {
+    spans_t objects = object_variants(*member, VARIANT_COVERAGE);
+    VEC_EACH (object, &objects)
+      if (!found) found = base_object(project, *object);
+    VEC_FREE(&objects);
+  }
+  bool has_base = found;
+  free(found);
+  return has_base;
+}
+
+/* False if it is no object, but the messages of a compilation that failed. */
+static bool unpack_object(struct span object, const struct project *project, const char *directory,
+                          strings_t *paths, struct bytes *log) {
   static unsigned serial;
+  struct bytes replacement = {0};
+  char *base = base_object(project, object);
+  if (base && file_read(base, &replacement)) object = span_of(&replacement);
+  bool is_valid = object_is_valid(object);
+  if (is_valid) {
+    strings_addf(paths, "%s/%u.o", directory, serial++);
+    write_or_die(paths->items[paths->count - 1], object);
+  } else {
+    bytes_append(log, object.data, object.size);
+  }
+  bytes_free(&replacement);
+  free(base);
+  return is_valid;
+}
+
+/* Writes each member's variants, or the member itself if it has none, into the directory. */
+static bool unpack(const struct link_input *input, enum variant variant,
+                   const struct project *project, const char *directory, strings_t *paths,
+                   struct bytes *log) {
   bool whole = true;
   VEC_EACH (member, &input->members) {
     spans_t objects = object_variants(*member, variant);
     if (!objects.count && object_is_valid(*member)) VEC_PUSH(&objects, *member);
-    VEC_EACH (object, &objects) {
-      if (object_is_valid(*object)) {
-        strings_addf(paths, "%s/%u.o", directory, serial++);
-        write_or_die(paths->items[paths->count - 1], *object);
-      } else {
-        bytes_append(log, object->data, object->size);
-        whole = false;
-      }
-    }
+    VEC_EACH (object, &objects)
+      whole &= unpack_object(*object, project, directory, paths, log);
     VEC_FREE(&objects);
   }
   return whole;
@@ -150,8 +178,9 @@ static bool unpack(const struct link_input *input, enum variant variant, const c
 
 /* Makes the archive's variant at `path`, unless that is up to date: it is given the time of what it
  * was made from. Parallel links may each make it, so it is renamed into place. */
-static bool update_archive(const struct link_input *input, enum variant variant, const char *path,
-                           const char *scratch, struct bytes *log) {
+static bool update_archive(const struct link_input *input, enum variant variant,
+                           const struct project *project, const char *path, const char *scratch,
+                           struct bytes *log) {
   struct stat status;
   if (stat(path, &status) == 0 && status.st_mtim.tv_sec == input->changed.tv_sec &&
       status.st_mtim.tv_nsec == input->changed.tv_nsec)
@@ -161,7 +190,7 @@ static bool update_archive(const struct link_input *input, enum variant variant,
   strings_add(&words, SYMTEST_LLVM_BINDIR "/llvm-ar");
   strings_add(&words, "qcs");
   strings_add(&words, fresh);
-  bool made = unpack(input, variant, scratch, &words, log) &&
+  bool made = unpack(input, variant, project, scratch, &words, log) &&
               tool_run(&words, &(struct command){.output = log, .errors = log}) == 0;
   if (made && (utimensat(AT_FDCWD, fresh, (struct timespec[]){input->changed, input->changed}, 0) ||
                rename(fresh, path)))
@@ -174,10 +203,12 @@ static bool update_archive(const struct link_input *input, enum variant variant,
 bool link_input_variants(const struct link_input *input, enum variant variant,
                          const struct project *project, const char *scratch, strings_t *paths,
                          struct bytes *log) {
-  if (input->kind == INPUT_OBJECT) return unpack(input, variant, scratch, paths, log);
+  if (input->kind == INPUT_OBJECT) return unpack(input, variant, project, scratch, paths, log);
   if (input->kind == INPUT_SHARED) {
-    const char *path = input->note.paths[variant];
-    strings_add(paths, path);
+    char *base = base_library(project, input->note.paths[variant]);
+    strings_add(paths, base ? base : input->note.paths[variant]);
+    free(base);
+    const char *path = paths->items[paths->count - 1];
     if (file_exists(path)) return true;
     bytes_printf(log,
                  "%s has lost its %s variant: link it again, or see %s" VARIANT_LOG_SUFFIX "\n",
@@ -191,5 +222,5 @@ bool link_input_variants(const struct link_input *input, enum variant variant,
   strings_addf(paths, "%s/%s", directory, path_name(input->path));
   free(directory);
   free(parent);
-  return update_archive(input, variant, paths->items[paths->count - 1], scratch, log);
+  return update_archive(input, variant, project, paths->items[paths->count - 1], scratch, log);
 }

@@ -13,6 +13,9 @@ void link_input_close(struct link_input *input);
 const char *link_input_path(const struct link_input *input);
 bool link_input_has_variant(const struct link_input *input, enum variant variant);
 
+/* Whether the base has anything in its place. */
+bool link_input_has_base(const struct link_input *input, const struct project *project);
+
 /* Adds the files to link in its place. Objects are unpacked into `scratch`, and archives into the
  * store, where later links find them. False if a variant could not be built; `log` then says why.
  */

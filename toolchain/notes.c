@@ -34,6 +34,7 @@ void note_compilation(const struct compiler_call *call, const struct argument *s
   struct compilation_note note = {path_absolute(NULL, "."), path_absolute(NULL, source->value),
                                   path_absolute(NULL, output),
                                   .language = xstrdup(is_cxx(call, source) ? "c++" : "c")};
+  strings_add(&note.spelling, source->value);
   VEC_EACH (flag, flags)
     strings_add(&note.flags, *flag);
   VEC_EACH (header, headers)
@@ -77,10 +78,16 @@ static void add_external(const struct argument *argument, strings_t *externals) 
     add_absolute(externals, "", value);
 }
 
-void note_link(const struct compiler_call *call, const char *output, bool is_shared,
+void note_link(const struct compiler_call *call, const struct variant_note *linked, bool is_shared,
                struct link_input *const *inputs) {
-  struct link_note note = {path_absolute(NULL, output),
+  struct link_note note = {xstrdup(linked->output),
                            .kind = xstrdup(is_shared ? "shared" : "program")};
+  for (enum variant variant = 0; variant < VARIANT_COUNT; variant++)
+    strings_add(&note.variants, linked->paths[variant]);
+  add_absolute(&note.command, "", ".");
+  strings_add(&note.command, call->is_cxx ? "c++" : "c");
+  VEC_EACH (argument, &call->arguments)
+    argument_spell(argument, &note.command);
   for (size_t i = 0; i < call->arguments.count; i++) {
     const struct argument *argument = &call->arguments.items[i];
     if (inputs[i] || argument->kind == ARG_SOURCE)
@@ -88,7 +95,7 @@ void note_link(const struct compiler_call *call, const char *output, bool is_sha
     else if (is_shared || argument->kind != ARG_INSTRUMENT) /* a program's are its own affair */
       add_external(argument, &note.externals);
   }
-  char *directory = project_store_path(&call->project, LINK_NOTES, output, NULL);
+  char *directory = project_store_path(&call->project, LINK_NOTES, linked->output, NULL);
   check_written(link_note_write(directory, &note), directory);
   free(directory);
   link_note_free(&note);

@@ -13,5 +13,5 @@ void note_object(const struct compiler_call *call, const struct argument *source
                  const char *output, struct span object);
 
 /* `inputs` has an entry for each argument, which is null if that has no variants. */
-void note_link(const struct compiler_call *call, const char *output, bool is_shared,
+void note_link(const struct compiler_call *call, const struct variant_note *linked, bool is_shared,
                struct link_input *const *inputs);

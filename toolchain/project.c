@@ -2,6 +2,7 @@
  * system, libtool or a later plain `make`. */
 #include "toolchain/project.h"
 
+#include "protocol/base.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "toolchain/arguments.h"
@@ -27,8 +28,9 @@ static char *store_beside(const char *output) {
 
 struct project project_find(const char *source, const char *output) {
   char *store = NULL, *root = root_configured(&store);
-  if (root) return (struct project){root, store, true};
-  return (struct project){root_guess(source), store_beside(output), false};
+  const char *base = getenv(BASE_VARIABLE);
+  if (root) return (struct project){root, store, true, base};
+  return (struct project){root_guess(source), store_beside(output), false, base};
 }
 
 void project_free(struct project *project) {
@@ -51,10 +53,11 @@ char *project_store_path(const struct project *project, const char *kind, const 
 
 char *project_store_directory(const struct project *project, const char *kind, const char *output,
                               const char *source) {
-  char *directory = project_store_path(project, kind, output, source);
+  struct project place = {.store = project->base ? (char *)project->base : project->store};
+  char *directory = project_store_path(&place, kind, output, source);
   if (!directory_make(directory))
     die("cannot make the directory %s: %s", directory, strerror(errno));
-  char *ignore = xformat("%s/.gitignore", project->store);
+  char *ignore = xformat("%s/.gitignore", place.store);
   if (!file_exists(ignore)) file_write(ignore, "*\n", 2);
   free(ignore);
   return directory;

@@ -129,8 +129,13 @@ static void write_slots(struct bytes *sink, const struct api_function *function)
                function->id);
   for (size_t i = 0; i < function->slots.count; i++) {
     const struct slot *slot = &function->slots.items[i].slot;
-    bytes_printf(sink, "{%u, %u, %u, %u, %u, %" PRIu32, slot->kind, slot->of, slot->flags,
-                 slot->type, slot->value_count, slot->size);
+    bytes_printf(sink, "{%u, %u, %u, %u, %u, ", slot->kind, slot->of, slot->flags, slot->type,
+                 slot->value_count);
+    /* With the headers of the base revision, the type may be larger. */
+    if (slot->size && (slot->kind == SLOT_OBJECT || slot->kind == SLOT_OUT))
+      bytes_printf(sink, "SYMSAN_ROOM(%" PRIu32 ", %s)", slot->size, function->slots.items[i].type);
+    else
+      bytes_printf(sink, "%" PRIu32, slot->size);
     if (slot->value_count) bytes_printf(sink, ", symsan_values_%08" PRIx32 "_%zu", function->id, i);
     bytes_printf(sink, "}, ");
   }

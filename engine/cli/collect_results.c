@@ -145,8 +145,8 @@ static void print_error(const char *error) {
 
 int results_publish(struct results *results, const struct settings *settings, const char *out) {
   results_note_error(results, report_history(results, out));
-  bool passed = report_gates(
-      results, &(struct gates){settings->min_lines, settings->min_branches, settings->no_drop});
+  bool passed = report_gates(results, &(struct gates){settings->min_lines, settings->min_branches,
+                                                      settings->no_drop, settings->no_differences});
   results->exit = results_exit_status(results);
   if (!passed && results->exit != EXIT_BROKEN) results->exit = EXIT_FINDING;
   char *error = report_write(results, out);

@@ -226,7 +226,8 @@ static void keep_earlier_cases(struct run_context *context, const matched_cases_
 }
 
 struct exploration explore(struct run_context *context, const struct found_inputs *found,
-                           const struct changes *changes) {
+                           const struct changes *changes,
+                           const struct base_comparison *comparison) {
   const struct inventory *inventory = &found->inventory;
   struct earlier_cases earlier = sort_out_stored(&context->stored, inventory);
   sample_files_t samples = read_sample_files(context->settings->root, inventory);
@@ -238,7 +239,8 @@ struct exploration explore(struct run_context *context, const struct found_input
                                    .inventory = inventory,
                                    .suite_covered = &found->suite.covered,
                                    .seeds = &earlier.seeds,
-                                   .samples = &samples};
+                                   .samples = &samples,
+                                   .comparer = comparison->comparer};
   struct exploration exploration = {.search = search_run(&request)};
   struct search_result *search = &exploration.search;
   VEC_EACH (sample, &samples)
@@ -264,6 +266,8 @@ struct exploration explore(struct run_context *context, const struct found_input
   promote_inputs_with_fault(inventory, &exploration.faults);
 
   keep_findings(&replays, &exploration);
+  comparison_add_fixed(comparison, &context->triage, &replays);
+  comparison_add_differences(comparison, &search->suspects, &exploration.kept);
   move_stale_cases(&earlier.others, &chosen, &exploration.kept);
   keep_new_cases(&chosen, search, &exploration.kept);
   warn_of_cases_not_run(&replays, &earlier.others, &exploration.warnings);

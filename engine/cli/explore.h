@@ -2,6 +2,7 @@
  * cross-check, confirm the faults, and decide which cases to keep. */
 #pragma once
 
+#include "engine/cli/comparison.h"
 #include "engine/cli/find_inputs.h"
 #include "engine/search/search.h"
 
@@ -14,4 +15,4 @@ struct exploration {
 
 /* It takes some of the context's stored cases. `changes` are those of --diff. */
 struct exploration explore(struct run_context *context, const struct found_inputs *found,
-                           const struct changes *changes);
+                           const struct changes *changes, const struct base_comparison *comparison);

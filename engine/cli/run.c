@@ -40,12 +40,26 @@ static void move_warnings(struct results *results, strings_t *warnings) {
   strings_free(warnings);
 }
 
+static size_t count_usable(const struct inventory *inventory) {
+  size_t usable = 0;
+  VEC_EACH (item, &inventory->items)
+    usable += item->target != NULL;
+  return usable;
+}
+
 static void explore_and_store(struct run_context *context, const struct found_inputs *found,
-                              struct unchanged_tests *unchanged, struct results *results) {
-  struct exploration exploration = explore(context, found, &results->changes);
+                              struct unchanged_tests *unchanged, struct base_comparison *comparison,
+                              struct results *results) {
+  comparison_start(comparison, context, found, results);
+  size_t usable = count_usable(&found->inventory);
+  printf("symtest: exploring %zu input%s\n", usable, text_plural(usable));
+  fflush(stdout);
+  struct exploration exploration = explore(context, found, &results->changes, comparison);
   struct search_result *search = &exploration.search;
   unchanged_tests_keep(unchanged, &exploration.faults, &exploration.kept);
   results_note_error(results, store_save(context->output.path, &exploration.kept));
+  comparison_date(comparison, &context->triage, &exploration.faults);
+  results->comparison.runs = search->compared_runs;
   results_add_inputs(results, context, &found->inventory, &exploration.faults, search,
                      &exploration.kept);
   results->stats = search->stats;
@@ -142,17 +156,14 @@ static void run_steps(struct run_context *context, struct results *results) {
   struct found_inputs found = find_all_inputs(context, MODE_COVERAGE);
   bool ready = results_take_tests(results, &found);
   move_warnings(results, &found.added.drivers.warnings);
-  size_t usable = 0;
-  VEC_EACH (item, &found.inventory.items)
-    usable += item->target != NULL;
+  size_t usable = count_usable(&found.inventory);
+  struct base_comparison comparison = {0};
   struct unchanged_tests unchanged = {0};
   if (ready) unchanged = unchanged_tests_check(context, &found);
   move_warnings(results, &unchanged.warnings);
   if (!ready || !usable) warn_of_findings_not_run(&context->stored, &results->warnings);
   if (ready && usable) {
-    printf("symtest: exploring %zu input%s\n", usable, text_plural(usable));
-    fflush(stdout);
-    explore_and_store(context, &found, &unchanged, results);
+    explore_and_store(context, &found, &unchanged, &comparison, results);
   } else if (ready) {
     store_without_exploring(context, &found, &unchanged, results);
   } else {
@@ -161,6 +172,7 @@ static void run_steps(struct run_context *context, struct results *results) {
   unchanged_tests_free(&unchanged);
   inventory_free(&found.inventory);
   run_context_stop(context); /* only processes that have ended count in the time below */
+  comparison_end(&comparison);
   results->stats.cpu_seconds = cpu_seconds(RUSAGE_SELF) + cpu_seconds(RUSAGE_CHILDREN);
   if (ready && !process_interrupted()) count_coverage(context, &found, results);
   results_add_public_functions(results, &found.added, &found.suite,
@@ -171,6 +183,8 @@ static void run_steps(struct run_context *context, struct results *results) {
 int command_run(const struct settings *settings) {
   struct run_context context;
   struct results results = results_start(settings);
+  if (settings->diff && !strings_match(&settings->without, "differences"))
+    results.comparison.extent = COMPARED_NOTHING;
   if (results_note_error(&results, run_context_open(&context, settings)) &&
       results_note_error(&results, report_find_tools()) &&
       results_note_error(&results, fuzzer_sync_check(&settings->corpus)) &&

@@ -4,6 +4,7 @@
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/recipe.h"
+#include "support/text.h"
 
 #include <dwarf.h>
 #include <fcntl.h>
@@ -30,6 +31,22 @@ struct indexing {
 uint32_t debuginfo_callee_hash(const char *linkage_name) {
   uint32_t hash = (uint32_t)hash_text(linkage_name, 0);
   return hash ? hash : 1;
+}
+
+/* They differ in a digit, as C1E and C2E do. A match elsewhere in the name gives hashes that no
+ * function has. */
+callee_hashes_t debuginfo_callee_hashes(const char *linkage_name) {
+  callee_hashes_t hashes = {0};
+  VEC_PUSH(&hashes, debuginfo_callee_hash(linkage_name));
+  char *name = xstrdup(linkage_name);
+  for (char *at = name; text_after(name, "_ZN") && at[0] && at[1] && at[2]; at++) {
+    if (!strchr("CD", at[0]) || !strchr("012", at[1]) || !strchr("EIB", at[2])) continue;
+    for (at[1] = '0'; at[1] <= '2'; at[1]++)
+      VEC_PUSH(&hashes, debuginfo_callee_hash(name));
+    at[1] = linkage_name[at + 1 - name];
+  }
+  free(name);
+  return hashes;
 }
 
 static uint64_t key_in_unit(uint32_t callee, const struct source *source) {

@@ -35,3 +35,9 @@ const struct function *debuginfo_function(struct debuginfo *debug, const struct 
 
 /* The hash by which a recorded call names its function. */
 uint32_t debuginfo_callee_hash(const char *linkage_name);
+
+typedef VEC(uint32_t) callee_hashes_t;
+
+/* The same for each name that the function may be called by: a constructor or a destructor has
+ * several. The caller frees the list. */
+callee_hashes_t debuginfo_callee_hashes(const char *linkage_name);

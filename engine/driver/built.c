@@ -33,9 +33,13 @@ bool linking_takes(const struct linking *link, const struct compilation *compila
                                 : strings_have(&link->note.inputs, note->output);
 }
 
+bool built_is_of_driver(const char *path) {
+  return strstr(path, "/" STORE_NAME "/" STORE_DRIVERS "/");
+}
+
 /* A store in a directory such as /tmp is shared with other projects. */
 static bool belongs(const struct built *built, const char *store, const char *output) {
-  return !strstr(output, "/" STORE_NAME "/" STORE_DRIVERS "/") &&
+  return (built->has_drivers || !built_is_of_driver(output)) &&
          (strcmp(path_name(store), STORE_NAME) == 0 || path_below(built->root, output));
 }
 
@@ -137,9 +141,23 @@ static void keep_present_links(struct built *built, const strings_t *run) {
   built->links.count = kept;
 }
 
-struct built built_read(const char *root, const char *directory, const strings_t *programs) {
-  struct built built = {root, directory, .files = walk_tree(directory, "CMakeFiles"),
-                        .layout = layout_find(root, directory), .overrides = overrides_read(root)};
+char *built_output_of(const char *program) {
+  strings_t outputs = {0}, stores = {0};
+  trace_program(program, &outputs, &stores);
+  char *output = xstrdup(outputs.count ? outputs.items[0] : program);
+  strings_free(&outputs);
+  strings_free(&stores);
+  return output;
+}
+
+struct built built_read(const char *root, const char *directory, const strings_t *programs,
+                        bool with_drivers) {
+  struct built built = {root,
+                        directory,
+                        .has_drivers = with_drivers,
+                        .files = walk_tree(directory, "CMakeFiles"),
+                        .layout = layout_find(root, directory),
+                        .overrides = overrides_read(root)};
   free(root_configured(&built.store));
   built.is_configured = built.store;
   if (!built.store) built.store = path_absolute(directory, STORE_NAME);

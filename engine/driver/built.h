@@ -21,8 +21,9 @@ struct linking {
 
 struct built {
   const char *root, *directory;
-  char *store;                          /* that directory's, which may not exist */
-  bool is_configured;                   /* by symsan.cmake or symsan-configure */
+  char *store;        /* that directory's, which may not exist */
+  bool is_configured; /* by symsan.cmake or symsan-configure */
+  bool has_drivers;
   strings_t files;                      /* all that lie below the directory */
   VEC(struct compilation) compilations; /* by source and output */
   VEC(struct linking) links;            /* by output */
@@ -31,9 +32,16 @@ struct built {
 };
 
 /* `directory` is the working directory, and `programs` are those that the tests ran. What is noted
- * of sources and programs that are gone is left out, and so are our own drivers. */
-struct built built_read(const char *root, const char *directory, const strings_t *programs);
+ * of sources and programs that are gone is left out. */
+struct built built_read(const char *root, const char *directory, const strings_t *programs,
+                        bool with_drivers);
 void built_free(struct built *built);
+
+/* Whether it is a part of one of our own drivers. */
+bool built_is_of_driver(const char *path);
+
+/* Where a program was linked, though it may have been moved since. The caller frees it. */
+char *built_output_of(const char *program);
 
 /* The role of a file, or of the function with these names in it; they may be empty. */
 enum role built_role(const struct built *built, const char *path, const char *name,

@@ -143,7 +143,7 @@ struct drivers drivers_build(const struct driver_options *options) {
   strings_t programs = {0};
   VEC_EACH (invocation, options->tests)
     strings_add_once(&programs, (*invocation)->program);
-  struct built built = built_read(options->root, options->build, &programs);
+  struct built built = built_read(options->root, options->build, &programs, false);
   char *directory = choose_directory(options, &built);
   find_fuzz_targets(options, &built, directory, &drivers);
   if (options->has_tests || drivers.fuzz_targets.count || !has_test_code(&built))

@@ -22,7 +22,8 @@ struct executor {
   uint64_t leak_searches;
   VEC(struct hit) hits;
   VEC(struct call_event) events;
-  struct bytes sanitizer_output, errors, call_trace;
+  struct bytes sanitizer_output, errors, call_trace, outcomes;
+  const struct observable_table *observables; /* that the shared memory has */
   struct sequence_log sequence;
   struct failure_log failures;
 };
@@ -47,6 +48,7 @@ void executor_destroy(struct executor *executor) {
   VEC_FREE(&executor->events);
   bytes_free(&executor->sanitizer_output);
   bytes_free(&executor->call_trace);
+  bytes_free(&executor->outcomes);
   bytes_free(&executor->errors);
   free(executor);
 }
@@ -93,6 +95,17 @@ static void set_limits(struct executor *executor, const struct target *target, e
   batch->late_key = target->from_start ? target->input->key : 0;
 }
 
+static void plan_outcomes(struct executor *executor, const struct target *target,
+                          struct run_options options) {
+  struct control *control = executor->control;
+  if (options.observables && options.observables != executor->observables)
+    control->observables = *(executor->observables = options.observables);
+  control->outcomes.plan =
+      (struct outcome_plan){options.observables != NULL,
+                            target->base ? REVISION_BASE : REVISION_TODAY, options.logs_arguments};
+  control->outcomes.size = control->outcomes.is_full = 0;
+}
+
 static void set_rules(struct executor *executor, const struct target *target, enum mode mode,
                       struct run_options options) {
   struct call_log *calls = &executor->control->calls;
@@ -106,6 +119,7 @@ static void set_rules(struct executor *executor, const struct target *target, en
   calls->summary = (struct call_summary){0};
   executor->control->leak_watch = options.leak_watch;
   failure_log_plan(&executor->control->failures, &options, target->input->kind->is_sequence);
+  plan_outcomes(executor, target, options);
   memset(&calls->results, 0, sizeof calls->results);
   VEC_EACH (result, &baseline->results) {
     calls->results.slots[result->slot].site = result->site;
@@ -205,6 +219,14 @@ static void copy_recording(struct executor *executor, enum mode mode, struct run
   if (options.failure.place || options.lists_failures || options.guide)
     run->failures =
         failure_log_copy(&executor->failures, &control->failures, options.lists_failures);
+  if (options.observables) {
+    uint32_t size = control->outcomes.size;
+    executor->outcomes.size = 0;
+    bytes_append(&executor->outcomes, control->outcomes.bytes,
+                 size <= OUTCOME_LOG_BYTES ? size : 0);
+    run->outcomes = &executor->outcomes;
+    run->has_all_outcomes = !control->outcomes.is_full;
+  }
   if (mode == MODE_TRACED) run->trace = &control->trace;
   if (mode != MODE_SANITIZER) return;
   run->sanitizer_output =

@@ -32,6 +32,10 @@ struct run_options {
   bool lists_failures, delivers;
   uint32_t later_calls, skipped_call;
   const struct failure_guide *guide; /* or null */
+
+  /* To log the outcomes of its calls. The table must not change while the executor lives. */
+  const struct observable_table *observables;
+  bool logs_arguments;
 };
 
 struct run executor_run(struct executor *executor, const struct target *target, enum mode mode,

@@ -33,7 +33,8 @@ void fork_points_visit(const struct sandbox *sandbox, struct target_group group,
     else
       *table_at(&awaited, target->input->key) = i + 1, remaining++;
   }
-  struct launch launch = {group.targets[0]->input->invocation, .mode = mode};
+  struct launch launch = {group.targets[0]->input->invocation, .mode = mode,
+                          .base = group.targets[0]->base};
   struct test_process *process = remaining ? test_process_start(sandbox, launch) : NULL;
   for (const struct announced_input *reached = NULL;
        remaining && (reached = test_process_next(process));) {

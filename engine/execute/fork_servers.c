@@ -86,8 +86,9 @@ int fork_point_create(struct test_process *process) {
 /* For a target that keeps no fork point. Returns -1 if the test no longer reaches its input. */
 static int start_fork_point(const struct fork_servers *servers, const struct target *target,
                             enum mode mode) {
-  struct test_process *process = test_process_start(
-      servers->sandbox, (struct launch){target->input->invocation, .mode = mode});
+  struct test_process *process =
+      test_process_start(servers->sandbox, (struct launch){target->input->invocation, .mode = mode,
+                                                           .base = target->base});
   const struct announced_input *reached = NULL;
   while ((reached = test_process_next(process)) &&
          reached->key != (target->from_start ? KEY_START : target->input->key))
@@ -118,13 +119,13 @@ struct fork_server *fork_servers_get(struct fork_servers *servers, const struct 
   return server;
 }
 
-static void answer_runner(const struct fork_servers *servers, enum mode mode) {
+static void answer_runner(const struct fork_servers *servers, const struct fork_server *server) {
   struct question question;
   struct bytes payload = {0};
   int reply = -1;
   if (question_receive(servers->questions, &question, &payload, &reply) &&
-      question.kind == QUESTION_MODULE)
-    question_number_module(servers->sandbox->sites.of[mode_variant(mode)], &payload, reply);
+      question.kind == QUESTION_MODULE && !server->target->base)
+    question_number_module(servers->sandbox->sites.of[mode_variant(server->mode)], &payload, reply);
   if (reply >= 0) close(reply);
   bytes_free(&payload);
 }
@@ -139,7 +140,7 @@ bool fork_server_await(const struct fork_servers *servers, const struct fork_ser
       deadline = fmin(deadline, clock_seconds() + FORK_SERVER_PATIENCE_MS / 1e3);
     /* Questions come first, so that none is left for the next server, whose variant may differ. */
     if (watched[0].revents)
-      answer_runner(servers, server->mode);
+      answer_runner(servers, server);
     else if (watched[1].revents)
       return message_receive(server->socket, &(char){0}, 1, NULL, 0);
   }

@@ -18,6 +18,8 @@ struct run {
   const struct bytes *call_trace;      /* with BATCH_TRACE_CALLS; otherwise null */
   const struct sequence_log *sequence; /* for a driver's input; otherwise null */
   const struct failure_log *failures;  /* if the options ask for any of that; otherwise null */
+  const struct bytes *outcomes;        /* with `observables`; see protocol/outcomes.h */
+  bool has_all_outcomes;
   struct leak_watch leak_watch;
   const char *sanitizer_output, *errors; /* in MODE_SANITIZER; otherwise "" */
 };

@@ -41,6 +41,7 @@ struct target {
   /* Runs start where the program does, and go on to the input. That is for an input that is used
    * while other threads are running, which a fork would lose. */
   bool from_start;
+  const char *base; /* if it runs the base revision, the directory of protocol/base.h; or null */
   struct call_rules rules; /* when a run ends */
   uint32_t last_file;      /* the same, as in struct batch */
   bool reads_terminator;   /* the library looks at the zero after the unchanged text */

@@ -32,6 +32,7 @@ struct test_process {
   enum mode mode;
   bool keeps_output, finds_leaks;
   double timeout_s;
+  const char *base;
   pid_t pid;
   int socket, reply, errors;
   char *layer; /* the directory that receives what it writes */
@@ -59,6 +60,7 @@ static strings_t environment_for(const struct test_process *process,
   strings_addf(&changes, "SYMSAN_TWIN=%s", variant_key(mode_variant(process->mode)));
   strings_addf(&changes, "GCOV_PREFIX=%s/unused", process->sandbox->setup.scratch);
   strings_add(&changes, "LD_BIND_NOW=1");
+  if (process->base) strings_addf(&changes, BASE_VARIABLE "=%s", process->base);
   if (process->mode == MODE_TRACED)
     strings_addf(&changes, "LD_PRELOAD=/proc/self/fd/%d", MODELS_FD);
   static const char both[] = "symbolize=0:color=never:print_summary=1:log_path=stderr:"
@@ -157,6 +159,7 @@ struct test_process *test_process_start(const struct sandbox *sandbox, struct la
       .keeps_output = launch.keeps_output,
       .finds_leaks = launch.finds_leaks,
       .timeout_s = launch.timeout_s ? launch.timeout_s : sandbox_timeout_s(sandbox, invocation),
+      .base = launch.base,
       .mode = mode,
       .reply = -1,
       .errors = file_in_memory(&(struct bytes){0}),
@@ -255,7 +258,8 @@ const struct announced_input *test_process_next(struct test_process *process) {
     if (question.kind == QUESTION_FAILURE)
       skip_set(&process->failure, SKIP_RUNTIME_REFUSES, bytes_text(&process->payload));
     struct sites *sites = process->sandbox->sites.of[mode_variant(process->mode)];
-    if (question.kind == QUESTION_MODULE &&
+    /* The base's sites would count as code that today's tests miss. */
+    if (question.kind == QUESTION_MODULE && !process->base &&
         !question_number_module(sites, &process->payload, process->reply))
       skip_set(&process->failure, SKIP_RUNTIME_REFUSES,
                "the tests have more code than one run can number; select fewer of them");

@@ -13,6 +13,7 @@ struct launch {
   bool keeps_output; /* for test_process_finish */
   bool finds_leaks;  /* as it exits, in MODE_SANITIZER */
   double timeout_s;  /* to reach each input; 0 for the sandbox's */
+  const char *base;  /* as in a target */
 };
 
 /* An input at which the process has stopped. It holds until the next call on that process. */

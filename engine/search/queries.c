@@ -54,7 +54,9 @@ static void ask(struct planner *planner, const struct branch *branch, enum purpo
                           .optimist = purpose <= PURPOSE_MATCH || branch->kind == BRANCH_VALUE ||
                                       (purpose == PURPOSE_FAULT && task->traces > 0),
                           .effort = task->effort});
-  VEC_PUSH(&planner->plan.aims, (struct aim){branch->site, purpose, site->has_counter});
+  VEC_PUSH(&planner->plan.aims,
+           (struct aim){branch->site, purpose, site->has_counter && purpose != PURPOSE_BOUNDARY});
+  if (purpose == PURPOSE_BOUNDARY) return;
   occurrences_of(planner, branch)->asked++;
   planner->optional += purpose != PURPOSE_UNTAKEN;
 }
@@ -119,6 +121,45 @@ static void consider_known(struct planner *planner, const struct branch *branch,
     ask(planner, branch, PURPOSE_VARIETY, !node->value, false);
 }
 
+static void ask_for_operand(struct planner *planner, const struct branch *branch, label_t operand,
+                            uint64_t boundary) {
+  const struct node *node = &planner->trace->exprs.nodes[operand];
+  struct branch asked = *branch;
+  asked.label = operand;
+  for (uint64_t value = boundary - 1; node->op != OP_CONST && value != boundary + 2; value++)
+    if ((value & width_mask(node->width)) != node->value)
+      ask(planner, &asked, PURPOSE_BOUNDARY, value & width_mask(node->width), false);
+}
+
+/* A boundary that has moved differs for few values, and today's or a neighbour is one of them. The
+ * optimiser joins comparisons, and turns a range into one that starts at 0. */
+static void ask_for_boundaries(struct planner *planner, const struct branch *branch, label_t label,
+                               int depth) {
+  const struct node *nodes = planner->trace->exprs.nodes, *node = &nodes[label];
+  if (op_table[node->op].properties & COMPARES) {
+    ask_for_operand(planner, branch, node->arg[0], nodes[node->arg[1]].value);
+    ask_for_operand(planner, branch, node->arg[1], nodes[node->arg[0]].value);
+    if (nodes[node->arg[0]].op == OP_ADD) ask_for_operand(planner, branch, node->arg[0], 0);
+    return;
+  }
+  for (unsigned i = 0;
+       node->width == 1 && depth < QUERIES_BOUNDARY_DEPTH && i < op_table[node->op].operands; i++)
+    ask_for_boundaries(planner, branch, node->arg[i], depth + 1);
+}
+
+/* Each site is asked about on several paths, since what comes after decides whether it shows. */
+static void consider_boundaries(struct planner *planner, const struct branch *branch,
+                                const struct site_info *site) {
+  struct task *task = planner->task;
+  const enum proximity *proximity = task->context->proximity;
+  if (proximity && proximity[branch->site] == PROXIMITY_FUNCTION && branch->kind <= BRANCH_OPTION &&
+      task->kind == TASK_SOLVE && picks_occurrence(planner, occurrences_of(planner, branch), 3) &&
+      feedback_first_time(&task->feedback,
+                          hash_number(site->hash + PURPOSE_BOUNDARY,
+                                      rng_below(&task->rng, QUERIES_BOUNDARY_PATHS))))
+    ask_for_boundaries(planner, branch, branch->label, 0);
+}
+
 static void consider(struct planner *planner, const struct branch *branch) {
   struct task *task = planner->task;
   const struct site_info *site = sites_at(task->context->sites, branch->site);
@@ -151,6 +192,7 @@ static void consider(struct planner *planner, const struct branch *branch) {
   } else if (has_room) {
     consider_known(planner, branch, site, occurrences);
   }
+  consider_boundaries(planner, branch, site);
   if (task->traces == 0 &&
       (planner->plan.queries.count > asked || (untaken && occurrences->passed <= 4)))
     trace_visit_inputs(planner->trace, branch->label, FIELD_NODES, note_field, planner);

@@ -11,6 +11,7 @@ enum purpose {
   PURPOSE_MATCH,   /* progress that no counter may show, such as one more byte of a keyword */
   PURPOSE_VARIETY, /* a known direction in a new context, or another value */
   PURPOSE_FAULT,
+  PURPOSE_BOUNDARY, /* a value on or beside that of a comparison in changed code */
 };
 
 struct aim {

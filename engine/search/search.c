@@ -2,6 +2,7 @@
 #include "engine/search/search.h"
 
 #include "engine/search/blockers.h"
+#include "engine/search/differences/queue.h"
 #include "engine/search/dispatch.h"
 #include "engine/search/evaluate.h"
 #include "engine/search/failures/queue.h"
@@ -35,6 +36,7 @@ struct search {
   struct hard_branches hard_branches;
   struct seed_queue *seeds;
   struct failure_queue *failures;
+  struct compare_queue *comparisons;
   struct scheduler scheduler;
   struct target_effort *efforts; /* for each of the corpus's queues */
   struct task_slot *slots;
@@ -70,7 +72,9 @@ static bool plan(void *context, size_t index) {
                                       .budgets = search->budgets,
                                       .deadline = search->deadline},
                              .given = search->budgets};
-  if (failure_queue_plan(search->failures, task, fraction_done(search, search->promised_runs)))
+  double progress = fraction_done(search, search->promised_runs);
+  if (compare_queue_plan(search->comparisons, task, progress) ||
+      failure_queue_plan(search->failures, task, progress))
     return true;
   if (runs && !runs_left) return false;
   task->rng = (struct rng){rng_next(&search->rng)};
@@ -85,11 +89,10 @@ static bool plan(void *context, size_t index) {
 }
 
 static void run(void *context, size_t index) {
-  static void (*const kinds[])(struct task *task) = {[TASK_SOLVE] = solve_task_run,
-                                                     [TASK_MUTATE] = mutate_task_run,
-                                                     [TASK_DEEP_SOLVE] = solve_task_run,
-                                                     [TASK_SEED] = seed_task_run,
-                                                     [TASK_FAIL] = failure_task_run};
+  static void (*const kinds[])(struct task *task) = {
+      [TASK_SOLVE] = solve_task_run,      [TASK_MUTATE] = mutate_task_run,
+      [TASK_DEEP_SOLVE] = solve_task_run, [TASK_SEED] = seed_task_run,
+      [TASK_FAIL] = failure_task_run,     [TASK_COMPARE] = compare_task_run};
   struct task_slot *slot = &((struct search *)context)->slots[index];
   struct task *task = &slot->task;
   double start = clock_seconds();
@@ -177,13 +180,12 @@ static void note_progress(struct search *search) {
 static void merge(void *context, size_t index) {
   struct search *search = context;
   struct task_slot *slot = &search->slots[index];
-  if (slot->task.kind == TASK_FAIL) {
-    failure_queue_merge(search->failures, &slot->task,
-                        search->context.options->runs ? (double)slot->task.work
-                                                      : slot->seconds * 1e9,
-                        slot->seconds);
-    return;
-  }
+  double work = search->context.options->runs ? (double)slot->task.work : slot->seconds * 1e9;
+  if (slot->task.kind == TASK_FAIL)
+    failure_queue_merge(search->failures, &slot->task, work, slot->seconds);
+  if (slot->task.kind == TASK_COMPARE) compare_queue_merge(search->comparisons, &slot->task, work);
+  if (slot->task.kind >= TASK_FAIL) return;
+  compare_queue_take_answers(search->comparisons, &slot->task);
   uint64_t directions = search->corpus.directions, finds = search->corpus.finds;
   account_for(search, slot, merge_results(search, slot->turn.queue, &slot->task));
   task_free_results(&slot->task);
@@ -246,6 +248,8 @@ static void start(struct search *search, const struct search_request *request) {
   search->seeded_finds = corpus->finds;
   search->seeds = seed_queue_create(options, corpus, request->inventory, request->seeds);
   search->failures = failure_queue_create(request, corpus);
+  search->comparisons = compare_queue_create(request, &search->context, corpus);
+  if (search->comparisons) search->context.proximity = proximity;
   search->scheduler = scheduler_create(options, corpus, &search->hard_branches, sites);
   search->start = clock_seconds();
   search->deadline = options->runs ? INFINITY : search->start + options->time_s;
@@ -278,6 +282,7 @@ static void collect_result(struct search *search, const char *root) {
     entry->bytes = (struct bytes){0};
   }
   failure_queue_finish(search->failures, result);
+  compare_queue_finish(search->comparisons, result);
 }
 
 struct search_result search_run(const struct search_request *request) {
@@ -320,4 +325,5 @@ void search_result_free(struct search_result *result) {
     bytes_free(&find->bytes);
   VEC_FREE(&result->finds);
   VEC_FREE(&result->targets);
+  suspects_free(&result->suspects);
 }

@@ -2,6 +2,7 @@
  * share one corpus. */
 #pragma once
 
+#include "engine/compare/comparer.h"
 #include "engine/execute/inventory.h"
 #include "engine/search/options.h"
 #include "engine/search/sequences/vocabulary.h"
@@ -18,6 +19,7 @@ struct search_request {
   const struct bytes *suite_covered; /* for each site of the coverage variant */
   const target_candidates_t *seeds;  /* to start from, besides the unchanged inputs */
   const sample_files_t *samples;     /* first values for the arguments of new calls */
+  const struct comparer *comparer;   /* null unless there is a base revision to compare with */
 };
 
 /* A candidate that added coverage. */
@@ -41,6 +43,8 @@ struct search_result {
   VEC(struct target_stats) targets;
   struct stats stats;
   struct failure_stats failures;
+  suspects_t suspects;
+  uint64_t compared_runs;
   samples_t samples;
   blockers_t losses, hard_branches;
   strings_t warnings;
@@ -48,5 +52,5 @@ struct search_result {
 
 struct search_result search_run(const struct search_request *request);
 
-/* Frees the finds and the targets' statistics. The rest is the caller's to take. */
+/* Frees the finds, the suspects and the targets' statistics. The rest is the caller's to take. */
 void search_result_free(struct search_result *result);

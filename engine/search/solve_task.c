@@ -157,6 +157,8 @@ static void learn(struct solving *solving, size_t index, const struct bytes *can
   }
   if (aim.purpose == PURPOSE_FAULT && normal && may_check_fault(solving, aim.site))
     evaluate_sanitized(task, BUDGET_FAULT, candidate, result->cost, false);
+  if (aim.purpose == PURPOSE_BOUNDARY)
+    VEC_PUSH(&task->boundary_answers, bytes_copy(candidate->data, candidate->size));
   if (result->novel && aim.purpose <= PURPOSE_MATCH) note_token(task, answer, candidate);
   if (aim.purpose == PURPOSE_MATCH && normal && !result->novel && answer->status == ANSWER_SOLVED &&
       task->partials.count < SOLVE_MAX_PARTIALS)

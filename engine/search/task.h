@@ -5,6 +5,7 @@
 #include "engine/corpus/corpus.h"
 #include "engine/execute/trace_copy.h"
 #include "engine/search/budgets.h"
+#include "engine/search/differences/task.h"
 #include "engine/search/failures/task.h"
 #include "engine/search/options.h"
 #include "engine/search/sequences/vocabulary.h"
@@ -18,6 +19,7 @@ enum task_kind {
   TASK_DEEP_SOLVE, /* trace an entry, and spend more effort, with Z3, on one hard branch */
   TASK_SEED,       /* run candidates that come from outside the search */
   TASK_FAIL,       /* make the allocations and I/O of some programs fail */
+  TASK_COMPARE,    /* run some programs at two revisions */
 };
 
 /* A candidate that passed even a wider limit on time or memory. */
@@ -39,7 +41,8 @@ struct task_context {
   const struct search_options *options;
   const struct executors *executors;
   const struct triage_options *triage;
-  const struct sites *sites; /* of the instrumented variant */
+  const struct sites *sites;       /* of the instrumented variant */
+  const enum proximity *proximity; /* of each of those, if revisions are compared; or null */
   struct jigsaw *solver;
   VEC(struct vocabulary) vocabularies; /* one for each driver */
   struct task_buffers *buffers;        /* for each thread */
@@ -84,8 +87,10 @@ struct task {
   VEC(struct loss) losses;
   fields_t fields; /* of the traced entry */
   faults_t faults;
+  VEC(struct bytes) boundary_answers; /* for both revisions to run */
 
-  struct failure_work failures; /* the plan and results of a TASK_FAIL */
+  struct failure_work failures;   /* the plan and results of a TASK_FAIL */
+  struct compare_work comparison; /* and of a TASK_COMPARE */
 };
 
 /* Whether it has runs, work and time left. */

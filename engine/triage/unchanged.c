@@ -9,9 +9,10 @@
 /* Gives the subject a run that has only reports. */
 static void run_to_end(struct subject *subject, bool find_leaks, strings_t *warnings) {
   const struct invocation *invocation = subject->target->input->invocation;
-  struct test_process *process = test_process_start(
-      subject->options->executors->sandbox,
-      (struct launch){invocation, MODE_SANITIZER, .keeps_output = true, .finds_leaks = find_leaks});
+  struct test_process *process =
+      test_process_start(subject->options->executors->sandbox,
+                         (struct launch){invocation, MODE_SANITIZER, .keeps_output = true,
+                                         .finds_leaks = find_leaks, .base = subject->target->base});
   struct bytes output = {0};
   test_process_finish(process, &output);
   text_blank_zeros(&output);

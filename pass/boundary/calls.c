@@ -176,6 +176,29 @@ static LLVMValueRef hook_before(struct unit *unit, LLVMValueRef call, LLVMValueR
   return LLVMBuildCall2(ir->builder, type, hook, arguments, count, "");
 }
 
+/* What a register holds of a struct: a number, a pointer, or two floats. */
+static LLVMValueRef register_bits(const struct ir *ir, LLVMValueRef part) {
+  LLVMTypeRef type = LLVMTypeOf(part);
+  LLVMTypeKind kind = LLVMGetTypeKind(type);
+  if (kind == LLVMFloatTypeKind) part = LLVMBuildBitCast(ir->builder, part, ir->i32, "");
+  if (kind == LLVMVectorTypeKind && LLVMGetVectorSize(type) == 2 &&
+      LLVMGetTypeKind(LLVMGetElementType(type)) == LLVMFloatTypeKind)
+    part = LLVMBuildBitCast(ir->builder, part, ir->i64, "");
+  return widen(ir, part, false);
+}
+
+static void hook_result_words(struct unit *unit, LLVMValueRef call, LLVMValueRef crossing) {
+  const struct ir *ir = &unit->ir;
+  LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(call));
+  bool is_pair = kind == LLVMStructTypeKind && LLVMCountStructElementTypes(LLVMTypeOf(call)) == 2;
+  if (variant_to_build() == VARIANT_INSTRUMENTED || (!is_pair && kind != LLVMVectorTypeKind))
+    return;
+  LLVMValueRef first = is_pair ? LLVMBuildExtractValue(ir->builder, call, 0, "") : call;
+  LLVMValueRef second = is_pair ? LLVMBuildExtractValue(ir->builder, call, 1, "") : ir_i64(ir, 0);
+  first = register_bits(ir, first);
+  CALL_HOOK(unit, "result_words", ir->none, crossing, first, register_bits(ir, second));
+}
+
 void calls_hook(struct unit *unit, const struct planned_call *planned) {
   const struct ir *ir = &unit->ir;
   LLVMValueRef call = planned->call;
@@ -188,6 +211,7 @@ void calls_hook(struct unit *unit, const struct planned_call *planned) {
     CALL_HOOK(unit, "format", ir->none, text);
   LLVMValueRef crossing = planned->site ? hook_before(unit, call, planned->site) : NULL;
   if (!calls_position_after(unit, call)) return;
+  if (crossing) hook_result_words(unit, call, crossing);
   if (crossing)
     CALL_HOOK(unit, "return", ir->none, crossing,
               widen(ir, call, result_type(call) == RETURNS_SIGNED));

@@ -6,6 +6,7 @@
 #include "pass/boundary/calls.h"
 #include "pass/boundary/values.h"
 #include "pass/ir/debug.h"
+#include "pass/variant.h"
 #include "protocol/boundary.h"
 #include "roles/names.h"
 #include "support/hash.h"
@@ -107,6 +108,9 @@ static void hook_catches(struct unit *unit, const values_t *instructions, bool e
     else if (!calls_one_of(*instruction, "*setjmp __cxa_begin_catch") ||
              !calls_position_after(unit, *instruction))
       continue;
+    if (LLVMIsALandingPadInst(*instruction) && variant_to_build() != VARIANT_INSTRUMENTED)
+      CALL_HOOK(unit, "thrown", unit->ir.none,
+                LLVMBuildExtractValue(unit->ir.builder, *instruction, 0, ""));
     call_plain_hook(unit, "__symsan_land");
   }
 }

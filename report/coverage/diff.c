@@ -1,10 +1,13 @@
 #include "report/coverage/diff.h"
 
 #include "report/formats/text.h"
+#include "support/c_string.h"
 #include "support/files.h"
 #include "support/git.h"
 
 #include <string.h>
+
+enum { SHORTEST_COMMIT = 7 };
 
 /* `name` is as the repository has it, and `prefix` is where the root lies in there. */
 static char *path_in_results(const char *root, const char *prefix, const char *name) {
@@ -21,7 +24,7 @@ static char *path_in_results(const char *root, const char *prefix, const char *n
 static void add_file(struct results *results, const char *prefix, const char *name) {
   struct bytes path = {0};
   if (*name == '"')
-    text_append_unescaped(&path, name + 1);
+    c_string_decode(&path, name + 1);
   else
     bytes_append(&path, name, strcspn(name, "\t"));
   const char *below = text_after(bytes_text(&path), "b/"); /* a removed file has none */
@@ -72,21 +75,41 @@ static char *explain(const char *root, const char *revision, const char *git_err
   return error;
 }
 
-/* git is given every option that a user's configuration could otherwise change. */
+/* As in a shallow clone, a clone of one branch, or after a forced push. A plain name that a whole
+ * clone lacks is more likely a slip. */
+static bool is_lacking(const char *root, const char *revision) {
+  size_t digits = strspn(revision, "0123456789abcdef");
+  return git_is_tracked(root) && *revision != '-' &&
+         (git_is_shallow(root) || strpbrk(revision, "/~^") ||
+          (digits >= SHORTEST_COMMIT && !revision[digits]));
+}
+
+static void warn_of_lack(struct results *results, const char *revision, const char *git_error) {
+  strings_addf(
+      &results->warnings,
+      "--diff %s is left out, since git lacks that revision or the history that leads to "
+      "it: %s. Fetch them, as with `git fetch %sorigin`, or have the CI job clone to depth 0",
+      revision, git_error, git_is_shallow(results->root) ? "--unshallow " : "");
+}
+
 char *report_changes(struct results *results, const char *revision) {
   struct bytes base = {0}, prefix = {0}, diff = {0};
   char *git_error = git_run(results->root, &base, "merge-base", "--", revision, "HEAD", NULL);
   if (!git_error) git_error = git_run(results->root, &prefix, "rev-parse", "--show-prefix", NULL);
   if (!git_error)
-    git_error = git_run(results->root, &diff, "diff", "--unified=0", "--inter-hunk-context=0",
-                        "--no-color", "--no-ext-diff", "--no-textconv", "--find-renames",
-                        "--diff-filter=d", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/",
-                        "--ignore-submodules", bytes_text(&base), "--", NULL);
-  char *error = git_error ? explain(results->root, revision, git_error) : NULL;
-  if (!error) {
+    git_error = git_run(results->root, &diff, GIT_DIFF, "--unified=0", "--inter-hunk-context=0",
+                        "--diff-filter=d", "--src-prefix=a/", "--dst-prefix=b/", bytes_text(&base),
+                        "--", NULL);
+  char *error = NULL;
+  if (!git_error) {
     results->changes.base = xstrdup(revision);
+    results->changes.commit = xstrdup(bytes_text(&base));
     text_blank_zeros(&diff);
     read_diff(results, bytes_text(&prefix), (char *)diff.data);
+  } else if (is_lacking(results->root, revision)) {
+    warn_of_lack(results, revision, git_error);
+  } else {
+    error = explain(results->root, revision, git_error);
   }
   bytes_free(&diff);
   bytes_free(&prefix);

@@ -81,7 +81,7 @@ char *describe_bytes(const struct finding *finding, const struct bytes *input, s
   return (char *)text.data;
 }
 
-static void add_row(struct bytes *sink, const char *indent, const char *label, const char *value) {
+void describe_row(struct bytes *sink, const char *indent, const char *label, const char *value) {
   if (value && *value) text_line(sink, "%s%-8s%s", indent, label, value);
 }
 
@@ -96,13 +96,20 @@ static void add_stack(struct bytes *sink, const char *indent, const char *label,
     text_line(sink, "%s%-8sand %zu more", indent, "", stack->count - SHOWN_FRAMES);
 }
 
-static void add_calls(struct bytes *sink, const char *indent, const struct finding *finding) {
+void describe_calls(struct bytes *sink, const char *indent, const char *calls) {
   struct bytes source = {0};
-  text_append_lines(&source, text_or(finding->calls, "unknown"), SHOWN_SOURCE_BYTES);
+  text_append_lines(&source, text_or(calls, "unknown"), SHOWN_SOURCE_BYTES);
   const char *label = "calls";
   for (char *rest = (char *)source.data, *line; (line = text_take_line(&rest)); label = "")
-    add_row(sink, indent, label, line);
+    describe_row(sink, indent, label, line);
   bytes_free(&source);
+}
+
+const char *describe_age(const struct finding *finding) {
+  static const char *const texts[] = {[AGE_UNKNOWN] = NULL,
+                                      [AGE_OLD] = "old: the base revision has it too",
+                                      [AGE_NEW] = "brought in by this change"};
+  return texts[finding->age];
 }
 
 void describe_finding(struct bytes *sink, const struct results *results,
@@ -110,25 +117,26 @@ void describe_finding(struct bytes *sink, const struct results *results,
   struct input_result input = describe_input_of(results, finding);
   char *before = describe_bytes(finding, &finding->before, SHOWN_BYTES);
   char *after = describe_bytes(finding, &finding->after, SHOWN_BYTES);
-  add_row(sink, indent, "fault", finding->message);
-  add_row(sink, indent, "doubt", finding->doubt);
-  add_row(sink, indent, "test", input.test);
+  describe_row(sink, indent, "fault", finding->message);
+  describe_row(sink, indent, "doubt", finding->doubt);
+  describe_row(sink, indent, "age", describe_age(finding));
+  describe_row(sink, indent, "test", input.test);
   if (finding->cause == CAUSE_CALLS || finding->calls) {
-    add_calls(sink, indent, finding);
+    describe_calls(sink, indent, finding->calls);
   } else if (finding->unchanged_test) {
-    add_row(sink, indent, "input",
-            finding->failure ? "unchanged" : "none: the test has this fault unchanged");
+    describe_row(sink, indent, "input",
+                 finding->failure ? "unchanged" : "none: the test has this fault unchanged");
   } else if (finding->failure && bytes_equal(&finding->before, &finding->after)) {
     text_line(sink, "%s%-8s%s, unchanged", indent, "input", text_or(input.origin, "unknown"));
   } else {
-    add_row(sink, indent, "input", input.origin);
-    add_row(sink, indent, "before", before);
-    add_row(sink, indent, "after", after);
+    describe_row(sink, indent, "input", input.origin);
+    describe_row(sink, indent, "before", before);
+    describe_row(sink, indent, "after", after);
   }
-  add_row(sink, indent, "when", finding->failure);
+  describe_row(sink, indent, "when", finding->failure);
   add_stack(sink, indent, "", &finding->failure_stack);
   add_stack(sink, indent, "stack", &finding->stack);
-  add_row(sink, indent, "replay", finding->replay);
+  describe_row(sink, indent, "replay", finding->replay);
   free(before);
   free(after);
 }
@@ -169,10 +177,17 @@ char *describe_verdict(const struct results *results) {
   if (confirmed) return xformat("%zu confirmed finding%s", confirmed, text_plural(confirmed));
   if (results->error) return xstrdup("The run could not be completed");
   VEC_EACH (gate, &results->gates)
-    if (!gate->passed) return xstrdup("No confirmed finding, but a coverage gate failed");
+    if (!gate->passed)
+      return xformat("No confirmed finding, but %s", strcmp(gate->name, GATE_NO_DIFFERENCES) == 0
+                                                         ? "the gate on differences failed"
+                                                         : "a coverage gate failed");
   if (failed)
     return xformat("No confirmed finding, but %zu test%s failed before anything was changed",
                    failed, text_plural(failed));
+  size_t differences = results->comparison.differences.count;
+  if (differences)
+    return xformat("No confirmed finding, and %zu difference%s", differences,
+                   text_plural(differences));
   return xstrdup("No confirmed finding");
 }
 

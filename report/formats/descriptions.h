@@ -12,6 +12,12 @@ char *describe_title(const struct finding *finding);
 void describe_finding(struct bytes *sink, const struct results *results,
                       const struct finding *finding, const char *indent);
 
+/* Two parts of those: a labelled line, unless the value is empty; and the source of new calls. */
+void describe_row(struct bytes *sink, const char *indent, const char *label, const char *value);
+void describe_calls(struct bytes *sink, const char *indent, const char *calls);
+/* A static text, or null if it is not known. */
+const char *describe_age(const struct finding *finding);
+
 /* The finding's input; one with no origin if it has none. The strings are the results'. */
 struct input_result describe_input_of(const struct results *results, const struct finding *finding);
 

@@ -4,6 +4,7 @@
 #include "report/formats/junit.h"
 
 #include "report/formats/descriptions.h"
+#include "report/formats/differences.h"
 #include "report/formats/failures.h"
 #include "report/formats/text.h"
 #include "support/hash.h"
@@ -125,6 +126,27 @@ static void add_findings(struct writer *writer, const struct results *results) {
   }
 }
 
+/* Only the gate fails for them. */
+static void add_differences(struct writer *writer, const struct results *results) {
+  VEC_EACH (difference, &results->comparison.differences) {
+    char *name = xformat("%s in %s", difference->id, text_or(difference->function, "a function"));
+    char *title = describe_difference_title(difference);
+    struct bytes body = {0};
+    describe_difference(&body, difference, "");
+    add_case(writer, &(struct test_case){.name = name,
+                                         .file = difference->place.file,
+                                         .outcome = SKIPPED,
+                                         .message = title,
+                                         .body = bytes_text(&body)});
+    bytes_free(&body);
+    free(title);
+    free(name);
+  }
+  char *counts = describe_comparison(results);
+  if (counts) add_case(writer, &(struct test_case){.name = "comparison", .message = counts});
+  free(counts);
+}
+
 static void add_tests(struct writer *writer, const struct results *results) {
   static const struct test_case by_status[] = {
       [TEST_PASSED] = {.outcome = PASSED},
@@ -189,6 +211,7 @@ char *junit_render(const struct results *results, struct bytes *sink) {
     const char *class_name;
     void (*add)(struct writer *writer, const struct results *results);
   } suites[] = {{"symtest.findings", add_findings},
+                {"symtest.differences", add_differences},
                 {"symtest.tests", add_tests},
                 {"symtest.inputs", add_inputs},
                 {"symtest.run", add_run}};

@@ -4,6 +4,7 @@
 #include "report/formats/sarif.h"
 
 #include "report/formats/descriptions.h"
+#include "report/formats/differences.h"
 #include "report/formats/json.h"
 #include "report/formats/output_file.h"
 #include "report/formats/text.h"
@@ -18,6 +19,8 @@
 #define HELP                                                                                       \
   "Run the result's replay command in the build directory to see the fault under the sanitizers. " \
   "To accept a finding, suppress its id in symtest.ini."
+
+#define DIFFERENCE_RULE "difference"
 
 struct repository {
   const char *root, *prefix; /* of the project, and where that lies in the repository */
@@ -105,6 +108,31 @@ static json_t *result(const struct results *results, const struct finding *findi
   return entry;
 }
 
+static json_t *difference_rule(void) {
+  return OBJECT_OF(
+      {"id", json_string(DIFFERENCE_RULE)}, {"shortDescription", message(DIFFERENCE_RULE)},
+      {"fullDescription", message("A call has another outcome than at the base revision")},
+      {"help", message("If the change is meant to do this, nothing needs doing.")},
+      {"defaultConfiguration", OBJECT_OF({"level", json_string("warning")})});
+}
+
+static json_t *difference_result(const struct difference *difference,
+                                 const struct repository *repository) {
+  struct bytes text = {0};
+  char *title = describe_difference_title(difference);
+  text_line(&text, "%s", title);
+  describe_difference(&text, difference, "");
+  json_t *entry =
+      OBJECT_OF({"ruleId", json_string(DIFFERENCE_RULE)}, {"level", json_string("warning")},
+                {"message", message(bytes_text(&text))},
+                {"locations", ARRAY_OF(location(&difference->place, repository))},
+                {"partialFingerprints",
+                 OBJECT_OF({"symtestDifference/v1", text_json("%s", difference->id)})});
+  bytes_free(&text);
+  free(title);
+  return entry;
+}
+
 static json_t *invocation(const struct results *results) {
   json_t *entry = OBJECT_OF({"executionSuccessful", json_boolean(!results->error)},
                             {"exitCode", json_integer(results->exit)});
@@ -120,7 +148,8 @@ static json_t *invocation(const struct results *results) {
 char *sarif_render(const struct results *results, struct bytes *sink) {
   json_t *rules = json_array(), *entries = json_array();
   struct table kinds = {0};
-  char *prefix = git_prefix(results->findings.count ? results->root : NULL);
+  char *prefix = git_prefix(
+      results->findings.count || results->comparison.differences.count ? results->root : NULL);
   VEC_EACH (finding, &results->findings) {
     if (finding->status == FINDING_SUPPRESSED) continue;
     char *kind = text_printable("%s", text_or(finding->kind, "fault"));
@@ -129,6 +158,10 @@ char *sarif_render(const struct results *results, struct bytes *sink) {
         entries, result(results, finding, kind, &(struct repository){results->root, prefix}));
     free(kind);
   }
+  if (results->comparison.differences.count) json_array_append_new(rules, difference_rule());
+  VEC_EACH (difference, &results->comparison.differences)
+    json_array_append_new(
+        entries, difference_result(difference, &(struct repository){results->root, prefix}));
   json_t *driver = OBJECT_OF({"name", json_string("symtest")},
                              {"version", json_string(SYMTEST_VERSION)}, {"rules", rules});
   json_t *run = OBJECT_OF({"tool", OBJECT_OF({"driver", driver})},

@@ -4,6 +4,7 @@
 
 #include "report/formats/changed_lines.h"
 #include "report/formats/descriptions.h"
+#include "report/formats/differences.h"
 #include "report/formats/failures.h"
 #include "report/formats/text.h"
 
@@ -163,6 +164,30 @@ static void add_findings(struct bytes *screen, const struct results *results) {
   }
 }
 
+static void add_comparison(struct bytes *screen, const struct results *results) {
+  char *counts = describe_comparison(results);
+  if (counts) text_line(screen, LABEL "%s", "Compared", counts);
+  free(counts);
+  VEC_EACH (fixed, &results->comparison.fixed) {
+    char *title = describe_fixed(fixed);
+    text_line(screen, LABEL "%s, %s", fixed == results->comparison.fixed.items ? "Fixed" : "",
+              fixed->id, title);
+    free(title);
+  }
+}
+
+static void add_differences(struct bytes *screen, const struct comparison *comparison) {
+  for (size_t i = 0; i < comparison->differences.count; i++) {
+    const struct difference *difference = &comparison->differences.items[i];
+    char *title = describe_difference_title(difference);
+    if (i <= SHOWN_FINDINGS) bytes_printf(screen, "\n");
+    text_line(screen, "Difference %s: %s", difference->id,
+              i < SHOWN_FINDINGS ? text_or(difference->call, "a call") : title);
+    if (i < SHOWN_FINDINGS) describe_difference(screen, difference, "  ");
+    free(title);
+  }
+}
+
 void report_print(const struct results *results, const char *out, FILE *stream) {
   struct bytes screen = {0};
   if (results->tests.count) add_tests(&screen, results);
@@ -176,11 +201,13 @@ void report_print(const struct results *results, const char *out, FILE *stream) 
   if (results->stats.runs) add_search(&screen, &results->stats);
   if (results->after.lines.total) add_coverage(&screen, results);
   if (results->after.lines.total && results->changes.base) add_changes(&screen, results);
+  add_comparison(&screen, results);
   add_blockers(&screen, "Untraced", &results->losses);
   add_blockers(&screen, "Hard branches", &results->hard_branches);
   char *misuses = describe_misuses(results);
   if (misuses) text_line(&screen, LABEL "%s", "Not shown", misuses);
   free(misuses);
+  add_differences(&screen, &results->comparison);
   add_findings(&screen, results);
   if (screen.size) bytes_printf(&screen, "\n");
   VEC_EACH (warning, &results->warnings)

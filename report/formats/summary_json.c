@@ -2,6 +2,7 @@
 
 #include "report/formats/changed_lines.h"
 #include "report/formats/descriptions.h"
+#include "report/formats/differences.h"
 #include "report/formats/failures.h"
 #include "report/formats/json.h"
 #include "report/formats/output_file.h"
@@ -124,10 +125,39 @@ static json_t *findings(const struct results *results) {
               {"test", text(describe_input_of(results, finding).test)},
               {"input", changed_input(results, finding)}, {"calls", source(finding->calls)},
               {"failure", failure_of(finding)}, {"stack", to_json(&stack_schema, &finding->stack)},
-              {"replay", text(finding->replay)});
+              {"replay", text(finding->replay)},
+              {"age", text(finding->age ? finding_age_names[finding->age] : NULL)});
     json_array_append_new(list, entry);
   }
   return list;
+}
+
+static json_t *differences(const struct comparison *comparison) {
+  json_t *list = json_array();
+  VEC_EACH (each, &comparison->differences) {
+    char *input = describe_difference_input(each);
+    json_array_append_new(
+        list, OBJECT_OF({"id", text(each->id)}, {"function", text(each->function)},
+                        {"case", text(each->case_path)}, {"before", text(each->before)},
+                        {"after", text(each->after)}, {"call", text(each->call)},
+                        {"file", text(each->place.file)}, {"line", json_integer(each->place.line)},
+                        {"input", text(input)}, {"calls", source(each->calls)}));
+    free(input);
+  }
+  return list;
+}
+
+static json_t *comparison(const struct results *results) {
+  const struct comparison *made = &results->comparison;
+  if (made->extent == COMPARISON_NOT_TRIED) return json_null();
+  json_t *fixed = json_array();
+  VEC_EACH (each, &made->fixed)
+    json_array_append_new(fixed, OBJECT_OF({"id", text(each->id)}, {"kind", text(each->kind)},
+                                           {"function", text(each->place.function)},
+                                           {"file", text(each->place.file)}));
+  return OBJECT_OF({"programs", json_string(comparison_extent_names[made->extent])},
+                   {"runs", json_integer(made->runs)}, {"fixed", fixed},
+                   {"summary", text_into_json(describe_comparison(results))});
 }
 
 static json_t *misuses(const struct results *results) {
@@ -193,6 +223,8 @@ char *summary_json_render(const struct results *results, struct bytes *sink) {
   json_object_set_new(summary, "failures", failures(results));
   json_object_set_new(summary, "coverage", coverage(results));
   json_object_set_new(summary, "findings", findings(results));
+  json_object_set_new(summary, "differences", differences(&results->comparison));
+  json_object_set_new(summary, "comparison", comparison(results));
   json_object_set_new(summary, "misuses", misuses(results));
   json_object_set_new(summary, "stats", stats(&results->stats));
   json_object_set_new(summary, "baseline", baseline(results));

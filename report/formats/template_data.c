@@ -2,6 +2,7 @@
 
 #include "report/formats/changed_lines.h"
 #include "report/formats/descriptions.h"
+#include "report/formats/differences.h"
 #include "report/formats/failures.h"
 #include "report/formats/json.h"
 #include "report/formats/plot.h"
@@ -103,8 +104,8 @@ static json_t *view_finding(const struct builder *builder, const struct finding 
       {"kind", text(text_or(finding->kind, "fault"))},
       {"place", text_into_json(describe_frame(&finding->place))},
       {"message", text(finding->message)}, {"doubt", text(finding->doubt)},
-      {"test", text(input.test)}, {"origin", text(input.origin)},
-      {"unchanged", json_boolean(finding->unchanged_test)},
+      {"age", text(describe_age(finding))}, {"test", text(input.test)},
+      {"origin", text(input.origin)}, {"unchanged", json_boolean(finding->unchanged_test)},
       {"changed_input", json_boolean(!finding->unchanged_test && !finding->calls)},
       {"failure", text(finding->failure)}, {"calls", long_text(builder, finding->calls)},
       {"replay", text_json("%s", text_or(finding->replay, ""))},
@@ -214,6 +215,26 @@ static void add_changes(json_t *view, const struct builder *builder) {
   changed_lines_free(&changed_lines);
 }
 
+static void add_comparison(json_t *view, const struct builder *builder) {
+  const struct comparison *comparison = &builder->results->comparison;
+  json_t *differences = json_array(), *fixed = json_array();
+  VEC_EACH (each, &comparison->differences)
+    json_array_append_new(
+        differences,
+        OBJECT_OF({"id", text(each->id)}, {"call", text(each->call)},
+                  {"before", text(each->before)}, {"after", text(each->after)},
+                  {"case", text(each->case_path)},
+                  {"place", text_into_json(each->place.file ? describe_frame(&each->place) : NULL)},
+                  {"input", text_into_json(describe_difference_input(each))},
+                  {"calls", long_text(builder, each->calls)}));
+  VEC_EACH (each, &comparison->fixed)
+    json_array_append_new(
+        fixed, OBJECT_OF({"id", text(each->id)}, {"title", text_into_json(describe_fixed(each))}));
+  json_object_set_new(view, "comparison", text_into_json(describe_comparison(builder->results)));
+  set_list(view, "differences", differences, builder->limits->findings);
+  set_list(view, "fixed", fixed, builder->limits->rows);
+}
+
 static void add_suite(json_t *view, const struct builder *builder) {
   const struct results *results = builder->results;
   struct result_counts counts = results_count(results);
@@ -295,6 +316,7 @@ json_t *template_data(const struct results *results, const struct template_limit
   set_list(view, "hard_branches", view_blockers(&results->hard_branches), builder->limits->rows);
   add_suite(view, builder);
   add_new_calls(view, results);
+  add_comparison(view, builder);
   char *failures = describe_failures(results);
   if (failures) json_object_set_new(view, "failures", text_into_json(failures));
   if (results->after.lines.total) add_coverage(view, builder);

@@ -41,23 +41,6 @@ void text_append_lines(struct bytes *sink, const char *text, size_t limit) {
   append_keeping_layout(sink, text + size - tail, tail);
 }
 
-void text_append_unescaped(struct bytes *sink, const char *escaped) {
-  static const char letters[] = "abfnrtv", meanings[] = "\a\b\f\n\r\t\v";
-  bytes_append(sink, "", 0);
-  while (*escaped && *escaped != '"') {
-    char byte = *escaped++;
-    if (byte == '\\' && strspn(escaped, "01234567") >= 3) {
-      byte = (char)strtol((char[]){escaped[0], escaped[1], escaped[2], 0}, NULL, 8);
-      escaped += 3;
-    } else if (byte == '\\' && *escaped) {
-      const char *letter = strchr(letters, *escaped);
-      byte = letter ? meanings[letter - letters] : *escaped;
-      escaped++;
-    }
-    bytes_append(sink, &byte, 1);
-  }
-}
-
 struct phrase text_count(uint64_t count) {
   struct phrase phrase = {0};
   char digits[24], *end = phrase.text;

@@ -13,8 +13,6 @@ void text_append_lines(struct bytes *sink, const char *text, size_t limit);
 json_t *text_json(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Printable text as a JSON string, or JSON's null. Frees the text. */
 json_t *text_into_json(char *text);
-/* Decodes the escapes in the body of a C string literal, up to its closing quote or the end. */
-void text_append_unescaped(struct bytes *sink, const char *escaped);
 
 /* Short text, returned by value so that it can be an argument: text_count(n).text. */
 struct phrase {

@@ -1,6 +1,7 @@
 #include "report/history/gates.h"
 
 #include "report/formats/descriptions.h"
+#include "report/formats/differences.h"
 #include "report/formats/text.h"
 #include "support/files.h"
 #include "support/line_directives.h"
@@ -83,6 +84,15 @@ static void check_drop_from_older(struct results *results) {
   free(commit);
 }
 
+/* What could not be compared may differ. A run with no --diff has nothing to differ from. */
+static void check_differences(struct results *results) {
+  const struct comparison *comparison = &results->comparison;
+  if (comparison->extent != COMPARISON_NOT_TRIED)
+    add_gate(results, xstrdup(GATE_NO_DIFFERENCES),
+             comparison->extent == COMPARED_WHOLLY && !comparison->differences.count,
+             describe_comparison(results));
+}
+
 bool report_gates(struct results *results, const struct gates *gates) {
   if (!results->after.lines.total || results->shards > 1) return true;
   const struct coverage *now = &results->after;
@@ -97,6 +107,7 @@ bool report_gates(struct results *results, const struct gates *gates) {
   } else if (gates->no_drop) {
     add_gate(results, xstrdup("no drop"), true, xstrdup("no earlier commit is recorded"));
   }
+  if (gates->no_differences) check_differences(results);
   bool passed = true;
   VEC_EACH (gate, &results->gates)
     passed &= gate->passed;

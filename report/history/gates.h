@@ -1,5 +1,5 @@
-/* Coverage gates: --min-lines, --min-branches and --no-drop. They compare percentages, so adding
- * or removing code does not trip them by itself. */
+/* Gates: --min-lines, --min-branches, --no-drop and --no-differences. Those on coverage compare
+ * percentages, so adding or removing code does not trip them by itself. */
 #pragma once
 
 #include "model/results.h"
@@ -8,6 +8,7 @@
 struct gates {
   double min_line_percent, min_branch_percent;
   bool no_drop; /* from the nearest recorded ancestor */
+  bool no_differences;
 };
 
 /* After report_history: fills in the results' gates, and returns whether all passed. One shard of

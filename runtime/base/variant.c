@@ -1,32 +1,36 @@
 /* This runs before the program does, so it allocates nothing. */
 #include "runtime/base/variant.h"
 
+#include "protocol/base.h"
 #include "protocol/variant_note.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum { STATUS_NO_VARIANT = 125 };
 
-static const char *wanted_variant(char **environment) {
-  static const char prefix[] = "SYMSAN_TWIN=";
+/* `prefix` is a variable's name and "=". */
+static const char *value_in(char **environment, const char *prefix) {
   for (; environment && *environment; environment++)
-    if (strncmp(*environment, prefix, sizeof prefix - 1) == 0)
-      return *environment + sizeof prefix - 1;
+    if (strncmp(*environment, prefix, strlen(prefix)) == 0) return *environment + strlen(prefix);
   return "";
 }
 
 void variant_switch(char **argv, char **environment) {
-  const char *wanted = wanted_variant(environment);
+  const char *wanted = value_in(environment, "SYMSAN_TWIN=");
   struct variant_note note;
   if (!*wanted || !variant_note_of_program(&note) || strcmp(wanted, note.variant) == 0) return;
   enum variant variant = 0;
   while (variant < VARIANT_COUNT && strcmp(wanted, variant_key(variant)) != 0)
     variant++;
   if (variant < VARIANT_COUNT) {
-    const char *path = note.paths[variant];
+    const char *path = note.paths[variant], *base = value_in(environment, BASE_VARIABLE "=");
+    char base_path[2 * PATH_MAX];
+    snprintf(base_path, sizeof base_path, BASE_PROGRAM_FORMAT, base, path);
+    if (*base && syscall(SYS_access, base_path, F_OK) == 0) path = base_path;
     syscall(SYS_execve, path, argv, environment);
     dprintf(STDERR_FILENO,
             "symsan: %s: cannot run its %s variant %s: %s; link the program again, and if that "

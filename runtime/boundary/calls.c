@@ -8,12 +8,11 @@
 #include "runtime/boundary/state.h"
 #include "runtime/boundary/variadics.h"
 #include "runtime/failures/failures.h"
+#include "runtime/outcomes/outcomes.h"
 #include "runtime/trace/tracer.h"
 
 #include <stdarg.h>
 #include <string.h>
-
-enum crossing { CROSSING_NONE, CROSSING_CALL, CROSSING_FROM_CALLBACK };
 
 enum {
   NULL_PAGE_BYTES = 4096, /* the address of a field of a null struct is as good as null */
@@ -24,6 +23,8 @@ static THREAD_LOCAL struct {
   const struct call_site *site;
   const void *target;
   uint32_t number;
+  /* Of one that began before the run. They are inverted, or the leak checker would follow them. */
+  uint64_t inverted_arguments[CALLS_MAX_ARGUMENTS];
 } call;
 
 static struct progress {
@@ -82,6 +83,7 @@ static void finish_call(uint32_t kind, uint64_t result) {
   if (!log) failures_end_call(kind != RESULT_UNWOUND, result, frame);
   if (!log || !call.number) return; /* another thread began it before the run */
   log->summary.in_call = false;
+  if (outcomes_are_logged) outcomes_end_call(kind != RESULT_UNWOUND, result);
   struct call_event *event = event_of(log, call.number);
   if (event) event->result_kind = kind, event->result = result;
   variadics_note_return();
@@ -113,7 +115,10 @@ static void begin_call(const struct call_site *site, va_list list, uint64_t *arg
       boundary_end_run_at(boundary_call_frame);
     count_call(log, arguments);
     input_copies_search(arguments, site->pointers);
+    if (outcomes_are_logged) outcomes_begin_call(site, call.target, arguments);
   }
+  for (unsigned i = 0; !log && i < site->argument_count; i++)
+    call.inverted_arguments[i] = ~arguments[i];
   if (!failures_follow_calls) return;
   uint64_t release = site->object_role == OBJECT_IS_RELEASED ? va_arg(list, uint64_t) : 0;
   if (failures_begin_call(&(struct followed_call){site, arguments, release, call.number}))
@@ -154,5 +159,11 @@ void calls_unwind(uintptr_t frame) {
 void calls_begin_run(void) {
   progress = (struct progress){0};
   /* The input may be reached inside a call, as when the library opens a file. That is call 1. */
-  if (boundary_call_frame) count_call(boundary.log, NULL);
+  if (!boundary_call_frame) return;
+  count_call(boundary.log, NULL);
+  if (!outcomes_are_logged) return;
+  uint64_t arguments[CALLS_MAX_ARGUMENTS];
+  for (unsigned i = 0; i < CALLS_MAX_ARGUMENTS; i++)
+    arguments[i] = ~call.inverted_arguments[i];
+  outcomes_begin_call(call.site, call.target, arguments);
 }

@@ -16,7 +16,8 @@
 
 struct set {
   size_t count, mask;
-  uint64_t keys[]; /* 0 is free */
+  uint32_t *callees; /* for the slot of an address, its function as a call_event has it */
+  uint64_t keys[];   /* 0 is free */
 };
 
 static struct set *_Atomic functions;
@@ -37,13 +38,18 @@ static bool contains(uint64_t key) {
 /* The old set is left mapped, as another thread may be reading it. */
 static struct set *grown(const struct set *old) {
   size_t slots = old ? 4 * (old->mask + 1) : 1024;
-  struct set *set = mmap(NULL, sizeof *set + slots * sizeof *set->keys, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  struct set *set = mmap(NULL, sizeof *set + slots * (sizeof *set->keys + sizeof *set->callees),
+                         PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (set == MAP_FAILED) abort();
   set->mask = slots - 1;
   set->count = old ? old->count : 0;
-  for (size_t i = 0; old && i <= old->mask; i++)
-    if (old->keys[i]) *slot_of(set, old->keys[i]) = old->keys[i];
+  set->callees = (uint32_t *)(set->keys + slots);
+  for (size_t i = 0; old && i <= old->mask; i++) {
+    if (!old->keys[i]) continue;
+    uint64_t *slot = slot_of(set, old->keys[i]);
+    *slot = old->keys[i];
+    set->callees[slot - set->keys] = old->callees[i];
+  }
   return set;
 }
 
@@ -86,6 +92,8 @@ static void add_symbols(const char *file, const Elf64_Shdr *sections, size_t ind
     if (ELF64_ST_TYPE(symbols[i].st_info) != STT_FUNC || !symbols[i].st_value || !contains(hash))
       continue;
     add(address);
+    struct set *set = functions;
+    set->callees[slot_of(set, address) - set->keys] = (uint32_t)hash;
     for (enum trait trait = 0; trait <= TRAIT_MEASURES; trait++)
       if (library_has_trait(hash, trait)) add(trait_key(address, trait));
   }
@@ -139,6 +147,11 @@ static int scan_if_new(struct dl_phdr_info *first, size_t size, void *with_addre
 
 void library_scan(void) { dl_iterate_phdr(scan_if_new, &(bool){true}); }
 void library_scan_names(void) { dl_iterate_phdr(scan_if_new, NULL); }
+
+uint32_t library_callee_at(const void *address) {
+  struct set *set = functions;
+  return set ? set->callees[slot_of(set, (uintptr_t)address) - set->keys] : 0;
+}
 
 bool library_has_key(uint64_t key) { return contains(key); }
 bool library_has_trait(uint64_t subject, enum trait trait) {

@@ -15,6 +15,9 @@ void library_scan_names(void);
 /* `callee` is a name hash or CALLEE_IS_*, and `target` the address if the call is indirect. */
 bool library_has(uint64_t callee, const void *target);
 
+/* For an address for which that was true, the low half of the function's name hash; or 0. */
+uint32_t library_callee_at(const void *address);
+
 /* The subject is a name hash, or the address of a function for which library_has was true. */
 bool library_has_trait(uint64_t subject, enum trait trait);
 

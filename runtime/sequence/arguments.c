@@ -108,8 +108,9 @@ static struct made make_out(const struct slot *slot, const struct given *given) 
   return (struct made){(uintptr_t)zeroed(size), .length = 1};
 }
 
-static ssize_t discard(void *cookie, const char *bytes, size_t size) {
-  (void)cookie, (void)bytes;
+static ssize_t write_out(void *cookie, const char *bytes, size_t size) {
+  (void)cookie;
+  driver_host_note_output(bytes, size);
   return (ssize_t)size;
 }
 
@@ -126,7 +127,7 @@ static struct made make_stream(const struct slot *slot, const struct given *give
   size_t size = content.header.size;
   FILE *stream =
       number_of(given, 1) % 2
-          ? fopencookie(NULL, "w+", (cookie_io_functions_t){read_nothing, .write = discard})
+          ? fopencookie(NULL, "w+", (cookie_io_functions_t){read_nothing, .write = write_out})
           : fmemopen(copy_data(zeroed(size + 1), &content, size), size, "r");
   heap_keep((uintptr_t)stream);
   return (struct made){(uintptr_t)stream, .is_unfit = !stream};

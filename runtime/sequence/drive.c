@@ -91,6 +91,7 @@ __attribute__((noinline)) static void interpret(const struct driver *driver,
     log->step_count = step + 1;
     call->step = step;
     call->doubts = &entry->doubts;
+    driver_host_note_step(step);
     if (!call->function || !arguments_make(call)) continue;
     if (heap.has_lost_track) return;
     lifetimes_before(call);

@@ -3,6 +3,7 @@
 #include "runtime/base/raw.h"
 #include "runtime/boundary/state.h"
 #include "runtime/failures/failures.h"
+#include "runtime/outcomes/outcomes.h"
 #include "runtime/server/fork_point.h"
 #include "runtime/server/runner.h"
 #include "runtime/server/undo.h"
@@ -20,7 +21,17 @@ const struct candidate *driver_host_announce(struct sequence_log **log) {
 
 int driver_host_file(void) {
   undo_note_open();
-  return (int)RAW(memfd_create, "argument", 0);
+  int fd = (int)RAW(memfd_create, "argument", 0);
+  if (outcomes_are_logged) outcomes_follow_file(fd);
+  return fd;
+}
+
+void driver_host_note_step(uint32_t step) {
+  if (outcomes_are_logged) outcomes_note_step(step);
+}
+
+void driver_host_note_output(const void *bytes, size_t size) {
+  if (outcomes_are_logged) RAW(write, 1, bytes, size);
 }
 
 bool driver_host_has_failed(void) { return failures_have_happened(); }

@@ -15,6 +15,10 @@ const struct candidate *driver_host_announce(struct sequence_log **log)
  * none. */
 int driver_host_file(void) SHARED(driver_host_file);
 
+/* For the log of outcomes: a step begins, and the library has written to a stream of ours. */
+void driver_host_note_step(uint32_t step) SHARED(driver_host_note_step);
+void driver_host_note_output(const void *bytes, size_t size) SHARED(driver_host_note_output);
+
 /* Whether one of the library's allocations or I/O calls has been made to fail in this run. */
 bool driver_host_has_failed(void) SHARED(driver_host_has_failed);
 

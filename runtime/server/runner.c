@@ -6,6 +6,7 @@
 #include "runtime/boundary/call_trace.h"
 #include "runtime/coverage/modules.h"
 #include "runtime/failures/failures.h"
+#include "runtime/outcomes/outcomes.h"
 #include "runtime/server/affinity.h"
 #include "runtime/server/candidate_file.h"
 #include "runtime/server/confine.h"
@@ -130,6 +131,7 @@ static const struct candidate *begin_input(struct input_shape shape) {
     tracer_begin(&runner.control->trace, candidate->bytes, candidate->size,
                  candidate->size + terminator);
   }
+  outcomes_begin_run(&runner.control->outcomes, &runner.control->observables);
   boundary_begin(&runner.control->calls, candidate->bytes, candidate->size);
   failures_begin_run(&runner.control->failures);
   return candidate;
@@ -219,6 +221,7 @@ void runner_finish(enum outcome outcome, int status) {
     RAW(pause);
   }
   struct control *control = runner.control;
+  outcomes_end_run(outcome <= OUTCOME_EXITED);
   struct run_result result = {.outcome = outcome,
                               .status = status,
                               .fault_key = runner.fault_key,

@@ -48,9 +48,12 @@ symtest-merge:
     when: always
   script:
     - symtest merge --out build/symtest-out shards/*
+  after_script:
+    - cat build/symtest-out/summary.md
   artifacts:
     when: always
-    paths: [build/symtest-out]
+    expose_as: symtest
+    paths: [build/symtest-out/summary.md, build/symtest-out]
     reports:
       junit: build/symtest-out/junit.xml
       coverage_report:

@@ -1,7 +1,7 @@
 file(GLOB hooks CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runtime/boundary/*.c"
-     "${PROJECT_SOURCE_DIR}/runtime/failures/*.c")
+     "${PROJECT_SOURCE_DIR}/runtime/failures/*.c" "${PROJECT_SOURCE_DIR}/runtime/outcomes/*.c")
 add_library(boundary-listener MODULE listener.c ${hooks}
-            "${PROJECT_SOURCE_DIR}/runtime/base/test_state.c")
+            "${PROJECT_SOURCE_DIR}/runtime/base/test_state.c" "${PROJECT_SOURCE_DIR}/runtime/base/raw.c")
 target_link_libraries(boundary-listener PRIVATE protocol-guest)
 set_target_properties(boundary-listener PROPERTIES C_VISIBILITY_PRESET hidden)
 

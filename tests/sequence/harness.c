@@ -25,6 +25,9 @@ const struct candidate *driver_host_announce(struct sequence_log **log) {
   return &candidate;
 }
 
+void driver_host_note_step(uint32_t step) { (void)step; }
+void driver_host_note_output(const void *bytes, size_t size) { (void)bytes, (void)size; }
+
 int driver_host_file(void) { return memfd_create("argument", 0); }
 bool driver_host_has_failed(void) { return false; }
 void driver_host_drop(void) { _exit(STATUS_DROPPED); }

@@ -1,5 +1,6 @@
 /* Replaces dlopen in a program's variant, so that it opens the same variant of a library that we
  * built. */
+#include "protocol/base.h"
 #include "protocol/variant_note.h"
 
 #include <dlfcn.h>
@@ -49,7 +50,11 @@ static bool find_variant(const char *library, char result[PATH_MAX]) {
   const char *path = NULL;
   if (variant_note_of_program(&own) && variant_note_in_file(file, status.st_size, &note))
     path = variant_note_path(&note, own.variant);
-  bool found = path && *path && snprintf(result, PATH_MAX, "%s", path) < PATH_MAX;
+  const char *base = getenv(BASE_VARIABLE);
+  bool found = path && *path;
+  if (found && !(base && snprintf(result, PATH_MAX, BASE_PROGRAM_FORMAT, base, path) < PATH_MAX &&
+                 access(result, F_OK) == 0))
+    found = snprintf(result, PATH_MAX, "%s", path) < PATH_MAX;
   munmap(file, status.st_size);
   return found;
 }

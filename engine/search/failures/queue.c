@@ -1,15 +1,10 @@
 #include "engine/search/failures/queue.h"
 
+#include "engine/search/waiting.h"
 #include "engine/triage/failures/examine.h"
 
 #include <math.h>
 #include <sys/param.h>
-
-/* The programs of one turn. */
-struct waiting {
-  target_candidates_t programs;
-  size_t first; /* earlier ones have been taken; so have those with no target */
-};
 
 struct failure_queue {
   const struct corpus *corpus;
@@ -28,8 +23,7 @@ struct failure_queue {
 
 static void add_program(struct failure_queue *queue, struct target *target,
                         const struct bytes *bytes) {
-  VEC_PUSH(&queue->turns[TURN_FOR_COVERAGE].programs,
-           (struct target_candidate){target, .bytes = bytes});
+  waiting_add(&queue->turns[TURN_FOR_COVERAGE], target, bytes);
 }
 
 static void add_whole_runs(struct failure_queue *queue, const struct search_request *request) {
@@ -73,23 +67,6 @@ static void add_new_entries(struct failure_queue *queue) {
   }
 }
 
-/* The first that is waiting, and others of its target. */
-static bool take_programs(struct waiting *waiting, struct task *task) {
-  struct failure_work *work = &task->failures;
-  while (waiting->first < waiting->programs.count &&
-         !waiting->programs.items[waiting->first].target)
-    waiting->first++;
-  for (size_t i = waiting->first;
-       i < waiting->programs.count && work->program_count < COUNT_OF(work->programs); i++) {
-    struct target_candidate *program = &waiting->programs.items[i];
-    if (!work->program_count) task->target = program->target;
-    if (program->target != task->target) continue;
-    work->programs[work->program_count++] = program->bytes;
-    program->target = NULL;
-  }
-  return work->program_count;
-}
-
 bool failure_queue_plan(struct failure_queue *queue, struct task *task, double progress) {
   if (!queue) return false;
   double earned =
@@ -100,7 +77,9 @@ bool failure_queue_plan(struct failure_queue *queue, struct task *task, double p
   add_new_entries(queue);
   struct failure_work *work = &task->failures;
   size_t turns = queue->spent < earned * FAILURE_THOROUGH_PART ? TURN_COUNT : TURN_THOROUGH;
-  while (work->turn < turns && !take_programs(&queue->turns[work->turn], task))
+  while (work->turn < turns &&
+         !(work->program_count = waiting_take(&queue->turns[work->turn], &task->target,
+                                              work->programs, COUNT_OF(work->programs))))
     work->turn++;
   if (!work->program_count) return false;
   task->kind = TASK_FAIL;
@@ -140,8 +119,7 @@ void failure_queue_merge(struct failure_queue *queue, struct task *task, double 
   for (size_t i = 0; i < done->program_count; i++) {
     size_t turn = done->turn + (i < done->finished);
     if (done->programs[i] && turn < TURN_COUNT)
-      VEC_PUSH(&queue->turns[turn].programs,
-               (struct target_candidate){task->target, .bytes = done->programs[i]});
+      waiting_add(&queue->turns[turn], task->target, done->programs[i]);
   }
   feedback_merge(&queue->feedback, &done->feedback);
   feedback_free(&done->feedback);

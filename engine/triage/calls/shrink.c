@@ -17,7 +17,7 @@ static unsigned doubts_in(const struct trial *trial, const struct sequence_log *
 /* Takes the variation, and makes it the trial's sequence if it shows the fault with no new doubt.
  */
 static bool adopt(struct trial *trial, sequence_t variation) {
-  bool good = trial_shows(trial, &variation) &&
+  bool good = trial->shows(trial, &variation) &&
               !(doubts_in(trial, &trial->last_log) & ~doubts_in(trial, &trial->log));
   sequence_free(good ? &trial->sequence : &variation);
   if (!good) return false;

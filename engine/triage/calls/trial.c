@@ -9,7 +9,7 @@ bool trial_is_hopeless(const struct trial *trial) { return trial->slow_runs >= M
 
 bool trial_start(struct trial *trial, const struct triage_options *options,
                  const struct fault *fault) {
-  *trial = (struct trial){options, fault, fault->target->input->invocation->api,
+  *trial = (struct trial){options, fault, fault->target->input->invocation->api, trial_shows,
                           .subject = {options, fault->target, .candidate = &trial->bytes}};
   if (!sequence_decode(trial->api, &fault->finding.after, &trial->sequence) ||
       !trial_shows(trial, &trial->sequence))

@@ -9,6 +9,8 @@ struct trial {
   const struct triage_options *options;
   const struct fault *fault;
   const struct api *api;
+  /* What a variation must still do. trial_start makes it trial_shows. */
+  bool (*shows)(struct trial *trial, const sequence_t *sequence);
   sequence_t sequence;
   struct sequence_log log; /* of that sequence's run */
   size_t runs;             /* under the sanitizers, so far */

@@ -1,0 +1,81 @@
+#include "engine/cli/comparison.h"
+
+#include "engine/compare/ages.h"
+#include "engine/compare/differences.h"
+#include "support/files.h"
+#include "support/text.h"
+
+#include <string.h>
+
+/* Not in the scratch directory, where changed runs could replace the programs. */
+#define BASE_DIRECTORY ".base"
+
+void comparison_start(struct base_comparison *comparison, const struct run_context *context,
+                      const struct found_inputs *found, struct results *results) {
+  const struct settings *settings = context->settings;
+  if (!results->changes.base || strings_match(&settings->without, "differences")) return;
+  printf("symtest: building the library as it is at %s\n", settings->diff);
+  fflush(stdout);
+  char *directory = path_absolute(context->output.path, BASE_DIRECTORY);
+  struct base *base = &comparison->base;
+  *base = base_build(&(struct base_request){settings->root, context->build, directory,
+                                            &results->changes, &found->suite.invocations,
+                                            context->executors.pool});
+  free(directory);
+  VEC_EACH (warning, &base->warnings)
+    strings_add(&results->warnings, *warning);
+  comparison->result = &results->comparison;
+  results->comparison.extent = !base->failed_count ? COMPARED_WHOLLY
+                               : base->built_count ? COMPARED_IN_PART
+                                                   : COMPARED_NOTHING;
+  if (!base->built_count) return;
+  comparison->comparer = comparer_create(
+      &(struct comparer_request){base, &context->executors, &found->inventory, &results->changes,
+                                 settings->root, !strings_match(&settings->without, "snapshots")});
+  size_t unreached = comparison->comparer->unreached;
+  if (unreached)
+    strings_addf(&results->warnings,
+                 "%zu input%s not compared, since the tests end earlier with the library of %s",
+                 unreached, unreached == 1 ? " is" : "s are", settings->diff);
+}
+
+void comparison_add_differences(const struct base_comparison *comparison, suspects_t *suspects,
+                                cases_t *kept) {
+  if (!comparison->comparer) return;
+  shown_differences_t shown = differences_settle(comparison->comparer, suspects);
+  VEC_EACH (each, &shown) {
+    struct stored_case stored = case_create(
+        (struct target_candidate){each->target, .bytes = &each->difference.input}, NULL, NULL);
+    each->difference.case_path = xformat("cases/%s", stored.id);
+    cases_take(kept, &stored);
+    VEC_PUSH(&comparison->result->differences, each->difference);
+  }
+  VEC_FREE(&shown);
+}
+
+void comparison_add_fixed(const struct base_comparison *comparison,
+                          const struct triage_options *triage, const replayed_cases_t *findings) {
+  VEC_EACH (replay, findings) {
+    const struct stored_case *stored = replay->matched->stored;
+    struct fixed_finding fixed = {0};
+    if (!comparison->comparer || replay->shows_its_finding || replay->why_not_run ||
+        age_of_fault(comparison->comparer, triage,
+                     case_candidate(stored, matched_target(replay->matched)), stored->finding,
+                     &fixed.place) != AGE_OLD)
+      continue;
+    memcpy(fixed.id, stored->id, sizeof fixed.id);
+    fixed.kind = xstrdup(stored->finding);
+    fixed.place.line = 0; /* the base's lines are not the file's */
+    VEC_PUSH(&comparison->result->fixed, fixed);
+  }
+}
+
+void comparison_date(const struct base_comparison *comparison, const struct triage_options *triage,
+                     faults_t *faults) {
+  if (comparison->result) faults_date(&comparison->base, comparison->comparer, triage, faults);
+}
+
+void comparison_end(struct base_comparison *comparison) {
+  if (comparison->comparer) comparer_destroy(comparison->comparer);
+  base_free(&comparison->base);
+}

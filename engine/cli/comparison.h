@@ -1,0 +1,30 @@
+/* The steps of `symtest run --diff` that need the base revision: build it, and after the search say
+ * what differs, which findings it has too, and which it had that are now fixed. */
+#pragma once
+
+#include "engine/cli/find_inputs.h"
+#include "engine/cli/replay_cases.h"
+#include "engine/compare/comparer.h"
+
+struct base_comparison {
+  struct base base;
+  struct comparer *comparer; /* null unless some program differs */
+  struct comparison *result; /* null unless the base has been built */
+};
+
+/* Does nothing without --diff, or with `without = differences`. */
+void comparison_start(struct base_comparison *comparison, const struct run_context *context,
+                      const struct found_inputs *found, struct results *results);
+
+/* Adds the differences' cases to `kept`. */
+void comparison_add_differences(const struct base_comparison *comparison, suspects_t *suspects,
+                                cases_t *kept);
+
+void comparison_add_fixed(const struct base_comparison *comparison,
+                          const struct triage_options *triage, const replayed_cases_t *findings);
+
+void comparison_date(const struct base_comparison *comparison, const struct triage_options *triage,
+                     faults_t *faults);
+
+/* After run_context_stop. */
+void comparison_end(struct base_comparison *comparison);

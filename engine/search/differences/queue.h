@@ -1,0 +1,24 @@
+/* Decides which programs are compared at the two revisions, within a share of the search. First
+ * come the tests' own, stored cases, the solver's answers at boundaries and the corpus, those near
+ * the change before the others. The rest of the share goes to mutants of programs that reach it. */
+#pragma once
+
+#include "engine/search/search.h"
+#include "engine/search/task.h"
+
+struct compare_queue;
+
+/* Null if there is nothing to compare with; the other functions accept that. */
+struct compare_queue *compare_queue_create(const struct search_request *request,
+                                           const struct task_context *context,
+                                           const struct corpus *corpus);
+
+/* False if it is not its turn. `progress` is the part of the search's budget that is used. */
+bool compare_queue_plan(struct compare_queue *queue, struct task *task, double progress);
+void compare_queue_merge(struct compare_queue *queue, struct task *task, double work);
+
+/* Takes the answers at boundaries of any other task. */
+void compare_queue_take_answers(struct compare_queue *queue, struct task *task);
+
+/* Gives the result its suspects, and frees the queue. */
+void compare_queue_finish(struct compare_queue *queue, struct search_result *result);

@@ -1,0 +1,1 @@
+symtest_script_tests(differences.sh)
