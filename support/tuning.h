@@ -374,8 +374,10 @@ enum {
   QUERIES_BOUNDARY_DEPTH = 3,  /* of conditions that the optimiser has joined */
 };
 
-#define COMPARE_LEAST_WORK 1e9 /* stands for a smaller --runs, so that the tests' own are done */
-#define COMPARE_EARLY_PART 0.1 /* of the share comes at once; the rest as the corpus grows */
+#define COMPARE_LEAST_WORK 2e9 /* stands for a smaller --runs, so that the tests' own are done */
+#define COMPARE_EARLY_PART 0.1 /* of the share is free for mutants at once */
+#define COMPARE_PACED_PART                                                                         \
+  0.8 /* and so much more as the corpus grows; the rest is for late finds */
 #define COMPARE_SHRINK_SECONDS 1.5  /* for one difference */
 #define COMPARE_REPEAT_SECONDS 2.0  /* likewise; a slow test gets fewer repeats */
 #define COMPARE_SETTLE_SECONDS 10.0 /* for all but the first */

@@ -151,8 +151,9 @@ static void ask_for_boundaries(struct planner *planner, const struct branch *bra
 static void consider_boundaries(struct planner *planner, const struct branch *branch,
                                 const struct site_info *site) {
   struct task *task = planner->task;
-  const enum proximity *proximity = task->context->proximity;
-  if (proximity && proximity[branch->site] == PROXIMITY_FUNCTION && branch->kind <= BRANCH_OPTION &&
+  const struct task_context *context = task->context;
+  if (context->proximity[branch->site] == PROXIMITY_FUNCTION && context->comparer &&
+      comparer_twin(context->comparer, task->target) && branch->kind <= BRANCH_OPTION &&
       task->kind == TASK_SOLVE && picks_occurrence(planner, occurrences_of(planner, branch), 3) &&
       feedback_first_time(&task->feedback,
                           hash_number(site->hash + PURPOSE_BOUNDARY,

@@ -249,7 +249,7 @@ static void start(struct search *search, const struct search_request *request) {
   search->seeds = seed_queue_create(options, corpus, request->inventory, request->seeds);
   search->failures = failure_queue_create(request, corpus);
   search->comparisons = compare_queue_create(request, &search->context, corpus);
-  if (search->comparisons) search->context.proximity = proximity;
+  search->context.proximity = proximity;
   search->scheduler = scheduler_create(options, corpus, &search->hard_branches, sites);
   search->start = clock_seconds();
   search->deadline = options->runs ? INFINITY : search->start + options->time_s;
@@ -291,6 +291,7 @@ struct search_result search_run(const struct search_request *request) {
       .context = {.options = &request->options,
                   .executors = executors,
                   .triage = request->triage,
+                  .comparer = request->comparer,
                   .sites = request->sites.of[VARIANT_INSTRUMENTED],
                   .solver = jigsaw_create(executors->pool),
                   .buffers = xcalloc(executors->count, sizeof(struct task_buffers))},

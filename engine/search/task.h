@@ -42,7 +42,8 @@ struct task_context {
   const struct executors *executors;
   const struct triage_options *triage;
   const struct sites *sites;       /* of the instrumented variant */
-  const enum proximity *proximity; /* of each of those, if revisions are compared; or null */
+  const enum proximity *proximity; /* of each of those */
+  const struct comparer *comparer; /* or null */
   struct jigsaw *solver;
   VEC(struct vocabulary) vocabularies; /* one for each driver */
   struct task_buffers *buffers;        /* for each thread */

@@ -5,13 +5,13 @@
 
 test_the_next_run_starts_from_the_cases() {
   build magic
-  explore 1 400
+  explore 1 400 --without failures
   local after cases
   after=$(jq -c .coverage.after $SUMMARY)
   cases=$(ls symtest-out/cases)
   expect_json $SUMMARY '(.stats.cases | . > 0 and . <= 5) and
     (.coverage | .before.branches.covered > 0 and .after.branches.covered > .before.branches.covered)'
-  explore 1 1
+  explore 1 1 --without failures
   expect_findings abort:confirmed
   expect_equal "$(jq -c .coverage.after $SUMMARY)" "$after"
   expect_equal "$(ls symtest-out/cases)" "$cases"

@@ -138,28 +138,29 @@ static bool take_any_entry(struct compare_queue *queue, struct task *task) {
   return true;
 }
 
-static bool choose_programs(struct compare_queue *queue, struct task *task) {
+/* Programs near the change may use the whole share at any time. The others are paced, and leave
+ * some of it for what the search finds last. */
+static bool choose_programs(struct compare_queue *queue, struct task *task, double progress) {
+  double earned = queue->allowance * (COMPARE_EARLY_PART + COMPARE_PACED_PART * fmin(progress, 1));
+  if (queue->spent >= earned) return take_programs(queue, &queue->near, task);
   bool is_settled = queue->suspects.count && queue->explained == hunks_all(&queue->comparer->hunks);
-  bool is_far_turn = is_settled || rng_one_in(&queue->rng, COMPARE_FAR_ONE_IN);
-  if (!rng_one_in(&queue->rng, COMPARE_FAR_ONE_IN) || !queue->markers.count || is_settled)
-    if (take_programs(queue, &queue->near, task)) return true;
-  if ((is_far_turn || !queue->markers.count) && take_programs(queue, &queue->far, task))
+  bool has_parents = queue->markers.count && !is_settled;
+  bool is_far_turn = !has_parents || rng_one_in(&queue->rng, COMPARE_FAR_ONE_IN);
+  if (((!has_parents || rng_one_in(&queue->rng, 2)) && take_programs(queue, &queue->near, task)) ||
+      (is_far_turn && take_programs(queue, &queue->far, task)))
     return true;
   task->comparison.mutates = true;
-  return !is_settled &&
-         ((!is_far_turn && take_reaching(queue, task)) || take_any_entry(queue, task));
+  return !is_settled && (is_far_turn ? take_any_entry(queue, task) : take_reaching(queue, task));
 }
 
 bool compare_queue_plan(struct compare_queue *queue, struct task *task, double progress) {
-  if (!queue) return false;
-  double earned =
-      queue->allowance * (COMPARE_EARLY_PART + (1 - COMPARE_EARLY_PART) * fmin(progress, 1));
-  if (queue->spent >= earned || 2 * queue->under_way >= task->context->executors->count)
+  if (!queue || queue->spent >= queue->allowance ||
+      2 * queue->under_way >= task->context->executors->count)
     return false;
   add_new_entries(queue);
   struct compare_work *work = &task->comparison;
   task->rng = (struct rng){rng_next(&queue->rng)};
-  if (!choose_programs(queue, task)) {
+  if (!choose_programs(queue, task, progress)) {
     *work = (struct compare_work){0};
     return false;
   }
