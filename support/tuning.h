@@ -243,6 +243,19 @@ enum {
       4, /* at reaching a branch cleanly, each of which costs a sanitized run */
 };
 
+/* Those that are lifted from the tests. A call trace reads every live object at each call. */
+enum {
+  TEST_SEQUENCE_RUNS = 32,           /* of tests, each of which starts a program under ASan */
+  TEST_SEQUENCE_RUNS_OF_PROGRAM = 3, /* later ones mostly make the same calls with other files */
+  TEST_SEQUENCE_MAX_CALLS = 4000,    /* of one run; more are mostly a loop */
+  TEST_SEQUENCE_CPU_MS = 1000,       /* of one run, with --time; its calls until then still count */
+  TEST_SEQUENCE_SHARE = 30,          /* no run starts after a second and this part of --time */
+  TEST_SEQUENCE_MAX_STEPS = 48,      /* more than a set-up takes, and quick enough to run */
+  TEST_SEQUENCES_OF_SHAPE = 4,   /* with the same functions: other values are the search's job */
+  TEST_SEQUENCES = 512,          /* so that each is still drawn often */
+  SEQUENCE_FROM_TEST_ONE_IN = 8, /* children of those that find something join the corpus */
+};
+
 /* ---- What the search asks the solver ---- */
 
 enum {

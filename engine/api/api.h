@@ -2,6 +2,7 @@
  * plain data. protocol/sequence.h explains drivers, thunks and slots. */
 #pragma once
 
+#include "engine/api/location.h"
 #include "protocol/sequence.h"
 #include "support/bytes.h"
 
@@ -23,6 +24,7 @@ struct api_slot {
   char *type;       /* as source, for a variable that holds the slot's value */
   strings_t labels; /* for SLOT_CHOICE, each value as source */
   bool is_optional; /* it is a field or defaults to null, so a null object is no obstacle */
+  struct location location;
 };
 
 struct api_function {
@@ -42,6 +44,12 @@ struct api_function {
   VEC(struct api_slot) slots;
   uint16_t result_type, result_flags;
   struct call_text *text; /* how to write its thunk and a call of it; see call_text.h */
+
+  /* How a test's call of it is recorded. The slots' locations count from after the address at which
+   * it makes a record, if it is passed one. */
+  uint16_t word_count; /* that its parameters take */
+  bool gives_record;   /* it is a constructor, or returns a struct or class */
+  bool gives_unique_ptr;
 };
 
 struct api_type {

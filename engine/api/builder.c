@@ -24,10 +24,13 @@ static int add_value(struct builder *builder, struct call_value value) {
 static int push_slot(struct builder *builder, const char *name, const char *type,
                      struct slot slot) {
   slot.flags |= builder->extra_flags;
-  VEC_PUSH(
-      &builder->function->slots,
-      (struct api_slot){
-          slot, xstrdup(name), xstrdup(type), {0}, builder->depth && slot.flags & SLOT_NULLABLE});
+  VEC_PUSH(&builder->function->slots,
+           (struct api_slot){slot,
+                             xstrdup(name),
+                             xstrdup(type),
+                             {0},
+                             builder->depth && slot.flags & SLOT_NULLABLE,
+                             builder->location});
   return builder->function->slots.count - 1;
 }
 
@@ -50,6 +53,7 @@ int add_block(struct builder *builder, const char *name, const char *type, CXTyp
 }
 
 int add_length(struct builder *builder, const char *name, const char *type, int block) {
+  builder->location = builder->length_location;
   return add_slot(builder, name, type,
                   (struct slot){SLOT_LENGTH, .of = builder_value(builder, block)->slot,
                                 .size = sizeof(uint64_t)});

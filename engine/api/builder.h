@@ -11,6 +11,8 @@ struct builder {
   struct api_function *function;
   unsigned depth;       /* how many structs and containers lie around the value */
   uint16_t extra_flags; /* for each new slot */
+  /* Those of the parameter or field that is being described, and of its length if it has one. */
+  struct location location, length_location;
   /* That of containers.h, whose elements are in turn made by parameters.h. */
   int (*value_for_container)(struct builder *builder, const char *name, CXType type, bool is_kept);
 };

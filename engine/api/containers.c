@@ -37,6 +37,7 @@ static int make_from_range(const struct container *container) {
   CXType element = type_argument(container->type, 0);
   struct elements elements;
   if (!strcmp(type_plain_text(builder->reader, element), "std::string")) {
+    builder->location = (struct location){0}; /* a test's strings are no array of pointers */
     elements.first = add_slot(builder, container->name, "const char **",
                               (struct slot){SLOT_TEXTS, .size = sizeof(char *)});
     builder_value(builder, elements.first)->type = "const char *";
@@ -115,6 +116,7 @@ static int make_unique(const struct container *container) {
     return add_form(
         builder, "%s($%d)", container->text,
         value_for_object(builder, container->name, record, held, SLOT_MOVES | SLOT_NULLABLE));
+  builder->location = location_behind(builder->location);
   int value = type_is_pointer(held) ? NO_VALUE : value_for_argument(container, 0);
   if (value == NO_VALUE) return NO_VALUE;
   return add_form(builder, "%s(new %s($%d))", container->text, type_text(builder->reader, held),
@@ -167,10 +169,31 @@ static const struct {
     {"basic_ostream", make_output_stream},
 };
 
+/* Where libstdc++ keeps the pointer to the content, and its length or its end; -1 for nowhere. */
+static const struct {
+  const char *classes;
+  int pointer, length;
+} layouts[] = {
+    {"basic_string span vector", 0, 8},
+    {"basic_string_view", 8, 0},
+    {"unique_ptr", 0, -1},
+};
+
+static void locate_content(struct builder *builder, const char *class) {
+  struct location start = builder->location;
+  builder->location = builder->length_location = (struct location){0};
+  for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+    if (!word_in(class, layouts[i].classes)) continue;
+    builder->location = location_plus(start, layouts[i].pointer);
+    builder->length_location = location_plus(start, layouts[i].length);
+  }
+}
+
 int value_for_container(struct builder *builder, const char *name, CXType type, bool is_kept) {
   struct container container = {builder, name, type_plain_text(builder->reader, type), type};
   const char *class = type_std_name(builder->reader, type);
   int value = NO_VALUE;
+  locate_content(builder, class);
   for (size_t i = 0; i < COUNT_OF(makers); i++)
     if (word_in(class, makers[i].classes)) value = makers[i].make(&container);
   if (value == NO_VALUE || !is_kept || builder_value(builder, value)->kind == VALUE_VARIABLE)

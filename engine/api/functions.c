@@ -2,6 +2,7 @@
 
 #include "engine/api/containers.h"
 #include "engine/api/free_api.h"
+#include "engine/api/names.h"
 #include "engine/api/parameters.h"
 #include "engine/api/stubs.h"
 #include "support/hash.h"
@@ -20,11 +21,34 @@ static bool refuse(struct api_function *function, enum uncallable reason, const 
   return false;
 }
 
+/* A large record is passed by its address, and so is one that has code to end it. */
+static bool is_passed_by_address(struct reader *reader, CXType type) {
+  bool has_destructor = name_ends_in(type_std_name(reader, type), "ptr");
+  cursors_t members = type_members(type);
+  VEC_EACH (member, &members)
+    has_destructor |= member->kind == CXCursor_Destructor && !clang_CXXMethod_isDefaulted(*member);
+  VEC_FREE(&members);
+  return has_destructor || type_size(type) > 2 * (long long)sizeof(uint64_t);
+}
+
+/* The location of the next parameter, whose words are added to the function's. */
+static struct location locate_parameter(struct builder *builder, CXType type) {
+  struct location location = location_of_word(builder->function->word_count++);
+  if (type_kind(type) != CXType_Record) return location;
+  if (is_passed_by_address(builder->reader, type)) return location_behind(location);
+  builder->function->word_count += type_size(type) > (long long)sizeof(uint64_t);
+  return location;
+}
+
 /* The arguments as a form, up to the first that we cannot make; or null if that has no default. */
 static const char *arguments_form(struct builder *builder) {
   struct reader *reader = builder->reader;
   const items_t *parameters = &builder->declared->parameters;
-  int *values = values_for_items(builder, parameters);
+  VEC(struct location) locations = {0};
+  VEC_EACH (parameter, parameters)
+    VEC_PUSH(&locations, locate_parameter(builder, parameter->type));
+  int *values = values_for_items(builder, parameters, locations.items);
+  VEC_FREE(&locations);
   size_t count = 0;
   while (count < parameters->count && values[count] != NO_VALUE)
     count++;
@@ -43,7 +67,9 @@ static int value_for_self(struct builder *builder, uint16_t flags) {
   const struct declaration *declared = builder->declared;
   struct record *record = record_of(builder->reader, declared->owner);
   if (!record) return NO_VALUE;
+  builder->location = location_of_word(builder->function->word_count++);
   if (!record_is_state(record)) {
+    builder->location = location_behind(builder->location);
     int options = value_for(builder, "self", declared->owner);
     return options == NO_VALUE ? NO_VALUE : add_form(builder, "&$%d", options);
   }
@@ -84,6 +110,7 @@ static void describe_class_result(struct builder *builder, CXType type) {
              (record = record_of(reader, type_argument(type, 0))) && record_is_state(record)) {
     set_object(builder, record, type_argument(type, 0), RESULT_IS_NEW);
     text->result = add_form(builder, "$%d.release()", text->call);
+    builder->function->gives_unique_ptr = true;
   }
 }
 
@@ -184,6 +211,8 @@ static bool describe(struct builder *builder) {
     return refuse(function, UNCALLABLE_VARIADIC, NULL);
   if (ignores_reference_count(builder->reader, declared))
     return refuse(function, UNCALLABLE_IGNORES_COUNT, NULL);
+  function->gives_record =
+      declared->kind == CALLEE_CONSTRUCTOR || type_kind(declared->result) == CXType_Record;
   if (!describe_call(builder)) return false;
   if (function->slots.count <= SEQUENCE_MAX_SLOTS) return true;
   return refuse(

@@ -77,6 +77,7 @@ static int value_for_scalar(struct builder *builder, const char *name, CXType ty
   if (type_is_floating(type)) slot.flags = SLOT_FLOATING;
   if (slot.size > sizeof(uint64_t)) {
     slot.size = sizeof(uint64_t);
+    builder->location = (struct location){0};
     int narrow = add_slot(builder, name, type_is_floating(type) ? "double" : "long", slot);
     return add_form(builder, "(%s)$%d", text, narrow);
   }
@@ -102,12 +103,21 @@ static bool is_filled_in_place(struct builder *builder, CXType type) {
   return type_kind(type) == CXType_ConstantArray || (record && !record_is_state(record));
 }
 
+static struct location location_of_field(struct location record, CXCursor field) {
+  long long bits = clang_Cursor_getOffsetOfField(field);
+  struct location location = location_plus(record, bits < 0 ? bits : bits / 8);
+  int width = clang_getFieldDeclBitWidth(field);
+  if (width > 0 && width < 64) location.shift = bits % 8, location.bits = width;
+  return location;
+}
+
 static void fill_fields(struct builder *builder, int variable, const char *member, CXType type) {
   struct reader *reader = builder->reader;
   uint16_t outer_flags = builder->extra_flags;
   if (record_of(reader, type)->is_written) builder->extra_flags |= SLOT_UNUSUAL;
   builder->depth++;
   items_t plain = {0}, nested = {0};
+  VEC(struct location) plain_at = {0}, nested_at = {0};
   cursors_t fields = type_fields(type);
   if (type_cursor(type).kind == CXCursor_UnionDecl && fields.count) fields.count = 1;
   VEC_EACH (field, &fields) {
@@ -116,21 +126,25 @@ static void fill_fields(struct builder *builder, int variable, const char *membe
     if (type_is_const(item.type) || type_kind(item.type) == CXType_IncompleteArray ||
         type_is_reference(item.type) || name_has(item.name, "reserved private internal padding"))
       continue;
-    if (is_filled_in_place(builder, item.type))
-      VEC_PUSH(&nested, item);
-    else if (*item.name)
-      VEC_PUSH(&plain, item);
+    bool is_nested = is_filled_in_place(builder, item.type);
+    if (!is_nested && !*item.name) continue;
+    VEC_PUSH(is_nested ? &nested : &plain, item);
+    VEC_PUSH(is_nested ? &nested_at : &plain_at, location_of_field(builder->location, *field));
   }
-  int *values = values_for_items(builder, &plain);
+  int *values = values_for_items(builder, &plain, plain_at.items);
   for (size_t i = 0; i < plain.count; i++)
     if (values[i] != NO_VALUE)
       add_assignment(builder, variable, reader_format(reader, "%s.%s", member, plain.items[i].name),
                      values[i]);
-  VEC_EACH (item, &nested)
+  VEC_EACH (item, &nested) {
+    builder->location = nested_at.items[item - nested.items];
     fill_member(builder, variable,
                 reader_format(reader, "%s%s%s", member, *item->name ? "." : "", item->name),
                 item->name, item->type);
+  }
   free(values);
+  VEC_FREE(&plain_at);
+  VEC_FREE(&nested_at);
   VEC_FREE(&fields);
   VEC_FREE(&plain);
   VEC_FREE(&nested);
@@ -142,21 +156,26 @@ static void fill_member(struct builder *builder, int variable, const char *membe
                         CXType type) {
   if (builder->function->slots.count >= MAX_FIELD_SLOTS) return;
   long long count = clang_getArraySize(clang_getCanonicalType(type));
+  struct location start = builder->location;
+  builder->length_location = (struct location){0};
   if (!is_filled_in_place(builder, type)) {
     int value = value_for(builder, name, type);
     if (value != NO_VALUE) add_assignment(builder, variable, member, value);
   } else if (type_kind(type) == CXType_Record) {
     fill_fields(builder, variable, member, type);
   } else if (count > 1 && type_is_char(type_target(type))) {
+    builder->location = location_address(start);
     add_assignment(builder, variable, member,
                    add_block(builder, name, "const char *", type_target(type),
                              (struct slot){SLOT_TEXT, .flags = SLOT_CONST}));
     struct call_value *filled = builder_value(builder, variable);
     filled->assignments.items[filled->assignments.count - 1].text_room = count - 1;
   } else {
-    for (long long i = 0; i < count && i < MAX_FIELD_ARRAY; i++)
+    for (long long i = 0; i < count && i < MAX_FIELD_ARRAY; i++) {
+      builder->location = location_plus(start, i * type_size(type_target(type)));
       fill_member(builder, variable, reader_format(builder->reader, "%s[%lld]", member, i), name,
                   type_target(type));
+    }
   }
 }
 
@@ -215,8 +234,12 @@ struct elements values_for_elements(struct builder *builder, const char *name, C
     first = add_variable(builder, name, text_of(builder, element), NULL);
     builder_value(builder, first)->count = MADE_ELEMENTS;
     builder->depth++;
-    for (unsigned i = 0; i < MADE_ELEMENTS; i++)
+    struct location start = location_behind(builder->location), length = builder->length_location;
+    for (unsigned i = 0; i < MADE_ELEMENTS; i++) {
+      builder->location = location_plus(start, i * type_size(element));
       fill_member(builder, first, reader_format(reader, "[%u]", i), name, element);
+    }
+    builder->location = length;
     builder->depth--;
     const char *count_name = reader_format(reader, "%s_count", name);
     bool is_filled = builder_value(builder, first)->assignments.count;
@@ -255,6 +278,7 @@ static enum slot_kind kind_for_bounded(const struct builder *builder, const stru
 
 static int value_for_length_pointer(struct builder *builder, const struct item *item, int block) {
   CXType length = type_target(item->type);
+  builder->location = location_behind(builder->length_location);
   int value = add_block(builder, item->name, pointer_to(builder, length), length,
                         (struct slot){SLOT_OUT, .of = builder_value(builder, block)->slot,
                                       .flags = SLOT_HOLDS_LENGTH});
@@ -347,6 +371,7 @@ static int value_for_pointer_to_pointer(struct builder *builder, const char *nam
   bool is_cursor = type_is_byte(type_target(target)) && type_is_const(type_target(target)) &&
                    name_has_only(name, "cursor pos position p pp ptr input in src source");
   if (is_cursor || (lifetime & SLOT_RELEASES) || type_is_const(target)) {
+    builder->location = location_behind(builder->location);
     int inner = record ? value_for_object(builder, name, record, type_target(target), lifetime)
                        : value_for(builder, name, target);
     if (inner == NO_VALUE) return NO_VALUE;
@@ -380,7 +405,10 @@ static int value_for_address(struct builder *builder, const char *name, CXType t
                      (!builder->depth && name_has(builder->declared->short_name, "get") &&
                       name_has(name, "status info"));
     if (type_is_const(target) || !is_output || (reader->api->is_cxx && !clang_isPODType(target))) {
+      struct location pointer = builder->location;
+      builder->location = location_behind(pointer);
       int options = value_for_options(builder, name, target);
+      builder->location = pointer;
       if (options == NO_VALUE) return NO_VALUE;
       int address = add_form(builder, "&$%d", options);
       return is_pointer
@@ -391,6 +419,7 @@ static int value_for_address(struct builder *builder, const char *name, CXType t
                  : address;
     }
   } else if (type_kind(target) == CXType_Record) {
+    builder->location = location_behind(builder->location);
     int kept = builder->value_for_container(builder, name, target, true);
     return kept == NO_VALUE ? NO_VALUE : add_form(builder, "&$%d", kept);
   } else if (type_kind(target) == CXType_Void) {
@@ -424,6 +453,7 @@ static int value_for_reference(struct builder *builder, const char *name, CXType
   if (type_kind(target) != CXType_Record && !type_is_function(target) &&
       (is_moved || type_is_const(target))) {
     /* The library may keep the reference, so it is not bound to a temporary. */
+    builder->location = location_behind(builder->location);
     if ((value = value_for(builder, name, target)) == NO_VALUE) return NO_VALUE;
     value = add_variable(builder, name, text_of(builder, target),
                          reader_format(builder->reader, "$%d", value));
@@ -450,6 +480,7 @@ static int value_for_any(struct builder *builder, const char *name, CXType type,
   if (!record) return builder->value_for_container(builder, name, type, false);
   if (!record_is_state(record)) return value_for_options(builder, name, type);
   if (type_size(type) < 0) return NO_VALUE;
+  builder->location = location_address(builder->location);
   return add_form(builder, "*$%d",
                   value_for_object(builder, name, record, type, lifetime | SLOT_CONST));
 }
@@ -461,7 +492,8 @@ int value_for(struct builder *builder, const char *name, CXType type) {
   return value;
 }
 
-int *values_for_items(struct builder *builder, const items_t *items) {
+int *values_for_items(struct builder *builder, const items_t *items,
+                      const struct location *locations) {
   struct pairing *pairings = pair_items(builder->reader, builder->declared->short_name, items);
   int *values = xcalloc(items->count + 1, sizeof *values);
   for (size_t i = 0; i < items->count; i++)
@@ -472,6 +504,9 @@ int *values_for_items(struct builder *builder, const items_t *items) {
     if (pairings[i].is_partner) continue;
     struct checkpoint start = builder_checkpoint(builder);
     size_t partner = pairings[i].partner;
+    bool has_length = pairings[i].bound && pairings[i].bound != BOUND_PRODUCT;
+    builder->location = locations[i];
+    builder->length_location = has_length ? locations[partner] : (struct location){0};
     if (pairings[i].bound)
       values_for_pair(builder, item, pairings[i].bound, &items->items[partner], &values[i],
                       &values[partner]);

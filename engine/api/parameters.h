@@ -6,8 +6,10 @@
 #include "engine/api/builder.h"
 #include "engine/api/objects.h"
 
-/* A value for each parameter or field in the list. The caller frees the array. */
-int *values_for_items(struct builder *builder, const items_t *items);
+/* A value for each parameter or field in the list, each with its location. The caller frees the
+ * array. */
+int *values_for_items(struct builder *builder, const items_t *items,
+                      const struct location *locations);
 
 /* For one that stands alone. */
 int value_for(struct builder *builder, const char *name, CXType type);

@@ -90,6 +90,7 @@ static struct search_options search_options(const struct settings *settings,
                                  .failures = !strings_match(without, "failures"),
                                  .changes = changes,
                                  .fuzzer_directories = &settings->corpus,
+                                 .test_sequences = !strings_match(without, "test-sequences"),
                                  .show_progress = show_progress};
 }
 

@@ -17,6 +17,8 @@ struct search_options {
   bool solver, mutation, jigsaw, z3, recount, snapshots, failures; /* the parts that are on */
   const struct changes *changes;                                   /* to steer towards */
   const strings_t *fuzzer_directories;                             /* to share the corpus through */
+  /* Whether sequences also start from the calls that the tests make. */
+  bool test_sequences;
   /* Called after every task, and with null after the last. */
   void (*show_progress)(const struct search_progress *progress);
 };

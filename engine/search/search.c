@@ -221,7 +221,14 @@ static void add_vocabularies(struct search *search, const struct search_request 
     struct vocabulary_request wanted = {input->invocation->api, request->inventory,
                                         request->samples, search->context.sites,
                                         search->corpus.proximity};
-    VEC_PUSH(&search->context.vocabularies, vocabulary_create(&wanted));
+    struct vocabulary vocabulary = vocabulary_create(&wanted);
+    if (request->options.test_sequences)
+      vocabulary.test_sequences = test_sequences_record(&(struct test_sequences_request){
+          wanted.api, request->inventory, request->executors, request->triage->symbolizer,
+          request->options.runs ? 0 : request->options.time_s});
+    VEC_EACH (sequence, &vocabulary.test_sequences)
+      seed_queue_add(search->seeds, queue->target, &sequence->bytes);
+    VEC_PUSH(&search->context.vocabularies, vocabulary);
   }
 }
 
@@ -237,7 +244,6 @@ static void start(struct search *search, const struct search_request *request) {
       memcpy(xcalloc(room, sizeof *proximity), of_known, known * sizeof *proximity);
   free(of_known);
   corpus_init(corpus, &targets, room, proximity);
-  add_vocabularies(search, request);
   if (options->recount)
     corpus->feedback.covered = recount_start(request->sites, request->suite_covered);
   search->efforts = xcalloc(targets.count, sizeof *search->efforts);
@@ -247,6 +253,7 @@ static void start(struct search *search, const struct search_request *request) {
   search->seeded_directions = corpus->directions;
   search->seeded_finds = corpus->finds;
   search->seeds = seed_queue_create(options, corpus, request->inventory, request->seeds);
+  add_vocabularies(search, request);
   search->failures = failure_queue_create(request, corpus);
   search->comparisons = compare_queue_create(request, &search->context, corpus);
   search->context.proximity = proximity;

@@ -23,7 +23,8 @@ struct seed_queue {
   bool polls_once; /* with --runs, where the clock may play no part */
 };
 
-static void add(struct seed_queue *seeds, const struct target *target, const struct bytes *bytes) {
+void seed_queue_add(struct seed_queue *seeds, const struct target *target,
+                    const struct bytes *bytes) {
   size_t index = corpus_queue_of(seeds->corpus, target) - seeds->corpus->queues.items;
   VEC_PUSH(&seeds->lists[index].all, bytes);
   if (index < seeds->first_waiting) seeds->first_waiting = index;
@@ -39,12 +40,12 @@ struct seed_queue *seed_queue_create(const struct search_options *options, struc
                                .polls_once = options->runs};
   VEC_EACH (queue, &corpus->queues)
     if (seed_task_wants_original(queue->target))
-      add(seeds, queue->target, &queue->target->input->original);
+      seed_queue_add(seeds, queue->target, &queue->target->input->original);
   VEC_EACH (item, &inventory->items)
     if (item->target && !inventory_is_representative(item))
-      add(seeds, item->target, &item->input->original);
+      seed_queue_add(seeds, item->target, &item->input->original);
   VEC_EACH (candidate, stored)
-    if (!candidate->failure.place) add(seeds, candidate->target, candidate->bytes);
+    if (!candidate->failure.place) seed_queue_add(seeds, candidate->target, candidate->bytes);
   return seeds;
 }
 
@@ -82,7 +83,7 @@ static void import(const struct bytes *content, void *context) {
     if (fitted.size == content->size) table_add(&served, queue->target->family);
     struct bytes *kept = xmemdup(&fitted, sizeof fitted);
     VEC_PUSH(&seeds->imported, kept);
-    add(seeds, queue->target, kept);
+    seed_queue_add(seeds, queue->target, kept);
   }
   table_free(&served);
 }

@@ -1,6 +1,6 @@
-/* Candidates that come from outside the search wait here for a TASK_SEED: stored cases, the
- * contents of a cluster's other members, and files from fuzzers, which get our entries in return.
- */
+/* Candidates that come from outside the search wait here for a TASK_SEED: stored cases, test
+ * sequences, the contents of a cluster's other members, and files from fuzzers, which get our
+ * entries in return. */
 #pragma once
 
 #include "engine/execute/inventory.h"
@@ -11,6 +11,10 @@ struct seed_queue;
 struct seed_queue *seed_queue_create(const struct search_options *options, struct corpus *corpus,
                                      const struct inventory *inventory,
                                      const target_candidates_t *stored);
+
+/* The bytes must last as long as the queue. */
+void seed_queue_add(struct seed_queue *seeds, const struct target *target,
+                    const struct bytes *bytes);
 
 /* Adds a warning for each fuzzer's directory that could not be written. */
 void seed_queue_destroy(struct seed_queue *seeds, strings_t *warnings);

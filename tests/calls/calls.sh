@@ -3,13 +3,13 @@
 # shellcheck source=../engine/engine.sh
 . "$(dirname "$0")/../engine/engine.sh"
 
-# explore_project FIXTURE STATUS RUNS
+# explore_project FIXTURE STATUS RUNS [FLAG...]
 explore_project() {
   cp -r "$REPO/tests/calls/fixtures/$1/." .
   cmake -B b -DCMAKE_TOOLCHAIN_FILE="$PREFIX/share/symsan/symsan.cmake" >cmake.log
   make -C b >make.log
   SUMMARY=b/symtest-out/summary.json
-  expect_status "$2" symtest run -C b --runs "$3" --jobs 1
+  expect_status "$2" symtest run -C b --runs "$3" --jobs 1 "${@:4}"
 }
 
 # expect_findings_in STATUS FUNCTION...: just these have such findings, all from new calls but
@@ -49,6 +49,27 @@ test_fields_and_vectors_are_numbers() {
   explore_project numbers 1 2000
   expect_json $SUMMARY '(.findings | map([.status, .cause, .kind])) == [
     ["confirmed", "calls", "integer-divide-by-zero"], ["unconfirmed", "input", "signed-integer-overflow"]]'
+}
+
+# Each argument of each call goes into a hash, so one that is lifted wrongly hides the bug.
+test_sequences_grow_from_what_a_test_has_built() {
+  explore_project grown 0 3000
+  expect_json $SUMMARY '[.findings[] | [.function, .cause]] == [["safe_label", "calls"]]
+    and (.findings[0].calls | contains("open sesame") and (contains("not this one") | not))'
+  local first
+  first=$(cd b/symtest-out/cases && cksum -- *)
+  rm -r b/symtest-out
+  expect_status 0 symtest run -C b --runs 3000 --jobs 1
+  expect_equal "$(cd b/symtest-out/cases && cksum -- *)" "$first"
+  rm -r b/symtest-out
+  expect_status 0 symtest run -C b --runs 3000 --jobs 1 --without test-sequences
+  expect_findings ""
+}
+
+test_sequences_grow_from_a_tests_classes() {
+  explore_project grown_classes 1 3000 --without solver
+  expect_json $SUMMARY '[.findings[] | [.status, .cause]] == [["confirmed", "calls"]]
+    and (.findings[0].calls | contains("night porter") and contains("->paint("))'
 }
 
 run_test "$@"

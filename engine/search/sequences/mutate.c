@@ -116,20 +116,45 @@ static void splice(const struct change *change) {
   if (below(change, 2)) generate_call(mutator, change->sequence, change->sequence->count);
 }
 
-void sequence_mutate(const struct sequence_mutator *mutator, const sequence_t *parent,
-                     struct bytes *child) {
+static void copy_start(const struct change *change, const sequence_t *from, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    VEC_PUSH(change->sequence, step_copy(&from->items[i]));
+}
+
+static void make_changes(const struct change *change) {
   static void (*const changes[])(const struct change *) = {
       insert_calls,    insert_calls,    insert_calls,    insert_calls,    insert_calls,
       change_argument, change_argument, change_argument, change_argument, change_argument,
       change_argument, change_argument, drop_call,       replace_call,    repeat_calls,
       repeat_calls,    move_call,       splice};
+  for (size_t count = 1 + below(change, 1 + below(change, 4)); count > 0; count--)
+    (change->sequence->count ? changes[below(change, COUNT_OF(changes))] : insert_calls)(change);
+}
+
+/* Stops a test at some call. Most changes would spoil what it has built, so half of the time the
+ * new calls only follow. */
+static void grow_from_test(const struct change *change, const sequence_t *test) {
+  copy_start(change, test, below(change, 2) ? test->count : 1 + below(change, test->count));
+  if (below(change, 2)) {
+    make_changes(change);
+    return;
+  }
+  do
+    generate_call(change->mutator, change->sequence, change->sequence->count);
+  while (below(change, 2));
+}
+
+void sequence_mutate(const struct sequence_mutator *mutator, const sequence_t *parent,
+                     struct bytes *child) {
+  const test_sequences_t *tests = &mutator->vocabulary->test_sequences;
   sequence_t sequence = {0};
   struct change change = {mutator, &sequence};
-  if (below(&change, SEQUENCE_AFRESH_ONE_IN))
-    VEC_EACH (step, parent)
-      VEC_PUSH(&sequence, step_copy(step));
-  for (size_t count = 1 + below(&change, 1 + below(&change, 4)); count > 0; count--)
-    (sequence.count ? changes[below(&change, COUNT_OF(changes))] : insert_calls)(&change);
+  if (tests->count && !below(&change, SEQUENCE_FROM_TEST_ONE_IN)) {
+    grow_from_test(&change, &tests->items[below(&change, tests->count)].steps);
+  } else {
+    copy_start(&change, parent, below(&change, SEQUENCE_AFRESH_ONE_IN) ? parent->count : 0);
+    make_changes(&change);
+  }
   sequence_encode(&sequence, child);
   sequence_free(&sequence);
 }

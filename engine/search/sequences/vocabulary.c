@@ -95,6 +95,7 @@ void vocabulary_free(struct vocabulary *vocabulary) {
   free(vocabulary->makers);
   VEC_FREE(&vocabulary->callables);
   VEC_FREE(&vocabulary->texts);
+  test_sequences_free(&vocabulary->test_sequences);
 }
 
 static int by_function(const void *function, const void *callable) {

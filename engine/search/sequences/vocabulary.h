@@ -5,6 +5,7 @@
 #include "engine/api/api.h"
 #include "engine/corpus/proximity.h"
 #include "engine/execute/inventory.h"
+#include "engine/search/sequences/test_sequences.h"
 
 typedef VEC(const struct bytes *) first_values_t;
 
@@ -30,6 +31,7 @@ struct vocabulary {
   VEC(struct callable) callables; /* in the order of the API's functions */
   uses_t *takers, *makers; /* for each type: the slots it fits, and the outputs that fit it */
   first_values_t texts;    /* all that the tests have, then the project's sample files */
+  test_sequences_t test_sequences; /* for the creator to fill in; freed with the vocabulary */
 };
 
 struct vocabulary_request {
