@@ -105,6 +105,8 @@ enum literal_flag {
   LITERAL_BARE = 4,          /* if `callee` is library code, it needs no terminator */
   LITERAL_FOR_CALLEE = 8,    /* unless `callee` is library code, it is no input */
   LITERAL_NO_INPUT = 16,     /* its refusal says why it is no input, and not why it is skipped */
+  LITERAL_FOR_CALLER = 32,   /* it is returned, and is an input only if the library gets it */
+  LITERAL_FOR_MOCK = 64,     /* it is queued for the mock whose name has the hash `callee` */
 };
 
 struct literal {
@@ -134,6 +136,16 @@ void __symsan_refill(const struct literal *literal, void *address);
  * results of hooks. `key` is the one of the literal's `length_keys` that this is for, or 0. */
 const uint64_t *__symsan_length(const struct literal *literal, uint64_t original, uint32_t unit,
                                 uint32_t extra, uint64_t key);
+
+/* Mocks. */
+
+/* A mock has taken `value` from its queue. Returns the address of a copy, which has the input's
+ * labels if that is where it came from. */
+const uint64_t *__symsan_mocked(uint64_t mock, uint64_t value);
+/* Before and after a framework's check, which does not return if it fails. */
+void __symsan_mock_check(uint32_t begins);
+
+/* Tables of cases. */
 
 /* An input in a table. The field points to it, unless it is LITERAL_KEEPS_ADDRESS. */
 struct table_field {

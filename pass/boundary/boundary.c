@@ -2,6 +2,7 @@
 
 #include "pass/boundary/calls.h"
 #include "pass/boundary/failures.h"
+#include "pass/boundary/fakes.h"
 #include "pass/boundary/frames.h"
 #include "pass/boundary/literals.h"
 #include "pass/boundary/traits.h"
@@ -20,8 +21,10 @@ static void hook_unit(struct unit *unit) {
   literals_hook(unit);
   VEC_EACH (planned, &plan)
     calls_hook(unit, planned);
-  VEC_EACH (function, &unit->tests)
+  VEC_EACH (function, &unit->tests) {
+    fakes_hook(unit, *function);
     frames_hook_test(unit, *function);
+  }
   VEC_EACH (function, &frameworks)
     frames_hook_framework(unit, *function);
   VEC_FREE(&plan);

@@ -17,7 +17,7 @@ static const struct {
      "_ZN7testing6Values* _ZN7testing8ValuesIn* _ZN5Catch10Generators* "
      "_ZN7testing6Return* _ZN7testing13SetArgPointee* _ZN7testing16SetArrayArgument* "
      "_will_return"},
-    {CALLS_FRAMEWORK, "Unity[A-Z]* _assert_* _cmocka_* _expect_*_count _check_expected _ck_* "
+    {CALLS_FRAMEWORK, "Unity[A-Z]* _assert_* _cmocka_* _expect_*_count _check_expected _mock _ck_* "
                       "_mark_point tcase_fn_start _tcase_add_test tcase_create suite_create "
                       "_ZN7testing* _ZNK7testing* _ZN5Catch* _ZNK5Catch* _ZN7doctest* "
                       "_ZNK7doctest* _ZN5boost9unit_test* _ZN5boost10test_tools* munit_* "

@@ -1,11 +1,11 @@
-/* The numbers that test code passes straight to the library. Each is loaded from wherever
- * __symsan_use says, so that a changed one carries its labels. */
+/* The numbers that test code passes straight to the library, or that its fakes hand back. Each is
+ * loaded from wherever __symsan_use says, so that a changed one carries its labels. */
 #pragma once
 
 #include "pass/boundary/unit.h"
 
 struct planned_constant {
-  LLVMValueRef call;
+  LLVMValueRef user;
   int index;
   LLVMValueRef literal, original;
 };

@@ -5,6 +5,7 @@
 #include "runtime/boundary/expectations.h"
 #include "runtime/boundary/input_copies.h"
 #include "runtime/boundary/library_functions.h"
+#include "runtime/boundary/mocks.h"
 #include "runtime/boundary/state.h"
 #include "runtime/boundary/variadics.h"
 #include "runtime/failures/failures.h"
@@ -152,7 +153,10 @@ EXPORTED void __symsan_return(uint32_t crossing, uint64_t result) {
 bool calls_under_way(void) { return boundary_call_frame; }
 
 void calls_unwind(uintptr_t frame) {
-  if (boundary_call_frame && boundary_call_frame <= frame) finish_call(RESULT_UNWOUND, 0);
+  if (boundary_call_frame && boundary_call_frame <= frame) {
+    mocks_note_unwinding();
+    finish_call(RESULT_UNWOUND, 0);
+  }
   variadics_unwind(frame);
 }
 

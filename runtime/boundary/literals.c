@@ -1,6 +1,6 @@
 /* Announces each literal at its first use, and in a run puts the candidate in its place. At most
- * one literal is changed, and none is announced once a run has begun, so there a hook costs two
- * tests. */
+ * one literal is changed, and none is announced once a run has begun, so there a hook costs a
+ * few tests. */
 #include "runtime/boundary/frames.h"
 #include "runtime/boundary/input_copies.h"
 #include "runtime/boundary/library_functions.h"
@@ -109,9 +109,20 @@ static bool is_intact(const struct literal *literal, const void *address) {
 }
 
 EXPORTED void *__symsan_use(const struct literal *literal, void *address) {
+  if (literal->flags & LITERAL_FOR_CALLER && !boundary_call_frame) return address;
   if (announcing() && !*literal->announced && announce(literal, is_intact(literal, address)))
     fill(address);
   return literal == change.literal && change.block ? change.block : address;
+}
+
+EXPORTED const uint64_t *__symsan_mocked(uint64_t mock, uint64_t value) {
+  static THREAD_LOCAL uint64_t unlabelled;
+  const struct literal *literal = change.literal;
+  unlabelled = value;
+  bool is_input = literal && literal->flags & LITERAL_FOR_MOCK && literal->callee == mock &&
+                  change.storage_size == sizeof value &&
+                  memcmp(change.block, &value, sizeof value) == 0;
+  return is_input ? change.block : &unlabelled;
 }
 
 EXPORTED void __symsan_refill(const struct literal *literal, void *address) {
