@@ -23,8 +23,12 @@ const char *const finding_status_names[] = {"confirmed", "unconfirmed", "suppres
 const char *const finding_cause_names[] = {"input", "calls", "failure", NULL};
 const char *const finding_age_names[] = {"unknown", "old", "new", NULL};
 const char *const comparison_extent_names[] = {"not tried", "none", "part", "all", NULL};
-const char *const function_use_names[] = {"called by the tests", "called only by new calls",
-                                          "not called", "not callable", NULL};
+const char *const function_use_names[] = {"called by the tests",
+                                          "reached indirectly by the tests",
+                                          "called only by new calls",
+                                          "not called",
+                                          "not callable",
+                                          NULL};
 
 static const struct schema text = {SCHEMA_TEXT, .size = sizeof(char *)};
 static const struct schema id = {SCHEMA_CHARS, .size = sizeof(((struct finding *)0)->id)};

@@ -73,9 +73,10 @@ struct input_result {
 
 /* Who calls a public function. Of two runs that differ, the earlier value holds. */
 enum function_use {
-  FUNCTION_CALLED_BY_TESTS,
-  FUNCTION_CALLED_BY_US, /* only by new calls */
-  FUNCTION_NOT_CALLED,   /* it is callable, but no case calls it */
+  FUNCTION_CALLED_BY_TESTS,  /* from test code */
+  FUNCTION_REACHED_BY_TESTS, /* they run it, but only the code under test calls it */
+  FUNCTION_CALLED_BY_US,     /* only by new calls */
+  FUNCTION_NOT_CALLED,       /* it is callable, but no case calls it */
   FUNCTION_NOT_CALLABLE,
 };
 

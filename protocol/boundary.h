@@ -49,6 +49,7 @@ struct call_site {
   uint8_t constant_index; /* as in struct call_summary */
   uint8_t is_only_shown;  /* the test does no more with the result than print it */
   uint8_t object_role;
+  uint32_t named_callee; /* as short_callee, but it tells destructors apart; 0 if it is indirect */
 };
 
 /* What __symsan_call returns. */

@@ -19,6 +19,7 @@
 #include <unistd.h>
 
 enum { MAX_PIPE_BYTES = 1 << 20, MAX_COMMAND_BYTES = 1 << 16, REMEMBERED_LOOKUPS = 251 };
+enum { REMEMBERED_CALLEES = 1 << 16 };
 
 static char directory[PATH_MAX], gcov_directory[PATH_MAX];
 static long engine;
@@ -246,6 +247,21 @@ static const struct candidate *count_literal(const struct reached_input *literal
   return NULL;
 }
 
+/* Each is written when it is first called, since a test that crashes has called it too. */
+static void note_callee(uint32_t callee) {
+  static _Atomic uint32_t noted[REMEMBERED_CALLEES]; /* a hash table, where 0 is free */
+  for (uint32_t i = 0; callee && i < REMEMBERED_CALLEES; i++) {
+    _Atomic uint32_t *slot = &noted[(callee + i) % REMEMBERED_CALLEES];
+    uint32_t known = *slot;
+    if (known == callee) return;
+    if (known || !atomic_compare_exchange_strong(slot, &known, callee)) continue;
+    int fd = open_numbered("/callees-", own_pid, O_WRONLY | O_APPEND);
+    RAW(write, fd, &callee, sizeof callee);
+    RAW(close, fd);
+    return;
+  }
+}
+
 void record_run(void) {
   if (!directory[0]) return;
   const char *root = variant_project_root();
@@ -259,7 +275,9 @@ void record_run(void) {
   started = notes.st_ctim;
   running = root;
   modules_enable(note_module);
-  if (root) boundary_enable((struct boundary_callbacks){.announce = count_literal});
+  if (root)
+    boundary_enable(
+        (struct boundary_callbacks){.announce = count_literal, .note_callee = note_callee});
 }
 
 static bool is_later(struct timespec a, struct timespec b) {

@@ -1,6 +1,7 @@
 #include "engine/cli/new_calls.h"
 
 #include "engine/api/parse.h"
+#include "engine/debuginfo/debuginfo.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/process.h"
@@ -99,6 +100,15 @@ static struct table entered_by_tests(const struct suite *suite, const struct sit
   return entered;
 }
 
+static bool is_called_by_tests(const struct suite *suite, const struct api_function *function) {
+  callee_hashes_t hashes = debuginfo_callee_hashes(text_or(function->symbol, function->name));
+  bool is_called = false;
+  VEC_EACH (hash, &hashes)
+    is_called |= table_get(&suite->callees, *hash) != 0;
+  VEC_FREE(&hashes);
+  return is_called;
+}
+
 static struct table entered_at_all(const struct results *results) {
   struct table entered = {0};
   VEC_EACH (file, &results->files)
@@ -130,7 +140,8 @@ void results_add_public_functions(struct results *results, const struct added_pr
       struct public_function listed = {
           {xstrdup(function->name), xstrdup(path_shown(results->root, function->header)),
            function->line},
-          .use = table_get(&by_tests, hash)                 ? FUNCTION_CALLED_BY_TESTS
+          .use = is_called_by_tests(suite, function)        ? FUNCTION_CALLED_BY_TESTS
+                 : table_get(&by_tests, hash)               ? FUNCTION_REACHED_BY_TESTS
                  : table_get(&by_any, hash)                 ? FUNCTION_CALLED_BY_US
                  : function->uncallable || !driver->program ? FUNCTION_NOT_CALLABLE
                                                             : FUNCTION_NOT_CALLED};

@@ -189,6 +189,24 @@ void noted_processes_free(noted_processes_t *processes) {
   VEC_FREE(processes);
 }
 
+struct table process_notes_read_callees(const char *directory) {
+  struct table callees = {0};
+  struct bytes content = {0};
+  strings_t names = {0};
+  directory_list(directory, &names);
+  VEC_EACH (name, &names) {
+    if (!text_after(*name, "callees-") || !read_named(directory, "", *name, &content)) continue;
+    uint32_t callee = 0;
+    for (size_t at = 0; at + sizeof callee <= content.size; at += sizeof callee) {
+      memcpy(&callee, content.data + at, sizeof callee);
+      table_add(&callees, callee);
+    }
+  }
+  bytes_free(&content);
+  strings_free(&names);
+  return callees;
+}
+
 struct bytes process_notes_read_coverage(const char *directory, struct sites *sites) {
   struct bytes covered = {0}, content = {0};
   strings_t names = {0};

@@ -4,6 +4,7 @@
 
 #include "engine/debuginfo/sites.h"
 #include "model/invocation.h"
+#include "support/table.h"
 
 struct ancestor {
   char *pid, *directory;
@@ -30,3 +31,6 @@ void noted_processes_free(noted_processes_t *processes);
 
 /* Adds the modules to `sites`, and returns a byte for each site: 1 if any process passed it. */
 struct bytes process_notes_read_coverage(const char *directory, struct sites *sites);
+
+/* The set of the library functions that test code called, by their debuginfo_callee_hash. */
+struct table process_notes_read_callees(const char *directory);

@@ -195,6 +195,7 @@ struct suite suite_run(const struct suite_options *options, struct sites *covera
   if (!suite.error) {
     suite.invocations = take_distinct_invocations(&recording.processes);
     suite.covered = process_notes_read_coverage(recording.notes, coverage_sites);
+    suite.callees = process_notes_read_callees(recording.notes);
     if (!ran_our_program(&recording.processes)) suite.error = explain_no_program(&suite);
   }
   noted_processes_free(&recording.processes);
@@ -211,6 +212,7 @@ void suite_free(struct suite *suite) {
   VEC_FREE(&suite->invocations);
   test_results_clear(&suite->tests);
   bytes_free(&suite->covered);
+  table_free(&suite->callees);
   free(suite->coverage_directory);
   free(suite->error);
 }

@@ -5,6 +5,7 @@
 #include "engine/debuginfo/sites.h"
 #include "model/invocation.h"
 #include "model/results.h"
+#include "support/table.h"
 
 struct suite_options {
   const strings_t *command; /* that runs the tests; if it is empty, CTest does */
@@ -19,6 +20,7 @@ struct suite {
   test_results_t tests;      /* by case, where a framework tells of its cases */
   invocations_t invocations; /* in the order of the tests */
   struct bytes covered;      /* for each site of the coverage variant, 1 if a test passed it */
+  struct table callees;      /* the library functions that test code called, by their hashes */
   char *coverage_directory;  /* gcov's data */
 };
 

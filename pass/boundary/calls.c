@@ -103,7 +103,8 @@ static LLVMValueRef describe_site(struct unit *unit, LLVMValueRef call, uint32_t
       RECORD(unit, ir_i64(ir, callee_identity(unit, call)), ir_i32(ir, id), ir_i32(ir, callee),
              unit_byte(unit, recorded_arguments(call)), unit_byte(unit, pointers),
              unit_byte(unit, result_type(call)), unit_byte(unit, constant_index),
-             unit_byte(unit, is_only_shown(unit, call, 0)), unit_byte(unit, object_role(call)));
+             unit_byte(unit, is_only_shown(unit, call, 0)), unit_byte(unit, object_role(call)),
+             ir_i32(ir, *callee_name(call) ? shorten(hash_text(callee_name(call), 0)) : 0));
   return ir_define(ir, "__symsan_site", site, true);
 }
 

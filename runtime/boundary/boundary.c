@@ -11,6 +11,7 @@ void boundary_enable(struct boundary_callbacks callbacks) {
   boundary.announce = callbacks.announce;
   boundary.end_run = callbacks.end_run;
   boundary.drop_run = callbacks.drop_run;
+  boundary.note_callee = callbacks.note_callee;
   boundary.enabled = callbacks.end_run; /* without runs, no frame needs following */
 }
 

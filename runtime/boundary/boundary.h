@@ -19,6 +19,8 @@ struct boundary_callbacks {
   void (*end_run)(void);
   /* The same, for a run from which nothing follows. */
   void (*drop_run)(void);
+  /* Test code is about to call the library function whose name has this hash. It may be null. */
+  void (*note_callee)(uint32_t callee);
 };
 
 /* Turns on the hooks in test code. Until then they change nothing, and cost next to nothing. */

@@ -127,6 +127,8 @@ static void begin_call(const struct call_site *site, va_list list, uint64_t *arg
 }
 
 EXPORTED uint32_t __symsan_call(const struct call_site *site, const void *target, ...) {
+  if (boundary.note_callee && library_has(site->callee, target))
+    boundary.note_callee(target ? library_callee_at(target) : site->named_callee);
   if (!__symsan_in_test || !library_has(site->callee, target)) return CROSSING_NONE;
   enum crossing crossing = boundary_call_frame ? CROSSING_FROM_CALLBACK : CROSSING_CALL;
   if (crossing == CROSSING_CALL) {

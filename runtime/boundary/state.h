@@ -16,6 +16,7 @@ extern struct boundary {
   const struct candidate *(*announce)(const struct reached_input *input);
   void (*end_run)(void);
   void (*drop_run)(void);
+  void (*note_callee)(uint32_t callee);
 } boundary __attribute__((visibility("hidden")));
 
 /* The frame of this thread's call from test code into the library; 0 if it is in none. */

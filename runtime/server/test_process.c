@@ -41,8 +41,8 @@ void test_process_start(int socket) {
   runner_remember_handlers();
   modules_enable(number_module);
   modules_refuse_old(connection_refuse_release);
-  boundary_enable(
-      (struct boundary_callbacks){fork_point_announce, runner_end_run, runner_drop_run});
+  boundary_enable((struct boundary_callbacks){fork_point_announce, runner_end_run,
+                                              .drop_run = runner_drop_run});
 }
 
 /* Replaces time(), to apply setup.clock_shift_s. */

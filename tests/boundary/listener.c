@@ -41,7 +41,7 @@ static void print_calls(void) {
 }
 
 __attribute__((constructor)) static void listen(void) {
-  boundary_enable((struct boundary_callbacks){print_input, abort, abort});
+  boundary_enable((struct boundary_callbacks){print_input, abort, .drop_run = abort});
   if (!getenv("LISTEN_CALLS")) return;
   boundary_begin(&call_log, NULL, 0);
   atexit(print_calls);

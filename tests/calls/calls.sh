@@ -53,23 +53,26 @@ test_fields_and_vectors_are_numbers() {
 
 # Each argument of each call goes into a hash, so one that is lifted wrongly hides the bug.
 test_sequences_grow_from_what_a_test_has_built() {
-  explore_project grown 0 3000
+  explore_project grown 1 3000 --without solver
   expect_json $SUMMARY '[.findings[] | [.function, .cause]] == [["safe_label", "calls"]]
     and (.findings[0].calls | contains("open sesame") and (contains("not this one") | not))'
+  expect_json $SUMMARY '[.new_calls.functions[] | select(.use != "called by the tests") | [.function, .use]]
+    == [["safe_label", "called only by new calls"], ["safe_mix", "reached indirectly by the tests"]]'
   local first
   first=$(cd b/symtest-out/cases && cksum -- *)
   rm -r b/symtest-out
-  expect_status 0 symtest run -C b --runs 3000 --jobs 1
+  expect_status 1 symtest run -C b --runs 3000 --jobs 1 --without solver
   expect_equal "$(cd b/symtest-out/cases && cksum -- *)" "$first"
   rm -r b/symtest-out
-  expect_status 0 symtest run -C b --runs 3000 --jobs 1 --without test-sequences
+  expect_status 0 symtest run -C b --runs 3000 --jobs 1 --without solver,test-sequences
   expect_findings ""
 }
 
 test_sequences_grow_from_a_tests_classes() {
   explore_project grown_classes 1 3000 --without solver
   expect_json $SUMMARY '[.findings[] | [.status, .cause]] == [["confirmed", "calls"]]
-    and (.findings[0].calls | contains("night porter") and contains("->paint("))'
+    and (.findings[0].calls | contains("the green one") and contains("->paint("))'
+  expect_json $SUMMARY '[.new_calls.functions[] | select(.use != "called by the tests") | .function] == ["Door::paint"]'
 }
 
 run_test "$@"
