@@ -11,6 +11,7 @@
 #include "support/hash.h"
 #include "support/process.h"
 #include "support/table.h"
+#include "support/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -226,6 +227,14 @@ static void keep_earlier_cases(struct run_context *context, const matched_cases_
   }
 }
 
+static void warn_of_no_verdict(size_t count, strings_t *warnings) {
+  if (count)
+    strings_addf(warnings,
+                 "%zu fault%s of new calls had no verdict in time, and may be misuse or findings; "
+                 "with --runs in place of --time, each gets one",
+                 count, text_plural(count));
+}
+
 struct exploration explore(struct run_context *context, const struct found_inputs *found,
                            const struct changes *changes,
                            const struct base_comparison *comparison) {
@@ -263,7 +272,8 @@ struct exploration explore(struct run_context *context, const struct found_input
   if (!in_haste) check_across_inputs(&request, &chosen, search);
   faults_merge(&exploration.faults, search->faults);
   search->faults = (faults_t){0};
-  confirm_faults(&context->triage, &exploration.faults, true);
+  warn_of_no_verdict(confirm_faults(&context->triage, &exploration.faults, true),
+                     &exploration.warnings);
   promote_inputs_with_fault(inventory, &exploration.faults);
 
   keep_findings(&replays, &exploration);

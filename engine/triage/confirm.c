@@ -108,8 +108,8 @@ static void confirm_one(void *context, size_t index) {
   }
 }
 
-void confirm_faults(const struct triage_options *options, faults_t *faults, bool shrink) {
-  verdicts_reach(options, faults);
+size_t confirm_faults(const struct triage_options *options, faults_t *faults, bool shrink) {
+  size_t untried = verdicts_reach(options, faults);
   verdicts_fold(faults);
   struct confirming job = {options, faults, shrink,
                            SHRINK_SECONDS /
@@ -119,4 +119,5 @@ void confirm_faults(const struct triage_options *options, faults_t *faults, bool
     if (fault->former_id_suppressed || strings_match(options->suppress, fault->finding.id))
       fault->finding.status = FINDING_SUPPRESSED;
   faults_sort(faults);
+  return untried;
 }

@@ -6,5 +6,6 @@
 
 /* Runs each fault again in new processes; one that does not repeat becomes unconfirmed. With
  * `shrink`, its candidate is cut down first. Pending faults get their verdicts. Then marks the
- * suppressed ones, and sorts them all, confirmed ones first. */
-void confirm_faults(const struct triage_options *options, faults_t *faults, bool shrink);
+ * suppressed ones, and sorts them all, confirmed ones first. Returns how many pending ones got no
+ * verdict in time. */
+size_t confirm_faults(const struct triage_options *options, faults_t *faults, bool shrink);

@@ -6,6 +6,7 @@
 #include "report/formats/descriptions.h"
 #include "report/formats/differences.h"
 #include "report/formats/failures.h"
+#include "report/formats/shown_findings.h"
 #include "report/formats/text.h"
 
 #include <string.h>
@@ -153,8 +154,9 @@ static void add_title(struct bytes *screen, const struct finding *finding) {
 /* Confirmed findings are always shown in full, unconfirmed ones while there is room. */
 static void add_findings(struct bytes *screen, const struct results *results) {
   bool apart = true;
-  for (size_t i = 0; i < results->findings.count; i++) {
-    const struct finding *finding = &results->findings.items[i];
+  shown_findings_t shown = shown_findings(results);
+  for (size_t i = 0; i < shown.count; i++) {
+    const struct finding *finding = shown.items[i];
     bool full = finding->status == FINDING_CONFIRMED ||
                 (finding->status == FINDING_UNCONFIRMED && i < SHOWN_FINDINGS);
     if (full || apart) bytes_printf(screen, "\n");
@@ -162,6 +164,10 @@ static void add_findings(struct bytes *screen, const struct results *results) {
     if (full) describe_finding(screen, results, finding, "  ");
     apart = full;
   }
+  VEC_FREE(&shown);
+  char *left_out = describe_findings_left_out(results);
+  if (left_out) bytes_printf(screen, "\n%s\n", left_out);
+  free(left_out);
 }
 
 static void add_comparison(struct bytes *screen, const struct results *results) {

@@ -7,6 +7,7 @@
 #include "report/formats/json.h"
 #include "report/formats/plot.h"
 #include "report/formats/schema_json.h"
+#include "report/formats/shown_findings.h"
 #include "report/formats/text.h"
 #include "support/files.h"
 
@@ -307,8 +308,12 @@ json_t *template_data(const struct results *results, const struct template_limit
                 {"gates", schema_to_json(&gates_schema, &results->gates, ESCAPE_READABLE)},
                 {"plots", view_plots(results)}, {"version", json_string(SYMTEST_VERSION)});
   json_t *findings = json_array();
-  VEC_EACH (finding, &results->findings)
-    json_array_append_new(findings, view_finding(builder, finding));
+  shown_findings_t shown = shown_findings(results);
+  VEC_EACH (finding, &shown)
+    json_array_append_new(findings, view_finding(builder, *finding));
+  VEC_FREE(&shown);
+  char *left_out = describe_findings_left_out(results);
+  if (left_out) json_object_set_new(view, "findings_left_out", text_into_json(left_out));
   set_list(view, "findings", findings, builder->limits->findings);
   char *misuses = describe_misuses(results);
   if (misuses) json_object_set_new(view, "misuses", text_into_json(misuses));

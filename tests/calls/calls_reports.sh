@@ -27,6 +27,21 @@ test_a_finding_shows_its_calls_in_place_of_bytes() {
   expect_no_match -e TLV1 -e tests/parse.c:17 out/index.html out/summary.md out/findings.sarif
 }
 
+test_only_five_unconfirmed_findings_of_new_calls_are_shown() {
+  report "$CALLS | .findings = [(of_calls(\"a000000\" + (\"0\", \"1\", \"2\", \"3\", \"4\", \"5\"); \"unconfirmed\")
+      | .kind = \"signed-integer-overflow\"),
+    (of_calls(\"bbbbbbbb\"; \"unconfirmed\") | .kind = \"heap-use-after-free\"), finding(\"cccccccc\"; \"unconfirmed\")]
+    | .findings[0].calls += \"list_add(l, 0);\""
+  local shown="bbbbbbbb a0000001 a0000002 a0000003 a0000004" file
+  expect_equal "$(grep -Po '^Finding \K\w+' "$WORK/output" | xargs)" "$shown cccccccc"
+  expect_equal "$(grep -Po 'id="finding-\K\w+' out/index.html | xargs)" "$shown cccccccc"
+  expect_equal "$(grep -Po '^Finding \K\w+' out/summary.md | xargs)" "$shown"
+  for file in "$WORK/output" out/index.html out/summary.md; do
+    grep -q '2 more unconfirmed findings of new calls are in summary.json' "$file" || fail "$file lacks the count"
+  done
+  expect_json out/summary.json '.findings | length == 8'
+}
+
 test_merging_keeps_the_surest_and_then_the_tests_own_input() {
   made_up "$CALLS | .shard = 1 | .shards = 2
     | .findings = [of_calls(\"aaaaaaaa\", \"bbbbbbbb\"; \"confirmed\")]"

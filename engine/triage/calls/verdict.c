@@ -141,6 +141,7 @@ struct docket {
   const struct fault *first;
   size_t count;
   faults_t outcome;
+  bool was_tried;
 };
 
 struct session {
@@ -162,6 +163,7 @@ static void try_docket(void *context, size_t index) {
     const struct fault *pending = &docket->first[i];
     double grace = i || pending->pending.doubts ? 0 : VERDICT_GRACE_SECONDS;
     if (clock_seconds() > session->deadline + grace) return;
+    docket->was_tried = true;
     faults_merge(&docket->outcome, try_fault(session->options, pending, session->deadline));
   }
 }
@@ -178,7 +180,7 @@ static int most_promising_first(const void *a, const void *b) {
   return order ? order : strcmp(x->finding.id, y->finding.id);
 }
 
-void verdicts_reach(const struct triage_options *options, faults_t *faults) {
+size_t verdicts_reach(const struct triage_options *options, faults_t *faults) {
   faults_t pending = {0}, others = {0};
   VEC_EACH (fault, faults)
     VEC_PUSH(fault->pending.is_pending ? &pending : &others, *fault);
@@ -196,10 +198,14 @@ void verdicts_reach(const struct triage_options *options, faults_t *faults) {
   }
   VEC_SORT(&session.dockets, most_promising_first);
   pool_for(options->executors->pool, session.dockets.count, try_docket, &session);
-  VEC_EACH (docket, &session.dockets)
+  size_t untried = 0;
+  VEC_EACH (docket, &session.dockets) {
     faults_merge(faults, docket->outcome);
+    untried += !docket->was_tried;
+  }
   VEC_FREE(&session.dockets);
   faults_free(&pending);
+  return untried;
 }
 
 /* Of two faults at one line, the surer is shown; then that of a test's input; then ASan's. */

@@ -8,8 +8,8 @@
 
 /* Replaces the pending faults in the list by what comes of them, and leaves one for each id. The
  * most promising go first, and after some seconds the rest are dropped; with --runs, the clock
- * plays no part. */
-void verdicts_reach(const struct triage_options *options, faults_t *faults);
+ * plays no part. Returns how many ids were dropped with none of their sequences tried. */
+size_t verdicts_reach(const struct triage_options *options, faults_t *faults);
 
 /* Leaves one fault of new calls or failures for each line. Of those that need a number that one
  * function does not check, keeps one, with an id that comes from that function. */
