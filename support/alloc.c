@@ -80,6 +80,12 @@ bool strings_match(const strings_t *patterns, const char *word) {
   return false;
 }
 
+static int by_text(const void *a, const void *b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void strings_sort(strings_t *list) { VEC_SORT(list, by_text); }
+
 void strings_free(strings_t *list) {
   VEC_EACH (text, list)
     free(*text);

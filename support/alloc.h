@@ -58,4 +58,5 @@ void strings_add(strings_t *list, const char *text);
 void strings_addf(strings_t *list, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Whether one of the list's shell patterns matches the word, in upper or lower case. */
 bool strings_match(const strings_t *patterns, const char *word);
+void strings_sort(strings_t *list);
 void strings_free(strings_t *list);

@@ -45,6 +45,17 @@ bool file_write(const char *path, const void *data, size_t size) {
   return done;
 }
 
+bool file_holds(const char *path, const struct bytes *content) {
+  struct bytes old = {0};
+  bool is_same = file_read(path, &old) && bytes_equal(&old, content);
+  bytes_free(&old);
+  return is_same;
+}
+
+bool file_update(const char *path, const struct bytes *content) {
+  return file_holds(path, content) || file_write(path, content->data, content->size);
+}
+
 bool file_exists(const char *path) { return access(path, F_OK) == 0; }
 
 bool directory_make(const char *path) {

@@ -8,6 +8,10 @@
 bool file_read(const char *path, struct bytes *content);
 /* Replaces the file in one step, so that a reader or a crash sees the old content or the new. */
 bool file_write(const char *path, const void *data, size_t size);
+/* Whether the file can be read, and has just this content. */
+bool file_holds(const char *path, const struct bytes *content);
+/* As file_write, but a file that has the content already is left alone, and keeps its time. */
+bool file_update(const char *path, const struct bytes *content);
 bool file_exists(const char *path);
 
 /* Makes the directory and its missing parents. */

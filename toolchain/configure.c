@@ -23,17 +23,8 @@ static struct bytes read_installed(const char *relative) {
   return content;
 }
 
-static bool has_content(const char *path, const struct bytes *content) {
-  struct bytes old = {0};
-  bool same = file_read(path, &old) && bytes_equal(&old, content);
-  bytes_free(&old);
-  return same;
-}
-
-/* Leaves the file's time alone if it has that content already. */
 static void update_file(const char *path, const struct bytes *content) {
-  if (!has_content(path, content) && !file_write(path, content->data, content->size))
-    die("cannot write %s: %s", path, strerror(errno));
+  if (!file_update(path, content)) die("cannot write %s: %s", path, strerror(errno));
 }
 
 /* `given` is a script, its directory, or null for the working directory. */
@@ -130,7 +121,7 @@ static bool extend_generated(const char *script, const char *makefile) {
 /* GNU make prefers a GNUmakefile, and ours outlives each new Makefile. */
 static void add_target(const char *script) {
   struct bytes ours = read_installed("share/symsan/GNUmakefile");
-  if (!file_exists("GNUmakefile") || has_content("GNUmakefile", &ours))
+  if (!file_exists("GNUmakefile") || file_holds("GNUmakefile", &ours))
     update_file("GNUmakefile", &ours);
   else if (extend_generated(script, "GNUmakefile") || extend_generated(script, "Makefile"))
     puts("symsan-configure: this project has its own GNUmakefile. Should `make symtest` go missing "

@@ -447,7 +447,3 @@ char *sequence_print_run(const struct api *api, const sequence_t *sequence,
   free(printer.outputs);
   return program;
 }
-
-char *sequence_print(const struct api *api, const sequence_t *sequence) {
-  return sequence_print_run(api, sequence, NULL);
-}

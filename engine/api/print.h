@@ -4,10 +4,7 @@
 
 #include "engine/api/sequence.h"
 
-/* For a sequence of which every step was made and none threw. The caller frees the text. */
-char *sequence_print(const struct api *api, const sequence_t *sequence);
-
 /* Follows the log of a run, which may be null: leaves out the steps that were passed over, and
- * catches the exceptions that were thrown. */
+ * catches the exceptions that were thrown. The caller frees the text. */
 char *sequence_print_run(const struct api *api, const sequence_t *sequence,
                          const struct sequence_log *log);

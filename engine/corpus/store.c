@@ -159,11 +159,7 @@ char *store_load(const char *out, cases_t *cases) {
 
 static char *write_if_changed(const char *directory, const char *name, const struct bytes *bytes) {
   char *path = path_absolute(directory, name), *error = NULL;
-  struct bytes old = {0};
-  if ((!file_read(path, &old) || !bytes_equal(&old, bytes)) &&
-      !file_write(path, bytes->data, bytes->size))
-    error = xformat("cannot write %s: %s", path, strerror(errno));
-  bytes_free(&old);
+  if (!file_update(path, bytes)) error = xformat("cannot write %s: %s", path, strerror(errno));
   free(path);
   return error;
 }

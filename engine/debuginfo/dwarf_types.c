@@ -56,7 +56,7 @@ bool die_is_cxx(Dwarf_Die *entry) {
          language == DW_LANG_C_plus_plus_14;
 }
 
-static bool is_record(int tag) {
+bool tag_is_record(int tag) {
   return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
 }
 
@@ -80,9 +80,9 @@ static void add_children(struct dwarf_types *types, Dwarf_Die *parent, uint64_t 
     int tag = dwarf_tag(child);
     if (scope) *table_at(&types->scopes, (uintptr_t)child->addr) = scope;
     if (tag == DW_TAG_subprogram && dwarf_hasattr(child, DW_AT_low_pc)) visit(child, context);
-    if (tag != DW_TAG_namespace && !is_record(tag)) continue;
+    if (tag != DW_TAG_namespace && !tag_is_record(tag)) continue;
     VEC_PUSH(&types->entries, *child);
-    const char *name = is_record(tag) ? full_name(types, child) : NULL;
+    const char *name = tag_is_record(tag) ? full_name(types, child) : NULL;
     if (name && !dwarf_hasattr(child, DW_AT_declaration))
       *table_at(&types->records, hash_text(name, 0)) = types->entries.count;
     add_children(types, child, types->entries.count, visit, context);
@@ -242,7 +242,7 @@ static void convert(struct dwarf_types *types, Dwarf_Die *entry, struct type *ty
     convert_alias(types, entry, type);
     break;
   default:
-    if (is_record(dwarf_tag(entry))) convert_record(types, entry, type);
+    if (tag_is_record(dwarf_tag(entry))) convert_record(types, entry, type);
   }
 }
 
@@ -254,7 +254,7 @@ static const struct type *type_of(struct dwarf_types *types, Dwarf_Die *user) {
   uint64_t known = table_get(&types->converted, (uintptr_t)entry.addr);
   if (known) return (const struct type *)known;
   struct type *type = keep(types, xcalloc(1, sizeof *type));
-  if (is_record(dwarf_tag(&entry)))
+  if (tag_is_record(dwarf_tag(&entry)))
     *table_at(&types->converted, (uintptr_t)entry.addr) = (uintptr_t)type;
   convert(types, &entry, type);
   *table_at(&types->converted, (uintptr_t)entry.addr) = (uintptr_t)type;

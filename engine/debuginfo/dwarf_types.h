@@ -23,6 +23,9 @@ void dwarf_types_add(struct dwarf_types *types, Dwarf_Die *unit,
 
 const struct function *dwarf_types_function(struct dwarf_types *types, Dwarf_Die *entry);
 
+/* Whether it is that of a struct, a class or a union. */
+bool tag_is_record(int tag);
+
 bool die_is_cxx(Dwarf_Die *entry);
 
 /* The attribute of an entry or of its declaration, or null. */

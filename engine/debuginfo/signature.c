@@ -34,10 +34,6 @@ static bool is_address(int tag) {
          tag == DW_TAG_rvalue_reference_type;
 }
 
-static bool is_record(int tag) {
-  return tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type;
-}
-
 static bool is_constructor(Dwarf_Die *function) {
   const char *name = die_text(function, DW_AT_linkage_name);
   return name && (strstr(name, "C1E") || strstr(name, "C2E"));
@@ -47,9 +43,10 @@ static struct signature signature_of(Dwarf_Die function) {
   Dwarf_Die entry = function;
   int result = go_to_type(&entry), size = result ? dwarf_bytesize(&entry) : 0;
   struct signature signature = {
-      .result_words = is_record(result) && size > 0 && abi_word_count(size) == 2 ? 2 : result != 0,
-      .gives_pointer = is_address(result) || is_record(result) || is_constructor(&function)};
-  uint32_t word = !is_record(result); /* the next argument's bit; 0 once that is not certain */
+      .result_words =
+          tag_is_record(result) && size > 0 && abi_word_count(size) == 2 ? 2 : result != 0,
+      .gives_pointer = is_address(result) || tag_is_record(result) || is_constructor(&function)};
+  uint32_t word = !tag_is_record(result); /* the next argument's bit; 0 once that is not certain */
   for (int end = dwarf_child(&function, &entry); !end; end = dwarf_siblingof(&entry, &entry)) {
     if (dwarf_tag(&entry) != DW_TAG_formal_parameter) continue;
     Dwarf_Die type = entry;
@@ -57,7 +54,7 @@ static struct signature signature_of(Dwarf_Die function) {
     signature.gives_pointer |= target == DW_TAG_pointer_type;
     if (target == 0 || target == DW_TAG_base_type || target == DW_TAG_pointer_type)
       signature.buffers |= word;
-    word = is_record(tag) ? 0 : word << 1;
+    word = tag_is_record(tag) ? 0 : word << 1;
   }
   return signature;
 }
@@ -128,13 +125,13 @@ bool signature_lacks_enumerator(const char *module, uint64_t offset, size_t dept
   for (int end = !found.is_known || dwarf_child(&found.entry, &entry); !end;
        end = dwarf_siblingof(&entry, &entry))
     parameters += dwarf_tag(&entry) == DW_TAG_formal_parameter;
-  size_t word = is_record(result) && call->arguments.count > parameters;
+  size_t word = tag_is_record(result) && call->arguments.count > parameters;
   for (int end = !found.is_known || dwarf_child(&found.entry, &entry);
        !end && word < call->arguments.count; end = dwarf_siblingof(&entry, &entry)) {
     if (dwarf_tag(&entry) != DW_TAG_formal_parameter) continue;
     Dwarf_Die type = entry;
     int tag = go_to_type(&type);
-    if (is_record(tag)) break;
+    if (tag_is_record(tag)) break;
     lacks |=
         tag == DW_TAG_enumeration_type && !declares(&type, call->arguments.items[word].words[0]);
     word++;

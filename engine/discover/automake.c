@@ -139,10 +139,6 @@ static void add_directories(test_results_t *tests, const strings_t *results, con
   table_free(&uses);
 }
 
-static int by_text(const void *a, const void *b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* Under `make -C DIR`, the tests lie outside the working directory: in the outermost one, of a
  * process above the driver, that holds the driver's results. */
 static const char *top_directory(const struct noted_process *noted, const char *results) {
@@ -168,7 +164,7 @@ static void read_parallel(const struct automake_run *run, noted_processes_t *pro
     const char *top = path_below(here, path) ? NULL : top_directory(&processes->items[i], path);
     if (top && table_add(&searched, hash_text(top, 0))) find_results(top, run->started, &found);
   }
-  VEC_SORT(&found, by_text);
+  strings_sort(&found);
   VEC_EACH (path, &found) {
     uint64_t key = hash_text(*path, 0), driver = table_get(&driver_numbers, key);
     /* A driver that left no results was still waiting for its test, or the command removed them. */

@@ -51,14 +51,6 @@ static bool gains_from_optimising(const struct api *api) {
   return false;
 }
 
-/* An unchanged file keeps its time, so that it is not compiled again. */
-static bool update_file(const char *path, const struct bytes *content) {
-  struct bytes old = {0};
-  bool is_current = file_read(path, &old) && bytes_equal(&old, content);
-  bytes_free(&old);
-  return is_current || file_write(path, content->data, content->size);
-}
-
 static bool compile_driver(struct builder *builder) {
   const struct driver_build *build = builder->build;
   char *name = xformat("%s/driver-%u", build->directory, builder->tries++);
@@ -75,7 +67,8 @@ static bool compile_driver(struct builder *builder) {
                          6, 0});
   if (!gains_from_optimising(build->api)) strings_add(&step.words, "-O0");
   struct bytes source = driver_source(build->api);
-  if (!update_file(path, &source)) die("cannot write %s: %s", path, strerror(errno));
+  /* An unchanged file keeps its time, so that it is not compiled again. */
+  if (!file_update(path, &source)) die("cannot write %s: %s", path, strerror(errno));
   bool succeeded = run(builder, &step);
   bytes_free(&source);
   free(path);

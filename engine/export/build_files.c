@@ -7,17 +7,13 @@
 
 #include <string.h>
 
-static int by_text(const void *a, const void *b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static json_t *sorted_units(const struct export_directory *exports) {
   strings_t names = {0};
   const char *name = NULL;
   json_t *unit = NULL, *units = json_array();
   json_object_foreach (exports->units, name, unit)
     strings_add(&names, name);
-  VEC_SORT(&names, by_text);
+  strings_sort(&names);
   VEC_EACH (each, &names)
     json_array_append(units, json_object_get(exports->units, *each));
   strings_free(&names);

@@ -48,7 +48,7 @@ static inline char *each_call_once(const struct api *api) {
       if (!is_called[i] && !api->functions.items[i].uncallable)
         grew |= is_called[i] = add_call(api, &sequence, &api->functions.items[i]);
   }
-  char *program = sequence_print(api, &sequence);
+  char *program = sequence_print_run(api, &sequence, NULL);
   sequence_free(&sequence);
   free(is_called);
   return program;

@@ -27,8 +27,6 @@ static const struct api_function *named(const struct api *api, const char *name)
   return NULL;
 }
 
-static int by_text(const void *a, const void *b) { return strcmp(*(char **)a, *(char **)b); }
-
 /* The header's comments that start with an arrow list all its functions. */
 static void assert_slots_are_as_commented(const struct api *api) {
   strings_t expected = {0}, found = {0};
@@ -41,8 +39,8 @@ static void assert_slots_are_as_commented(const struct api *api) {
     append_slots(&text, api, function);
     VEC_PUSH(&found, (char *)text.data);
   }
-  VEC_SORT(&expected, by_text);
-  VEC_SORT(&found, by_text);
+  strings_sort(&expected);
+  strings_sort(&found);
   for (size_t i = 0; i < expected.count && i < found.count; i++)
     assert_string_equal(found.items[i], expected.items[i]);
   assert_int_equal(found.count, expected.count);
