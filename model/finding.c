@@ -29,6 +29,7 @@ static const struct {
     {"leak", FAULT_CLASS_LEAK, true},
     {"descriptor-leak", FAULT_CLASS_DESCRIPTOR_LEAK, true},
     {"short-read", FAULT_CLASS_SHORT_READ, true},
+    {"broken-property", FAULT_CLASS_PROPERTY, true},
     {"hang", FAULT_CLASS_HANG, true},
     {"allocation-size-too-big", FAULT_CLASS_MEMORY_LIMIT, false},
     {"out-of-memory", FAULT_CLASS_MEMORY_LIMIT, false},
@@ -151,6 +152,19 @@ const char *doubt_text(enum doubt doubt) {
           "it is in a later call, and the object may not be meant for use after a failure",
       [DOUBT_ASSERTS_AFTER_FAILURE] =
           "an assertion may be how the library means to end after a failure",
+      [DOUBT_UNKNOWN_RELATION] =
+          "nothing shows that the two sides are meant to be equal for every input",
+      [DOUBT_LITTLE_VARIETY] = "too few other inputs show that the relation holds in general",
+      [DOUBT_CANONICAL_INPUT] =
+          "the first call rejects some inputs, so the relation may be only for canonical ones",
+      [DOUBT_FOREIGN_INPUT] =
+          "it needs a kind of byte or number that the test never passes, which may not be allowed",
+      [DOUBT_NOT_A_NUMBER] = "a side holds a NaN or an infinity, which need not equal itself",
+      [DOUBT_TESTS_LIMIT] = "a buffer or a length of the test's may fit only the original input",
+      [DOUBT_SILENT_FAILURE] =
+          "one side is the same in every breach, which may be how a call says that it failed",
+      [DOUBT_ESCAPED_EXCEPTION] =
+          "the function reports other errors in its own way, but may be meant to throw this one",
       [DOUBT_MISUSE_NULL] = "the test passes on a null result",
       [DOUBT_MISUSE_ACCESSOR] = "the test calls a function whose precondition no longer holds",
       [DOUBT_MISUSE_BUFFER] =

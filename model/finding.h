@@ -23,6 +23,7 @@ enum fault_class {
   FAULT_CLASS_SHORT_READ, /* one that is taken for a full one */
   FAULT_CLASS_HANG,
   FAULT_CLASS_MEMORY_LIMIT,
+  FAULT_CLASS_PROPERTY, /* a relation that a test asserts does not hold */
 };
 
 /* In the setting `ignore`, this stands for all of UBSan's kinds. */
@@ -65,6 +66,14 @@ enum doubt {
   DOUBT_NEVER_PASSES,
   DOUBT_USED_AFTER_FAILURE,
   DOUBT_ASSERTS_AFTER_FAILURE,
+  DOUBT_UNKNOWN_RELATION, /* from here on, they are for properties */
+  DOUBT_LITTLE_VARIETY,
+  DOUBT_CANONICAL_INPUT,
+  DOUBT_FOREIGN_INPUT,
+  DOUBT_NOT_A_NUMBER,
+  DOUBT_TESTS_LIMIT,
+  DOUBT_SILENT_FAILURE,
+  DOUBT_ESCAPED_EXCEPTION,
 
   /* With these it plainly is. Such a fault is a misuse: it is counted, and is no finding. */
   DOUBT_MISUSE_NULL,

@@ -49,6 +49,8 @@ struct observation {
   /* The number of the first call whose kind of result the unchanged test never saw there, such as a
    * null where it had an object; or 0. The test is not written for what follows. */
   uint32_t went_wrong;
+  uint32_t
+      breach; /* not 0 if a relation that the test asserts broke, or a standard exception escaped */
 
   /* These are empty unless the run was of the sanitizer variant. */
   VEC(uint64_t) input_addresses; /* of the input, and of the test's copies of it */

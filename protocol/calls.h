@@ -3,6 +3,8 @@
  * library calls back, and what such a callback calls, is part of the call that led to it. */
 #pragma once
 
+#include "protocol/properties.h"
+
 #include <stdint.h>
 
 enum {
@@ -73,6 +75,8 @@ struct call_summary {
   /* The input was the text of a variadic call that also passed objects. A changed text may take or
    * leave them, so a leak would prove nothing. */
   uint32_t hands_over;
+  uint32_t relation; /* in the unchanged run, the id of the first that could be confirmed; or 0 */
+  uint32_t breach;   /* the id of the first relation that broke, or of a throw that escaped; or 0 */
   /* Sanitizer variant: the addresses of the input, and of copies that the test made, when a call
    * began. They tell an overflow of the input from an overflow of another object of the test. */
   uint32_t holder_count;
@@ -83,5 +87,6 @@ struct call_log {
   struct call_rules rules;
   struct call_summary summary;
   struct call_results results;
+  struct property_log properties;
   struct call_event events[CALLS_MAX_EVENTS]; /* call n is events[n - 1] */
 };

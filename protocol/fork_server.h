@@ -138,6 +138,7 @@ struct run_result {
   uint8_t met_last_file; /* it was ended by batch.last_file */
   uint8_t arrived;       /* it passed the site that it aimed at */
   uint32_t fault_key;    /* tells apart the instructions at which faults arose */
+  uint32_t breach;       /* as in struct call_summary */
   uint64_t cost;         /* the sum of its counters */
   int64_t growth;        /* of the heap, in bytes, if a search for leaks was made */
 };

@@ -322,6 +322,49 @@ enum { PRECONDITION_LINES = 8, PRECONDITION_FRAMES = 3 };
 
 /* ---- Verdicts on new calls ---- */
 
+/* Properties: the relations that tests assert. */
+enum {
+  /* The pass follows a test's values through helpers this deep, until it has made so many origins,
+   * and gives up on a side that is made of more than any that a person could relate to another. */
+  PASS_HELPER_DEPTH = 3,
+  PASS_MAX_ORIGINS = 100000,
+  PASS_SIDE_ORIGINS = 400,
+  PASS_ASSERTION_STEPS = 300, /* instructions from a comparison to the sign that it has failed */
+  PASS_ASSERTION_CALLERS = 3, /* of a helper that returns the answer, of which one must assert it */
+  PASS_ERROR_FUNCTIONS = 24,  /* looked into for the ways in which one function reports errors */
+  RUNTIME_SIDE_MAX_BYTES = 1 << 28, /* a larger size is a negative one, from a call that failed */
+  RUNTIME_SIDE_MAX_BLOCKS = 128,    /* followed from an object; far more than is shown */
+
+  RELATION_INPUTS =
+      3, /* kept out of clusters for each relation, since the first may be only a key */
+  /* After the search, about a second's runs in place are shared among those inputs. A large donor
+   * would take the time of many small ones, and so would a batch past this cost. */
+  RELATION_CHECK_RUNS = 30000,
+  RELATION_CHECK_BATCH = 128,
+  RELATION_CHECK_MAX_BYTES = 4096,
+  RELATION_CHECK_BATCH_COST = 20000000,
+
+  BREACH_SHAPES = 16, /* plain breaches of a relation that a target may offer; as many others */
+  BREACH_SHRINK_RUNS = 200, /* some rules go by what is left of the input, so more than usual */
+  BREACH_SLOW_RUNS = 3,     /* after these, a relation is given up */
+  BREACH_NEIGHBOURS = 30,   /* inputs near a breach that are tried for other values of its sides */
+  BREACH_REPEATS = 4,       /* a relation that depends on chance breaks so often only rarely */
+  BREACH_GROWTH_FACTOR = 4, /* a byte may become \xNN in a buffer of the test's */
+
+  /* A survey ends when ten edits of each class have counted, when the breaches lead by too many, or
+   * after about half a second's runs, since a parser rejects most edits. */
+  SURVEY_ENOUGH = 70,
+  SURVEY_HOPELESS = 8,
+  SURVEY_MAX_RUNS = 280,
+  SURVEY_EDIT_ELEMENTS = 2,   /* few, so that one bad character spoils few edits */
+  SURVEY_COPIED_ELEMENTS = 6, /* enough for an item of a list */
+  /* The relation may fail for one of the seven classes of edit, and for little more. */
+  SURVEY_MAJORITY_PERCENT = 75,
+  SURVEY_CLASS_PERCENT = 40, /* of one class's edits; no handful of special characters is so many */
+  SURVEY_MIN_HELD = 8,
+  SURVEY_MIN_VALUES = 3, /* besides the test's own; a count changes by little */
+};
+
 /* Sequences kept for one id, so that a misuse does not hide a real fault at the same line. */
 enum { PENDING_PER_ID = 5 };
 /* Misuse can make any call loop, so no run of a sequence in triage gets more time than this. */

@@ -4,6 +4,7 @@
 #include "engine/corpus/minimise.h"
 #include "engine/driver/samples.h"
 #include "engine/search/cross_check.h"
+#include "engine/search/relation_check.h"
 #include "engine/triage/confirm.h"
 #include "engine/triage/triage.h"
 #include "report/report.h"
@@ -270,6 +271,8 @@ struct exploration explore(struct run_context *context, const struct found_input
   target_candidates_t chosen = choose_new_cases(&request, &earlier, search);
   sanitize_rest(&request, &chosen, search);
   if (!in_haste) check_across_inputs(&request, &chosen, search);
+  if (!in_haste)
+    relation_check(&request, deadline_of_stage(&request.options, CROSS_CHECK_SHARE), search);
   faults_merge(&exploration.faults, search->faults);
   search->faults = (faults_t){0};
   warn_of_no_verdict(confirm_faults(&context->triage, &exploration.faults, true),

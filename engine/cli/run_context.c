@@ -37,12 +37,14 @@ static char *start_executors(struct run_context *context) {
   if (!error) error = symbolizer_check();
   if (error) return error;
   context->executors = executors_start(&context->sandbox, settings->jobs);
-  context->triage = (struct triage_options){.executors = &context->executors,
-                                            .symbolizer = symbolizer_create(),
-                                            .sites = context->sites,
-                                            .root = settings->root,
-                                            .ignore = &settings->ignore,
-                                            .suppress = &settings->suppress};
+  context->triage =
+      (struct triage_options){.executors = &context->executors,
+                              .symbolizer = symbolizer_create(),
+                              .sites = context->sites,
+                              .root = settings->root,
+                              .ignore = &settings->ignore,
+                              .suppress = &settings->suppress,
+                              .properties = !strings_match(&settings->without, "properties")};
   return NULL;
 }
 

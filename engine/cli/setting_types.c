@@ -94,8 +94,8 @@ const char *parse_IDS(const char *text, void *field) {
 
 const char *parse_PARTS(const char *text, void *field) {
   static const char *const parts[] = {
-      "solver",    "jigsaw",         "z3",    "mutation", "recount",
-      "snapshots", "test-sequences", "calls", "failures", "differences"};
+      "solver",         "jigsaw", "z3",       "mutation",   "recount",    "snapshots",
+      "test-sequences", "calls",  "failures", "properties", "differences"};
   parse_LIST(text, field);
   VEC_EACH (part, (strings_t *)field) {
     size_t i = 0;
@@ -103,8 +103,7 @@ const char *parse_PARTS(const char *text, void *field) {
       i++;
     if (i == COUNT_OF(parts))
       return "some of solver, jigsaw, z3, mutation, recount, snapshots, test-sequences, calls, "
-             "failures and "
-             "differences";
+             "failures, properties and differences";
   }
   return NULL;
 }

@@ -20,6 +20,12 @@ static bool is_representative(const struct clustering *clustering, size_t index)
          clustering->representatives[index] == index;
 }
 
+/* An input that leads to a relation can show what one without it cannot, whatever its path. */
+static uint32_t relation_at(const struct clustering *clustering, size_t index) {
+  const struct target *target = clustering->probes->items[index].target;
+  return target->input->kind->is_number ? 0 : target->baselines[MODE_TRACED].relation;
+}
+
 static struct clustering start_alone(probes_t *probes) {
   struct clustering clustering = {probes, xcalloc(probes->count, sizeof(size_t)),
                                   xcalloc(probes->count, sizeof(bool))};
@@ -65,7 +71,8 @@ static void join_equal_paths(const struct clustering *clustering, bool from_same
     if (!is_representative(clustering, i) || !probe->sites.count || input->pins.count ||
         input->kind->is_number)
       continue;
-    uint64_t *first = table_at(&firsts, from_same_places ? probe->context : probe->path);
+    uint64_t *first = table_at(&firsts, (from_same_places ? probe->context : probe->path) +
+                                            relation_at(clustering, i));
     if (!*first) *first = i + 1;
     clustering->representatives[i] = *first - 1;
   }
@@ -80,17 +87,21 @@ static uint64_t hash_compatibility(const struct target *target) {
   return input_hash_format(input, target->family);
 }
 
-/* The indexes of the representatives that pass a site that no earlier one does. Numbers come last.
- */
+/* The indexes of the representatives that pass a site that no earlier one does, or are among the
+ * first to lead to a relation. Numbers come last. */
 static struct table find_essential(const struct clustering *clustering) {
-  struct table passed = {0}, essential = {0};
+  struct table passed = {0}, relations = {0}, essential = {0};
   for (int numbers = 0; numbers < 2; numbers++)
     for (size_t i = 0; i < clustering->probes->count; i++) {
       if (!is_representative(clustering, i) || input_at(clustering, i)->kind->is_number != numbers)
         continue;
       VEC_EACH (site, &clustering->probes->items[i].sites)
         if (table_add(&passed, *site)) table_add(&essential, i);
+      uint32_t relation = relation_at(clustering, i);
+      if (relation && ++*table_at(&relations, relation) <= RELATION_INPUTS)
+        table_add(&essential, i);
     }
+  table_free(&relations);
   table_free(&passed);
   return essential;
 }

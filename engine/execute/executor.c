@@ -117,6 +117,10 @@ static void set_rules(struct executor *executor, const struct target *target, en
   calls->rules.last_moment = options.last_moment;
   if (options.max_calls) calls->rules.max_calls = options.max_calls;
   calls->summary = (struct call_summary){0};
+  calls->properties.examines = options.examined.examines;
+  calls->properties.wanted = options.examined.wanted;
+  calls->properties.occurrence = options.examined.occurrence;
+  calls->properties.state = PROPERTY_NOT_REACHED;
   executor->control->leak_watch = options.leak_watch;
   failure_log_plan(&executor->control->failures, &options, target->input->kind->is_sequence);
   plan_outcomes(executor, target, options);
@@ -203,6 +207,7 @@ static void copy_recording(struct executor *executor, enum mode mode, struct run
   run->hit_count = executor->hits.count;
   run->calls = control->calls.summary;
   run->leak_watch = control->leak_watch;
+  if (options.examined.examines) run->properties = &control->calls.properties;
   if (options.keep_calls) {
     size_t kept = run->calls.count < CALLS_MAX_EVENTS ? run->calls.count : CALLS_MAX_EVENTS;
     VEC_RESERVE(&executor->events, kept + 1);
@@ -301,6 +306,7 @@ struct run executor_calibrate(struct executor *executor, struct target *target, 
                                 .status = run.result.status,
                                 .cost = run.result.cost,
                                 .growth = run.result.growth,
+                                .relation = run.calls.relation,
                                 .wall_ms = (uint32_t)((clock_seconds() - start) * 1e3)};
   struct lifted_run lifted = lift_run(&run);
   baseline->behaviour = executor_hash_behaviour(&run);

@@ -26,6 +26,10 @@ struct run_options {
   bool aim_faults;       /* in MODE_TRACED: also record the conditions for faults */
   uint32_t node_limit;   /* in MODE_TRACED: on the size of the trace */
   struct leak_watch leak_watch; /* in MODE_SANITIZER */
+  struct {
+    bool examines;
+    uint32_t wanted, occurrence;
+  } examined; /* likewise; see struct property_log */
 
   /* Not in the instrumented variant. See struct failure_plan; a sequence always goes on. */
   struct failure failure;

@@ -129,6 +129,7 @@ struct lifted_run lift_run(const struct run *run) {
                                .ends_with_null = summary->passes_null},
                               {.ended_in_call = summary->in_call,
                                .went_wrong = summary->went_wrong,
+                               .breach = summary->breach,
                                .reports = sanitizer_output_parse(run->sanitizer_output),
                                .errors = xstrdup(run->errors)}};
   for (uint32_t i = 0; i < summary->holder_count && i < CALLS_MAX_HOLDERS; i++)

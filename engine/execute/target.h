@@ -29,6 +29,7 @@ struct baseline {
   uint32_t wall_ms;
   uint64_t behaviour;   /* a hash of its calls, their small arguments and results, and its end */
   uint32_t reader_site; /* of the call that first read the input */
+  uint32_t relation;    /* as in struct call_summary */
   VEC(struct expected_result) results;
   VEC(struct hit) hits; /* in MODE_PLAIN */
   /* In MODE_SANITIZER. Leaks cannot be looked for if it `leaks`, or seems to since the check fails.

@@ -70,6 +70,8 @@ static void describe_fault(struct exported_case *exported, const struct fault *f
     refusal_set(&exported->refusal, REFUSAL_UNCONFIRMED, doubt_text(fault->doubt));
   if (fault->fault_class == FAULT_CLASS_MEMORY_LIMIT)
     refusal_set(&exported->refusal, REFUSAL_USES_UP_MEMORY, NULL);
+  if (fault->fault_class == FAULT_CLASS_PROPERTY)
+    refusal_set(&exported->refusal, REFUSAL_BREAKS_PROPERTY, finding->id);
   exported->purpose = xformat("Expected to fail: %s at %s:%" PRIu32 ".", finding->kind,
                               text_or(finding->place.file, "?"), finding->place.line);
 }

@@ -4,6 +4,7 @@
 #include "engine/search/trim.h"
 #include "engine/triage/calls/pending.h"
 #include "engine/triage/find_loop.h"
+#include "engine/triage/properties/breaches.h"
 #include "support/hash.h"
 #include "support/process.h"
 
@@ -135,6 +136,9 @@ static void retry_slow(struct task *task, const struct bytes *candidate, struct 
 }
 
 static void follow_up(struct task *task, const struct bytes *candidate, struct run_result result) {
+  if (result.breach &&
+      feedback_first_time(&task->feedback, breach_shape(task->target, candidate, result)))
+    breaches_add(task->context->triage, task->target, candidate, result, &task->faults);
   if (result.outcome == OUTCOME_FAULT) {
     uint64_t key =
         hash_number((uint64_t)result.fault_key << 8 | result.status, task->target->input->id);

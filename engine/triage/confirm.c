@@ -2,6 +2,7 @@
 
 #include "engine/api/sequence.h"
 #include "engine/triage/calls/verdict.h"
+#include "engine/triage/properties/breaches.h"
 #include "engine/triage/triage.h"
 #include "support/process.h"
 
@@ -97,6 +98,8 @@ static void confirm_one(void *context, size_t index) {
   struct fault *fault = &job->faults->items[index];
   struct finding *finding = &fault->finding;
   if (fault_class_is_limit(fault->fault_class)) return; /* locating it took several runs */
+  if (fault->fault_class == FAULT_CLASS_PROPERTY || fault->doubt == DOUBT_ESCAPED_EXCEPTION)
+    return; /* so did settling it */
   if (doubt_is_misuse(fault->doubt) || finding->cause == CAUSE_CALLS) return;
   if (job->shrink && !bytes_equal(&finding->after, &fault->target->input->original))
     (finding->calls ? drop_steps : shrink)(job->options, fault,
@@ -109,6 +112,7 @@ static void confirm_one(void *context, size_t index) {
 }
 
 size_t confirm_faults(const struct triage_options *options, faults_t *faults, bool shrink) {
+  breaches_settle(options, faults);
   size_t untried = verdicts_reach(options, faults);
   verdicts_fold(faults);
   struct confirming job = {options, faults, shrink,

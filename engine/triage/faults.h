@@ -5,7 +5,8 @@
 #include "engine/execute/target.h"
 #include "model/finding.h"
 
-/* For a fault of a sequence that has no verdict yet; see calls/pending.h. */
+/* For a fault that has no verdict yet: one of a sequence (calls/pending.h), or a breach
+ * (properties/breaches.h). */
 struct pending {
   bool is_pending;
   uint8_t doubts; /* 0 with none, 1 if an earlier step has some, 2 if the last has */

@@ -11,4 +11,5 @@ struct triage_options {
   const char *root;          /* of the project; a finding's id has its path from here */
   const strings_t *ignore;   /* patterns for the kinds of finding that are turned off */
   const strings_t *suppress; /* the ids of known findings */
+  bool properties;           /* whether to look into breaches; see properties/breaches.h */
 };

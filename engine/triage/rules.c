@@ -106,7 +106,7 @@ static bool is_wide_text(const struct input *input) {
 }
 
 /* Bytes and text are data that could come from anywhere. Other arrays in a test are numbers. */
-static bool has_huge_numbers(const struct evidence *evidence) {
+bool rules_have_huge_numbers(const struct evidence *evidence) {
   const struct input *input = evidence->input;
   size_t size = input->format.element_size;
   if (!input->kind->in_source || size < 2 || size > sizeof(uint64_t) || is_wide_text(input))
@@ -116,7 +116,7 @@ static bool has_huge_numbers(const struct evidence *evidence) {
 }
 
 static bool overflows_with_huge_numbers(const struct evidence *evidence) {
-  return evidence->fault_class == FAULT_CLASS_ARITHMETIC && has_huge_numbers(evidence);
+  return evidence->fault_class == FAULT_CLASS_ARITHMETIC && rules_have_huge_numbers(evidence);
 }
 
 static bool passes_on_null(const struct evidence *evidence) {
@@ -164,7 +164,7 @@ static bool overruns_unsized_buffer(const struct evidence *evidence) {
 static bool asks_for_too_much(const struct evidence *evidence) {
   enum fault_class fault = evidence->fault_class;
   return (fault_class_is_limit(fault) || fault == FAULT_CLASS_RECURSION) &&
-         number_was_changed(evidence) && has_huge_numbers(evidence);
+         number_was_changed(evidence) && rules_have_huge_numbers(evidence);
 }
 
 /* The first that applies gives the doubt. */

@@ -36,5 +36,8 @@ struct evidence {
 /* Whether the fault is expected behaviour, and so no finding at all. */
 bool rules_dismiss(const struct evidence *evidence);
 
+/* Whether the candidate is an array with numbers far larger than any of the original. */
+bool rules_have_huge_numbers(const struct evidence *evidence);
+
 /* Why the fault is a misuse or must stay unconfirmed, or DOUBT_NONE. */
 enum doubt rules_doubt(const struct evidence *evidence);

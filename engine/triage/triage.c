@@ -6,6 +6,7 @@
 #include "engine/triage/failures/examine.h"
 #include "engine/triage/find_loop.h"
 #include "engine/triage/leaks.h"
+#include "engine/triage/properties/breaches.h"
 #include "engine/triage/unchanged.h"
 #include "support/process.h"
 
@@ -39,6 +40,8 @@ faults_t triage_candidate(const struct triage_options *options, struct target *t
   subject_run(&subject,
               (struct run_options){.go_on = true, .flags = find_leaks ? BATCH_FIND_LEAKS : 0});
   const struct observation *seen = &subject.run.observation;
+  struct run_result result = subject.result;
+  result.breach = subject.run.observation.breach;
   size_t calls = subject.run.program.call_count;
   /* A run that dies in test code is not searched for leaks, so it may have some. */
   bool may_leak =
@@ -51,13 +54,14 @@ faults_t triage_candidate(const struct triage_options *options, struct target *t
   }
   if (!calls && ends_as_usual(&subject)) faults_append(&faults, leaks_of_program(&subject));
   /* The search takes such a run for a crash, and does not come back to it for leaks. */
-  if (can_find_leaks && !seen->went_wrong && seen->ended_in_call &&
-      abort_is_library_throw(options, &seen->reports))
-    faults_append(&faults, leaks_in_calls(&subject, calls));
+  bool threw =
+      !seen->went_wrong && seen->ended_in_call && abort_is_library_throw(options, &seen->reports);
+  if (can_find_leaks && threw) faults_append(&faults, leaks_in_calls(&subject, calls));
   if (seen->went_wrong && faults.count && seen->reports.items[0].sanitizer == SANITIZER_UNDEFINED)
     faults_append(&faults, faults_before_going_wrong(&subject));
   if (find_leaks && may_leak && sound_calls)
     faults_append(&faults, leaks_in_calls(&subject, sound_calls));
+  if (result.breach || threw) breaches_add(options, target, candidate, result, &faults);
   lifted_run_free(&subject.run);
   return faults;
 }

@@ -7,6 +7,8 @@
 #include "pass/boundary/literals.h"
 #include "pass/boundary/traits.h"
 #include "pass/boundary/variadics.h"
+#include "pass/properties/escapes.h"
+#include "pass/properties/properties.h"
 #include "pass/variant.h"
 
 static void hook_unit(struct unit *unit) {
@@ -18,7 +20,9 @@ static void hook_unit(struct unit *unit) {
     if (role == ROLE_FRAMEWORK) VEC_PUSH(&frameworks, function);
     if (role != ROLE_LIBRARY && unit->tests.count) calls_plan(unit, function, &plan);
   }
+  struct property_plan *properties = properties_plan(unit);
   literals_hook(unit);
+  properties_hook(unit, properties);
   VEC_EACH (planned, &plan)
     calls_hook(unit, planned);
   VEC_EACH (function, &unit->tests) {
@@ -40,6 +44,7 @@ void boundary_pass(LLVMModuleRef module) {
   traits_publish(&unit);
   hook_unit(&unit);
   variadics_hook_reads(&unit);
+  if (variant_to_build() != VARIANT_COVERAGE) escapes_hook(&unit);
   if (variant_to_build() != VARIANT_INSTRUMENTED) failures_hook(&unit);
 
   VEC_FREE(&unit.tests);

@@ -5,6 +5,7 @@
 #include "pass/boundary/values.h"
 #include "pass/ir/debug.h"
 #include "pass/ir/source_types.h"
+#include "pass/properties/escapes.h"
 #include "protocol/boundary.h"
 #include "protocol/traits.h"
 #include "roles/names.h"
@@ -99,6 +100,7 @@ static void add_traits(struct unit *unit, LLVMValueRef function, uint64_t name,
   if (result >= SOURCE_SIGNED && result <= SOURCE_CHARACTER && takes_only_bytes(function) &&
       changes_nothing(unit, function, 0))
     add_key(keys, trait_key(name, TRAIT_MEASURES));
+  if (escapes_reports_errors(unit, function)) add_key(keys, trait_key(name, TRAIT_REPORTS_ERRORS));
   for (unsigned i = 0; i < LLVMCountParams(function); i++)
     if (parameter_is_no_length(function, i)) add_key(keys, trait_key(name, TRAIT_NO_LENGTH + i));
 }
@@ -111,8 +113,10 @@ static bool is_address_taken(LLVMValueRef function) {
 
 static void add_function(struct unit *unit, LLVMValueRef symbol, struct bytes *keys) {
   LLVMValueRef function = callee_through_alias(symbol);
-  if (!function || !ir_is_defined(function)) return;
   uint64_t name = hash_text(ir_name(symbol), 0);
+  if (unit->tests.count && escapes_are_expected(unit, symbol))
+    add_key(keys, trait_key(name, TRAIT_MEANT_TO_THROW));
+  if (!function || !ir_is_defined(function)) return;
   enum role role = place_of_function(unit->roles, function).role;
   bool is_shared = LLVMGetLinkage(symbol) != LLVMInternalLinkage || is_address_taken(symbol);
   if (role == ROLE_LIBRARY && is_shared) add_key(keys, name);

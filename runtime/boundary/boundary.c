@@ -4,6 +4,7 @@
 #include "runtime/boundary/calls.h"
 #include "runtime/boundary/input_copies.h"
 #include "runtime/boundary/library_functions.h"
+#include "runtime/boundary/properties.h"
 #include "runtime/boundary/state.h"
 
 void boundary_enable(struct boundary_callbacks callbacks) {
@@ -24,5 +25,6 @@ void boundary_begin(struct call_log *log, const uint8_t *input, size_t size) {
   __symsan_call_count = 0;
   input_copies_begin(input, size);
   if (call_trace) call_trace_input();
+  properties_begin_run();
   calls_begin_run();
 }

@@ -6,6 +6,7 @@
 #include "runtime/boundary/input_copies.h"
 #include "runtime/boundary/library_functions.h"
 #include "runtime/boundary/mocks.h"
+#include "runtime/boundary/properties.h"
 #include "runtime/boundary/state.h"
 #include "runtime/boundary/variadics.h"
 #include "runtime/failures/failures.h"
@@ -40,11 +41,6 @@ static struct call_event *event_of(struct call_log *log, uint32_t number) {
   return log->rules.keep_events && number - 1 < CALLS_MAX_EVENTS ? &log->events[number - 1] : NULL;
 }
 
-static void go_wrong(struct call_log *log, uint32_t number) {
-  if (!log->summary.went_wrong) log->summary.went_wrong = number;
-  if (log->rules.mode == CALLS_STOP || !number) boundary_end_run();
-}
-
 static bool may_call(struct call_log *log, const struct call_site *site) {
   const struct call_rules *rules = &log->rules;
   if (rules->max_calls && __symsan_call_count >= rules->max_calls) return false;
@@ -58,7 +54,7 @@ static bool may_call(struct call_log *log, const struct call_site *site) {
 static void check_nulls(struct call_log *log, uint32_t site, uint32_t nulls) {
   log->summary.passes_null =
       nulls && !expectations_have(log, site, nulls << RESULT_NULL_ARGUMENT_SHIFT);
-  if (log->summary.passes_null) go_wrong(log, __symsan_call_count);
+  if (log->summary.passes_null) boundary_go_wrong(__symsan_call_count);
 }
 
 static void count_call(struct call_log *log, const uint64_t *arguments) {
@@ -93,7 +89,9 @@ static void finish_call(uint32_t kind, uint64_t result) {
     progress.result = result;
     boundary_end_run_at(frame);
   }
-  if (!result_is_expected(log, call.site, call.target, kind, result)) go_wrong(log, call.number);
+  bool is_expected = result_is_expected(log, call.site, call.target, kind, result);
+  if (!properties_end_call(call.site, call.target, kind, result, is_expected))
+    boundary_go_wrong(call.number);
   if (log->rules.quiet_calls) {
     uint64_t activity = tracer_activity();
     progress.quiet_calls = activity == progress.activity ? progress.quiet_calls + 1 : 0;

@@ -97,6 +97,7 @@ static void fill(void *address) {
   char *storage = change.block ? change.block : address;
   size_t size = change.candidate.size;
   boundary.input_block = storage;
+  boundary.input_literal = change.table ? NULL : change.literal;
   memcpy(storage, change.candidate.bytes, size);
   memset(storage + size, 0, change.storage_size - size);
   tracer_label_memory(storage, 0, size + change.terminator_size);

@@ -9,9 +9,10 @@
 
 extern struct boundary {
   bool enabled;
-  struct call_log *log;    /* null until a run begins */
-  struct candidate input;  /* of the run */
-  const void *input_block; /* where the test finds it, if it is a literal */
+  struct call_log *log;                /* null until a run begins */
+  struct candidate input;              /* of the run */
+  const void *input_block;             /* where the test finds it, if it is a literal */
+  const struct literal *input_literal; /* which that is, unless it lies in a table */
   /* See struct boundary_callbacks. */
   const struct candidate *(*announce)(const struct reached_input *input);
   void (*end_run)(void);
@@ -27,6 +28,13 @@ static inline _Noreturn void boundary_end_run(void) {
   __builtin_unreachable();
 }
 
-/* The same, but first clears the stack below `frame` if there is a leak checker. That scans the
- * stack, where dead frames would keep pointers that the program has lost. */
+/* The test has gone wrong at the call with this number, which may end the run. */
+static inline void boundary_go_wrong(uint32_t number) {
+  struct call_log *log = boundary.log;
+  if (!log->summary.went_wrong) log->summary.went_wrong = number;
+  if (log->rules.mode == CALLS_STOP || !number) boundary_end_run();
+}
+
+/* As boundary_end_run, but first clears the stack below `frame` if there is a leak checker. That
+ * scans the stack, where dead frames would keep pointers that the program has lost. */
 _Noreturn void boundary_end_run_at(uintptr_t frame);

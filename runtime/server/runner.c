@@ -4,6 +4,7 @@
 #include "runtime/base/test_state.h"
 #include "runtime/boundary/boundary.h"
 #include "runtime/boundary/call_trace.h"
+#include "runtime/boundary/properties.h"
 #include "runtime/coverage/modules.h"
 #include "runtime/failures/failures.h"
 #include "runtime/outcomes/outcomes.h"
@@ -225,6 +226,7 @@ void runner_finish(enum outcome outcome, int status) {
   struct run_result result = {.outcome = outcome,
                               .status = status,
                               .fault_key = runner.fault_key,
+                              .breach = properties_breach(),
                               .met_last_file = has_met_last_file()};
   /* How far a slow run got depends on the timer, so its coverage must not be recorded. */
   result.cost = modules_cost();

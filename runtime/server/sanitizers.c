@@ -25,12 +25,14 @@ void sanitizers_begin_run(int report_fd) {
 }
 
 /* An exception that nothing catches unwinds no frame, so what it would leak does not show. When the
- * run is to end with the call that threw, we catch it, and end the run there. */
+ * run is to end with the call that threw, or is examined for what escapes, we catch it, and end the
+ * run there. */
 __attribute__((used)) static _Unwind_Reason_Code catch_last_call(int version,
                                                                  _Unwind_Action action) {
   (void)version;
-  if (!boundary.log || !calls_under_way() ||
-      boundary.log->rules.last_moment != 2 * __symsan_call_count || action & _UA_FORCE_UNWIND)
+  const struct call_log *log = boundary.log;
+  if (!log || !calls_under_way() || action & _UA_FORCE_UNWIND ||
+      (log->rules.last_moment != 2 * __symsan_call_count && !log->properties.examines))
     return _URC_CONTINUE_UNWIND;
   if (action & _UA_CLEANUP_PHASE) calls_unwind(UINTPTR_MAX);
   return _URC_HANDLER_FOUND;
