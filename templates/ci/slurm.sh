@@ -28,6 +28,7 @@ explore() {
 merge() {
   local shards=()
   for shard in $(seq "$SHARDS"); do shards+=("$BUILDS/shard-$shard/symtest-out"); done
+  trap 'cat "$merged/summary.md"' EXIT
   symtest merge --out "$merged" "${shards[@]}"
 }
 

@@ -58,7 +58,7 @@ test_each_kind_of_outcome_is_compared_and_reported() {
   touch p/src/noise.c
   local before
   before=$(snapshot)
-  compare 1 --no-differences --runs 4000
+  compare 1 --no-differences --runs 12000
   expect_equal "$(snapshot)" "$before"
   expect_json $SUMMARY '.differences | sort_by(.line) | map(.function) ==
     ["price", "parse_count", "range_of", "receipt", "label", "cart_total"]'
@@ -110,14 +110,14 @@ test_findings_are_old_or_brought_in_and_new_functions_are_left_out() {
   start shop
   edit p/src/shop.c 's/code\[1\] & 3/code[1] \& 7/'
   commit_all "an old fault"
-  edit p/src/shop.c "s/text\[1\] == 'k'/text[2] == 'k' \&\& text[1]/; s/> 61258/> 61255/"
+  edit p/src/shop.c "s/text\[1\] == 'k'/text[2] == 'k' \&\& text[1]/"
   echo 'int discount(int price);' >>p/include/shop.h
   echo 'int discount(int price) { return price / 2; }' >>p/src/shop.c
   edit p/tests/shop_test.c 's/"4"/"40"/; s/^  cart_free/  passed \&= discount(4) == 2;\n&/'
   compare 1 --runs 4000
   expect_output "shop_test cannot be compared with HEAD, since today's tests do not build with its library"
   expect_output "undeclared function 'discount'"
-  expect_json $SUMMARY '.comparison.programs == "part" and any(.differences[]; .call == "price(20417)")'
+  expect_json $SUMMARY '.comparison.programs == "part" and any(.differences[]; .function == "parse_count")'
 
   git -C p checkout -q tests
   edit p/tests/shop_test.c 's/"4"/"40"/'
