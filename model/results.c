@@ -204,10 +204,11 @@ static const struct schema difference =
 static const struct schema fixed = OBJECT(FIELD(id, &id), FIELD(kind, &text), FIELD(place, &frame));
 #undef THIS
 
-#define THIS struct comparison
+#define THIS struct comparison_result
 static const struct schema comparison =
     OBJECT(FIELD(extent, ENUM_OF(comparison_extent_names)), FIELD(runs, &u64_schema),
-           FIELD(differences, LIST_OF(&difference)), FIELD(fixed, LIST_OF(&fixed)));
+           FIELD(unpassed, LIST_OF(&changed_file)), FIELD(differences, LIST_OF(&difference)),
+           FIELD(fixed, LIST_OF(&fixed)));
 #undef THIS
 
 #define THIS struct gate_result

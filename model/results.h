@@ -195,9 +195,10 @@ enum comparison_extent {
   COMPARED_WHOLLY
 };
 
-struct comparison {
+struct comparison_result {
   enum comparison_extent extent;
-  uint64_t runs; /* on each revision */
+  uint64_t runs;                     /* on each revision */
+  VEC(struct changed_file) unpassed; /* the lines of each hunk that none of them reached */
   VEC(struct difference) differences;
   VEC(struct fixed_finding) fixed;
 };
@@ -225,7 +226,7 @@ struct results {
   VEC(struct input_result) inputs;
   struct new_calls new_calls;
   struct failure_stats failures;
-  struct comparison comparison;
+  struct comparison_result comparison;
   VEC(struct finding) findings; /* confirmed ones first */
   VEC(struct misuse) misuses;   /* none has the id of a finding */
   struct coverage before, after;

@@ -143,9 +143,11 @@ static void combine_finding(struct combiner *combiner, struct finding *finding) 
 }
 
 /* Of two for one change, the one with the shorter input stays. */
-static void combine_comparison(struct combiner *combiner, struct comparison *run) {
-  struct comparison *all = &combiner->all->comparison;
+static void combine_comparison(struct combiner *combiner, struct comparison_result *run) {
+  struct comparison_result *all = &combiner->all->comparison;
   if (!all->extent || (run->extent && run->extent < all->extent)) all->extent = run->extent;
+  if (run->runs && (!all->runs || run->unpassed.count < all->unpassed.count))
+    SWAP(all->unpassed, run->unpassed);
   all->runs += run->runs;
   VEC_EACH (difference, &run->differences) {
     size_t index =

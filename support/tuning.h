@@ -408,9 +408,12 @@ enum { DEEP_RECURSION_BYTES = 1024 };
 enum {
   COMPARE_SHARE = 3,       /* it gets at most one part in this many of the search */
   COMPARE_WORK_FACTOR = 4, /* on TASK_WORK, as a task copies its tables and decodes its programs */
+  COMPARE_CALLS_WEIGHT =
+      8, /* of that share, against 1 for whole runs, which the suite has checked */
+  COMPARE_INPUTS_WEIGHT = 3,    /* less than for new calls, whose runs are cheaper and show more */
   COMPARE_TASK_PROGRAMS = 32,   /* each takes one run at each revision */
-  COMPARE_MARKER_PROGRAMS = 24, /* enough ways to a changed line that some show what it does */
-  COMPARE_MARKER_TRIES = 8,     /* draws for a hunk with no difference yet, or for a near entry */
+  COMPARE_SAMPLE_PROGRAMS = 24, /* enough ways to a changed line that some show what it does */
+  COMPARE_MARKER_TRIES = 8,     /* draws for a hunk with no difference yet */
   COMPARE_FAR_ONE_IN = 6, /* turns for programs that are far from the change: it may be a macro */
   COMPARE_LITERAL_ONE_IN = 4,   /* mutants that get a literal of the changed lines, and no more */
   COMPARE_MAX_LITERALS = 256,   /* a large change would thin them out to nothing */

@@ -39,10 +39,23 @@ void comparison_start(struct base_comparison *comparison, const struct run_conte
                  unreached, unreached == 1 ? " is" : "s are", settings->diff);
 }
 
-void comparison_add_differences(const struct base_comparison *comparison, suspects_t *suspects,
-                                cases_t *kept) {
+static void list_unpassed(const struct hunks *hunks, hunk_set_t reached,
+                          struct comparison_result *result) {
+  VEC_EACH (hunk, &hunks->all) {
+    if (reached & hunk_bit(hunk - hunks->all.items)) continue;
+    struct changed_file file = {.path = xstrdup(hunk->path)};
+    for (uint32_t line = hunk->first; line <= hunk->last; line++)
+      VEC_PUSH(&file.lines, line);
+    VEC_PUSH(&result->unpassed, file);
+  }
+}
+
+void comparison_add_differences(const struct base_comparison *comparison,
+                                struct search_result *search, cases_t *kept) {
   if (!comparison->comparer) return;
-  shown_differences_t shown = differences_settle(comparison->comparer, suspects);
+  comparison->result->runs = search->compared_runs;
+  list_unpassed(&comparison->comparer->hunks, search->compared_hunks, comparison->result);
+  shown_differences_t shown = differences_settle(comparison->comparer, &search->suspects);
   VEC_EACH (each, &shown) {
     struct stored_case stored = case_create(
         (struct target_candidate){each->target, .bytes = &each->difference.input}, NULL, NULL);

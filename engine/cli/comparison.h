@@ -4,12 +4,12 @@
 
 #include "engine/cli/find_inputs.h"
 #include "engine/cli/replay_cases.h"
-#include "engine/compare/comparer.h"
+#include "engine/search/request.h"
 
 struct base_comparison {
   struct base base;
-  struct comparer *comparer; /* null unless some program differs */
-  struct comparison *result; /* null unless the base has been built */
+  struct comparer *comparer;        /* null unless some program differs */
+  struct comparison_result *result; /* null unless the base has been built */
 };
 
 /* Does nothing without --diff, or with `without = differences`. */
@@ -17,8 +17,8 @@ void comparison_start(struct base_comparison *comparison, const struct run_conte
                       const struct found_inputs *found, struct results *results);
 
 /* Adds the differences' cases to `kept`. */
-void comparison_add_differences(const struct base_comparison *comparison, suspects_t *suspects,
-                                cases_t *kept);
+void comparison_add_differences(const struct base_comparison *comparison,
+                                struct search_result *search, cases_t *kept);
 
 void comparison_add_fixed(const struct base_comparison *comparison,
                           const struct triage_options *triage, const replayed_cases_t *findings);

@@ -281,7 +281,7 @@ struct exploration explore(struct run_context *context, const struct found_input
 
   keep_findings(&replays, &exploration);
   comparison_add_fixed(comparison, &context->triage, &replays);
-  comparison_add_differences(comparison, &search->suspects, &exploration.kept);
+  comparison_add_differences(comparison, search, &exploration.kept);
   move_stale_cases(&earlier.others, &chosen, &exploration.kept);
   keep_new_cases(&chosen, search, &exploration.kept);
   warn_of_cases_not_run(&replays, &earlier.others, &exploration.warnings);

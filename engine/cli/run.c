@@ -59,7 +59,6 @@ static void explore_and_store(struct run_context *context, const struct found_in
   unchanged_tests_keep(unchanged, &exploration.faults, &exploration.kept);
   results_note_error(results, store_save(context->output.path, &exploration.kept));
   comparison_date(comparison, &context->triage, &exploration.faults);
-  results->comparison.runs = search->compared_runs;
   results_add_inputs(results, context, &found->inventory, &exploration.faults, search,
                      &exploration.kept);
   results->stats = search->stats;

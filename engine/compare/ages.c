@@ -21,16 +21,20 @@ enum finding_age age_of_fault(const struct comparer *comparer, const struct tria
   struct run run = run_on_base(comparer, candidate);
   enum outcome outcome = run.result.outcome;
   bool passes_limit = outcome == OUTCOME_TOO_SLOW || outcome == OUTCOME_TOO_BIG;
-  if (fault_class_is_limit(fault_class_of_kind(kind)))
+  enum fault_class fault_class = fault_class_of_kind(kind);
+  if (fault_class_is_limit(fault_class))
     return passes_limit ? AGE_OLD : outcome_is_normal(outcome) ? AGE_NEW : AGE_UNKNOWN;
   if (outcome == OUTCOME_LOST || (run.failures && !run.failures->summary.has_happened))
     return AGE_UNKNOWN;
   faults_t faults = triage_one(triage, (struct triage_request){candidate, .find_leaks = true});
   enum finding_age age =
       outcome <= OUTCOME_FAULT || target_is_whole_run(candidate.target) ? AGE_NEW : AGE_UNKNOWN;
+  bool is_breach = fault_class == FAULT_CLASS_PROPERTY || fault_class == FAULT_CLASS_UNCAUGHT;
   VEC_EACH (fault, &faults) {
     if (age == AGE_OLD) break;
-    if (strcmp(fault->finding.kind, kind) == 0) {
+    if (fault->fault_class == FAULT_CLASS_PROPERTY) { /* a breach has no kind until it is judged */
+      if (is_breach) age = AGE_OLD;
+    } else if (strcmp(fault->finding.kind, kind) == 0) {
       age = AGE_OLD;
       if (place) *place = fault->finding.place, fault->finding.place = (struct frame){0};
     } else if (fault->fault_class != FAULT_CLASS_LEAK &&

@@ -41,8 +41,8 @@ static void start_group(void *context, size_t index) {
                       leave_running, NULL, NULL);
 }
 
-/* A twin keeps a fork point if its original does. A test that fails with the base may end before
- * some of its inputs. */
+/* A twin keeps a fork point if its original does, and one run of the test makes several. A test
+ * that fails with the base may end before some of its inputs. */
 static void start_fork_points(struct comparer *comparer, const targets_t *originals) {
   targets_t twins = {0};
   VEC_EACH (original, originals)
@@ -75,9 +75,12 @@ struct comparer *comparer_create(const struct comparer_request *request) {
         (uintptr_t)comparer->twins.items[comparer->twins.count - 1];
   }
   targets_t in_use = inventory_targets(request->inventory), resident = {0};
-  VEC_EACH (target, &in_use)
-    if (comparer_twin(comparer, *target) && (*target)->fork_points[MODE_COVERAGE] >= 0)
-      VEC_PUSH(&resident, *target);
+  struct target_group group;
+  for (size_t first = 0; (group = target_group_at(&in_use, first)).count; first += group.count)
+    for (size_t i = 0; group.count > 1 && i < group.count; i++)
+      if (comparer_twin(comparer, group.targets[i]) &&
+          group.targets[i]->fork_points[MODE_COVERAGE] >= 0)
+        VEC_PUSH(&resident, group.targets[i]);
   start_fork_points(comparer, &resident);
   VEC_FREE(&resident);
   VEC_FREE(&in_use);

@@ -29,7 +29,7 @@ static size_t size_of(const struct outcome_item *item) {
 static size_t first_shown(const struct outcome_item *item, const struct outcome_item *other,
                           size_t shown) {
   size_t same = 0;
-  while (same < size_of(item) && same < size_of(other) &&
+  while (other && same < size_of(item) && same < size_of(other) &&
          item->payload[same] == other->payload[same])
     same++;
   return same < shown * 3 / 4 || MAX(size_of(item), size_of(other)) <= shown ? 0 : same - shown / 4;
@@ -193,7 +193,8 @@ static void append_item(struct bytes *sink, const struct observables *observable
   } else if (named && item->record.flags & VALUE_IS_OLD) {
     bytes_printf(sink, "leaves %s as it was", named->name);
   } else if (named) {
-    bytes_printf(sink, *named->name ? "%s = " : "%s", named->name);
+    bool is_pointer = named->observable.kind == OBSERVE_PRESENCE;
+    bytes_printf(sink, "%s%s", named->name, !*named->name ? "" : is_pointer ? " is " : " = ");
     append_value(sink, named, item, other);
   }
 }

@@ -15,7 +15,7 @@ struct settling {
   const struct comparer *comparer;
   struct compared_runs compared, again;
   shown_differences_t shown;
-  hunk_set_t explained; /* the hunks that those reach */
+  hunk_set_t explained; /* the hunks that those are blamed on */
   bool has_unplaced;    /* one of them reaches none, as when a macro or a table has changed */
   struct table noise;   /* the keys that did not repeat */
 };
@@ -95,6 +95,29 @@ static struct difference describe(const struct settling *job, const struct suspe
   return difference;
 }
 
+static hunk_set_t hunks_up_to(struct settling *job, const struct suspect *suspect, size_t calls) {
+  if (!calls) return 0;
+  struct compared_program program = {suspect->target, &suspect->bytes, .max_calls = calls};
+  struct run run = comparer_run(job->comparer, program, &job->again);
+  return hunks_reached(&job->comparer->hunks, &run);
+}
+
+/* A program passes other hunks as it makes its objects. The likely cause is among those that it
+ * reaches last. */
+static hunk_set_t hunks_to_blame(struct settling *job, const struct suspect *suspect) {
+  if (job->comparer->hunks.all.count < 2) return suspect->hunks;
+  hunk_set_t all = hunks_up_to(job, suspect, suspect->calls), earlier = 0;
+  for (size_t least = 0, most = suspect->calls; all & (all - 1) && least + 1 < most;) {
+    size_t middle = (least + most) / 2;
+    hunk_set_t reached = hunks_up_to(job, suspect, middle);
+    if (reached == all)
+      most = middle;
+    else
+      least = middle, earlier = reached;
+  }
+  return all & ~earlier;
+}
+
 static void settle(struct settling *job, struct suspect *suspect) {
   const struct comparer *comparer = job->comparer;
   if (!target_is_whole_run(suspect->target))
@@ -112,9 +135,8 @@ static void settle(struct settling *job, struct suspect *suspect) {
     *table_at(&job->noise, divergence.key ? divergence.key : suspect->key) = COMPARE_NOISE_VERDICTS;
     return;
   }
-  program.is_fresh = false;
-  struct run up_to_call = comparer_run(comparer, program, &job->again);
-  suspect->hunks = hunks_reached(&comparer->hunks, &up_to_call);
+  suspect->calls = divergence.call + 1;
+  suspect->hunks = hunks_to_blame(job, suspect);
   if (!has_own_cause(job, suspect->hunks)) return;
   VEC_PUSH(&job->shown,
            (struct shown_difference){describe(job, suspect, divergence), suspect->target});
@@ -129,7 +151,8 @@ shown_differences_t differences_settle(const struct comparer *comparer, suspects
   VEC_SORT(suspects, plainest_first);
   VEC_EACH (suspect, suspects)
     if (has_own_cause(job, suspect->hunks) && !table_get(&job->noise, suspect->key) &&
-        (!job->shown.count || clock_seconds() < deadline))
+        (!job->shown.count ||
+         (clock_seconds() < deadline && has_own_cause(job, hunks_to_blame(job, suspect)))))
       settle(job, suspect);
   shown_differences_t shown = job->shown;
   compared_runs_free(&job->compared);

@@ -3,8 +3,6 @@
 #include "support/files.h"
 #include "support/hash.h"
 
-enum { HUNK_BITS = 64 };
-
 typedef VEC(uint32_t) site_numbers_t;
 
 static int by_number(const void *a, const void *b) {
@@ -39,8 +37,7 @@ static void mark(struct hunks *hunks, size_t index, const struct sites *sites,
   }
   VEC_EACH (number, in_file) {
     uint32_t line = sites_at(sites, *number)->line;
-    if (line >= start && line <= hunk->last)
-      hunks->marked[*number] |= (hunk_set_t)1 << index % HUNK_BITS;
+    if (line >= start && line <= hunk->last) hunks->marked[*number] |= hunk_bit(index);
   }
 }
 

@@ -11,6 +11,10 @@
 
 typedef uint64_t hunk_set_t; /* a bit for each; past 64, several share one */
 
+enum { HUNK_BITS = 64 };
+
+static inline hunk_set_t hunk_bit(size_t index) { return (hunk_set_t)1 << index % HUNK_BITS; }
+
 struct hunk {
   const char *path; /* the changes own it */
   uint32_t first, last;

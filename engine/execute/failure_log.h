@@ -1,7 +1,7 @@
 /* The engine's side of the failure log, which it shares with a runner; see protocol/failures.h. */
 #pragma once
 
-#include "engine/execute/executor.h"
+#include "engine/execute/run_options.h"
 
 /* Before a run. */
 void failure_log_plan(struct failure_log *shared, const struct run_options *options,

@@ -3,9 +3,11 @@
 
 #include "engine/search/blockers.h"
 #include "engine/search/differences/queue.h"
+#include "engine/search/differences/task.h"
 #include "engine/search/dispatch.h"
 #include "engine/search/evaluate.h"
 #include "engine/search/failures/queue.h"
+#include "engine/search/failures/task.h"
 #include "engine/search/mutate_task.h"
 #include "engine/search/planning.h"
 #include "engine/search/recount.h"
@@ -37,6 +39,7 @@ struct search {
   struct seed_queue *seeds;
   struct failure_queue *failures;
   struct compare_queue *comparisons;
+  size_t side_tasks; /* of those two, under way. They leave half of the threads to the rest */
   struct scheduler scheduler;
   struct target_effort *efforts; /* for each of the corpus's queues */
   struct task_slot *slots;
@@ -73,9 +76,12 @@ static bool plan(void *context, size_t index) {
                                       .deadline = search->deadline},
                              .given = search->budgets};
   double progress = fraction_done(search, search->promised_runs);
-  if (compare_queue_plan(search->comparisons, task, progress) ||
-      failure_queue_plan(search->failures, task, progress))
+  bool has_thread = 2 * search->side_tasks < search->context.executors->count;
+  if (has_thread && (compare_queue_plan(search->comparisons, task, progress) ||
+                     failure_queue_plan(search->failures, task, progress))) {
+    search->side_tasks++;
     return true;
+  }
   if (runs && !runs_left) return false;
   task->rng = (struct rng){rng_next(&search->rng)};
   slot->turn = (struct turn){.kind = TASK_SEED, .queue = seed_queue_plan(search->seeds, task)};
@@ -184,6 +190,7 @@ static void merge(void *context, size_t index) {
   if (slot->task.kind == TASK_FAIL)
     failure_queue_merge(search->failures, &slot->task, work, slot->seconds);
   if (slot->task.kind == TASK_COMPARE) compare_queue_merge(search->comparisons, &slot->task, work);
+  search->side_tasks -= slot->task.kind >= TASK_FAIL;
   if (slot->task.kind >= TASK_FAIL) return;
   compare_queue_take_answers(search->comparisons, &slot->task);
   uint64_t directions = search->corpus.directions, finds = search->corpus.finds;

@@ -4,10 +4,25 @@
 #include "report/formats/descriptions.h"
 #include "report/formats/text.h"
 
+#include <sys/param.h>
+
 enum { SHOWN_BYTES = 96 };
 
+/* Lines that some case reaches, but that were never run at both revisions. */
+static size_t count_uncompared(const struct results *results) {
+  size_t count = 0;
+  VEC_EACH (hunk, &results->comparison.unpassed) {
+    const struct file_coverage *file = results_find_file(results, text_or(hunk->path, ""));
+    VEC_EACH (number, &hunk->lines) {
+      const struct line_coverage *line = file ? results_find_line(file, *number) : NULL;
+      count += line && line->hits.after;
+    }
+  }
+  return count;
+}
+
 char *describe_comparison(const struct results *results) {
-  const struct comparison *comparison = &results->comparison;
+  const struct comparison_result *comparison = &results->comparison;
   const char *base = text_or(results->changes.base, "the base");
   if (comparison->extent == COMPARISON_NOT_TRIED) return NULL;
   if (comparison->extent == COMPARED_NOTHING)
@@ -19,6 +34,8 @@ char *describe_comparison(const struct results *results) {
          count = comparison->differences.count;
   size_t total = reached + changed.lines[BY_NOBODY];
   changed_lines_free(&changed);
+  size_t uncompared = count_uncompared(results);
+  reached -= MIN(reached, uncompared);
   struct bytes text = {0};
   bytes_printf(&text, "%s difference%s from %s in %s run%s", count ? text_count(count).text : "no",
                count > 1 ? "s" : "", base, text_count(comparison->runs).text,
@@ -63,5 +80,6 @@ void describe_difference(struct bytes *sink, const struct difference *difference
 }
 
 char *describe_fixed(const struct fixed_finding *fixed) {
+  if (!fixed->place.function) return text_printable("%s", text_or(fixed->kind, "fault"));
   return describe_title(&(struct finding){.kind = fixed->kind, .place = fixed->place});
 }

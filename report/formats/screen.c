@@ -182,7 +182,7 @@ static void add_comparison(struct bytes *screen, const struct results *results) 
   }
 }
 
-static void add_differences(struct bytes *screen, const struct comparison *comparison) {
+static void add_differences(struct bytes *screen, const struct comparison_result *comparison) {
   for (size_t i = 0; i < comparison->differences.count; i++) {
     const struct difference *difference = &comparison->differences.items[i];
     char *title = describe_difference_title(difference);

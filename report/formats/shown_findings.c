@@ -41,6 +41,14 @@ shown_findings_t shown_findings(const struct results *results) {
     else if (taken < doubtful.count && taken < SHOWN_DOUBTFUL_CALLS)
       VEC_PUSH(&shown, doubtful.items[taken++]);
   VEC_FREE(&doubtful);
+  /* Under --diff, the confirmed ones that the change has brought in come first. */
+  for (size_t i = 0, front = 0; i < shown.count; i++) {
+    const struct finding *finding = shown.items[i];
+    if (finding->age != AGE_NEW || finding->status != FINDING_CONFIRMED) continue;
+    for (size_t at = i; at > front; at--)
+      shown.items[at] = shown.items[at - 1];
+    shown.items[front++] = finding;
+  }
   return shown;
 }
 

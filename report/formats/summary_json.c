@@ -132,7 +132,7 @@ static json_t *findings(const struct results *results) {
   return list;
 }
 
-static json_t *differences(const struct comparison *comparison) {
+static json_t *differences(const struct comparison_result *comparison) {
   json_t *list = json_array();
   VEC_EACH (each, &comparison->differences) {
     char *input = describe_difference_input(each);
@@ -148,7 +148,7 @@ static json_t *differences(const struct comparison *comparison) {
 }
 
 static json_t *comparison(const struct results *results) {
-  const struct comparison *made = &results->comparison;
+  const struct comparison_result *made = &results->comparison;
   if (made->extent == COMPARISON_NOT_TRIED) return json_null();
   json_t *fixed = json_array();
   VEC_EACH (each, &made->fixed)

@@ -108,6 +108,8 @@ static json_t *view_finding(const struct builder *builder, const struct finding 
       {"age", text(describe_age(finding))}, {"test", text(input.test)},
       {"origin", text(input.origin)}, {"unchanged", json_boolean(finding->unchanged_test)},
       {"changed_input", json_boolean(!finding->unchanged_test && !finding->calls)},
+      {"same_input",
+       json_boolean(finding->failure && bytes_equal(&finding->before, &finding->after))},
       {"failure", text(finding->failure)}, {"calls", long_text(builder, finding->calls)},
       {"replay", text_json("%s", text_or(finding->replay, ""))},
       {"versions",
@@ -217,7 +219,7 @@ static void add_changes(json_t *view, const struct builder *builder) {
 }
 
 static void add_comparison(json_t *view, const struct builder *builder) {
-  const struct comparison *comparison = &builder->results->comparison;
+  const struct comparison_result *comparison = &builder->results->comparison;
   json_t *differences = json_array(), *fixed = json_array();
   VEC_EACH (each, &comparison->differences)
     json_array_append_new(

@@ -86,7 +86,7 @@ static void check_drop_from_older(struct results *results) {
 
 /* What could not be compared may differ. A run with no --diff has nothing to differ from. */
 static void check_differences(struct results *results) {
-  const struct comparison *comparison = &results->comparison;
+  const struct comparison_result *comparison = &results->comparison;
   if (comparison->extent != COMPARISON_NOT_TRIED)
     add_gate(results, xstrdup(GATE_NO_DIFFERENCES),
              comparison->extent == COMPARED_WHOLLY && !comparison->differences.count,

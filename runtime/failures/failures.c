@@ -154,7 +154,7 @@ static bool has_thrown(void) {
 void failures_end_call(bool has_returned, uint64_t result, uintptr_t frame) {
   if (state.log && !is_own_thread) return;
   state.in_call = false;
-  if (state.has_happened && !state.is_over) {
+  if (state.log && state.has_happened && !state.is_over) {
     state.is_over = true;
     state.log->summary.end = has_returned   ? FAILED_CALL_RETURNED
                              : has_thrown() ? FAILED_CALL_THREW

@@ -2,24 +2,13 @@
  * run has failures, since the order of the others' calls is chance. */
 #pragma once
 
-#include "protocol/boundary.h"
-#include "protocol/failures.h"
 #include "runtime/base/export.h"
-
-#include <stdbool.h>
+#include "runtime/failures/objects.h"
 
 extern EXPORTED THREAD_LOCAL uint64_t __symsan_context;
 
 /* Whether to tell this module of the test's calls: before a run, and in one that has a plan. */
 extern bool failures_follow_calls __attribute__((visibility("hidden")));
-
-/* A call from test code into the library. */
-struct followed_call {
-  const struct call_site *site;
-  const uint64_t *arguments;
-  uint64_t release; /* the function, if it ends its object; otherwise 0 */
-  uint32_t number;  /* 0 before a run */
-};
 
 void failures_begin_run(struct failure_log *log);
 

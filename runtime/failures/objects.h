@@ -4,7 +4,18 @@
  * first argument. So storage that the failed call was to initialise is none. */
 #pragma once
 
-#include "runtime/failures/failures.h"
+#include "protocol/boundary.h"
+#include "protocol/failures.h"
+
+#include <stdbool.h>
+
+/* A call from test code into the library. */
+struct followed_call {
+  const struct call_site *site;
+  const uint64_t *arguments;
+  uint64_t release; /* the function, if it ends its object; otherwise 0 */
+  uint32_t number;  /* 0 before a run */
+};
 
 /* With `learns`, the run fills in the guide's releases; otherwise it follows them. */
 void objects_begin_run(struct failure_guide *guide, bool learns);

@@ -121,9 +121,16 @@ test_findings_are_old_or_brought_in_and_new_functions_are_left_out() {
 
   git -C p checkout -q tests
   edit p/tests/shop_test.c 's/"4"/"40"/'
-  compare 1 --without calls
+  compare 1 --runs 10
   expect_json $SUMMARY '[.findings[] | [.function, .age]] | unique == [["lookup", "old"], ["parse_count", "new"]]'
   expect_output "age     brought in by this change"
+}
+
+test_a_broken_property_has_an_age_too() {
+  start ../../properties/fixtures/export-roundtrip
+  echo 'int unused() { return 0; }' >>p/src/lib.cpp
+  compare 1 --without calls
+  expect_json $SUMMARY '.findings | map([.kind, .age]) == [["broken-property", "old"]]'
 }
 
 test_a_revision_that_git_lacks_leaves_the_rest_of_the_run() {

@@ -1,42 +1,24 @@
 #include "engine/search/differences/queue.h"
 
-#include "engine/execute/whole_runs.h"
-#include "engine/search/waiting.h"
+#include "engine/search/differences/lane.h"
 
 #include <math.h>
-#include <sys/param.h>
-
-struct parent_program {
-  struct target *target;
-  const struct bytes *bytes;
-  double work;
-};
-
-/* Some of the programs that pass one marker. */
-struct marker {
-  hunk_set_t hunks;
-  struct parent_program programs[COMPARE_MARKER_PROGRAMS];
-  size_t met; /* how many have been offered */
-};
 
 struct compare_queue {
   const struct comparer *comparer;
   const struct corpus *corpus;
   size_t entries_seen;
-  struct waiting near, far;
-  VEC(struct marker) markers;
-  struct table marker_of; /* for a site, an index plus 1 */
+  struct lane lanes[LANE_COUNT];
   VEC(struct bytes *) owned;
   VEC(struct observers) observers; /* for each vocabulary */
   tokens_t tokens;
-  struct feedback feedback;
   struct table noise, smallest, lost;
   suspects_t suspects;
-  hunk_set_t explained; /* the hunks that a suspect reaches alone */
+  hunk_set_t open; /* the hunks that need more suspects */
   struct rng rng;
   double allowance, spent; /* work */
-  size_t under_way;
   uint64_t runs;
+  hunk_set_t reached;
 };
 
 static bool can_compare(const struct compare_queue *queue, const struct target *target) {
@@ -48,190 +30,153 @@ static const struct bytes *own(struct compare_queue *queue, struct bytes bytes) 
   return queue->owned.items[queue->owned.count - 1];
 }
 
-static void add_first_programs(struct compare_queue *queue, const struct search_request *request) {
+static void add_program(struct compare_queue *queue, struct target *target,
+                        const struct bytes *bytes, bool is_near) {
+  struct lane *lane = &queue->lanes[lane_of(target)];
+  if (can_compare(queue, target)) waiting_add(is_near ? &lane->near : &lane->far, target, bytes);
+}
+
+static void add_first_programs(struct compare_queue *queue, const struct search_request *request,
+                               const struct task_context *context) {
   const struct search_options *options = &request->options;
   size_t number = 0;
-  VEC_EACH (item, &request->inventory->whole_runs) {
-    const struct invocation *invocation = item->input->invocation;
-    if (!invocation->api && number++ % options->shards == options->shard - 1)
-      waiting_add(&queue->near, item->own, &item->input->original);
-  }
+  VEC_EACH (item, &request->inventory->whole_runs)
+    if (!item->input->invocation->api && number++ % options->shards == options->shard - 1)
+      add_program(queue, item->own, &item->input->original, true);
   VEC_EACH (seed, request->seeds)
-    if (!seed->failure.place) waiting_add(&queue->near, seed->target, seed->bytes);
+    if (!seed->failure.place) add_program(queue, seed->target, seed->bytes, true);
+  VEC_EACH (vocabulary, &context->vocabularies)
+    VEC_EACH (own_queue, &queue->corpus->queues)
+      if (own_queue->target->input->kind->is_sequence &&
+          own_queue->target->input->invocation->api == vocabulary->api)
+        VEC_EACH (sequence, &vocabulary->test_sequences)
+          add_program(queue, own_queue->target, &sequence->bytes, true);
 }
 
 struct compare_queue *compare_queue_create(const struct search_request *request,
                                            const struct task_context *context,
                                            const struct corpus *corpus) {
   const struct search_options *options = &request->options;
-  if (!request->comparer) return NULL;
+  const struct comparer *comparer = request->comparer;
+  if (!comparer) return NULL;
   struct compare_queue *queue = xcalloc(1, sizeof *queue);
   double whole = options->runs
                      ? fmax((double)options->runs * WORK_PER_BUDGETED_RUN, COMPARE_LEAST_WORK)
                      : options->time_s * 1e9 * (double)request->executors->count;
-  *queue = (struct compare_queue){request->comparer,
+  *queue = (struct compare_queue){comparer,
                                   corpus,
-                                  .tokens = tokens_of_literals(&request->comparer->base->literals),
-                                  .feedback = feedback_create(request->comparer->hunks.site_count),
+                                  .tokens = tokens_of_literals(&comparer->base->literals),
+                                  .open = hunks_all(&comparer->hunks) | 1,
                                   .rng = {options->seed},
                                   .allowance = whole / COMPARE_SHARE};
+  for (int lane = 0; lane < LANE_COUNT; lane++)
+    queue->lanes[lane].feedback = feedback_create(comparer->hunks.site_count);
   VEC_EACH (vocabulary, &context->vocabularies)
     VEC_PUSH(&queue->observers, observers_list(vocabulary));
-  add_first_programs(queue, request);
+  add_first_programs(queue, request, context);
   return queue;
 }
 
 static void add_new_entries(struct compare_queue *queue) {
   for (; queue->entries_seen < queue->corpus->all.count; queue->entries_seen++) {
     const struct entry *entry = queue->corpus->all.items[queue->entries_seen];
-    waiting_add(entry->proximity == PROXIMITY_FUNCTION ? &queue->near : &queue->far, entry->target,
-                &entry->bytes);
+    if (!can_compare(queue, entry->target)) continue;
+    add_program(queue, entry->target, &entry->bytes, entry->proximity == PROXIMITY_FUNCTION);
+    lane_add_parent(&queue->lanes[lane_of(entry->target)],
+                    (struct parent_program){entry->target, &entry->bytes,
+                                            (double)(entry->cost + entry->bytes.size)},
+                    &queue->rng);
   }
 }
 
-static bool take_programs(const struct compare_queue *queue, struct waiting *waiting,
-                          struct task *task) {
-  struct compare_work *work = &task->comparison;
-  do
-    work->program_count =
-        waiting_take(waiting, &task->target, work->programs, COUNT_OF(work->programs));
-  while (work->program_count && !can_compare(queue, task->target));
-  return work->program_count;
-}
-
-/* Of two drawn at random, mostly the one that runs faster. */
-static const struct parent_program *pick_parent(struct compare_queue *queue,
-                                                const struct marker *marker) {
-  size_t count = MIN(marker->met, COUNT_OF(marker->programs));
-  const struct parent_program *one = &marker->programs[rng_below(&queue->rng, count)],
-                              *other = &marker->programs[rng_below(&queue->rng, count)];
-  return one->work <= other->work ? one : other;
-}
-
-static bool take_reaching(struct compare_queue *queue, struct task *task) {
-  struct compare_work *work = &task->comparison;
-  const struct marker *marker = NULL;
-  for (int i = 0; queue->markers.count && i < COMPARE_MARKER_TRIES &&
-                  (!marker || !(marker->hunks & ~queue->explained));
-       i++)
-    marker = &queue->markers.items[rng_below(&queue->rng, queue->markers.count)];
-  for (int i = 0; marker && i < COMPARE_MARKER_PROGRAMS; i++) {
-    const struct parent_program *parent = pick_parent(queue, marker);
-    if (!work->program_count) task->target = parent->target;
-    if (parent->target == task->target) work->programs[work->program_count++] = parent->bytes;
+/* From the lane that has had least for its weight, of those that have any. */
+static bool take_in_turn(struct compare_queue *queue, struct task *task) {
+  static const double weights[LANE_COUNT] = {COMPARE_CALLS_WEIGHT, COMPARE_INPUTS_WEIGHT, 1};
+  bool is_empty[LANE_COUNT] = {0};
+  for (int tries = 0; tries < LANE_COUNT; tries++) {
+    int next = -1;
+    for (int lane = 0; lane < LANE_COUNT; lane++)
+      if (!is_empty[lane] && (next < 0 || queue->lanes[lane].spent / weights[lane] <
+                                              queue->lanes[next].spent / weights[next]))
+        next = lane;
+    if (lane_take(&queue->lanes[next], task, queue->open)) return true;
+    is_empty[next] = true;
   }
-  return work->program_count;
+  return false;
 }
 
-/* A changed macro or table has no marker of its own. */
-static bool take_any_entry(struct compare_queue *queue, struct task *task) {
-  const entries_t *all = &queue->corpus->all;
-  const struct entry *best = NULL;
-  for (int i = 0; all->count && i < COMPARE_MARKER_TRIES; i++) {
-    const struct entry *entry = all->items[rng_below(&queue->rng, all->count)];
-    if (can_compare(queue, entry->target) && (!best || entry->proximity > best->proximity))
-      best = entry;
-  }
-  if (!best) return false;
-  task->target = best->target;
-  task->comparison.programs[task->comparison.program_count++] = &best->bytes;
-  return true;
-}
-
-/* Programs near the change may use the whole share at any time. The others are paced, and leave
- * some of it for what the search finds last. */
-static bool choose_programs(struct compare_queue *queue, struct task *task, double progress) {
+/* The work is paced, and leaves some for the solver's last answers. */
+static bool take_programs(struct compare_queue *queue, struct task *task, double progress) {
   double earned = queue->allowance * (COMPARE_EARLY_PART + COMPARE_PACED_PART * fmin(progress, 1));
-  if (queue->spent >= earned) return take_programs(queue, &queue->near, task);
-  bool is_settled = queue->suspects.count && queue->explained == hunks_all(&queue->comparer->hunks);
-  bool has_parents = queue->markers.count && !is_settled;
-  bool is_far_turn = !has_parents || rng_one_in(&queue->rng, COMPARE_FAR_ONE_IN);
-  if (((!has_parents || rng_one_in(&queue->rng, 2)) && take_programs(queue, &queue->near, task)) ||
-      (is_far_turn && take_programs(queue, &queue->far, task)))
-    return true;
-  task->comparison.mutates = true;
-  return !is_settled && (is_far_turn ? take_any_entry(queue, task) : take_reaching(queue, task));
+  if (queue->spent < earned) return take_in_turn(queue, task);
+  return progress >= 1 && (lane_take_answers(&queue->lanes[LANE_CALLS], task) ||
+                           lane_take_answers(&queue->lanes[LANE_INPUTS], task));
 }
 
 bool compare_queue_plan(struct compare_queue *queue, struct task *task, double progress) {
-  if (!queue || queue->spent >= queue->allowance ||
-      2 * queue->under_way >= task->context->executors->count)
-    return false;
+  if (!queue || queue->spent >= queue->allowance) return false;
   add_new_entries(queue);
   struct compare_work *work = &task->comparison;
   task->rng = (struct rng){rng_next(&queue->rng)};
-  if (!choose_programs(queue, task, progress)) {
-    *work = (struct compare_work){0};
-    return false;
-  }
+  if (!take_programs(queue, task, progress)) return false;
   task->kind = TASK_COMPARE;
   task->max_work = (uint64_t)(COMPARE_WORK_FACTOR * TASK_WORK);
   task->in_place = queue->comparer->snapshots && !task->target->from_start;
+  work->is_lost = !can_compare(queue, task->target);
   work->comparer = queue->comparer;
   work->tokens = &queue->tokens;
   VEC_EACH (observers, &queue->observers)
-    if (task->target->input->kind->is_sequence &&
+    if (lane_of(task->target) == LANE_CALLS &&
         observers->vocabulary->api == task->target->input->invocation->api)
       work->observers = observers;
-  work->feedback = feedback_create(queue->feedback.site_count);
-  feedback_copy(&work->feedback, &queue->feedback);
+  const struct feedback *feedback = &queue->lanes[lane_of(task->target)].feedback;
+  work->feedback = feedback_create(feedback->site_count);
+  feedback_copy(&work->feedback, feedback);
   work->noise = table_copy(&queue->noise);
   work->smallest = table_copy(&queue->smallest);
-  queue->under_way++;
   return true;
 }
 
-/* Each marker keeps a random sample of all that pass it. */
 static void add_reaching(struct compare_queue *queue, struct target *target,
                          struct reaching_program *program) {
   struct parent_program parent = {target, own(queue, program->bytes),
                                   (double)(program->cost + program->bytes.size)};
-  VEC_EACH (site, &program->markers) {
-    if (target_is_whole_run(target)) break;
-    uint64_t *number = table_at(&queue->marker_of, *site);
-    if (!*number) {
-      VEC_PUSH(&queue->markers,
-               (struct marker){.hunks = hunks_of_site(&queue->comparer->hunks, *site)});
-      *number = queue->markers.count;
-    }
-    struct marker *marker = &queue->markers.items[*number - 1];
-    size_t slot = marker->met < COUNT_OF(marker->programs)
-                      ? marker->met
-                      : rng_below(&queue->rng, marker->met + 1);
-    if (slot < COUNT_OF(marker->programs)) marker->programs[slot] = parent;
-    marker->met++;
-  }
+  VEC_EACH (site, &program->markers)
+    if (lane_of(target) != LANE_TESTS)
+      lane_add_reaching(&queue->lanes[lane_of(target)], parent, *site,
+                        hunks_of_site(&queue->comparer->hunks, *site), &queue->rng);
   VEC_FREE(&program->markers);
 }
 
+/* A first suspect is seldom the plainest, and may yet turn out to be noise. */
 static void add_suspect(struct compare_queue *queue, struct suspect suspect) {
   *table_at(&queue->smallest, suspect_key(&suspect)) = suspect.bytes.size + 1;
   VEC_PUSH(&queue->suspects, suspect);
-  /* A first suspect is seldom the plainest, and may yet turn out to be noise. */
   size_t alike = 0;
   VEC_EACH (other, &queue->suspects)
     alike += other->hunks == suspect.hunks;
-  if (alike >= COMPARE_ENOUGH_SUSPECTS &&
-      __builtin_popcountll(suspect.hunks & ~queue->explained) == 1)
-    queue->explained |= suspect.hunks;
+  if (alike >= COMPARE_ENOUGH_SUSPECTS && __builtin_popcountll(suspect.hunks) == 1)
+    queue->open &= ~suspect.hunks;
 }
 
 void compare_queue_merge(struct compare_queue *queue, struct task *task, double work) {
   struct compare_work *done = &task->comparison;
-  queue->under_way--;
+  struct lane *lane = &queue->lanes[lane_of(task->target)];
+  work = fmax(work, WORK_PER_BATCH);
   queue->spent += work;
+  lane->spent += work;
   queue->runs += done->runs;
+  queue->reached |= done->reached;
   if (done->is_lost) table_add(&queue->lost, task->target->input->id);
   for (size_t i = done->finished; !done->mutates && i < done->program_count; i++)
-    waiting_add(&queue->near, task->target, done->programs[i]);
+    add_program(queue, task->target, done->programs[i], true);
   VEC_EACH (program, &done->reaching)
     add_reaching(queue, task->target, program);
   VEC_EACH (suspect, &done->suspects)
     add_suspect(queue, *suspect);
   VEC_EACH (key, &done->noisy)
     ++*table_at(&queue->noise, *key);
-  /* A whole run cannot be changed, so it must not take the paths of those that can. */
-  if (!target_is_whole_run(task->target)) feedback_merge(&queue->feedback, &done->feedback);
+  feedback_merge(&lane->feedback, &done->feedback);
   feedback_free(&done->feedback);
   table_free(&done->noise);
   table_free(&done->smallest);
@@ -242,7 +187,7 @@ void compare_queue_merge(struct compare_queue *queue, struct task *task, double 
 
 void compare_queue_take_answers(struct compare_queue *queue, struct task *task) {
   VEC_EACH (answer, &task->boundary_answers)
-    waiting_add(&queue->near, task->target, own(queue, *answer));
+    waiting_add(&queue->lanes[lane_of(task->target)].answers, task->target, own(queue, *answer));
   VEC_FREE(&task->boundary_answers);
 }
 
@@ -250,20 +195,18 @@ void compare_queue_finish(struct compare_queue *queue, struct search_result *res
   if (!queue) return;
   result->suspects = queue->suspects;
   result->compared_runs = queue->runs;
+  result->compared_hunks = queue->reached;
   VEC_EACH (bytes, &queue->owned) {
     bytes_free(*bytes);
     free(*bytes);
   }
   VEC_EACH (observers, &queue->observers)
     observers_free(observers);
+  for (int lane = 0; lane < LANE_COUNT; lane++)
+    lane_free(&queue->lanes[lane]);
   VEC_FREE(&queue->owned);
   VEC_FREE(&queue->observers);
-  VEC_FREE(&queue->near.programs);
-  VEC_FREE(&queue->far.programs);
-  VEC_FREE(&queue->markers);
   VEC_FREE(&queue->tokens);
-  feedback_free(&queue->feedback);
-  table_free(&queue->marker_of);
   table_free(&queue->noise);
   table_free(&queue->smallest);
   table_free(&queue->lost);

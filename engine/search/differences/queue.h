@@ -1,9 +1,9 @@
-/* Decides which programs are compared at the two revisions, within a share of the search. First
- * come the tests' own, stored cases, the solver's answers at boundaries and the corpus, those near
- * the change before the others. The rest of the share goes to mutants of programs that reach it. */
+/* Decides which programs are compared at the two revisions, within a share of the search.
+ * They are the tests' own, stored cases, the solver's answers at boundaries and the corpus, those
+ * near the change before the others; and by turns with them, mutants of programs that reach it. */
 #pragma once
 
-#include "engine/search/search.h"
+#include "engine/search/request.h"
 #include "engine/search/task.h"
 
 struct compare_queue;

@@ -1,7 +1,6 @@
 #include "engine/search/differences/task.h"
 
 #include "engine/execute/work.h"
-#include "engine/search/task.h"
 #include "support/hash.h"
 #include "support/process.h"
 
@@ -24,18 +23,26 @@ static bool has_room(const struct comparing *job) {
          !process_interrupted() && !job->work->is_lost;
 }
 
+/* Returns whether the path is new enough for the sanitizers. Only a driver has them ready to run.
+ */
 static bool note_path(struct comparing *job, const struct bytes *bytes, const struct run *run) {
   struct compare_work *work = job->work;
   if (!outcome_is_normal(run->result.outcome)) return false;
+  struct reaching_program program = {.cost = run->result.cost};
+  bool has_new_marker = false;
+  for (const struct hit *hit = run->hits; hit < run->hits + run->hit_count; hit++) {
+    if (!hunks_of_site(&work->comparer->hunks, hit->site)) continue;
+    VEC_PUSH(&program.markers, hit->site);
+    has_new_marker |= !work->feedback.seen[hit->site];
+  }
   struct novelty novelty = feedback_add_hits(&work->feedback, run->hits, run->hit_count);
-  if (!novelty.directions && !novelty.counts) return false;
-  struct reaching_program program = {bytes_copy(bytes->data, bytes->size),
-                                     .cost = run->result.cost};
-  for (uint32_t i = 0; i < run->hit_count; i++)
-    if (hunks_of_site(&work->comparer->hunks, run->hits[i].site))
-      VEC_PUSH(&program.markers, run->hits[i].site);
-  VEC_PUSH(&work->reaching, program);
-  return novelty.directions;
+  if (novelty.directions || novelty.counts) {
+    program.bytes = bytes_copy(bytes->data, bytes->size);
+    VEC_PUSH(&work->reaching, program);
+  } else {
+    VEC_FREE(&program.markers);
+  }
+  return has_new_marker || (novelty.directions && work->observers);
 }
 
 static bool is_news(const struct compare_work *work, const struct suspect *suspect) {
@@ -82,6 +89,7 @@ static void compare(struct comparing *job, const struct bytes *bytes) {
                  WORK_COVERAGE_FACTOR * task_work_of_result(task, &run.result, job->observed.size));
   struct suspect suspect = {task->target, job->observed,
                             .hunks = hunks_reached(&work->comparer->hunks, &run)};
+  work->reached |= suspect.hunks;
   bool is_new_path = suspect.hunks && note_path(job, bytes, &run);
   struct key_filter filter = {
       .noise = rng_one_in(&task->rng, COMPARE_RECHECK_ONE_IN) ? NULL : &work->noise,

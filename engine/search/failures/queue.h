@@ -2,7 +2,7 @@
  * inputs and whole runs, then each entry that adds coverage. */
 #pragma once
 
-#include "engine/search/search.h"
+#include "engine/search/request.h"
 #include "engine/search/task.h"
 
 struct failure_queue;

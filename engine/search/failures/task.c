@@ -2,7 +2,6 @@
 
 #include "engine/execute/work.h"
 #include "engine/search/sequences/releases.h"
-#include "engine/search/task.h"
 #include "engine/triage/failures/examine.h"
 #include "support/hash.h"
 #include "support/process.h"
