@@ -419,6 +419,7 @@ enum {
   COMPARE_MAX_LITERALS = 256,   /* a large change would thin them out to nothing */
   COMPARE_NOISE_VERDICTS = 6,   /* then a value is taken for noise; misuse can cause a few */
   COMPARE_RECHECK_ONE_IN = 128, /* runs that still look at noise; a check costs some 30 runs */
+  COMPARE_FAULT_PROGRAMS = 3,   /* of one fault, since the first may be misuse */
   COMPARE_ENOUGH_SUSPECTS = 4,  /* of one hunk, to choose a plain one from */
   COMPARE_CPU_MS = 250,         /* on top of the baseline's; a changed loop may not end */
   COMPARE_SHRINK_RUNS = 1500,   /* those that fail take a tenth of a millisecond */

@@ -109,8 +109,7 @@ static bool endings_agree(const struct outcomes *a, const struct outcomes *b, si
 static bool make_same_call(const struct outcomes *a, const struct outcomes *b, size_t call) {
   return call < a->calls.count && call < b->calls.count &&
          a->calls.items[call].callee == b->calls.items[call].callee &&
-         a->calls.items[call].step == b->calls.items[call].step && a->calls.items[call].ending &&
-         b->calls.items[call].ending;
+         a->calls.items[call].step == b->calls.items[call].step;
 }
 
 const struct outcomes *outcomes_ending(const struct compared_runs *compared,
@@ -183,12 +182,13 @@ static struct divergence diverge_in_items(const struct comparing *job) {
 static bool can_be_compared(const struct compared_runs *compared, size_t call) {
   if (!make_same_call(&compared->runs[REVISION_BASE], &compared->runs[REVISION_TODAY], call))
     return false;
-  for (int revision = 0; compared->has_controls && revision < REVISION_COUNT; revision++) {
-    const struct outcomes *run = &compared->runs[revision],
-                          *control = &compared->controls[revision];
-    if (!make_same_call(run, control, call) ||
-        (control->calls.items[call].ending != ENDING_FAULT && !endings_agree(run, control, call)))
-      return false;
+  for (int revision = 0; revision < REVISION_COUNT; revision++) {
+    const struct outcomes *run = &compared->runs[revision];
+    const struct outcomes *control = compared->has_controls ? &compared->controls[revision] : run;
+    if (!make_same_call(run, control, call)) return false;
+    /* Past a fault that only ASan sees, anything may happen. */
+    enum ending ending = control->calls.items[call].ending;
+    if (ending != ENDING_FAULT && (!ending || !endings_agree(run, control, call))) return false;
   }
   return true;
 }

@@ -23,6 +23,7 @@ void lane_add_parent(struct lane *lane, struct parent_program parent, struct rng
 
 void lane_add_reaching(struct lane *lane, struct parent_program parent, uint32_t marker,
                        hunk_set_t hunks, struct rng *rng) {
+  lane->reached |= hunks;
   uint64_t *number = table_at(&lane->marker_of, marker);
   if (!*number) {
     VEC_PUSH(&lane->markers, (struct parent_sample){.hunks = hunks});
@@ -66,7 +67,8 @@ bool lane_take_answers(struct lane *lane, struct task *task) {
 
 bool lane_take(struct lane *lane, struct task *task, hunk_set_t open) {
   bool has_parents = open && lane->markers.count;
-  bool is_far_turn = !has_parents || rng_one_in(&task->rng, COMPARE_FAR_ONE_IN);
+  bool is_far_turn =
+      !has_parents || rng_one_in(&task->rng, open & ~lane->reached ? 2 : COMPARE_FAR_ONE_IN);
   if ((!has_parents || rng_one_in(&task->rng, 2)) &&
       (lane_take_answers(lane, task) || take_waiting(&lane->near, task)))
     return true;

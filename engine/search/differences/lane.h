@@ -30,6 +30,7 @@ struct lane {
   struct waiting answers, near, far;
   VEC(struct parent_sample) markers;
   struct table marker_of;   /* for a site, an index in those plus 1 */
+  hunk_set_t reached;       /* by those */
   struct parent_sample any; /* since a changed macro or table has no marker of its own */
   struct feedback feedback;
   double spent; /* work */

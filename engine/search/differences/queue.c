@@ -1,6 +1,7 @@
 #include "engine/search/differences/queue.h"
 
 #include "engine/search/differences/lane.h"
+#include "support/hash.h"
 
 #include <math.h>
 
@@ -13,6 +14,7 @@ struct compare_queue {
   VEC(struct observers) observers; /* for each vocabulary */
   tokens_t tokens;
   struct table noise, smallest, lost;
+  struct table faults; /* for the hash of an id, how many of its programs have come */
   suspects_t suspects;
   hunk_set_t open; /* the hunks that need more suspects */
   struct rng rng;
@@ -189,6 +191,14 @@ void compare_queue_take_answers(struct compare_queue *queue, struct task *task) 
   VEC_EACH (answer, &task->boundary_answers)
     waiting_add(&queue->lanes[lane_of(task->target)].answers, task->target, own(queue, *answer));
   VEC_FREE(&task->boundary_answers);
+  /* A run that crashes is no entry of the corpus. */
+  VEC_EACH (fault, &task->faults) {
+    const struct bytes *bytes = &fault->finding.after;
+    if (queue && can_compare(queue, fault->target) &&
+        ++*table_at(&queue->faults, hash_text(fault->finding.id, 0)) <= COMPARE_FAULT_PROGRAMS)
+      waiting_add(&queue->lanes[lane_of(fault->target)].answers, fault->target,
+                  own(queue, bytes_copy(bytes->data, bytes->size)));
+  }
 }
 
 void compare_queue_finish(struct compare_queue *queue, struct search_result *result) {
@@ -210,5 +220,6 @@ void compare_queue_finish(struct compare_queue *queue, struct search_result *res
   table_free(&queue->noise);
   table_free(&queue->smallest);
   table_free(&queue->lost);
+  table_free(&queue->faults);
   free(queue);
 }

@@ -17,7 +17,7 @@ struct compare_queue *compare_queue_create(const struct search_request *request,
 bool compare_queue_plan(struct compare_queue *queue, struct task *task, double progress);
 void compare_queue_merge(struct compare_queue *queue, struct task *task, double work);
 
-/* Takes the answers at boundaries of any other task. */
+/* Takes any other task's answers at boundaries, and copies the programs of its faults. */
 void compare_queue_take_answers(struct compare_queue *queue, struct task *task);
 
 /* Gives the result its suspects, and frees the queue. */

@@ -27,7 +27,6 @@ static bool has_room(const struct comparing *job) {
  */
 static bool note_path(struct comparing *job, const struct bytes *bytes, const struct run *run) {
   struct compare_work *work = job->work;
-  if (!outcome_is_normal(run->result.outcome)) return false;
   struct reaching_program program = {.cost = run->result.cost};
   bool has_new_marker = false;
   for (const struct hit *hit = run->hits; hit < run->hits + run->hit_count; hit++) {
@@ -48,6 +47,16 @@ static bool note_path(struct comparing *job, const struct bytes *bytes, const st
 static bool is_news(const struct compare_work *work, const struct suspect *suspect) {
   uint64_t known = table_get(&work->smallest, suspect_key(suspect));
   return !known || suspect->bytes.size < known / 2;
+}
+
+/* A loop that one revision does not end may have left its array. */
+static bool runs_away_anew(struct comparing *job) {
+  const struct outcomes *runs = job->compared.runs;
+  bool is_slow[] = {runs[0].result.outcome >= OUTCOME_TOO_SLOW,
+                    runs[1].result.outcome >= OUTCOME_TOO_SLOW};
+  const struct outcomes *slow = &runs[is_slow[1]];
+  return is_slow[0] != is_slow[1] && slow->calls.count &&
+         feedback_first_time(&job->work->feedback, slow->calls.items[slow->calls.count - 1].callee);
 }
 
 /* `seeming` is what differs without controls. */
@@ -90,13 +99,15 @@ static void compare(struct comparing *job, const struct bytes *bytes) {
   struct suspect suspect = {task->target, job->observed,
                             .hunks = hunks_reached(&work->comparer->hunks, &run)};
   work->reached |= suspect.hunks;
-  bool is_new_path = suspect.hunks && note_path(job, bytes, &run);
+  bool is_new_path =
+      outcome_is_normal(run.result.outcome) && suspect.hunks && note_path(job, bytes, &run);
   struct key_filter filter = {
       .noise = rng_one_in(&task->rng, COMPARE_RECHECK_ONE_IN) ? NULL : &work->noise,
       .noise_seed = task->target->input->id};
   struct divergence seeming = outcomes_diverge(&job->compared, filter);
   suspect.key = seeming.key;
-  if (seeming.key ? is_news(work, &suspect) : is_new_path) examine(job, suspect, seeming);
+  if (seeming.key ? is_news(work, &suspect) : is_new_path || runs_away_anew(job))
+    examine(job, suspect, seeming);
 }
 
 static void start_maker(struct comparing *job) {
