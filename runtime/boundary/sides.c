@@ -171,10 +171,14 @@ static bool visit(struct describer *describer, struct block block) {
 
 static void add_fields(struct describer *describer, const uint8_t *bytes, size_t size);
 
-/* A block of exactly a text's size may hold any bytes; a larger one, only printable ones. */
+/* A block of exactly a text's size may hold any bytes; a larger one, only printable ones. So may
+ * the address that a table starts with. */
 static void add_block(struct describer *describer, const uint8_t *bytes, struct block block) {
   size_t size = text_size((const char *)bytes, block.left);
-  if (size + 1 == block.left || printable_size(bytes, block.left) >= MIN_INLINE_TEXT)
+  uint64_t first = 0;
+  if (block.left >= WORD) memcpy(&first, bytes, WORD);
+  if (!block_at(first).start &&
+      (size + 1 == block.left || printable_size(bytes, block.left) >= MIN_INLINE_TEXT))
     add_text(describer, bytes, size);
   else if (block.left % sizeof(uint32_t))
     add_text(describer, bytes, block.left);

@@ -57,13 +57,14 @@ test_optionals_arrays_and_negated_sides() {
   expect_at_marks tests/values_test.cpp broken broken-property confirmed
 }
 
-# With no search to speak of, only the other test's text can break the copy.
+# With no search to speak of, only the other test's text can break these.
 test_a_relation_is_tried_on_the_inputs_of_other_tests() {
   use_fixture planted
   edit tests/words_test.c 's/"weights"/"#weights"/g'
   build_planted assert 1
   search 1 1
-  expect_json $SUMMARY '.findings | map(.function + ":" + .status) == ["test_copy:confirmed"]'
+  expect_json $SUMMARY '.findings | map(.function + ":" + .status) ==
+    ["test_round_trip_through_buffers:confirmed", "test_copy:confirmed"]'
 }
 
 test_a_correct_library_is_green() {
