@@ -285,6 +285,10 @@ static void trace_store(struct tracer *tracer, LLVMValueRef store) {
   struct cell *value = operand_cell(tracer, store, 0), *address = operand_cell(tracer, store, 1);
   if (address->is_variable && LLVMIsAAllocaInst(LLVMGetOperand(store, 1)))
     address->content = value;
+  else if (!address->is_writable && has_data(address) && address->origin->kind == ORIGIN_CALL &&
+           value_bits(LLVMGetOperand(store, 0)) != 8) /* a byte may be a terminator */
+    address->origin = make_origin(tracer, ORIGIN_FORCED, NULL,
+                                  (const struct origin *[]){address->origin, value->origin}, 2);
   else if (!LLVMIsAConstantInt(LLVMGetOperand(store, 0)))
     add_to(tracer, address, value->origin);
 }

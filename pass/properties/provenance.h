@@ -13,6 +13,7 @@ enum origin_kind {
   ORIGIN_CHANGE,   /* the first part, after a call (the second) that may have changed it */
   ORIGIN_MIX,      /* anything else that is made from its parts */
   ORIGIN_NEGATION, /* the same, by a logical not */
+  ORIGIN_FORCED,   /* what the library made from data, after the test has set a field of it */
 };
 
 struct origin {

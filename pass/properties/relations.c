@@ -15,7 +15,7 @@ struct side {
   values_t data;
   struct table seen;
   uint64_t room;
-  bool has_number, is_negated;
+  bool has_number, is_negated, is_forced;
 };
 
 static bool has_seen(const struct side *side, const struct origin *origin) {
@@ -31,6 +31,7 @@ static void gather(struct side *side, const struct origin *origin, const struct 
   if (origin->kind == ORIGIN_CALL) VEC_PUSH(&side->calls, origin);
   if (origin->kind == ORIGIN_BUFFER && (!side->room || origin->size < side->room))
     side->room = origin->size;
+  side->is_forced |= origin->kind == ORIGIN_FORCED;
   side->is_negated |= origin->kind == ORIGIN_NEGATION;
   side->has_number |= origin->kind == ORIGIN_NUMBER && value_bits(origin->what) <= 64 &&
                       LLVMConstIntGetSExtValue(origin->what) > 1;
@@ -278,7 +279,7 @@ bool relation_of(struct names *names, const struct traced_comparison *comparison
   for (int i = 0; is_readable && i < 2; i++)
     find_own(&sides[i], &sides[!i]);
   const struct found_comparison *found = &comparison->found;
-  bool is_one = is_readable && shares_data(sides) &&
+  bool is_one = is_readable && !sides[0].is_forced && !sides[1].is_forced && shares_data(sides) &&
                 relate(names, sides, found->sides[0].form == SIDE_TEXT, relation);
   /* Only for these is it plain that "compare" is asserted to say equal, and not unequal. */
   if (found->result == EQUAL_AS_UNCHANGED && relation->kind > RELATION_COPY)
