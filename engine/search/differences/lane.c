@@ -72,9 +72,9 @@ bool lane_take(struct lane *lane, struct task *task, hunk_set_t open) {
   if ((!has_parents || rng_one_in(&task->rng, 2)) &&
       (lane_take_answers(lane, task) || take_waiting(&lane->near, task)))
     return true;
-  if (is_far_turn)
-    return take_waiting(&lane->far, task) || (open && take_parents(&lane->any, task));
-  return take_reaching(lane, task, open);
+  if (!is_far_turn) return take_reaching(lane, task, open);
+  return ((!open || rng_one_in(&task->rng, 2)) && take_waiting(&lane->far, task)) ||
+         (open && take_parents(&lane->any, task));
 }
 
 void lane_free(struct lane *lane) {
