@@ -146,6 +146,10 @@ const char *doubt_text(enum doubt doubt) {
       [DOUBT_JOINED_OBJECTS] =
           "it meets a null in objects that were joined, and may not suit each other",
       [DOUBT_EMPTY_TEXT] = "it reads past an empty text, and may be meant only for longer ones",
+      [DOUBT_CYCLE] =
+          "objects hold each other, which another function detects, but may be forbidden",
+      [DOUBT_HUGE_ALLOCATION] =
+          "no number asks for this much memory, but the library may mean the allocation to fail",
       [DOUBT_NEVER_PASSES] =
           "no similar calls get past that line, so these may break a rule of the library's",
       [DOUBT_USED_AFTER_FAILURE] =

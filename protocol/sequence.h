@@ -31,9 +31,13 @@ struct __attribute__((packed)) step_header {
 };
 
 enum argument_form {
-  ARGUMENT_NULL,   /* a null pointer */
-  ARGUMENT_DATA,   /* made from the data, as the slot's kind says; for an object, fresh storage */
-  ARGUMENT_OBJECT, /* an object that an earlier step made */
+  ARGUMENT_NULL, /* a null pointer */
+  ARGUMENT_DATA, /* made from the data, as the slot's kind says; for an object, fresh storage */
+  /* An object that an earlier step made. For a const SLOT_TEXT, the text on the library's heap that
+   * the latest call returned. The call may keep that pointer, so the sequence ends with it. */
+  ARGUMENT_OBJECT,
+  ARGUMENT_DIRECTORY, /* for a SLOT_PATH: an empty directory */
+  ARGUMENT_NO_FILE,   /* for a SLOT_PATH: one in a directory that does not exist */
 };
 
 /* A step's outputs are its result, which is output 0, and what slot n is given or receives, which
@@ -101,6 +105,7 @@ enum result_flag {
   RESULT_IS_CONST = 1 << 0,
   RESULT_IS_NEW = 1 << 1,     /* the thunk made it with new: a constructor's, or a class by value */
   RESULT_IS_STORAGE = 1 << 2, /* a C struct by value, which the thunk put in __symsan_storage */
+  RESULT_IS_TEXT = 1 << 3,    /* a `char *` */
 };
 
 struct driver_function {
@@ -159,14 +164,19 @@ enum step_doubt {
   STEP_KEEPS_BORROWED = 1 << 3, /* the call stored or unlinked one */
   STEP_TAKES_DATA = 1 << 4,     /* the call freed a block that the interpreter made for data */
   STEP_READS_FRESH = 1 << 5,    /* it was given fresh storage, and is not meant to initialise it */
-  STEP_OVERWRITES = 1 << 6,     /* it may have overwritten an object, so a leak proves nothing */
+  STEP_OVERWRITES = 1 << 6,     /* it overwrote an object or made a cycle; a leak proves nothing */
   STEP_USES_FAILED = 1 << 7, /* an object's last call threw, or its making seems to have failed */
+};
+
+enum step_effect {
+  STEP_CHANGES_OBJECT = 1 << 0, /* it changed its first object, or allocated something that stays */
+  STEP_CLOSES_CYCLE = 1 << 1,   /* of objects whose references are counted */
 };
 
 struct sequence_log {
   uint32_t step_count; /* that were reached */
   struct {
-    uint8_t end, doubts;
+    uint8_t end, doubts, effects;
     uint8_t is_after_failure; /* the failure of protocol/failures.h came in an earlier step */
     uint64_t result;
   } steps[SEQUENCE_MAX_STEPS];

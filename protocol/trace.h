@@ -27,7 +27,14 @@ enum branch_kind {
   BRANCH_KIND_COUNT
 };
 
-enum fault_kind { FAULT_BOUNDS, FAULT_DIVISION, FAULT_OVERFLOW, FAULT_SHIFT, FAULT_ALLOCATION };
+enum fault_kind {
+  FAULT_BOUNDS,
+  FAULT_DIVISION,
+  FAULT_OVERFLOW,
+  FAULT_SHIFT,
+  FAULT_ALLOCATION,
+  FAULT_ZERO_BITS
+};
 
 struct branch {
   label_t label;

@@ -237,11 +237,23 @@ enum {
   SEQUENCE_MAX_DEPTH = 3,         /* of calls that make an object for a call that makes an object */
   SEQUENCE_NEW_OBJECT_ONE_IN = 4, /* though there is one that fits: many calls join two objects */
   SEQUENCE_NULL_ONE_IN = 32,      /* a null is soon turned away, or crashes */
+  SEQUENCE_BORROW_ONE_IN = 32,    /* children that end by giving an object its own text */
   SEQUENCE_AFRESH_ONE_IN = 16,    /* short sequences reach most argument checks */
   SEQUENCE_SAMPLES = 4, /* of a task, for the sanitizers: sizes and indexes add no coverage */
   SEQUENCE_UNCLEAN_TRIES =
       4, /* at reaching a branch cleanly, each of which costs a sanitized run */
 };
+
+/* Sweeps. Most draws come upon functions that have had theirs, and cost nothing. */
+enum {
+  SWEEP_SHARE = 25,
+  SWEEP_DRAWS = 16,         /* of a task: enough to come upon each call of the tests in seconds */
+  SWEEP_MADE_UP_TRIES = 16, /* for a taker with nothing that adds, as most made-up calls fail */
+  SWEEP_MADE_UP_CALLS = 8,  /* in one try, of which one may add */
+  SWEEP_SOURCES = 6,        /* objects of one maker to look for texts in, as many have none */
+  SWEEP_PATH_PLACES = 4,    /* for one path, since the call may be turned away before it opens it */
+};
+#define SWEEP_START_WORK (50 * WORK_PER_SANITIZED_RUN)
 
 /* Those that are lifted from the tests. A call trace reads every live object at each call. */
 enum {

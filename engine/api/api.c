@@ -16,6 +16,14 @@ bool api_converts(const struct api *api, uint16_t from, uint16_t to) {
   return from == to && from != NO_TYPE;
 }
 
+bool api_slot_has_length(const struct api_function *function, size_t index) {
+  VEC_EACH (each, &function->slots)
+    if ((each->slot.kind == SLOT_LENGTH || each->slot.flags & SLOT_HOLDS_LENGTH) &&
+        each->slot.of == index)
+      return true;
+  return false;
+}
+
 uint16_t api_output_type(const struct api_function *function, unsigned output) {
   if (output == 0) return function->result_type;
   if (output > function->slots.count) return NO_TYPE;

@@ -34,8 +34,8 @@ struct api_function {
   char *header; /* an absolute path */
   uint32_t line;
   bool is_inline; /* the header defines it */
-  /* It is not the library's, and is not to be listed: a member of a smart pointer or a mock, or a
-   * constructor or destructor that is implicit. */
+  /* It is not the library's, and is not to be listed: a member of a smart pointer or a mock, a
+   * constructor or destructor that is implicit, or the reading of a field. */
   bool is_helper;
   enum uncallable uncallable;
   char *detail; /* or null */
@@ -87,6 +87,9 @@ const struct api_function *api_find(const struct api *api, uint32_t id);
 
 /* Whether an object of type `from` may be passed for one of type `to`. */
 bool api_converts(const struct api *api, uint16_t from, uint16_t to);
+
+/* Whether another of the function's slots gives the length of this one. */
+bool api_slot_has_length(const struct api_function *function, size_t index);
 
 /* The type of the object that output number `output` of a call is, or NO_TYPE. Fresh storage is an
  * output only if the step passes ARGUMENT_DATA there. */

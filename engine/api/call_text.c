@@ -62,6 +62,7 @@ void append_system_includes(struct bytes *sink, const char *code, bool is_cxx) {
   } needs[] = {
       {"math.h", {"INFINITY", "NAN"}},
       {"string.h", {"strncpy(", "memcpy("}},
+      {"sys/stat.h", {" mkdir(", " mkdir("}},
       {"memory", {"std::unique_ptr<", "std::shared_ptr<"}},
       {"sstream", {"std::istringstream", "std::ostringstream"}},
       {"string", {"std::string", "std::basic_string<"}},

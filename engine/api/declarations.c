@@ -143,6 +143,26 @@ void declarations_add_implicit(struct reader *reader, CXType type, CXCursor plac
   if (type_is_interface(type)) add_helper(reader, helper);
 }
 
+void declarations_add_text_fields(struct reader *reader) {
+  VEC_EACH (each, &reader->records) {
+    const struct record *record = *each;
+    if (type_kind(record->type) != CXType_Record || type_size(record->type) <= 0 ||
+        type_cursor(record->type).kind == CXCursor_UnionDecl || !record_is_state(record))
+      continue;
+    cursors_t fields = type_fields(record->type);
+    VEC_EACH (field, &fields) {
+      CXType type = clang_getCursorType(*field);
+      if (type_kind(type) == CXType_Pointer && type_is_char(type_target(type)) &&
+          cursor_header(reader, *field, NULL) && !cursor_is_hidden(*field) &&
+          !is_internal(reader, *field))
+        add_helper(reader, (struct declaration){
+                               CALLEE_FIELD, *field, .short_name = cursor_name(reader, *field),
+                               .owner = record->type, .result = type, .is_const = true});
+    }
+    VEC_FREE(&fields);
+  }
+}
+
 static void read_scope(struct reader *reader, CXCursor scope);
 
 static void read_class(struct reader *reader, CXCursor cursor) {

@@ -12,5 +12,8 @@ void declarations_add(struct reader *reader, CXCursor cursor);
 /* Lists the default constructor and the destructor of a class that does not declare its own. */
 void declarations_add_implicit(struct reader *reader, CXType type, CXCursor place);
 
+/* Lists the reading of each public `char *` in an object. Call it after objects_survey. */
+void declarations_add_text_fields(struct reader *reader);
+
 /* Empties all that declarations_read has filled in. */
 void declarations_clear(struct reader *reader);

@@ -129,6 +129,9 @@ static void describe_result(struct builder *builder) {
     describe_class_result(builder, type);
   } else if (type_kind(type) == CXType_Pointer) {
     text->use = USE_POINTER;
+    if (!type_is_char(type_target(type))) return;
+    builder->function->result_flags = RESULT_IS_TEXT;
+    text->result_type = builder_keep(builder, type_plain_text(builder->reader, type));
   } else if (type_is_floating(type)) {
     text->use = USE_FLOATING;
   } else if (type_is_integer(type) || type_kind(type) == CXType_Bool ||
@@ -154,8 +157,9 @@ static bool describe_call(struct builder *builder) {
   struct record *owner = record_of(reader, declared->owner);
   struct record *held = declared->is_helper ? record_of(reader, declared->result) : NULL;
   int self = NO_VALUE;
-  if (declared->kind == CALLEE_METHOD || declared->kind == CALLEE_DESTRUCTOR)
-    self = value_for_self(builder, declared->kind == CALLEE_METHOD ? 0 : SLOT_DELETES);
+  if (declared->kind == CALLEE_METHOD || declared->kind == CALLEE_FIELD)
+    self = value_for_self(builder, 0);
+  if (declared->kind == CALLEE_DESTRUCTOR) self = value_for_self(builder, SLOT_DELETES);
   if (declared->kind != CALLEE_FUNCTION && !owner)
     return refuse(builder->function, UNCALLABLE_PARAMETER, type_text(reader, declared->owner));
   const char *arguments = arguments_form(builder), *name = callee_name(declared);
@@ -189,6 +193,9 @@ static bool describe_call(struct builder *builder) {
       return refuse(builder->function, UNCALLABLE_PARAMETER,
                     reader_format(reader, "%s &&", owner->name));
     text->call = add_form(builder, "$%d->%s(%s)", self, name, arguments);
+    break;
+  case CALLEE_FIELD:
+    text->call = add_form(builder, "$%d->%s", self, name);
     break;
   default:
     text->call = add_form(builder, "%s(%s)", name, arguments);

@@ -131,6 +131,7 @@ struct api *api_parse(const struct api_request *request, char **error) {
     declarations_read(&reader);
     probes_read(&reader);
     objects_survey(&reader);
+    declarations_add_text_fields(&reader);
     functions_describe(&reader);
     api_mark_unreachable(api);
   }

@@ -233,6 +233,14 @@ static const char *print_path(struct printer *printer, const struct call_value *
   return slot->slot.flags & SLOT_CONST ? path : cast(printer, slot->type, path);
 }
 
+static const char *print_path_of_no_file(struct printer *printer, const struct api_slot *slot,
+                                         enum argument_form form) {
+  const char *path =
+      form == ARGUMENT_DIRECTORY ? "\"symtest-directory\"" : "\"symtest-missing/file\"";
+  if (form == ARGUMENT_DIRECTORY) bytes_printf(&printer->body, "  mkdir(%s, 0700);\n", path);
+  return slot->slot.flags & SLOT_CONST ? path : cast(printer, slot->type, path);
+}
+
 /* Gives each statement of a stub a line of its own. */
 static void append_in_lines(struct bytes *sink, const char *code) {
   int depth = 0;
@@ -316,6 +324,7 @@ static const char *print_slot(struct printer *printer, const struct call_value *
   const struct api_slot *slot = &printer->step->function->slots.items[value->slot];
   const struct sequence_argument *argument = &printer->step->arguments[value->slot];
   if (argument->form == ARGUMENT_OBJECT) return print_object(printer, value, slot);
+  if (argument->form > ARGUMENT_OBJECT) return print_path_of_no_file(printer, slot, argument->form);
   if (argument->form == ARGUMENT_DATA || !(slot->slot.flags & SLOT_NULLABLE))
     return printers[slot->slot.kind](printer, value, slot, &argument->data);
   bool needs_type = printer->step->function->text->is_overloaded || slot->slot.kind == SLOT_ARRAY ||
@@ -390,7 +399,8 @@ static void print_step(struct printer *printer, bool throws) {
   const char *call = value_text(printer, keeps_result ? text->result : text->call);
   bytes_printf(&printer->body, "  ");
   if (keeps_result) {
-    const char *name = name_for_type(printer, function->result_type);
+    const char *name = function->result_type ? name_for_type(printer, function->result_type)
+                                             : new_name(printer, "text");
     append_declaration(&printer->body, text->result_type, name);
     bytes_printf(&printer->body, " = ");
     bool is_struct = text->use == USE_STRUCT;

@@ -30,6 +30,7 @@ enum callee_kind {
   CALLEE_TEMPLATE,
   CALLEE_SHARE, /* our own: hands an object over to a new shared_ptr, which is the owner */
   CALLEE_MOCK,  /* our own: makes an object that implements the owner, an interface */
+  CALLEE_FIELD, /* our own: reads a text that is a public field of the owner */
 };
 
 struct declaration {

@@ -9,6 +9,23 @@ struct step step_create(const struct api_function *function) {
   return step;
 }
 
+bool step_create_on(const struct api *api, const struct api_function *function, uint16_t type,
+                    struct sequence_argument object, struct step *step) {
+  if (function->uncallable) return false;
+  *step = step_create(function);
+  bool takes = false, fits = !step_releases(step);
+  for (size_t i = 0; i < function->slots.count; i++) {
+    const struct slot *slot = &function->slots.items[i].slot;
+    if (slot->kind != SLOT_OBJECT) continue;
+    takes = true;
+    fits &= api_converts(api, type, slot->type);
+    step->arguments[i] =
+        (struct sequence_argument){ARGUMENT_OBJECT, object.step, object.output, {0}};
+  }
+  if (!takes || !fits) step_free(step);
+  return takes && fits;
+}
+
 struct step step_copy(const struct step *step) {
   struct step copy = step_create(step->function);
   for (size_t i = 0; i < step->function->slots.count; i++) {
@@ -23,6 +40,11 @@ void step_free(struct step *step) {
   for (size_t i = 0; i < step->function->slots.count; i++)
     bytes_free(&step->arguments[i].data);
   free(step->arguments);
+}
+
+bool step_passes_object(const struct step *step, size_t index) {
+  return step->arguments[index].form == ARGUMENT_OBJECT &&
+         step->function->slots.items[index].slot.kind == SLOT_OBJECT;
 }
 
 bool step_releases(const struct step *step) {
@@ -53,15 +75,18 @@ static bool take(const struct bytes *bytes, size_t *at, void *header, size_t siz
 }
 
 static bool decode_argument(const struct bytes *bytes, size_t *at, const sequence_t *sequence,
-                            struct sequence_argument *argument) {
+                            const struct slot *slot, struct sequence_argument *argument) {
   struct argument_header header;
   if (!take(bytes, at, &header, sizeof header) || header.size > bytes->size - *at) return false;
   *argument = (struct sequence_argument){header.form, header.step, header.output, {0}};
   if (header.size) argument->data = bytes_copy(bytes->data + *at, header.size);
   *at += header.size;
-  if (header.form != ARGUMENT_OBJECT) return header.form < ARGUMENT_OBJECT;
-  return header.step + 1U < sequence->count &&
-         api_output_type(sequence->items[header.step].function, header.output) != NO_TYPE;
+  if (header.form != ARGUMENT_OBJECT)
+    return header.form <= (slot->kind == SLOT_PATH ? ARGUMENT_NO_FILE : ARGUMENT_DATA);
+  if (header.step + 1U >= sequence->count) return false;
+  const struct api_function *maker = sequence->items[header.step].function;
+  return slot->kind == SLOT_TEXT ? !header.output && maker->result_flags & RESULT_IS_TEXT
+                                 : api_output_type(maker, header.output) != NO_TYPE;
 }
 
 bool sequence_decode(const struct api *api, const struct bytes *bytes, sequence_t *sequence) {
@@ -74,7 +99,9 @@ bool sequence_decode(const struct api *api, const struct bytes *bytes, sequence_
     struct step step = step_create(function);
     VEC_PUSH(sequence, step);
     for (size_t i = 0; i < header.argument_count; i++)
-      if (!decode_argument(bytes, &at, sequence, &step.arguments[i])) return false;
+      if (!decode_argument(bytes, &at, sequence, &function->slots.items[i].slot,
+                           &step.arguments[i]))
+        return false;
   }
   return sequence->count <= SEQUENCE_MAX_STEPS;
 }

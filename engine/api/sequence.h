@@ -30,8 +30,15 @@ void sequence_free(sequence_t *sequence);
 
 /* A step whose arguments are all ARGUMENT_DATA, with no data. */
 struct step step_create(const struct api_function *function);
+/* The same, with an object of this type in each slot that takes one. False if the function takes
+ * none, or one that this cannot be, or ends it. */
+bool step_create_on(const struct api *api, const struct api_function *function, uint16_t type,
+                    struct sequence_argument object, struct step *step);
 struct step step_copy(const struct step *step);
 void step_free(struct step *step);
+
+/* Whether this argument is an object of an earlier step, and not a text that one returned. */
+bool step_passes_object(const struct step *step, size_t index);
 
 /* Whether it ends an object, or a reference to one. */
 bool step_releases(const struct step *step);

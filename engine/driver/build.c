@@ -47,7 +47,8 @@ static bool has_callable(const struct api *api) {
 /* Optimising takes most of the compiler's time, and C's thunks only pass their slots on. */
 static bool gains_from_optimising(const struct api *api) {
   VEC_EACH (function, &api->functions)
-    if (!function->uncallable && (api->is_cxx || function->is_inline)) return true;
+    if (!function->uncallable && (api->is_cxx || (function->is_inline && !function->is_helper)))
+      return true;
   return false;
 }
 

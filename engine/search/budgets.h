@@ -11,6 +11,7 @@ enum budget {
   BUDGET_LEAKS,    /* searching for leaks */
   BUDGET_RECOUNT,  /* see recount.h */
   BUDGET_SLOW,     /* running slow candidates again with wider limits */
+  BUDGET_SWEEP,    /* see sweeps.h */
   BUDGET_TRIM,     /* shortening large finds */
   BUDGET_COUNT
 };

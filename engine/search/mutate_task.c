@@ -4,6 +4,7 @@
 #include "engine/search/evaluate.h"
 #include "engine/search/mutator.h"
 #include "engine/search/sequences/mutate.h"
+#include "engine/search/sweeps.h"
 
 /* What a task on a driver's target works with. */
 struct sequence_work {
@@ -116,6 +117,7 @@ void mutate_task_run(struct task *task) {
     evaluate_batch(task, candidates);
     parent->work += task->work - before;
   }
+  if (is_sequence) sweeps_run(task, &sequences.mutator);
   end_sequences(&sequences);
   for (int samples = is_sequence ? SEQUENCE_SAMPLES : 1;
        samples && candidates->count && budgets_allow(&task->budgets, BUDGET_SANITIZE); samples--)

@@ -4,6 +4,7 @@
 #include "engine/search/evaluate.h"
 #include "engine/search/queries.h"
 #include "engine/search/sequences/values.h"
+#include "engine/search/sweeps.h"
 #include "support/hash.h"
 #include "support/table.h"
 
@@ -218,6 +219,8 @@ void solve_task_run(struct task *task) {
   solving.plan = queries_plan(task, copy);
   ask_solver(&solving, copy);
   run_answers(&solving);
+  if (task->target->input->kind->is_sequence)
+    sweeps_try_formats(task, &(struct bytes){solving.traced.data, solving.length, 0}, copy);
   for (size_t i = 0; i < solving.plan.queries.count; i++) {
     count_answer(task, &solving.answers[i], solving.plan.aims.items[i]);
     free(solving.answers[i].patches);

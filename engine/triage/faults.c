@@ -11,6 +11,7 @@ void faults_append(faults_t *into, faults_t from) {
 
 int pending_compare(const struct pending *a, const struct pending *b) {
   if (a->doubts != b->doubts) return a->doubts - b->doubts;
+  if (a->is_refused != b->is_refused) return a->is_refused - b->is_refused;
   if (a->size != b->size) return a->size < b->size ? -1 : 1;
   return (a->shape > b->shape) - (a->shape < b->shape);
 }

@@ -9,9 +9,10 @@
  * (properties/breaches.h). */
 struct pending {
   bool is_pending;
-  uint8_t doubts; /* 0 with none, 1 if an earlier step has some, 2 if the last has */
-  size_t size;    /* of the sequence */
-  uint64_t shape; /* a hash of the last two functions that it calls */
+  uint8_t doubts;  /* 0 with none, 1 if an earlier step has some, 2 if the last has */
+  bool is_refused; /* the run goes on to an assertion or the like */
+  size_t size;     /* of the sequence */
+  uint64_t shape;  /* a hash of the last two functions that it calls */
 };
 
 /* Negative if the first is more likely to be a finding. */

@@ -1,5 +1,6 @@
 #include "engine/triage/stack.h"
 
+#include "engine/triage/source_text.h"
 #include "support/files.h"
 #include "support/hash.h"
 
@@ -104,27 +105,31 @@ static bool has_branch(const struct sites *sites, const char *file, uint32_t lin
   return false;
 }
 
-bool stack_frame_skips_assertion(const struct triage_options *options, const struct symbol *frame) {
+bool stack_frame_skips_assertion(const struct triage_options *options, const struct symbol *frame,
+                                 bool may_have_null) {
   /* The branches of generated code are counted in another file. */
   if (!sites_function(options->sites.of[VARIANT_COVERAGE], frame->file, frame->linkage_name))
     return false;
-  struct bytes source = {0};
-  char *rest = file_read(frame->file, &source) ? (char *)source.data : NULL;
+  char *function = source_from_line(frame->file, frame->function_line);
+  const char *line = function;
   bool skips = false;
-  for (uint32_t number = 1; rest && !skips && number < frame->line; number++) {
-    const char *line = strsep(&rest, "\n");
-    skips = number >= frame->function_line &&
-            (strstr(line, "assert(") || strstr(line, "ASSERT(")) &&
-            !strstr(line, "static_assert") &&
+  for (uint32_t number = frame->function_line ? frame->function_line : 1;
+       *line && !skips && number < frame->line; number++) {
+    size_t size = strcspn(line, "\n");
+    const char *word = memmem(line, size, "assert(", 7) ?: memmem(line, size, "ASSERT(", 7);
+    skips = word && !memmem(line, size, "static_assert", 13) &&
+            (may_have_null || !source_asserts_pointers(function, strchr(word, '('))) &&
             !has_branch(options->sites.of[VARIANT_COVERAGE], frame->file, number);
+    line += size + (line[size] != 0);
   }
-  bytes_free(&source);
+  free(function);
   return skips;
 }
 
-bool stack_skips_assertion(const struct triage_options *options, const frames_t *stack) {
+bool stack_skips_assertion(const struct triage_options *options, const frames_t *stack,
+                           bool may_have_null) {
   const struct stack_frame *entered = stack_entered(stack);
-  return entered && stack_frame_skips_assertion(options, entered->symbol);
+  return entered && stack_frame_skips_assertion(options, entered->symbol, may_have_null);
 }
 
 static struct frame shown_frame(const struct triage_options *options, const struct symbol *symbol) {

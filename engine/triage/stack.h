@@ -34,11 +34,14 @@ struct signature stack_signature(const struct stack_frame *frame);
 bool stack_passes(const frames_t *stack, const char *function);
 
 /* Whether the library's outermost function has, before the line that it is at, an assertion that
- * the build leaves out. */
-bool stack_skips_assertion(const struct triage_options *options, const frames_t *stack);
+ * the build leaves out. Unless it `may_have_null` for a parameter, an assertion that only rules
+ * that out does not count. */
+bool stack_skips_assertion(const struct triage_options *options, const frames_t *stack,
+                           bool may_have_null);
 
 /* The same for the function of any frame. */
-bool stack_frame_skips_assertion(const struct triage_options *options, const struct symbol *frame);
+bool stack_frame_skips_assertion(const struct triage_options *options, const struct symbol *frame,
+                                 bool may_have_null);
 
 /* From the system function that the project called, out to the project's outermost frame. */
 frame_list_t stack_shown(const struct triage_options *options, const frames_t *stack);

@@ -147,7 +147,8 @@ static struct fault fault_at(const struct subject *subject, struct evidence *evi
   evidence->object_is_tests =
       object_is_tests(options, report, stack->items[stack_owner(stack)].address);
   if (evidence->object_is_tests) evidence->buffers = stack_signature(stack_entered(stack)).buffers;
-  evidence->passed_disabled_assertion = stack_skips_assertion(options, stack);
+  bool may_be_from_null = report->fault_class == FAULT_CLASS_SIGNAL || strstr(report->kind, "null");
+  evidence->passed_disabled_assertion = stack_skips_assertion(options, stack, may_be_from_null);
   const struct call *last = program_call(evidence->program, evidence->program->call_count);
   const struct stack_frame *entered = stack_entered(stack);
   evidence->undeclared_enumerator =

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -238,11 +239,36 @@ static bool pass_object(struct watched_call *call, unsigned index) {
   return true;
 }
 
+static bool borrow_text(struct watched_call *call, unsigned index) {
+  const char *text = call->given_text;
+  if (!text || call->given[index].header.step != call->giving_step ||
+      !(call->function->slots[index].flags & SLOT_CONST))
+    return false;
+  block_t number = heap_find((uintptr_t)text);
+  const struct block *block = &heap.blocks[number];
+  if (block->origin != BLOCK_OF_LIBRARY || block->freed_in ||
+      !memchr(text, 0, block->start + block->size - (uintptr_t)text))
+    return false;
+  call->slots[index] = (uintptr_t)text;
+  call->borrowed_text = number;
+  return true;
+}
+
+/* The run is confined, so the directory is made in its scratch space. */
+static uint64_t path_of_no_file(enum argument_form form) {
+  const char *path = form == ARGUMENT_DIRECTORY ? "symtest-directory" : "symtest-missing/file";
+  if (form == ARGUMENT_DIRECTORY) mkdir(path, S_IRWXU);
+  return (uintptr_t)memcpy(zeroed(strlen(path) + 1), path, strlen(path) + 1);
+}
+
 static bool fits(struct watched_call *call, unsigned index) {
   const struct slot *slot = &call->function->slots[index];
   const struct given *given = &call->given[index];
   if (given->header.form == ARGUMENT_NULL) return slot->flags & SLOT_NULLABLE;
-  if (given->header.form > ARGUMENT_OBJECT) return false;
+  if (given->header.form > ARGUMENT_OBJECT)
+    return given->header.form <= ARGUMENT_NO_FILE && slot->kind == SLOT_PATH;
+  if (given->header.form == ARGUMENT_OBJECT && slot->kind == SLOT_TEXT)
+    return borrow_text(call, index);
   if (slot->kind == SLOT_OBJECT) return pass_object(call, index);
   return given->header.form == ARGUMENT_DATA &&
          (slot->kind != SLOT_CHOICE || is_declared(slot, given));
@@ -268,6 +294,7 @@ bool arguments_make(struct watched_call *call) {
   const struct slot *slots = call->function->slots;
   unsigned count = call->function->slot_count;
   call->passed_count = 0;
+  call->borrowed_text = NO_BLOCK;
   memset(call->slots, 0, count * sizeof *call->slots); /* its model clears their labels */
   for (unsigned i = 0; i < count; i++)
     if (!fits(call, i)) return false;
@@ -286,6 +313,7 @@ bool arguments_make(struct watched_call *call) {
         copy_data(&call->slots[i], given,
                   smaller(smaller(slots[i].size, sizeof made.word), given->header.size));
     }
+    if (given->header.form > ARGUMENT_OBJECT) call->slots[i] = path_of_no_file(given->header.form);
     doubts |= doubts_of(&slots[i], given, call->slots[i]);
   }
   for (unsigned i = 0; i < count; i++)

@@ -48,6 +48,10 @@ struct watched_call {
   struct given given[SEQUENCE_MAX_SLOTS];
   uint64_t slots[SEQUENCE_MAX_SLOTS];
   uint64_t result;
+  uint8_t effects;        /* enum step_effect */
+  const char *given_text; /* what the latest call returned, if that was a text */
+  uint8_t giving_step;
+  block_t borrowed_text; /* its block, if this call is given it */
   bool has_thrown;
   bool has_failure; /* one of its allocations or I/O calls was made to fail */
   struct passed passed[CALL_MAX_OBJECTS];

@@ -67,6 +67,18 @@ static void make_call(struct watched_call *call) {
   call_under_way = NULL;
   call->has_failure = !had_failure && driver_host_has_failed();
   heap_keep(call->result);
+  call->given_text = call->function->result_flags & RESULT_IS_TEXT ? (char *)call->result : NULL;
+  call->giving_step = call->step;
+}
+
+/* Only ASan can tell whether the call read the text after it had freed it. Doubts are part of the
+ * key, so that a misuse does not stand for a proper call of the same function. */
+static void review_borrowed_text(const struct watched_call *call, const struct sequence_log *log) {
+  uint32_t doubts = 0;
+  for (uint32_t i = 0; i < log->step_count; i++)
+    doubts |= log->steps[i].doubts;
+  if (!heap_has_asan() && heap_is_freed(call->borrowed_text))
+    driver_host_suspect(call->function->id + doubts);
 }
 
 /* It has a frame of its own, which is gone when the leak checker looks. */
@@ -78,6 +90,7 @@ __attribute__((noinline)) static void interpret(const struct driver *driver,
   log->step_count = 0;
   if (!format || *format != SEQUENCE_FORMAT) return;
   struct watched_call *call = heap_table(sizeof *call);
+  call->given_text = NULL;
   reach_prepare();
   handles_prepare(driver);
   lifetimes_prepare();
@@ -101,6 +114,10 @@ __attribute__((noinline)) static void interpret(const struct driver *driver,
     entry->end = call->has_thrown ? STEP_THREW : STEP_RETURNED;
     if (heap.has_lost_track) return;
     if (!lifetimes_after(call)) driver_host_drop();
+    entry->effects = call->effects;
+    if (!call->borrowed_text) continue;
+    review_borrowed_text(call, log);
+    return;
   }
 }
 

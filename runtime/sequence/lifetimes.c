@@ -188,6 +188,8 @@ bool lifetimes_after(struct watched_call *call) {
     passed->object->has_failed |=
         call->has_thrown && !call->has_failure && !passed_is_const(passed);
   }
+  bool changes_first = call->passed_count && (call->passed->has_changed || heap.changes.kept);
+  call->effects = changes_first ? STEP_CHANGES_OBJECT : 0;
   if (!storage_settle_fresh(call)) return false;
   bool any_ended = end_freed_objects(call);
   if (call->has_failure) abandon_unsure_objects(call);

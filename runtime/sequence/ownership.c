@@ -54,9 +54,13 @@ static bool is_parent_link(struct passed *holder, struct passed *passed) {
   return (holder > passed || holder->is_fresh) && stores(passed, holder);
 }
 
-static bool follow_store(struct passed *holder, struct passed *passed) {
+static bool follow_store(struct watched_call *call, struct passed *holder, struct passed *passed) {
   struct known_object *object = passed->object;
-  if (closes_cycle(holder, passed)) return false;
+  if (closes_cycle(holder, passed)) {
+    call->effects |= STEP_CLOSES_CYCLE;
+    *call->doubts |= STEP_OVERWRITES;
+    return passed->count_change == 1 && holder->object->block != object->block;
+  }
   if (passed_is_const(passed) || is_parent_link(holder, passed)) return true;
   if (passed->count_change == 1) return true;
   if (!passed->was_owned && !holder->is_fresh && has_other_holder(object, holder->object))
@@ -107,7 +111,7 @@ bool ownership_follow_arguments(struct watched_call *call) {
     bool is_stored = false;
     EACH_PASSED (holder, call) {
       if (is_stored || !stores(holder, passed)) continue;
-      if (!follow_store(holder, passed)) return false;
+      if (!follow_store(call, holder, passed)) return false;
       is_stored = any_stored = true;
       passed->object->is_shared |= passed->count_change == 1;
     }

@@ -10,7 +10,7 @@ void ownership_prepare(void) SHARED(ownership_prepare);
 bool ownership_links_changed(struct watched_call *call) SHARED(ownership_links_changed);
 
 /* Follows our references to the call's objects. False if the call made an object own itself, or
- * two objects own one without a count. */
+ * two objects own one, without a count. */
 bool ownership_follow_arguments(struct watched_call *call) SHARED(ownership_follow_arguments);
 
 /* Makes handles of the result, and of the pointers that the call wrote out. Returns whether it has

@@ -41,4 +41,5 @@ void driver_host_end(bool may_leak) {
   boundary_end_run_at(ARCH_FRAME);
 }
 
+void driver_host_suspect(uint32_t key) { runner_suspect_fault(key); }
 void driver_host_drop(void) { runner_drop_run(); }

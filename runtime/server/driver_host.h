@@ -26,5 +26,8 @@ bool driver_host_has_failed(void) SHARED(driver_host_has_failed);
  * `may_leak`, and sees no frame below the caller's. */
 _Noreturn void driver_host_end(bool may_leak) SHARED(driver_host_end);
 
+/* Ends the run as OUTCOME_FAULT with this key, so that it is repeated under the sanitizers. */
+_Noreturn void driver_host_suspect(uint32_t key) SHARED(driver_host_suspect);
+
 /* Ends the run as OUTCOME_DROPPED. */
 _Noreturn void driver_host_drop(void) SHARED(driver_host_drop);

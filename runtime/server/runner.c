@@ -251,5 +251,10 @@ void runner_finish(enum outcome outcome, int status) {
   snapshot_restore();
 }
 
+void runner_suspect_fault(uint32_t key) {
+  runner.fault_key = key;
+  runner_finish(OUTCOME_FAULT, SIGABRT);
+}
+
 void runner_end_run(void) { runner_finish(OUTCOME_ENDED, 0); }
 void runner_drop_run(void) { runner_finish(OUTCOME_DROPPED, 0); }

@@ -48,5 +48,8 @@ _Noreturn void runner_end_run(void);
 /* Ends the run as one from which nothing follows; see OUTCOME_DROPPED. */
 _Noreturn void runner_drop_run(void);
 
+/* Ends the run as OUTCOME_FAULT though no signal came, with this as its `fault_key`. */
+_Noreturn void runner_suspect_fault(uint32_t key);
+
 /* Ends the run. In a process that the test forked, it only exits. */
 _Noreturn void runner_finish(enum outcome outcome, int status);

@@ -100,6 +100,12 @@ static struct term absolute(struct term a) {
   return term_select(term_is_negative(a), negated, a);
 }
 
+/* __builtin_clz and __builtin_ctz are undefined for 0. */
+static struct term count_zeros(enum op op, struct term a, unsigned width) {
+  if (faults_wanted()) record_fault(FAULT_ZERO_BITS, term_with(OP_EQ, a, 0));
+  return term_unary(op, a, width);
+}
+
 static struct term reverse(struct term a, unsigned unit) {
   struct term reversed = term_extract(a, 0, unit);
   for (unsigned low = unit; low < a.width; low += unit)
@@ -176,7 +182,8 @@ struct term operate(struct operation operation, struct term a, struct term b, st
   case OP_ZEXT: case OP_EXTRACT: return term_resize(a, width, false);
   case OP_SEXT: return term_resize(a, width, true);
   case OP_SELECT: return term_select(a, b, c);
-  case OP_CTPOP: case OP_CTLZ: case OP_CTTZ: return term_unary(code, a, width);
+  case OP_CTPOP: return term_unary(code, a, width);
+  case OP_CTLZ: case OP_CTTZ: return count_zeros(code, a, width);
   case OP_UDIV: case OP_SDIV: case OP_UREM: case OP_SREM: return divide(code, a, b);
   case DO_ADD_NSW: return checked_arithmetic(OP_ADD, DO_SADD_OVERFLOWS, a, b);
   case DO_SUB_NSW: return checked_arithmetic(OP_SUB, DO_SSUB_OVERFLOWS, a, b);

@@ -39,6 +39,28 @@ test_each_kind_of_parameter_shows_its_bug() {
   expect_output heap-use-after-free
 }
 
+# pasted_fails FUNCTION SOURCE TEXT [LANGUAGE]: the program of its finding fails in the same way on its own.
+pasted_fails() {
+  jq -r ".findings[] | select(.function == \"$1\").calls" $SUMMARY >"pasted.${2##*.}"
+  "$LLVM_BIN/clang" --driver-mode=g++ -w -fsanitize=address -Iinclude -x "${4:-c}" "pasted.${2##*.}" "$2" -o pasted
+  expect_status 1 ./pasted
+  expect_output "$3"
+}
+
+test_states_that_add_no_coverage_show_their_bugs() {
+  explore_project states 1 8000 --without failures
+  expect_findings_in confirmed escaped_size file_initial flags_highest greeting_size measure \
+    row_drop tag_rename
+  expect_findings_in unconfirmed peer_hash
+  pasted_fails tag_rename src/states.c heap-use-after-free
+}
+
+test_a_huge_allocation_is_shown_unless_a_number_asks_for_it() {
+  explore_project sizes 0 500 --without failures
+  expect_findings_in unconfirmed 'load_file(char const*)'
+  pasted_fails 'load_file(char const*)' src/sizes.cpp allocation-size-too-big c++
+}
+
 test_each_way_of_owning_ends_green() {
   explore_project owners 0 20000
   expect_json $SUMMARY 'all(.findings[]; .cause == "input" and .function == "knobs_total")

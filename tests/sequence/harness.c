@@ -32,6 +32,11 @@ int driver_host_file(void) { return memfd_create("argument", 0); }
 bool driver_host_has_failed(void) { return false; }
 void driver_host_drop(void) { _exit(STATUS_DROPPED); }
 
+void driver_host_suspect(uint32_t key) {
+  (void)key;
+  driver_host_end(false);
+}
+
 void driver_host_end(bool may_leak) {
   shared->may_leak = may_leak;
   _exit(may_leak && harness_finds_leaks() && __lsan_do_recoverable_leak_check() ? STATUS_LEAKED

@@ -70,7 +70,14 @@ TEST(owning_itself_or_being_owned_twice_is_dropped) {
   EXPECT(".?D", STEP(node_new), ON2(node_add, 0, 0));
   EXPECT("..?D", STEP(node_new), ON(node_grow, 0), ON2(node_add, 1, 0));
   EXPECT("...?D", STEP(node_new), ON(node_grow, 0), STEP(node_new), ON2(node_add, 2, 1));
-  EXPECT("....D", STEP(value_new), STEP(value_new), ON2(value_share, 0, 1), ON2(value_share, 1, 0));
+}
+
+TEST(a_cycle_of_counted_references_is_noted) {
+  const struct test_run *run =
+      RUN(STEP(value_new), STEP(value_new), ON2(value_share, 0, 1), ON2(value_share, 1, 0));
+  assert_string_equal(run->summary, "...?");
+  assert_false(run->log.steps[2].effects & STEP_CLOSES_CYCLE);
+  assert_true(run->log.steps[3].effects & STEP_CLOSES_CYCLE);
 }
 
 TEST(a_cursor_dies_with_what_it_points_to) {
@@ -196,6 +203,7 @@ int main(void) {
       cmocka_unit_test(an_object_that_is_unlinked_in_silence_is_dead),
       cmocka_unit_test(a_const_result_is_not_changed_and_dies_with_a_change),
       cmocka_unit_test(owning_itself_or_being_owned_twice_is_dropped),
+      cmocka_unit_test(a_cycle_of_counted_references_is_noted),
       cmocka_unit_test(a_cursor_dies_with_what_it_points_to),
       cmocka_unit_test(an_alias_is_a_doubt_and_dies_with_its_original),
       cmocka_unit_test(references_are_counted),

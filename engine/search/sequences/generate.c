@@ -177,6 +177,39 @@ size_t generate_call(const struct sequence_mutator *mutator, sequence_t *sequenc
   return generator.at;
 }
 
+/* An object that has a text and is ours was often detached or copied from another. */
+static bool derive_object(struct generator *generator, const struct slot *slot,
+                          struct variable *made) {
+  const uses_t *makers = &generator->mutator->vocabulary->makers[slot->type];
+  if (!makers->count) return false;
+  struct use use = makers->items[below(generator, makers->count)];
+  bool inserted =
+      insert_call(generator, step_create(function_of(generator, use)), (size_t)use.position - 1);
+  *made = (struct variable){generator->at - 1, .output = use.position};
+  return inserted;
+}
+
+void generate_borrowing(const struct sequence_mutator *mutator, sequence_t *sequence) {
+  struct generator generator = {mutator, sequence, sequence->count, 0};
+  const struct vocabulary *vocabulary = mutator->vocabulary;
+  struct borrowing borrowing =
+      vocabulary->borrowings.items[below(&generator, vocabulary->borrowings.count)];
+  const struct slot *slot = &borrowing.taker->slots.items[borrowing.object].slot;
+  struct variable variable;
+  if (below(&generator, 2) ? !derive_object(&generator, slot, &variable)
+                           : !pick_variable(&generator, slot, &variable))
+    return;
+  struct step taker = step_create(borrowing.taker);
+  taker.arguments[borrowing.object] = refer_to(variable);
+  if (!insert_call(&generator, taker, borrowing.object) || sequence->count == SEQUENCE_MAX_STEPS)
+    return;
+  struct step getter = step_create(borrowing.getter);
+  getter.arguments[0] = refer_to(variable);
+  sequence_insert(sequence, generator.at - 1, getter);
+  bytes_free(&taker.arguments[borrowing.text].data);
+  taker.arguments[borrowing.text] = refer_to((struct variable){.step = generator.at - 1});
+}
+
 size_t generate_object(const struct sequence_mutator *mutator, sequence_t *sequence, size_t at,
                        size_t index) {
   struct generator generator = {mutator, sequence, at, 0};

@@ -7,6 +7,9 @@
  * index after it. */
 size_t generate_call(const struct sequence_mutator *mutator, sequence_t *sequence, size_t at);
 
+/* Appends one of the vocabulary's borrowings, of which there must be some. */
+void generate_borrowing(const struct sequence_mutator *mutator, sequence_t *sequence);
+
 /* Gives slot `index` of step `at` another object, or fresh storage. Returns where that step is
  * afterwards. */
 size_t generate_object(const struct sequence_mutator *mutator, sequence_t *sequence, size_t at,

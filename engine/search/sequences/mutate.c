@@ -38,6 +38,8 @@ static void change_argument(const struct change *change) {
     struct sequence_argument *argument = &step->arguments[index];
     if (slot->flags & SLOT_NULLABLE && !below(change, SEQUENCE_NULL_ONE_IN / 2))
       argument->form = ARGUMENT_NULL;
+    else if (slot->kind == SLOT_PATH && !below(change, SEQUENCE_NULL_ONE_IN / 2))
+      argument->form = below(change, 2) ? ARGUMENT_DIRECTORY : ARGUMENT_NO_FILE;
     else if (slot_has_data(slot))
       value_change(change->mutator, change->sequence, step, index);
     else if (slot->kind == SLOT_OBJECT && !(slot->flags & SLOT_INITIALISES) && !below(change, 3))
@@ -155,6 +157,8 @@ void sequence_mutate(const struct sequence_mutator *mutator, const sequence_t *p
     copy_start(&change, parent, below(&change, SEQUENCE_AFRESH_ONE_IN) ? parent->count : 0);
     make_changes(&change);
   }
+  if (mutator->vocabulary->borrowings.count && !below(&change, SEQUENCE_BORROW_ONE_IN))
+    generate_borrowing(mutator, &sequence);
   sequence_encode(&sequence, child);
   sequence_free(&sequence);
 }

@@ -1,5 +1,6 @@
 #include "engine/search/sequences/vocabulary.h"
 
+#include "engine/api/own_texts.h"
 #include "engine/debuginfo/debuginfo.h"
 #include "support/hash.h"
 #include "support/table.h"
@@ -19,6 +20,22 @@ static void add_uses(struct vocabulary *vocabulary, uint32_t index) {
         VEC_PUSH(&vocabulary->takers[type], (struct use){index, output - 1});
       if (makes && api_converts(api, own, type))
         VEC_PUSH(&vocabulary->makers[type], (struct use){index, output});
+    }
+  }
+}
+
+static void add_borrowings(struct vocabulary *vocabulary, const struct api_function *getter) {
+  uint16_t type = getter->slots.items->slot.type;
+  VEC_EACH (callable, &vocabulary->callables) {
+    const struct api_function *taker = callable->function;
+    for (size_t object = 0; object < taker->slots.count; object++) {
+      const struct slot *slot = &taker->slots.items[object].slot;
+      if (slot->kind != SLOT_OBJECT || slot->flags & (SLOT_CONST | SLOT_INITIALISES) ||
+          !api_converts(vocabulary->api, slot->type, type))
+        continue;
+      for (size_t text = 0; text < taker->slots.count; text++)
+        if (own_text_is_replaced(getter, taker, text))
+          VEC_PUSH(&vocabulary->borrowings, (struct borrowing){getter, taker, object, text});
     }
   }
 }
@@ -72,10 +89,14 @@ struct vocabulary vocabulary_create(const struct vocabulary_request *request) {
   struct vocabulary vocabulary = {api, .takers = xcalloc(api->types.count, sizeof(uses_t)),
                                   .makers = xcalloc(api->types.count, sizeof(uses_t))};
   VEC_EACH (function, &api->functions) {
-    if (function->uncallable) continue;
+    bool reads_field = function->is_helper && function->result_flags & RESULT_IS_TEXT;
+    if (function->uncallable || reads_field) continue;
     VEC_PUSH(&vocabulary.callables, (struct callable){function, .steering = 1});
     add_uses(&vocabulary, vocabulary.callables.count - 1);
   }
+  VEC_EACH (function, &api->functions)
+    if (!function->uncallable && function->result_flags & RESULT_IS_TEXT && function->slots.count)
+      add_borrowings(&vocabulary, function);
   add_sites(&vocabulary, request);
   add_first_values(&vocabulary, request);
   return vocabulary;
@@ -94,6 +115,7 @@ void vocabulary_free(struct vocabulary *vocabulary) {
   free(vocabulary->takers);
   free(vocabulary->makers);
   VEC_FREE(&vocabulary->callables);
+  VEC_FREE(&vocabulary->borrowings);
   VEC_FREE(&vocabulary->texts);
   test_sequences_free(&vocabulary->test_sequences);
 }

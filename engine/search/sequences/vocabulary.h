@@ -26,11 +26,18 @@ struct use {
 
 typedef VEC(struct use) uses_t;
 
+/* A function that may be given its object's own text; see engine/api/own_texts.h. */
+struct borrowing {
+  const struct api_function *getter, *taker;
+  uint8_t object, text; /* slots of the taker */
+};
+
 struct vocabulary {
   const struct api *api;
   VEC(struct callable) callables; /* in the order of the API's functions */
   uses_t *takers, *makers; /* for each type: the slots it fits, and the outputs that fit it */
-  first_values_t texts;    /* all that the tests have, then the project's sample files */
+  VEC(struct borrowing) borrowings;
+  first_values_t texts;            /* all that the tests have, then the project's sample files */
   test_sequences_t test_sequences; /* for the creator to fill in; freed with the vocabulary */
 };
 

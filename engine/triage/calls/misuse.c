@@ -1,5 +1,6 @@
 #include "engine/triage/calls/misuse.h"
 
+#include "engine/api/own_texts.h"
 #include "support/files.h"
 #include "support/tuning.h"
 
@@ -15,15 +16,51 @@ unsigned misuse_doubts(const struct call_evidence *evidence, size_t first) {
 }
 
 /* An assertion, an abort or a trap states a precondition. An exception ends in an abort too. */
-static bool is_refusal(const struct call_evidence *evidence) {
-  enum fault_class fault = evidence->report->fault_class;
+static bool refuses(const struct sanitizer_report *report) {
+  enum fault_class fault = report->fault_class;
   return fault == FAULT_CLASS_ABORT || fault == FAULT_CLASS_ILLEGAL ||
-         fault == FAULT_CLASS_BREAKPOINT || strcmp(evidence->report->kind, "unreachable-call") == 0;
+         fault == FAULT_CLASS_BREAKPOINT || strcmp(report->kind, "unreachable-call") == 0;
 }
 
+static bool is_refusal(const struct call_evidence *evidence) { return refuses(evidence->report); }
+
+bool misuse_is_refused(const sanitizer_reports_t *reports) {
+  VEC_EACH (report, reports)
+    if (refuses(report)) return true;
+  return false;
+}
+
+/* Whether the last call that was made has a number. */
+static bool ends_with_number(const struct call_evidence *evidence) {
+  size_t count = MIN(evidence->log->step_count, evidence->sequence->count);
+  if (count)
+    VEC_EACH (each, &evidence->sequence->items[count - 1].function->slots)
+      if (each->slot.kind == SLOT_NUMBER) return true;
+  return false;
+}
+
+/* One huge allocation is left for the verdict, which looks at the numbers of earlier calls. */
 static bool asks_for_too_much(const struct call_evidence *evidence) {
-  return fault_class_is_limit(evidence->report->fault_class) ||
-         strstr(evidence->report->kind, "alloc-overflow");
+  enum fault_class fault = evidence->report->fault_class;
+  return fault == FAULT_CLASS_HANG || strstr(evidence->report->kind, "alloc-overflow") ||
+         (fault == FAULT_CLASS_MEMORY_LIMIT && ends_with_number(evidence));
+}
+
+bool misuse_closes_cycle(const struct call_evidence *evidence) {
+  for (size_t i = 0; i < evidence->log->step_count; i++)
+    if (evidence->log->steps[i].effects & STEP_CLOSES_CYCLE) return true;
+  return false;
+}
+
+/* A cycle may well break a count of references. All that can be asked is not to go round it. */
+static bool suffers_from_cycle(const struct call_evidence *evidence) {
+  return evidence->report->fault_class != FAULT_CLASS_RECURSION && misuse_closes_cycle(evidence);
+}
+
+static bool borrows_other_text(const struct call_evidence *evidence) {
+  for (size_t i = 0; i < evidence->sequence->count; i++)
+    if (!own_texts_only(evidence->sequence, i)) return true;
+  return false;
 }
 
 static bool recurses_without_data(const struct call_evidence *evidence) {
@@ -31,21 +68,14 @@ static bool recurses_without_data(const struct call_evidence *evidence) {
   VEC_EACH (step, evidence->sequence)
     for (size_t i = 0; i < step->function->slots.count; i++)
       size += step->arguments[i].data.size;
-  return evidence->report->fault_class == FAULT_CLASS_RECURSION && size < DEEP_RECURSION_BYTES;
+  return evidence->report->fault_class == FAULT_CLASS_RECURSION && size < DEEP_RECURSION_BYTES &&
+         !misuse_closes_cycle(evidence);
 }
 
 static bool crashes_on_our_null(const struct call_evidence *evidence) {
   const struct sequence_log *log = evidence->log;
   return evidence->report->fault_class == FAULT_CLASS_SIGNAL && log->step_count &&
          log->steps[log->step_count - 1].doubts & STEP_PASSES_NULL;
-}
-
-static bool has_length(const struct api_function *function, size_t index) {
-  VEC_EACH (each, &function->slots)
-    if ((each->slot.kind == SLOT_LENGTH || each->slot.flags & SLOT_HOLDS_LENGTH) &&
-        each->slot.of == index)
-      return true;
-  return false;
 }
 
 /* ASan gives an empty block one byte. */
@@ -75,7 +105,7 @@ static bool is_in_data(const struct call_evidence *evidence, bool text) {
     for (size_t i = 0; i < step->function->slots.count; i++) {
       const struct slot *slot = &step->function->slots.items[i].slot;
       bool is_text = slot->kind == SLOT_TEXT || slot->kind == SLOT_TEXTS;
-      if ((text ? is_text : has_length(step->function, i)) &&
+      if ((text ? is_text : api_slot_has_length(step->function, i)) &&
           step->arguments[i].form == ARGUMENT_DATA &&
           is_block_of(size, slot, &step->arguments[i].data))
         return true;
@@ -116,7 +146,9 @@ static bool is_use_after_free(const struct call_evidence *evidence) {
 static bool has_doubts(const struct call_evidence *evidence) {
   bool allows_null =
       is_use_after_free(evidence) || evidence->report->fault_class == FAULT_CLASS_LEAK;
-  return misuse_doubts(evidence, 0) & ~(allows_null ? STEP_PASSES_NULL : 0);
+  /* The objects of a cycle are all related, so any call with two of them has this doubt. */
+  unsigned excused = misuse_closes_cycle(evidence) ? STEP_KEEPS_BORROWED : 0;
+  return misuse_doubts(evidence, 0) & ~(allows_null ? STEP_PASSES_NULL : 0) & ~excused;
 }
 
 /* The callback may be the one that is meant to free the block. */
@@ -128,13 +160,33 @@ static bool leaks_with_callback(const struct call_evidence *evidence) {
   return false;
 }
 
+bool misuse_passes_null(const sequence_t *sequence) {
+  VEC_EACH (step, sequence)
+    for (size_t i = 0; i < step->function->slots.count; i++)
+      if (step->arguments[i].form == ARGUMENT_NULL) return true;
+  return false;
+}
+
+bool misuse_meets_nothing(const struct sanitizer_report *report) {
+  return report->fault_class == FAULT_CLASS_SIGNAL || strstr(report->kind, "null") ||
+         strstr(report->kind, "by-zero");
+}
+
+/* We know what the outermost function is given. One further in may be given a null that stands for
+ * some state, such as the first node of an empty list. */
 static bool passes_disabled_assertion(const struct call_evidence *evidence) {
-  if (evidence->report->fault_class == FAULT_CLASS_LEAK) return false;
+  enum fault_class fault = evidence->report->fault_class;
+  if (fault == FAULT_CLASS_LEAK || fault == FAULT_CLASS_MEMORY_LIMIT) return false;
   frames_t stack = stack_resolve(evidence->options, &evidence->report->stack);
-  bool passes = false;
-  VEC_EACH (frame, &stack)
-    passes = passes || (frame->role == ROLE_LIBRARY &&
-                        stack_frame_skips_assertion(evidence->options, frame->symbol));
+  const struct stack_frame *entered = stack_entered(&stack);
+  bool passes = false, passes_null = misuse_passes_null(evidence->sequence);
+  VEC_EACH (frame, &stack) {
+    bool may_have_null =
+        passes_null || (frame != entered && misuse_meets_nothing(evidence->report));
+    passes =
+        passes || (frame->role == ROLE_LIBRARY &&
+                   stack_frame_skips_assertion(evidence->options, frame->symbol, may_have_null));
+  }
   VEC_FREE(&stack);
   return passes;
 }
@@ -216,7 +268,7 @@ static bool joins_objects(const struct step *step) {
   size_t count = 0;
   bool returns_alike = false;
   for (size_t i = 0; i < step->function->slots.count; i++) {
-    if (step->arguments[i].form != ARGUMENT_OBJECT) continue;
+    if (!step_passes_object(step, i)) continue;
     count++;
     returns_alike |= step->function->slots.items[i].slot.type == step->function->result_type;
   }
@@ -251,7 +303,9 @@ static const struct {
     {recurses_without_data, true},
     {crashes_on_our_null, true},
     {overruns_unsized_block, true},
+    {suffers_from_cycle, true},
     {has_doubts, false},
+    {borrows_other_text, false},
     {leaks_with_callback, false},
     {uses_released_object, false},
     {passes_end_of_enum, false},

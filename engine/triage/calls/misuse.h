@@ -24,8 +24,20 @@ bool misuse_is_plain(const struct call_evidence *evidence);
 /* The same and more, for a sequence that is as short as it can be. */
 bool misuse_remains(const struct call_evidence *evidence);
 
+/* Whether one of a run's reports is of an assertion, an abort or a trap. */
+bool misuse_is_refused(const sanitizer_reports_t *reports);
+
+/* Whether a step has made objects hold each other. */
+bool misuse_closes_cycle(const struct call_evidence *evidence);
+
+/* Whether the sequence passes a null, even where that is legal. */
+bool misuse_passes_null(const sequence_t *sequence);
+
 /* Whether the fault is in a block that the interpreter made for a text. */
 bool misuse_overruns_text(const struct call_evidence *evidence);
+
+/* Whether it may come from a null, or from a count that is still 0. */
+bool misuse_meets_nothing(const struct sanitizer_report *report);
 
 /* Whether it uses freed memory after a call that ends an object, which another may have needed. */
 bool misuse_follows_release(const struct call_evidence *evidence);

@@ -78,6 +78,7 @@ faults_t pending_faults(const struct triage_options *options, struct target *tar
     VEC_EACH (fault, &faults) {
       if (fault->pending.is_pending) continue;
       fault->pending = pending_of(&evidence, candidate->size);
+      fault->pending.is_refused = misuse_is_refused(&subject.run.observation.reports);
       fault->finding.status = FINDING_UNCONFIRMED;
     }
   }

@@ -19,10 +19,14 @@ static unsigned doubts_in(const struct trial *trial, const struct sequence_log *
 static bool adopt(struct trial *trial, sequence_t variation) {
   bool good = trial->shows(trial, &variation) &&
               !(doubts_in(trial, &trial->last_log) & ~doubts_in(trial, &trial->log));
+  /* UBSan lets a run go on. A call that only prevents a later assertion is part of proper use. */
+  bool is_refused = misuse_is_refused(&trial->subject.run.observation.reports);
+  good &= trial->is_refused || !is_refused;
   sequence_free(good ? &trial->sequence : &variation);
   if (!good) return false;
   trial->sequence = variation;
   trial->log = trial->last_log;
+  trial->is_refused = is_refused;
   return true;
 }
 
@@ -101,7 +105,7 @@ static void simplify(struct trial *trial, struct argument_place place) {
   struct number_type type = number_type_of(slot, argument);
   if (slot->kind == SLOT_OBJECT) {
     if (argument->form != ARGUMENT_DATA) use_earlier_object(trial, place);
-  } else if (argument->form == ARGUMENT_NULL || slot->flags & SLOT_UNUSUAL ||
+  } else if (argument->form != ARGUMENT_DATA || slot->flags & SLOT_UNUSUAL ||
              (slot->kind == SLOT_CALLBACK && argument->data.size)) {
     if (!adopt(trial, trial_vary(trial, place, (struct bytes){0})) && type.size)
       bring_near_zero(trial, place, type);

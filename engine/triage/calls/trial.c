@@ -15,6 +15,7 @@ bool trial_start(struct trial *trial, const struct triage_options *options,
       !trial_shows(trial, &trial->sequence))
     return false;
   trial->log = trial->last_log;
+  trial->is_refused = fault->pending.is_refused;
   return true;
 }
 

@@ -13,6 +13,7 @@ struct trial {
   bool (*shows)(struct trial *trial, const sequence_t *sequence);
   sequence_t sequence;
   struct sequence_log log; /* of that sequence's run */
+  bool is_refused;         /* that run goes on to an assertion or the like */
   size_t runs;             /* under the sanitizers, so far */
   size_t slow_runs;        /* of those, that did not end */
 

@@ -2,6 +2,8 @@
 
 #include "engine/api/print.h"
 #include "engine/triage/calls/checks.h"
+#include "engine/triage/calls/cycles.h"
+#include "engine/triage/calls/formats.h"
 #include "engine/triage/calls/numbers.h"
 #include "engine/triage/calls/shrink.h"
 #include "engine/triage/leaks.h"
@@ -32,7 +34,8 @@ static struct number_verdict weigh_numbers(struct trial *trial, const struct wit
     bool is_huge = fabsl(number_furthest(type, &argument->data)) >= HUGE_NUMBER;
     /* A number that leads past the end of a text is its length, or an offset into it. */
     verdict.is_misuse |= (is_huge && trial->fault->fault_class == FAULT_CLASS_ARITHMETIC) ||
-                         overruns_text || trial->fault->fault_class == FAULT_CLASS_RECURSION;
+                         overruns_text || trial->fault->fault_class == FAULT_CLASS_RECURSION ||
+                         trial->fault->fault_class == FAULT_CLASS_MEMORY_LIMIT;
     if (role != NUMBER_UNCHECKED) continue;
     verdict.has_unchecked = true;
     verdict.unchecked = place;
@@ -40,10 +43,17 @@ static struct number_verdict weigh_numbers(struct trial *trial, const struct wit
   return verdict;
 }
 
+static bool is_called_directly(const struct trial *trial, const char *symbol) {
+  VEC_EACH (step, &trial->sequence)
+    if (step->function->symbol && strcmp(step->function->symbol, symbol) == 0) return true;
+  return false;
+}
+
 /* Such as a pop from an empty stack, which has returned long before its result is followed. */
 static bool crashes_after_disabled_assertion(struct trial *trial) {
   if (trial->fault->fault_class != FAULT_CLASS_SIGNAL) return false;
   struct run run = trial_run(trial, &trial->sequence, MODE_COVERAGE);
+  bool passes_null = misuse_passes_null(&trial->sequence);
   for (uint32_t i = 0; i < run.hit_count; i++) {
     const struct site_info *site =
         sites_at(trial->options->sites.of[VARIANT_COVERAGE], run.hits[i].site);
@@ -52,7 +62,8 @@ static bool crashes_after_disabled_assertion(struct trial *trial) {
                          .line = site->line + ASSERTION_LINES,
                          .function_line = site->line};
     if (site->kind == SITE_ENTRY && site->role == ROLE_LIBRARY &&
-        stack_frame_skips_assertion(trial->options, &top))
+        stack_frame_skips_assertion(trial->options, &top,
+                                    passes_null || !is_called_directly(trial, site->function)))
       return true;
   }
   return false;
@@ -96,8 +107,11 @@ static void pass_verdict(const struct trial *trial, enum doubt doubt,
 }
 
 static faults_t judge(struct trial *trial) {
+  if (formats_explain_fault(trial)) return (faults_t){0};
   struct call_evidence evidence = trial_evidence(trial);
   if (misuse_remains(&evidence)) return (faults_t){0};
+  bool has_cycle = misuse_closes_cycle(&evidence);
+  bool is_huge = trial->fault->fault_class == FAULT_CLASS_MEMORY_LIMIT;
   bool is_leak = trial->fault->fault_class == FAULT_CLASS_LEAK;
   bool overruns_text = misuse_overruns_text(&evidence);
   bool follows_release = misuse_follows_release(&evidence);
@@ -109,14 +123,17 @@ static faults_t judge(struct trial *trial) {
   if (!faults.count) return faults;
   struct witness witness = witness_find(trial);
   struct number_verdict numbers = weigh_numbers(trial, &witness, overruns_text);
-  enum doubt doubt = numbers.has_unchecked           ? DOUBT_UNCHECKED_NUMBER
-                     : follows_release               ? DOUBT_AFTER_RELEASE
-                     : follows_joining               ? DOUBT_JOINED_OBJECTS
-                     : passes_empty_text             ? DOUBT_EMPTY_TEXT
-                     : !witness.is_found && !is_leak ? DOUBT_NEVER_PASSES
-                                                     : DOUBT_NONE;
+  enum doubt doubt = numbers.has_unchecked                ? DOUBT_UNCHECKED_NUMBER
+                     : follows_release                    ? DOUBT_AFTER_RELEASE
+                     : follows_joining                    ? DOUBT_JOINED_OBJECTS
+                     : passes_empty_text                  ? DOUBT_EMPTY_TEXT
+                     : has_cycle                          ? DOUBT_CYCLE
+                     : is_huge                            ? DOUBT_HUGE_ALLOCATION
+                     : !witness.passes_nearby && !is_leak ? DOUBT_NEVER_PASSES
+                                                          : DOUBT_NONE;
   witness_free(&witness);
-  if (numbers.is_misuse || crashes_after_disabled_assertion(trial) || !repeats(trial))
+  if (numbers.is_misuse || crashes_after_disabled_assertion(trial) ||
+      (has_cycle && !cycles_are_expected(trial)) || !repeats(trial))
     faults_free(&faults);
   VEC_EACH (fault, &faults)
     pass_verdict(trial, doubt, &numbers, fault);

@@ -10,6 +10,7 @@ struct hunt {
   struct trial *trial;
   struct witness *witness;
   size_t tries;
+  const char *nearby[2]; /* the function and its caller, once passing one of them will do */
 };
 
 static void note_sites(struct witness *witness, const struct run *run) {
@@ -44,6 +45,14 @@ bool witness_passes_line(const struct witness *witness, const struct run *run) {
   return passed && (witness->any_will_do || passed == witness->way.count);
 }
 
+static bool enters_nearby(const struct hunt *hunt, const struct run *run) {
+  const struct sites *sites = hunt->trial->options->sites.of[VARIANT_COVERAGE];
+  for (size_t i = 0; i < COUNT_OF(hunt->nearby) && hunt->nearby[i]; i++)
+    for (uint32_t hit = 0; hit < run->hit_count; hit++)
+      if (strcmp(sites_at(sites, run->hits[hit].site)->function, hunt->nearby[i]) == 0) return true;
+  return false;
+}
+
 /* Takes the variation. */
 static void try_variation(struct hunt *hunt, sequence_t variation, size_t dropped_step) {
   struct witness *witness = hunt->witness;
@@ -51,9 +60,12 @@ static void try_variation(struct hunt *hunt, sequence_t variation, size_t droppe
   if (!witness->is_found && hunt->tries++ < WITNESS_TRIES) {
     struct run run = trial_run(trial, &variation, MODE_COVERAGE);
     if (run.result.outcome > OUTCOME_DROPPED) hunt->tries += WITNESS_TRIES / MAX_LOOPING_TRIES;
-    witness->is_found = run.result.outcome <= OUTCOME_EXITED &&
-                        witness_passes_line(witness, &run) && !trial_shows(trial, &variation) &&
-                        trial_was_clean(trial);
+    bool passes_line = witness_passes_line(witness, &run);
+    bool is_clean = run.result.outcome <= OUTCOME_EXITED &&
+                    (passes_line || (!witness->passes_nearby && enters_nearby(hunt, &run))) &&
+                    !trial_shows(trial, &variation) && trial_was_clean(trial);
+    witness->passes_nearby |= is_clean;
+    witness->is_found = is_clean && passes_line;
     if (witness->is_found) {
       witness->log = trial->last_log;
       witness->dropped_step = dropped_step;
@@ -83,6 +95,11 @@ static void vary_bytes(struct hunt *hunt, struct argument_place place, const str
     else
       bytes_resize(&longer, data->size + ROOMY_BUFFER);
     try_data(hunt, place, longer);
+  }
+  for (size_t kept = 0; kept < MIN(data->size, 2); kept++) { /* a stream's first byte is its mode */
+    struct bytes letters = bytes_copy(data->data, data->size);
+    memset(letters.data + kept, 'a', data->size - kept);
+    try_data(hunt, place, letters);
   }
   for (size_t back = 1; back <= MIN(data->size, CHANGED_BYTES); back++) {
     const uint8_t values[] = {data->data[data->size - back] - 1, 1, '1', 'a'};
@@ -124,20 +141,46 @@ static void vary_value(struct hunt *hunt, struct argument_place place) {
   if (slot->kind == SLOT_OBJECT && argument->form == ARGUMENT_OBJECT) vary_objects(hunt, place);
 }
 
+/* A missing call leaves a null, a 0 or a block that is too small. It does not explain a fault of
+ * arithmetic, nor one in memory that the faulting call has itself allocated. */
+static bool is_self_contained(const struct trial *trial, const frames_t *stack) {
+  const struct sanitizer_report *report = trial->report;
+  if (misuse_meets_nothing(report)) return false;
+  if (report->fault_class == FAULT_CLASS_ARITHMETIC || strstr(report->kind, "shift")) return true;
+  const struct api_function *last = trial->sequence.items[trial->sequence.count - 1].function;
+  size_t calls = 0;
+  VEC_EACH (step, &trial->sequence)
+    calls += step->function == last;
+  frames_t allocation = stack_resolve(trial->options, &report->allocation);
+  const struct stack_frame *maker = stack_entered(&allocation), *entered = stack_entered(stack);
+  bool is_own =
+      maker && entered &&
+      (report->fault_class == FAULT_CLASS_OVERRUN || /* on the stack */
+       (calls == 1 && !strcmp(maker->symbol->linkage_name, entered->symbol->linkage_name)));
+  VEC_FREE(&allocation);
+  return is_own;
+}
+
 struct witness witness_find(struct trial *trial) {
   static const bool has_bytes[SLOT_KIND_COUNT] = {
       [SLOT_TEXT] = true,   [SLOT_ARRAY] = true,      [SLOT_TEXTS] = true, [SLOT_UNSIZED] = true,
       [SLOT_STREAM] = true, [SLOT_DESCRIPTOR] = true, [SLOT_PATH] = true,  [SLOT_CALLBACK] = true};
   struct witness witness = {0};
-  struct hunt hunt = {trial, &witness, 0};
+  struct hunt hunt = {trial, .witness = &witness};
   frames_t stack = stack_resolve(trial->options, &trial->report->stack);
-  const struct symbol *place = stack.items[stack_owner(&stack)].symbol;
+  size_t owner = stack_owner(&stack);
+  const struct symbol *place = stack.items[owner].symbol;
+  const char *nearby[COUNT_OF(hunt.nearby)] = {0};
+  size_t end = is_self_contained(trial, &stack) ? MIN(stack.count, owner + COUNT_OF(nearby)) : 0;
+  for (size_t i = owner; i < end && stack.items[i].role == ROLE_LIBRARY; i++)
+    nearby[i - owner] = stack.items[i].symbol->linkage_name;
   VEC_FREE(&stack);
   find_way(trial, place, &witness);
   TRIAL_EACH_ARGUMENT (argument, trial)
     vary_value(&hunt, argument);
   for (size_t step = trial->sequence.count; step-- > 0;)
     try_variation(&hunt, trial_without(trial, step), step);
+  memcpy(hunt.nearby, nearby, sizeof nearby);
   TRIAL_EACH_ARGUMENT (argument, trial)
     if (has_bytes[trial_slot(trial, argument)->slot.kind])
       vary_bytes(&hunt, argument, &trial_argument(trial, argument)->data);

@@ -2,7 +2,11 @@
  * passes the faulting line cleanly. It shows that such calls are a way to use the library.
  *
  * The coverage variant counts branches, not lines. So a run passes the line if it takes a branch
- * there, or else goes the faulting run's way at the last branch above it in the function. */
+ * there, or else goes the faulting run's way at the last branch above it in the function.
+ *
+ * A line that always faults has no witness. The next best is a variation with other bytes that
+ * passes its function cleanly, or the one that calls that. This counts only for a fault that the
+ * lack of an earlier call would not explain. */
 #pragma once
 
 #include "engine/triage/calls/trial.h"
@@ -13,6 +17,7 @@ struct witness {
   bool any_will_do;   /* they are on the line itself */
   struct table sites; /* all that the faulting run or the witness passed */
   bool is_found;
+  bool passes_nearby;  /* that, or the next best, is found */
   size_t dropped_step; /* that the witness lacks, or SIZE_MAX */
   struct sequence_log log;
 };

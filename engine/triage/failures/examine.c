@@ -122,7 +122,7 @@ static bool is_misuse(const struct examination *examination,
   if (!is_sequence(examination)) return false;
   struct call_evidence evidence = {subject->options, subject->target->input->invocation->api,
                                    &examination->trial->sequence, &examination->run.steps, report};
-  return subject->result.outcome == OUTCOME_DROPPED ||
+  return subject->result.outcome == OUTCOME_DROPPED || fault_class_is_limit(report->fault_class) ||
          misuse_doubts(&evidence, 0) & ~STEP_PASSES_NULL ||
          (report->fault_class != FAULT_CLASS_ABORT && misuse_remains(&evidence));
 }
