@@ -34,8 +34,10 @@ void breaches_add(const struct triage_options *options, struct target *target,
   struct fault fault = {target, FAULT_CLASS_PROPERTY,
                         .finding = {.status = FINDING_UNCONFIRMED,
                                     .after = bytes_copy(candidate->data, candidate->size)},
-                        .pending = {true, !is_plain(target->input, candidate), candidate->size,
-                                    breach_shape(target, candidate, result)}};
+                        .pending = {.is_pending = true,
+                                    .doubts = !is_plain(target->input, candidate),
+                                    .size = candidate->size,
+                                    .shape = breach_shape(target, candidate, result)}};
   snprintf(fault.finding.id, sizeof fault.finding.id, "%08" PRIx32,
            result.breach ? result.breach : (uint32_t)target->input->id);
   VEC_PUSH(faults, fault);
