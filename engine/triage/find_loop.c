@@ -38,7 +38,6 @@ static frames_t sample_stack(const struct triage_options *options, const struct 
                                                  2 * target->baselines[MODE_SANITIZER].wall_ms};
   struct run run = executor_run(executors_current(options->executors), target, MODE_SANITIZER,
                                 candidate, aborting);
-  lifted_run_free(lifted);
   *lifted = lift_run(&run);
   const sanitizer_reports_t *reports = &lifted->observation.reports;
   if (!reports->count || outcome_is_normal(run.result.outcome)) return (frames_t){0};
@@ -68,7 +67,7 @@ static size_t hot_depth(const frames_t *stack, const struct table *hot) {
 }
 
 frames_t find_loop(const struct triage_options *options, const struct target *target,
-                   const struct bytes *candidate, struct lifted_run *last) {
+                   const struct bytes *candidate, struct lifted_run *lifted) {
   struct table hot = {0};
   struct run_options listing = {.flags = BATCH_LIST_HOT,
                                 .cost_limit =
@@ -77,15 +76,17 @@ frames_t find_loop(const struct triage_options *options, const struct target *ta
   struct run run =
       executor_run(executors_current(options->executors), target, MODE_PLAIN, candidate, listing);
   add_hot_functions(options, &run, &hot);
-  frames_t stack = sample_stack(options, target, candidate, 0, last);
+  frames_t stack = sample_stack(options, target, candidate, 0, lifted);
   size_t depth = hot_depth(&stack, &hot);
   if (!depth) {
     depth = stack.count;
     for (uint32_t i = 1; i < HANG_SAMPLES && depth; i++) {
-      frames_t other = sample_stack(options, target, candidate, i, last);
+      struct lifted_run sample;
+      frames_t other = sample_stack(options, target, candidate, i, &sample);
       size_t common = common_depth(&stack, &other);
       if (common < depth) depth = common;
       VEC_FREE(&other);
+      lifted_run_free(&sample);
     }
   }
   if (depth) memmove(stack.items, stack.items + stack.count - depth, depth * sizeof *stack.items);

@@ -7,7 +7,7 @@
 /* For a run with BATCH_LIST_HOT, a hash that tells its loop from others; 0 if no counter is hot. */
 uint64_t hangs_loop_key(const struct triage_options *options, const struct run *run);
 
-/* The stack from the function with the loop outwards; empty if the run ends after all. `last`,
- * which must be empty, receives the run of the sanitizer variant that gave it. */
+/* The stack from the function with the loop outwards; empty if the run ends after all. `lifted`
+ * receives the run of the sanitizer variant that the stack points into. */
 frames_t find_loop(const struct triage_options *options, const struct target *target,
-                   const struct bytes *candidate, struct lifted_run *last);
+                   const struct bytes *candidate, struct lifted_run *lifted);
