@@ -294,6 +294,16 @@ static bool uses_released_object(const struct call_evidence *evidence) {
   return false;
 }
 
+/* Injected failures show that too, and know whether the library checks its other calls. */
+static bool follows_unchecked_open(const struct call_evidence *evidence) {
+  VEC_EACH (step, evidence->sequence)
+    for (size_t i = 0; i < step->function->slots.count; i++)
+      if (step->arguments[i].form == ARGUMENT_NO_FILE ||
+          step->arguments[i].form == ARGUMENT_DIRECTORY)
+        return misuse_meets_nothing(evidence->report);
+  return false;
+}
+
 static const struct {
   bool (*applies)(const struct call_evidence *evidence);
   bool is_plain;
@@ -308,6 +318,7 @@ static const struct {
     {borrows_other_text, false},
     {leaks_with_callback, false},
     {uses_released_object, false},
+    {follows_unchecked_open, false},
     {passes_end_of_enum, false},
     {passes_disabled_assertion, false},
 };
