@@ -28,11 +28,11 @@ struct api_slot {
 };
 
 struct api_function {
-  uint32_t id;
   char *name;   /* with its scopes */
   char *symbol; /* its linkage name; null if none is needed, as for a pure virtual method */
   char *header; /* an absolute path */
   uint32_t line;
+  uint32_t id;
   bool is_inline; /* the header defines it */
   /* It is not the library's, and is not to be listed: a member of a smart pointer or a mock, a
    * constructor or destructor that is implicit, or the reading of a field. */
@@ -42,8 +42,8 @@ struct api_function {
 
   /* The rest is filled in if it is callable. */
   VEC(struct api_slot) slots;
-  uint16_t result_type, result_flags;
   struct call_text *text; /* how to write its thunk and a call of it; see call_text.h */
+  uint16_t result_type, result_flags;
 
   /* How a test's call of it is recorded. The slots' locations count from after the address at which
    * it makes a record, if it is passed one. */
