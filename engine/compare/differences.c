@@ -69,14 +69,19 @@ static char *print_calls(const struct suspect *suspect, const struct outcomes *o
   return text;
 }
 
+/* With no sign of which it is, a difference has a place only if one hunk is left. */
+static const struct hunk *place_of(const struct settling *job, hunk_set_t blamed) {
+  const struct hunks *hunks = &job->comparer->hunks;
+  hunk_set_t left = (blamed ? blamed : hunks_all(hunks)) & ~job->explained;
+  return blamed || !(left & (left - 1)) ? hunks_first(hunks, left) : NULL;
+}
+
 static struct difference describe(const struct settling *job, const struct suspect *suspect,
                                   struct divergence divergence) {
   const struct observables *observables = &job->comparer->observables;
   const struct outcomes *today = &job->compared.runs[REVISION_TODAY];
   const struct input *input = suspect->target->input;
-  const struct hunk *hunk = hunks_first(
-      &job->comparer->hunks,
-      (suspect->hunks ? suspect->hunks : hunks_all(&job->comparer->hunks)) & ~job->explained);
+  const struct hunk *hunk = place_of(job, suspect->hunks);
   struct difference difference = {
       .function = describe_callee(observables, today->calls.items[divergence.call].callee),
       .call = describe_call(observables, today, divergence.call),
@@ -118,6 +123,13 @@ static hunk_set_t hunks_to_blame(struct settling *job, const struct suspect *sus
   return all & ~earlier;
 }
 
+/* A run that crashes leaves no markers, and one can come to a hunk by a way that has none. */
+static hunk_set_t hunks_of_callee(const struct settling *job, size_t call) {
+  const struct known_function *callee = observables_function(
+      &job->comparer->observables, job->compared.runs[REVISION_TODAY].calls.items[call].callee);
+  return callee ? hunks_in_function(&job->comparer->hunks, callee->linkage_name) : 0;
+}
+
 static void settle(struct settling *job, struct suspect *suspect) {
   const struct comparer *comparer = job->comparer;
   if (!target_is_whole_run(suspect->target))
@@ -136,7 +148,7 @@ static void settle(struct settling *job, struct suspect *suspect) {
     return;
   }
   suspect->calls = divergence.call + 1;
-  suspect->hunks = hunks_to_blame(job, suspect);
+  suspect->hunks = hunks_to_blame(job, suspect) ?: hunks_of_callee(job, divergence.call);
   if (!has_own_cause(job, suspect->hunks)) return;
   VEC_PUSH(&job->shown,
            (struct shown_difference){describe(job, suspect, divergence), suspect->target});

@@ -22,18 +22,22 @@ static void add_hunks(struct hunks *hunks, const struct changed_file *file,
     if (line > lines.items && *line <= line[-1] + !table_get(starts, *line))
       hunks->all.items[hunks->all.count - 1].last = *line;
     else
-      VEC_PUSH(&hunks->all, (struct hunk){file->path, *line, *line});
+      VEC_PUSH(&hunks->all, (struct hunk){file->path, *line, *line, NULL});
   }
   VEC_FREE(&lines);
 }
 
 static void mark(struct hunks *hunks, size_t index, const struct sites *sites,
                  const site_numbers_t *in_file) {
-  const struct hunk *hunk = &hunks->all.items[index];
-  uint32_t start = 0;
+  struct hunk *hunk = &hunks->all.items[index];
+  uint32_t start = 0, entry = 0;
   VEC_EACH (number, in_file) {
-    uint32_t line = sites_at(sites, *number)->line;
-    if (line <= hunk->first && line > start) start = line;
+    const struct site_info *site = sites_at(sites, *number);
+    if (site->line > hunk->first) continue;
+    if (site->line > start) start = site->line;
+    if (site->kind != SITE_ENTRY || site->line <= entry) continue;
+    entry = site->line;
+    hunk->function = site->function;
   }
   VEC_EACH (number, in_file) {
     uint32_t line = sites_at(sites, *number)->line;
@@ -77,6 +81,14 @@ hunk_set_t hunks_reached(const struct hunks *hunks, const struct run *run) {
   hunk_set_t set = 0;
   for (uint32_t i = 0; i < run->hit_count; i++)
     set |= hunks_of_site(hunks, run->hits[i].site);
+  return set;
+}
+
+hunk_set_t hunks_in_function(const struct hunks *hunks, const char *linkage_name) {
+  hunk_set_t set = 0;
+  VEC_EACH (hunk, &hunks->all)
+    if (hunk->function && strcmp(hunk->function, linkage_name) == 0)
+      set |= hunk_bit(hunk - hunks->all.items);
   return set;
 }
 

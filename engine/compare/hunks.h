@@ -18,6 +18,7 @@ static inline hunk_set_t hunk_bit(size_t index) { return (hunk_set_t)1 << index 
 struct hunk {
   const char *path; /* the changes own it */
   uint32_t first, last;
+  const char *function; /* the last to start by its first line, or null; the sites own it */
 };
 
 struct hunks {
@@ -36,6 +37,7 @@ static inline hunk_set_t hunks_of_site(const struct hunks *hunks, uint32_t site)
 }
 
 hunk_set_t hunks_reached(const struct hunks *hunks, const struct run *run);
+hunk_set_t hunks_in_function(const struct hunks *hunks, const char *linkage_name);
 hunk_set_t hunks_all(const struct hunks *hunks);
 
 /* The first of the set; or if that is empty, of all. Null if there is none. */

@@ -82,6 +82,17 @@ test_each_kind_of_outcome_is_compared_and_reported() {
   expect_json $SUMMARY '.differences == [] and .comparison == null'
 }
 
+test_a_change_that_no_branch_leads_to_is_placed_in_the_called_function() {
+  start shop
+  echo 'int tax(int rate);' >>p/include/shop.h
+  printf '%s\n' 'static volatile int is_exempt;' 'int tax(int rate) {' '  if (is_exempt) {' \
+    '    if (rate) return 0;' '  }' '  return 19;' '}' >>p/src/shop.c
+  commit_all tax
+  edit p/src/shop.c 's/weight \* 3/3 * weight/; s/return 19/return 20/'
+  compare 0
+  expect_json $SUMMARY '.differences | map([.function, .line]) == [["tax", 64]]'
+}
+
 test_cxx_results_and_exceptions_are_compared() {
   start shapes
   edit p/src/shapes.cpp 's/> 2/> 3/; s/pentagon/pentagram/; s/< 3/< 2/; s/60, 60}/60, 61}/; s/invalid_argument/range_error/'
