@@ -121,7 +121,7 @@ test_findings_are_old_or_brought_in_and_new_functions_are_left_out() {
   start shop
   edit p/src/shop.c 's/code\[1\] & 3/code[1] \& 7/'
   commit_all "an old fault"
-  edit p/src/shop.c "s/text\[1\] == 'k'/text[2] == 'k' \&\& text[1]/"
+  edit p/src/shop.c "s/\*= 1000/*= (int[2]){10, 100}[text[1] - 'i']/"
   echo 'int discount(int price);' >>p/include/shop.h
   echo 'int discount(int price) { return price / 2; }' >>p/src/shop.c
   edit p/tests/shop_test.c 's/"4"/"40"/; s/^  cart_free/  passed \&= discount(4) == 2;\n&/'
