@@ -100,7 +100,7 @@ static void describe_class_result(struct builder *builder, CXType type) {
   struct call_text *text = builder->function->text;
   struct record *record = record_of(reader, type);
   type = clang_getUnqualifiedType(type);
-  if (record && record_is_state(record) && !type_has_behaviour(type)) {
+  if (record && record_is_state(record) && type_is_plain_struct(type)) {
     set_object(builder, record, type, RESULT_IS_STORAGE);
   } else if (record && record_is_state(record)) {
     set_object(builder, record, type, RESULT_IS_NEW);

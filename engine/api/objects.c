@@ -105,6 +105,10 @@ bool type_has_behaviour(CXType type) {
   return has;
 }
 
+bool type_is_plain_struct(CXType type) {
+  return !type_has_behaviour(type) && clang_isPODType(clang_getCanonicalType(type));
+}
+
 static bool is_without_data(CXType type, bool *has_virtual) {
   cursors_t members = type_members(type);
   bool is_without = true;
@@ -243,7 +247,7 @@ uint16_t lifetime_flags(struct reader *reader, const struct declaration *declare
   enum sign end = end_sign(declared, parameter, record);
   if (end >= SIGN_SURE || (end && end == record->end)) return SLOT_RELEASES;
   if (!direct || type_kind(record->type) != CXType_Record || type_size(record->type) <= 0 ||
-      type_has_behaviour(record->type))
+      !type_is_plain_struct(record->type))
     return 0;
   bool library_makes_it = record->is_handed_out || record->is_made_by_value;
   enum sign start = start_sign(declared, parameter);

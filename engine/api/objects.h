@@ -45,6 +45,9 @@ bool ignores_reference_count(struct reader *reader, const struct declaration *de
 
 /* Whether it is a class that has more to it than public data and const methods. */
 bool type_has_behaviour(CXType type);
+/* Whether raw storage, or a copy of its bytes, will do for one. A `std::string` member rules that
+ * out. */
+bool type_is_plain_struct(CXType type);
 /* Whether it is a class with virtual methods and no data, which users are meant to derive from. */
 bool type_is_interface(CXType type);
 bool type_is_file(struct reader *reader, CXType type);

@@ -67,6 +67,11 @@ test_each_way_of_owning_ends_green() {
     and ([.coverage.files[].after.branches | .covered / .total >= 0.85] == [range(6) | true])'
 }
 
+test_a_returned_aggregate_keeps_its_string() {
+  explore_project ../../properties/fixtures/export-roundtrip 0 1500 --without properties,failures
+  expect_json $SUMMARY '.findings == []'
+}
+
 test_fields_and_vectors_are_numbers() {
   explore_project numbers 1 2000
   expect_json $SUMMARY '(.findings | map([.status, .cause, .kind])) == [
