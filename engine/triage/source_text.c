@@ -90,8 +90,10 @@ bool source_asserts_pointers(const char *function, const char *assertion) {
 /* `at` is on a quotation mark. Returns the place of the one that closes it. */
 static const char *end_of_literal(const char *at) {
   char mark = *at;
-  while (at[1] && *++at != mark)
+  while (at[1]) {
+    if (*++at == mark) break;
     at += *at == '\\' && at[1];
+  }
   return at;
 }
 
