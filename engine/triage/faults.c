@@ -16,6 +16,25 @@ int pending_compare(const struct pending *a, const struct pending *b) {
   return (a->shape > b->shape) - (a->shape < b->shape);
 }
 
+static int by_id_and_promise(const void *a, const void *b) {
+  const struct fault *x = a, *y = b;
+  int order = strcmp(x->finding.id, y->finding.id);
+  return order ? order : pending_compare(&x->pending, &y->pending);
+}
+
+faults_t faults_take_pending(faults_t *faults, bool only_breaches) {
+  faults_t pending = {0}, others = {0};
+  VEC_EACH (fault, faults) {
+    bool is_taken =
+        fault->pending.is_pending && (!only_breaches || fault->fault_class == FAULT_CLASS_PROPERTY);
+    VEC_PUSH(is_taken ? &pending : &others, *fault);
+  }
+  VEC_FREE(faults);
+  *faults = others;
+  VEC_SORT(&pending, by_id_and_promise);
+  return pending;
+}
+
 static bool is_rival(const struct fault *a, const struct fault *b) {
   return a->pending.is_pending == b->pending.is_pending &&
          strcmp(a->finding.id, b->finding.id) == 0;

@@ -53,6 +53,9 @@ void faults_append(faults_t *into, faults_t from);
  * different shapes. Returns how many are new there, or surer than before. */
 size_t faults_merge(faults_t *into, faults_t from);
 
+/* Moves out those that have no verdict yet, sorted by id and then with the most promising first. */
+faults_t faults_take_pending(faults_t *faults, bool only_breaches);
+
 /* By status, confirmed ones first, and then by place. */
 void faults_sort(faults_t *faults);
 

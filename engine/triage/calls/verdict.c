@@ -185,12 +185,6 @@ static void try_docket(void *context, size_t index) {
   }
 }
 
-static int by_id_and_promise(const void *a, const void *b) {
-  const struct fault *x = a, *y = b;
-  int order = strcmp(x->finding.id, y->finding.id);
-  return order ? order : pending_compare(&x->pending, &y->pending);
-}
-
 static int most_promising_first(const void *a, const void *b) {
   const struct fault *x = ((const struct docket *)a)->first, *y = ((const struct docket *)b)->first;
   int order = pending_compare(&x->pending, &y->pending);
@@ -198,12 +192,7 @@ static int most_promising_first(const void *a, const void *b) {
 }
 
 size_t verdicts_reach(const struct triage_options *options, faults_t *faults) {
-  faults_t pending = {0}, others = {0};
-  VEC_EACH (fault, faults)
-    VEC_PUSH(fault->pending.is_pending ? &pending : &others, *fault);
-  VEC_FREE(faults);
-  *faults = others;
-  VEC_SORT(&pending, by_id_and_promise);
+  faults_t pending = faults_take_pending(faults, false);
   bool is_repeatable = options->executors->sandbox->limits.repeatable;
   struct session session = {options, .deadline = is_repeatable ? INFINITY
                                                                : clock_seconds() + VERDICT_SECONDS};

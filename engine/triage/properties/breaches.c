@@ -91,21 +91,8 @@ static void try_docket(void *context, size_t index) {
       break;
 }
 
-static int by_id_and_promise(const void *a, const void *b) {
-  const struct fault *x = a, *y = b;
-  int order = strcmp(x->finding.id, y->finding.id);
-  return order ? order : pending_compare(&x->pending, &y->pending);
-}
-
 void breaches_settle(const struct triage_options *options, faults_t *faults) {
-  faults_t pending = {0}, others = {0};
-  VEC_EACH (fault, faults)
-    VEC_PUSH(fault->pending.is_pending && fault->fault_class == FAULT_CLASS_PROPERTY ? &pending
-                                                                                     : &others,
-             *fault);
-  VEC_FREE(faults);
-  *faults = others;
-  VEC_SORT(&pending, by_id_and_promise);
+  faults_t pending = faults_take_pending(faults, true);
   bool is_repeatable = options->executors->sandbox->limits.repeatable;
   struct session session = {options, .deadline = is_repeatable ? INFINITY
                                                                : clock_seconds() + VERDICT_SECONDS};
