@@ -1,0 +1,15 @@
+/* Coverage does not notice `<` turned into `<=`; a test with the value on the boundary does. So the
+ * coverage variant has a SITE_BOUNDARY for each side of each ordering comparison in the library,
+ * and the solver is asked for inputs that reach those which no test does. */
+#pragma once
+
+#include "engine/corpus/store.h"
+#include "engine/export/options.h"
+#include "support/table.h"
+
+/* Returns new cases, near to the seeds or to their targets' unchanged inputs, which end normally
+ * and reach boundaries whose goal keys are not in `reached`. The same seeds give the same cases.
+ * Nothing is looked for in a file or function for which `wanted`, if it is not null, says no. */
+cases_t boundaries_find(const struct export_options *options, const target_candidates_t *seeds,
+                        const struct table *reached,
+                        bool (*wanted)(void *context, const struct site_info *site), void *context);

@@ -1,0 +1,16 @@
+/* Puts a goal into words, from the source text of its condition. */
+#pragma once
+
+#include "engine/debuginfo/sites.h"
+
+struct condition {
+  /* For a comment, after "Reaches FILE:LINE, where": "`close == npos` is true", "`kind` is
+   * TOKEN_END", "`count < 10` has equal sides". Null for an entry, or if the text is unknown. */
+  char *clause;
+  /* For a name, after "when", in at most six words: "close_is_npos", "count_is_10". Or null. */
+  char *words;
+};
+
+/* For a site of the coverage variant. */
+struct condition condition_of_site(const struct sites *sites, uint32_t site);
+void condition_free(struct condition *condition);

@@ -1,0 +1,24 @@
+/* Makes an allocation or an I/O call fail in an exported test, which has no runtime of ours. The
+ * test's program defines its own malloc, fread and the like, in the header below, and they pass
+ * each call on unless it is the one to fail. */
+#pragma once
+
+#include "engine/execute/run.h"
+#include "engine/export/draft/draft.h"
+#include "engine/export/refusal.h"
+#include "model/failure.h"
+
+#define INJECTION_HEADER "generated_failures.h" /* made from templates/export */
+
+struct injection {
+  const char *function; /* that fails, as in protocol/failures.def; null if nothing does */
+  uint32_t call;        /* the number of the failed call, as in struct failure_summary */
+  uint32_t ordinal;     /* which of that call's calls of its kind fails, from 1 */
+  enum failure_way way;
+};
+
+/* From a run that was given this failure. */
+struct injection injection_of_run(const struct run *run, struct failure failure);
+
+/* Puts lines before and after this one, so that the failure happens while it runs. */
+struct refusal injection_add(struct draft *draft, size_t line, struct injection injection);

@@ -1,0 +1,51 @@
+#include "engine/export/goals.h"
+
+#include "support/hash.h"
+
+/* A function's sites follow its entry in the order of its code, in each copy of it. */
+uint64_t goal_key(const struct sites *sites, uint32_t site) {
+  const struct site_info *info = sites_at(sites, site);
+  if (!info || info->role != ROLE_LIBRARY || !info->has_counter) return 0;
+  uint32_t earlier = 0;
+  for (const struct site_info *other = info; site-- && other->kind != SITE_ENTRY;) {
+    other = sites_at(sites, site);
+    earlier += other->line == info->line && other->kind == info->kind;
+  }
+  uint64_t place = hash_number(info->line, hash_text(info->function, hash_text(info->file, 0)));
+  return hash_number(earlier, hash_number(info->kind, place)) | 1;
+}
+
+struct table goals_covered(const struct sites *sites, const struct bytes *covered) {
+  struct table keys = {0};
+  for (uint32_t site = 0; site < covered->size; site++)
+    if (covered->data[site]) table_add(&keys, goal_key(sites, site));
+  return keys;
+}
+
+static int by_key(const void *a, const void *b) {
+  uint64_t first = ((const struct goal *)a)->key, second = ((const struct goal *)b)->key;
+  return (first > second) - (first < second);
+}
+
+goals_t goals_of_run(const struct sites *sites, const struct run *run, const struct table *known) {
+  goals_t goals = {0};
+  struct table seen = {0};
+  for (uint32_t i = 0; i < run->hit_count; i++) {
+    struct goal goal = {goal_key(sites, run->hits[i].site), run->hits[i].site};
+    if (goal.key && !table_get(known, goal.key) && table_add(&seen, goal.key))
+      VEC_PUSH(&goals, goal);
+  }
+  table_free(&seen);
+  VEC_SORT(&goals, by_key);
+  return goals;
+}
+
+bool goals_have(const goals_t *goals, uint64_t key) {
+  return VEC_FIND(goals, &(struct goal){.key = key}, by_key) != NULL;
+}
+
+bool goals_include(const goals_t *goals, const goals_t *others) {
+  VEC_EACH (goal, others)
+    if (!goals_have(goals, goal->key)) return false;
+  return true;
+}
