@@ -4,7 +4,6 @@
 #include "engine/api/parse.h"
 #include "engine/driver/step.h"
 #include "engine/driver/symbols.h"
-#include "roles/names.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/process.h"
@@ -33,11 +32,6 @@ static bool run(struct builder *builder, struct build_step *step) {
   return succeeded;
 }
 
-static void add_words(strings_t *words, const strings_t *more) {
-  VEC_EACH (word, more)
-    strings_add(words, *word);
-}
-
 static bool has_callable(const struct api *api) {
   VEC_EACH (function, &api->functions)
     if (!function->uncallable && !function->is_helper) return true;
@@ -61,11 +55,11 @@ static bool compile_driver(struct builder *builder) {
   struct build_step step = {name, .directory = build->flags->directory,
                             .is_cxx = build->api->is_cxx, .output = builder->object,
                             .compiles = true};
-  add_words(&step.words, &build->flags->words);
-  add_words(&step.words,
-            &(strings_t){(char *[]){"-fPIC", "-ferror-limit=0", "-fno-color-diagnostics",
-                                    "-ffunction-sections", "-fdata-sections", path},
-                         6, 0});
+  strings_add_all(&step.words, &build->flags->words);
+  strings_add_all(&step.words,
+                  &(strings_t){(char *[]){"-fPIC", "-ferror-limit=0", "-fno-color-diagnostics",
+                                          "-ffunction-sections", "-fdata-sections", path},
+                               6, 0});
   if (!gains_from_optimising(build->api)) strings_add(&step.words, "-O0");
   struct bytes source = driver_source(build->api);
   /* An unchanged file keeps its time, so that it is not compiled again. */
@@ -91,7 +85,7 @@ static void compile_again(void *context, size_t index) {
   job->builder.object = xformat("%s.o", name);
   struct build_step step = {name, .directory = note->directory, .is_cxx = job->compilation->is_cxx,
                             .output = job->builder.object, .compiles = true};
-  add_words(&step.words, &note->flags);
+  strings_add_all(&step.words, &note->flags);
   strings_add(&step.words, "-w");
   strings_add(&step.words, "-Qunused-arguments");
   strings_addf(&step.words, "-x%s", note->language);
@@ -107,29 +101,17 @@ static void builder_free(struct builder *builder) {
   bytes_free(&builder->log);
 }
 
-static void add_search_path(const char *directory, strings_t *words) {
-  strings_add(words, "-Xlinker");
-  strings_addf(words, "-rpath=%s", directory);
-}
-
-/* The loader knows the system's directories, and some below them hold only stubs to link with. */
-static void add_library(const char *word, strings_t *words) {
-  strings_add(words, word);
-  char *parent = name_in(word, "/*.so /*.so.*") ? path_parent(word) : NULL;
-  if (parent || (text_after(word, "-L") && !name_in(word, "-L/lib* -L/usr/lib* */stubs")))
-    add_search_path(parent ? parent : word + 2, words);
-  free(parent);
-}
-
 static bool add_parts(struct builder *builder, const struct link_plan *plan, strings_t *words) {
   struct recompiled *jobs = xcalloc(plan->parts.count, sizeof *jobs);
   for (size_t i = 0; i < plan->parts.count; i++)
-    jobs[i] = (struct recompiled){{.build = builder->build}, plan->parts.items[i].compilation};
+    jobs[i] =
+        (struct recompiled){{.build = builder->build},
+                            plan->parts.items[i].path ? NULL : plan->parts.items[i].compilation};
   pool_for(builder->build->pool, plan->parts.count, compile_again, jobs);
   bool has_all = true;
   for (size_t i = 0; i < plan->parts.count; i++) {
     struct builder *part = &jobs[i].builder;
-    add_library(part->object ? part->object : plan->parts.items[i].path, words);
+    step_add_library(words, part->object ? part->object : plan->parts.items[i].path);
     if (part->failed && has_all) {
       has_all = false;
       bytes_free(&builder->log);
@@ -165,7 +147,7 @@ static bool link_driver(struct builder *builder, const char *program) {
   bool has_parts = add_parts(builder, &plan, &step.words);
   strings_add(&step.words, "-Wl,--as-needed");
   VEC_EACH (word, &plan.externals)
-    add_library(*word, &step.words);
+    step_add_library(&step.words, *word);
   strings_add(&step.words, "-lm");
   strings_add(&step.words, "-Wl,--end-group,--no-as-needed");
   bool succeeded = has_parts && run(builder, &step);

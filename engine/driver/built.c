@@ -19,6 +19,11 @@ bool strings_add_once(strings_t *list, const char *text) {
   return true;
 }
 
+void strings_add_all(strings_t *list, const strings_t *more) {
+  VEC_EACH (text, more)
+    strings_add(list, *text);
+}
+
 enum role built_role(const struct built *built, const char *path, const char *name,
                      const char *linkage_name) {
   enum role role;
@@ -172,6 +177,34 @@ struct built built_read(const char *root, const char *directory, const strings_t
   strings_free(&run);
   strings_free(&stores);
   return built;
+}
+
+static bool is_noted_below(const char *notes, const char *directory) {
+  struct compilation_note compilation;
+  struct link_note link;
+  bool is_compilation = compilation_note_read(notes, &compilation);
+  bool is_link = link_note_read(notes, &link);
+  bool is_below = (is_compilation && path_below(directory, compilation.output)) ||
+                  (is_link && path_below(directory, link.output));
+  compilation_note_free(&compilation);
+  link_note_free(&link);
+  return is_below;
+}
+
+void built_forget(const struct built *built, const char *directory) {
+  static const char *const kinds[] = {COMPILATION_NOTES, LINK_NOTES};
+  for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+    char *parent = path_absolute(built->store, kinds[i]);
+    strings_t names = {0};
+    directory_list(parent, &names);
+    VEC_EACH (name, &names) {
+      char *notes = path_absolute(parent, *name);
+      if (is_noted_below(notes, directory)) tree_remove(notes);
+      free(notes);
+    }
+    strings_free(&names);
+    free(parent);
+  }
 }
 
 void built_free(struct built *built) {

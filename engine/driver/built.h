@@ -37,6 +37,9 @@ struct built built_read(const char *root, const char *directory, const strings_t
                         bool with_drivers);
 void built_free(struct built *built);
 
+/* Removes from the store all that has been built below a directory, with its variants. */
+void built_forget(const struct built *built, const char *directory);
+
 /* Whether it is a part of one of our own drivers. */
 bool built_is_of_driver(const char *path);
 
@@ -54,3 +57,4 @@ bool linking_takes(const struct linking *link, const struct compilation *compila
 bool strings_have(const strings_t *list, const char *text);
 /* Adds the text unless the list has it, and returns whether it did. */
 bool strings_add_once(strings_t *list, const char *text);
+void strings_add_all(strings_t *list, const strings_t *more);

@@ -50,6 +50,32 @@ static bool is_named(const struct api_function *function, const char *pattern) {
   return fnmatch(pattern, function->name, 0) == 0;
 }
 
+static struct driver_needs needs_of(const struct providers *providers, const struct flags *flags) {
+  struct driver_needs needs = {0};
+  struct link_plan plan = providers_plan(providers);
+  VEC_EACH (part, &plan.parts) {
+    const struct compilation *origin = part->compilation;
+    VEC_PUSH(&needs.parts, (struct driver_part){part->path ? xstrdup(part->path) : NULL,
+                                                origin ? xstrdup(origin->note.source) : NULL,
+                                                origin ? xstrdup(origin->note.output) : NULL});
+  }
+  strings_add_all(&needs.externals, &plan.externals);
+  strings_add_all(&needs.definitions, &flags->definitions);
+  link_plan_free(&plan);
+  return needs;
+}
+
+static void needs_free(struct driver_needs *needs) {
+  VEC_EACH (part, &needs->parts) {
+    free(part->path);
+    free(part->source);
+    free(part->output);
+  }
+  VEC_FREE(&needs->parts);
+  strings_free(&needs->definitions);
+  strings_free(&needs->externals);
+}
+
 static void build_one(void *context, size_t index) {
   struct task *task = (struct task *)context + index;
   const strings_t *headers = &task->headers->of[task->language];
@@ -64,6 +90,7 @@ static void build_one(void *context, size_t index) {
     task->driver.program = driver_build(
         &(struct driver_build){task->built, api, &flags, providers, directory, task->options->pool},
         &error);
+    task->driver.needs = needs_of(providers, &flags);
     providers_destroy(providers);
   }
   if (error)
@@ -75,6 +102,7 @@ static void build_one(void *context, size_t index) {
   free(error);
   free(directory);
   strings_free(&flags.words);
+  strings_free(&flags.definitions);
 }
 
 static void warn_of_unused_patterns(const strings_t *patterns, struct drivers *drivers) {
@@ -158,6 +186,7 @@ void drivers_free(struct drivers *drivers) {
   VEC_EACH (driver, &drivers->list) {
     api_free(driver->api);
     free(driver->program);
+    needs_free(&driver->needs);
   }
   VEC_EACH (command, &drivers->fuzz_targets)
     strings_free(command);

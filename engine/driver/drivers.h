@@ -17,10 +17,25 @@ struct driver_options {
   struct pool *pool;
 };
 
+/* A file of the project's build that a driver is linked with. */
+struct driver_part {
+  char *path; /* a library or an object; null if the source had to be compiled again */
+  /* Those of the compilation that made it, or a member of it. Null if that is not known. */
+  char *source, *output;
+};
+
+/* What another program needs, to make the calls that a driver makes. */
+struct driver_needs {
+  strings_t definitions; /* of macros that no compilation of the project's has */
+  VEC(struct driver_part) parts;
+  strings_t externals; /* other libraries, and options for the link */
+};
+
 struct built_driver {
   const char *test; /* the name that its cases are stored under */
   struct api *api;
   char *program; /* null if nothing can be called, or it could not be built */
+  struct driver_needs needs;
 };
 
 struct drivers {

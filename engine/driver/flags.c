@@ -73,7 +73,7 @@ static void add_other_directories(const struct built *built, const strings_t *he
 }
 
 /* A single-file library has its definitions behind a macro, such as STB_IMAGE_IMPLEMENTATION. */
-static void define_implementation(const char *header, strings_t *words) {
+static void define_implementation(const char *header, strings_t *definitions) {
   static const char suffix[] = "_IMPLEMENTATION";
   struct bytes text = {0};
   file_read(header, &text);
@@ -87,7 +87,7 @@ static void define_implementation(const char *header, strings_t *words) {
     char *before = xmemdup(line, start - line);
     if (name_in(before, "#*ifdef? #*if?defined[(\t]") && !isalnum((unsigned char)*end) &&
         *end != '_')
-      strings_addf(words, "-D%.*s", (int)(end - start), start);
+      strings_addf(definitions, "%.*s", (int)(end - start), start);
     free(before);
   }
   bytes_free(&text);
@@ -108,7 +108,9 @@ struct flags flags_choose(const struct built *built, const strings_t *headers, b
   }
   add_other_directories(built, headers, &flags.words);
   VEC_EACH (header, headers)
-    if (!is_compiled(built, *header)) define_implementation(*header, &flags.words);
+    if (!is_compiled(built, *header)) define_implementation(*header, &flags.definitions);
+  VEC_EACH (macro, &flags.definitions)
+    strings_addf(&flags.words, "-D%s", *macro);
   strings_add(&flags.words, "-w");
   strings_add(&flags.words, "-Qunused-arguments");
   return flags;

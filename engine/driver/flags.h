@@ -6,6 +6,7 @@
 struct flags {
   const char *directory; /* that they are relative to; `built` owns it */
   strings_t words;
+  strings_t definitions; /* the macros that the words define, and the project does not */
 };
 
 /* They are those of the compilation in this language that includes most of the headers, a test's

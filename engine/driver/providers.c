@@ -389,8 +389,7 @@ struct link_plan providers_plan(const struct providers *providers) {
     if (compilation) add_externals(&compilation->note.externals, &plan);
     if (has_part(&plan, provider->path)) continue;
     bool is_source = compilation && compilation->is_linked && !provider->symbols.member;
-    VEC_PUSH(&plan.parts, is_source ? (struct link_part){.compilation = compilation}
-                                    : (struct link_part){.path = provider->path});
+    VEC_PUSH(&plan.parts, (struct link_part){is_source ? NULL : provider->path, compilation});
     VEC_EACH (link, &providers->built->links)
       if (link == provider->link || takes(link, provider))
         add_externals(&link->note.externals, &plan);

@@ -28,10 +28,9 @@ bool providers_resolve(struct providers *providers, const strings_t *missing);
 /* Gives up the chosen ones that need a missing symbol, and adds their own to the list. */
 void providers_give_up(struct providers *providers, strings_t *missing);
 
-/* A file to link, or else a source that has to be compiled again. */
 struct link_part {
-  const char *path;
-  const struct compilation *compilation;
+  const char *path;                      /* null if the source has to be compiled again */
+  const struct compilation *compilation; /* that made it, or a member of it; or null */
 };
 
 struct link_plan {

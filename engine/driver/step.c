@@ -1,6 +1,7 @@
 #include "engine/driver/step.h"
 
 #include "protocol/variant_note.h"
+#include "roles/names.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/process.h"
@@ -16,6 +17,23 @@ enum { STEP_TIMEOUT_MS = 600000 };
 char *step_clang(void) {
   char *found = path_search(text_or(getenv("SYMSAN_CLANG"), SYMTEST_LLVM_BINDIR "/clang"));
   return found ? found : xstrdup(SYMTEST_LLVM_BINDIR "/clang");
+}
+
+void step_add_search_path(strings_t *words, const char *library) {
+  if (!name_in(library, "/*.so /*.so.*")) return;
+  char *directory = path_parent(library);
+  strings_add(words, "-Xlinker");
+  strings_addf(words, "-rpath=%s", directory);
+  free(directory);
+}
+
+/* The loader knows the system's directories, and some below them hold only stubs to link with. */
+void step_add_library(strings_t *words, const char *word) {
+  strings_add(words, word);
+  step_add_search_path(words, word);
+  if (!text_after(word, "-L") || name_in(word, "-L/lib* -L/usr/lib* */stubs")) return;
+  strings_add(words, "-Xlinker");
+  strings_addf(words, "-rpath=%s", word + strlen("-L"));
 }
 
 static uint64_t hash_state(const char *directory, const char *path, uint64_t hash) {

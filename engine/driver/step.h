@@ -1,5 +1,5 @@
-/* One call of the compiler in building a driver. It is not made again while its words and the files
- * that it read are unchanged, whether it succeeded or not. */
+/* One call of the compiler in building a program of our own. It is not made again while its words
+ * and the files that it read are unchanged, whether it succeeded or not. */
 #pragma once
 
 #include "support/bytes.h"
@@ -16,6 +16,12 @@ struct build_step {
 
 /* Whether the output exists, in every variant. `log` receives the messages if it does not. */
 bool step_run(const struct build_step *step, struct bytes *log);
+
+/* Has the program look in this library's directory when it starts, if that is a shared one. */
+void step_add_search_path(strings_t *words, const char *library);
+
+/* Adds a file or an option to a link, with the search path that it calls for. */
+void step_add_library(strings_t *words, const char *word);
 
 /* The path of the clang that the compiler wrapper runs. The caller frees it. */
 char *step_clang(void);

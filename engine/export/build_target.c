@@ -2,6 +2,7 @@
 
 #include "engine/export/escape.h"
 #include "protocol/variant_note.h"
+#include "roles/names.h"
 #include "support/files.h"
 #include "support/recipe.h"
 #include "support/text.h"
@@ -23,24 +24,34 @@ static strings_t link_recipe(const char *program) {
   return recipe;
 }
 
-/* Libtool links .libs/NAME or .libs/lt-NAME, and NAME is the script that runs it. */
-static char *wrapper_of(const char *output) {
+/* Libtool links .libs/NAME or .libs/lt-NAME, and NAME is the script that runs it. For a library
+ * .libs/NAME.so or .libs/NAME.a there is NAME.la. */
+char *build_target_libtool_file(const char *output) {
   const char *hidden = strstr(output, "/.libs/"), *name = path_name(output);
   if (!hidden) return xstrdup(output);
-  return xformat("%.*s/%s", (int)(hidden - output), output, text_or(text_after(name, "lt-"), name));
+  int size = (int)(hidden - output);
+  const char *suffix = name_in(name, "*.so *.so.*") ? strstr(name, ".so")
+                       : name_in(name, "*.a")       ? strrchr(name, '.')
+                                                    : NULL;
+  if (suffix) return xformat("%.*s/%.*s.la", size, output, (int)(suffix - name), name);
+  return xformat("%.*s/%s", size, output, text_or(text_after(name, "lt-"), name));
 }
 
-/* CMake keeps a target's objects in CMakeFiles/TARGET.dir. Null in any other build. */
-static char *cmake_name(const strings_t *recipe) {
-  const char *output = path_name(recipe->items[RECIPE_OUTPUT]);
+static bool is_named_after(const char *output, const char *target) {
+  const char *rest = text_after(text_or(text_after(output, "lib"), output), target);
+  return strcmp(output, target) == 0 || (rest && *rest == '.');
+}
+
+/* CMake keeps a target's objects in CMakeFiles/TARGET.dir. */
+char *build_target_cmake_name(const strings_t *words, const char *output) {
   char *best = NULL;
-  for (size_t i = RECIPE_ARGUMENTS; i < recipe->count; i++) {
-    const char *start = strstr(recipe->items[i], "CMakeFiles/");
+  VEC_EACH (word, words) {
+    const char *start = strstr(*word, "CMakeFiles/");
     const char *end = start ? strstr(start, ".dir/") : NULL;
     if (!end) continue;
     start += strlen("CMakeFiles/");
     char *name = xmemdup(start, end - start);
-    if (best && strcmp(name, output) != 0) {
+    if (best && !is_named_after(path_name(output), name)) {
       free(name);
     } else {
       free(best);
@@ -64,9 +75,10 @@ struct refusal build_target_open(struct build_target *target, const char *build,
     return (struct refusal){REFUSAL_NO_LINK_RECIPE, xstrdup(path_name(program))};
   const char *directory = target->recipe.items[RECIPE_DIRECTORY];
   char *output = path_absolute(directory, target->recipe.items[RECIPE_OUTPUT]);
-  char *wrapper = wrapper_of(output);
+  char *wrapper = build_target_libtool_file(output);
+  target->directory = xstrdup(directory);
   target->program = path_between(build, wrapper);
-  target->name = cmake_name(&target->recipe);
+  target->name = build_target_cmake_name(&target->recipe, output);
   if (!target->name) target->name = automake_name(directory, wrapper);
   free(wrapper);
   free(output);
@@ -74,14 +86,26 @@ struct refusal build_target_open(struct build_target *target, const char *build,
   return (struct refusal){REFUSAL_UNSAFE_NAME, xstrdup(target->program)};
 }
 
+/* Automake names an object TARGET-SOURCE.o if the target has flags of its own. */
+struct refusal build_target_of_object(struct build_target *target, const char *directory,
+                                      const char *object) {
+  const char *file = path_name(object), *dash = strchr(file, '-');
+  char *name = build_target_cmake_name(&(strings_t){(char **)&object, 1, 0}, object);
+  *target = (struct build_target){.name = name ? name : xmemdup(file, dash ? dash - file : 0),
+                                  .directory = xstrdup(directory)};
+  if (escape_is_plain(target->name)) return (struct refusal){0};
+  return (struct refusal){REFUSAL_UNSAFE_NAME, xstrdup(target->name)};
+}
+
 void build_target_close(struct build_target *target) {
   strings_free(&target->recipe);
   free(target->program);
   free(target->name);
+  free(target->directory);
 }
 
 void build_target_describe(const struct build_target *target, const char *build, json_t *unit) {
-  char *makefile = path_between(build, target->recipe.items[RECIPE_DIRECTORY]);
+  char *makefile = path_between(build, target->directory);
   json_object_set_new(unit, "target", json_string(target->name));
   json_object_set_new(unit, "makefile", json_string(makefile));
   free(makefile);

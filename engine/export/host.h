@@ -23,6 +23,9 @@ struct host {
   const char *source; /* the original test's, or null if the project has none to follow */
   strings_t headers;  /* the paths of all that this source includes, directly or not */
   bool is_cxx;
+  /* Another source of the program has the main of GoogleTest, Catch2 or doctest, and is linked. A
+   * source that is to be adopted must then have no main; one that is only built here may. */
+  bool has_runner;
   const struct invocation *invocation; /* whose environment finds the libraries */
   struct host_details *details;
 };
@@ -36,7 +39,8 @@ void hosts_destroy(struct hosts *hosts);
 /* The paths of the project's test sources, without those of frameworks. */
 const strings_t *hosts_test_sources(const struct hosts *hosts);
 
-/* These give the same host each time that they are asked the same; or null, and set the refusal. */
+/* These give the same host each time that they are asked the same; or null, and set the refusal.
+ * They are for one thread at a time. */
 
 /* For tests that come from this source of this invocation's program. */
 const struct host *host_of_test(struct hosts *hosts, const struct invocation *invocation,
