@@ -1,5 +1,6 @@
 #include "pass/instrument.h"
 
+#include "pass/coverage/boundaries.h"
 #include "pass/coverage/counters.h"
 #include "pass/trace/clones.h"
 #include "pass/variant.h"
@@ -30,6 +31,7 @@ void instrument_pass(LLVMModuleRef module) {
     }
   }
   if (sites.variant == VARIANT_INSTRUMENTED) clones_add(&sites, &functions);
+  if (sites.variant == VARIANT_COVERAGE) boundaries_insert(&sites, &functions);
   sites_finish(&sites);
   ir_close(&ir);
   VEC_FREE(&functions);

@@ -3,9 +3,10 @@
  * is the same in all processes of one run. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
-#define MODULE_ABI 2
+#define MODULE_ABI 3
 
 /* Each program is built three times; see docs/builds.md. */
 enum variant { VARIANT_INSTRUMENTED, VARIANT_SANITIZER, VARIANT_COVERAGE, VARIANT_COUNT };
@@ -31,6 +32,45 @@ enum site_kind {
   SITE_ENTRY,     /* a function's entry. Every function has one, in every variant */
   SITE_DIRECTION, /* one way out of a br, switch or indirectbr */
   SITE_OTHER,     /* any other place that a trace can name */
+  SITE_BOUNDARY, /* in the coverage variant: one side of the boundary of a `<`, `<=`, `>` or `>=` */
+};
+
+enum site_test {
+  TEST_OTHER,
+  TEST_LESS,
+  TEST_AT_MOST,
+  TEST_MORE,
+  TEST_AT_LEAST,
+  TEST_EQUAL,
+  TEST_UNEQUAL,
+  TEST_CASE,
+  TEST_DEFAULT,
+};
+
+static inline bool test_is_ordering(unsigned test) {
+  return test >= TEST_LESS && test <= TEST_AT_LEAST;
+}
+
+/* A comparison's left operand equals its right one, or is one less, or one more. */
+enum boundary_side { SIDE_EQUAL, SIDE_BELOW, SIDE_ABOVE };
+
+/* A place in a site's file. Columns count bytes from 1, and 0 means unknown. All that a macro
+ * expands to, its arguments too, is at the macro's name. */
+struct site_point {
+  int16_t lines; /* after the site's */
+  uint16_t column;
+};
+
+/* Which decision of its line a direction or boundary is. Only the coverage variant has this. */
+struct site_detail {
+  uint16_t column;
+  struct site_point tested; /* the last operation in the condition of a br */
+  struct site_point next;   /* the first code that a direction leads to, at another place */
+  uint8_t test : 7;         /* enum site_test: the comparison itself, or what the br tests */
+  uint8_t next_is_jump : 1; /* a jump that is not in the source has the place of earlier code */
+  /* Of a br, 0 if its condition holds, and else 1. Of a switch, the number of cases that lead this
+   * way. Of a boundary, its enum boundary_side. */
+  uint8_t way;
 };
 
 struct site {
@@ -40,6 +80,7 @@ struct site {
   uint16_t behind; /* how many other directions can be reached only through this one */
   uint8_t kind;
   uint8_t role; /* of the source line; for inlined system code, of what it was inlined into */
+  struct site_detail detail;
 };
 
 /* The first site of a module that the engine does not know; adding an index leaves it unknown. */
@@ -61,7 +102,10 @@ struct module {
   const char *names;            /* strings, each with its terminator */
   void (*dump_coverage)(void);  /* __gcov_dump in the coverage variant, otherwise null */
   void (*reset_coverage)(void); /* __gcov_reset, likewise */
-  struct module *next;          /* the runtime's */
+  /* The last sites are boundaries. They add nothing to a run's cost, and are never new coverage. */
+  uint8_t *boundaries; /* 1 for each that has been met */
+  uint32_t boundary_count;
+  struct module *next; /* the runtime's */
 };
 
 /* Called by a constructor of each module, before the program's own. */

@@ -3,7 +3,7 @@
  *   process-PID  notes, each a record_note and its payload
  *   callees-PID  for each library function that its test code called, a 32-bit hash of the name
  *   module-ID    a module_header, the sites and the names
- *   hits-ID      for each of that module's counters, a byte that is not 0 if it was passed */
+ *   hits-ID      for each of that module's sites, a byte that is not 0 if it was passed */
 #pragma once
 
 #include <stdint.h>

@@ -37,14 +37,23 @@ static uint64_t function_key(const char *file, const char *function) {
   return hash_text(function, hash_text(file, 0));
 }
 
+static struct site read_site(const uint8_t *table, uint32_t index) {
+  struct site site;
+  memcpy(&site, table + index * sizeof site, sizeof site);
+  return site;
+}
+
 static uint32_t append(struct sites *sites, const struct module_header *header,
                        const uint8_t *table) {
   uint32_t first = sites->count;
   char *names = xmemdup(table + header->site_count * sizeof(struct site), header->names_size);
   VEC_PUSH(&sites->names, names);
+  /* Hashes steer the search, in which boundaries have no part. */
+  uint32_t searched = header->site_count;
+  while (searched && read_site(table, searched - 1).kind == SITE_BOUNDARY)
+    searched--;
   for (uint32_t i = 0; i < header->site_count; i++) {
-    struct site site;
-    memcpy(&site, table + i * sizeof site, sizeof site);
+    struct site site = read_site(table, i);
     struct site_info *info = &sites->all[first + i];
     *info = (struct site_info){.file = site.file < header->names_size ? names + site.file : "",
                                .function =
@@ -53,9 +62,10 @@ static uint32_t append(struct sites *sites, const struct module_header *header,
                                .behind = site.behind,
                                .kind = site.kind,
                                .role = site.role,
-                               .has_counter = i < header->counter_count};
+                               .has_counter = i < header->counter_count,
+                               .detail = site.detail};
     uint64_t function = function_key(info->file, info->function);
-    info->hash = hash_number(i, hash_text(info->function, header->site_count));
+    info->hash = hash_number(i, hash_text(info->function, searched));
     if (site.kind != SITE_ENTRY) continue;
     *table_at(&sites->functions, function) = first + i + 1;
     uint64_t *any = table_at(&sites->functions, function_key(info->file, ""));

@@ -20,7 +20,7 @@ struct executor {
   struct control *control;
   struct fork_servers servers;
   uint64_t leak_searches;
-  VEC(struct hit) hits;
+  VEC(struct hit) hits, boundaries;
   VEC(struct call_event) events;
   struct bytes sanitizer_output, errors, call_trace, outcomes;
   const struct observable_table *observables; /* that the shared memory has */
@@ -45,6 +45,7 @@ void executor_destroy(struct executor *executor) {
   fork_servers_close(&executor->servers);
   munmap(executor->control, sizeof *executor->control);
   VEC_FREE(&executor->hits);
+  VEC_FREE(&executor->boundaries);
   VEC_FREE(&executor->events);
   bytes_free(&executor->sanitizer_output);
   bytes_free(&executor->call_trace);
@@ -198,13 +199,19 @@ static void copy_recording(struct executor *executor, enum mode mode, struct run
   const struct control *control = executor->control;
   const struct sites *sites = executor->sandbox->sites.of[mode_variant(mode)];
   uint32_t count = control->hit_count, site_count = sites_count(sites);
-  executor->hits.count = 0;
+  executor->hits.count = executor->boundaries.count = 0;
   for (uint32_t i = 0; i < count && i < MAX_SITES; i++) {
     struct hit hit = control->hits[i];
-    if (hit.site < site_count) VEC_PUSH(&executor->hits, hit);
+    if (hit.site >= site_count) continue;
+    if (mode == MODE_COVERAGE && sites_at(sites, hit.site)->kind == SITE_BOUNDARY)
+      VEC_PUSH(&executor->boundaries, hit);
+    else
+      VEC_PUSH(&executor->hits, hit);
   }
   run->hits = executor->hits.items;
   run->hit_count = executor->hits.count;
+  run->boundaries = executor->boundaries.items;
+  run->boundary_count = executor->boundaries.count;
   run->calls = control->calls.summary;
   run->leak_watch = control->leak_watch;
   if (options.examined.examines) run->properties = &control->calls.properties;

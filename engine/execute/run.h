@@ -7,8 +7,9 @@
 
 struct run {
   struct run_result result;
-  const struct hit *hits; /* the sites that it passed */
-  uint32_t hit_count;
+  const struct hit *hits;       /* the entries and directions that it passed */
+  const struct hit *boundaries; /* in MODE_COVERAGE: those that it met */
+  uint32_t hit_count, boundary_count;
   const struct trace *trace; /* in MODE_TRACED; still in shared memory, so see trace_copy.h */
 
   /* The recording of its calls. Read it through lift.h. */

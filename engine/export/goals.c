@@ -2,17 +2,26 @@
 
 #include "support/hash.h"
 
-/* A function's sites follow its entry in the order of its code, in each copy of it. */
-uint64_t goal_key(const struct sites *sites, uint32_t site) {
+/* A function's directions follow its entry in the order of its code, in each copy of it. Its
+ * boundaries are together too, but elsewhere. */
+static uint32_t count_earlier_on_line(const struct sites *sites, uint32_t site) {
   const struct site_info *info = sites_at(sites, site);
-  if (!info || info->role != ROLE_LIBRARY || !info->has_counter) return 0;
   uint32_t earlier = 0;
   for (const struct site_info *other = info; site-- && other->kind != SITE_ENTRY;) {
     other = sites_at(sites, site);
+    if (info->kind == SITE_BOUNDARY && other->function != info->function) break;
     earlier += other->line == info->line && other->kind == info->kind;
   }
+  return earlier;
+}
+
+uint64_t goal_key(const struct sites *sites, uint32_t site) {
+  const struct site_info *info = sites_at(sites, site);
+  if (!info || info->role != ROLE_LIBRARY || !(info->has_counter || info->kind == SITE_BOUNDARY))
+    return 0;
   uint64_t place = hash_number(info->line, hash_text(info->function, hash_text(info->file, 0)));
-  return hash_number(earlier, hash_number(info->kind, place)) | 1;
+  place = hash_number(info->detail.column, hash_number(info->kind, place));
+  return hash_number(count_earlier_on_line(sites, site), place) | 1;
 }
 
 struct table goals_covered(const struct sites *sites, const struct bytes *covered) {
@@ -30,8 +39,10 @@ static int by_key(const void *a, const void *b) {
 goals_t goals_of_run(const struct sites *sites, const struct run *run, const struct table *known) {
   goals_t goals = {0};
   struct table seen = {0};
-  for (uint32_t i = 0; i < run->hit_count; i++) {
-    struct goal goal = {goal_key(sites, run->hits[i].site), run->hits[i].site};
+  for (uint32_t i = 0; i < run->hit_count + run->boundary_count; i++) {
+    uint32_t site =
+        i < run->hit_count ? run->hits[i].site : run->boundaries[i - run->hit_count].site;
+    struct goal goal = {goal_key(sites, site), site};
     if (goal.key && !table_get(known, goal.key) && table_add(&seen, goal.key))
       VEC_PUSH(&goals, goal);
   }

@@ -1,6 +1,7 @@
 /* The site table. Its constants are laid out as the structs in protocol/module.h. */
 #include "pass/coverage/sites.h"
 
+#include "pass/coverage/conditions.h"
 #include "pass/ir/cfg.h"
 #include "support/hash.h"
 
@@ -32,11 +33,21 @@ static void add_sites(struct sites *sites, LLVMValueRef owner, struct site site,
     VEC_PUSH(&sites->table, site);
 }
 
+static void add_directions(struct sites *sites, LLVMValueRef terminator, struct source_place place,
+                           const struct directions *directions, bool has_details) {
+  size_t first = sites->table.count;
+  add_sites(sites, terminator, site_at(sites, place, SITE_DIRECTION), directions->targets.count);
+  for (size_t i = 0; has_details && i < directions->targets.count; i++)
+    sites->table.items[first + i].detail =
+        conditions_of_direction(terminator, i, directions->targets.items[i]);
+}
+
 static void number_function(struct sites *sites, LLVMValueRef function, bool counted) {
   struct source_place place = place_of_function(sites->roles, function);
   if (has_counter(sites, place) == counted)
     add_sites(sites, function, site_at(sites, place, SITE_ENTRY), 1);
   if (sites->variant == VARIANT_SANITIZER) return; /* nothing there counts or names a direction */
+  bool has_details = sites->variant == VARIANT_COVERAGE && conditions_are_as_written(function);
   struct cfg cfg = cfg_create(function);
   VEC_EACH (block, &cfg.blocks) {
     LLVMValueRef terminator = LLVMGetBasicBlockTerminator(*block);
@@ -44,7 +55,8 @@ static void number_function(struct sites *sites, LLVMValueRef function, bool cou
     if (!directions.targets.count) continue;
     place = place_of_instruction(sites->roles, terminator);
     if (has_counter(sites, place) == counted)
-      add_sites(sites, terminator, site_at(sites, place, SITE_DIRECTION), directions.targets.count);
+      add_directions(sites, terminator, place, &directions,
+                     has_details && place.role == ROLE_LIBRARY);
     directions_destroy(&directions);
   }
   cfg_destroy(&cfg);
@@ -68,6 +80,8 @@ static LLVMValueRef module_content(const struct sites *sites, LLVMValueRef table
                            names,
                            dump_coverage,
                            reset_coverage,
+                           sites->boundaries,
+                           ir_i32(ir, sites->boundary_count),
                            LLVMConstNull(ir->pointer)};
   return LLVMConstStructInContext(ir->context, fields, COUNT_OF(fields), false);
 }
@@ -80,7 +94,7 @@ struct sites sites_create(const struct ir *ir, enum variant variant, const funct
   VEC_EACH (function, functions)
     number_function(&sites, *function, false);
 
-  LLVMValueRef null = sites.counters = LLVMConstNull(ir->pointer);
+  LLVMValueRef null = sites.counters = sites.boundaries = LLVMConstNull(ir->pointer);
   if (sites.counter_count) {
     LLVMTypeRef type = LLVMArrayType(ir->i32, (sites.counter_count + 7) & ~7U);
     sites.counters = ir_define(ir, "__symsan_counters", LLVMConstNull(type), false);
@@ -109,6 +123,14 @@ uint32_t sites_other(struct sites *sites, LLVMValueRef instruction) {
     *end = sites->table.count;
   }
   return *end - 1;
+}
+
+uint32_t sites_add_boundary(struct sites *sites, LLVMValueRef comparison,
+                            struct site_detail detail) {
+  struct site site = site_at(sites, place_of_instruction(sites->roles, comparison), SITE_BOUNDARY);
+  site.detail = detail;
+  VEC_PUSH(&sites->table, site);
+  return sites->boundary_count++;
 }
 
 static LLVMValueRef define_bytes(const struct ir *ir, const char *name, const void *bytes,

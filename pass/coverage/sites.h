@@ -14,10 +14,10 @@ struct sites {
   struct roles *roles;
   enum variant variant;
   VEC(struct site) table;
-  uint32_t counter_count;
+  uint32_t counter_count, boundary_count;
   struct bytes names;
   struct table name_offsets, numbers, others;
-  LLVMValueRef module, counters; /* globals */
+  LLVMValueRef module, counters, boundaries; /* globals */
 };
 
 /* Numbers the entries and directions of these functions, those with counters first. */
@@ -31,3 +31,6 @@ uint32_t sites_first(const struct sites *sites, LLVMValueRef function_or_termina
 void sites_add_to_counter(const struct sites *sites, uint32_t site, LLVMValueRef amount);
 /* The SITE_OTHER of the instruction's source line. */
 uint32_t sites_other(struct sites *sites, LLVMValueRef instruction);
+/* Returns its index among the boundaries. No other kind of site may be added afterwards. */
+uint32_t sites_add_boundary(struct sites *sites, LLVMValueRef comparison,
+                            struct site_detail detail);

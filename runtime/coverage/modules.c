@@ -44,9 +44,12 @@ void module_describe(const struct module *module, struct module_header *header,
 }
 
 void modules_zero_counters(void) {
-  for (const struct module *module = modules; module; module = module->next)
+  for (const struct module *module = modules; module; module = module->next) {
     for (uint32_t i = 0; i < module->counter_count; i++)
       if (module->counters[i]) module->counters[i] = 0; /* leaves clean pages clean */
+    for (uint32_t i = 0; i < module->boundary_count; i++)
+      if (module->boundaries[i]) module->boundaries[i] = 0;
+  }
 }
 
 #define EACH_PASSED(module, index)                                                                 \
@@ -87,6 +90,11 @@ void modules_collect(struct control *control, bool list_hits, uint32_t aim,
         novel = true;
       }
     }
+    first += module->site_count - module->boundary_count;
+    if (aim - first < module->boundary_count) result->arrived = module->boundaries[aim - first];
+    for (uint32_t i = 0; list_hits && i < module->boundary_count; i++)
+      if (module->boundaries[i])
+        control->hits[hit_count++ % MAX_SITES] = (struct hit){first + i, 1};
   }
   if (list_hits) control->hit_count = hit_count;
   result->novel = novel;

@@ -24,8 +24,8 @@ void module_describe(const struct module *module, struct module_header *header,
 void modules_zero_counters(void);
 uint64_t modules_cost(void);
 
-/* Sets the result's `arrived` and `novel`, and either updates `seen` or lists the hits. `aim` is
- * the site that the run was meant to reach. */
+/* Sets the result's `arrived` and `novel`, and either updates `seen` or lists the hits, with the
+ * boundaries. `aim` is the site that the run was meant to reach. */
 void modules_collect(struct control *control, bool list_hits, uint32_t aim,
                      struct run_result *result);
 

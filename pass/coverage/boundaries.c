@@ -1,0 +1,94 @@
+/* A comparison gets one store and no branch, so that neither gcov's counts nor a run's cost change.
+ * The store goes to a spare byte unless the operands are on the boundary:
+ *
+ *   a < b   =>   met[a == b ? equal : a < b && a + 1 == b ? below : spare] = 1; a < b
+ *
+ * A pointer's step is not known here, and no test can say which float is next, so those two have
+ * only the side on which they are equal. */
+#include "pass/coverage/boundaries.h"
+
+#include "pass/coverage/conditions.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+typedef VEC(LLVMValueRef) comparisons_t;
+
+/* va_arg asks whether a register is left. */
+static bool reads_va_list(LLVMValueRef value) {
+  LLVMValueRef address = LLVMIsALoadInst(value) ? LLVMGetOperand(value, 0) : NULL;
+  if (!address || !LLVMIsAGetElementPtrInst(address)) return false;
+  LLVMTypeRef type = LLVMGetGEPSourceElementType(address);
+  const char *name = LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMGetStructName(type) : NULL;
+  return name && strcmp(name, "struct.__va_list_tag") == 0;
+}
+
+static bool has_boundary(const struct sites *sites, LLVMValueRef instruction) {
+  return test_is_ordering(conditions_test_of(instruction)) &&
+         LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMIntegerTypeKind &&
+         LLVMInstructionGetDebugLoc(instruction) &&
+         !reads_va_list(LLVMGetOperand(instruction, 0)) &&
+         place_of_instruction(sites->roles, instruction).role == ROLE_LIBRARY;
+}
+
+static bool compares_integers(LLVMValueRef comparison) {
+  return LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(comparison, 0))) == LLVMIntegerTypeKind;
+}
+
+/* Whether `high` is one more than `low`, and has not wrapped round. */
+static LLVMValueRef build_is_next(const struct ir *ir, LLVMValueRef comparison, LLVMValueRef low,
+                                  LLVMValueRef high) {
+  LLVMIntPredicate less = LLVMGetICmpPredicate(comparison) >= LLVMIntSGT ? LLVMIntSLT : LLVMIntULT;
+  LLVMValueRef next = LLVMBuildAdd(ir->builder, low, LLVMConstInt(LLVMTypeOf(low), 1, false), "");
+  LLVMValueRef is_next = LLVMBuildICmp(ir->builder, LLVMIntEQ, next, high, "");
+  return LLVMBuildAnd(ir->builder, is_next, LLVMBuildICmp(ir->builder, less, low, high, ""), "");
+}
+
+/* Gives the index of the new site's byte if `is_met`, and else `otherwise`. */
+static LLVMValueRef add_side(struct sites *sites, LLVMValueRef comparison, enum boundary_side side,
+                             LLVMValueRef is_met, LLVMValueRef otherwise) {
+  struct site_detail detail = conditions_of_comparison(comparison);
+  detail.way = side;
+  uint32_t index = sites_add_boundary(sites, comparison, detail);
+  return LLVMBuildSelect(sites->ir->builder, is_met, ir_i64(sites->ir, index), otherwise, "");
+}
+
+static void mark(struct sites *sites, LLVMValueRef comparison, uint32_t spare) {
+  const struct ir *ir = sites->ir;
+  LLVMValueRef a = LLVMGetOperand(comparison, 0), b = LLVMGetOperand(comparison, 1);
+  LLVMPositionBuilderBefore(ir->builder, comparison);
+  LLVMValueRef equal = LLVMIsAFCmpInst(comparison)
+                           ? LLVMBuildFCmp(ir->builder, LLVMRealOEQ, a, b, "")
+                           : LLVMBuildICmp(ir->builder, LLVMIntEQ, a, b, "");
+  LLVMValueRef index = add_side(sites, comparison, SIDE_EQUAL, equal, ir_i64(ir, spare));
+  if (compares_integers(comparison)) {
+    enum site_test test = conditions_test_of(comparison);
+    index =
+        test == TEST_LESS || test == TEST_AT_LEAST
+            ? add_side(sites, comparison, SIDE_BELOW, build_is_next(ir, comparison, a, b), index)
+            : add_side(sites, comparison, SIDE_ABOVE, build_is_next(ir, comparison, b, a), index);
+  }
+  ir_store(ir, LLVMConstInt(ir->i8, 1, false),
+           LLVMBuildGEP2(ir->builder, ir->i8, sites->boundaries, &index, 1, ""));
+}
+
+void boundaries_insert(struct sites *sites, const functions_t *functions) {
+  comparisons_t comparisons = {0};
+  uint32_t count = 0;
+  VEC_EACH (function, functions) {
+    if (!conditions_are_as_written(*function)) continue;
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(*function); block;
+         block = LLVMGetNextBasicBlock(block))
+      EACH_INSTRUCTION (instruction, block) {
+        if (!has_boundary(sites, instruction)) continue;
+        VEC_PUSH(&comparisons, instruction);
+        count += 1 + compares_integers(instruction);
+      }
+  }
+  if (count)
+    sites->boundaries = ir_define(sites->ir, "__symsan_boundaries",
+                                  LLVMConstNull(LLVMArrayType(sites->ir->i8, count + 1)), false);
+  VEC_EACH (comparison, &comparisons)
+    mark(sites, *comparison, count);
+  VEC_FREE(&comparisons);
+}
