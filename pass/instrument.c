@@ -7,8 +7,7 @@
 
 static bool can_instrument(LLVMValueRef function) {
   return !LLVMIsDeclaration(function) &&
-         LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage &&
-         !ir_attribute(function, LLVMAttributeFunctionIndex, "naked") &&
+         LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage && !ir_is_bare(function) &&
          !ir_name_starts(function, "__symsan_") && !ir_name_starts(function, "__llvm_");
 }
 

@@ -108,6 +108,7 @@ struct failure_summary {
   uint32_t site;           /* of the call that failed */
   uint32_t caller;         /* the site before it in the context */
   uint32_t call;           /* the failed call's number; 0 in a program with no test code */
+  uint32_t ordinal;        /* which of that call's calls of its kind failed, from 1 */
   uint32_t later_failures; /* how many more would have failed, had it persisted */
 };
 

@@ -34,7 +34,7 @@ operands_t unit_operands_of(const struct unit *unit, LLVMValueRef value) {
 }
 
 bool unit_can_hook(LLVMValueRef function) {
-  return ir_is_defined(function) && !ir_attribute(function, LLVMAttributeFunctionIndex, "naked");
+  return ir_is_defined(function) && !ir_is_bare(function);
 }
 
 bool unit_is_test(const struct unit *unit, LLVMValueRef function) {

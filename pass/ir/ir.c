@@ -22,6 +22,11 @@ struct ir ir_open(LLVMModuleRef module) {
 
 void ir_close(struct ir *ir) { LLVMDisposeBuilder(ir->builder); }
 
+bool ir_is_bare(LLVMValueRef function) {
+  return ir_attribute(function, LLVMAttributeFunctionIndex, "naked") ||
+         ir_attribute(function, LLVMAttributeFunctionIndex, "disable_sanitizer_instrumentation");
+}
+
 const char *ir_name(LLVMValueRef value) {
   size_t size;
   const char *name = LLVMGetValueName2(value, &size);

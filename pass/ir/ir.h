@@ -43,6 +43,10 @@ static inline bool ir_is_defined(LLVMValueRef global) {
   return !LLVMIsDeclaration(global) && LLVMGetLinkage(global) != LLVMAvailableExternallyLinkage;
 }
 
+/* Whether a function must stay as it is. One that asks for no sanitizer's instrumentation may run
+ * before our runtime is ready, as a program's own malloc does. */
+bool ir_is_bare(LLVMValueRef function);
+
 const char *ir_name(LLVMValueRef value);
 bool ir_name_starts(LLVMValueRef value, const char *prefix);
 

@@ -19,6 +19,10 @@ bool failures_follow_calls = true;
 
 static THREAD_LOCAL bool is_own_thread;
 
+/* The fallible calls of each kind in the test's latest call, which may have begun before the run.
+ */
+static THREAD_LOCAL uint32_t calls_of_kind[OPERATION_CLOSE + 1];
+
 static struct state {
   struct failure_log *log; /* null unless a run has a plan */
   struct failure_plan plan;
@@ -26,8 +30,8 @@ static struct state {
   uint32_t call; /* the number of the latest */
   bool in_call, initialises, is_release;
   bool has_happened, is_over, is_balanced;
-  size_t heap_before;                /* the latest call */
-  enum fallible_operation operation; /* that failed */
+  size_t heap_before;           /* the latest call */
+  enum fallible_operation kind; /* that failed */
   bool resizes;
 } state;
 
@@ -66,8 +70,9 @@ static unsigned allocator_at(const void *function) {
                                        : FALLIBLE_COUNT;
 }
 
-static bool is_alike(enum fallible_operation a, enum fallible_operation b) {
-  return a == b || (a <= OPERATION_NEW && b <= OPERATION_NEW);
+static enum fallible_operation kind_of(unsigned function) {
+  enum fallible_operation operation = fallibles[function].operation;
+  return operation == OPERATION_NEW ? OPERATION_ALLOCATE : operation;
 }
 
 /* The run ends with the failed call, or some calls after it. */
@@ -82,7 +87,7 @@ static void limit_run(void) {
 
 static void note_failure(uint32_t site, unsigned function, const void *caller) {
   state.has_happened = true;
-  state.operation = fallibles[function].operation;
+  state.kind = kind_of(function);
   state.resizes = fallibles[function].traits & FALLIBLE_RESIZES;
   state.log->summary =
       (struct failure_summary){true,
@@ -90,7 +95,8 @@ static void note_failure(uint32_t site, unsigned function, const void *caller) {
                                .initialises = state.initialises,
                                .site = site,
                                .caller = __symsan_context % (1U << 2 * CONTEXT_SITE_BITS),
-                               .call = state.in_call ? state.call : 0};
+                               .call = state.in_call ? state.call : 0,
+                               .ordinal = calls_of_kind[state.kind]};
   struct stack stack;
   stack_capture(&stack, caller);
   stack_print(&stack, state.log->stack);
@@ -99,7 +105,7 @@ static void note_failure(uint32_t site, unsigned function, const void *caller) {
 
 static bool is_to_fail(uint32_t site, unsigned function, const void *caller) {
   if (state.has_happened) {
-    bool is_later = !state.is_over && is_alike(fallibles[function].operation, state.operation);
+    bool is_later = !state.is_over && kind_of(function) == state.kind;
     state.log->summary.later_failures += is_later;
     return is_later && state.plan.persists;
   }
@@ -111,10 +117,13 @@ static bool is_to_fail(uint32_t site, unsigned function, const void *caller) {
 }
 
 EXPORTED void *__symsan_fallible(void *function, uint32_t site, uint32_t number) {
-  if (!is_own_thread || !__symsan_context || (__symsan_in_test && !(number & FALLIBLE_IN_HOOK)))
+  if (!failures_follow_calls || !__symsan_context ||
+      (__symsan_in_test && !(number & FALLIBLE_IN_HOOK)))
     return function;
   number = number == FALLIBLE_INDIRECT ? allocator_at(function) : number & ~FALLIBLE_IN_HOOK;
   if (number >= FALLIBLE_COUNT || !stand_in_exists(&fallibles[number])) return function;
+  calls_of_kind[kind_of(number)]++;
+  if (!is_own_thread) return function;
   const void *caller = __builtin_return_address(0);
   if (is_to_fail(site, number, caller))
     return stand_in_for(&fallibles[number], function, &state.plan);
@@ -135,6 +144,8 @@ static bool destroy_objects(uint32_t after_call, uintptr_t frame) {
 
 bool failures_begin_call(const struct followed_call *call) {
   if (state.log && !is_own_thread) return false;
+  for (unsigned kind = 0; kind <= OPERATION_CLOSE; kind++)
+    calls_of_kind[kind] = 0;
   state.call = call->number;
   state.in_call = true;
   state.initialises = call->site->object_role == OBJECT_IS_INITIALISED;

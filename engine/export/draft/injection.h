@@ -20,5 +20,7 @@ struct injection {
 /* From a run that was given this failure. */
 struct injection injection_of_run(const struct run *run, struct failure failure);
 
-/* Puts lines before and after this one, so that the failure happens while it runs. */
+/* Puts a line before this one and a line after it, so that the failure happens while it runs. The
+ * line should keep its result in a variable, since a check that is made before the second line may
+ * allocate or write too. A source with such a draft includes INJECTION_HEADER, after all others. */
 struct refusal injection_add(struct draft *draft, size_t line, struct injection injection);

@@ -1,0 +1,60 @@
+#include "engine/export/draft/injection.h"
+
+#include "protocol/failures.h"
+#include "roles/names.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* The header's macros, for each way. */
+static const char *const macros[][FAILURE_SHORT + 1] = {
+    [OPERATION_ALLOCATE] = {"fail_allocation", "fail_allocations_from", "fail_allocation"},
+    [OPERATION_NEW] = {"fail_allocation", "fail_allocations_from", "fail_allocation"},
+    [OPERATION_OPEN] = {"fail_open", "fail_opens_from", "fail_open"},
+    [OPERATION_READ] = {"fail_read", "fail_reads_from", "shorten_read"},
+    [OPERATION_WRITE] = {"fail_write", "fail_writes_from", "shorten_write"},
+    [OPERATION_SEEK] = {"fail_seek", "fail_seeks_from", "fail_seek"},
+    [OPERATION_CLOSE] = {"fail_close", "fail_closes_from", "fail_close"},
+};
+
+/* Optimised code calls no function for the first, and the header leaves aligned `new` alone. */
+static const char out_of_reach[] = "getc_unlocked *align_val_t";
+
+struct injection injection_of_run(const struct run *run, struct failure failure) {
+  const struct failure_summary *summary = run->failures ? &run->failures->summary : NULL;
+  if (!summary || !summary->has_happened || summary->function >= FALLIBLE_COUNT)
+    return (struct injection){0};
+  /* If there is no later call to fail, a failure that persists is one that happens once. */
+  bool is_alone = failure.way == FAILURE_PERSISTS && !summary->later_failures;
+  return (struct injection){fallibles[summary->function].name, summary->call, summary->ordinal,
+                            is_alone ? FAILURE_ONCE : failure.way};
+}
+
+static const struct fallible *fallible_named(const char *name) {
+  for (size_t i = 0; name && i < FALLIBLE_COUNT; i++)
+    if (strcmp(fallibles[i].name, name) == 0) return &fallibles[i];
+  return NULL;
+}
+
+/* The new line belongs to the group of the one at `beside`. */
+static void insert(struct draft *draft, size_t index, size_t beside, const char *code) {
+  struct draft_line *line = draft_add(draft, LINE_CODE, "%s", code);
+  line->use = draft->lines.items[beside].use;
+  line->group = draft->lines.items[beside].group;
+  draft_move_last(draft, index);
+}
+
+struct refusal injection_add(struct draft *draft, size_t line, struct injection injection) {
+  const struct fallible *fallible = fallible_named(injection.function);
+  if (!fallible) return (struct refusal){.reason = REFUSAL_FAILURE_NOT_REACHED};
+  if (name_in(fallible->name, out_of_reach) || (!draft->is_cxx && name_in(fallible->name, "_Z*")))
+    return (struct refusal){REFUSAL_CANNOT_INJECT,
+                            xstrdup(name_in(fallible->name, "_Z*") ? "new" : fallible->name)};
+  char *start =
+      xformat("%s(%" PRIu32 ");", macros[fallible->operation][injection.way], injection.ordinal);
+  insert(draft, line + 1, line, "stop_failing();");
+  insert(draft, line, line, start);
+  free(start);
+  draft->injects_failure = true;
+  return (struct refusal){0};
+}
