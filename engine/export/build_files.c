@@ -1,11 +1,60 @@
 #include "engine/export/build_files.h"
 
 #include "engine/corpus/committed.h"
-#include "engine/export/build_target.h"
-#include "report/formats/text.h"
+#include "engine/export/adoption/adoption.h"
+#include "engine/export/draft/injection.h"
 #include "support/files.h"
+#include "support/text.h"
 
 #include <string.h>
+
+#define CHECKS_HEADER "generated_test.h"
+
+/* The compiler must neither foresee what an allocation gives, nor rename the header's functions. */
+static const char injection_options[] = "-fno-builtin -fno-lto";
+
+/* The first release built every source with no warnings, and with its own checks. */
+static bool is_first_release(const json_t *unit) {
+  return json_object_get(unit, "source") && !json_is_true(json_object_get(unit, "warns"));
+}
+
+static bool has_script(const json_t *scripts, const json_t *script) {
+  for (size_t i = 0; i < json_array_size(scripts); i++)
+    if (json_equal(json_object_get(json_array_get(scripts, i), "script"), script)) return true;
+  return false;
+}
+
+/* One entry for each script, named after it. */
+static json_t *scripts_of(const json_t *unit) {
+  json_t *scripts = json_array(), *test = NULL;
+  size_t i = 0;
+  json_array_foreach (json_object_get(unit, "tests"), i, test) {
+    json_t *script = json_object_get(test, "script");
+    if (!json_is_string(script) || has_script(scripts, script)) continue;
+    const char *file = json_string_value(script);
+    json_array_append_new(scripts,
+                          json_pack("{s:s%, s:O, s:b}", "test", file, strcspn(file, "."), "script",
+                                    script, "fails", json_is_true(json_object_get(test, "fails"))));
+  }
+  return scripts;
+}
+
+/* The unit, with what follows from it. */
+static json_t *view_of_unit(json_t *unit) {
+  json_t *view = json_copy(unit), *headers = json_array();
+  bool injects = json_is_true(json_object_get(unit, "injects"));
+  if (is_first_release(unit) || json_is_true(json_object_get(unit, "plain")))
+    json_array_append_new(headers, json_string(CHECKS_HEADER));
+  if (injects) json_array_append_new(headers, json_string(INJECTION_HEADER));
+  json_object_set_new(view, "headers", headers);
+  json_object_set_new(view, "scripts", scripts_of(unit));
+  json_object_set_new(view, "is_first_release", json_boolean(is_first_release(unit)));
+  json_object_set_new(view, "options",
+                      json_string(is_first_release(unit) ? "-w"
+                                  : injects              ? injection_options
+                                                         : ""));
+  return view;
+}
 
 static json_t *sorted_units(const struct export_directory *exports) {
   strings_t names = {0};
@@ -15,115 +64,31 @@ static json_t *sorted_units(const struct export_directory *exports) {
     strings_add(&names, name);
   strings_sort(&names);
   VEC_EACH (each, &names)
-    json_array_append(units, json_object_get(exports->units, *each));
+    json_array_append_new(units, view_of_unit(json_object_get(exports->units, *each)));
   strings_free(&names);
   return units;
 }
 
-static void add_once(json_t *list, json_t *item) {
-  size_t i = 0;
-  json_t *other = NULL;
-  json_array_foreach (list, i, other)
-    if (json_equal(other, item)) return;
-  json_array_append(list, item);
-}
-
-/* Automake takes scripts for tests, and distributes only the files that it is told of. */
-static void list_files(const struct export_plan *plan, json_t *view) {
-  json_t *scripts = json_array(), *failing = json_array(), *all = json_array();
-  json_t *unit = NULL, *item = NULL;
+static char *add_shared_files(struct export_directory *exports, const json_t *view) {
+  char *error = adoption_add_file(exports, "common.sh", view);
+  json_t *unit = NULL, *header = NULL;
   size_t i = 0, j = 0;
   json_array_foreach (json_object_get(view, "units"), i, unit) {
-    json_array_foreach (json_object_get(unit, "files"), j, item)
-      add_once(all, item);
-    json_array_foreach (json_object_get(unit, "tests"), j, item) {
-      add_once(scripts, json_object_get(item, "script"));
-      if (json_is_true(json_object_get(item, "fails")))
-        add_once(failing, json_object_get(item, "script"));
-    }
-    if (json_object_get(unit, "source")) json_object_set(view, "programs", json_true());
+    json_array_foreach (json_object_get(unit, "headers"), j, header)
+      if (!error) error = adoption_add_file(exports, json_string_value(header), view);
   }
-  VEC_EACH (exported, &plan->cases)
-    if (exported->chosen)
-      json_array_append_new(all, json_sprintf("cases/%s", exported->stored->id));
-  json_object_set_new(view, "scripts", scripts);
-  json_object_set_new(view, "failing", failing);
-  json_object_set_new(view, "all_files", all);
-}
-
-static bool assigns(const char *makefile, const char *variable) {
-  for (const char *line = makefile; line; line = strchr(line, '\n')) {
-    line += strspn(line, "\n ");
-    const char *rest = text_after(line, variable);
-    if (rest && strspn(rest + strspn(rest, " \t"), "+=")) return true;
-  }
-  return false;
-}
-
-/* Automake refuses both to add to a variable that is not set, and to set one twice. */
-static void choose_operators(const char *path, json_t *view) {
-  static const char *const variables[] = {"TESTS", "XFAIL_TESTS", "EXTRA_DIST", "CLEANFILES",
-                                          "check_DATA"};
-  struct bytes makefile = {0};
-  file_read(path, &makefile);
-  for (size_t i = 0; i < COUNT_OF(variables); i++)
-    json_object_set_new(view, variables[i],
-                        json_string(assigns(bytes_text(&makefile), variables[i]) ? "+=" : "="));
-  bytes_free(&makefile);
-}
-
-/* Written programs use the variables of the Makefile that builds their originals. */
-static char *makefile_directory(const struct export_plan *plan, const json_t *units) {
-  const json_t *chosen = json_array_get(units, 0);
-  for (size_t i = 0; i < json_array_size(units); i++)
-    if (json_object_get(json_array_get(units, i), "source")) chosen = json_array_get(units, i);
-  return path_absolute(plan->options->root,
-                       text_or(json_string_value(json_object_get(chosen, "makefile")), "."));
-}
-
-static char *adopt_by_automake(struct export_plan *plan, json_t *view, struct bytes *advice) {
-  char *directory = makefile_directory(plan, json_object_get(view, "units"));
-  char *makefile = path_absolute(directory, "Makefile.am");
-  char *way = path_between(directory, plan->directory->path);
-  choose_operators(makefile, view);
-  bytes_printf(advice, "To adopt them, end %s with:  include %s/tests.am",
-               path_shown(plan->options->root, makefile), way);
-  free(way);
-  free(makefile);
-  free(directory);
-  return export_directory_add_rendered(plan->directory, NULL, "tests.am", "tests.am", view);
-}
-
-static char *adopt_by_cmake(struct export_plan *plan, json_t *view, struct bytes *advice) {
-  const char *below = path_below(plan->options->root, plan->directory->path);
-  const char *quote = strchr(text_or(below, plan->directory->path), ' ') ? "\"" : "";
-  bytes_printf(advice, "To adopt them, end CMakeLists.txt with:  add_subdirectory(%s%s%s%s)", quote,
-               text_or(below, plan->directory->path), quote, below ? "" : " generated-tests");
-  if (below)
-    json_object_set_new(view, "root",
-                        text_into_json(path_between(plan->directory->path, plan->options->root)));
-  char *error =
-      export_directory_add_rendered(plan->directory, NULL, "tests.cmake", "tests.cmake", view);
-  return error ? error
-               : export_directory_add_rendered(plan->directory, NULL, "CMakeLists.txt",
-                                               "CMakeLists.txt", view);
+  return error;
 }
 
 char *export_build_files(struct export_plan *plan, struct bytes *advice) {
-  struct export_directory *exports = plan->directory;
-  json_t *view =
-      json_pack("{s:o, s:s, s:s, s:s}", "units", sorted_units(exports), "manifest", MANIFEST_NAME,
-                "skip", SKIP_EXPORTED_VARIABLE, "mark", IS_EXPORTED_VARIABLE);
-  list_files(plan, view);
+  json_t *view = json_pack("{s:o, s:s, s:s}", "units", sorted_units(plan->directory), "skip",
+                           SKIP_EXPORTED_VARIABLE, "mark", IS_EXPORTED_VARIABLE);
   char *automake = path_absolute(plan->options->root, "Makefile.am");
-  char *error = export_directory_add_rendered(exports, NULL, "common.sh", "common.sh", view);
-  if (!error && json_object_get(view, "programs"))
-    error =
-        export_directory_add_rendered(exports, NULL, "generated_test.h", "generated_test.h", view);
+  char *error = add_shared_files(plan->directory, view);
   if (!error && file_exists("CMakeCache.txt"))
-    error = adopt_by_cmake(plan, view, advice);
+    error = adopt_by_cmake(plan->options, plan->directory, view, advice);
   else if (!error && file_exists(automake))
-    error = adopt_by_automake(plan, view, advice);
+    error = adopt_by_automake(plan->options, plan->directory, view, advice);
   else
     bytes_printf(advice, "Run each script there from the build directory. Build each source file "
                          "as the test that it names is built, with that test's directory in -I.");

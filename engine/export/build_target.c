@@ -108,5 +108,6 @@ void build_target_describe(const struct build_target *target, const char *build,
   char *makefile = path_between(build, target->directory);
   json_object_set_new(unit, "target", json_string(target->name));
   json_object_set_new(unit, "makefile", json_string(makefile));
+  if (target->program) json_object_set_new(unit, "program", json_string(target->program));
   free(makefile);
 }

@@ -30,5 +30,5 @@ struct refusal build_target_of_object(struct build_target *target, const char *d
                                       const char *object);
 void build_target_close(struct build_target *target);
 
-/* Adds `target`, and the `makefile` directory, to a unit. */
+/* Adds `target`, `makefile` and `program` to a unit. */
 void build_target_describe(const struct build_target *target, const char *build, json_t *unit);

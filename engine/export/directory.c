@@ -11,7 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MANIFEST_FORMAT = 1 };
+/* Format 1 has the same shape. Its build files cannot build the units that format 2 added. */
+enum { MANIFEST_FORMAT = 2 };
 
 static json_t *hash_of(const struct bytes *content) {
   return json_sprintf("%016" PRIx64, bytes_hash(content, 0));
@@ -77,7 +78,7 @@ static json_t *present_hash(const struct export_directory *directory, const char
   return hash;
 }
 
-static bool is_users(const struct export_directory *directory, const char *name) {
+bool export_directory_is_users(const struct export_directory *directory, const char *name) {
   json_t *hash = present_hash(directory, name);
   bool differs = hash && !json_equal(hash, old_hash(directory, name));
   json_decref(hash);
@@ -89,7 +90,7 @@ const char *export_directory_edited_file(const struct export_directory *director
   size_t i = 0;
   json_t *name = NULL;
   json_array_foreach (json_object_get(unit, "files"), i, name) {
-    if (json_is_string(name) && is_users(directory, json_string_value(name)))
+    if (json_is_string(name) && export_directory_is_users(directory, json_string_value(name)))
       return json_string_value(name);
   }
   return NULL;
@@ -142,7 +143,7 @@ static char *save_file(struct export_directory *directory, const struct export_f
                        json_t *hashes) {
   json_t *hash = hash_of(&file->content), *present = present_hash(directory, file->name);
   char *error = NULL;
-  if (!json_equal(hash, present) && is_users(directory, file->name)) {
+  if (!json_equal(hash, present) && export_directory_is_users(directory, file->name)) {
     strings_add(&directory->left, file->name);
     json_object_set(hashes, file->name, old_hash(directory, file->name));
   } else {
@@ -171,7 +172,7 @@ static void remove_unneeded(struct export_directory *directory, json_t *hashes) 
   const char *name = NULL;
   json_t *hash = NULL;
   json_object_foreach (json_object_get(directory->old, "files"), name, hash) {
-    if (json_object_get(hashes, name) || is_users(directory, name)) continue;
+    if (json_object_get(hashes, name) || export_directory_is_users(directory, name)) continue;
     char *path = path_absolute(directory->path, name);
     if (directory->left.count)
       json_object_set(hashes, name, hash);

@@ -4,9 +4,25 @@
  * Tests come in units, each a script with its source or data. A unit is a JSON object, which both
  * the manifest and the templates of the build files take:
  *
- *   name    of its script, and of its program if it has one
- *   files   their paths
- *   tests   each with its `test` name, `case` and `script`; `fails` if it is expected to
+ *   name         of its script, and of its program if it has one
+ *   files        their paths
+ *   tests        each with its `test` name, `case` and `script`; `fails` if it is expected to
+ *   target       the original: the project's target that it runs, or is built like
+ *   makefile     the directory in which that is built, and `program` what it makes there
+ *
+ * One that has a `source` to build may also have:
+ *
+ *   cxx          it is C++; `links_cxx` if only its link is
+ *   plain        it includes generated_test.h; `injects` if it includes generated_failures.h
+ *   warns        it is built with warnings. Format 1 lacks this, and is always plain
+ *   follows      the original's source that it stands in for, and that source's `directory`
+ *   left_out     the original's sources that it is not linked with; `objects` are the others
+ *   additions    code that the original lacks: each a built `file` with its CMake target `maker`,
+ *                or the source that it is `from`, or both
+ *   includes     further directories. These and `from` have a `path`, and say if it is `built`
+ *   definitions  further macros; `externals` are further libraries of the system's
+ *
+ * Paths are from the top of the sources or of the build.
  *
  * A unit is replaced whole or not at all, so that its files and its registration always agree. */
 #pragma once
@@ -35,6 +51,9 @@ void export_directory_close(struct export_directory *directory);
 
 /* The units that were there, by name. */
 json_t *export_directory_old_units(const struct export_directory *directory);
+
+/* Whether the user has edited a file, or put one of that name there. */
+bool export_directory_is_users(const struct export_directory *directory, const char *name);
 
 /* The first of an old unit's files that the user has edited, or null. */
 const char *export_directory_edited_file(const struct export_directory *directory,

@@ -55,7 +55,7 @@ static bool is_linked(const struct host_details *details, enum inclusion inclusi
   return true;
 }
 
-static bool needs_cxx(const struct host *host) {
+bool host_links_cxx(const struct host *host) {
   const struct host_details *details = host->details;
   const strings_t *command = details->link ? &details->link->note.command : &(strings_t){0};
   if (host->is_cxx || (command->count && strcmp(command->items[LINK_COMMAND_LANGUAGE], "c++") == 0))
@@ -71,7 +71,7 @@ static bool link_program(const struct host *host, enum inclusion inclusion, cons
                          const char *executable, struct bytes *log) {
   const struct host_details *details = host->details;
   struct build_step step = {
-      .directory = details->target.directory, .is_cxx = needs_cxx(host), .output = executable};
+      .directory = details->target.directory, .is_cxx = host_links_cxx(host), .output = executable};
   strings_add(&step.words, object);
   if (host->has_runner) strings_add(&step.words, "-Wl,--allow-multiple-definition");
   for (size_t i = 0; details->link && i < details->link->note.inputs.count; i++)

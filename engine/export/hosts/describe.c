@@ -82,6 +82,16 @@ static json_t *portable_externals(const strings_t *externals) {
   return list;
 }
 
+/* A build among the sources does not show which of the two a directory's headers belong to. */
+static void add_include(const struct host_details *details, const char *directory,
+                        json_t *includes) {
+  json_array_append_new(includes, place_of(details, directory));
+  if (details->built->layout.build) return;
+  json_array_append_new(
+      includes,
+      json_pack("{s:o, s:b}", "path", relative(details->options->build, directory), "built", true));
+}
+
 static void describe_needs(const struct host_details *details, enum inclusion inclusion,
                            json_t *unit) {
   json_t *additions = json_array(), *includes = json_array(), *definitions = json_array();
@@ -89,7 +99,7 @@ static void describe_needs(const struct host_details *details, enum inclusion in
     if (addition_is_linked(details, addition, inclusion))
       json_array_append_new(additions, describe_addition(details, addition));
   VEC_EACH (directory, &details->directories)
-    json_array_append_new(includes, place_of(details, *directory));
+    add_include(details, *directory, includes);
   VEC_EACH (macro, &details->driver->needs.definitions)
     json_array_append_new(definitions, json_string(*macro));
   set_list(unit, "additions", additions);
@@ -102,11 +112,13 @@ void host_describe(const struct host *host, enum inclusion inclusion, json_t *un
   const struct host_details *details = host->details;
   build_target_describe(&details->target, details->options->build, unit);
   json_object_set_new(unit, "cxx", json_boolean(host->is_cxx));
+  if (!host->is_cxx && host_links_cxx(host)) json_object_set_new(unit, "links_cxx", json_true());
   json_object_set_new(unit, "warns", json_true());
   if (host->source) {
     char *directory = path_parent(host->source);
     json_object_set_new(unit, "directory", relative(details->options->root, directory));
     free(directory);
+    json_object_set_new(unit, "follows", relative(details->options->root, host->source));
     describe_companions(details, inclusion, unit);
   }
   if (details->driver) describe_needs(details, inclusion, unit);

@@ -77,6 +77,9 @@ struct refusal host_add_needs(struct host *host);
 
 /* ---- build.c */
 
+/* Whether its program has any C++ in it. */
+bool host_links_cxx(const struct host *host);
+
 /* Compiles a source with the host's flags, and with one more unless that is null. */
 bool host_compile(const struct host *host, const char *source, const char *flag, const char *object,
                   struct bytes *log);
