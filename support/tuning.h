@@ -487,6 +487,19 @@ enum {
   /* These keep the walk over a large data structure quick. */
   EXPORT_MAX_LVALUES = 128,
   EXPORT_MAX_LEAVES = 4096,
+  /* Runs that go into simplifying one test's input, and each piece of data in it. */
+  EXPORT_SIMPLIFY_RUNS = 1200,
+  EXPORT_SIMPLIFY_DATA_RUNS = 400,
+  EXPORT_ROUNDS = 3, /* of choosing cases for what the tests so far have not reached */
+  /* With --max-tests, a sequence this short stays one test, though it is about several calls. */
+  EXPORT_WHOLE_STEPS = 10,
+  /* A new branch is worth this many boundaries, when cases compete. */
+  EXPORT_BRANCH_WEIGHT = 8,
+  /* A reader takes in a few checks of one object, and a screenful of rows. */
+  EXPORT_ACCESSORS_PER_OBJECT = 3,
+  EXPORT_MAX_ROWS = 24,
+  EXPORT_OUTPUT_ELEMENTS = 256,  /* of room for an output that has no stated size */
+  EXPORT_CHECKED_BYTES = 16,     /* at the start of an output that is no text */
   EXPORT_HANG_CPU_MS = 2000,     /* to record a hang: its calls have all begun by then */
   VALIDATION_TIMEOUT_FACTOR = 4, /* on --run-timeout, for a whole program under the sanitizers */
 };

@@ -30,3 +30,20 @@ uint16_t api_output_type(const struct api_function *function, unsigned output) {
   const struct slot *slot = &function->slots.items[output - 1].slot;
   return slot->kind == SLOT_OUT || slot->kind == SLOT_OBJECT ? slot->type : NO_TYPE;
 }
+
+const struct api_function *api_find_release(const struct api *api, uint16_t type) {
+  const struct api_function *found = NULL;
+  VEC_EACH (function, &api->functions) {
+    const struct slot *slot = function->slots.count == 1 ? &function->slots.items->slot : NULL;
+    if (function->uncallable || !slot || slot->kind != SLOT_OBJECT || slot->type != type) continue;
+    if (slot->flags & SLOT_DELETES || (!found && slot->flags & SLOT_RELEASES)) found = function;
+  }
+  return found;
+}
+
+size_t slot_piece_size(const struct slot *slot) {
+  static const bool has_bytes[SLOT_KIND_COUNT] = {
+      [SLOT_TEXT] = true,       [SLOT_TEXTS] = true, [SLOT_UNSIZED] = true, [SLOT_STREAM] = true,
+      [SLOT_DESCRIPTOR] = true, [SLOT_PATH] = true,  [SLOT_CALLBACK] = true};
+  return slot->kind == SLOT_ARRAY ? slot->size : has_bytes[slot->kind];
+}

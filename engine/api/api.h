@@ -18,6 +18,23 @@ enum uncallable {
   UNCALLABLE_IGNORES_COUNT, /* it ends an object whatever its reference count says */
 };
 
+/* A macro or an enumerator whose value is a number. */
+struct api_constant {
+  char *name;
+  int64_t value;
+};
+
+/* A number, a text or a standard container that can be read from a value: the value itself, one of
+ * its public fields, or what an optional holds. In the forms, $0 stands for the value. */
+struct api_part {
+  char *form;
+  char *guard;                     /* a form that must be true for it to be there; or null */
+  char *field;                     /* the name of the last field on the way, or null */
+  VEC(struct api_constant) labels; /* if it is an enum */
+};
+
+typedef VEC(struct api_part) api_parts_t;
+
 struct api_slot {
   struct slot slot; /* it owns `values` */
   char *name;       /* of the parameter or field; may be empty */
@@ -25,6 +42,7 @@ struct api_slot {
   strings_t labels; /* for SLOT_CHOICE, each value as source */
   bool is_optional; /* it is a field or defaults to null, so a null object is no obstacle */
   struct location location;
+  api_parts_t parts; /* for SLOT_OUT, of what it points to */
 };
 
 struct api_function {
@@ -44,6 +62,7 @@ struct api_function {
   VEC(struct api_slot) slots;
   struct call_text *text; /* how to write its thunk and a call of it; see call_text.h */
   uint16_t result_type, result_flags;
+  api_parts_t result_parts; /* unless the result is an object */
 
   /* How a test's call of it is recorded. The slots' locations count from after the address at which
    * it makes a record, if it is passed one. */
@@ -57,12 +76,7 @@ struct api_type {
   VEC(uint16_t) bases;    /* that it may be passed as */
   VEC(uint32_t) pointers; /* as in struct driver_type */
   bool is_polymorphic;
-};
-
-/* A macro or an enumerator whose value is a number. */
-struct api_constant {
-  char *name;
-  int64_t value;
+  api_parts_t parts;
 };
 
 /* A function of ours that the library is given as a callback, or a class of such methods. */
@@ -85,11 +99,18 @@ struct api {
 /* Null if there is no callable function with that id. */
 const struct api_function *api_find(const struct api *api, uint32_t id);
 
+/* The first function that takes just such an object and ends it, or null. C++'s delete comes before
+ * a method with a name like `close`. */
+const struct api_function *api_find_release(const struct api *api, uint16_t type);
+
 /* Whether an object of type `from` may be passed for one of type `to`. */
 bool api_converts(const struct api *api, uint16_t from, uint16_t to);
 
 /* Whether another of the function's slots gives the length of this one. */
 bool api_slot_has_length(const struct api_function *function, size_t index);
+
+/* The size of the pieces that may be cut out of the slot's data; 0 if its size is fixed. */
+size_t slot_piece_size(const struct slot *slot);
 
 /* The type of the object that output number `output` of a call is, or NO_TYPE. Fresh storage is an
  * output only if the step passes ARGUMENT_DATA there. */

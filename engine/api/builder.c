@@ -1,6 +1,7 @@
 #include "engine/api/builder.h"
 
 #include "engine/api/free_api.h"
+#include "engine/api/parts.h"
 
 const char *builder_keep(struct builder *builder, const char *text) {
   strings_t *strings = &builder->function->text->strings;
@@ -30,7 +31,7 @@ static int push_slot(struct builder *builder, const char *name, const char *type
                              xstrdup(type),
                              {0},
                              builder->depth && slot.flags & SLOT_NULLABLE,
-                             builder->location});
+                             .location = builder->location});
   return builder->function->slots.count - 1;
 }
 
@@ -47,6 +48,8 @@ int add_block(struct builder *builder, const char *name, const char *type, CXTyp
   if (type_is_signed(element)) slot.flags |= SLOT_SIGNED;
   if (type_is_floating(element)) slot.flags |= SLOT_FLOATING;
   int value = add_slot(builder, name, type, slot);
+  if (slot.kind == SLOT_OUT)
+    builder_slot(builder, value)->parts = parts_of(builder->reader, element);
   builder_value(builder, value)->type =
       is_void ? "unsigned char" : builder_keep(builder, type_plain_text(builder->reader, element));
   return value;

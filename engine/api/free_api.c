@@ -2,11 +2,24 @@
 
 #include "engine/api/call_text.h"
 
+static void parts_free(api_parts_t *parts) {
+  VEC_EACH (part, parts) {
+    VEC_EACH (label, &part->labels)
+      free(label->name);
+    VEC_FREE(&part->labels);
+    free(part->form);
+    free(part->guard);
+    free(part->field);
+  }
+  VEC_FREE(parts);
+}
+
 void api_slot_free(struct api_slot *slot) {
   free((void *)slot->slot.values);
   free(slot->name);
   free(slot->type);
   strings_free(&slot->labels);
+  parts_free(&slot->parts);
 }
 
 void api_constants_free(struct api *api) {
@@ -23,6 +36,7 @@ void api_function_free(struct api_function *function) {
   VEC_EACH (slot, &function->slots)
     api_slot_free(slot);
   VEC_FREE(&function->slots);
+  parts_free(&function->result_parts);
   call_text_free(function->text);
 }
 
@@ -37,6 +51,7 @@ void api_free(struct api *api) {
     free(type->name);
     VEC_FREE(&type->bases);
     VEC_FREE(&type->pointers);
+    parts_free(&type->parts);
   }
   VEC_FREE(&api->types);
   api_constants_free(api);

@@ -4,6 +4,7 @@
 #include "engine/api/free_api.h"
 #include "engine/api/names.h"
 #include "engine/api/parameters.h"
+#include "engine/api/parts.h"
 #include "engine/api/stubs.h"
 #include "support/hash.h"
 #include "support/text.h"
@@ -111,6 +112,8 @@ static void describe_class_result(struct builder *builder, CXType type) {
     set_object(builder, record, type_argument(type, 0), RESULT_IS_NEW);
     text->result = add_form(builder, "$%d.release()", text->call);
     builder->function->gives_unique_ptr = true;
+  } else {
+    text->result_type = builder_keep(builder, type_text(reader, type));
   }
 }
 
@@ -205,6 +208,8 @@ static bool describe_call(struct builder *builder) {
     describe_result(builder);
   else if (record_is_state(held))
     set_object(builder, held, declared->result, 0);
+  if (!builder->function->result_type)
+    builder->function->result_parts = parts_of(reader, declared->result);
   return true;
 }
 

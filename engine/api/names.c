@@ -81,3 +81,5 @@ bool name_says_length(const char *name) {
 bool name_is_plural(const char *name) {
   return ends_with(name, "s") && !name_ends_in(name, "s status pos flags res address class");
 }
+
+bool name_says_flags(const char *name) { return name_ends_in(name, "flags options opts mask"); }

@@ -20,3 +20,6 @@ bool names_are_related(const char *a, const char *b);
 bool name_says_length(const char *name);
 
 bool name_is_plural(const char *name);
+
+/* Whether a number of this name is a set of bits. */
+bool name_says_flags(const char *name);

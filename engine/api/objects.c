@@ -1,6 +1,7 @@
 #include "engine/api/objects.h"
 
 #include "engine/api/names.h"
+#include "engine/api/parts.h"
 #include "support/hash.h"
 
 /* How surely a name says that a function starts or ends an object's life. A weak sign counts only
@@ -303,6 +304,7 @@ uint16_t record_number(struct reader *reader, struct record *record) {
   struct api_type listed = {.name = xstrdup(record->name)};
   if (type_kind(record->type) == CXType_Record && type_size(record->type) > 0) {
     struct table paths = {0};
+    listed.parts = parts_of(reader, record->type);
     list_pointers(&listed, record->type, 0);
     list_bases(reader, &listed, record->type, &paths);
     size_t kept = 0;

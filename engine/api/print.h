@@ -1,5 +1,4 @@
-/* Prints a sequence as a whole program in C or C++, which needs only the library to build. Blocks
- * have the sizes that the interpreter gives them, so plain ASan finds the same faults. */
+/* Prints a sequence as a whole program in C or C++, which needs only the library to build. */
 #pragma once
 
 #include "engine/api/sequence.h"

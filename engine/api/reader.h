@@ -2,7 +2,7 @@
  *
  *   declarations.c  lists the public functions; probes.c adds macros and instantiated templates
  *   objects.c       decides which structs are objects, and which functions start and end them
- *   functions.c     describes each call, with parameters.c, containers.c and stubs.c
+ *   functions.c     describes each call, with parameters.c, containers.c, stubs.c and parts.c
  *
  * Strings that these functions return last as long as the reader. */
 #pragma once

@@ -43,12 +43,15 @@ struct draft_line {
    * the top of the function, as C89 wants, and a first value in braces or for an array moves with
    * it, so that must be constant. In C++, with no `code`, it may end in "(...)" or "{...}". */
   char *declarator, *name;
-  char *guard;     /* or null. The line counts only if this is true: "result.has_value()" */
-  char *size;      /* or null. `code` points to so many bytes, and not to a text */
-  labels_t labels; /* that an integer's value may be spelt by */
-  bool is_vital;   /* later lines would crash if it failed, so the test ends then */
+  char *guard;       /* or null. The line counts only if this is true: "result.has_value()" */
+  char *size;        /* or null. `code` points to so many bytes, and not to a text */
+  labels_t labels;   /* that an integer's value may be spelt by */
+  bool is_vital;     /* later lines would crash if it failed, so the test ends then */
+  bool is_unchecked; /* a LINE_RESULT whose value does not matter */
   enum group_use use;
   unsigned group;
+  unsigned object;  /* the same for all accessors that show one object at one moment; or 0 */
+  bool is_printout; /* it shows all of that object, so others need not */
 };
 
 /* A literal in the draft, and what to call it in a table: `"a=b"` and "text". */

@@ -1,7 +1,7 @@
 #include "engine/search/failures/task.h"
 
+#include "engine/api/releases.h"
 #include "engine/execute/work.h"
-#include "engine/search/sequences/releases.h"
 #include "engine/triage/failures/examine.h"
 #include "support/hash.h"
 #include "support/process.h"

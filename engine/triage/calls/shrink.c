@@ -2,6 +2,7 @@
 
 #include "engine/triage/calls/numbers.h"
 #include "support/process.h"
+#include "support/shrink.h"
 #include "support/tuning.h"
 
 #include <ctype.h>
@@ -116,72 +117,23 @@ static void simplify(struct trial *trial, struct argument_place place) {
   }
 }
 
-struct allowance {
+/* The data of one argument, and what shrinking it may cost. */
+struct data_trial {
+  struct trial *trial;
+  struct argument_place place;
   size_t run_limit;
   double deadline;
 };
 
-static bool allows(struct allowance allowance, const struct trial *trial) {
-  return trial->runs < allowance.run_limit && clock_seconds() < allowance.deadline;
+static bool is_allowed(void *context) {
+  const struct data_trial *data = context;
+  return data->trial->runs < data->run_limit && clock_seconds() < data->deadline;
 }
 
-/* The size of the pieces that may be cut out of an argument's data; 0 if its size is fixed. */
-static size_t element_of(const struct slot *slot) {
-  static const bool has_bytes[SLOT_KIND_COUNT] = {
-      [SLOT_TEXT] = true,       [SLOT_TEXTS] = true, [SLOT_UNSIZED] = true, [SLOT_STREAM] = true,
-      [SLOT_DESCRIPTOR] = true, [SLOT_PATH] = true,  [SLOT_CALLBACK] = true};
-  return slot->kind == SLOT_ARRAY ? slot->size : has_bytes[slot->kind];
-}
-
-/* Where the bracket that opens at `open` is closed, or 0. */
-static size_t closing_bracket(const struct bytes *data, size_t open) {
-  const char *pair = data->data[open] ? strchr("{}[]()", data->data[open]) : NULL;
-  if (!pair || !strchr("{[(", *pair)) return 0;
-  for (size_t at = open, depth = 0; at < data->size; at++) {
-    depth += (data->data[at] == (uint8_t)pair[0]) - (data->data[at] == (uint8_t)pair[1]);
-    if (!depth) return at;
-  }
-  return 0;
-}
-
-/* Few pieces of a nested text can go, but what is between two brackets often can. */
-static void empty_brackets(struct trial *trial, struct argument_place place,
-                           struct allowance allowance) {
-  for (size_t at = 0; at < trial_argument(trial, place)->data.size && allows(allowance, trial);
-       at++) {
-    const struct bytes *data = &trial_argument(trial, place)->data;
-    size_t end = closing_bracket(data, at);
-    if (end <= at + 1) continue;
-    struct bytes shorter = bytes_copy(data->data, at + 1);
-    bytes_append(&shorter, data->data + end, data->size - end);
-    adopt(trial, trial_vary(trial, place, shorter));
-  }
-}
-
-/* Deletes ever smaller pieces, from the end. */
-static void cut_down(struct trial *trial, struct argument_place place, size_t element,
-                     struct allowance allowance) {
-  size_t count = trial_argument(trial, place)->data.size / element;
-  for (size_t piece = count * element; piece; piece = piece / element / 2 * element)
-    for (size_t end = trial_argument(trial, place)->data.size;
-         end >= piece && allows(allowance, trial); end -= piece) {
-      const struct bytes *data = &trial_argument(trial, place)->data;
-      struct bytes shorter = bytes_copy(data->data, end - piece);
-      bytes_append(&shorter, data->data + end, data->size - end);
-      adopt(trial, trial_vary(trial, place, shorter));
-    }
-}
-
-static void make_printable(struct trial *trial, struct argument_place place,
-                           struct allowance allowance) {
-  size_t size = trial_argument(trial, place)->data.size;
-  for (size_t at = 0; size <= PLAIN_BYTES && at < size && allows(allowance, trial); at++) {
-    const struct bytes *data = &trial_argument(trial, place)->data;
-    if (isprint(data->data[at])) continue;
-    struct bytes plainer = bytes_copy(data->data, size);
-    plainer.data[at] = 'a';
-    adopt(trial, trial_vary(trial, place, plainer));
-  }
+static bool adopt_data(void *context, const struct bytes *variation) {
+  const struct data_trial *data = context;
+  return adopt(data->trial, trial_vary(data->trial, data->place,
+                                       bytes_copy(bytes_text(variation), variation->size)));
 }
 
 static void shrink_data(struct trial *trial, double deadline) {
@@ -189,17 +141,24 @@ static void shrink_data(struct trial *trial, double deadline) {
   bool is_slow = fault == FAULT_CLASS_LEAK || fault == FAULT_CLASS_RECURSION;
   /* Most data plays no part at all, and that goes first. */
   TRIAL_EACH_ARGUMENT (place, trial)
-    if (element_of(&trial_slot(trial, place)->slot) && trial_argument(trial, place)->data.size &&
+    if (slot_piece_size(&trial_slot(trial, place)->slot) &&
+        trial_argument(trial, place)->data.size &&
         trial_argument(trial, place)->form == ARGUMENT_DATA)
       adopt(trial, trial_vary(trial, place, (struct bytes){0}));
   TRIAL_EACH_ARGUMENT (place, trial) {
     const struct slot *slot = &trial_slot(trial, place)->slot;
-    if (!element_of(slot) || trial_argument(trial, place)->form != ARGUMENT_DATA) continue;
-    struct allowance allowance = {trial->runs + (is_slow ? SLOW_DATA_RUNS : DATA_RUNS), deadline};
-    if (element_of(slot) == 1) empty_brackets(trial, place, allowance);
-    cut_down(trial, place, element_of(slot), allowance);
-    if (slot->kind == SLOT_TEXT || (slot->kind == SLOT_ARRAY && slot->size == 1))
-      make_printable(trial, place, allowance);
+    if (!slot_piece_size(slot) || trial_argument(trial, place)->form != ARGUMENT_DATA) continue;
+    struct data_trial context = {trial, place, trial->runs + (is_slow ? SLOW_DATA_RUNS : DATA_RUNS),
+                                 deadline};
+    const struct bytes *given = &trial_argument(trial, place)->data;
+    struct bytes data = bytes_copy(bytes_text(given), given->size);
+    struct shrinker shrinker = {&data, adopt_data, is_allowed, &context};
+    if (slot_piece_size(slot) == 1) shrink_brackets(&shrinker);
+    shrink_pieces(&shrinker, slot_piece_size(slot));
+    if (data.size <= PLAIN_BYTES &&
+        (slot->kind == SLOT_TEXT || (slot->kind == SLOT_ARRAY && slot->size == 1)))
+      shrink_alphabet(&shrinker, isprint, "a");
+    bytes_free(&data);
   }
 }
 

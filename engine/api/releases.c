@@ -1,16 +1,4 @@
-#include "engine/search/sequences/releases.h"
-
-/* The first function that takes just such an object and ends it, or null. C++'s delete comes before
- * a method with a name like `close`. */
-static const struct api_function *find_release(const struct api *api, uint16_t type) {
-  const struct api_function *found = NULL;
-  VEC_EACH (function, &api->functions) {
-    const struct slot *slot = function->slots.count == 1 ? &function->slots.items->slot : NULL;
-    if (function->uncallable || !slot || slot->kind != SLOT_OBJECT || slot->type != type) continue;
-    if (slot->flags & SLOT_DELETES || (!found && slot->flags & SLOT_RELEASES)) found = function;
-  }
-  return found;
-}
+#include "engine/api/releases.h"
 
 void sequence_add_releases(const struct api *api, struct bytes *bytes) {
   sequence_t sequence = {0};
@@ -21,7 +9,7 @@ void sequence_add_releases(const struct api *api, struct bytes *bytes) {
       uint16_t type = api_output_type(made.function, output);
       bool is_made =
           type != NO_TYPE && (!output || made.arguments[output - 1].form == ARGUMENT_DATA);
-      const struct api_function *release = is_made ? find_release(api, type) : NULL;
+      const struct api_function *release = is_made ? api_find_release(api, type) : NULL;
       if (!release || sequence.count == SEQUENCE_MAX_STEPS) continue;
       struct step step = step_create(release);
       step.arguments[0] = (struct sequence_argument){ARGUMENT_OBJECT, at, output, {0}};

@@ -1,4 +1,4 @@
-/* Ends a sequence as a tidy program would, so that a failure in it is followed by destroying. */
+/* Ends a sequence as a tidy program would. */
 #pragma once
 
 #include "engine/api/sequence.h"

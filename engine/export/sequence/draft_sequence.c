@@ -1,0 +1,351 @@
+#include "engine/export/sequence/draft_sequence.h"
+
+#include "engine/api/names.h"
+#include "engine/api/releases.h"
+#include "engine/export/draft/injection.h"
+#include "engine/export/draft/parts.h"
+#include "engine/export/draft/tokens.h"
+#include "engine/export/sequence/arguments.h"
+#include "support/hash.h"
+#include "support/text.h"
+
+#include <sys/param.h>
+
+struct drafter {
+  const struct sequence_request *request;
+  struct draft *draft;
+  struct call_printer printer;
+  sequence_t sequence; /* the case's steps, and then releases */
+  size_t own_count;    /* of the former */
+  size_t subject;      /* the step that the test is about */
+  struct sequence_log log;
+  struct injection injection;
+  bool is_automatic[SEQUENCE_MAX_STEPS]; /* its result is a local variable, and needs no delete */
+  size_t taken;                          /* so many of the printer's statements are in the draft */
+  strings_t closings;                    /* the statements that close its files */
+  VEC(const char *) texts;               /* that calls returned, and that may be ours to free */
+  struct refusal refusal;
+};
+
+static bool was_made(const struct drafter *drafter, size_t step) {
+  return step_end_in(&drafter->log, step) > STEP_PASSED_OVER;
+}
+
+static bool is_scalar(const char *declarator) {
+  return !strchr(declarator, '[') &&
+         (strchr(declarator, '*') ||
+          name_has(declarator, "int long short char unsigned double float size"));
+}
+
+static void take_statements(struct drafter *drafter) {
+  for (; drafter->taken < drafter->printer.body.count; drafter->taken++) {
+    const struct printed_statement *each = &drafter->printer.body.items[drafter->taken];
+    if (!each->declarator) {
+      draft_add(drafter->draft, LINE_CODE, "%s", each->code);
+      continue;
+    }
+    const char *value = each->code;
+    char *type = xmemdup(each->declarator, strlen(each->declarator) - strlen(each->name));
+    if (value && !strcmp(value, "{0}") && !strchr(each->declarator, '[') && is_scalar(type))
+      value = strchr(type, '*') ? "NULL" : "0";
+    draft_declare(drafter->draft, each->declarator, each->name, value);
+    free(type);
+  }
+}
+
+/* The first step from `first` on that is made, and is given this step's result; or null. */
+static const struct step *user_of(const struct drafter *drafter, size_t step, size_t first,
+                                  const char **parameter) {
+  for (size_t at = first; at < drafter->sequence.count; at++) {
+    const struct step *user = &drafter->sequence.items[at];
+    for (size_t i = 0; was_made(drafter, at) && i < user->function->slots.count; i++) {
+      const struct sequence_argument *argument = &user->arguments[i];
+      if (argument->form != ARGUMENT_OBJECT || argument->step != step || argument->output) continue;
+      *parameter = user->function->slots.items[i].name;
+      return user;
+    }
+  }
+  return NULL;
+}
+
+/* That of the parameter to which the result is passed, or null. */
+static const char *name_for_result(const struct drafter *drafter, size_t step) {
+  const char *name = "";
+  const struct step *user = user_of(drafter, step, MAX(step + 1, drafter->subject), &name);
+  if (!user || step_releases(user)) user = user_of(drafter, step, step + 1, &name);
+  bool is_apt = user && !step_releases(user) && strlen(name) > 1 && strcmp(name, "self") != 0;
+  return is_apt && !table_get(&drafter->printer.names, hash_text(name, 0)) ? name : NULL;
+}
+
+/* `new Document(true)` that only the end of the test deletes becomes `Document document(true)`. */
+static bool declare_automatic(struct drafter *drafter, size_t step, const char *expression) {
+  struct call_printer *printer = &drafter->printer;
+  const struct api_function *function = drafter->sequence.items[step].function;
+  const char *type = printer->api->types.items[function->result_type].name, *unused = NULL;
+  const char *arguments = text_after(expression, printed_text(printer, "new %s", type));
+  const struct step *release = user_of(drafter, step, drafter->own_count, &unused);
+  if (drafter->request->attempt || !arguments || !release ||
+      !(release->function->slots.items->slot.flags & SLOT_DELETES))
+    return false;
+  const char *name = printed_name_for_type(printer, function->result_type);
+  draft_declare(
+      drafter->draft,
+      printed_text(printer, "%s %s%s", type, name, strcmp(arguments, "()") ? arguments : ""), name,
+      NULL);
+  printer->outputs[step][0].address = printed_text(printer, "&%s", name);
+  printer->outputs[step][0].type = printed_text(printer, "%s *", type);
+  return drafter->is_automatic[step] = true;
+}
+
+static const char *declare_result(struct drafter *drafter, const char *expression,
+                                  const char *wish) {
+  const char *name = print_result(&drafter->printer, expression, wish);
+  take_statements(drafter);
+  return name;
+}
+
+/* Adds the line that makes the call. Returns the variable that has its result, or null. */
+static const char *add_call(struct drafter *drafter, size_t step) {
+  struct call_printer *printer = &drafter->printer;
+  const struct api_function *function = drafter->sequence.items[step].function;
+  const struct call_text *text = function->text;
+  bool returns = step_end_in(&drafter->log, step) == STEP_RETURNED;
+  bool is_there = returns && (drafter->log.steps[step].result || text->use != USE_POINTER);
+  const char *unused = NULL;
+  bool is_kept = is_there && (user_of(drafter, step, step + 1, &unused) ||
+                              (function->result_type && step == drafter->subject) ||
+                              function->result_flags & RESULT_IS_NEW);
+  const char *call = print_call(printer, step, is_kept);
+  take_statements(drafter);
+  if (!returns) {
+    call = text_or(text_after(call, "new "), call);
+    bool throws = step_end_in(&drafter->log, step) == STEP_THREW;
+    draft_add(drafter->draft, throws ? LINE_THROWS : LINE_RESULT, "%s", call);
+    return NULL;
+  }
+  if (is_kept && declare_automatic(drafter, step, call)) return NULL;
+  bool may_own_text = is_there && function->result_flags & RESULT_IS_TEXT &&
+                      !text_after(text->result_type, "const ") && !function->is_helper;
+  if (is_kept || may_own_text) {
+    const char *name = declare_result(drafter, call, name_for_result(drafter, step));
+    if (may_own_text) VEC_PUSH(&drafter->texts, name);
+    return name;
+  }
+  if (is_there && text->use == USE_POINTER && name_has(function->name, "malloc calloc alloc")) {
+    const char *name = print_declaration(printer, "void *", "block", "", call);
+    take_statements(drafter);
+    VEC_PUSH(&drafter->texts, name);
+    return name;
+  }
+  if (parts_are_whole(&function->result_parts)) {
+    draft_add_part(drafter->draft, LINE_RESULT, function->result_parts.items, call, false);
+  } else if (function->result_parts.count) {
+    const char *type = printer->api->is_cxx ? "const auto &" : text->result_type;
+    const char *name = print_declaration(printer, type, "result", "", call);
+    take_statements(drafter);
+    return name;
+  } else {
+    draft_add(drafter->draft, text->use ? LINE_RESULT : LINE_CODE, text->use ? "%s" : "%s;", call);
+  }
+  return NULL;
+}
+
+static void check_result(struct drafter *drafter, size_t step, const char *variable) {
+  const struct api_function *function = drafter->sequence.items[step].function;
+  VEC_EACH (part, &function->result_parts)
+    draft_add_part(drafter->draft, LINE_OBSERVATION, part, variable, false);
+  if (!function->result_parts.count && function->text->use == USE_POINTER &&
+      step == drafter->subject && !(function->result_flags & RESULT_IS_NEW))
+    draft_add(drafter->draft, LINE_OBSERVATION, "%s", variable)->is_vital = true;
+}
+
+static void show_object(struct drafter *drafter, uint16_t type, const char *address) {
+  if (!address) return;
+  interface_show(drafter->request->interface, drafter->draft,
+                 drafter->printer.api->types.items[type].name, address);
+}
+
+/* The type that an argument's object was made as, which may have more accessors than the slot's. */
+static uint16_t type_of_argument(const struct drafter *drafter, const struct step *step,
+                                 size_t index) {
+  const struct sequence_argument *argument = &step->arguments[index];
+  if (argument->form != ARGUMENT_OBJECT) return step->function->slots.items[index].slot.type;
+  return api_output_type(drafter->sequence.items[argument->step].function, argument->output);
+}
+
+static void show_variable(struct drafter *drafter, const struct step *step, size_t index,
+                          const char *name) {
+  struct draft *draft = drafter->draft;
+  struct call_printer *printer = &drafter->printer;
+  const struct api_slot *slot = &step->function->slots.items[index];
+  enum slot_kind kind = slot->slot.kind;
+  bool writes = name_has(step->function->name, "write save dump dumpf dumpfd print emit output");
+  size_t first = draft->lines.count, length = step_block_length(step, index);
+  VEC_EACH (part, &slot->parts) {
+    draft_begin_group(draft, GROUP_ACCESSOR);
+    draft_add_part(draft, LINE_OBSERVATION, part, name, false)->is_printout =
+        slot->parts.count == 1;
+  }
+  draft_begin_group(draft, GROUP_ACCESSOR);
+  if (writes && (kind == SLOT_STREAM || kind == SLOT_DESCRIPTOR || kind == SLOT_PATH))
+    draft_add(draft, LINE_OBSERVATION, "%s(%s)",
+              arguments_use_helper(printer, kind == SLOT_PATH ? "text_in_file" : "text_in_stream"),
+              name);
+  if (!(slot->slot.flags & SLOT_CONST) && length &&
+      (kind == SLOT_TEXT || kind == SLOT_BUFFER || kind == SLOT_UNSIZED)) {
+    struct draft_line *line = draft_add(draft, LINE_OBSERVATION, "%s", name);
+    if (strcmp(slot->type, "char *") != 0)
+      line->size = xformat("%zu", MIN(length * slot->slot.size, EXPORT_CHECKED_BYTES));
+  }
+  draft_begin_group(draft, GROUP_NONE);
+  for (size_t i = first; i < draft->lines.count; i++)
+    draft->lines.items[i].object = draft->group;
+}
+
+/* Shows what the call may have changed; or for a call with no result, all that it was given. */
+static void show_effects(struct drafter *drafter, size_t at) {
+  const struct step *step = &drafter->sequence.items[at];
+  const struct printed_output *outputs = drafter->printer.outputs[at];
+  if (step->function->result_type)
+    show_object(drafter, step->function->result_type, outputs->address);
+  bool reads = step->function->text->use && name_has(step->function->name, "get is has find");
+  for (size_t i = 0; i < step->function->slots.count; i++) {
+    const struct slot *slot = &step->function->slots.items[i].slot;
+    const struct printed_output *output = &outputs[i + 1];
+    bool is_unchanged = step->function->text->use && (slot->flags & SLOT_CONST || reads);
+    if (slot->kind == SLOT_OBJECT) {
+      if (!(slot->flags & (SLOT_RELEASES | SLOT_DELETES | SLOT_MOVES)) && !is_unchanged)
+        show_object(drafter, type_of_argument(drafter, step, i), output->address);
+    } else if (slot->kind == SLOT_OUT && slot->type) {
+      show_object(drafter, slot->type, output->address);
+    } else if (output->variable) {
+      show_variable(drafter, step, i, output->variable);
+    }
+  }
+}
+
+static void note_arguments(struct drafter *drafter, size_t at) {
+  const struct step *step = &drafter->sequence.items[at];
+  for (size_t i = 0; i < step->function->slots.count; i++) {
+    uint8_t kind = step->function->slots.items[i].slot.kind;
+    const char *name = drafter->printer.outputs[at][i + 1].variable;
+    if (name && (kind == SLOT_STREAM || kind == SLOT_DESCRIPTOR))
+      strings_addf(&drafter->closings, "fclose(%s);", name);
+    if (name && kind == SLOT_PATH) strings_addf(&drafter->closings, "remove(%s);", name);
+    if (step->arguments[i].form == ARGUMENT_DIRECTORY)
+      strings_addf(&drafter->closings, "remove(\"%sdirectory\");", drafter->printer.file_prefix);
+  }
+  VEC_EACH (argument, &drafter->printer.arguments)
+    draft_name_datum(drafter->draft, argument->code, argument->name);
+  drafter->printer.arguments.count = 0;
+}
+
+static bool fails_in(const struct drafter *drafter, size_t step) {
+  const struct sequence_log *log = &drafter->log;
+  return drafter->injection.function && !log->steps[step].is_after_failure &&
+         (step + 1 >= log->step_count || log->steps[step + 1].is_after_failure);
+}
+
+static void add_step(struct drafter *drafter, size_t at) {
+  struct draft *draft = drafter->draft;
+  const struct step *step = &drafter->sequence.items[at];
+  if (at >= drafter->own_count && drafter->is_automatic[step->arguments->step]) return;
+  const char *variable = add_call(drafter, at);
+  if (at >= drafter->own_count && draft->lines.items[draft->lines.count - 1].kind == LINE_RESULT)
+    draft->lines.items[draft->lines.count - 1].is_unchecked = true;
+  if (at == drafter->subject) draft->subject_line = draft->lines.count - 1;
+  if (fails_in(drafter, at))
+    refusal_take(&drafter->refusal,
+                 injection_add(draft, draft->lines.count - 1, drafter->injection));
+  note_arguments(drafter, at);
+  if (variable) check_result(drafter, at, variable);
+  if (at == drafter->subject && !drafter->request->faults) show_effects(drafter, at);
+  /* Accessors name variables of their own. */
+  VEC_EACH (line, &draft->lines)
+    if (line->name) table_add(&drafter->printer.names, hash_text(line->name, 0));
+}
+
+static bool mentions_function_in(const struct drafter *drafter, const char *header) {
+  for (size_t at = 0; at < drafter->sequence.count; at++)
+    if (was_made(drafter, at) && !strcmp(drafter->sequence.items[at].function->header, header))
+      return true;
+  return false;
+}
+
+/* A header may count on others, so the second attempt has them all. */
+static void add_context(struct drafter *drafter) {
+  const struct api *api = drafter->printer.api;
+  for (size_t i = 0; i < api->headers.count; i++)
+    if (drafter->request->attempt || mentions_function_in(drafter, api->headers.items[i]))
+      draft_add_header(drafter->draft,
+                       printed_text(&drafter->printer, "\"%s\"", api->include_names.items[i]));
+  VEC_EACH (definition, &drafter->printer.definitions) {
+    char *quiet = arguments_quiet_stub(*definition);
+    draft_add_definition(drafter->draft, quiet);
+    free(quiet);
+  }
+}
+
+/* The failed call, or else the last that is no release, or else the last. */
+static size_t find_subject(const struct drafter *drafter) {
+  size_t last = 0, last_own = SIZE_MAX;
+  for (size_t at = 0; at < drafter->own_count; at++) {
+    if (!was_made(drafter, at)) continue;
+    if (fails_in(drafter, at) && !drafter->request->faults) return at;
+    last = at;
+    if (!step_releases(&drafter->sequence.items[at])) last_own = at;
+  }
+  return last_own == SIZE_MAX || drafter->request->faults ? last : last_own;
+}
+
+static bool run_with_releases(struct drafter *drafter) {
+  const struct sequence_request *request = drafter->request;
+  struct target_candidate candidate = request->candidate;
+  const struct api *api = candidate.target->input->invocation->api;
+  bool is_valid = sequence_decode(api, candidate.bytes, &drafter->sequence);
+  drafter->own_count = drafter->sequence.count;
+  sequence_free(&drafter->sequence);
+  if (!is_valid || !drafter->own_count) return false;
+  struct bytes bytes = bytes_copy(candidate.bytes->data, candidate.bytes->size);
+  sequence_add_releases(api, &bytes);
+  sequence_decode(api, &bytes, &drafter->sequence);
+  struct run run = executor_run(request->executor, candidate.target,
+                                request->faults ? MODE_SANITIZER : MODE_COVERAGE, &bytes,
+                                (struct run_options){.failure = candidate.failure});
+  drafter->log = *run.sequence;
+  if (candidate.failure.place) drafter->injection = injection_of_run(&run, candidate.failure);
+  bytes_free(&bytes);
+  return true;
+}
+
+struct refusal draft_sequence(const struct sequence_request *request, struct draft *draft) {
+  struct drafter *drafter = xmemdup(&(struct drafter){request, .draft = draft}, sizeof *drafter);
+  const struct api *api = request->candidate.target->input->invocation->api;
+  if (run_with_releases(drafter)) {
+    drafter->printer = call_printer_create(api, &drafter->sequence, &drafter->log);
+    drafter->printer.casts_objects = request->attempt;
+    arguments_print_for_tests(&drafter->printer);
+    drafter->subject = find_subject(drafter);
+    draft->is_cxx = api->is_cxx;
+    draft->subject = xstrdup(drafter->sequence.items[drafter->subject].function->name);
+    for (size_t at = 0; at < drafter->sequence.count; at++) {
+      for (size_t i = 0; at == drafter->own_count && i < drafter->texts.count; i++)
+        interface_free_text(request->interface, draft, drafter->texts.items[i]);
+      if (at == drafter->own_count) drafter->texts.count = 0;
+      if (was_made(drafter, at)) add_step(drafter, at);
+    }
+    VEC_EACH (text, &drafter->texts)
+      interface_free_text(request->interface, draft, *text);
+    VEC_EACH (closing, &drafter->closings)
+      draft_add(draft, LINE_CODE, "%s", *closing);
+    add_context(drafter);
+    call_printer_free(&drafter->printer);
+  }
+  if (!draft->lines.count) refusal_set(&drafter->refusal, REFUSAL_DOES_NOT_FIT, NULL);
+  struct refusal refusal = drafter->refusal;
+  sequence_free(&drafter->sequence);
+  strings_free(&drafter->closings);
+  VEC_FREE(&drafter->texts);
+  free(drafter);
+  return refusal;
+}

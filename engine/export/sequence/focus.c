@@ -1,0 +1,232 @@
+#include "engine/export/sequence/focus.h"
+
+#include "engine/api/call_text.h"
+#include "engine/api/names.h"
+#include "engine/api/sequence.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+struct trial {
+  struct simplifier *simplifier;
+  const goals_t *goals;
+  sequence_t sequence;
+  unsigned doubts;   /* of all its steps */
+  int sign;          /* of the last call's result */
+  size_t step, slot; /* the argument that is being simplified */
+};
+
+static bool reaches(struct simplifier *simplifier, const sequence_t *sequence,
+                    const goals_t *goals) {
+  struct bytes bytes = {0};
+  sequence_encode(sequence, &bytes);
+  bool is_reached = simplifier_reaches(simplifier, &bytes, goals);
+  bytes_free(&bytes);
+  return is_reached;
+}
+
+static unsigned doubts_in(const struct sequence_log *log) {
+  unsigned doubts = 0;
+  for (uint32_t i = 0; i < log->step_count; i++)
+    doubts |= log->steps[i].doubts;
+  return doubts;
+}
+
+static int last_sign(const sequence_t *sequence, const struct sequence_log *log) {
+  size_t last = sequence->count - 1;
+  enum result_use use = sequence->items[last].function->text->use;
+  int64_t result = log->steps[last].result;
+  if (log->steps[last].end != STEP_RETURNED) return -2;
+  if (use == USE_POINTER) return result != 0;
+  return use == USE_INTEGER ? ((int32_t)result > 0) - ((int32_t)result < 0) : 0;
+}
+
+/* Takes the variation, and makes it the trial's sequence if it is as good. */
+static bool adopt(struct trial *trial, sequence_t variation) {
+  struct simplifier *simplifier = trial->simplifier;
+  bool is_good = variation.count && simplifier->runs < simplifier->run_limit &&
+                 reaches(simplifier, &variation, trial->goals) &&
+                 !(doubts_in(simplifier->run.sequence) & ~trial->doubts);
+  int sign = is_good ? last_sign(&variation, simplifier->run.sequence) : 0;
+  if (is_good && trial->sequence.count) {
+    const struct api_function *last = variation.items[variation.count - 1].function;
+    is_good = last != trial->sequence.items[trial->sequence.count - 1].function ||
+              sign == trial->sign || (last->text->use == USE_POINTER && sign > 0);
+  }
+  sequence_free(is_good ? &trial->sequence : &variation);
+  if (!is_good) return false;
+  trial->sequence = variation;
+  trial->doubts = doubts_in(simplifier->run.sequence);
+  trial->sign = sign;
+  return true;
+}
+
+/* Halves go first, and single steps last. */
+static void drop_steps(struct trial *trial) {
+  for (size_t together = MAX(trial->sequence.count / 2, 1); together; together /= 2)
+    for (size_t end = trial->sequence.count; end >= together; end -= together) {
+      if (end > trial->sequence.count) continue;
+      sequence_t shorter = sequence_copy(&trial->sequence);
+      for (size_t i = 1; i <= together; i++)
+        sequence_remove(&shorter, end - i);
+      adopt(trial, shorter);
+    }
+}
+
+static struct sequence_argument *argument_in(const struct trial *trial,
+                                             const sequence_t *sequence) {
+  return &sequence->items[trial->step].arguments[trial->slot];
+}
+
+static bool try_argument(struct trial *trial, struct sequence_argument argument) {
+  sequence_t variation = sequence_copy(&trial->sequence);
+  struct sequence_argument *changed = argument_in(trial, &variation);
+  bytes_free(&changed->data);
+  *changed = argument;
+  changed->data = bytes_copy(bytes_text(&argument.data), argument.data.size);
+  return adopt(trial, variation);
+}
+
+static bool data_holds(void *context, const struct bytes *variation) {
+  return try_argument(context, (struct sequence_argument){ARGUMENT_DATA, .data = *variation});
+}
+
+/* The earliest object that will do replaces a later one, whose steps may then go. No call is given
+ * one object twice for that. */
+static void use_earlier_object(struct trial *trial, uint16_t wanted) {
+  const struct api *api = trial->simplifier->target->input->invocation->api;
+  const struct sequence_argument *argument = argument_in(trial, &trial->sequence);
+  size_t end = argument->form == ARGUMENT_OBJECT ? argument->step : trial->step;
+  for (size_t step = 0; step < end; step++) {
+    const struct step *user = &trial->sequence.items[trial->step];
+    bool is_given = false;
+    for (size_t i = 0; i < user->function->slots.count; i++)
+      is_given |= step_passes_object(user, i) && user->arguments[i].step == step;
+    const struct api_function *maker = trial->sequence.items[step].function;
+    for (unsigned output = 0; !is_given && output <= maker->slots.count; output++) {
+      uint16_t type = api_output_type(maker, output);
+      if (type != NO_TYPE && api_converts(api, type, wanted) &&
+          try_argument(trial, (struct sequence_argument){ARGUMENT_OBJECT, step, output, {0}}))
+        return;
+    }
+  }
+}
+
+static void simplify_value(struct trial *trial, const struct api_slot *api_slot) {
+  const struct slot *slot = &api_slot->slot;
+  const struct bytes *given = &argument_in(trial, &trial->sequence)->data;
+  struct bytes data = bytes_copy(bytes_text(given), given->size), none = {0};
+  if (slot->kind == SLOT_CHOICE && slot->value_count) {
+    data_holds(trial,
+               &(struct bytes){(uint8_t *)slot->values, MIN(slot->size, sizeof(int64_t)), 0});
+  } else if (slot->kind == SLOT_NUMBER) {
+    bool is_option = name_says_flags(api_slot->name) || slot->flags & SLOT_UNUSUAL;
+    if (!is_option || !data_holds(trial, &none))
+      simplify_number(&data, slot->size, slot->flags & SLOT_FLOATING, data_holds, trial);
+    for (size_t bit = 0; is_option && bit < 8 * data.size; bit++) {
+      uint8_t mask = 1 << bit % 8;
+      if (!(argument_in(trial, &trial->sequence)->data.size && data.data[bit / 8] & mask)) continue;
+      data.data[bit / 8] ^= mask;
+      if (!data_holds(trial, &data)) data.data[bit / 8] ^= mask;
+    }
+  } else if (slot->kind == SLOT_BUFFER) {
+    if (!data_holds(trial, &(struct bytes){(uint8_t[]){64}, 1, 0}))
+      simplify_number(&data, sizeof(uint16_t), false, data_holds, trial);
+  } else if (slot_piece_size(slot) && data.size) {
+    /* An empty text would not show that it is copied or compared. */
+    if (slot->kind != SLOT_TEXT || !data_holds(trial, &(struct bytes){(uint8_t[]){'a'}, 1, 0}))
+      simplify_data(trial->simplifier, &data, slot_piece_size(slot), data_holds, trial);
+  }
+  bytes_free(&data);
+}
+
+static void simplify_argument(struct trial *trial) {
+  const struct api_slot *slot =
+      &trial->sequence.items[trial->step].function->slots.items[trial->slot];
+  enum argument_form form = argument_in(trial, &trial->sequence)->form;
+  if (slot->is_optional && (form == ARGUMENT_NULL ||
+                            try_argument(trial, (struct sequence_argument){.form = ARGUMENT_NULL})))
+    return;
+  if (slot->slot.kind == SLOT_OBJECT && form != ARGUMENT_DATA)
+    use_earlier_object(trial, slot->slot.type);
+  else if (form == ARGUMENT_DATA)
+    simplify_value(trial, slot);
+  else if (slot->slot.kind != SLOT_OPAQUE && slot->slot.kind != SLOT_CALLBACK)
+    data_holds(trial, &(struct bytes){(uint8_t[]){'a'}, slot->slot.kind == SLOT_TEXT, 0});
+}
+
+/* The first `count` steps, cut down; or an empty sequence if they do not reach the goals. */
+static sequence_t cut_down(struct simplifier *simplifier, const sequence_t *sequence, size_t count,
+                           const goals_t *goals) {
+  struct trial trial = {simplifier, goals, .doubts = UINT_MAX};
+  simplifier->run_limit = simplifier->runs + EXPORT_SIMPLIFY_RUNS;
+  if (!adopt(&trial, sequence_copy(&(sequence_t){sequence->items, count, 0})))
+    return trial.sequence;
+  for (size_t before = SIZE_MAX; trial.sequence.count < before;) {
+    before = trial.sequence.count;
+    drop_steps(&trial);
+  }
+  for (trial.step = 0; trial.step < trial.sequence.count; trial.step++)
+    for (trial.slot = 0; trial.slot < trial.sequence.items[trial.step].function->slots.count;
+         trial.slot++)
+      simplify_argument(&trial);
+  simplifier->run_limit = simplifier->runs + trial.sequence.count * 2;
+  drop_steps(&trial);
+  return trial.sequence;
+}
+
+/* Takes the sequence. */
+static void add_focused(focused_sequences_t *focused, sequence_t sequence) {
+  struct bytes bytes = {0};
+  if (sequence.count) sequence_encode(&sequence, &bytes);
+  if (sequence.count) VEC_PUSH(focused, bytes);
+  sequence_free(&sequence);
+}
+
+/* For each goal, how many steps it takes; 0 if they do not reach it. The caller frees them. */
+static size_t *steps_needed(struct simplifier *simplifier, const sequence_t *sequence,
+                            const goals_t *goals) {
+  size_t *needed = xcalloc(goals->count, sizeof *needed), left = goals->count;
+  for (size_t count = 1; count <= sequence->count && left; count++) {
+    if (!reaches(simplifier, &(sequence_t){sequence->items, count, 0}, &(goals_t){0})) continue;
+    for (size_t i = 0; i < goals->count; i++)
+      if (!needed[i] && simplifier_passed(simplifier, goals->items[i].site))
+        needed[i] = count, left--;
+  }
+  return needed;
+}
+
+/* Later calls go first, since their tests may need the earlier ones anyway. */
+static void split(struct simplifier *simplifier, const sequence_t *sequence, const goals_t *goals,
+                  focused_sequences_t *focused) {
+  size_t *needed = steps_needed(simplifier, sequence, goals);
+  for (size_t count = sequence->count; count; count--) {
+    goals_t own = {0};
+    for (size_t i = 0; i < goals->count; i++)
+      if (needed[i] == count) VEC_PUSH(&own, goals->items[i]);
+    sequence_t part = own.count ? cut_down(simplifier, sequence, count, &own) : (sequence_t){0};
+    if (part.count && reaches(simplifier, &part, &own))
+      for (size_t i = 0; i < goals->count; i++)
+        if (simplifier_passed(simplifier, goals->items[i].site)) needed[i] = 0;
+    add_focused(focused, part);
+    VEC_FREE(&own);
+  }
+  free(needed);
+}
+
+focused_sequences_t focus_sequence(struct simplifier *simplifier, const struct bytes *bytes,
+                                   const goals_t *goals, bool stays_whole) {
+  focused_sequences_t focused = {0};
+  sequence_t sequence = {0}, whole = {0};
+  if (sequence_decode(simplifier->target->input->invocation->api, bytes, &sequence)) {
+    if (stays_whole) whole = cut_down(simplifier, &sequence, sequence.count, goals);
+    if (whole.count && whole.count <= EXPORT_WHOLE_STEPS) {
+      add_focused(&focused, whole);
+    } else {
+      sequence_free(&whole);
+      split(simplifier, &sequence, goals, &focused);
+    }
+  }
+  sequence_free(&sequence);
+  return focused;
+}

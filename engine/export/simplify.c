@@ -1,0 +1,113 @@
+#include "engine/export/simplify.h"
+
+#include "support/process.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <sys/param.h>
+
+bool simplifier_passed(const struct simplifier *simplifier, uint32_t site) {
+  for (uint32_t i = 0; i < simplifier->run.hit_count; i++)
+    if (simplifier->run.hits[i].site == site) return true;
+  return false;
+}
+
+bool simplifier_reaches(struct simplifier *simplifier, const struct bytes *bytes,
+                        const goals_t *goals) {
+  simplifier->runs++;
+  struct run *run = &simplifier->run;
+  *run = executor_run(
+      simplifier->executor, simplifier->target, MODE_COVERAGE, bytes,
+      (struct run_options){BATCH_IN_PLACE, .tight = true, .failure = simplifier->failure});
+  if (!outcome_is_normal(run->result.outcome) || run->result.breach ||
+      (simplifier->failure.place && !run->failures->summary.has_happened))
+    return false;
+  VEC_EACH (goal, goals)
+    if (!simplifier_passed(simplifier, goal->site)) return false;
+  return true;
+}
+
+struct allowance {
+  struct simplifier *simplifier;
+  size_t run_limit;
+  bool (*holds)(void *context, const struct bytes *variation);
+  void *context;
+};
+
+static bool is_allowed(void *context) {
+  const struct allowance *allowance = context;
+  return allowance->simplifier->runs < allowance->run_limit && !process_interrupted();
+}
+
+static bool allowed_holds(void *context, const struct bytes *variation) {
+  const struct allowance *allowance = context;
+  return allowance->holds(allowance->context, variation);
+}
+
+static int is_filler(int byte) { return byte == 'a' || byte == '0' || byte == '1' || byte == ' '; }
+
+void simplify_data(struct simplifier *simplifier, struct bytes *data, size_t element,
+                   bool (*holds)(void *context, const struct bytes *variation), void *context) {
+  struct allowance allowance = {
+      simplifier, MIN(simplifier->run_limit, simplifier->runs + EXPORT_SIMPLIFY_DATA_RUNS), holds,
+      context};
+  struct shrinker shrinker = {data, allowed_holds, is_allowed, &allowance};
+  if (element == 1) shrink_brackets(&shrinker);
+  for (size_t before = SIZE_MAX; data->size < before;) {
+    before = data->size;
+    shrink_pieces(&shrinker, element);
+  }
+  if (element != 1) return;
+  shrink_alphabet(&shrinker, isprint, "a1 ");
+  shrink_alphabet(&shrinker, is_filler, "a1");
+}
+
+void simplify_number(struct bytes *data, size_t size, bool is_floating,
+                     bool (*holds)(void *context, const struct bytes *variation), void *context) {
+  /* 0 comes late: it hides a wrong sum or product. */
+  static const int64_t integers[] = {1, 2, 0, -1, 3, 10, 100, 1000, 100000, -100000};
+  static const double reals[] = {1.5, 1, 0, -1.5, 0.1, 1e10, -1e10, 1e-10, 1e100, -1e100};
+  for (size_t i = 0; i < COUNT_OF(integers) && size <= sizeof *integers; i++) {
+    float narrow = (float)reals[i];
+    const void *number = !is_floating            ? (const void *)&integers[i]
+                         : size == sizeof narrow ? (const void *)&narrow
+                                                 : &reals[i];
+    struct bytes plainer = bytes_copy(number, size);
+    bool is_done = bytes_equal(&plainer, data) || holds(context, &plainer);
+    bytes_free(is_done ? data : &plainer);
+    if (!is_done) continue;
+    *data = plainer;
+    return;
+  }
+}
+
+struct input_trial {
+  struct simplifier *simplifier;
+  const goals_t *goals;
+  bool went_wrong;
+};
+
+static bool input_holds(void *context, const struct bytes *variation) {
+  struct input_trial *trial = context;
+  struct simplifier *simplifier = trial->simplifier;
+  struct bytes fitted = bytes_copy(bytes_text(variation), variation->size);
+  bool holds = input_fit(simplifier->target->input, &fitted) && bytes_equal(&fitted, variation) &&
+               simplifier_reaches(simplifier, variation, trial->goals) &&
+               (trial->went_wrong || !simplifier->run.calls.went_wrong);
+  if (holds) trial->went_wrong = simplifier->run.calls.went_wrong;
+  bytes_free(&fitted);
+  return holds;
+}
+
+struct bytes simplify_input(struct simplifier *simplifier, const struct bytes *bytes,
+                            const goals_t *goals) {
+  const struct input *input = simplifier->target->input;
+  struct input_trial trial = {simplifier, goals, true};
+  struct bytes data = bytes_copy(bytes_text(bytes), bytes->size);
+  if (!input_holds(&trial, &data) || !data.size) return data;
+  if (input->kind->is_number)
+    simplify_number(&data, data.size, false, input_holds, &trial);
+  else
+    simplify_data(simplifier, &data, input->format.element_size, input_holds, &trial);
+  return data;
+}

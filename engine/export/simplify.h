@@ -1,0 +1,34 @@
+/* Cuts a case down to what some of its goals need: the fewest calls, and the shortest and plainest
+ * data. A call that succeeded goes on succeeding, since a failed one shows little of its work. */
+#pragma once
+
+#include "engine/corpus/store.h"
+#include "engine/execute/executor.h"
+#include "engine/export/goals.h"
+#include "support/shrink.h"
+
+struct simplifier {
+  struct executor *executor;
+  struct target *target;
+  struct failure failure;
+  size_t runs, run_limit;
+  struct run run; /* the last */
+};
+
+/* Runs the bytes in the coverage variant. Returns whether they end normally, with the failure if
+ * there is one, and pass the sites of all these goals. */
+bool simplifier_reaches(struct simplifier *simplifier, const struct bytes *bytes,
+                        const goals_t *goals);
+
+/* Whether the last run passed this site. */
+bool simplifier_passed(const struct simplifier *simplifier, uint32_t site);
+
+/* These replace the data by each variation that holds. */
+void simplify_data(struct simplifier *simplifier, struct bytes *data, size_t element,
+                   bool (*holds)(void *context, const struct bytes *variation), void *context);
+void simplify_number(struct bytes *data, size_t size, bool is_floating,
+                     bool (*holds)(void *context, const struct bytes *variation), void *context);
+
+/* For a case whose input is one of a test's. */
+struct bytes simplify_input(struct simplifier *simplifier, const struct bytes *bytes,
+                            const goals_t *goals);

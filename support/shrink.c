@@ -1,0 +1,55 @@
+#include "support/shrink.h"
+
+#include <string.h>
+
+/* Takes the variation. */
+static bool adopt(const struct shrinker *shrinker, struct bytes variation) {
+  bool holds = shrinker->holds(shrinker->context, &variation);
+  bytes_free(holds ? shrinker->data : &variation);
+  if (holds) *shrinker->data = variation;
+  return holds;
+}
+
+static void try_without(const struct shrinker *shrinker, size_t start, size_t end) {
+  const struct bytes *data = shrinker->data;
+  struct bytes shorter = bytes_copy(data->data, start);
+  bytes_append(&shorter, data->data + end, data->size - end);
+  adopt(shrinker, shorter);
+}
+
+/* Where the bracket that opens at `open` is closed, or 0. */
+static size_t closing_bracket(const struct bytes *data, size_t open) {
+  const char *pair = data->data[open] ? strchr("{}[]()", data->data[open]) : NULL;
+  if (!pair || !strchr("{[(", *pair)) return 0;
+  for (size_t at = open, depth = 0; at < data->size; at++) {
+    depth += (data->data[at] == (uint8_t)pair[0]) - (data->data[at] == (uint8_t)pair[1]);
+    if (!depth) return at;
+  }
+  return 0;
+}
+
+void shrink_brackets(const struct shrinker *shrinker) {
+  for (size_t at = 0; at < shrinker->data->size && shrinker->may_go_on(shrinker->context); at++) {
+    size_t end = closing_bracket(shrinker->data, at);
+    if (end > at + 1) try_without(shrinker, at + 1, end);
+  }
+}
+
+void shrink_pieces(const struct shrinker *shrinker, size_t element) {
+  size_t count = shrinker->data->size / element;
+  for (size_t piece = count * element; piece; piece = piece / element / 2 * element)
+    for (size_t end = shrinker->data->size; end >= piece && shrinker->may_go_on(shrinker->context);
+         end -= piece)
+      try_without(shrinker, end - piece, end);
+}
+
+void shrink_alphabet(const struct shrinker *shrinker, int (*is_plain)(int), const char *plain) {
+  const struct bytes *data = shrinker->data;
+  for (size_t at = 0; at < data->size; at++)
+    for (const char *byte = plain;
+         *byte && !is_plain(data->data[at]) && shrinker->may_go_on(shrinker->context); byte++) {
+      struct bytes plainer = bytes_copy(data->data, data->size);
+      plainer.data[at] = *byte;
+      if (adopt(shrinker, plainer)) break;
+    }
+}

@@ -1,0 +1,20 @@
+/* Makes bytes shorter and plainer, for as long as something still holds of them. */
+#pragma once
+
+#include "support/bytes.h"
+
+struct shrinker {
+  struct bytes *data; /* is replaced by each variation that holds */
+  bool (*holds)(void *context, const struct bytes *variation);
+  bool (*may_go_on)(void *context);
+  void *context;
+};
+
+/* Few pieces of a nested text can go, but what is between two brackets often can. */
+void shrink_brackets(const struct shrinker *shrinker);
+
+/* Deletes ever smaller pieces, from the end. Each is a multiple of `element` bytes. */
+void shrink_pieces(const struct shrinker *shrinker, size_t element);
+
+/* Puts the first of `plain` that will do in the place of each byte that `is_plain` refuses. */
+void shrink_alphabet(const struct shrinker *shrinker, int (*is_plain)(int), const char *plain);
