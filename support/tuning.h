@@ -480,10 +480,12 @@ enum {
   EXPORT_MAX_CALLS = 256,
   EXPORT_MAX_LATER_CALLS = 24, /* that use or free what the needed calls made */
   EXPORT_MAX_STATEMENTS = 2000,
-  EXPORT_MAX_ASSERTIONS = 12,        /* on objects, after one call */
-  EXPORT_MAX_ASSERTED_BYTES = 1024,  /* of one text */
-  EXPORT_MAX_QUOTED_BYTES = 4096,    /* of a file's case that is repeated in source */
-  EXPORT_MAX_OUTPUT_BYTES = 1 << 16, /* that a script compares */
+  EXPORT_MAX_ASSERTIONS = 12,         /* on objects, after one call */
+  EXPORT_MAX_ASSERTED_BYTES = 1024,   /* of one text */
+  EXPORT_MAX_QUOTED_BYTES = 4096,     /* of a file's case that is repeated in source */
+  EXPORT_MAX_OUTPUT_BYTES = 1 << 16,  /* that a script compares */
+  EXPORT_MAX_SCRIPT_TEXT_BYTES = 400, /* that stand in a script, and not in a file of data */
+  EXPORT_MAX_SCRIPT_CHECKS = 5,       /* of single lines of output, and of files */
   /* These keep the walk over a large data structure quick. */
   EXPORT_MAX_LVALUES = 128,
   EXPORT_MAX_LEAVES = 4096,

@@ -2,7 +2,7 @@
 
 #include "engine/export/build_target.h"
 #include "engine/export/escape.h"
-#include "engine/export/validation.h"
+#include "engine/export/script_checks.h"
 #include "report/formats/text.h"
 #include "support/files.h"
 #include "support/process.h"
@@ -42,8 +42,13 @@ struct script {
   struct validation validation;
   strings_t moved; /* for each argument, the absolute path that it named; or "" */
   size_t changed;  /* the index of the changed argument; a changed file comes first */
-  struct validation_result seen;
+  struct build_target target;
+  struct validation_result original, seen; /* with the unchanged input, and with the case */
+  bool has_original;
+  struct script_checks checks;
 };
+
+typedef VEC(struct script) scripts_t;
 
 static bool is_in_project(const struct export_options *options, const char *path) {
   return path_below(options->root, path) || path_below(options->build, path);
@@ -141,24 +146,45 @@ static void put_case(struct script *script) {
   }
 }
 
-static enum refusal_reason validate(struct script *script) {
-  bytes_free(&script->seen.output);
-  script->seen = validation_run(script->plan->options, &script->validation);
-  return script->seen.refusal;
+static void run_case(struct script *script) {
+  const struct export_options *options = script->plan->options;
+  struct bytes second = {0};
+  put_case(script);
+  script->validation.second_output = &second;
+  script->seen = validation_run(options, &script->validation);
+  script->validation.second_output = NULL;
+  if (!script->seen.refusal && !script->exported->fails)
+    script->checks = script_checks_find(
+        options, &script->validation,
+        (struct script_outputs){&script->original.output, &script->seen, &second});
+  bytes_free(&second);
+}
+
+/* The cases of one input share this. */
+static struct validation_result run_original(const scripts_t *earlier,
+                                             const struct script *script) {
+  VEC_EACH (other, earlier) {
+    if (other->input != script->input || !other->has_original) continue;
+    struct validation_result copy = other->original;
+    copy.output = bytes_copy(copy.output.data, copy.output.size);
+    return copy;
+  }
+  return validation_run(script->plan->options, &script->validation);
 }
 
 /* Returns why there can be no script. The unchanged input goes first, to show that the layout
- * works.
- */
-static enum refusal_reason observe(struct script *script) {
+ * works. */
+static enum refusal_reason observe(const scripts_t *earlier, struct script *script) {
   if (!lay_out(script)) return REFUSAL_FIXED_PATH;
   const struct baseline *baseline = &script->exported->target->baselines[MODE_PLAIN];
-  if (validate(script)) return script->seen.refusal;
-  if (script->seen.faulted ||
-      (baseline->outcome == OUTCOME_EXITED && script->seen.status != baseline->status))
+  script->original = run_original(earlier, script);
+  script->has_original = true;
+  if (script->original.refusal) return script->original.refusal;
+  if (script->original.faulted ||
+      (baseline->outcome == OUTCOME_EXITED && script->original.status != baseline->status))
     return REFUSAL_NEEDS_ITS_DIRECTORY;
-  put_case(script);
-  if (validate(script)) return script->seen.refusal;
+  run_case(script);
+  if (script->seen.refusal) return script->seen.refusal;
   if (script->seen.faulted == script->exported->fails || script->exported->leaks)
     return REFUSAL_NONE;
   return script->exported->fails ? REFUSAL_FAULT_NOT_IN_PROGRAM : REFUSAL_TEST_CODE_CRASHES;
@@ -175,7 +201,32 @@ static json_t *add_data(struct script *script, json_t *unit, const struct bytes 
 
 static json_t *shell_word(const char *text) { return text_into_json(escape_shell_word(text)); }
 
-static json_t *view_of(struct script *script, json_t *unit, const struct build_target *target) {
+/* It has the `text` itself, or the name of the `data`; and the `path`, unless that is null. */
+static json_t *view_of_content(struct script *script, json_t *unit, const struct bytes *content,
+                               const char *path) {
+  json_t *view = script_can_quote(content)
+                     ? json_pack("{s:o}", "text", shell_word(bytes_text(content)))
+                     : json_pack("{s:o}", "data", add_data(script, unit, content));
+  if (path) json_object_set_new(view, "path", shell_word(path));
+  return view;
+}
+
+static void add_checks(struct script *script, json_t *unit, json_t *view) {
+  const struct script_checks *checks = &script->checks;
+  const struct bytes *output = &script->seen.output;
+  json_t *lines = json_array(), *written = json_array();
+  if (checks->has_output && output->size)
+    json_object_set_new(view, "output", view_of_content(script, unit, output, NULL));
+  json_object_set_new(view, "silent", json_boolean(checks->has_output && !output->size));
+  VEC_EACH (line, &checks->lines)
+    json_array_append_new(lines, shell_word(*line));
+  VEC_EACH (file, &checks->files)
+    json_array_append_new(written, view_of_content(script, unit, &file->content, file->path));
+  json_object_set_new(view, "lines", lines);
+  json_object_set_new(view, "written", written);
+}
+
+static json_t *view_of(struct script *script, json_t *unit) {
   const struct validation *validation = &script->validation;
   const struct stored_case *stored = script->exported->stored;
   json_t *files = json_array(), *arguments = json_array(), *variables = json_array();
@@ -183,14 +234,12 @@ static json_t *view_of(struct script *script, json_t *unit, const struct build_t
       "{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b}", "purpose",
       text_into_json(escape_comment(script->exported->purpose)), "test",
       text_into_json(escape_comment(stored->test)), "origin",
-      text_into_json(escape_comment(stored->origin)), "program", shell_word(target->program),
+      text_into_json(escape_comment(stored->origin)), "program", shell_word(script->target.program),
       "files", files, "arguments", arguments, "variables", variables, "status",
       json_sprintf("%d", script->seen.status), "fails", script->exported->fails);
   VEC_EACH (file, &validation->files)
-    json_array_append_new(files,
-                          json_pack("{s:o, s:o}", "data", add_data(script, unit, &file->content),
-                                    "path", shell_word(file->path)));
-  bool in_argument = script->input->kind->is_argument;
+    json_array_append_new(files, view_of_content(script, unit, &file->content, file->path));
+  bool in_argument = script->input->kind->is_argument && !script_can_quote(&stored->bytes);
   for (size_t i = 0; i < validation->arguments.count; i++)
     json_array_append_new(arguments, in_argument && i == script->changed
                                          ? json_string("\"$argument\"")
@@ -199,54 +248,79 @@ static json_t *view_of(struct script *script, json_t *unit, const struct build_t
     json_array_append_new(variables, shell_word(*variable));
   if (in_argument) json_object_set_new(view, "argument", add_data(script, unit, &stored->bytes));
   if (validation->standard_input->size)
-    json_object_set_new(view, "stdin", add_data(script, unit, validation->standard_input));
+    json_object_set_new(view, "stdin",
+                        view_of_content(script, unit, validation->standard_input, NULL));
+  add_checks(script, unit, view);
   return view;
 }
 
-static char *write_script(struct script *script, const struct build_target *target) {
+static char *write_script(struct script *script) {
   struct exported_case *exported = script->exported;
   struct export_directory *directory = script->plan->directory;
   json_t *unit = export_directory_add_unit(directory, exported->name),
-         *view = view_of(script, unit, target);
-  build_target_describe(target, script->plan->options->build, unit);
-  char *name = xformat("%s.sh", exported->name), *expected = xformat("data/%s.out", exported->name);
-  if (script->seen.output_is_stable && !exported->fails) {
-    if (script->seen.output.size)
-      export_directory_add_file(directory, unit, expected, &script->seen.output);
-    json_object_set_new(view, script->seen.output.size ? "output" : "silent",
-                        json_string(expected));
-  }
+         *view = view_of(script, unit);
+  build_target_describe(&script->target, script->plan->options->build, unit);
+  char *name = xformat("%s.sh", exported->name);
   if (!exported->fails && !json_object_get(view, "output") &&
       exported->stored->bytes.size <= EXPORT_MAX_QUOTED_BYTES)
     json_object_set(unit, "thin", json_true());
   char *error = export_directory_add_rendered(directory, unit, name, "case.sh", view);
   exported_case_register(exported, unit, name);
   json_decref(view);
-  free(expected);
   free(name);
   return error;
 }
 
-static char *export_script(struct export_plan *plan, struct exported_case *exported) {
+/* An exit status is a result only if the program is seen to have another. For a case that once
+ * showed a fault, ending well is result enough. */
+static bool asserts_something(const scripts_t *scripts, const struct script *script) {
+  const struct script_checks *checks = &script->checks;
+  if (script->exported->fails || script->exported->stored->finding ||
+      (checks->has_output && script->seen.output.size) || checks->lines.count ||
+      checks->files.count || script->seen.status != script->original.status ||
+      (checks->has_output && script->original.output.size))
+    return true;
+  VEC_EACH (other, scripts)
+    if (other->input->invocation == script->input->invocation &&
+        !other->exported->script_refusal.reason && !other->seen.faulted &&
+        other->seen.status != script->seen.status)
+      return true;
+  return false;
+}
+
+static struct script try_script(struct export_plan *plan, const scripts_t *earlier,
+                                struct exported_case *exported) {
   struct script script = {plan, exported, .input = exported->target->input};
-  struct build_target target;
   struct refusal *refusal = &exported->script_refusal;
-  refusal_take(refusal,
-               build_target_open(&target, plan->options->build, script.input->invocation->program));
-  if (!refusal->reason) refusal_set(refusal, observe(&script), NULL);
-  char *error = refusal->reason ? NULL : write_script(&script, &target);
-  build_target_close(&target);
-  validation_free(&script.validation);
-  strings_free(&script.moved);
-  bytes_free(&script.seen.output);
-  return error;
+  refusal_take(refusal, build_target_open(&script.target, plan->options->build,
+                                          script.input->invocation->program));
+  if (!refusal->reason) refusal_set(refusal, observe(earlier, &script), NULL);
+  return script;
+}
+
+static void script_free(struct script *script) {
+  build_target_close(&script->target);
+  validation_free(&script->validation);
+  strings_free(&script->moved);
+  bytes_free(&script->original.output);
+  bytes_free(&script->seen.output);
+  script_checks_free(&script->checks);
 }
 
 char *export_script_tests(struct export_plan *plan) {
-  char *error = NULL;
+  scripts_t scripts = {0};
   VEC_EACH (exported, &plan->cases)
-    if (!error && !process_interrupted() && exported->chosen && !exported->has_script &&
+    if (!process_interrupted() && exported->chosen && !exported->has_script &&
         !exported->refusal.reason && !exported->target->input->kind->in_source)
-      error = export_script(plan, exported);
+      VEC_PUSH(&scripts, try_script(plan, &scripts, exported));
+  char *error = NULL;
+  VEC_EACH (script, &scripts) {
+    struct refusal *refusal = &script->exported->script_refusal;
+    if (!asserts_something(&scripts, script)) refusal_set(refusal, REFUSAL_ASSERTS_NOTHING, NULL);
+    if (!error && !refusal->reason) error = write_script(script);
+  }
+  VEC_EACH (script, &scripts)
+    script_free(script);
+  VEC_FREE(&scripts);
   return error;
 }

@@ -42,11 +42,20 @@ static bool mentions(const struct bytes *output, const char *text) {
   return memmem(bytes_text(output), output->size, text, strlen(text));
 }
 
+bool validation_is_portable(const struct export_options *options, const struct bytes *output) {
+  return output->size <= EXPORT_MAX_OUTPUT_BYTES && !mentions(output, options->root) &&
+         !mentions(output, options->build);
+}
+
+char *validation_directory(const struct export_options *options, enum mode mode) {
+  return xformat("%s/validation-%d", options->scratch, mode);
+}
+
 static struct validation_result run_once(const struct export_options *options,
                                          const struct validation *validation, enum mode mode) {
   const struct sandbox *sandbox = options->executors->sandbox;
   struct validation_result result = {0};
-  char *directory = xformat("%s/validation-%d", options->scratch, mode);
+  char *directory = validation_directory(options, mode);
   if (!fill_directory(directory, validation)) result.refusal = REFUSAL_NO_FILES;
   struct invocation invocation = invocation_of(validation, directory);
   struct launch launch = {&invocation, mode, .keeps_output = true,
@@ -78,9 +87,9 @@ struct validation_result validation_run(const struct export_options *options,
   if (!result.refusal && !result.faulted && result.status != second.status)
     result.refusal = REFUSAL_RUNS_DIFFER;
   result.output_is_stable = bytes_equal(&result.output, &second.output) &&
-                            result.output.size <= EXPORT_MAX_OUTPUT_BYTES &&
-                            !mentions(&result.output, options->root) &&
-                            !mentions(&result.output, options->build);
+                            validation_is_portable(options, &result.output);
+  if (validation->second_output)
+    bytes_append(validation->second_output, second.output.data, second.output.size);
   bytes_free(&second.output);
   return result;
 }

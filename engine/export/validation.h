@@ -12,6 +12,7 @@ struct validation {
   const struct bytes *standard_input;
   VEC(struct recorded_file) files; /* for its directory; it owns only their paths */
   uint64_t replaced_key;           /* of a file outside, which it must no longer read; or 0 */
+  struct bytes *second_output;     /* receives that of the second run; or null */
 };
 
 struct validation_result {
@@ -26,5 +27,11 @@ struct validation_result {
  * another clock. The caller frees the output. */
 struct validation_result validation_run(const struct export_options *options,
                                         const struct validation *validation);
+
+/* Where the latest run in this mode left its files. The caller frees it. */
+char *validation_directory(const struct export_options *options, enum mode mode);
+
+/* Whether a test can expect this output anywhere: it is not long, and has no path of ours. */
+bool validation_is_portable(const struct export_options *options, const struct bytes *output);
 
 void validation_free(struct validation *validation);

@@ -1,3 +1,4 @@
+symtest_script_tests(adoption.sh)
 symtest_script_tests(export.sh)
 symtest_script_tests(injection.sh)
 symtest_unit_test(export.escape SOURCES escape.c LIBRARIES engine)
