@@ -1,0 +1,203 @@
+#include "engine/export/conditions/words.h"
+
+#include "engine/export/conditions/names.h"
+#include "support/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MAX_WORDS = 6, SHORTEST_CUT_NAME = 2 };
+
+#define ARITHMETIC "+ - * / % << >> & | ^"
+#define COMPARISONS "< <= > >= == !="
+
+static const struct relation {
+  const char *mark, *words, *opposite, *mirrored;
+} relations[] = {
+    {"==", "is", "!=", "=="},     {"!=", "is_not", "==", "!="},    {"<", "is_below", ">=", ">"},
+    {">", "is_above", "<=", "<"}, {"<=", "is_at_most", ">", ">="}, {">=", "is_at_least", "<", "<="},
+};
+
+static const struct relation *relation_of(const struct lexeme *mark) {
+  const struct relation *relation = relations;
+  while (!lexeme_is(mark, relation->mark))
+    relation++;
+  return relation;
+}
+
+static const struct relation *relation_named(const char *mark) {
+  return relation_of(&(struct lexeme){.start = mark, .length = strlen(mark)});
+}
+
+static size_t count_words(const char *words) {
+  size_t count = *words != 0;
+  for (; *words; words++)
+    count += *words == '_';
+  return count;
+}
+
+static char *if_short(char *words) {
+  if (!words || count_words(words) <= MAX_WORDS) return words;
+  free(words);
+  return NULL;
+}
+
+/* A long name mostly starts with its library's prefix, which can go. */
+static bool cut(struct name *name, const char **words) {
+  if (!name->is_identifier || count_words(*words) <= SHORTEST_CUT_NAME) return false;
+  *words = strchr(*words, '_') + 1;
+  return true;
+}
+
+/* Frees both names. The object may be one of no words. */
+static char *sentence(struct name subject, const char *verb, struct name object) {
+  char *words = NULL;
+  const char *first = subject.words, *last = object.words;
+  while (first && last &&
+         !(words = if_short(xformat("%s_%s%s%s", first, verb, *last ? "_" : "", last)))) {
+    if (text_after(verb, "is_") && *last)
+      verb = text_after(verb, "is_");
+    else if (!cut(&object, &last) && !cut(&subject, &first))
+      break;
+  }
+  free(subject.words);
+  free(object.words);
+  return words;
+}
+
+static char *statement(struct name subject, const char *verb) {
+  return sentence(subject, verb, (struct name){.words = xstrdup("")});
+}
+
+static char *relate(struct phrase left, const char *verb, struct phrase right) {
+  return sentence(name_of(left, phrase_bare(right).last->kind == LEXEME_CHARACTER), verb,
+                  name_of(right, false));
+}
+
+static struct phrase before(struct phrase phrase, const struct lexeme *mark) {
+  return phrase_bare((struct phrase){phrase.first, mark - 1});
+}
+
+static struct phrase after(struct phrase phrase, const struct lexeme *mark) {
+  return phrase_bare((struct phrase){mark + 1, phrase.last});
+}
+
+static bool is_constant(struct phrase phrase) {
+  return phrase.first == phrase.last &&
+         (phrase.first->kind != LEXEME_WORD || lexeme_is(phrase.first, "NULL nullptr"));
+}
+
+static bool is_call(struct phrase phrase) {
+  return lexeme_is(phrase.last, ")") && phrase.last->partner > phrase.first;
+}
+
+/* What it means that strcmp gives no 0, or that some of a mask's bits are set. */
+static char *words_of_idiom(struct phrase phrase, bool is_nonzero) {
+  const struct lexeme *mask = phrase_operator(phrase, "&");
+  if (mask && !phrase_operator(phrase, "| ^ " COMPARISONS))
+    return relate(before(phrase, mask), is_nonzero ? "has" : "lacks", after(phrase, mask));
+  if (!is_call(phrase) || phrase.last->partner != phrase.first + 1 ||
+      !lexeme_is(phrase.first, "strcmp strncmp memcmp strcasecmp strncasecmp"))
+    return NULL;
+  struct phrase arguments = phrase_within(phrase.first + 1);
+  const struct lexeme *comma = phrase_operator(arguments, ",");
+  if (comma && !lexeme_is(phrase.first, "strcmp strcasecmp")) {
+    arguments.last = comma - 1;
+    comma = phrase_operator(arguments, ",");
+  }
+  return comma ? relate(before(arguments, comma), is_nonzero ? "differs_from" : "matches",
+                        after(arguments, comma))
+               : NULL;
+}
+
+static char *words_of_comparison(struct phrase left, const struct relation *relation,
+                                 struct phrase right) {
+  if (is_constant(left) && !is_constant(right))
+    return words_of_comparison(right, relation_named(relation->mirrored), left);
+  bool is_equality = strcmp(relation->mark, relation->mirrored) == 0;
+  char *idiom = is_equality && is_constant(right) && lexeme_is(right.first, "0")
+                    ? words_of_idiom(left, *relation->mark == '!')
+                    : NULL;
+  return idiom ? idiom : relate(left, relation->words, right);
+}
+
+static char *words_of_truth(struct phrase phrase, bool value) {
+  char *words = words_of_idiom(phrase, value);
+  if (words) return words;
+  struct name name = name_of(phrase, false);
+  /* json_is_object(x) says it all, but is_object(x) + 1 does not. */
+  bool is_plain = name.words &&
+                  (name.is_identifier || (is_call(phrase) && lexeme_is(phrase.last - 2, "empty")));
+  const char *is = !is_plain                       ? NULL
+                   : text_after(name.words, "is_") ? name.words
+                                                   : strstr(name.words, "_is_");
+  if (!is && is_call(phrase)) return statement(name, value ? "is_true" : "is_false");
+  if (!is) return statement(name, value ? "is_set" : "is_unset");
+  const char *rest = strchr(is + 1, '_');
+  words = xformat("%.*s%s%s", (int)(rest - name.words), name.words, value ? "" : "_not", rest);
+  free(name.words);
+  return if_short(words);
+}
+
+/* If both sides are known, the second alone is still true. */
+static char *words_of_both(struct phrase phrase, const struct lexeme *mark, bool value) {
+  bool are_known = lexeme_is(mark, "&& and") == value;
+  char *first = words_of_condition(before(phrase, mark), value);
+  char *second = words_of_condition(after(phrase, mark), value);
+  char *both = first && second
+                   ? if_short(xformat("%s_%s_%s", first, are_known ? "and" : "or", second))
+                   : NULL;
+  free(first);
+  if (!both && are_known) return second;
+  free(second);
+  return both;
+}
+
+bool words_simplify(struct phrase *condition, bool value) {
+  for (*condition = phrase_bare(*condition);
+       condition->first < condition->last && lexeme_is(condition->first, "! not") &&
+       !phrase_operator(*condition, ARITHMETIC " " COMPARISONS " && || and or ? , =");
+       *condition = after(*condition, condition->first))
+    value = !value;
+  return value;
+}
+
+char *words_of_condition(struct phrase condition, bool value) {
+  value = words_simplify(&condition, value);
+  if (condition.first > condition.last || phrase_operator(condition, "? , ;")) return NULL;
+  const struct lexeme *mark = phrase_operator(condition, "=");
+  if (mark) return words_of_truth(before(condition, mark), value);
+  if ((mark = phrase_operator(condition, "|| or")) || (mark = phrase_operator(condition, "&& and")))
+    return words_of_both(condition, mark, value);
+  if (phrase_operator(condition, "& | ^") || !((mark = phrase_operator(condition, "== !=")) ||
+                                               (mark = phrase_operator(condition, COMPARISONS))))
+    return words_of_truth(condition, value);
+  const struct relation *relation = relation_of(mark);
+  return words_of_comparison(before(condition, mark),
+                             value ? relation : relation_named(relation->opposite),
+                             after(condition, mark));
+}
+
+char *words_of_boundary(struct phrase left, struct phrase right, enum boundary_side side) {
+  static const char *const verbs[] = {"is", "is_just_below", "is_just_above"};
+  left = phrase_bare(left), right = phrase_bare(right);
+  if (is_constant(left) && !is_constant(right))
+    return words_of_boundary(right, left, side ? SIDE_BELOW + SIDE_ABOVE - side : SIDE_EQUAL);
+  char *end = NULL;
+  uint64_t number = strtoull(right.first->start, &end, 0);
+  if (!side || !is_constant(right) || end != right.first->start + right.first->length ||
+      number > INT32_MAX)
+    return relate(left, verbs[side], right);
+  number += side == SIDE_BELOW ? -1 : 1;
+  char *words = number == UINT64_MAX                   ? xstrdup("minus_1")
+                : text_after(right.first->start, "0x") ? xformat("0x%" PRIx64, number)
+                                                       : xformat("%" PRIu64, number);
+  return sentence(name_of(left, false), "is", (struct name){.words = words});
+}
+
+char *words_of_case(struct phrase value, struct phrase label) {
+  const struct lexeme *mask = phrase_operator(value, "&");
+  if (mask && is_constant(after(value, mask))) value = before(value, mask);
+  return label.first > label.last ? statement(name_of(value, true), "matches_no_case")
+                                  : relate(value, "is", label);
+}

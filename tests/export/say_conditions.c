@@ -1,0 +1,62 @@
+/* Loads a library of the coverage variant, and calls its `run`. That calls `check` after each of
+ * its cases, which compares what the case is said to reach with what it should be. */
+#include "engine/export/conditions.h"
+#include "protocol/fork_server.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+static struct module *module;
+static struct sites *sites;
+static int checks, failures;
+
+__attribute__((visibility("default"))) void __symsan_register(struct module *registered) {
+  module = registered;
+}
+
+static void add_module(void) {
+  struct module_header header = {module->id, module->site_count, module->counter_count,
+                                 module->names_size};
+  struct bytes description = bytes_copy(&header, sizeof header);
+  bytes_append(&description, module->sites, module->site_count * sizeof *module->sites);
+  bytes_append(&description, module->names, module->names_size);
+  sites_add(sites, &description);
+  bytes_free(&description);
+}
+
+static void say(uint32_t site, struct bytes *said) {
+  struct condition condition = condition_of_site(sites, site);
+  bytes_printf(said, "%s%s (%s)", said->size ? "; " : "", condition.clause ? condition.clause : "-",
+               condition.words ? condition.words : "-");
+  condition_free(&condition);
+}
+
+static void check(const char *call, int of_boundaries, const char *expected) {
+  struct bytes said = {0};
+  for (uint32_t i = 0; !of_boundaries && i < module->counter_count; i++)
+    if (module->counters[i] && module->sites[i].kind == SITE_DIRECTION &&
+        module->sites[i].role == ROLE_LIBRARY)
+      say(i, &said);
+  for (uint32_t i = 0; of_boundaries && i < module->boundary_count; i++)
+    if (module->boundaries[i]) say(module->site_count - module->boundary_count + i, &said);
+  memset(module->counters, 0, module->counter_count * sizeof *module->counters);
+  memset(module->boundaries, 0, module->boundary_count);
+  checks++;
+  if (strcmp(bytes_text(&said), expected) != 0) {
+    failures++;
+    printf("%s\n  said   %s\n  wanted %s\n", call, bytes_text(&said), expected);
+  }
+  bytes_free(&said);
+}
+
+int main(int argc, char **argv) {
+  void *library = argc == 2 ? dlopen(argv[1], RTLD_NOW) : NULL;
+  void (*run)(__typeof__(check) *) = library ? dlsym(library, "run") : NULL;
+  if (!run || !module) die("usage: say-conditions LIBRARY; %s", dlerror());
+  sites = sites_create();
+  add_module();
+  run(check);
+  sites_destroy(sites);
+  return failures || !checks;
+}
