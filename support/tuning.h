@@ -506,6 +506,23 @@ enum {
   VALIDATION_TIMEOUT_FACTOR = 4, /* on --run-timeout, for a whole program under the sanitizers */
 };
 
+/* Looking for the inputs that put a comparison on its boundary. */
+#define BOUNDARY_WORK UINT64_C(6000000000) /* in all: it is a small part of an export's time */
+#define BOUNDARY_WORK_PER_TARGET UINT64_C(10000000) /* to start its test in two variants */
+enum {
+  BOUNDARY_SEEDS_AT_ONCE = 4,        /* more would repeat each other's queries */
+  BOUNDARY_SHARE_FACTOR = 8,         /* on a seed's even share of the work, as most need far less */
+  BOUNDARY_LEAST_SEEDS = 16,         /* the work is shared as if there were this many */
+  BOUNDARY_MAX_NODES = 1 << 16,      /* of a trace: a test is not made of a long run */
+  BOUNDARY_NEAR_LINES = 2,           /* by which the optimiser moves a comparison that it joins */
+  BOUNDARY_MAX_TRIES = 32,           /* at one comparison: most that are left cannot be reached */
+  BOUNDARY_MAX_TRIES_IN_CONTEXT = 6, /* after the same branch, so that other ways get a turn */
+  BOUNDARY_MAX_TRIES_IN_TRACE = 3,   /* likewise for other seeds */
+  BOUNDARY_MAX_CUT_BYTES = 24,       /* from a seed's end: its last field or two */
+  BOUNDARY_MAX_ADDED_BYTES = 2,
+  BOUNDARY_UNPRINTABLE_DISTANCE = 8, /* one such byte is worse than a changed word */
+};
+
 /* ---- Solver ---- */
 
 /* Solver: queries and slicing. A budget is in units of counted work, and holds at effort 0; each

@@ -9,4 +9,5 @@ struct export_options {
   const struct triage_options *triage;
   struct symbolizer *symbolizer;
   struct site_tables sites;
+  bool snapshots; /* candidates may be run in place */
 };

@@ -1,5 +1,6 @@
 #include "engine/search/queries.h"
 
+#include "engine/search/boundary_values.h"
 #include "support/hash.h"
 #include "support/table.h"
 
@@ -44,9 +45,9 @@ static void ask(struct planner *planner, const struct branch *branch, enum purpo
   struct task *task = planner->task;
   const struct site_info *site = sites_at(task->context->sites, branch->site);
   bool is_deep = task->kind == TASK_DEEP_SOLVE;
-  VEC_PUSH(&planner->plan.queries,
+  VEC_PUSH(&planner->plan.asked.queries,
            (struct query){.label = branch->label,
-                          .prefix = planner->plan.constraints.count,
+                          .prefix = planner->plan.asked.constraints.count,
                           .value = value,
                           .differs = differs,
                           .use_z3 = (is_deep && planner->z3) || planner->only_z3,
@@ -121,30 +122,14 @@ static void consider_known(struct planner *planner, const struct branch *branch,
     ask(planner, branch, PURPOSE_VARIETY, !node->value, false);
 }
 
-static void ask_for_operand(struct planner *planner, const struct branch *branch, label_t operand,
-                            uint64_t boundary) {
-  const struct node *node = &planner->trace->exprs.nodes[operand];
-  struct branch asked = *branch;
-  asked.label = operand;
-  for (uint64_t value = boundary - 1; node->op != OP_CONST && value != boundary + 2; value++)
-    if ((value & width_mask(node->width)) != node->value)
-      ask(planner, &asked, PURPOSE_BOUNDARY, value & width_mask(node->width), false);
-}
-
-/* A boundary that has moved differs for few values, and today's or a neighbour is one of them. The
- * optimiser joins comparisons, and turns a range into one that starts at 0. */
-static void ask_for_boundaries(struct planner *planner, const struct branch *branch, label_t label,
-                               int depth) {
-  const struct node *nodes = planner->trace->exprs.nodes, *node = &nodes[label];
-  if (op_table[node->op].properties & COMPARES) {
-    ask_for_operand(planner, branch, node->arg[0], nodes[node->arg[1]].value);
-    ask_for_operand(planner, branch, node->arg[1], nodes[node->arg[0]].value);
-    if (nodes[node->arg[0]].op == OP_ADD) ask_for_operand(planner, branch, node->arg[0], 0);
-    return;
+/* A boundary that has moved differs for few values, and today's or a neighbour is one of them. */
+static void ask_for_boundaries(struct planner *planner, struct branch branch) {
+  boundary_values_t values = boundary_values(&planner->trace->exprs, branch.label);
+  VEC_EACH (value, &values) {
+    branch.label = value->label;
+    ask(planner, &branch, PURPOSE_BOUNDARY, value->value, false);
   }
-  for (unsigned i = 0;
-       node->width == 1 && depth < QUERIES_BOUNDARY_DEPTH && i < op_table[node->op].operands; i++)
-    ask_for_boundaries(planner, branch, node->arg[i], depth + 1);
+  VEC_FREE(&values);
 }
 
 /* Each site is asked about on several paths, since what comes after decides whether it shows. */
@@ -158,7 +143,7 @@ static void consider_boundaries(struct planner *planner, const struct branch *br
       feedback_first_time(&task->feedback,
                           hash_number(site->hash + PURPOSE_BOUNDARY,
                                       rng_below(&task->rng, QUERIES_BOUNDARY_PATHS))))
-    ask_for_boundaries(planner, branch, branch->label, 0);
+    ask_for_boundaries(planner, *branch);
 }
 
 static void consider(struct planner *planner, const struct branch *branch) {
@@ -172,7 +157,7 @@ static void consider(struct planner *planner, const struct branch *branch) {
   bool is_fault = branch->kind == BRANCH_FAULT, is_value = branch->kind == BRANCH_VALUE;
   bool untaken = !is_fault && !is_value && site->has_counter && !task->feedback.seen[branch->site];
   bool has_room = planner->optional < QUERIES_MAX_OPTIONAL;
-  size_t asked = planner->plan.queries.count;
+  size_t asked = planner->plan.asked.queries.count;
   if (task->kind == TASK_DEEP_SOLVE) {
     if (branch->site == task->focus && !is_value && occurrences->asked < 3 &&
         picks_occurrence(planner, occurrences, 2))
@@ -195,7 +180,7 @@ static void consider(struct planner *planner, const struct branch *branch) {
   }
   consider_boundaries(planner, branch, site);
   if (task->traces == 0 &&
-      (planner->plan.queries.count > asked || (untaken && occurrences->passed <= 4)))
+      (planner->plan.asked.queries.count > asked || (untaken && occurrences->passed <= 4)))
     trace_visit_inputs(planner->trace, branch->label, FIELD_NODES, note_field, planner);
   if (branch->kind == BRANCH_IF)
     planner->previous = site->hash + hash_equality(&planner->trace->exprs, node);
@@ -210,7 +195,7 @@ struct query_plan queries_plan(struct task *task, struct trace_copy *trace) {
   VEC_EACH (branch, &trace->branches) {
     consider(&planner, branch);
     if (branch->kind == BRANCH_IF || branch->kind == BRANCH_VALUE)
-      VEC_PUSH(&planner.plan.constraints, branch->label);
+      VEC_PUSH(&planner.plan.asked.constraints, branch->label);
   }
   table_free(&planner.slots);
   table_free(&planner.fields);
@@ -219,7 +204,7 @@ struct query_plan queries_plan(struct task *task, struct trace_copy *trace) {
 }
 
 void query_plan_free(struct query_plan *plan) {
-  VEC_FREE(&plan->constraints);
-  VEC_FREE(&plan->queries);
+  VEC_FREE(&plan->asked.constraints);
+  VEC_FREE(&plan->asked.queries);
   VEC_FREE(&plan->aims);
 }

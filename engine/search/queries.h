@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "engine/search/answers.h"
 #include "engine/search/task.h"
 
 enum purpose {
@@ -21,8 +22,7 @@ struct aim {
 };
 
 struct query_plan {
-  VEC(label_t) constraints;
-  VEC(struct query) queries;
+  struct path_queries asked;
   VEC(struct aim) aims; /* one for each query */
 };
 

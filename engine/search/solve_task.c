@@ -10,20 +10,12 @@
 
 struct solving {
   struct task *task;
-  struct bytes traced; /* with its tail */
-  size_t length, tail;
+  struct traced_candidate traced;
   struct query_plan plan;
   struct answer *answers;
   size_t fault_checks;
   struct table passed; /* the sites of the traced run */
 };
-
-/* Bytes that the solver has not chosen are letters, which end no text and few formats. */
-static void grow(struct bytes *bytes, size_t size) {
-  size_t old_size = bytes->size;
-  bytes_resize(bytes, size);
-  if (size > old_size) memset(bytes->data + old_size, 'a', size - old_size);
-}
 
 static void pad_sequence(const struct api *api, struct bytes *bytes) {
   sequence_t sequence = {0};
@@ -39,17 +31,15 @@ static void choose_traced(struct solving *solving) {
   struct task *task = solving->task;
   const struct input *input = task->target->input;
   const struct bytes *entry = &task->parents[0].entry->bytes;
-  solving->traced = bytes_copy(entry->data, entry->size);
+  solving->traced = (struct traced_candidate){input, .bytes = bytes_copy(entry->data, entry->size)};
   if (task->kind == TASK_SOLVE && task->traces % 2 &&
       entry->size + SOLVE_PADDING_BYTES <= input_max_size(input)) {
     if (input->kind->is_sequence)
-      pad_sequence(input->invocation->api, &solving->traced);
+      pad_sequence(input->invocation->api, &solving->traced.bytes);
     else
-      grow(&solving->traced, entry->size + SOLVE_PADDING_BYTES);
-    input_fit(input, &solving->traced);
+      answers_grow(&solving->traced.bytes, entry->size + SOLVE_PADDING_BYTES);
+    input_fit(input, &solving->traced.bytes);
   }
-  solving->length = solving->traced.size;
-  solving->tail = input_tail_size(input);
 }
 
 static void trace(struct solving *solving, struct trace_copy *copy) {
@@ -61,9 +51,8 @@ static void trace(struct solving *solving, struct trace_copy *copy) {
   options.cost_limit =
       2 * task->parents[0].entry->cost + executor_cost_limit(task->target, MODE_PLAIN);
   struct run run =
-      executor_run(task_executor(task), task->target, MODE_TRACED, &solving->traced, options);
-  bytes_resize(&solving->traced, solving->length + solving->tail);
-  trace_copy_load(copy, run.trace, solving->traced.size);
+      executor_run(task_executor(task), task->target, MODE_TRACED, &solving->traced.bytes, options);
+  answers_load_trace(&solving->traced, run.trace, copy);
   task->work +=
       WORK_PER_TRACE + run.result.cost * WORK_PER_TRACED_BRANCH + copy->exprs.count * WORK_PER_NODE;
   /* How far a killed run got depends on the clock, so its trace would make the search unrepeatable.
@@ -77,46 +66,6 @@ static void trace(struct solving *solving, struct trace_copy *copy) {
   task->stats.self_checked += copy->header.checked;
   VEC_EACH (loss, &copy->losses)
     VEC_PUSH(&task->losses, *loss);
-}
-
-static void ask_solver(struct solving *solving, const struct trace_copy *copy) {
-  struct task *task = solving->task;
-  const struct input *input = task->target->input;
-  uint8_t *pinned = xcalloc(solving->traced.size, 1);
-  input_mark_pins(input, &(struct bytes){solving->traced.data, solving->length, 0}, pinned);
-  VEC_EACH (freeze, &copy->freezes)
-    memset(pinned + freeze->offset, 1, freeze->size);
-  size_t max_length = input_max_size(input);
-  if (solving->length >= max_length) memset(pinned + solving->length, 1, solving->tail);
-  struct path path = {.exprs = copy->exprs,
-                      .input = solving->traced.data,
-                      .input_size = solving->traced.size,
-                      .pinned = pinned,
-                      .length = solving->length,
-                      .min_length = input_min_size(input),
-                      .max_length = max_length > solving->length ? max_length : solving->length,
-                      .constraints = solving->plan.constraints.items,
-                      .constraint_count = solving->plan.constraints.count};
-  solving->answers = xcalloc(solving->plan.queries.count, sizeof *solving->answers);
-  jigsaw_solve(task->context->solver, &path, solving->plan.queries.items,
-               solving->plan.queries.count, rng_next(&task->rng), task->max_work, solving->answers);
-  free(pinned);
-}
-
-static bool apply(const struct solving *solving, const struct answer *answer,
-                  struct bytes *candidate) {
-  size_t end = solving->length; /* a change in the tail makes the text longer */
-  candidate->size = 0;
-  bytes_append(candidate, solving->traced.data, solving->traced.size);
-  for (const struct patch *patch = answer->patches; patch < answer->patches + answer->patch_count;
-       patch++) {
-    if (patch->offset < candidate->size) candidate->data[patch->offset] = patch->byte;
-    if (patch->offset >= end) end = patch->offset + 1;
-  }
-  size_t element = solving->task->target->input->format.element_size;
-  bytes_resize(candidate, (end + element - 1) / element * element);
-  if (answer->length != solving->length) grow(candidate, answer->length);
-  return input_fit(solving->task->target->input, candidate);
 }
 
 /* The stretch of bytes that an answer changed, if it is short enough to be a keyword or a number.
@@ -173,13 +122,13 @@ static void run_answers(struct solving *solving) {
   size_t indexes[BATCH_MAX_RUNS] = {0};
   /* The answers have been paid for, so they are run even if the task's work is used up. */
   task->max_work = task->work + ANSWERS_WORK_FACTOR * task->max_work;
-  for (size_t next = 0; next < solving->plan.queries.count && task_has_room(task);) {
+  for (size_t next = 0; next < solving->plan.asked.queries.count && task_has_room(task);) {
     candidates_clear(candidates);
-    for (; next < solving->plan.queries.count &&
+    for (; next < solving->plan.asked.queries.count &&
            task->stats.runs + candidates->count < task->max_runs;
          next++) {
       const struct answer *answer = &solving->answers[next];
-      if (answer->status < ANSWER_SOLVED || !apply(solving, answer, &candidate)) continue;
+      if (!answers_apply(&solving->traced, answer, &candidate)) continue;
       if (!candidates_have_room(candidates, candidate.size)) break;
       indexes[candidates->count] = next;
       candidates_add(candidates, &candidate, solving->plan.aims.items[next].site);
@@ -217,16 +166,18 @@ void solve_task_run(struct task *task) {
   choose_traced(&solving);
   trace(&solving, copy);
   solving.plan = queries_plan(task, copy);
-  ask_solver(&solving, copy);
+  solving.answers = answers_solve(task->context->solver, &solving.traced, copy, &solving.plan.asked,
+                                  rng_next(&task->rng), task->max_work);
   run_answers(&solving);
   if (task->target->input->kind->is_sequence)
-    sweeps_try_formats(task, &(struct bytes){solving.traced.data, solving.length, 0}, copy);
-  for (size_t i = 0; i < solving.plan.queries.count; i++) {
+    sweeps_try_formats(task, &(struct bytes){solving.traced.bytes.data, solving.traced.length, 0},
+                       copy);
+  for (size_t i = 0; i < solving.plan.asked.queries.count; i++) {
     count_answer(task, &solving.answers[i], solving.plan.aims.items[i]);
     free(solving.answers[i].patches);
   }
   free(solving.answers);
   table_free(&solving.passed);
   query_plan_free(&solving.plan);
-  bytes_free(&solving.traced);
+  bytes_free(&solving.traced.bytes);
 }
