@@ -42,8 +42,11 @@ const struct call *program_call(const struct program *program, size_t number) {
 }
 
 void program_free(struct program *program) {
-  VEC_EACH (call, &program->calls)
+  VEC_EACH (call, &program->calls) {
     VEC_FREE(&call->arguments);
+    VEC_FREE(&call->frames);
+    VEC_FREE(&call->words);
+  }
   VEC_FREE(&program->calls);
   memory_free(&program->memory);
 }

@@ -7,7 +7,7 @@
 #include "model/type.h"
 
 enum value_kind {
-  VALUE_UNTYPED, /* a machine word: no type was looked up, or it follows a function's "..." */
+  VALUE_UNTYPED, /* a machine word: no type was looked up, or it has none that can be told */
   VALUE_NUMBER,
   VALUE_ENUMERATOR, /* of an enum type; `name` is null if the enum declares no such value */
   VALUE_STRUCT,     /* a small struct or a string_view, whose bytes are `words` */
@@ -31,12 +31,23 @@ struct value {
   const struct object *object; /* that the address points into, or null */
 };
 
+/* A test function that is active during a call. */
+struct test_frame {
+  uint64_t address; /* at which it will go on; 0 if that is not known */
+  uint32_t serial;  /* which no other start of a function has */
+  bool is_case;     /* it is a test case, and not a helper */
+};
+
 struct call {
   uint32_t site;    /* a hash of its place in the test, the same in every variant */
   uint32_t callee;  /* a hash of the function's name; for an indirect call, the site */
   uint64_t caller;  /* the address that it returns to; 0 if the memory was not recorded */
   uint64_t pointer; /* for an indirect call, the function's address; otherwise 0 */
   size_t before;    /* the moment of the memory at which it starts */
+  VEC(struct test_frame) frames; /* outermost first; empty if the memory was not recorded */
+  /* All that it passes, with the types that the compiler gave them, where `arguments` at first lack
+   * that: beyond the eighth, after a "...", and floats. Otherwise empty. */
+  VEC(struct value) words;
 
   /* Null if no type was looked up or found. Each argument is then one machine word. */
   const struct function *function;

@@ -32,6 +32,7 @@ struct member {
   const struct type *type;
   uint64_t offset;     /* or the enumerator's value */
   uint8_t shift, bits; /* of a bit-field */
+  bool is_hidden;      /* it is private or protected, or the compiler added it */
 };
 
 typedef VEC(struct member) members_t;
@@ -45,6 +46,12 @@ struct type {
   bool in_memory;            /* it is passed and returned by address */
   const struct type *target; /* of a pointer, reference or array */
   const members_t *members;  /* of a union, only the largest */
+  const members_t *parts;    /* all of a record's members, hidden ones too */
+  bool is_union;
+  /* For a class of the standard library: its bare name, such as "optional"; and the first type that
+   * it is a template of, or null. */
+  const char *standard_name;
+  const struct type *element;
   const char *header;        /* the name of the file that defines a record, with no directory */
 };
 

@@ -8,7 +8,13 @@
 
 #include "protocol/calls.h"
 
-enum { CALL_TRACE_MAX_BYTES = 16 << 20, CALL_TRACE_MAX_OBJECTS = 2048, CALL_TRACE_NAME_SIZE = 32 };
+enum {
+  CALL_TRACE_MAX_BYTES = 16 << 20,
+  CALL_TRACE_MAX_OBJECTS = 2048,
+  CALL_TRACE_MAX_FRAMES = 16,
+  CALL_TRACE_MAX_WORDS = 64,
+  CALL_TRACE_NAME_SIZE = 32,
+};
 
 enum call_record_kind {
   TRACED_MODULE, /* a loaded file: `address` is its load bias, and the payload its path */
@@ -18,6 +24,9 @@ enum call_record_kind {
   TRACED_INPUT,  /* the changed input is about to be used */
   TRACED_CALL,   /* the payload is a traced_call; `address` is in the caller */
   TRACED_RETURN, /* `address` is the result, and the payload its result_kind, in 32 bits */
+  /* These follow a TRACED_CALL, and say more of it. */
+  TRACED_FRAMES, /* the payload is a traced_frame for each active test function, outermost first */
+  TRACED_WORDS,  /* the payload is a traced_word for each argument; see __symsan_words */
 };
 
 struct call_record {
@@ -36,6 +45,26 @@ struct traced_object {
 struct traced_call {
   uint64_t target;         /* the function's address if the call is indirect; otherwise 0 */
   struct call_event event; /* with no result yet */
+};
+
+struct traced_frame {
+  uint64_t address; /* at which the function will go on; 0 if that is not known */
+  uint32_t serial;  /* which no other start of a function has */
+  uint32_t is_case; /* it is a test case, and not a helper */
+};
+
+/* The letters that stand for the types of arguments. Both floating kinds have a double's bits. */
+enum word_kind {
+  WORD_INT = 'i',
+  WORD_LONG = 'l',
+  WORD_FLOAT = 'f',
+  WORD_DOUBLE = 'd',
+  WORD_POINTER = 'p',
+  WORD_OTHER = 'o',
+};
+
+struct traced_word {
+  uint64_t kind, bits;
 };
 
 struct call_trace {

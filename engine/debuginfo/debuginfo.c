@@ -140,6 +140,15 @@ const struct source *debuginfo_source_at(const struct debuginfo *debug, uint64_t
   return NULL;
 }
 
+struct position debuginfo_call_position(const struct source *source, uint64_t offset) {
+  Dwarf_Die unit = source->unit;
+  Dwarf_Line *row = dwarf_haspc(&unit, offset - 1) > 0 ? dwarf_getsrc_die(&unit, offset - 1) : NULL;
+  const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
+  int line = 0, column = 0;
+  if (!file || dwarf_lineno(row, &line) || dwarf_linecol(row, &column)) return (struct position){0};
+  return (struct position){path_absolute(die_text(&unit, DW_AT_comp_dir), file), line, column};
+}
+
 const struct function *debuginfo_function(struct debuginfo *debug, const struct source *caller,
                                           uint32_t callee) {
   uint64_t number = table_get(&debug->by_hash, key_in_unit(callee, caller));

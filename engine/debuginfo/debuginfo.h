@@ -29,6 +29,15 @@ const sources_t *debuginfo_sources(const struct debuginfo *debug);
 /* The source of the code at this offset in the program, or null. */
 const struct source *debuginfo_source_at(const struct debuginfo *debug, uint64_t offset);
 
+/* A place in a source or a header. Within a macro, it is where that is used. */
+struct position {
+  char *file; /* an absolute path, which the caller frees; null if the place is not known */
+  uint32_t line, column;
+};
+
+/* Of the call that returns to this offset in the program, if that is in `source`. */
+struct position debuginfo_call_position(const struct source *source, uint64_t offset);
+
 /* The function that `caller` knows by this hash of its name; or null. */
 const struct function *debuginfo_function(struct debuginfo *debug, const struct source *caller,
                                           uint32_t callee);

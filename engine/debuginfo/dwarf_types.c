@@ -158,20 +158,32 @@ static struct member convert_member(struct dwarf_types *types, Dwarf_Die *entry)
   return member;
 }
 
-static void convert_members(struct dwarf_types *types, Dwarf_Die *entry, members_t *members) {
+static void convert_members(struct dwarf_types *types, Dwarf_Die *entry, members_t *members,
+                            members_t *parts) {
   int tag = dwarf_tag(entry);
   uint64_t usual = tag == DW_TAG_class_type ? DW_ACCESS_private : DW_ACCESS_public;
   EACH_CHILD (child, entry) {
     if ((dwarf_tag(child) != DW_TAG_member && dwarf_tag(child) != DW_TAG_inheritance) ||
-        dwarf_hasattr(child, DW_AT_declaration) || dwarf_hasattr(child, DW_AT_artificial) ||
-        number_of(child, DW_AT_accessibility, usual) != DW_ACCESS_public)
+        dwarf_hasattr(child, DW_AT_declaration))
       continue;
     struct member member = convert_member(types, child);
+    member.is_hidden = dwarf_hasattr(child, DW_AT_artificial) ||
+                       number_of(child, DW_AT_accessibility, usual) != DW_ACCESS_public;
+    VEC_PUSH(parts, member);
+    if (member.is_hidden) continue;
     if (tag != DW_TAG_union_type || !members->count)
       VEC_PUSH(members, member);
     else if (member.type->size > members->items[0].type->size)
       members->items[0] = member;
   }
+}
+
+static void convert_standard(struct dwarf_types *types, Dwarf_Die *entry, struct type *type) {
+  const char *name = dwarf_diename(entry);
+  type->standard_name = keep(types, xmemdup(name, strcspn(name, "<")));
+  EACH_CHILD (child, entry)
+    if (dwarf_tag(child) == DW_TAG_template_type_parameter && !type->element)
+      type->element = type_of(types, child);
 }
 
 static void convert_record(struct dwarf_types *types, Dwarf_Die *entry, struct type *type) {
@@ -188,14 +200,17 @@ static void convert_record(struct dwarf_types *types, Dwarf_Die *entry, struct t
   type->size = number_of(entry, DW_AT_byte_size, 0);
   type->in_memory = !type->size || abi_passes_by_address(type->size) ||
                     number_of(entry, DW_AT_calling_convention, 0) == DW_CC_pass_by_reference;
-  if (!type->size || (name && (text_after(name, "std::") || text_after(name, "_IO_")))) return;
-  members_t *members = new_members(types);
+  if (name && text_after(name, "std::")) convert_standard(types, entry, type);
+  if (!type->size || type->standard_name || (name && text_after(name, "_IO_"))) return;
+  members_t *members = new_members(types), *parts = new_members(types);
+  type->parts = parts;
+  type->is_union = dwarf_tag(entry) == DW_TAG_union_type;
   type->kind = TYPE_RECORD;
   type->header = path_name(text_or(dwarf_decl_file(entry), ""));
   type->members = members;
   /* A record may lead back to a typedef of itself, which is then a copy of what is known so far. */
   *table_at(&types->converted, (uintptr_t)entry->addr) = (uintptr_t)type;
-  convert_members(types, entry, members);
+  convert_members(types, entry, members, parts);
 }
 
 static void convert_array(struct dwarf_types *types, Dwarf_Die *entry, struct type *type) {

@@ -70,6 +70,38 @@ static void read_call(struct lifted_run *lifted, struct call_record record,
   call->pointer = traced.target;
 }
 
+static void read_frames(struct call *call, struct call_record record, const uint8_t *payload) {
+  struct traced_frame traced;
+  for (size_t at = 0; at + sizeof traced <= record.size; at += sizeof traced) {
+    memcpy(&traced, payload + at, sizeof traced);
+    VEC_PUSH(&call->frames, (struct test_frame){traced.address, traced.serial, traced.is_case});
+  }
+}
+
+static const struct type *type_of_word(uint64_t kind) {
+  static const struct type nothing = {TYPE_VOID, .name = "void"};
+  static const struct {
+    enum word_kind kind;
+    struct type type;
+  } types[] = {{WORD_INT, {TYPE_INTEGER, "int", 4, .is_signed = true}},
+               {WORD_LONG, {TYPE_INTEGER, "long", 8, .is_signed = true}},
+               {WORD_FLOAT, {TYPE_FLOATING, "float", .size = 4}},
+               {WORD_DOUBLE, {TYPE_FLOATING, "double", .size = 8}},
+               {WORD_POINTER, {TYPE_POINTER, "void *", 8, .target = &nothing}}};
+  for (size_t i = 0; i < COUNT_OF(types); i++)
+    if (types[i].kind == kind) return &types[i].type;
+  return NULL;
+}
+
+static void read_words(struct call *call, struct call_record record, const uint8_t *payload) {
+  struct traced_word traced;
+  for (size_t at = 0; at + sizeof traced <= record.size; at += sizeof traced) {
+    memcpy(&traced, payload + at, sizeof traced);
+    VEC_PUSH(&call->words,
+             (struct value){.type = type_of_word(traced.kind), .words = {traced.bits}});
+  }
+}
+
 static void read_return(struct lifted_run *lifted, struct call_record record,
                         const uint8_t *payload) {
   struct call_result *result = pending_result(lifted);
@@ -99,6 +131,12 @@ static void read_record(struct lifted_run *lifted, struct call_record record,
     break;
   case TRACED_CALL:
     read_call(lifted, record, payload);
+    break;
+  case TRACED_FRAMES:
+  case TRACED_WORDS:
+    if (program->calls.count)
+      (record.kind == TRACED_FRAMES ? read_frames : read_words)(
+          &program->calls.items[program->calls.count - 1], record, payload);
     break;
   case TRACED_RETURN:
     read_return(lifted, record, payload);
@@ -142,30 +180,45 @@ struct lifted_run lift_run(const struct run *run) {
 
 /* Hands out the words of an untyped call in order, and zeros once they have run out. */
 struct word_reader {
-  const struct call *untyped;
-  size_t taken;
+  const struct value *words;
+  size_t count, taken;
 };
 
-static uint64_t take_word(struct word_reader *reader) {
+static struct value take_value(struct word_reader *reader) {
   size_t index = reader->taken++;
-  const struct call *call = reader->untyped;
-  return index < call->arguments.count ? call->arguments.items[index].words[0] : 0;
+  return index < reader->count ? reader->words[index] : (struct value){0};
+}
+
+static uint64_t take_word(struct word_reader *reader) { return take_value(reader).words[0]; }
+
+/* A float that is alone in its word of a struct has been widened, like any other. */
+static uint64_t take_word_of_struct(struct word_reader *reader) {
+  struct value word = take_value(reader);
+  if (word.type != type_of_word(WORD_FLOAT)) return word.words[0];
+  double wide = 0;
+  uint32_t bits = 0;
+  memcpy(&wide, word.words, sizeof wide);
+  memcpy(&bits, &(float){(float)wide}, sizeof bits);
+  return bits;
 }
 
 static struct value take_argument(struct word_reader *reader, const struct memory *memory,
                                   const struct type *type) {
+  if (!type) return take_value(reader);
   if (type_is_number(type)) return value_of_number(type, take_word(reader));
   if (type->kind == TYPE_POINTER || type_is_reference(type) || type->in_memory)
     return value_of_address(memory, type, take_word(reader));
   struct value value = {.kind = VALUE_STRUCT, .type = type};
   for (unsigned i = 0; i < abi_word_count(type->size); i++)
-    value.words[i] = take_word(reader);
+    value.words[i] = take_word_of_struct(reader);
   return value;
 }
 
 void lift_call_types(struct program *program, struct call *call, const struct function *function) {
   struct call untyped = *call;
-  struct word_reader reader = {&untyped, 0};
+  struct word_reader reader =
+      call->words.count ? (struct word_reader){call->words.items, .count = call->words.count}
+                        : (struct word_reader){call->arguments.items, .count = call->arguments.count};
   bool constructs = function->kind == FUNCTION_CONSTRUCTOR;
   memory_seek(&program->memory, call->before);
   memset(&call->arguments, 0, sizeof call->arguments);
@@ -174,10 +227,11 @@ void lift_call_types(struct program *program, struct call *call, const struct fu
   for (size_t i = constructs; i < function->parameters.count; i++)
     VEC_PUSH(&call->arguments,
              take_argument(&reader, &program->memory, function->parameters.items[i].type));
-  call->is_incomplete = reader.taken > untyped.arguments.count ||
-                        (reader.taken < untyped.arguments.count && !function->is_variadic);
-  while (reader.taken < untyped.arguments.count)
-    VEC_PUSH(&call->arguments, (struct value){.words = {take_word(&reader)}});
+  call->is_incomplete =
+      reader.taken > reader.count || (reader.taken < reader.count && !function->is_variadic);
+  while (reader.taken < reader.count)
+    VEC_PUSH(&call->arguments,
+             take_argument(&reader, &program->memory, reader.words[reader.taken].type));
   VEC_FREE(&untyped.arguments);
 }
 

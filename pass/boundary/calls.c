@@ -7,7 +7,7 @@
 #include "pass/boundary/variadics.h"
 #include "pass/variant.h"
 #include "protocol/boundary.h"
-#include "protocol/calls.h"
+#include "protocol/call_trace.h"
 #include "roles/names.h"
 #include "support/hash.h"
 
@@ -188,6 +188,44 @@ static LLVMValueRef register_bits(const struct ir *ir, LLVMValueRef part) {
   return widen(ir, part, false);
 }
 
+static enum word_kind word_kind_of(LLVMValueRef argument) {
+  switch (LLVMGetTypeKind(LLVMTypeOf(argument))) {
+  case LLVMIntegerTypeKind:
+    return value_bits(argument) <= 32 ? WORD_INT : WORD_LONG;
+  case LLVMFloatTypeKind:
+    return WORD_FLOAT;
+  case LLVMDoubleTypeKind:
+    return WORD_DOUBLE;
+  case LLVMPointerTypeKind:
+    return WORD_POINTER;
+  default:
+    return WORD_OTHER;
+  }
+}
+
+static void hook_words(struct unit *unit, LLVMValueRef call, LLVMValueRef site) {
+  const struct ir *ir = &unit->ir;
+  unsigned count = LLVMGetNumArgOperands(call);
+  if (variant_to_build() != VARIANT_SANITIZER || count > CALL_TRACE_MAX_WORDS) return;
+  char kinds[CALL_TRACE_MAX_WORDS + 1] = "";
+  for (unsigned i = 0; i < count; i++)
+    kinds[i] = (char)word_kind_of(LLVMGetOperand(call, i));
+  if (count <= CALLS_MAX_ARGUMENTS && callee_fixed_count(call) < 0 && !strchr(kinds, WORD_FLOAT) &&
+      !strchr(kinds, WORD_OTHER))
+    return;
+  LLVMValueRef arguments[2 + CALL_TRACE_MAX_WORDS] = {site,
+                                                      unit_text(unit, kinds)};
+  for (unsigned i = 0; i < count; i++) {
+    LLVMValueRef argument = LLVMGetOperand(call, i);
+    arguments[2 + i] = kinds[i] == WORD_OTHER ? register_bits(ir, argument)
+                                              : widen(ir, argument, value_bits(argument) >= 32);
+  }
+  LLVMTypeRef type = LLVMFunctionType(ir->none, (LLVMTypeRef[]){ir->pointer, ir->pointer}, 2, true);
+  LLVMValueRef hook = ir_declare(ir, "__symsan_words", type);
+  ir_add_attribute(ir, hook, "nounwind");
+  LLVMBuildCall2(ir->builder, type, hook, arguments, 2 + count, "");
+}
+
 static void hook_result_words(struct unit *unit, LLVMValueRef call, LLVMValueRef crossing) {
   const struct ir *ir = &unit->ir;
   LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(call));
@@ -210,6 +248,7 @@ void calls_hook(struct unit *unit, const struct planned_call *planned) {
                          text ? text : LLVMConstNull(ir->pointer));
   else if (text)
     CALL_HOOK(unit, "format", ir->none, text);
+  if (planned->site) hook_words(unit, call, planned->site);
   LLVMValueRef crossing = planned->site ? hook_before(unit, call, planned->site) : NULL;
   if (!calls_position_after(unit, call)) return;
   if (crossing) hook_result_words(unit, call, crossing);

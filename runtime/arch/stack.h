@@ -10,6 +10,18 @@
  * caller calls. It is a macro, since a function would give its own frame. */
 #define ARCH_FRAME ((uintptr_t)__builtin_frame_address(0) + sizeof(void *))
 
+/* Where the function with the frame `outer` will go on, given the frame of one that it has led to.
+ * It is 0 if a function in between keeps no frame pointer. */
+static inline uintptr_t arch_place_in_caller(uintptr_t inner, uintptr_t outer) {
+  while (inner < outer && inner % sizeof inner == 0) {
+    uintptr_t next = ((const uintptr_t *)inner)[-1] + sizeof(void *);
+    if (next == outer) return *(const uintptr_t *)inner;
+    if (next <= inner) break;
+    inner = next;
+  }
+  return 0;
+}
+
 /* Drops the stack below `frame`, zeroes the first `size` bytes of it, and calls `function`, which
  * must not return. This overwrites the caller's own frame, which only assembly can do. */
 static inline __attribute__((always_inline, noreturn)) void

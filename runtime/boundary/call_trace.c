@@ -3,11 +3,14 @@
 #include "runtime/boundary/call_trace.h"
 
 #include "runtime/arch/machine.h"
+#include "runtime/arch/stack.h"
 #include "runtime/base/raw.h"
+#include "runtime/boundary/state.h"
 #include "support/hash.h"
 #include "support/tuning.h"
 
 #include <link.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <sys/auxv.h>
 
@@ -37,7 +40,18 @@ static struct {
   size_t count;
   uint32_t size, start; /* of the log; `start` is where the modules and streams end */
   bool input_begun, full;
+  uint32_t serial;
+  const struct call_site *site; /* whose call passes these words */
+  struct traced_word words[CALL_TRACE_MAX_WORDS];
+  size_t word_count;
 } state;
+
+/* This thread's active test functions. Any beyond the limit count as part of the last. */
+static THREAD_LOCAL struct {
+  uintptr_t frames[CALL_TRACE_MAX_FRAMES];
+  struct traced_frame traced[CALL_TRACE_MAX_FRAMES];
+  size_t count;
+} active;
 
 static void append(const void *bytes, size_t size) {
   memcpy(call_trace->bytes + state.size, bytes, size);
@@ -175,6 +189,29 @@ void call_trace_input(void) {
   record(TRACED_INPUT, 0, "", 0);
 }
 
+EXPORTED void __symsan_words(const struct call_site *site, const char *kinds, ...) {
+  if (!call_trace || boundary_call_frame) return;
+  va_list list;
+  va_start(list, kinds);
+  state.site = site;
+  for (state.word_count = 0; *kinds && state.word_count < CALL_TRACE_MAX_WORDS; kinds++)
+    state.words[state.word_count++] = (struct traced_word){*kinds, va_arg(list, uint64_t)};
+  va_end(list);
+}
+
+static void end_frames(uintptr_t frame) {
+  while (active.count && active.frames[active.count - 1] <= frame)
+    active.count--;
+}
+
+static void record_frames(void) {
+  uintptr_t inner = ARCH_FRAME;
+  end_frames(inner);
+  for (size_t i = active.count; i-- > 0; inner = active.frames[i])
+    active.traced[i].address = arch_place_in_caller(inner, active.frames[i]);
+  record(TRACED_FRAMES, 0, active.traced, active.count * sizeof *active.traced);
+}
+
 void call_trace_call(const struct call_site *site, const void *target, const void *caller,
                      const uint64_t *arguments) {
   struct traced_call call = {
@@ -184,6 +221,10 @@ void call_trace_call(const struct call_site *site, const void *target, const voi
   make_room();
   record_objects(arguments, site->argument_count);
   record(TRACED_CALL, (uintptr_t)caller, &call, sizeof call);
+  record_frames();
+  if (state.site == site)
+    record(TRACED_WORDS, 0, state.words, state.word_count * sizeof *state.words);
+  state.site = NULL;
 }
 
 void call_trace_return(uint32_t kind, uint64_t result) {
@@ -193,10 +234,18 @@ void call_trace_return(uint32_t kind, uint64_t result) {
 
 /* Zeroes the locals that are not yet in scope, so that old stack content is not logged as
  * theirs. */
-void call_trace_enter(uintptr_t low, uintptr_t high) {
+void call_trace_enter(uintptr_t low, uintptr_t high, bool is_case) {
+  end_frames(high);
+  if (active.count < CALL_TRACE_MAX_FRAMES) {
+    active.frames[active.count] = high;
+    active.traced[active.count++] = (struct traced_frame){0, ++state.serial, is_case};
+  }
   drop_dead(high);
   for (uintptr_t at = low & ~(sizeof(uint64_t) - 1); at < high; at += sizeof(uint64_t))
     if (shadow_of(at) == SHADOW_OUT_OF_SCOPE) *(volatile uint64_t *)at = 0;
 }
 
-void call_trace_leave(uintptr_t frame) { drop_dead(frame); }
+void call_trace_leave(uintptr_t frame) {
+  end_frames(frame);
+  drop_dead(frame);
+}

@@ -19,6 +19,6 @@ void call_trace_call(const struct call_site *site, const void *target, const voi
 void call_trace_return(uint32_t kind, uint64_t result);
 
 /* A test function, whose locals lie in [low, high), has been entered. */
-void call_trace_enter(uintptr_t low, uintptr_t high);
+void call_trace_enter(uintptr_t low, uintptr_t high, bool is_case);
 /* The test function with this frame is returning. */
 void call_trace_leave(uintptr_t frame);

@@ -51,7 +51,7 @@ EXPORTED uintptr_t __symsan_enter(uintptr_t frame, uint32_t kind) {
   if (!boundary.enabled) return 0;
   calls_unwind(frame - 1); /* a callback shares the call's frame if it is a tail call */
   unwind_cases(frame);
-  if (call_trace) call_trace_enter(ARCH_FRAME, frame);
+  if (call_trace) call_trace_enter(ARCH_FRAME, frame, kind != FRAME_HELPER);
   uintptr_t outer = case_frame | (__symsan_in_test ? WAS_IN_TEST : 0);
   __symsan_in_test = true;
   if (kind != FRAME_HELPER && !calls_under_way()) case_frame = frame;
