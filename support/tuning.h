@@ -475,6 +475,17 @@ enum {
 
 /* ---- Export ---- */
 
+/* Drafts of recorded calls. */
+enum {
+  EXPORT_MAX_DRAFT_LINES = 120, /* before any is found needless */
+  EXPORT_MAX_SETUP_CALLS = 12,  /* that may be needless, in a first attempt */
+  EXPORT_MAX_SIDE_CALLS = 6,    /* that get the input, and do nothing for the one that is checked */
+  EXPORT_MAX_SHOWING_CALLS = 2, /* of the test's own, after a call that returns nothing */
+  EXPORT_MAX_UNDONE_CALLS = 16, /* in a run of calls that leaves its objects as it found them */
+  EXPORT_MAX_INLINE_TEXT = 48,  /* a longer literal gets a variable */
+  EXPORT_MAX_PARSED_SOURCES = 32, /* that are kept, as parsing one with GoogleTest takes seconds */
+};
+
 enum {
   /* A test is for people to read. These keep it short. */
   EXPORT_MAX_CALLS = 256,

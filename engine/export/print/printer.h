@@ -5,6 +5,21 @@
 #include "engine/export/print/request.h"
 #include "engine/export/refusal.h"
 
+/* recorded/values/ takes the place of this folder, and has these names. */
+#define expression_of printed_expression_of
+#define array_type printed_array_type
+#define lvalue_add printed_lvalue_add
+#define lvalue_add_target printed_lvalue_add_target
+#define lvalue_at printed_lvalue_at
+#define lvalue_bytes printed_lvalue_bytes
+#define lvalue_sync printed_lvalue_sync
+#define lvalue_pointer_into printed_lvalue_pointer_into
+#define lvalue_leaves printed_lvalue_leaves
+#define leaf_value printed_leaf_value
+#define leaf_differs printed_leaf_differs
+#define leaf_is_unset printed_leaf_is_unset
+#define changed_size printed_changed_size
+
 typedef VEC(struct lvalue *) lvalues_t;
 
 struct printer {

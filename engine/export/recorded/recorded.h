@@ -13,11 +13,13 @@ struct recorded_request {
   bool hangs;
   bool
       breaks_property; /* the draft is to end in a LINE_CLAIM: the relation that the test asserts */
-  /* From 0. If a draft does not work, the next attempt may have more of the original test. */
+  /* From 0. If a draft does not work, the next attempt may have more of the original test, or
+   * be made of recorded values and not of its statements. If there is no such draft, the refusal
+   * says nothing of the case, so keep the first. */
   unsigned attempt;
 };
 
-enum { RECORDED_ATTEMPTS = 2 };
+enum { RECORDED_ATTEMPTS = 3 };
 
 struct recorded_drafter;
 

@@ -1,0 +1,44 @@
+#include "engine/export/recorded/groups.h"
+
+static bool mentions(const struct draft_line *line, const char *name) {
+  return code_mentions(line->code, name) || code_mentions(line->guard, name) ||
+         code_mentions(line->declarator, name);
+}
+
+static bool regroup(struct draft *draft, struct draft_line from, enum group_use use,
+                    unsigned group) {
+  if (from.use != GROUP_SETUP || from.group == group) return false;
+  VEC_EACH (line, &draft->lines)
+    if (line->use == GROUP_SETUP && line->group == from.group) line->use = use, line->group = group;
+  return true;
+}
+
+/* Says whether anything changed. */
+static bool settle_variable(struct draft *draft, size_t declaration) {
+  struct draft_line *lines = draft->lines.items;
+  const char *name = lines[declaration].name;
+  size_t last = declaration;
+  bool is_needed = false, is_interrupted = false, changed = false;
+  for (size_t i = declaration + 1; i < draft->lines.count; i++)
+    if (mentions(&lines[i], name)) last = i, is_needed |= lines[i].use != GROUP_SETUP;
+  if (is_needed) return regroup(draft, lines[declaration], GROUP_NONE, 0);
+  for (size_t i = declaration; i <= last; i++)
+    is_interrupted |= lines[i].use != GROUP_SETUP;
+  /* Without its uses, a variable that has to stay would draw a warning. */
+  for (size_t i = declaration; i <= last; i++)
+    if (!is_interrupted)
+      changed |= regroup(draft, lines[i], GROUP_SETUP, lines[declaration].group);
+    else if (mentions(&lines[i], name))
+      changed |= regroup(draft, lines[i], GROUP_NONE, 0);
+  return changed;
+}
+
+void groups_settle(struct draft *draft) {
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (size_t i = 0; i < draft->lines.count; i++)
+      if (draft->lines.items[i].kind == LINE_DECLARATION &&
+          draft->lines.items[i].use == GROUP_SETUP)
+        changed |= settle_variable(draft, i);
+  }
+}

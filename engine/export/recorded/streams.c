@@ -1,0 +1,94 @@
+#include "engine/export/recorded/streams.h"
+
+#include "engine/export/recorded/literals.h"
+#include "roles/names.h"
+#include "support/files.h"
+
+#include <string.h>
+
+bool type_is_file(const struct type *type) {
+  return type && type->kind == TYPE_POINTER && type->target->name &&
+         name_in(type->target->name, "FILE std::FILE *_IO_FILE");
+}
+
+static const char *open_file(struct writer *writer, const char *wish, const char *opening) {
+  const char *name = writer_name(writer, wish, "file", "stream");
+  writer_include(writer, "stdio.h");
+  draft_declare(writer->draft, writer_declarator(writer, "FILE *", name), name, opening);
+  draft_add(writer->draft, LINE_RESULT, "%s", name)->is_vital = true;
+  return name;
+}
+
+static void write_input(struct writer *writer, const char *file) {
+  const struct bytes *input = writer->recording->request->candidate.bytes;
+  const char *text = literal_of_text(writer, bytes_text(input), input->size);
+  writer->has_input = true;
+  draft_name_datum(writer->draft, text, "content");
+  if (strlen(bytes_text(input)) == input->size)
+    draft_add(writer->draft, LINE_CODE, "fputs(%s, %s);", text, file);
+  else
+    draft_add(writer->draft, LINE_RESULT, "fwrite(%s, 1, %zu, %s)", text, input->size, file);
+}
+
+/* The statements that undo these come last in any case, so they are never left out. */
+static const char *make_file(struct writer *writer, const char *wish, bool holds_input) {
+  enum group_use use = writer->draft->use;
+  draft_begin_group(writer->draft, GROUP_NONE);
+  const char *file = open_file(writer, wish, "tmpfile()");
+  if (holds_input) {
+    write_input(writer, file);
+    draft_add(writer->draft, LINE_CODE, "rewind(%s);", file);
+  }
+  VEC_PUSH(&writer->closing, writer_text(writer, "fclose(%s);", file));
+  draft_begin_group(writer->draft, use);
+  return file;
+}
+
+const char *stream_of_path(struct writer *writer, const char *text) {
+  const struct input *input = recording_input(writer->recording);
+  if (!input->kind->has_path || strcmp(path_name(text), path_name(input->file)) != 0) return NULL;
+  if (writer->input_path) return writer->input_path;
+  /* Tests may run side by side in one directory. */
+  const char *ending = strrchr(path_name(text), '.');
+  const char *path = writer_text(
+      writer, "input_%04x%s", (uint16_t)bytes_hash(writer->recording->request->candidate.bytes, 0),
+      ending ? ending : "");
+  writer->input_path = literal_of_text(writer, path, strlen(path));
+  enum group_use use = writer->draft->use;
+  draft_begin_group(writer->draft, GROUP_NONE);
+  const char *file =
+      open_file(writer, NULL, writer_text(writer, "fopen(%s, \"wb\")", writer->input_path));
+  write_input(writer, file);
+  draft_add(writer->draft, LINE_CODE, "fclose(%s);", file);
+  VEC_PUSH(&writer->closing, writer_text(writer, "remove(%s);", writer->input_path));
+  draft_begin_group(writer->draft, use);
+  return writer->input_path;
+}
+
+static const char *stream_of_file(struct writer *writer, size_t index, size_t argument) {
+  const struct recording *recording = writer->recording;
+  const struct call *call = recording_call(recording, index);
+  const struct value *value = &call->arguments.items[argument];
+  const struct input_kind *kind = recording_input(recording)->kind;
+  uint64_t known = table_get(&writer->streams, value->words[0]);
+  if (known) return (const char *)known;
+  const char *name = call->function->name;
+  bool is_written = part_in(name, strlen(name), "*write* *dump* *print* *save* *emit* *output*");
+  bool holds_input = kind->is_stream && !is_written && !writer->has_input &&
+                     (value->name ? !kind->has_path && strcmp(value->name, "stdin") == 0
+                                  : kind->has_path && index >= recording->program->input_call);
+  if (!holds_input && !is_written) return NULL;
+  const char *file = make_file(writer, parameter_name(call, argument), holds_input);
+  *table_at(&writer->streams, value->words[0]) = (uintptr_t)file;
+  return file;
+}
+
+const char *stream_of_argument(struct writer *writer, size_t call, size_t index) {
+  const struct value *value = &recording_call(writer->recording, call)->arguments.items[index];
+  if (!value->words[0] || !value->type) return NULL;
+  if (type_is_file(value->type)) return stream_of_file(writer, call, index);
+  const char *text = value->type->kind == TYPE_POINTER && type_is_byte(value->type->target)
+                         ? text_in_memory(writer->memory, value->words[0])
+                         : NULL;
+  return text ? stream_of_path(writer, text) : NULL;
+}
