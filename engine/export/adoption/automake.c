@@ -113,7 +113,7 @@ static void plan_program(json_t *unit, const char *way) {
     json_array_append(linked, file);
     if (name_in(text_in(addition, "file"), "*.a")) json_array_append(archives, file);
     json_object_set_new(other, "suffix", json_sprintf("-%zu", i));
-    json_object_set_new(other, "options", json_string("-w -Dmain=original_main"));
+    json_object_set_new(other, "options", json_sprintf("-w -Dmain=main_%zu", i));
     json_array_append_new(compilations, other);
   }
   /* They may need each other. */

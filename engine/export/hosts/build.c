@@ -48,10 +48,13 @@ bool host_compile(const struct host *host, const char *source, const char *flag,
   return run(host, &step, log);
 }
 
+/* `has_two_mains` says that both the generated source and a runner have one. */
 static bool is_linked(const struct host_details *details, enum inclusion inclusion,
-                      const char *word) {
+                      bool has_two_mains, const char *word) {
   VEC_EACH (companion, &details->companions)
-    if (companion->word == word) return companion_is_linked(companion, inclusion);
+    if (companion->word == word)
+      return companion_is_linked(companion, inclusion) &&
+             !(has_two_mains && companion->is_only_main);
   return true;
 }
 
@@ -73,7 +76,8 @@ static bool link_program(const struct host *host, enum inclusion inclusion, cons
   struct build_step step = {
       .directory = details->target.directory, .is_cxx = host_links_cxx(host), .output = executable};
   strings_add(&step.words, object);
-  if (host->has_runner) strings_add(&step.words, "-Wl,--allow-multiple-definition");
+  bool has_two_mains = host->has_runner && object_defines(object, "main");
+  if (has_two_mains) strings_add(&step.words, "-Wl,--allow-multiple-definition");
   for (size_t i = 0; details->link && i < details->link->note.inputs.count; i++)
     step_add_search_path(&step.words, details->link->note.inputs.items[i]);
   strings_add(&step.words, "-Wl,--start-group");
@@ -84,12 +88,25 @@ static bool link_program(const struct host *host, enum inclusion inclusion, cons
   strings_add(&step.words, "-Wl,--end-group");
   const strings_t *recipe = &details->target.recipe;
   for (size_t i = RECIPE_ARGUMENTS; i < recipe->count; i++)
-    if (is_linked(details, inclusion, recipe->items[i])) strings_add(&step.words, recipe->items[i]);
+    if (is_linked(details, inclusion, has_two_mains, recipe->items[i]))
+      strings_add(&step.words, recipe->items[i]);
   VEC_EACH (word, &details->externals)
     step_add_library(&step.words, *word);
   strings_add(&step.words, "-Wl,--disable-new-dtags");
   strings_add(&step.words, "-w");
   return run(host, &step, log);
+}
+
+/* The wrapper links dynamically in any case, so it would not notice what the project's own compiler
+ * will: that the functions of draft/injection.h clash with those of a static libc. */
+static bool clashes_with_libc(const struct host *host, const char *object, struct bytes *log) {
+  const struct linking *link = host->details->link;
+  bool clashes = link &&
+                 (strings_have(&link->note.command, "-static") ||
+                  strings_have(&link->note.command, "-static-pie")) &&
+                 object_defines(object, "__fread_chk");
+  if (clashes) bytes_printf(log, "error: calls cannot be made to fail in a static program\n");
+  return clashes;
 }
 
 /* C89 lets a function go undeclared, and then cuts the pointer that it returns. An old test's own
@@ -100,6 +117,7 @@ bool host_build(const struct host *host, enum inclusion inclusion, const char *s
       inclusion == INCLUDES_SOURCE ? NULL : "-Werror=implicit-function-declaration";
   char *object = xformat("%s.o", executable);
   bool built = host_compile(host, source, strict, object, log) &&
+               !clashes_with_libc(host, object, log) &&
                link_program(host, inclusion, object, executable, log);
   free(object);
   return built;

@@ -11,6 +11,7 @@ struct companion {
   const char *word;     /* of that program's link, which stands for it */
   enum inclusion least; /* with which it is linked */
   bool is_left_out;     /* whatever the inclusion: it has a main, which the generated source has */
+  bool is_only_main;    /* it is a runner, without the framework's code, so another main can do */
 };
 
 /* A file that a driver links, and the test that its host follows does not. */
@@ -53,10 +54,9 @@ static inline bool addition_is_linked(const struct host_details *details,
 
 /* ---- sources.c */
 
-/* Whether the compilation's object defines, or needs, a symbol that is in a list as in
- * roles/names.h. */
-bool source_defines(const struct compilation *compilation, const char *patterns);
-bool source_needs(const struct compilation *compilation, const char *patterns);
+/* Whether the object defines, or needs, a symbol that is in a list as in roles/names.h. */
+bool object_defines(const char *object, const char *patterns);
+bool object_needs(const char *object, const char *patterns);
 
 /* Its role, as the pass saw it if the tests ran it. */
 enum role source_role(const struct export_options *options, const struct compilation *compilation);

@@ -54,7 +54,7 @@ static size_t score_model(const struct built_driver *driver, const struct compil
   size_t headers = count_headers(compilation, driver->api);
   size_t score = 1 + (link != NULL);
   score = 2 * score + (headers > 0);
-  score = 2 * score + (link && source_needs(compilation, framework_calls));
+  score = 2 * score + (link && object_needs(compilation->object, framework_calls));
   score = (driver->needs.parts.count + 1) * score + (link ? count_parts(link, &driver->needs) : 0);
   return (driver->api->headers.count + 1) * score + headers;
 }
@@ -178,7 +178,7 @@ static void add_part(struct host *host, const struct driver_part *part,
   const struct compilation *origin = addition.is_library ? NULL : addition.compilation;
   if (!addition.is_library && (!origin || keep_companion(details, origin))) return;
   if (!is_missing(origin ? origin->object : part->path, defined, details->driver->api)) return;
-  if (origin && (origin->is_linked || source_defines(origin, "main")))
+  if (origin && (origin->is_linked || object_defines(origin->object, "main")))
     addition.recompiled = xformat("%s/hosts/%s/%zu.o", details->options->scratch, host->name,
                                   details->additions.count);
   VEC_PUSH(&details->additions, addition);
@@ -188,12 +188,13 @@ static struct refusal recompile(const struct host *host, const struct addition *
   struct bytes log = {0};
   struct refusal refusal = {0};
   char *directory = path_parent(addition->recompiled);
+  char *renaming = xformat("-Dmain=main_%td", addition - host->details->additions.items);
   directory_make(directory);
-  if (!host_compile(host, addition->part->source, "-Dmain=original_main", addition->recompiled,
-                    &log)) {
+  if (!host_compile(host, addition->part->source, renaming, addition->recompiled, &log)) {
     const char *cause = text_or(strstr(bytes_text(&log), "error: "), bytes_text(&log));
     refusal = (struct refusal){REFUSAL_DOES_NOT_BUILD, xmemdup(cause, strcspn(cause, "\n"))};
   }
+  free(renaming);
   free(directory);
   bytes_free(&log);
   return refusal;

@@ -1,9 +1,8 @@
 /* What the sources of a test's program are, and which of them a generated source is linked with. */
+#include "engine/corpus/committed.h"
 #include "engine/driver/step.h"
 #include "engine/driver/symbols.h"
 #include "engine/export/hosts/details.h"
-
-#include "engine/corpus/committed.h"
 #include "roles/names.h"
 #include "support/files.h"
 #include "support/process.h"
@@ -22,9 +21,8 @@ static bool any_in(const strings_t *symbols, const char *patterns) {
   return false;
 }
 
-static bool has_symbol(const struct compilation *compilation, const char *patterns,
-                       bool is_defined) {
-  members_t members = symbols_read(compilation->object);
+static bool has_symbol(const char *object, const char *patterns, bool is_defined) {
+  members_t members = symbols_read(object);
   bool found = false;
   VEC_EACH (symbols, &members) {
     found |= is_defined ? any_in(&symbols->strong, patterns) || any_in(&symbols->weak, patterns)
@@ -35,12 +33,12 @@ static bool has_symbol(const struct compilation *compilation, const char *patter
   return found;
 }
 
-bool source_defines(const struct compilation *compilation, const char *patterns) {
-  return has_symbol(compilation, patterns, true);
+bool object_defines(const char *object, const char *patterns) {
+  return has_symbol(object, patterns, true);
 }
 
-bool source_needs(const struct compilation *compilation, const char *patterns) {
-  return has_symbol(compilation, patterns, false);
+bool object_needs(const char *object, const char *patterns) {
+  return has_symbol(object, patterns, false);
 }
 
 enum role source_role(const struct export_options *options, const struct compilation *compilation) {
@@ -110,9 +108,9 @@ static void add_companion(struct host *host, const struct compilation *other) {
   if (!companion.word) return;
   if (other == details->model) {
     companion.is_left_out = true;
-  } else if (source_defines(other, "main")) {
-    companion.is_left_out =
-        !source_needs(other, runner_calls) && !source_defines(other, runner_calls);
+  } else if (object_defines(other->object, "main")) {
+    companion.is_only_main = object_needs(other->object, runner_calls);
+    companion.is_left_out = !companion.is_only_main && !object_defines(other->object, runner_calls);
     host->has_runner |= !companion.is_left_out;
   } else if (source_role(details->options, other) == ROLE_TEST) {
     companion.least = implements_header(other->note.source, &details->model->note.headers)

@@ -1,4 +1,4 @@
-/* Makes, names and keeps the hosts. The files in hosts/ do the rest. */
+/* Makes, names and keeps the hosts of host.h. */
 #include "engine/export/escape.h"
 #include "engine/export/hosts/details.h"
 #include "support/files.h"
@@ -178,7 +178,7 @@ const struct host *host_of_driver(struct hosts *hosts, const struct built_driver
   made->host.name = choose_name(hosts, wish_of(driver), driver->test);
   host_choose_model(details);
   const struct compilation_note *note = details->model ? &details->model->note : NULL;
-  made->refusal = details->link ? follow_test(made, details->link->note.output)
+  made->refusal = note && details->link ? follow_test(made, details->link->note.output)
                   : note ? build_target_of_object(&details->target, note->directory, note->output)
                          : build_target_of_object(&details->target, hosts->options->build, "");
   if (!made->refusal.reason) made->refusal = host_add_needs(&made->host);
