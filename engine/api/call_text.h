@@ -46,7 +46,7 @@ struct call_text {
   int call;   /* the value that makes the call */
   int result; /* the same or a later one, which for an object is its address or the C struct */
   enum result_use use;
-  const char *result_type; /* for a variable that holds `result`, if that is a text or a record */
+  const char *result_type; /* for a variable that holds `result` */
   bool is_overloaded;      /* so each argument must have its exact type */
   strings_t strings;       /* owns all of the above */
 };

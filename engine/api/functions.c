@@ -112,8 +112,6 @@ static void describe_class_result(struct builder *builder, CXType type) {
     set_object(builder, record, type_argument(type, 0), RESULT_IS_NEW);
     text->result = add_form(builder, "$%d.release()", text->call);
     builder->function->gives_unique_ptr = true;
-  } else {
-    text->result_type = builder_keep(builder, type_text(reader, type));
   }
 }
 
@@ -122,6 +120,7 @@ static void describe_result(struct builder *builder) {
   struct call_text *text = builder->function->text;
   CXType type = declared->result;
   struct record *record = object_returned(builder->reader, declared);
+  text->result_type = builder_keep(builder, type_plain_text(builder->reader, type));
   if (record) {
     set_object(builder, record, type_target(type), 0);
     if (type_is_reference(type))
@@ -132,9 +131,7 @@ static void describe_result(struct builder *builder) {
     describe_class_result(builder, type);
   } else if (type_kind(type) == CXType_Pointer) {
     text->use = USE_POINTER;
-    if (!type_is_char(type_target(type))) return;
-    builder->function->result_flags = RESULT_IS_TEXT;
-    text->result_type = builder_keep(builder, type_plain_text(builder->reader, type));
+    if (type_is_char(type_target(type))) builder->function->result_flags = RESULT_IS_TEXT;
   } else if (type_is_floating(type)) {
     text->use = USE_FLOATING;
   } else if (type_is_integer(type) || type_kind(type) == CXType_Bool ||

@@ -1,11 +1,11 @@
 #include "engine/cli/export.h"
 
 #include "engine/cli/find_inputs.h"
-#include "engine/execute/input_kinds.h"
 #include "engine/execute/whole_runs.h"
 #include "engine/export/export.h"
+#include "report/coverage/diff.h"
+#include "report/formats/results_json.h"
 #include "support/files.h"
-#include "support/text.h"
 
 #include <string.h>
 
@@ -17,50 +17,70 @@ static char *check_directory(const struct run_context *context, const char *path
   return NULL;
 }
 
+/* A run under --diff has left its differences in its results, which need not be there. */
+static char *read_results(const struct run_context *context, struct results *last,
+                          struct results *changed) {
+  const struct settings *settings = context->settings;
+  char *path = path_absolute(context->output.path, RESULTS_JSON_NAME);
+  char *error = file_exists(path) ? results_json_load(context->output.path, last) : NULL;
+  free(path);
+  changed->root = xstrdup(settings->root);
+  if (!error && settings->changed_only) error = report_changes(changed, settings->diff);
+  if (!error && changed->warnings.count) error = xstrdup(changed->warnings.items[0]);
+  return error;
+}
+
 static char *write_tests(const struct run_context *context, struct export_directory *directory,
                          const cases_t *cases, size_t committed_count) {
-  struct found_inputs found = find_inputs_of_cases(context, cases, true);
-  struct export_result result = {.error = found.error};
+  const struct settings *settings = context->settings;
+  struct results last = {0}, changed = {0};
+  struct export_result result = {.error = read_results(context, &last, &changed)};
+  struct found_inputs found = {0};
+  if (!result.error) {
+    found = find_inputs_of_cases(context, cases, true);
+    result.error = found.error;
+  }
   matched_cases_t matches = match_cases(cases, &found.inventory);
-  struct export_request request = {.options = {.root = context->settings->root,
-                                               .build = context->build,
-                                               .scratch = context->output.scratch,
-                                               .executors = &context->executors,
-                                               .triage = &context->triage,
-                                               .symbolizer = context->triage.symbolizer,
-                                               .sites = context->sites},
-                                   .directory = directory,
-                                   .cases = &matches,
-                                   .committed_count = committed_count,
-                                   .suite_covered = &found.suite.covered};
+  struct export_request request = {
+      .options = {.root = settings->root,
+                  .build = context->build,
+                  .scratch = context->output.scratch,
+                  .executors = &context->executors,
+                  .triage = &context->triage,
+                  .symbolizer = context->triage.symbolizer,
+                  .sites = context->sites,
+                  .snapshots = !strings_match(&settings->without, "snapshots")},
+      .directory = directory,
+      .cases = &matches,
+      .committed_count = committed_count,
+      .suite_covered = &found.suite.covered,
+      .tests = &found.suite.invocations,
+      .drivers = &found.added.drivers,
+      .comparison = &last.comparison,
+      .changes = settings->changed_only ? &changed.changes : NULL,
+      .max_tests = settings->max_tests};
   if (!result.error) result = export_cases(&request);
   fputs(bytes_text(&result.summary), stdout);
   bytes_free(&result.summary);
   VEC_FREE(&matches);
   found_inputs_free(&found);
+  results_free(&changed);
+  results_free(&last);
   return result.error;
 }
 
 /* The directory's own cases come first, so that its version of a case wins. Those committed to
- * another directory belong there, and are left out. So are whole runs, which are tests already. */
+ * another directory belong there, and are left out. So is a whole run with no failure, which is a
+ * test already. */
 static char *export_into(struct run_context *context, struct export_directory *directory) {
   cases_t cases = {0};
   char *error = store_load(directory->path, &cases);
   size_t committed_count = cases.count;
-  size_t sequences = 0;
   for (size_t i = context->committed_count; i < context->stored.count; i++) {
     struct stored_case *stored = &context->stored.items[i];
-    const struct input_kind *kind = input_kind_named(stored->kind);
-    if ((kind && kind->is_sequence) || stored->failure.place)
-      sequences++;
-    else if (strcmp(stored->kind, whole_run_kind.name) != 0)
+    if (strcmp(stored->kind, whole_run_kind.name) != 0 || stored->failure.place)
       cases_take(&cases, stored);
   }
-  if (!error && sequences)
-    printf("Left out %zu case%s of new calls or failures, which cannot be exported.\n", sequences,
-           text_plural(sequences));
-  if (!error && !cases.count && sequences)
-    error = xformat("there are no other cases to export in %s", context->output.path);
   if (!error && !cases.count)
     error =
         xformat("there are no cases to export in %s. Do `symtest run` first", context->output.path);
@@ -71,6 +91,8 @@ static char *export_into(struct run_context *context, struct export_directory *d
 
 int command_export(const struct settings *settings) {
   if (settings->operands.count != 1) die("export takes one directory, such as ../tests/generated");
+  if (settings->changed_only && !settings->diff)
+    die("--changed-only needs --diff, to name the revision since which the code has changed");
   struct run_context context;
   struct export_directory directory = {0};
   char *error = run_context_open(&context, settings);

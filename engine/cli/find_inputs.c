@@ -22,8 +22,8 @@ static bool has_tests_of(const invocations_t *invocations, const cases_t *cases)
   return has_all;
 }
 
-/* Runs the tests named, or all, and probes the inputs with these keys, or with null all. Unless
- * `cases` is null, programs of ours are added only if one of those may need them. */
+/* Runs the tests named, or all, and probes the inputs with these keys, or with null all. With
+ * only some tests, programs of ours are added only if one of the cases may need them. */
 static probes_t discover(const struct run_context *context, const strings_t *tests,
                          const struct table *keys, const cases_t *cases,
                          struct found_inputs *found) {
@@ -32,7 +32,7 @@ static probes_t discover(const struct run_context *context, const strings_t *tes
                                   settings->test_timeout_s, context->output.scratch};
   found->suite = suite_run(&options, context->sites.of[VARIANT_COVERAGE]);
   committed_drop_invocations(&found->suite.invocations);
-  if (!cases || !has_tests_of(&found->suite.invocations, cases))
+  if (!tests->count || !has_tests_of(&found->suite.invocations, cases))
     found->added = added_programs_start(context, &found->suite);
   if (found->suite.error) {
     found->error = xstrdup(found->suite.error);

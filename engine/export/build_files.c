@@ -43,8 +43,7 @@ static json_t *scripts_of(const json_t *unit) {
 static json_t *view_of_unit(json_t *unit) {
   json_t *view = json_copy(unit), *headers = json_array();
   bool injects = json_is_true(json_object_get(unit, "injects"));
-  if (is_first_release(unit) || json_is_true(json_object_get(unit, "plain")))
-    json_array_append_new(headers, json_string(CHECKS_HEADER));
+  if (is_first_release(unit)) json_array_append_new(headers, json_string(CHECKS_HEADER));
   if (injects) json_array_append_new(headers, json_string(INJECTION_HEADER));
   json_object_set_new(view, "headers", headers);
   json_object_set_new(view, "scripts", scripts_of(unit));

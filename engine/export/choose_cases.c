@@ -1,184 +1,151 @@
 #include "engine/export/choose_cases.h"
 
-#include "engine/execute/fork_points.h"
-#include "engine/export/escape.h"
-#include "engine/triage/confirm.h"
-#include "engine/triage/triage.h"
-#include "support/files.h"
-#include "support/table.h"
-#include "support/text.h"
+#include "engine/export/examine.h"
+#include "engine/export/sequence/focus.h"
+#include "support/progress.h"
 
-#include <inttypes.h>
-#include <string.h>
-
-struct chooser {
-  struct export_plan *plan;
-  const struct bytes *covered;
-  targets_t targets;
+/* A case, the goals that it is used for, and what is made of it. */
+struct use {
+  goals_t goals;
+  cases_t made;
 };
 
-static const struct site_info *site_info(const struct export_plan *plan, uint32_t site) {
-  return sites_at(plan->options->sites.of[VARIANT_COVERAGE], site);
+struct simplification {
+  const struct export_plan *plan;
+  struct use *uses; /* for each of the plan's cases */
+};
+
+static void add_goals(struct table *reached, const goals_t *goals) {
+  VEC_EACH (goal, goals)
+    ++*table_at(reached, goal->key);
 }
 
-static bool is_new(const struct chooser *chooser, uint32_t site) {
-  return (site >= chooser->covered->size || !chooser->covered->data[site]) &&
-         site_info(chooser->plan, site)->role == ROLE_LIBRARY;
+/* A smaller number is a simpler case. A failure makes a test harder to read than any bytes do. */
+static size_t cost_of(const struct exported_case *exported) {
+  size_t size = exported->test ? exported->test->draft.lines.count : exported->stored->bytes.size;
+  return size + (exported->stored->failure.place ? INPUT_MAX_BYTES : 0);
 }
 
-/* With 0 for `max_calls`, the run ends where the target's runs do. */
-static struct run run_for_coverage(const struct chooser *chooser,
-                                   const struct exported_case *exported, uint32_t max_calls) {
-  return executor_run(executors_current(chooser->plan->options->executors), exported->target,
-                      MODE_COVERAGE, &exported->stored->bytes,
-                      (struct run_options){.max_calls = max_calls});
-}
-
-static size_t new_sites_within(const struct chooser *chooser, const struct exported_case *exported,
-                               uint32_t calls) {
-  struct run run = run_for_coverage(chooser, exported, calls);
-  size_t count = 0;
-  for (uint32_t i = 0; i < run.hit_count; i++)
-    count += is_new(chooser, run.hits[i].site);
-  return count;
-}
-
-static void measure(const struct chooser *chooser, struct exported_case *exported) {
-  struct run run = run_for_coverage(chooser, exported, 0);
-  if (!outcome_is_normal(run.result.outcome))
-    refusal_set(&exported->refusal, REFUSAL_DOES_NOT_END, NULL);
-  for (uint32_t i = 0; i < run.hit_count; i++)
-    if (is_new(chooser, run.hits[i].site)) VEC_PUSH(&exported->sites, run.hits[i].site);
-  exported->calls = run.calls.count < EXPORT_MAX_CALLS ? run.calls.count : EXPORT_MAX_CALLS;
-  /* The case of a fault that is mended needs all its calls, whatever they reach. */
-  if (exported->stored->finding || !exported->sites.count) return;
-  uint32_t reader = exported->target->rules.reader;
-  for (uint32_t least = reader ? reader : 1; least < exported->calls;) {
-    uint32_t middle = (least + exported->calls) / 2;
-    if (new_sites_within(chooser, exported, middle) >= exported->sites.count)
-      exported->calls = middle;
-    else
-      least = middle + 1;
-  }
-}
-
-static void describe_fault(struct exported_case *exported, const struct fault *fault) {
-  const struct finding *finding = &fault->finding;
-  exported->fails = finding->status != FINDING_UNCONFIRMED;
-  exported->leaks = fault->fault_class == FAULT_CLASS_LEAK;
-  if (!exported->fails)
-    refusal_set(&exported->refusal, REFUSAL_UNCONFIRMED, doubt_text(fault->doubt));
-  if (fault->fault_class == FAULT_CLASS_MEMORY_LIMIT)
-    refusal_set(&exported->refusal, REFUSAL_USES_UP_MEMORY, NULL);
-  if (fault->fault_class == FAULT_CLASS_PROPERTY)
-    refusal_set(&exported->refusal, REFUSAL_BREAKS_PROPERTY, finding->id);
-  exported->purpose = xformat("Expected to fail: %s at %s:%" PRIu32 ".", finding->kind,
-                              text_or(finding->place.file, "?"), finding->place.line);
-}
-
-/* A case that was kept for its coverage may show some other case's finding on its way. */
-static void triage_case(const struct triage_options *triage, struct exported_case *exported) {
-  const struct stored_case *stored = exported->stored;
-  faults_t faults =
-      triage_one(triage, (struct triage_request){case_candidate(stored, exported->target),
-                                                 fault_class_of_kind(stored->finding),
-                                                 .find_leaks = stored->finding});
-  confirm_faults(triage, &faults, false);
-  if (faults.count) describe_fault(exported, &faults.items[0]);
-  faults_free(&faults);
-}
-
-static void measure_target(void *context, size_t index) {
-  const struct chooser *chooser = context;
-  struct executor *executor = executors_current(chooser->plan->options->executors);
-  struct target *target = chooser->targets.items[index];
-  executor_calibrate(executor, target, MODE_COVERAGE, (struct run_options){0});
-  VEC_EACH (exported, &chooser->plan->cases)
-    if (exported->target == target && !exported->refusal.reason &&
-        !(exported->fails && exported->stored->finding))
-      measure(chooser, exported);
-  fork_point_close(executor, target, MODE_COVERAGE);
-}
-
-static size_t gain_of(const struct exported_case *exported, const struct table *reached) {
-  size_t gain = 0;
-  VEC_EACH (site, &exported->sites)
-    gain += !table_get(reached, *site);
-  return gain;
-}
-
-static void take(struct exported_case *exported, struct table *reached) {
-  exported->chosen = true;
-  VEC_EACH (site, &exported->sites)
-    ++*table_at(reached, *site);
-}
-
-static struct exported_case *next_best(const struct export_plan *plan,
+/* Takes the case that adds most out of the list. */
+static struct exported_case *take_best(const struct export_plan *plan, case_list_t *cases,
                                        const struct table *reached) {
-  struct exported_case *best = NULL;
+  struct exported_case **best = NULL;
   size_t best_gain = 0;
-  VEC_EACH (exported, &plan->cases) {
-    size_t gain = exported->refusal.reason ? 0 : gain_of(exported, reached);
-    if (gain > best_gain) best = exported, best_gain = gain;
+  VEC_EACH (each, cases) {
+    size_t gain = *each ? plan_gain(plan, exported_case_goals(*each), reached) : 0;
+    if (gain > best_gain || (gain && gain == best_gain && cost_of(*each) < cost_of(*best)))
+      best = each, best_gain = gain;
   }
-  return best;
+  struct exported_case *taken = best ? *best : NULL;
+  if (best) *best = NULL;
+  return taken;
 }
 
-static bool comes_before(const struct site_info *a, const struct site_info *b) {
-  int order = strcmp(a->file, b->file);
-  return order ? order < 0 : a->line < b->line;
-}
-
-/* Names the line that the fewest other tests reach. */
-static char *describe_reach(const struct export_plan *plan, const struct exported_case *exported,
-                            const struct table *reached) {
-  const struct site_info *best = NULL;
-  uint64_t fewest = UINT64_MAX;
-  VEC_EACH (site, &exported->sites) {
-    const struct site_info *info = site_info(plan, *site);
-    uint64_t count = table_get(reached, *site);
-    if (info->line && (count < fewest || (best && count == fewest && comes_before(info, best))))
-      best = info, fewest = count;
+static void simplify_case(void *context, struct exported_case *exported) {
+  const struct simplification *simplification = context;
+  const struct export_plan *plan = simplification->plan;
+  struct use *use = &simplification->uses[exported - plan->cases.items];
+  const struct stored_case *stored = exported->stored;
+  struct simplifier simplifier = {executors_current(plan->options->executors), exported->target,
+                                  stored->failure, plan->options->snapshots,
+                                  .run_limit = EXPORT_SIMPLIFY_RUNS};
+  focused_sequences_t all = {0};
+  if (exported->target->input->kind->is_sequence)
+    all = focus_sequence(&simplifier, &stored->bytes, &use->goals, plan->max_tests);
+  else
+    VEC_PUSH(&all, simplify_input(&simplifier, &stored->bytes, &use->goals));
+  VEC_EACH (bytes, &all) {
+    cases_add(&use->made, (struct target_candidate){exported->target, bytes, stored->failure}, NULL,
+              NULL);
+    bytes_free(bytes);
   }
-  if (exported->stored->finding)
-    return xformat("This once caused a %s.", exported->stored->finding);
-  if (!best) return xstrdup("The other tests now reach all that this does.");
-  return xformat("Newly reaches %s:%" PRIu32 ".", path_shown(plan->options->root, best->file),
-                 best->line);
+  VEC_FREE(&all);
 }
 
-static void prepare(struct chooser *chooser, struct exported_case *exported, struct table *seen) {
-  struct stored_case *stored = exported->stored;
-  char *stem = escape_identifier(stored->test);
-  exported->name = xformat("%s_%s", stem, stored->id);
-  free(stem);
-  char *skipped = exported->item ? skip_text(&exported->item->skip) : NULL;
-  if (!exported->item)
-    refusal_set(&exported->refusal, REFUSAL_STALE, stored->kind);
-  else if (!exported->target)
-    refusal_set(&exported->refusal, REFUSAL_INPUT_SKIPPED, skipped);
-  else if (!case_fits(stored, exported->target->input))
-    refusal_set(&exported->refusal, REFUSAL_DOES_NOT_FIT, NULL);
-  else if (table_add(seen, exported->target->input->id))
-    VEC_PUSH(&chooser->targets, exported->target);
-  free(skipped);
-  if (!exported->refusal.reason) triage_case(chooser->plan->options->triage, exported);
-}
-
-void choose_cases(struct export_plan *plan, const struct bytes *covered) {
-  struct chooser chooser = {plan, covered, {0}};
-  struct table seen = {0}, reached = {0};
+/* Cases with a failure come last, so that they are used only for what needs one. */
+static case_list_t assign_goals(struct export_plan *plan, struct use *uses) {
+  struct table reached = {0};
+  case_list_t unused[2] = {{0}}, used = {0};
   VEC_EACH (exported, &plan->cases)
-    prepare(&chooser, exported, &seen);
-  pool_for(plan->options->executors->pool, chooser.targets.count, measure_target, &chooser);
-  VEC_EACH (exported, &plan->cases)
-    if (exported->committed || (exported->stored->finding && exported->item))
-      take(exported, &reached);
-  for (struct exported_case *best = NULL; (best = next_best(plan, &reached));)
-    take(best, &reached);
-  VEC_EACH (exported, &plan->cases)
-    if (!exported->purpose) exported->purpose = describe_reach(plan, exported, &reached);
+    if (exported_case_is_written(exported) ||
+        (exported->chosen && !exported->attempts && !exported->refusal.reason))
+      add_goals(&reached, exported_case_goals(exported));
+    else if (!exported->is_spent && !exported->refusal.reason && !exported->chosen)
+      VEC_PUSH(&unused[exported->stored->failure.place != 0], exported);
+  for (size_t i = 0; i < COUNT_OF(unused); i++) {
+    for (struct exported_case *best; (best = take_best(plan, &unused[i], &reached));) {
+      VEC_EACH (goal, &best->goals)
+        if (!table_get(&reached, goal->key)) VEC_PUSH(&uses[best - plan->cases.items].goals, *goal);
+      add_goals(&reached, &best->goals);
+      best->is_spent = true;
+      VEC_PUSH(&used, best);
+    }
+    VEC_FREE(&unused[i]);
+  }
   table_free(&reached);
-  table_free(&seen);
-  VEC_FREE(&chooser.targets);
+  return used;
+}
+
+void choose_more_cases(struct export_plan *plan) {
+  size_t count = plan->cases.count;
+  struct use *uses = xcalloc(count + 1, sizeof *uses);
+  case_list_t used = assign_goals(plan, uses);
+  progress_begin("simplifying the cases", used.count);
+  cases_visit(plan, &used, simplify_case, &(struct simplification){plan, uses});
+  for (size_t i = 0; i < count; i++) {
+    VEC_EACH (made, &uses[i].made) {
+      struct exported_case *added = plan_add(plan, *made, plan->cases.items[i].target);
+      added->chosen = added->is_spent = true;
+    }
+    VEC_FREE(&uses[i].made);
+    VEC_FREE(&uses[i].goals);
+  }
+  examine_goals(plan, count);
+  VEC_FREE(&used);
+  free(uses);
+}
+
+static bool adds_nothing(const struct exported_case *exported, const struct table *reached) {
+  VEC_EACH (goal, exported_case_goals(exported))
+    if (table_get(reached, goal->key) == 1) return false;
+  return true;
+}
+
+static void give_up(struct exported_case *exported) {
+  exported->chosen = exported->wants_script = false;
+  test_destroy(exported->test);
+  exported->test = NULL;
+}
+
+void choose_tests(struct export_plan *plan) {
+  struct table reached = {0};
+  case_list_t offered = {0}, taken = {0};
+  size_t room = plan->max_tests ? plan->max_tests : SIZE_MAX;
+  VEC_EACH (exported, &plan->cases) {
+    bool is_written = exported_case_is_written(exported);
+    bool is_new = is_written && !exported->committed;
+    if (!exported_case_is_pinned(exported) && is_written) {
+      VEC_PUSH(&offered, exported);
+    } else if (!exported_case_is_pinned(exported) || (is_new && !room)) {
+      give_up(exported);
+    } else if (is_written) {
+      room -= is_new;
+      add_goals(&reached, exported_case_goals(exported));
+    }
+  }
+  for (struct exported_case *best; room && (best = take_best(plan, &offered, &reached)); room--) {
+    add_goals(&reached, exported_case_goals(best));
+    VEC_PUSH(&taken, best);
+  }
+  VEC_EACH (left, &offered)
+    if (*left) give_up(*left);
+  VEC_EACH (each, &taken) {
+    if (!adds_nothing(*each, &reached)) continue;
+    VEC_EACH (goal, exported_case_goals(*each))
+      --*table_at(&reached, goal->key);
+    give_up(*each);
+  }
+  VEC_FREE(&offered);
+  VEC_FREE(&taken);
+  table_free(&reached);
 }

@@ -1,9 +1,11 @@
-/* Runs the cases, and chooses those to export: the findings, those already committed, and the
- * fewest others that reach all that the suite does not. Nothing depends on the order in which cases
- * were found, so a second export agrees. */
+/* Chooses few cases that reach all goals, as in a greedy set cover. */
 #pragma once
 
 #include "engine/export/plan.h"
 
-/* `covered` has a byte for each site of the coverage variant: whether the suite passes it. */
-void choose_cases(struct export_plan *plan, const struct bytes *covered);
+/* Chooses simpler cases for the goals that no chosen case is known to reach. They are made from
+ * those that have not been used yet. */
+void choose_more_cases(struct export_plan *plan);
+
+/* Gives up the tests that add nothing to the others, or that exceed the limit. */
+void choose_tests(struct export_plan *plan);

@@ -13,8 +13,8 @@
  * One that has a `source` to build may also have:
  *
  *   cxx          it is C++; `links_cxx` if only its link is
- *   plain        it includes generated_test.h; `injects` if it includes generated_failures.h
- *   warns        it is built with warnings. Format 1 lacks this, and is always plain
+ *   injects      it includes generated_failures.h
+ *   warns        it is built with warnings. Format 1 lacks this, and includes generated_test.h
  *   follows      the original's source that it stands in for, and that source's `directory`
  *   left_out     the original's sources that it is not linked with; `objects` are the others
  *   additions    code that the original lacks: each a built `file` with its CMake target `maker`,

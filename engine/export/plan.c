@@ -1,16 +1,55 @@
 #include "engine/export/plan.h"
 
+#include <string.h>
+
+bool exported_case_is_written(const struct exported_case *exported) {
+  return exported->chosen && ((exported->test && !exported->test->is_refused) ||
+                              (exported->wants_script && !exported->script_refusal.reason) ||
+                              exported_case_has_test(exported));
+}
+
+const goals_t *exported_case_goals(const struct exported_case *exported) {
+  return exported->test ? &exported->test->goals : &exported->goals;
+}
+
+size_t plan_gain(const struct export_plan *plan, const goals_t *goals,
+                 const struct table *reached) {
+  size_t gain = 0;
+  VEC_EACH (goal, goals)
+    if (!table_get(reached, goal->key))
+      gain += plan_site(plan, goal->site)->kind == SITE_BOUNDARY ? 1 : EXPORT_BRANCH_WEIGHT;
+  return gain;
+}
+
+struct exported_case *plan_find(const struct export_plan *plan, const char *id) {
+  VEC_EACH (exported, &plan->cases)
+    if (strcmp(exported->stored->id, id) == 0) return exported;
+  return NULL;
+}
+
+struct exported_case *plan_add(struct export_plan *plan, struct stored_case stored,
+                               struct target *target) {
+  struct exported_case *equal = plan_find(plan, stored.id);
+  if (equal) {
+    case_free(&stored);
+    return equal;
+  }
+  struct stored_case *copy = xmemdup(&stored, sizeof stored);
+  VEC_PUSH(&plan->made, copy);
+  VEC_PUSH(&plan->cases, (struct exported_case){copy, .target = target});
+  return &plan->cases.items[plan->cases.count - 1];
+}
+
 void exported_case_found_in(struct exported_case *exported, const json_t *unit) {
   *(json_object_get(unit, "source") ? &exported->has_calls : &exported->has_script) = true;
-  exported->is_weak |= json_is_true(json_object_get(unit, "thin"));
   exported->chosen = true;
 }
 
 void exported_case_register(struct exported_case *exported, json_t *unit, const char *script) {
   json_array_append_new(json_object_get(unit, "tests"),
-                        json_pack("{s:s, s:s, s:s, s:b}", "test", exported->name, "case",
-                                  exported->stored->id, "script", script, "fails",
-                                  exported->fails));
+                        json_pack("{s:s, s:s, s:s, s:b, s:s*}", "test", exported->name, "case",
+                                  exported->stored->id, "script", script, "fails", exported->fails,
+                                  "difference", exported->difference));
   exported_case_found_in(exported, unit);
 }
 
@@ -18,9 +57,18 @@ void export_plan_free(struct export_plan *plan) {
   VEC_EACH (exported, &plan->cases) {
     free(exported->name);
     free(exported->purpose);
+    free(exported->difference);
+    free(exported->place.file);
     refusal_free(&exported->refusal);
     refusal_free(&exported->script_refusal);
-    VEC_FREE(&exported->sites);
+    test_destroy(exported->test);
+    VEC_FREE(&exported->goals);
   }
+  VEC_EACH (made, &plan->made) {
+    case_free(*made);
+    free(*made);
+  }
+  VEC_FREE(&plan->made);
   VEC_FREE(&plan->cases);
+  table_free(&plan->known);
 }

@@ -6,34 +6,75 @@
 #include "engine/export/directory.h"
 #include "engine/export/options.h"
 #include "engine/export/refusal.h"
+#include "engine/export/test.h"
+#include "model/finding.h"
 
 struct exported_case {
   struct stored_case *stored;
-  const struct inventory_item *item; /* null if it is stale */
+  const struct inventory_item *item; /* null if it is stale, or was made here */
   struct target *target;             /* null if it cannot be run */
-  bool committed;                    /* the directory has it already */
-  bool chosen;                       /* the directory is to have it */
-  bool fails;                        /* it shows an open finding */
-  bool leaks; /* that finding is a leak, which validation does not look for */
-  bool has_script, has_calls;
-  bool is_weak; /* its script asserts only an exit status, so its calls are wanted too */
+  goals_t goals;                     /* that it reaches, and the project's own tests do not */
+  uint32_t calls;                    /* how many it takes to reach them */
+
+  bool committed;   /* the directory has it already */
+  bool had_script;  /* and a script for it */
+  bool chosen;      /* the directory is to have it */
+  bool is_spent;    /* simpler cases have been made from it */
+  char *difference; /* a sentence, if it shows one; otherwise null */
+  bool fails;       /* it shows an open finding, of this class: */
+  enum fault_class fault_class;
+  struct frame place; /* of that finding; it has no function */
+
+  unsigned attempts;          /* at a draft */
+  struct test *test;          /* if one has worked */
+  bool wants_script;          /* in place of that */
+  bool has_script, has_calls; /* in a unit of the directory */
+  struct goal reason;         /* that its purpose names; or all zero */
   char *name;
   char *purpose;                 /* a sentence, for the test's comment */
   struct refusal refusal;        /* why it has no test */
   struct refusal script_refusal; /* why it has no script, though its kind of input allows one */
-  VEC(uint32_t) sites;           /* that it reaches and the project's own tests do not */
-  uint32_t calls;                /* how many it takes to reach them */
 };
+
+typedef VEC(struct exported_case *) case_list_t;
 
 struct export_plan {
   const struct export_options *options;
   struct export_directory *directory;
-  VEC(struct exported_case) cases; /* in the order of their ids */
+  VEC(struct exported_case) cases;
+  VEC(struct stored_case *) made; /* the cases that the export itself has made */
+  struct table known;             /* the keys of the goals that need no test */
+  size_t max_tests;               /* new ones; 0 for no limit */
 };
 
 static inline bool exported_case_has_test(const struct exported_case *exported) {
   return exported->has_script || exported->has_calls;
 }
+
+/* Whether it is exported as it is, whatever it reaches. */
+static inline bool exported_case_is_pinned(const struct exported_case *exported) {
+  return exported->committed || exported->stored->finding || exported->difference;
+}
+
+/* Whether it has a test, or is set to get one. */
+bool exported_case_is_written(const struct exported_case *exported);
+
+/* Those of its test, if that has been measured. */
+const goals_t *exported_case_goals(const struct exported_case *exported);
+
+static inline const struct site_info *plan_site(const struct export_plan *plan, uint32_t site) {
+  return sites_at(plan->options->sites.of[VARIANT_COVERAGE], site);
+}
+
+/* What the goals that are not among the `reached` keys are worth. */
+size_t plan_gain(const struct export_plan *plan, const goals_t *goals, const struct table *reached);
+
+/* Null if there is none with that id. */
+struct exported_case *plan_find(const struct export_plan *plan, const char *id);
+
+/* Takes a case, and returns its place in the plan; or that of an equal one. Others may move. */
+struct exported_case *plan_add(struct export_plan *plan, struct stored_case stored,
+                               struct target *target);
 
 /* Notes that a unit of the directory has a test of the case. */
 void exported_case_found_in(struct exported_case *exported, const json_t *unit);

@@ -185,8 +185,8 @@ static enum refusal_reason observe(const scripts_t *earlier, struct script *scri
     return REFUSAL_NEEDS_ITS_DIRECTORY;
   run_case(script);
   if (script->seen.refusal) return script->seen.refusal;
-  if (script->seen.faulted == script->exported->fails || script->exported->leaks)
-    return REFUSAL_NONE;
+  bool leaks = script->exported->fails && script->exported->fault_class == FAULT_CLASS_LEAK;
+  if (script->seen.faulted == script->exported->fails || leaks) return REFUSAL_NONE;
   return script->exported->fails ? REFUSAL_FAULT_NOT_IN_PROGRAM : REFUSAL_TEST_CODE_CRASHES;
 }
 
@@ -261,9 +261,6 @@ static char *write_script(struct script *script) {
          *view = view_of(script, unit);
   build_target_describe(&script->target, script->plan->options->build, unit);
   char *name = xformat("%s.sh", exported->name);
-  if (!exported->fails && !json_object_get(view, "output") &&
-      exported->stored->bytes.size <= EXPORT_MAX_QUOTED_BYTES)
-    json_object_set(unit, "thin", json_true());
   char *error = export_directory_add_rendered(directory, unit, name, "case.sh", view);
   exported_case_register(exported, unit, name);
   json_decref(view);
@@ -310,8 +307,7 @@ static void script_free(struct script *script) {
 char *export_script_tests(struct export_plan *plan) {
   scripts_t scripts = {0};
   VEC_EACH (exported, &plan->cases)
-    if (!process_interrupted() && exported->chosen && !exported->has_script &&
-        !exported->refusal.reason && !exported->target->input->kind->in_source)
+    if (!process_interrupted() && exported->wants_script && !exported_case_has_test(exported))
       VEC_PUSH(&scripts, try_script(plan, &scripts, exported));
   char *error = NULL;
   VEC_EACH (script, &scripts) {

@@ -9,6 +9,8 @@
 bool simplifier_passed(const struct simplifier *simplifier, uint32_t site) {
   for (uint32_t i = 0; i < simplifier->run.hit_count; i++)
     if (simplifier->run.hits[i].site == site) return true;
+  for (uint32_t i = 0; i < simplifier->run.boundary_count; i++)
+    if (simplifier->run.boundaries[i].site == site) return true;
   return false;
 }
 
@@ -16,9 +18,9 @@ bool simplifier_reaches(struct simplifier *simplifier, const struct bytes *bytes
                         const goals_t *goals) {
   simplifier->runs++;
   struct run *run = &simplifier->run;
-  *run = executor_run(
-      simplifier->executor, simplifier->target, MODE_COVERAGE, bytes,
-      (struct run_options){BATCH_IN_PLACE, .tight = true, .failure = simplifier->failure});
+  *run = executor_run(simplifier->executor, simplifier->target, MODE_COVERAGE, bytes,
+                      (struct run_options){simplifier->in_place ? BATCH_IN_PLACE : 0, .tight = true,
+                                           .failure = simplifier->failure});
   if (!outcome_is_normal(run->result.outcome) || run->result.breach ||
       (simplifier->failure.place && !run->failures->summary.has_happened))
     return false;

@@ -11,6 +11,7 @@ struct simplifier {
   struct executor *executor;
   struct target *target;
   struct failure failure;
+  bool in_place;
   size_t runs, run_limit;
   struct run run; /* the last */
 };

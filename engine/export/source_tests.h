@@ -1,8 +1,8 @@
-/* A case that has no script, or only a weak one, becomes a C or C++ function: its program is
- * recorded and printed, and the test is kept if it then builds and passes. */
+/* Writes the tests as sources, each with its scripts. A source is first built and run as it is to
+ * be written, and what fails there is mended or refused. */
 #pragma once
 
 #include "engine/export/plan.h"
 
 /* Returns null, or a message. */
-char *export_source_tests(struct export_plan *plan);
+char *export_source_tests(struct export_plan *plan, strings_t *warnings);

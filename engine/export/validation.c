@@ -21,14 +21,15 @@ static bool fill_directory(const char *directory, const struct validation *valid
   return filled;
 }
 
-static struct invocation invocation_of(const struct validation *validation, char *directory) {
-  struct invocation invocation = {.program = (char *)validation->program, .directory = directory};
+struct invocation validation_invocation(const struct validation *validation, char *directory) {
+  struct invocation invocation = {.test = directory, .program = (char *)validation->program, .directory = directory};
   if (validation->standard_input) invocation.standard_input = *validation->standard_input;
   strings_addf(&invocation.arguments, "%s/%s", directory, path_name(validation->program));
   VEC_EACH (argument, &validation->arguments)
     strings_add(&invocation.arguments, *argument);
   strings_t changes = {0};
   strings_addf(&changes, "TMPDIR=%s", directory);
+  strings_add(&changes, "CK_FORK=no"); /* or Check would run each test where we do not see it */
   VEC_EACH (variable, &validation->variables)
     strings_add(&changes, *variable);
   VEC_EACH (variable, &validation->original->environment)
@@ -57,7 +58,7 @@ static struct validation_result run_once(const struct export_options *options,
   struct validation_result result = {0};
   char *directory = validation_directory(options, mode);
   if (!fill_directory(directory, validation)) result.refusal = REFUSAL_NO_FILES;
-  struct invocation invocation = invocation_of(validation, directory);
+  struct invocation invocation = validation_invocation(validation, directory);
   struct launch launch = {&invocation, mode, .keeps_output = true,
                           .timeout_s = VALIDATION_TIMEOUT_FACTOR * sandbox->limits.run_timeout_s};
   struct test_process *process = test_process_start(sandbox, launch);

@@ -34,4 +34,7 @@ char *validation_directory(const struct export_options *options, enum mode mode)
 /* Whether a test can expect this output anywhere: it is not long, and has no path of ours. */
 bool validation_is_portable(const struct export_options *options, const struct bytes *output);
 
+/* How it is started in this directory. The caller frees the arguments and the environment. */
+struct invocation validation_invocation(const struct validation *validation, char *directory);
+
 void validation_free(struct validation *validation);

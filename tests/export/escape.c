@@ -1,6 +1,6 @@
 /* The spelling of users' bytes, and the directives taken from a test's source. */
 #include "engine/export/escape.h"
-#include "engine/export/includes.h"
+#include "engine/export/render/includes.h"
 #include "support/c_string.h"
 #include "support/process.h"
 

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-bool type_is_file(const struct type *type) {
+bool type_is_stdio_file(const struct type *type) {
   return type && type->kind == TYPE_POINTER && type->target->name &&
          name_in(type->target->name, "FILE std::FILE *_IO_FILE");
 }
@@ -86,7 +86,7 @@ static const char *stream_of_file(struct writer *writer, size_t index, size_t ar
 const char *stream_of_argument(struct writer *writer, size_t call, size_t index) {
   const struct value *value = &recording_call(writer->recording, call)->arguments.items[index];
   if (!value->words[0] || !value->type) return NULL;
-  if (type_is_file(value->type)) return stream_of_file(writer, call, index);
+  if (type_is_stdio_file(value->type)) return stream_of_file(writer, call, index);
   const char *text = value->type->kind == TYPE_POINTER && type_is_byte(value->type->target)
                          ? text_in_memory(writer->memory, value->words[0])
                          : NULL;

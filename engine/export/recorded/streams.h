@@ -11,4 +11,4 @@ const char *stream_of_argument(struct writer *writer, size_t call, size_t index)
 /* Null unless this text is the input's path. Otherwise the path of a copy, as a literal. */
 const char *stream_of_path(struct writer *writer, const char *text);
 
-bool type_is_file(const struct type *type);
+bool type_is_stdio_file(const struct type *type);

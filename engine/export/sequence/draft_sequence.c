@@ -31,6 +31,12 @@ static bool was_made(const struct drafter *drafter, size_t step) {
   return step_end_in(&drafter->log, step) > STEP_PASSED_OVER;
 }
 
+static bool fails_in(const struct drafter *drafter, size_t step) {
+  const struct sequence_log *log = &drafter->log;
+  return drafter->injection.function && !log->steps[step].is_after_failure &&
+         (step + 1 >= log->step_count || log->steps[step + 1].is_after_failure);
+}
+
 static bool is_scalar(const char *declarator) {
   return !strchr(declarator, '[') &&
          (strchr(declarator, '*') ||
@@ -137,6 +143,11 @@ static const char *add_call(struct drafter *drafter, size_t step) {
     VEC_PUSH(&drafter->texts, name);
     return name;
   }
+  if (text->use && fails_in(drafter, step)) { /* its check might allocate, and must come later */
+    const char *name = print_declaration(printer, text->result_type, "result", "", call);
+    take_statements(drafter);
+    return name;
+  }
   if (parts_are_whole(&function->result_parts)) {
     draft_add_part(drafter->draft, LINE_RESULT, function->result_parts.items, call, false);
   } else if (function->result_parts.count) {
@@ -238,12 +249,6 @@ static void note_arguments(struct drafter *drafter, size_t at) {
   VEC_EACH (argument, &drafter->printer.arguments)
     draft_name_datum(drafter->draft, argument->code, argument->name);
   drafter->printer.arguments.count = 0;
-}
-
-static bool fails_in(const struct drafter *drafter, size_t step) {
-  const struct sequence_log *log = &drafter->log;
-  return drafter->injection.function && !log->steps[step].is_after_failure &&
-         (step + 1 >= log->step_count || log->steps[step + 1].is_after_failure);
 }
 
 static void add_step(struct drafter *drafter, size_t at) {

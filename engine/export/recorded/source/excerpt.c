@@ -23,11 +23,11 @@ static bool is_cast(const struct excerpt *excerpt, uint32_t opening) {
     if (lexeme_is_word(lexemes, at) ? excerpt_variable_at(excerpt, at) != NULL
                                     : !lexeme_is_among(lexemes, at, "* ::"))
       return false;
-  return lexeme_is(lexemes, opening, "(") && closing > opening + 1;
+  return source_lexeme_is(lexemes, opening, "(") && closing > opening + 1;
 }
 
 struct span excerpt_strip(const struct excerpt *excerpt, struct span span) {
-  while (span.from < span.to && lexeme_is(excerpt->lexemes, span.from, "(")) {
+  while (span.from < span.to && source_lexeme_is(excerpt->lexemes, span.from, "(")) {
     uint32_t after = lexeme_skip(excerpt->lexemes, span.from);
     if (after == span.to)
       span = (struct span){span.from + 1, span.to - 1};
@@ -42,7 +42,7 @@ struct span excerpt_strip(const struct excerpt *excerpt, struct span span) {
 const struct variable *excerpt_sole_variable(const struct excerpt *excerpt, struct span span,
                                              bool *is_address) {
   span = excerpt_strip(excerpt, span);
-  *is_address = lexeme_is(excerpt->lexemes, span.from, "&");
+  *is_address = source_lexeme_is(excerpt->lexemes, span.from, "&");
   span.from += *is_address;
   return span.from + 1 == span.to ? excerpt_variable_at(excerpt, span.from) : NULL;
 }
@@ -50,12 +50,13 @@ const struct variable *excerpt_sole_variable(const struct excerpt *excerpt, stru
 const struct variable *excerpt_assigned(const struct excerpt *excerpt, struct span *expression) {
   const lexemes_t *lexemes = excerpt->lexemes;
   uint32_t from = expression->from;
-  if (lexeme_is(lexemes, from - 1, ")")) {
-    while (from > excerpt->span.from && !lexeme_is(lexemes, from, "("))
+  if (source_lexeme_is(lexemes, from - 1, ")")) {
+    while (from > excerpt->span.from && !source_lexeme_is(lexemes, from, "("))
       from--;
     if (lexeme_skip(lexemes, from) != expression->from || !is_cast(excerpt, from)) return NULL;
   }
-  if (!lexeme_is(lexemes, from - 1, "=") || !lexeme_is_among(lexemes, expression->to, ") ; ,"))
+  if (!source_lexeme_is(lexemes, from - 1, "=") ||
+      !lexeme_is_among(lexemes, expression->to, ") ; ,"))
     return NULL;
   VEC_EACH (mention, &excerpt->mentions) {
     if (mention->token != from - 2 || !mention->is_spelt || mention->access != ACCESS_SETS)

@@ -12,7 +12,7 @@ static void add_mention(const struct excerpt_reader *reader, CXCursor use, CXCur
   if (variable->is_type && variable->kind != VARIABLE_LOCAL) return;
   VEC_PUSH(&reader->excerpt->mentions,
            (struct mention){variable, token, access,
-                            lexeme_is(reader->excerpt->lexemes, token, variable->name)});
+                            source_lexeme_is(reader->excerpt->lexemes, token, variable->name)});
 }
 
 /* The first child gets `first`, and the others `rest`. */
@@ -76,7 +76,7 @@ static void find_spelling(const struct excerpt_reader *reader, CXCursor cursor,
                       written_token(reader, clang_getRangeEnd(clang_getCursorExtent(cursor)))};
   uint32_t last = span.from, name = span.to;
   for (uint32_t at = span.from; at < span.to; at = lexeme_skip(lexemes, at)) {
-    if (lexeme_is(lexemes, at, call->name)) name = at;
+    if (source_lexeme_is(lexemes, at, call->name)) name = at;
     last = at;
   }
   bool is_whole = span.from < span.to && lexeme_skip(lexemes, last) == span.to &&
@@ -88,7 +88,7 @@ static void find_spelling(const struct excerpt_reader *reader, CXCursor cursor,
     read_arguments(reader, cursor, last, call);
   } else if (is_whole && text_after(call->name, "operator")) {
     call->span = span;
-  } else if (lexeme_is_word(lexemes, span.from) && lexeme_is(lexemes, span.from + 1, "(") &&
+  } else if (lexeme_is_word(lexemes, span.from) && source_lexeme_is(lexemes, span.from + 1, "(") &&
              clang_getCursorReferenced(cursor).kind == CXCursor_FunctionDecl) {
     call->span = (struct span){span.from, lexeme_skip(lexemes, span.from + 1)};
   }

@@ -56,7 +56,8 @@ const struct variable *habits_released_by(const struct excerpt *function,
   bool is_address = false;
   if (statement->kind != STATEMENT_SIMPLE) return NULL;
   if (strcmp(name, "delete") == 0) return excerpt_variable_at(function, head.to - 1);
-  if (!lexeme_is(lexemes, head.from + 1, "(") || lexeme_skip(lexemes, head.from + 1) != head.to)
+  if (!source_lexeme_is(lexemes, head.from + 1, "(") ||
+      lexeme_skip(lexemes, head.from + 1) != head.to)
     return NULL;
   const struct variable *variable =
       excerpt_sole_variable(function, (struct span){head.from + 1, head.to}, &is_address);
@@ -83,8 +84,8 @@ char *habits_release(struct syntax *syntax, const char *type, bool is_block, con
           strcmp(bare_name(variable->target), bare_name(type)) != 0)
         continue;
       const char *name = lexeme_text(function->lexemes, statement->head.from);
-      if (lexeme_is(function->lexemes, statement->head.from + 1, "[") ||
-          (is_block && lexeme_is(function->lexemes, statement->head.from + 2, "&")))
+      if (source_lexeme_is(function->lexemes, statement->head.from + 1, "[") ||
+          (is_block && source_lexeme_is(function->lexemes, statement->head.from + 2, "&")))
         continue;
       habits_require(syntax, name, draft);
       return xformat(strcmp(name, "delete") == 0 ? "%s %s;" : "%s(%s);", name, address);

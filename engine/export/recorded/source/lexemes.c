@@ -10,7 +10,7 @@ const char *lexeme_text(const lexemes_t *lexemes, uint32_t index) {
   return index < lexemes->count ? lexemes->items[index].text : "";
 }
 
-bool lexeme_is(const lexemes_t *lexemes, uint32_t index, const char *text) {
+bool source_lexeme_is(const lexemes_t *lexemes, uint32_t index, const char *text) {
   return strcmp(lexeme_text(lexemes, index), text) == 0;
 }
 
@@ -98,7 +98,7 @@ void lexemes_append(struct bytes *text, const lexemes_t *lexemes, struct span sp
                  lexemes->items[at].text);
 }
 
-void lexemes_free(lexemes_t *lexemes) {
+void source_lexemes_free(lexemes_t *lexemes) {
   VEC_EACH (lexeme, lexemes)
     free(lexeme->text);
   VEC_FREE(lexemes);

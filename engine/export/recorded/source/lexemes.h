@@ -31,7 +31,7 @@ static inline bool span_equal(struct span a, struct span b) {
 
 /* An index out of range gives "". */
 const char *lexeme_text(const lexemes_t *lexemes, uint32_t index);
-bool lexeme_is(const lexemes_t *lexemes, uint32_t index, const char *text);
+bool source_lexeme_is(const lexemes_t *lexemes, uint32_t index, const char *text);
 /* `texts` has spaces between them. */
 bool lexeme_is_among(const lexemes_t *lexemes, uint32_t index, const char *texts);
 bool lexeme_is_word(const lexemes_t *lexemes, uint32_t index);
@@ -57,4 +57,4 @@ spans_t lexemes_split(const lexemes_t *lexemes, uint32_t opening);
 uint32_t lexemes_read_string(const lexemes_t *lexemes, uint32_t index, struct bytes *bytes);
 
 void lexemes_append(struct bytes *text, const lexemes_t *lexemes, struct span span);
-void lexemes_free(lexemes_t *lexemes);
+void source_lexemes_free(lexemes_t *lexemes);

@@ -18,7 +18,7 @@ static size_t add_statement(const struct excerpt_reader *reader, struct statemen
 static uint32_t start_of_declarator(const struct excerpt_reader *reader, CXCursor variable) {
   uint32_t at = written_token(reader, clang_getCursorLocation(variable)), start = at;
   while (lexeme_is_among(reader->excerpt->lexemes, --at, "* & && ( const"))
-    if (!lexeme_is(reader->excerpt->lexemes, at, "const")) start = at;
+    if (!source_lexeme_is(reader->excerpt->lexemes, at, "const")) start = at;
   return start;
 }
 
@@ -32,7 +32,7 @@ void declaration_read(const struct excerpt_reader *reader, CXCursor variable, CX
   uint32_t to = from;
   do
     to = lexeme_find(lexemes, (struct span){to + (to > from), lexemes->count}, ", ;");
-  while (to < known_end && lexeme_is(lexemes, to, ","));
+  while (to < known_end && source_lexeme_is(lexemes, to, ","));
   uint32_t equals = lexeme_find(lexemes, (struct span){from, to}, "=");
   struct span span = {from == base.to ? start : from, to + 1};
   add_statement(reader, (struct statement){STATEMENT_DECLARATION,
@@ -53,9 +53,9 @@ static bool read_declarations(const struct excerpt_reader *reader, const cursors
   VEC_EACH (child, children) {
     if (child->kind != CXCursor_VarDecl) continue;
     uint32_t name = written_token(reader, clang_getCursorLocation(*child));
-    if (!first && (!lexeme_is(reader->excerpt->lexemes, name,
-                              syntax_variable(reader->syntax, *child)->name) ||
-                   lexeme_is(reader->excerpt->lexemes, name - 1, "(")))
+    if (!first && (!source_lexeme_is(reader->excerpt->lexemes, name,
+                                     syntax_variable(reader->syntax, *child)->name) ||
+                   source_lexeme_is(reader->excerpt->lexemes, name - 1, "(")))
       return false;
     if (!first) first = child;
     declaration_read(reader, *child, *first, start, parent);
@@ -108,12 +108,12 @@ void statement_read(const struct excerpt_reader *reader, CXCursor cursor, size_t
   const lexemes_t *lexemes = excerpt->lexemes;
   enum statement_kind kind = kind_of_statement(cursor);
   uint32_t start = start_of(reader, cursor), head_end = start + 1;
-  if (lexeme_is_word(lexemes, start) && lexeme_is(lexemes, head_end, "("))
+  if (lexeme_is_word(lexemes, start) && source_lexeme_is(lexemes, head_end, "("))
     head_end = lexeme_skip(lexemes, head_end);
   cursors_t children = cursor_children(cursor);
   bool has_body = kind != STATEMENT_SIMPLE && children.count &&
                   start_of(reader, children.items[children.count - 1]) >= head_end;
-  if (has_body || lexeme_is(lexemes, start, "{")) {
+  if (has_body || source_lexeme_is(lexemes, start, "{")) {
     size_t index = add_statement(
         reader, (struct statement){kind, {start, head_end}, {start, head_end}, .parent = parent});
     read_children(reader, &children, index, limit);
@@ -122,12 +122,12 @@ void statement_read(const struct excerpt_reader *reader, CXCursor cursor, size_t
     for (size_t i = index + 1; i < statement->end; i++)
       if (statement[i - index].span.to > statement->span.to)
         statement->span.to = statement[i - index].span.to;
-    if (lexeme_is(lexemes, start, "{")) statement->span.to = lexeme_skip(lexemes, start);
+    if (source_lexeme_is(lexemes, start, "{")) statement->span.to = lexeme_skip(lexemes, start);
   } else if (cursor.kind != CXCursor_DeclStmt ||
              !read_declarations(reader, &children, start, parent)) {
     uint32_t end = lexeme_find(lexemes, (struct span){start, limit}, "; else");
     add_statement(reader, (struct statement){STATEMENT_SIMPLE,
-                                             {start, end + lexeme_is(lexemes, end, ";")},
+                                             {start, end + source_lexeme_is(lexemes, end, ";")},
                                              {start, end},
                                              .parent = parent});
     expression_read(reader, cursor, ACCESS_READS);

@@ -350,7 +350,7 @@ static void free_definitions(definitions_t *definitions) {
 
 void syntax_close(struct syntax *syntax) {
   VEC_EACH (file, &syntax->files) {
-    lexemes_free(&(*file)->lexemes);
+    source_lexemes_free(&(*file)->lexemes);
     free((*file)->path);
     free(*file);
   }

@@ -1,0 +1,76 @@
+#include "engine/export/probe/accessors.h"
+
+#include "engine/api/names.h"
+#include "support/tuning.h"
+
+void group_set(const struct draft *draft, uint8_t *is_on, size_t line, bool value) {
+  unsigned group = draft->lines.items[line].group;
+  is_on[line] = value;
+  for (size_t i = 0; group && i < draft->lines.count; i++)
+    if (draft->lines.items[i].group == group) is_on[i] = value;
+}
+
+struct choice {
+  const struct draft *draft;
+  const struct probed_values *values;
+  const uint8_t *is_on;
+  uint8_t *is_kept;
+  unsigned object;
+  bool has_printout;
+};
+
+static bool shows_object(const struct choice *choice, size_t index) {
+  const struct draft_line *line = &choice->draft->lines.items[index];
+  return line->use == GROUP_ACCESSOR && line->kind == LINE_OBSERVATION && choice->is_on[index] &&
+         (line->object ? line->object : line->group) == choice->object &&
+         value_is_known(&choice->values->of_line[index]);
+}
+
+static bool repeats_a_check(const struct choice *choice, size_t index) {
+  for (size_t i = 0; i < choice->draft->lines.count; i++)
+    if (choice->is_kept[i] && shows_object(choice, i) &&
+        values_equal(&choice->values->of_line[i], &choice->values->of_line[index]))
+      return true;
+  return false;
+}
+
+/* 0 if it is not worth a line. Of two printouts, the shorter is better. */
+static size_t worth_of(const struct choice *choice, size_t index, bool is_first) {
+  const struct draft_line *line = &choice->draft->lines.items[index];
+  const struct probed_value *value = &choice->values->of_line[index];
+  if (!shows_object(choice, index) || choice->is_kept[index]) return 0;
+  if (value_is_blank(value)) return is_first ? 1 + line->is_printout : 0;
+  if (repeats_a_check(choice, index)) return 0;
+  if (line->is_printout) return choice->has_printout ? 0 : SIZE_MAX - value->bytes.size;
+  if (name_has(line->code, "error err problem status")) return value->number == 1 ? 6 : 7;
+  if (choice->has_printout) return 0;
+  if (value->bytes.size || line->labels.count) return 5;
+  return value->form == FORM_POINTER || value->form == FORM_BOOL || value->number == 1 ? 3 : 4;
+}
+
+static void choose_for_object(struct choice *choice) {
+  for (int kept = 0; kept < EXPORT_ACCESSORS_PER_OBJECT; kept++) {
+    size_t best = 0, best_worth = 0;
+    for (size_t i = 0; i < choice->draft->lines.count; i++) {
+      size_t worth = worth_of(choice, i, !kept);
+      if (worth > best_worth) best = i, best_worth = worth;
+    }
+    if (!best_worth) return;
+    group_set(choice->draft, choice->is_kept, best, true);
+    choice->has_printout |= choice->draft->lines.items[best].is_printout;
+  }
+}
+
+void accessors_choose(const struct draft *draft, const struct probed_values *values,
+                      uint8_t *is_on) {
+  uint8_t *is_kept = xcalloc(draft->lines.count + 1, 1);
+  unsigned last = 0;
+  VEC_EACH (line, &draft->lines) {
+    unsigned object = line->object ? line->object : line->group;
+    if (line->use != GROUP_ACCESSOR || object == last) continue;
+    choose_for_object(&(struct choice){draft, values, is_on, is_kept, .object = last = object});
+  }
+  for (size_t i = 0; i < draft->lines.count; i++)
+    if (draft->lines.items[i].use == GROUP_ACCESSOR) is_on[i] = is_kept[i];
+  free(is_kept);
+}

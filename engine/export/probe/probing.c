@@ -1,0 +1,288 @@
+#include "engine/export/probe/probing.h"
+
+#include "engine/export/examine.h"
+#include "engine/export/probe/building.h"
+#include "engine/export/probe/settle.h"
+#include "engine/export/recorded/recorded.h"
+#include "engine/export/render/body.h"
+#include "engine/export/sequence/draft_sequence.h"
+#include "support/process.h"
+#include "support/progress.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+struct prober {
+  struct export_plan *plan;
+  const struct drivers *drivers;
+  struct hosts *hosts;
+  struct interface *interface;
+  struct recorded_drafter *drafter;
+};
+
+struct attempt {
+  struct exported_case *exported;
+  struct test *test;
+  struct refusal refusal;
+  struct probe *probe;
+  size_t entry; /* in the probe's source */
+};
+
+/* One host's attempts, and the program that has them. */
+struct probe {
+  const struct host *host;
+  VEC(struct attempt *) attempts;
+  struct generated_source source;
+  struct build_result built;
+};
+
+struct round {
+  struct prober *prober;
+  VEC(struct attempt) attempts;
+  VEC(struct probe *) probes;
+};
+
+struct prober *prober_create(struct export_plan *plan, const invocations_t *tests,
+                             const struct drivers *drivers) {
+  struct prober prober = {plan, drivers, .hosts = hosts_create(plan->options, tests)};
+  VEC(const struct api *) apis = {0};
+  VEC_EACH (driver, &drivers->list)
+    if (driver->api) VEC_PUSH(&apis, driver->api);
+  prober.interface = interface_create(apis.items, apis.count, hosts_test_sources(prober.hosts));
+  prober.drafter = recorded_drafter_create(plan->options, prober.interface);
+  VEC_FREE(&apis);
+  return xmemdup(&prober, sizeof prober);
+}
+
+void prober_destroy(struct prober *prober) {
+  recorded_drafter_destroy(prober->drafter);
+  interface_destroy(prober->interface);
+  hosts_destroy(prober->hosts);
+  free(prober);
+}
+
+static bool is_sequence(const struct exported_case *exported) {
+  return exported->target->input->kind->is_sequence;
+}
+
+static bool could_be_script(const struct exported_case *exported) {
+  const struct input_kind *kind = exported->target->input->kind;
+  return (kind->is_stream || kind->is_argument) && !exported->stored->failure.place &&
+         !(exported->fails && exported->fault_class == FAULT_CLASS_PROPERTY);
+}
+
+/* A test that misses some of its case's goals may do better the second time. */
+static bool is_due(const struct exported_case *exported) {
+  if (!exported->chosen || exported->wants_script || exported_case_has_test(exported) ||
+      exported->attempts == RECORDED_ATTEMPTS)
+    return false;
+  if (!exported->attempts) return !exported->refusal.reason;
+  return !exported->test || (is_sequence(exported) && exported->test->draft.is_cxx &&
+                             !goals_include(&exported->test->goals, &exported->goals));
+}
+
+static bool draft_mentions(const struct draft *draft, const char *text, bool is_word) {
+  VEC_EACH (line, &draft->lines)
+    if (line->code &&
+        (is_word ? code_mentions(line->code, text) : strstr(line->code, text) != NULL))
+      return true;
+  return false;
+}
+
+static const struct host *host_of(const struct prober *prober, struct attempt *attempt) {
+  const struct invocation *invocation = attempt->exported->target->input->invocation;
+  VEC_EACH (driver, &prober->drivers->list)
+    if (driver->api && driver->api == invocation->api)
+      return host_of_driver(prober->hosts, driver, invocation, &attempt->refusal);
+  return host_of_test(prober->hosts, invocation, attempt->test->draft.source, &attempt->refusal);
+}
+
+static void draft_case(const struct prober *prober, struct attempt *attempt) {
+  const struct export_options *options = prober->plan->options;
+  struct exported_case *exported = attempt->exported;
+  struct test *test = attempt->test;
+  struct target_candidate candidate = case_candidate(exported->stored, exported->target);
+  if (exported->fails)
+    test->expectation =
+        exported->fault_class == FAULT_CLASS_PROPERTY ? TEST_BREAKS_CLAIM : TEST_FAULTS;
+  bool faults = test->expectation == TEST_FAULTS;
+  if (is_sequence(exported))
+    attempt->refusal = draft_sequence(
+        &(struct sequence_request){executors_current(options->executors), prober->interface,
+                                   candidate, faults, exported->attempts},
+        &test->draft);
+  else
+    attempt->refusal = recorded_draft(
+        prober->drafter,
+        &(struct recorded_request){candidate, exported->calls, faults,
+                                   faults && exported->fault_class == FAULT_CLASS_HANG,
+                                   test->expectation == TEST_BREAKS_CLAIM, exported->attempts},
+        &test->draft);
+  if (draft_mentions(&test->draft, options->root, false) ||
+      draft_mentions(&test->draft, options->build, false))
+    refusal_set(&attempt->refusal, REFUSAL_NAMES_PROJECT_PATH, NULL);
+  /* Only a script can check what is printed. */
+  if (could_be_script(exported) && (draft_mentions(&test->draft, "stdout", true) ||
+                                    draft_mentions(&test->draft, "stderr", true)))
+    refusal_set(&attempt->refusal, REFUSAL_NO_CALLS, NULL);
+  if (!attempt->refusal.reason) test->host = host_of(prober, attempt);
+  if (test->host && json_object_get(prober->plan->directory->units, test->host->name))
+    refusal_set(&attempt->refusal, REFUSAL_UNIT_IS_KEPT, test->host->name);
+  test->inclusion = test->draft.needs_source ? INCLUDES_SOURCE
+                    : test->draft.source     ? INCLUDES_DIRECTIVES
+                                             : INCLUDES_HEADERS;
+}
+
+static void add_to_probe(struct round *round, struct attempt *attempt) {
+  VEC_EACH (probe, &round->probes)
+    if ((*probe)->host == attempt->test->host) attempt->probe = *probe;
+  if (!attempt->probe) {
+    attempt->probe = xmemdup(&(struct probe){.host = attempt->test->host}, sizeof(struct probe));
+    VEC_PUSH(&round->probes, attempt->probe);
+  }
+  VEC_PUSH(&attempt->probe->attempts, attempt);
+}
+
+static void probe_clear(struct probe *probe) {
+  build_result_free(&probe->built, probe->source.entries.count);
+  source_free(&probe->source);
+}
+
+/* Returns whether any attempt is left. */
+static bool build(const struct export_options *options, struct probe *probe,
+                  enum inclusion inclusion) {
+  probe_clear(probe);
+  probe->source = (struct generated_source){probe->host, options->root, inclusion, .is_probe = true,
+                                            .can_pick_any = true};
+  VEC_EACH (each, &probe->attempts) {
+    struct attempt *attempt = *each;
+    if (attempt->refusal.reason) continue;
+    const struct draft *draft = &attempt->test->draft;
+    attempt->entry = probe->source.entries.count;
+    attempt->test->inclusion = inclusion;
+    struct source_entry entry = {xformat("probe_%zu_", attempt->entry), xstrdup("Probe"),
+                                 .draft = draft};
+    body_t body = body_with_probes(draft);
+    body_write(&body, false, "  ", &entry.lines);
+    body_free(&body);
+    VEC_PUSH(&probe->source.entries, entry);
+    VEC_PUSH(&probe->source.drafts, draft);
+  }
+  if (probe->source.entries.count) probe->built = source_build(options, &probe->source, "probe");
+  return probe->source.entries.count;
+}
+
+/* What a recorded call lacks may be in the original source. A sequence needs more than its headers
+ * only to link, where the library is compiled into the tests. */
+static void build_probe(void *context, size_t index) {
+  const struct round *round = context;
+  struct probe *probe = round->probes.items[index];
+  enum inclusion least = INCLUDES_HEADERS;
+  VEC_EACH (attempt, &probe->attempts)
+    least = MAX(least, (*attempt)->test->inclusion);
+  for (enum inclusion inclusion = least; !process_interrupted() &&
+                                         build(round->prober->plan->options, probe, inclusion) &&
+                                         !probe->built.executable;) {
+    const struct refusal *failure = &probe->built.failure;
+    if (inclusion < INCLUDES_SOURCE && probe->host->source &&
+        (failure->reason || least > INCLUDES_HEADERS)) {
+      inclusion++;
+      continue;
+    }
+    VEC_EACH (each, &probe->attempts) {
+      if ((*each)->refusal.reason) continue;
+      const struct refusal *cause =
+          failure->reason ? failure : &probe->built.refusals[(*each)->entry];
+      refusal_set(&(*each)->refusal, cause->reason, cause->detail);
+    }
+    inclusion = least;
+  }
+  progress_advance(1);
+}
+
+static void settle(void *context, size_t index) {
+  const struct round *round = context;
+  const struct export_plan *plan = round->prober->plan;
+  struct attempt *attempt = &round->attempts.items[index];
+  const struct exported_case *exported = attempt->exported;
+  progress_advance(1);
+  if (process_interrupted()) refusal_set(&attempt->refusal, REFUSAL_DOES_NOT_START, NULL);
+  if (attempt->refusal.reason) return;
+  const struct probe *probe = attempt->probe;
+  strings_t arguments =
+      source_arguments(&probe->source, &probe->source.entries.items[attempt->entry]);
+  struct test_trial *trial =
+      test_trial_open(plan->options, probe->host, probe->built.executable, &arguments);
+  attempt->refusal = settle_test(
+      &(struct settle_request){trial, &exported->goals, &plan->known,
+                               exported->fails && exported->fault_class == FAULT_CLASS_HANG,
+                               exported->fails && exported->fault_class == FAULT_CLASS_LEAK},
+      attempt->test);
+  if (!exported_case_is_pinned(exported) && !attempt->test->goals.count)
+    refusal_set(&attempt->refusal, REFUSAL_REACHES_NOTHING, NULL);
+  test_trial_close(trial);
+  strings_free(&arguments);
+}
+
+static void conclude(struct attempt *attempt) {
+  struct exported_case *exported = attempt->exported;
+  bool is_better = !attempt->refusal.reason &&
+                   (!exported->test || attempt->test->goals.count > exported->test->goals.count);
+  test_destroy(is_better ? exported->test : attempt->test);
+  if (is_better) exported->test = attempt->test;
+  exported->attempts++;
+  if (exported->test) {
+    refusal_free(&exported->refusal);
+    exported->refusal = (struct refusal){0};
+  } else {
+    exported->wants_script =
+        could_be_script(exported) &&
+        (exported->attempts == RECORDED_ATTEMPTS || attempt->refusal.reason == REFUSAL_NO_CALLS);
+    refusal_set(&exported->refusal, attempt->refusal.reason, attempt->refusal.detail);
+  }
+  refusal_free(&attempt->refusal);
+}
+
+static void start_round(struct round *round) {
+  struct export_plan *plan = round->prober->plan;
+  case_list_t fresh = {0};
+  VEC_EACH (exported, &plan->cases)
+    if (is_due(exported) && !exported->attempts) VEC_PUSH(&fresh, exported);
+  examine_chosen(plan, &fresh);
+  VEC_FREE(&fresh);
+  VEC_EACH (exported, &plan->cases) {
+    if (is_due(exported) && exported->had_script && could_be_script(exported))
+      exported->wants_script = true;
+    if (is_due(exported))
+      VEC_PUSH(&round->attempts,
+               (struct attempt){exported, .test = xcalloc(1, sizeof(struct test))});
+  }
+}
+
+size_t prober_write_tests(struct prober *prober) {
+  struct pool *pool = prober->plan->options->executors->pool;
+  struct round round = {.prober = prober};
+  start_round(&round);
+  size_t count = round.attempts.count;
+  progress_begin("drafting the tests", count);
+  VEC_EACH (attempt, &round.attempts) {
+    if (process_interrupted()) refusal_set(&attempt->refusal, REFUSAL_DOES_NOT_START, NULL);
+    if (!attempt->refusal.reason) draft_case(prober, attempt);
+    if (!attempt->refusal.reason) add_to_probe(&round, attempt);
+    progress_advance(1);
+  }
+  progress_begin("building the drafts", round.probes.count);
+  pool_for(pool, round.probes.count, build_probe, &round);
+  progress_begin("trying the drafts", count);
+  pool_for(pool, count, settle, &round);
+  VEC_EACH (probe, &round.probes) {
+    probe_clear(*probe);
+    VEC_FREE(&(*probe)->attempts);
+    free(*probe);
+  }
+  VEC_EACH (attempt, &round.attempts)
+    conclude(attempt);
+  VEC_FREE(&round.probes);
+  VEC_FREE(&round.attempts);
+  return count;
+}

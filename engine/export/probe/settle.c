@@ -1,0 +1,227 @@
+#include "engine/export/probe/settle.h"
+
+#include "engine/export/probe/accessors.h"
+#include "support/files.h"
+
+#include <string.h>
+
+struct settler {
+  const struct settle_request *request;
+  struct test *test;
+  const struct draft *draft;
+  uint8_t *is_on;              /* for each line */
+  struct probed_values values; /* of the last run */
+  bool lacks_memory;
+};
+
+static struct trial_result run(struct settler *settler, enum mode mode, uint32_t flags) {
+  struct test_trial *trial = settler->request->trial;
+  size_t count = settler->draft->lines.count;
+  struct bytes file = {0};
+  file_write(trial->plan_path, settler->is_on, count);
+  tree_remove(trial->values_path);
+  struct trial_result result =
+      test_trial_run(trial, mode,
+                     (struct run_options){
+                         flags, .cpu_limit_ms = settler->request->hangs ? EXPORT_HANG_CPU_MS : 0});
+  file_read(trial->values_path, &file);
+  values_free(&settler->values);
+  settler->values = values_read(&file, count);
+  bytes_free(&file);
+  result.has_passed &= settler->values.last_begun == count;
+  settler->lacks_memory |= result.lacks_memory;
+  return result;
+}
+
+/* Returns whether that changed any line. */
+static bool set_all(struct settler *settler, enum group_use use, bool value) {
+  bool has_changed = false;
+  for (size_t i = 0; i < settler->draft->lines.count; i++) {
+    if (settler->draft->lines.items[i].use != use) continue;
+    has_changed |= settler->is_on[i] != value;
+    settler->is_on[i] = value;
+  }
+  return has_changed;
+}
+
+static bool starts_group(const struct draft *draft, size_t index, enum group_use use) {
+  const struct draft_line *line = &draft->lines.items[index];
+  return line->use == use && (!index || line[-1].group != line->group);
+}
+
+static bool measure(struct settler *settler, goals_t *goals) {
+  struct trial_result result = run(settler, MODE_COVERAGE, 0);
+  const struct export_options *options = settler->request->trial->options;
+  VEC_FREE(goals);
+  *goals = goals_of_run(options->sites.of[VARIANT_COVERAGE], &result.run, settler->request->known);
+  return result.has_passed;
+}
+
+/* The call that the test is about must still succeed, or still fail. */
+static void drop_setup(struct settler *settler, const goals_t *wanted) {
+  const struct draft *draft = settler->draft;
+  bool was_blank = value_is_blank(&settler->values.of_line[draft->subject_line]);
+  goals_t reached = {0};
+  for (size_t i = draft->lines.count; i-- > 0;) {
+    if (!starts_group(draft, i, GROUP_SETUP)) continue;
+    group_set(draft, settler->is_on, i, false);
+    if (!measure(settler, &reached) || !goals_include(&reached, wanted) ||
+        value_is_blank(&settler->values.of_line[draft->subject_line]) != was_blank ||
+        !run(settler, MODE_SANITIZER, 0).has_passed)
+      group_set(draft, settler->is_on, i, true);
+  }
+  VEC_FREE(&reached);
+}
+
+/* Turns off the accessor that the last run ended in; or if it was in none, all. False if there are
+ * none left. */
+static bool drop_accessor(struct settler *settler, const struct trial_result *failed) {
+  const struct draft *draft = settler->draft;
+  size_t at = settler->values.last_begun;
+  const struct draft_line *line = at < draft->lines.count ? &draft->lines.items[at] : NULL;
+  if (!line || line->use != GROUP_ACCESSOR || !settler->is_on[at])
+    return set_all(settler, GROUP_ACCESSOR, false);
+  group_set(draft, settler->is_on, at, false);
+  for (size_t i = 0; failed->uses_freed_memory && line->object && i < draft->lines.count; i++)
+    if (draft->lines.items[i].object == line->object) settler->is_on[i] = false;
+  return true;
+}
+
+/* Leaves the values of a sanitized run that passes. */
+static bool pass_under_sanitizers(struct settler *settler) {
+  for (;;) {
+    struct trial_result result = run(settler, MODE_SANITIZER, 0);
+    if (result.has_passed) return true;
+    if (!drop_accessor(settler, &result)) return false;
+  }
+}
+
+static bool is_portable(const struct export_options *options, const struct probed_value *value) {
+  const struct bytes *bytes = &value->bytes;
+  return bytes->size <= EXPORT_MAX_ASSERTED_BYTES && value->element_count <= EXPORT_MAX_ROWS &&
+         !strstr(bytes_text(bytes), options->root) && !strstr(bytes_text(bytes), options->build) &&
+         !strstr(bytes_text(bytes), options->scratch);
+}
+
+/* Keeps those of the last run's values that the project's own build gives too, at another time.
+ * They become the test's. */
+static bool compare_builds(struct settler *settler) {
+  struct probed_values *values = &settler->test->values;
+  values_free(values);
+  *values = settler->values;
+  settler->values = (struct probed_values){0};
+  bool has_passed = run(settler, MODE_TRACED, 0).has_passed;
+  for (size_t i = 0; i < values->line_count; i++)
+    if (!values_equal(&values->of_line[i], &settler->values.of_line[i]) ||
+        !is_portable(settler->request->trial->options, &values->of_line[i]))
+      value_free(&values->of_line[i]);
+  return has_passed;
+}
+
+static void drop_unknown_observations(struct settler *settler) {
+  for (size_t i = 0; i < settler->draft->lines.count; i++) {
+    const struct draft_line *line = &settler->draft->lines.items[i];
+    if (line->kind != LINE_OBSERVATION || value_is_known(&settler->test->values.of_line[i]))
+      continue;
+    if (line->use == GROUP_ACCESSOR) group_set(settler->draft, settler->is_on, i, false);
+    settler->is_on[i] = false;
+  }
+}
+
+static void add_releases(struct settler *settler) {
+  if (!set_all(settler, GROUP_RELEASE, true) || !run(settler, MODE_SANITIZER, 0).has_faulted)
+    return;
+  set_all(settler, GROUP_RELEASE, false);
+  for (size_t i = 0; i < settler->draft->lines.count; i++) {
+    if (!starts_group(settler->draft, i, GROUP_RELEASE)) continue;
+    group_set(settler->draft, settler->is_on, i, true);
+    if (run(settler, MODE_SANITIZER, 0).has_faulted)
+      group_set(settler->draft, settler->is_on, i, false);
+  }
+}
+
+static bool is_checked(const struct settler *settler, size_t index) {
+  const struct draft_line *line = &settler->draft->lines.items[index];
+  return settler->is_on[index] && !line->is_unchecked &&
+         value_is_known(&settler->test->values.of_line[index]);
+}
+
+static enum refusal_reason settle_passing(struct settler *settler) {
+  struct test *test = settler->test;
+  if (!measure(settler, &test->goals)) return REFUSAL_CALLS_CRASH;
+  goals_t wanted = {0};
+  VEC_EACH (goal, settler->request->goals)
+    if (goals_have(&test->goals, goal->key)) VEC_PUSH(&wanted, *goal);
+  if (wanted.count) drop_setup(settler, &wanted);
+  VEC_FREE(&wanted);
+
+  bool has_accessors = set_all(settler, GROUP_ACCESSOR, true);
+  if (has_accessors && pass_under_sanitizers(settler) && compare_builds(settler))
+    accessors_choose(settler->draft, &test->values, settler->is_on);
+  else
+    set_all(settler, GROUP_ACCESSOR, false);
+  add_releases(settler);
+  struct trial_result result = run(settler, MODE_SANITIZER, BATCH_FIND_LEAKS);
+  if (!result.has_passed)
+    return result.leaks && !result.has_faulted ? REFUSAL_CALLS_LEAK : REFUSAL_CALLS_CRASH;
+  if (!compare_builds(settler)) return REFUSAL_RUNS_DIFFER;
+  drop_unknown_observations(settler);
+  if (!measure(settler, &test->goals)) return REFUSAL_RUNS_DIFFER;
+
+  bool checks = false;
+  for (size_t i = 0; i < settler->draft->lines.count; i++) {
+    const struct draft_line *line = &settler->draft->lines.items[i];
+    if (line->kind == LINE_THROWS && settler->is_on[i] && !is_checked(settler, i))
+      return REFUSAL_RESULTS_DIFFER;
+    if (line->kind == LINE_CLAIM && test->expectation == TEST_BREAKS_CLAIM &&
+        !value_is_blank(&test->values.of_line[i]))
+      return REFUSAL_FAULT_NOT_IN_CALLS;
+    checks |= is_checked(settler, i);
+  }
+  return checks ? REFUSAL_NONE : REFUSAL_NOTHING_TO_CHECK;
+}
+
+/* What the calls give now is not expected of them: it may be the fault's doing. */
+static enum refusal_reason settle_faulting(struct settler *settler) {
+  bool leaks = settler->request->leaks;
+  if (leaks) add_releases(settler);
+  struct trial_result result = run(settler, MODE_SANITIZER, leaks ? BATCH_FIND_LEAKS : 0);
+  settler->test->values = values_read(&(struct bytes){0}, settler->draft->lines.count);
+  drop_unknown_observations(settler);
+  return result.has_faulted || (leaks && result.leaks) ? REFUSAL_NONE : REFUSAL_FAULT_NOT_IN_CALLS;
+}
+
+static void remove_lines_that_are_off(struct settler *settler) {
+  struct draft *draft = &settler->test->draft;
+  struct probed_values *values = &settler->test->values;
+  size_t kept = 0, subject = 0;
+  for (size_t i = 0; i < draft->lines.count; i++) {
+    struct probed_value value = values->of_line[i];
+    values->of_line[i] = (struct probed_value){0};
+    if (i == draft->subject_line) subject = kept;
+    if (!settler->is_on[i] || draft->lines.items[i].is_unchecked) value_free(&value);
+    if (!settler->is_on[i]) {
+      draft_line_free(&draft->lines.items[i]);
+      continue;
+    }
+    draft->lines.items[kept] = draft->lines.items[i];
+    values->of_line[kept++] = value;
+  }
+  draft->lines.count = kept;
+  draft->subject_line = subject < kept ? subject : 0;
+}
+
+struct refusal settle_test(const struct settle_request *request, struct test *test) {
+  struct settler settler = {request, test, &test->draft,
+                            .is_on = xcalloc(test->draft.lines.count + 1, 1)};
+  set_all(&settler, GROUP_NONE, true);
+  set_all(&settler, GROUP_SETUP, true);
+  struct refusal cause = {.reason = test->expectation == TEST_FAULTS ? settle_faulting(&settler)
+                                                                     : settle_passing(&settler)};
+  if (!cause.reason && settler.lacks_memory && test->expectation != TEST_FAULTS)
+    cause.reason = REFUSAL_NEEDS_HUGE_ALLOCATION;
+  if (!cause.reason) remove_lines_that_are_off(&settler);
+  values_free(&settler.values);
+  free(settler.is_on);
+  return cause.reason ? (struct refusal){REFUSAL_FAILS_ALONE, refusal_text(&cause)} : cause;
+}

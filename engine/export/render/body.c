@@ -1,0 +1,303 @@
+#include "engine/export/render/body.h"
+
+#include "engine/api/literals.h"
+#include "engine/export/draft/tokens.h"
+#include "support/c_string.h"
+#include "support/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* What ASSERT_TRUE is given, where a framework has no assertion of that kind. */
+static const char *const conditions[ASSERTION_COUNT] = {
+    [ASSERT_FALSE] = "!$0",
+    [ASSERT_EQUAL] = "$0 == $1",
+    [ASSERT_NULL] = "$0 == NULL",
+    [ASSERT_NOT_NULL] = "$0 != NULL",
+    [ASSERT_TEXT] = "strcmp($0, $1) == 0",
+    [ASSERT_BYTES] = "memcmp($0, $1, $2) == 0",
+    [ASSERT_FLOAT] = "is_near($0, $1)",
+    [ASSERT_DOUBLE] = "is_near($0, $1)",
+};
+
+struct check {
+  enum assertion assertion;
+  char *expected, *extra; /* $1 and $2 */
+  const char *type;       /* of a variable that could hold `expected` */
+  bool is_unusual;        /* the framework's own assertion might not take it */
+};
+
+const char *line_label(const struct draft_line *line, const struct probed_value *value) {
+  VEC_EACH (label, &line->labels)
+    if (label->value == value->number || (uint32_t)label->value == value->number)
+      return label->name;
+  return NULL;
+}
+
+static char *number_text(const struct probed_value *value, bool is_cxx) {
+  struct slot slot = {.size = sizeof(int64_t), .flags = SLOT_SIGNED};
+  uint64_t bits = value->number;
+  float narrow = (float)value->real;
+  if (value->form == FORM_UNSIGNED) slot.flags = 0;
+  if (value->form == FORM_CHARACTER) slot.size = 1;
+  if (value->form == FORM_FLOAT || value->form == FORM_DOUBLE) {
+    slot = (struct slot){.size = value->form == FORM_FLOAT ? sizeof narrow : sizeof value->real,
+                         .flags = SLOT_FLOATING};
+    memcpy(&bits, value->form == FORM_FLOAT ? (const void *)&narrow : &value->real, slot.size);
+  }
+  struct bytes text = {0};
+  append_number(&text, &slot, bits);
+  if (is_cxx && value->form == FORM_UNSIGNED && bits <= INT32_MAX) bytes_printf(&text, "u");
+  return (char *)text.data;
+}
+
+static char *string_text(const struct bytes *bytes) {
+  char *literal = c_string_of(bytes->data, bytes->size);
+  if (strlen(bytes_text(bytes)) == bytes->size) return literal;
+  char *sized = xformat("std::string(%s, %zu)", literal, bytes->size);
+  free(literal);
+  return sized;
+}
+
+static char *vector_text(const struct probed_value *value) {
+  struct bytes text = {0};
+  bytes_printf(&text, "(std::vector<%s>{", bytes_text(&value->bytes));
+  for (size_t i = 0; i < value->element_count; i++) {
+    const struct probed_value *element = &value->elements[i];
+    char *each =
+        element->form == FORM_STRING ? string_text(&element->bytes) : number_text(element, false);
+    bytes_printf(&text, element->form == FORM_ENUM ? "%s%s(%s)" : "%s%.0s%s", i ? ", " : "",
+                 bytes_text(&value->bytes), each);
+    free(each);
+  }
+  bytes_printf(&text, "})");
+  return (char *)text.data;
+}
+
+static struct check check_real(const struct probed_value *value, bool is_cxx) {
+  bool is_float = value->form == FORM_FLOAT;
+  if (isinf(value->real))
+    return (struct check){ASSERT_EQUAL, xstrdup(value->real < 0 ? "-HUGE_VAL" : "HUGE_VAL"),
+                          .is_unusual = true};
+  return (struct check){is_float ? ASSERT_FLOAT : ASSERT_DOUBLE, number_text(value, is_cxx),
+                        .type = is_float ? "float" : "double"};
+}
+
+static struct check check_integer(const struct draft_line *line, const struct probed_value *value,
+                                  bool is_cxx) {
+  const char *label = line_label(line, value);
+  if (label) return (struct check){ASSERT_EQUAL, xstrdup(label), .type = is_cxx ? "" : "int"};
+  bool is_small = value->number == (int32_t)value->number;
+  bool is_unsigned = value->form == FORM_UNSIGNED;
+  return (struct check){ASSERT_EQUAL, number_text(value, is_cxx),
+                        .type = !is_small     ? NULL
+                                : is_unsigned ? "unsigned"
+                                              : "int",
+                        .is_unusual = !is_small || (is_unsigned && value->number < 0)};
+}
+
+static struct check check_of(const struct draft_line *line, const struct probed_value *value,
+                             bool is_cxx) {
+  const struct bytes *bytes = &value->bytes;
+  switch (value->form) {
+  case FORM_BOOL:
+    return (struct check){.assertion = value->number ? ASSERT_TRUE : ASSERT_FALSE};
+  case FORM_POINTER:
+    return (struct check){.assertion = !value->number   ? ASSERT_NULL
+                                       : line->is_vital ? ASSERT_VITAL
+                                                        : ASSERT_NOT_NULL};
+  case FORM_FLOAT:
+  case FORM_DOUBLE:
+    return check_real(value, is_cxx);
+  case FORM_TEXT:
+    return (struct check){ASSERT_TEXT, c_string_of(bytes->data, bytes->size),
+                          .type = "const char *"};
+  case FORM_STRING:
+    return (struct check){ASSERT_EQUAL, string_text(bytes),
+                          .type =
+                              memchr(bytes_text(bytes), 0, bytes->size) ? NULL : "const char *"};
+  case FORM_BYTES:
+    return (struct check){ASSERT_BYTES, c_string_of(bytes->data, bytes->size),
+                          xformat("%zu", bytes->size), .type = "const char *"};
+  case FORM_VECTOR:
+    return (struct check){ASSERT_EQUAL, .expected = vector_text(value)};
+  case FORM_EXCEPTION:
+    return (struct check){ASSERT_THROWS, .expected = xstrdup(bytes_text(bytes))};
+  default:
+    return check_integer(line, value, is_cxx);
+  }
+}
+
+/* Whether it has an operator, or a comma that would split a macro's argument, outside brackets. */
+static bool needs_brackets(const char *code, bool is_operand) {
+  int depth = 0;
+  for (struct token token = token_at(code); token.kind; token = token_after(token)) {
+    if (token.kind != TOKEN_MARK) continue;
+    depth += (*token.start == '(') - (*token.start == ')');
+    bool is_infix = token.start > code && token.start[-1] == ' ';
+    if (!depth && (*token.start == ',' || (is_operand && is_infix))) return true;
+  }
+  return false;
+}
+
+static void add_text(body_t *body, char *text) {
+  VEC_PUSH(body, (struct body_statement){.text = text});
+}
+
+/* Takes the check's texts. */
+static void add_assertion(body_t *body, const struct framework *framework, const char *code,
+                          struct check check) {
+  if (check.assertion == ASSERT_VITAL && !framework->assertions[ASSERT_VITAL])
+    check.assertion = ASSERT_NOT_NULL;
+  const char *own = framework->assertions[check.assertion];
+  if (check.is_unusual && !framework->registers_tests) own = NULL;
+  struct bytes form = {0}, text = {0};
+  if (own)
+    bytes_printf(&form, "%s", own);
+  else
+    form_fill(&form, framework->assertions[ASSERT_TRUE], &conditions[check.assertion]);
+  bool is_operand = !own || strchr(own, '=') || framework->naming == NAMING_SENTENCE;
+  char *actual = xformat(needs_brackets(code, is_operand) ? "(%s)" : "%s", code);
+  size_t at =
+      form_fill(&text, bytes_text(&form), (const char *[]){actual, check.expected, check.extra});
+  VEC_PUSH(body, (struct body_statement){.text = (char *)text.data,
+                                         .expected_at = at,
+                                         .expected_size = check.type ? strlen(check.expected) : 0,
+                                         .expected_type = check.type});
+  free(actual);
+  free(check.expected);
+  free(check.extra);
+  bytes_free(&form);
+}
+
+static void add_line(body_t *body, const struct draft_line *line) {
+  if (line->kind == LINE_DECLARATION)
+    VEC_PUSH(body, (struct body_statement){xstrdup(line->declarator), xstrdup(line->name),
+                                           .text = line->code ? xstrdup(line->code) : NULL});
+  else
+    add_text(body, xformat(line->kind == LINE_CODE ? "%s" : "%s;", line->code));
+}
+
+static bool is_used_after(const body_t *body, size_t index) {
+  for (size_t i = index + 1; i < body->count; i++)
+    if (code_mentions(body->items[i].text, body->items[index].name) ||
+        code_mentions(body->items[i].declarator, body->items[index].name))
+      return true;
+  return false;
+}
+
+/* A variable may have lost its readers. The call that gave it its value stays. */
+static void drop_unused_variables(body_t *body) {
+  for (size_t i = body->count; i-- > 0;) {
+    struct body_statement *each = &body->items[i];
+    if (!each->declarator || !each->text || is_used_after(body, i)) continue;
+    bool calls = !statement_is_constant(each) && *each->text != '"' && strchr(each->text, '(');
+    char *text = calls ? xformat("%s;", each->text) : NULL;
+    free(each->declarator), free(each->name), free(each->text);
+    *each = (struct body_statement){.text = text};
+    if (!calls) memmove(each, each + 1, (--body->count - i) * sizeof *each);
+  }
+}
+
+body_t body_with_assertions(const struct test *test, const struct framework *framework) {
+  body_t body = {0};
+  for (size_t i = 0; i < test->draft.lines.count; i++) {
+    const struct draft_line *line = &test->draft.lines.items[i];
+    const struct probed_value *value = &test->values.of_line[i];
+    if (line->kind == LINE_CLAIM) {
+      add_assertion(&body, framework, line->code, (struct check){.assertion = ASSERT_TRUE});
+    } else if (line->kind == LINE_THROWS && !value_is_known(value)) {
+      add_text(&body, xformat("try { %s; } catch (...) {}", line->code));
+    } else if (value->form == FORM_ENUM && !line_label(line, value)) {
+      char *code = xformat("static_cast<int>(%s)", line->code);
+      add_assertion(&body, framework, code, check_of(line, value, true));
+      free(code);
+    } else if (value_is_known(value)) {
+      add_assertion(&body, framework, line->code, check_of(line, value, test->draft.is_cxx));
+    } else {
+      add_line(&body, line);
+    }
+  }
+  drop_unused_variables(&body);
+  return body;
+}
+
+static void add_probe(body_t *body, const struct draft *draft, size_t index) {
+  const struct draft_line *line = &draft->lines.items[index];
+  if (line->kind == LINE_CODE || line->kind == LINE_DECLARATION) {
+    add_line(body, line);
+    return;
+  }
+  char *guard = line->guard ? xformat("if (%s) ", line->guard) : xstrdup("");
+  if (line->size)
+    add_text(body, xformat("%sprobe_bytes(%zu, %s, %s);", guard, index, line->code, line->size));
+  else if (line->kind == LINE_THROWS)
+    add_text(body, xformat("%stry { (void)(%s); } catch (...) { %sprobe_exception(%zu); }", guard,
+                           line->code, draft->injects_failure ? "stop_failing(); " : "", index));
+  else
+    add_text(body, xformat("%sPROBE(%zu, %s);", guard, index, line->code));
+  free(guard);
+}
+
+body_t body_with_probes(const struct draft *draft) {
+  body_t body = {0};
+  add_text(&body, xstrdup("probe_start();"));
+  for (size_t i = 0; i < draft->lines.count; i++) {
+    const struct draft_line *line = &draft->lines.items[i];
+    if (line->group && (!i || line[-1].group != line->group))
+      add_text(&body, xformat("if (probe_plan[%zu]) {", i));
+    add_text(&body, xformat("probe_begin(%zu);", i));
+    if (line->kind == LINE_OBSERVATION) add_text(&body, xformat("if (probe_plan[%zu])", i));
+    add_probe(&body, draft, i);
+    if (line->group && (i + 1 == draft->lines.count || line[1].group != line->group))
+      add_text(&body, xstrdup("}"));
+  }
+  add_text(&body, xformat("probe_begin(%zu);", draft->lines.count));
+  return body;
+}
+
+void body_free(body_t *body) {
+  VEC_EACH (each, body)
+    free(each->declarator), free(each->name), free(each->text);
+  VEC_FREE(body);
+}
+
+bool statement_is_constant(const struct body_statement *statement) {
+  return statement->declarator &&
+         (!statement->text || *statement->text == '{' || strchr(statement->declarator, '[') ||
+          text_after(statement->declarator, "static "));
+}
+
+static void write_statement(const struct body_statement *each, const char *indent,
+                            strings_t *lines) {
+  if (!each->declarator)
+    strings_addf(lines, "%s%s", indent, each->text);
+  else if (each->text)
+    strings_addf(lines, "%s%s = %s;", indent, each->declarator, each->text);
+  else
+    strings_addf(lines, "%s%s;", indent, each->declarator);
+}
+
+void body_write(const body_t *body, bool hoists, const char *indent, strings_t *lines) {
+  size_t leading = 0;
+  while (hoists && leading < body->count && body->items[leading].declarator)
+    write_statement(&body->items[leading++], indent, lines);
+  for (size_t i = leading; hoists && i < body->count; i++) {
+    const struct body_statement *each = &body->items[i];
+    if (statement_is_constant(each))
+      write_statement(each, indent, lines);
+    else if (each->declarator && strchr(each->declarator, '*'))
+      strings_addf(lines, "%s%s;", indent, each->declarator);
+    else if (each->declarator)
+      strings_addf(lines, "%s%s;", indent,
+                   text_or(text_after(each->declarator, "const "), each->declarator));
+  }
+  for (size_t i = leading; i < body->count; i++) {
+    const struct body_statement *each = &body->items[i];
+    if (!hoists || !each->declarator)
+      write_statement(each, indent, lines);
+    else if (!statement_is_constant(each))
+      strings_addf(lines, "%s%s = %s;", indent, each->name, each->text);
+  }
+}

@@ -1,0 +1,177 @@
+#include "engine/export/render/entries.h"
+
+#include "engine/api/names.h"
+#include "engine/export/reasons.h"
+#include "engine/export/render/tables.h"
+#include "support/hash.h"
+#include "support/text.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <sys/param.h>
+
+struct arranger {
+  struct arranged_source *arranged;
+  const struct framework *framework;
+  struct table names;
+};
+
+struct written {
+  struct exported_case *exported; /* null once it is in an entry */
+  body_t body;
+  uint64_t shape; /* 0 if it cannot be a row */
+};
+
+/* A text that cannot end its comment, start another, or hold a trigraph. */
+static char *comment_of(const char *purpose) {
+  struct bytes text = bytes_copy("", 0);
+  for (const char *at = purpose; *at; at++) {
+    bool is_pair = text_after(at, "*/") || text_after(at, "/*") || text_after(at, "??");
+    bytes_printf(&text, is_pair ? "%c " : "%c", *at >= ' ' && *at <= '~' ? *at : '_');
+  }
+  return (char *)text.data;
+}
+
+static char *camel_of(const char *snake) {
+  struct bytes text = bytes_copy("", 0);
+  for (const char *at = snake; *at; at++)
+    if (*at != '_') bytes_printf(&text, "%c", at == snake || at[-1] == '_' ? toupper(*at) : *at);
+  return (char *)text.data;
+}
+
+/* `name` is in snake case, and starts with the draft's subject. */
+static void name_entry(struct arranger *arranger, struct source_entry *entry, const char *name) {
+  char *subject = subject_words(entry->draft), *plain = NULL;
+  const char *rest = text_or(text_after(name, subject), name);
+  if (arranger->framework->naming == NAMING_SUITE_AND_CAMEL) {
+    char *function = camel_of(subject), *outcome = camel_of(rest);
+    const char *suite = text_or(entry->draft->fixture, entry->draft->suite);
+    entry->suite = suite ? xstrdup(suite) : xformat("%sTest", function);
+    plain = xformat("%s%s%s%s", entry->is_held ? "DISABLED_" : "", suite ? function : "",
+                    suite ? "_" : "", outcome);
+    free(function), free(outcome);
+  } else {
+    plain = xstrdup(name);
+    for (char *at = plain + (rest - name); arranger->framework->naming == NAMING_SENTENCE && *at; at++)
+      if (*at == '_') *at = ' ';
+  }
+  entry->name = xstrdup(plain);
+  for (unsigned number = 2;
+       !table_add(&arranger->names, hash_text(entry->name, hash_text(text_or(entry->suite, ""), 0)));
+       number++) {
+    free(entry->name);
+    entry->name = xformat("%s_%u", plain, number);
+  }
+  free(plain), free(subject);
+}
+
+/* Takes the members. */
+static void add_entry(struct arranger *arranger, struct source_entry entry, const char *name,
+                      case_list_t members) {
+  name_entry(arranger, &entry, name);
+  arranger->arranged->members[arranger->arranged->source.entries.count] = members;
+  VEC_PUSH(&arranger->arranged->source.entries, entry);
+}
+
+static char *table_name(const case_list_t *members, const char *column) {
+  const struct test *first = members->items[0]->test;
+  char *subject = subject_words(&first->draft), *outcome = outcome_words(first);
+  VEC_EACH (member, members) {
+    char *own = outcome_words((*member)->test);
+    if (strcmp(own, outcome) != 0) *outcome = 0;
+    free(own);
+  }
+  char *name = first->draft.injects_failure
+                   ? xformat("%s_%s_when_a_call_fails", subject, text_or(outcome, "copes"))
+               : *outcome ? xformat("%s_%s_for_each_%s", subject, outcome, column)
+                          : xformat("%s_handles_each_%s", subject, column);
+  free(subject), free(outcome);
+  return name;
+}
+
+/* Makes a table of the first and those like it, if there are any. */
+static bool add_table(struct arranger *arranger, struct written *first, size_t count) {
+  VEC(struct table_row) rows = {0};
+  case_list_t members = {0};
+  strings_t comments = {0};
+  for (size_t i = 0; first->shape && i < count && rows.count < EXPORT_MAX_ROWS; i++) {
+    if (!first[i].exported || first[i].shape != first->shape) continue;
+    VEC_PUSH(&comments, comment_of(first[i].exported->purpose));
+    VEC_PUSH(&rows, (struct table_row){&first[i].body, &first[i].exported->test->draft,
+                                       comments.items[comments.count - 1]});
+    VEC_PUSH(&members, first[i].exported);
+  }
+  struct source_entry entry = {.draft = &first->exported->test->draft};
+  char *column =
+      rows.count > 1 ? table_write(rows.items, rows.count, arranger->framework, &entry.lines) : NULL;
+  for (size_t i = 0, next = 0; column && next < members.count; i++)
+    if (first[i].exported == members.items[next]) first[i].exported = NULL, next++;
+  char *name = column ? table_name(&members, column) : NULL;
+  if (column)
+    add_entry(arranger, entry, name, members);
+  else
+    VEC_FREE(&members);
+  bool is_added = column;
+  free(name), free(column);
+  strings_free(&comments);
+  VEC_FREE(&rows);
+  return is_added;
+}
+
+static void add_single(struct arranger *arranger, const struct written *written) {
+  struct exported_case *exported = written->exported;
+  struct source_entry entry = {.comment = comment_of(exported->purpose),
+                               .draft = &exported->test->draft,
+                               .is_held = exported->fails};
+  case_list_t members = {0};
+  VEC_PUSH(&members, exported);
+  body_write(&written->body, !entry.draft->is_cxx, "  ", &entry.lines);
+  add_entry(arranger, entry, exported->name, members);
+}
+
+/* Rows would share a fixture, and a finding's test must fail alone. */
+static uint64_t shape_of(const struct exported_case *exported, const body_t *body) {
+  const struct test *test = exported->test;
+  bool is_alone = test->stands_alone || exported->stored->finding || exported->fails ||
+                  exported->difference || test->draft.fixture || test->draft.setup ||
+                  test->draft.teardown;
+  return is_alone ? 0 : hash_text(text_or(test->draft.subject, ""), table_shape(body)) | 1;
+}
+
+static int by_name(const void *a, const void *b) {
+  return strcmp(((const struct written *)a)->exported->name,
+                ((const struct written *)b)->exported->name);
+}
+
+struct arranged_source entries_arrange(const struct export_plan *plan, const struct host *host) {
+  const char *header = NULL;
+  struct arranged_source arranged = {.source = {host, .root = plan->options->root}};
+  struct arranger arranger = {&arranged, .framework = framework_of(host, &header)};
+  VEC(struct written) all = {0};
+  VEC_EACH (exported, &plan->cases) {
+    if (!exported->test || exported->test->host != host || exported->test->is_refused) continue;
+    body_t body = body_with_assertions(exported->test, arranger.framework);
+    VEC_PUSH(&all, (struct written){exported, body, shape_of(exported, &body)});
+    arranged.source.inclusion = MAX(arranged.source.inclusion, exported->test->inclusion);
+  }
+  VEC_SORT(&all, by_name);
+  arranged.members = xcalloc(all.count + 1, sizeof *arranged.members);
+  VEC_EACH (written, &all)
+    VEC_PUSH(&arranged.source.drafts, &written->exported->test->draft);
+  for (size_t i = 0; i < all.count; i++)
+    if (all.items[i].exported && !add_table(&arranger, &all.items[i], all.count - i))
+      add_single(&arranger, &all.items[i]);
+  VEC_EACH (written, &all)
+    body_free(&written->body);
+  VEC_FREE(&all);
+  table_free(&arranger.names);
+  return arranged;
+}
+
+void arranged_source_free(struct arranged_source *arranged) {
+  for (size_t i = 0; i < arranged->source.entries.count; i++)
+    VEC_FREE(&arranged->members[i]);
+  free(arranged->members);
+  source_free(&arranged->source);
+  arranged->members = NULL;
+}

@@ -1,0 +1,100 @@
+#include "engine/export/render/frameworks.h"
+
+#include "engine/api/names.h"
+#include "support/files.h"
+
+#include <string.h>
+
+#define CATCH_ASSERTIONS                                                                           \
+  {[ASSERT_TRUE] = "CHECK($0);",                                                                   \
+   [ASSERT_FALSE] = "CHECK_FALSE($0);",                                                            \
+   [ASSERT_VITAL] = "REQUIRE($0 != nullptr);",                                                     \
+   [ASSERT_TEXT] = "CHECK(std::string($0) == $1);",                                                \
+   [ASSERT_THROWS] = "CHECK_THROWS_AS($0, $1);"}
+
+#define CATCH_TESTS                                                                                \
+  .naming = NAMING_SENTENCE, .registers_tests = true,                                              \
+  .opening = "TEST_CASE(\"$0\", \"[generated]\") {",                                               \
+  .fixture_opening = "TEST_CASE_METHOD($1, \"$0\", \"[generated]\") {", .closing = "}",            \
+  .held_opening = "TEST_CASE(\"$0\", \"[.]\") {",                                                  \
+  .held_fixture_opening = "TEST_CASE_METHOD($1, \"$0\", \"[.]\") {", .selection = {"$0"}, .all_ours = "[generated]", \
+  .trace = "CAPTURE(i);", .assertions = CATCH_ASSERTIONS
+
+static const struct framework frameworks[] = {
+    {"googletest", "gtest.h", .naming = NAMING_SUITE_AND_CAMEL, .registers_tests = true,
+     .opening = "TEST($1, $0) {", .fixture_opening = "TEST_F($1, $0) {", .closing = "}",
+     .selection = {"--gtest_filter=$1.$0", "--gtest_also_run_disabled_tests"},
+     .trace = "SCOPED_TRACE(i);",
+     .assertions = {[ASSERT_TRUE] = "EXPECT_TRUE($0);",
+                    [ASSERT_FALSE] = "EXPECT_FALSE($0);",
+                    [ASSERT_EQUAL] = "EXPECT_EQ($0, $1);",
+                    [ASSERT_NULL] = "EXPECT_EQ($0, nullptr);",
+                    [ASSERT_NOT_NULL] = "EXPECT_NE($0, nullptr);",
+                    [ASSERT_VITAL] = "ASSERT_NE($0, nullptr);",
+                    [ASSERT_TEXT] = "EXPECT_STREQ($0, $1);",
+                    [ASSERT_FLOAT] = "EXPECT_FLOAT_EQ($0, $1);",
+                    [ASSERT_DOUBLE] = "EXPECT_DOUBLE_EQ($0, $1);",
+                    [ASSERT_THROWS] = "EXPECT_THROW($0, $1);"}},
+    {"catch2", "catch_test_macros.hpp catch_amalgamated.hpp", CATCH_TESTS},
+    {"catch2", "catch.hpp", .main_macro = "CATCH_CONFIG_MAIN", CATCH_TESTS},
+    {"doctest", "doctest.h", .main_macro = "DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN",
+     .naming = NAMING_SENTENCE, .registers_tests = true, .opening = "TEST_CASE(\"$0\") {",
+     .fixture_opening = "TEST_CASE_FIXTURE($1, \"$0\") {", .closing = "}",
+     .held_opening = "TEST_CASE(\"$0\" * doctest::skip()) {",
+     .held_fixture_opening = "TEST_CASE_FIXTURE($1, \"$0\" * doctest::skip()) {",
+     .selection = {"--test-case=$0", "--no-skip"}, .all_ours = "--source-file=*_generated_test.*", .trace = "CAPTURE(i);",
+     .assertions = CATCH_ASSERTIONS},
+    {"unity", "unity.h", .opening = "static void $0(void) {", .closing = "}",
+     .selection = {"$0"},
+     .assertions = {[ASSERT_TRUE] = "TEST_ASSERT_TRUE($0);",
+                    [ASSERT_FALSE] = "TEST_ASSERT_FALSE($0);",
+                    [ASSERT_EQUAL] = "TEST_ASSERT_EQUAL($1, $0);",
+                    [ASSERT_NULL] = "TEST_ASSERT_NULL($0);",
+                    [ASSERT_NOT_NULL] = "TEST_ASSERT_NOT_NULL($0);",
+                    [ASSERT_TEXT] = "TEST_ASSERT_EQUAL_STRING($1, $0);",
+                    [ASSERT_BYTES] = "TEST_ASSERT_EQUAL_MEMORY($1, $0, $2);"}},
+    {"cmocka", "cmocka.h",
+     .before = "#include <setjmp.h>\n#include <stdarg.h>\n#include <stddef.h>\n#include <stdint.h>\n",
+     .opening = "static void $0(void **state) {", .closing = "}", .selection = {"$0"},
+     .assertions = {[ASSERT_TRUE] = "assert_true($0);",
+                    [ASSERT_FALSE] = "assert_false($0);",
+                    [ASSERT_EQUAL] = "assert_int_equal($0, $1);",
+                    [ASSERT_NULL] = "assert_null($0);",
+                    [ASSERT_NOT_NULL] = "assert_non_null($0);",
+                    [ASSERT_TEXT] = "assert_string_equal($0, $1);",
+                    [ASSERT_BYTES] = "assert_memory_equal($0, $1, $2);"}},
+    /* Check's own check.h includes this, and a project's does not. */
+    {"check", "check_stdint.h", "check.h", .opening = "START_TEST($0) {", .closing = "}\nEND_TEST",
+     .selection = {"$0"},
+     .assertions = {[ASSERT_TRUE] = "ck_assert($0);",
+                    [ASSERT_EQUAL] = "ck_assert_int_eq($0, $1);",
+                    [ASSERT_NULL] = "ck_assert_ptr_null($0);",
+                    [ASSERT_NOT_NULL] = "ck_assert_ptr_nonnull($0);",
+                    [ASSERT_TEXT] = "ck_assert_str_eq($0, $1);",
+                    [ASSERT_BYTES] = "ck_assert_mem_eq($0, $1, $2);"}},
+    {"plain", "", .opening = "static void $0(void) {", .closing = "}", .selection = {"$0"},
+     .assertions = {[ASSERT_TRUE] = "CHECK($0);", [ASSERT_THROWS] = "CHECK_THROWS($0, $1);"}},
+};
+
+const struct framework *framework_of(const struct host *host, const char **header) {
+  for (size_t i = 0; i + 1 < COUNT_OF(frameworks); i++)
+    VEC_EACH (path, &host->headers) {
+      if (!word_in(path_name(*path), frameworks[i].headers)) continue;
+      *header = *path;
+      return &frameworks[i];
+    }
+  *header = NULL;
+  return &frameworks[COUNT_OF(frameworks) - 1];
+}
+
+size_t form_fill(struct bytes *sink, const char *form, const char *const *values) {
+  size_t expected_at = SIZE_MAX;
+  for (const char *at = form; *at; at++) {
+    if (at[0] == '$' && at[1] == '1') expected_at = sink->size;
+    if (*at == '$')
+      bytes_printf(sink, "%s", values[*++at - '0']);
+    else
+      bytes_append(sink, at, 1);
+  }
+  return expected_at;
+}

@@ -1,0 +1,198 @@
+#include "engine/export/render/source.h"
+
+#include "engine/driver/built.h"
+#include "engine/export/draft/injection.h"
+#include "engine/export/draft/tokens.h"
+#include "engine/export/escape.h"
+#include "engine/export/render/includes.h"
+#include "report/formats/template.h"
+#include "report/formats/text.h"
+#include "support/files.h"
+
+#include <string.h>
+
+static void render(const char *name, const json_t *view, struct bytes *sink) {
+  char *path = xformat("export/%s.in", name);
+  char *error = template_render(path, MARKUP_CODE, view, sink);
+  if (error) die("%s", error);
+  free(path);
+}
+
+static void append_opening(struct bytes *sink, const struct framework *framework,
+                           const struct source_entry *entry) {
+  const char *fixture = framework->fixture_opening ? entry->draft->fixture : NULL;
+  const char *usual = fixture ? framework->fixture_opening : framework->opening;
+  const char *held = fixture ? framework->held_fixture_opening : framework->held_opening;
+  form_fill(sink, entry->is_held && held ? held : usual,
+            (const char *[]){entry->name, text_or(fixture, entry->suite)});
+}
+
+static void append_entry(struct bytes *sink, const struct framework *framework,
+                         const struct source_entry *entry) {
+  bytes_printf(sink, "\n");
+  if (entry->comment) bytes_printf(sink, "/* %s */\n", entry->comment);
+  size_t start = sink->size;
+  append_opening(sink, framework, entry);
+  bool ignores_state = code_mentions(bytes_text(sink) + start, "state");
+  VEC_EACH (line, &entry->lines) {
+    bytes_printf(sink, "\n%s", *line);
+    ignores_state &= !code_mentions(*line, "state");
+  }
+  if (ignores_state && !framework->registers_tests) bytes_printf(sink, "\n  (void)state;");
+  bytes_printf(sink, "\n%s\n", framework->closing);
+}
+
+/* Whether it is one static function that the code does not name. */
+static bool is_needless(const char *definition, const char *code) {
+  struct token name = token_at(definition);
+  if (!token_is(name, "static")) return false;
+  while (name.kind && !token_is(token_after(name), "("))
+    name = token_after(name);
+  char *text = xmemdup(name.start, name.length);
+  bool is_unnamed = name.kind && *text != '_' && !strchr(definition, '#') && !strstr(code, text);
+  free(text);
+  return is_unnamed;
+}
+
+static struct bytes definitions_and_tests(const struct generated_source *source,
+                                          const struct framework *framework) {
+  struct bytes code = bytes_copy("", 0);
+  VEC_EACH (entry, &source->entries)
+    append_entry(&code, framework, entry);
+  strings_t definitions = {0};
+  VEC_EACH (draft, &source->drafts)
+    VEC_EACH (definition, &(*draft)->definitions)
+      strings_add_once(&definitions, *definition);
+  for (size_t i = definitions.count; i-- > 0;) {
+    if (is_needless(definitions.items[i], bytes_text(&code))) continue;
+    struct bytes longer = {0};
+    bytes_printf(&longer, "\n%s\n%s", definitions.items[i], bytes_text(&code));
+    bytes_free(&code);
+    code = longer;
+  }
+  strings_free(&definitions);
+  return code;
+}
+
+static json_t *entry_view(const struct source_entry *entry) {
+  return json_pack("{s:s, s:s?, s:s?, s:b}", "name", entry->name, "setup", entry->draft->setup,
+                   "teardown", entry->draft->teardown, "fixed",
+                   entry->draft->setup || entry->draft->teardown);
+}
+
+static json_t *main_view(const struct generated_source *source) {
+  json_t *usual = json_array(), *named = json_array();
+  VEC_EACH (entry, &source->entries) {
+    if (!entry->is_held) json_array_append_new(usual, entry_view(entry));
+    if (entry->is_held || source->can_pick_any) json_array_append_new(named, entry_view(entry));
+  }
+  return json_pack("{s:o, s:o, s:s, s:b}", "usual", usual, "named", named, "program",
+                   source->host->name, "whole", source->inclusion == INCLUDES_SOURCE);
+}
+
+/* A framework that registers its tests may get its main from a library or another source. */
+static bool needs_main(const struct host *host, const struct framework *framework,
+                       const char *original) {
+  if (!framework->registers_tests) return true;
+  return !host->has_runner && (strstr(original, " main(") || strstr(original, "\nmain(") ||
+                               strstr(original, " main (") ||
+                               (framework->main_macro && strstr(original, framework->main_macro)));
+}
+
+struct bytes source_render(const struct generated_source *source) {
+  const struct host *host = source->host;
+  const char *header = NULL;
+  const struct framework *framework = framework_of(host, &header);
+  struct bytes original = {0}, text = {0}, code = definitions_and_tests(source, framework);
+  if (host->source) file_read(host->source, &original);
+  bool has_main = needs_main(host, framework, bytes_text(&original));
+  json_t *view = main_view(source);
+  if (has_main && !framework->main_macro) render(framework->name, view, &code);
+  json_decref(view);
+
+  strings_t headers = {0};
+  VEC_EACH (draft, &source->drafts)
+    VEC_EACH (each, &(*draft)->headers)
+      if (!strstr(*each, INJECTION_HEADER)) strings_add_once(&headers, *each);
+  if (source->is_probe) strings_add(&headers, "\"probe_test.h\"");
+  VEC_EACH (draft, &source->drafts)
+    if ((*draft)->injects_failure) strings_add_once(&headers, "\"" INJECTION_HEADER "\"");
+  char *includes =
+      includes_for(&(struct includes_request){host, bytes_text(&original), source->inclusion,
+                                              framework, header, &headers, bytes_text(&code)});
+  bool follows_test = source->drafts.count && source->drafts.items[0]->source;
+  bool is_plain = !header;
+  view = json_pack(
+      "{s:o?, s:s?, s:o, s:b, s:b, s:b, s:o}", "original",
+      follows_test ? text_into_json(escape_comment(path_shown(source->root, host->source))) : NULL,
+      "main_macro", has_main ? framework->main_macro : NULL, "includes",
+      json_string_nocheck(includes), "check", is_plain && strstr(bytes_text(&code), "CHECK"),
+      "check_throws", !framework->registers_tests && strstr(bytes_text(&code), "CHECK_THROWS("),
+      "is_near", strstr(bytes_text(&code), "is_near(") != NULL, "code",
+      json_string_nocheck(bytes_text(&code)));
+  render("calls.c", view, &text);
+  json_decref(view);
+  free(includes);
+  strings_free(&headers);
+  bytes_free(&code);
+  bytes_free(&original);
+  return text;
+}
+
+void source_free(struct generated_source *source) {
+  VEC_EACH (entry, &source->entries) {
+    free(entry->name), free(entry->suite), free(entry->comment);
+    strings_free(&entry->lines);
+  }
+  VEC_FREE(&source->entries);
+  VEC_FREE(&source->drafts);
+}
+
+static void add_selection(strings_t *arguments, const char *form,
+                          const struct source_entry *entry) {
+  struct bytes text = {0};
+  form_fill(&text, form,
+            (const char *[]){entry->name, text_or(entry->draft->fixture, entry->suite)});
+  strings_add(arguments, bytes_text(&text));
+  bytes_free(&text);
+}
+
+strings_t source_arguments(const struct generated_source *source,
+                           const struct source_entry *entry) {
+  const char *header = NULL;
+  const struct framework *framework = framework_of(source->host, &header);
+  strings_t arguments = {0};
+  for (size_t i = 0; entry && i < COUNT_OF(framework->selection) && framework->selection[i]; i++)
+    add_selection(&arguments, framework->selection[i], entry);
+  if (entry || !framework->registers_tests || source->inclusion != INCLUDES_SOURCE)
+    return arguments;
+  if (framework->all_ours) {
+    strings_add(&arguments, framework->all_ours);
+    return arguments;
+  }
+  struct bytes filter = {0};
+  VEC_EACH (each, &source->entries)
+    if (!each->is_held)
+      bytes_printf(&filter, "%s%s.%s", filter.size ? ":" : "--gtest_filter=",
+                   text_or(each->draft->fixture, each->suite), each->name);
+  strings_add(&arguments, bytes_text(&filter));
+  bytes_free(&filter);
+  return arguments;
+}
+
+const struct source_entry *source_entry_at(const struct generated_source *source, const char *text,
+                                           unsigned long line) {
+  const char *header = NULL, *place = text;
+  const struct framework *framework = framework_of(source->host, &header);
+  while (line-- > 1 && strchr(place, '\n'))
+    place = strchr(place, '\n') + 1;
+  const struct source_entry *found = NULL;
+  for (size_t i = 0; !found && i < source->entries.count; i++) {
+    struct bytes own = {0};
+    append_entry(&own, framework, &source->entries.items[i]);
+    const char *start = strstr(text, bytes_text(&own));
+    if (start && place >= start && place < start + own.size) found = &source->entries.items[i];
+    bytes_free(&own);
+  }
+  return found;
+}

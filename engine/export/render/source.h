@@ -1,0 +1,34 @@
+/* Writes a generated source: its includes, its tests in the host's framework, and its main. */
+#pragma once
+
+#include "engine/export/render/frameworks.h"
+#include "engine/export/test.h"
+
+/* One test of the framework's. It may be a table of several of ours. */
+struct source_entry {
+  char *name, *suite; /* as the framework has them */
+  char *comment;      /* or null */
+  strings_t lines;
+  const struct draft *draft; /* that has its fixture */
+  bool is_held;              /* it runs only if it is named */
+};
+
+struct generated_source {
+  const struct host *host;
+  const char *root;
+  enum inclusion inclusion;
+  VEC(struct source_entry) entries;
+  VEC(const struct draft *) drafts; /* all, for their headers and definitions */
+  bool is_probe;
+  bool can_pick_any; /* main runs any test that is named, and not only those that are held */
+};
+
+struct bytes source_render(const struct generated_source *source);
+void source_free(struct generated_source *source);
+
+/* The arguments that run one entry; or with null, all that are not held. */
+strings_t source_arguments(const struct generated_source *source, const struct source_entry *entry);
+
+/* The entry in which this line of the rendered text lies, or null. */
+const struct source_entry *source_entry_at(const struct generated_source *source, const char *text,
+                                           unsigned long line);

@@ -1,0 +1,213 @@
+#include "engine/export/render/tables.h"
+
+#include "engine/export/draft/tokens.h"
+#include "support/hash.h"
+#include "support/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* A literal in a body, or what an assertion expects. */
+struct cell {
+  size_t statement;
+  const char *start;
+  size_t length;
+  const char *type; /* "" for that of an enumerator, in C++ */
+  bool is_expected;
+};
+
+typedef VEC(struct cell) cells_t;
+
+/* Null for a literal that no column can hold without changing its type. */
+static const char *type_of(struct token token) {
+  if (token.kind == TOKEN_STRING) return "const char *";
+  if (token.kind == TOKEN_CHARACTER) return "char";
+  if (token.kind != TOKEN_NUMBER) return NULL;
+  char *end = NULL;
+  if (strtoull(token.start, &end, 0) <= INT32_MAX && end == token.start + token.length)
+    return "int";
+  strtod(token.start, &end);
+  bool has_point = strcspn(token.start, ".e") < token.length;
+  return has_point && end == token.start + token.length ? "double" : NULL;
+}
+
+static void add_cells(const body_t *body, size_t index, cells_t *cells) {
+  const struct body_statement *statement = &body->items[index];
+  if (!statement->text || statement_is_constant(statement)) return;
+  const char *expected = statement->expected_type ? statement->text + statement->expected_at : NULL;
+  for (struct token token = token_at(statement->text); token.kind; token = token_after(token)) {
+    const char *type = type_of(token);
+    if (token.start == expected) {
+      token.length = statement->expected_size;
+      VEC_PUSH(cells, (struct cell){index, expected, token.length, statement->expected_type, true});
+    } else if (type) {
+      bool is_negative = token.kind == TOKEN_NUMBER && token.start > statement->text &&
+                         token.start[-1] == '-';
+      VEC_PUSH(cells, (struct cell){index, token.start - is_negative, token.length + is_negative,
+                                    .type = type});
+    }
+  }
+}
+
+static cells_t cells_of(const body_t *body) {
+  cells_t cells = {0};
+  for (size_t i = 0; i < body->count; i++)
+    add_cells(body, i, &cells);
+  return cells;
+}
+
+/* A copy in which each cell is replaced by its text, if that is not null. */
+static body_t with_cells_replaced(const body_t *body, const cells_t *cells, char *const *texts) {
+  body_t copy = {0};
+  size_t next = 0;
+  for (size_t i = 0; i < body->count; i++) {
+    const struct body_statement *each = &body->items[i];
+    struct bytes text = {0};
+    const char *rest = each->text;
+    for (; next < cells->count && cells->items[next].statement == i; next++) {
+      const struct cell *cell = &cells->items[next];
+      if (!texts[next]) continue;
+      bytes_printf(&text, "%.*s%s", (int)(cell->start - rest), rest, texts[next]);
+      rest = cell->start + cell->length;
+    }
+    if (rest) bytes_printf(&text, "%s", rest);
+    VEC_PUSH(&copy, (struct body_statement){each->declarator ? xstrdup(each->declarator) : NULL,
+                                            each->name ? xstrdup(each->name) : NULL,
+                                            .text = (char *)text.data});
+  }
+  return copy;
+}
+
+uint64_t table_shape(const body_t *body) {
+  cells_t cells = cells_of(body);
+  strings_t types = {0};
+  VEC_EACH (cell, &cells)
+    strings_addf(&types, "\1%s\1", cell->type);
+  body_t blank = with_cells_replaced(body, &cells, types.items);
+  uint64_t shape = 0;
+  VEC_EACH (each, &blank)
+    shape = hash_text(text_or(each->text, ""), hash_text(text_or(each->declarator, ""), shape));
+  body_free(&blank);
+  strings_free(&types);
+  VEC_FREE(&cells);
+  return shape;
+}
+
+struct layout {
+  const struct table_row *rows;
+  size_t row_count;
+  cells_t *cells; /* for each row */
+  VEC(size_t) columns; /* for each, the first cell that has it */
+  strings_t names;     /* likewise */
+};
+
+static bool cells_equal(const struct cell *a, const struct cell *b) {
+  return a->length == b->length && memcmp(a->start, b->start, a->length) == 0;
+}
+
+static bool varies(const struct layout *layout, size_t cell) {
+  for (size_t row = 1; row < layout->row_count; row++)
+    if (!cells_equal(&layout->cells[row].items[cell], &layout->cells->items[cell])) return true;
+  return false;
+}
+
+static bool go_together(const struct layout *layout, size_t a, size_t b) {
+  for (size_t row = 0; row < layout->row_count; row++)
+    if (!cells_equal(&layout->cells[row].items[a], &layout->cells[row].items[b])) return false;
+  return strcmp(layout->cells->items[a].type, layout->cells->items[b].type) == 0;
+}
+
+/* The name that this row's draft has for the cell's value, or null. */
+static const char *datum_name(const struct layout *layout, size_t row, size_t index) {
+  const struct cell *cell = &layout->cells[row].items[index];
+  const char *found = NULL;
+  VEC_EACH (datum, &layout->rows[row].draft->data) {
+    if (strlen(datum->spelling) != cell->length ||
+        memcmp(datum->spelling, cell->start, cell->length) != 0)
+      continue;
+    if (found && strcmp(found, datum->name) != 0) return NULL;
+    found = datum->name;
+  }
+  return found && isalpha((uint8_t)*found) ? found : NULL;
+}
+
+static void add_column(struct layout *layout, size_t index) {
+  const struct cell *cell = &layout->cells->items[index];
+  const struct body_statement *statement = &layout->rows->body->items[cell->statement];
+  const char *wish = cell->is_expected ? "expected" : NULL;
+  for (size_t row = 0; !wish && row < layout->row_count; row++)
+    wish = datum_name(layout, row, index);
+  if (!wish && cell->start == statement->text) wish = statement->name;
+  if (!wish) wish = strchr(cell->type, '*') ? "text" : "number";
+  unsigned namesakes = 0;
+  VEC_EACH (name, &layout->names) {
+    const char *rest = text_after(*name, wish);
+    namesakes += rest && (!*rest || isdigit((uint8_t)*rest));
+  }
+  strings_addf(&layout->names, namesakes ? "%s%u" : "%s", wish, namesakes + 1);
+  VEC_PUSH(&layout->columns, index);
+}
+
+/* Returns what stands for the cell in the loop; null if it stays as it is. */
+static char *place_cell(struct layout *layout, size_t cell) {
+  if (!varies(layout, cell)) return NULL;
+  size_t column = 0;
+  while (column < layout->columns.count && !go_together(layout, layout->columns.items[column], cell))
+    column++;
+  if (column == layout->columns.count) add_column(layout, cell);
+  return xformat("rows[i].%s", layout->names.items[column]);
+}
+
+static void write_rows(const struct layout *layout, strings_t *lines) {
+  strings_add(lines, "  static const struct {");
+  for (size_t i = 0; i < layout->columns.count; i++) {
+    const struct cell *cell = &layout->cells->items[layout->columns.items[i]];
+    const char *name = layout->names.items[i];
+    if (*cell->type)
+      strings_addf(lines, "    %s%s%s;", cell->type, strchr(cell->type, '*') ? "" : " ", name);
+    else
+      strings_addf(lines, "    decltype(%.*s) %s;", (int)cell->length, cell->start, name);
+  }
+  strings_add(lines, "  } rows[] = {");
+  for (size_t row = 0; row < layout->row_count; row++) {
+    struct bytes text = {0};
+    VEC_EACH (column, &layout->columns) {
+      const struct cell *cell = &layout->cells[row].items[*column];
+      bytes_printf(&text, "%s%.*s", text.size ? ", " : "", (int)cell->length, cell->start);
+    }
+    strings_addf(lines, "    /* %s */", layout->rows[row].comment);
+    strings_addf(lines, "    {%s},", bytes_text(&text));
+    bytes_free(&text);
+  }
+  strings_add(lines, "  };");
+}
+
+char *table_write(const struct table_row *rows, size_t count, const struct framework *framework,
+                  strings_t *lines) {
+  struct layout layout = {rows, count, .cells = xcalloc(count, sizeof(cells_t))};
+  for (size_t row = 0; row < count; row++)
+    layout.cells[row] = cells_of(rows[row].body);
+  strings_t texts = {0};
+  for (size_t cell = 0; cell < layout.cells->count; cell++)
+    VEC_PUSH(&texts, place_cell(&layout, cell));
+  char *first = layout.names.count ? xstrdup(layout.names.items[0]) : NULL;
+  if (first) {
+    bool is_cxx = rows->draft->is_cxx;
+    body_t loop = with_cells_replaced(rows->body, layout.cells, texts.items);
+    write_rows(&layout, lines);
+    if (!is_cxx) strings_add(lines, "  size_t i;");
+    strings_addf(lines, "  for (%si = 0; i < sizeof rows / sizeof rows[0]; i++) {",
+                 is_cxx ? "size_t " : "");
+    if (framework->trace) strings_addf(lines, "    %s", framework->trace);
+    body_write(&loop, !is_cxx, "    ", lines);
+    strings_add(lines, "  }");
+    body_free(&loop);
+  }
+  for (size_t row = 0; row < count; row++)
+    VEC_FREE(&layout.cells[row]);
+  free(layout.cells);
+  VEC_FREE(&layout.columns);
+  strings_free(&layout.names);
+  strings_free(&texts);
+  return first;
+}

@@ -1,0 +1,62 @@
+#include "engine/export/summary.h"
+
+#include "support/files.h"
+#include "support/text.h"
+
+static void explain_refusal(const struct exported_case *exported, struct bytes *summary) {
+  const struct stored_case *stored = exported->stored;
+  char *no_script = refusal_text(&exported->script_refusal);
+  char *no_test = refusal_text(&exported->refusal);
+  text_line(summary, "%s%s (%s, %s) is %s: %s%s%s.", exported->item ? "cases/" : "A case",
+            exported->item ? stored->id : "", stored->test, stored->origin,
+            exported->chosen ? "kept for `symtest replay` only" : "not exported",
+            text_or(no_script, ""), no_script && no_test ? ", and " : "", text_or(no_test, ""));
+  free(no_script);
+  free(no_test);
+}
+
+struct reach {
+  struct table keys;
+  size_t counts[SITE_BOUNDARY + 1]; /* by the kind of site */
+};
+
+static void add_reach(const struct export_plan *plan, struct reach *reach, const goals_t *goals) {
+  VEC_EACH (goal, goals)
+    reach->counts[plan_site(plan, goal->site)->kind] += table_add(&reach->keys, goal->key);
+}
+
+void export_summarise(const struct export_plan *plan, struct bytes *summary) {
+  const struct export_directory *directory = plan->directory;
+  struct reach reached = {0}, offered = {0};
+  size_t tests = 0, failing = 0, replayed = 0;
+  VEC_EACH (exported, &plan->cases) {
+    bool has_test = exported_case_has_test(exported);
+    tests += has_test;
+    failing += has_test && exported->fails;
+    replayed += exported->chosen && !has_test;
+    add_reach(plan, &offered, &exported->goals);
+    if (has_test) add_reach(plan, &offered, exported_case_goals(exported));
+    if (has_test) add_reach(plan, &reached, exported_case_goals(exported));
+  }
+  /* A case that only gave way to others is no news. */
+  VEC_EACH (exported, &plan->cases)
+    if (!exported_case_has_test(exported) && (exported->refusal.reason || exported->script_refusal.reason) &&
+        (exported->chosen || !exported->target || (!plan->max_tests && plan_gain(plan, &exported->goals, &reached.keys))))
+      explain_refusal(exported, summary);
+  VEC_EACH (name, &directory->left)
+    text_line(summary, "%s was edited, and is left as it is. Remove it to have it written anew.",
+              *name);
+  if (!path_below(plan->options->root, directory->path))
+    text_line(summary, "The directory is outside the project, so runs will not replay its cases.");
+  text_line(summary,
+            "Exported %zu test%s to %s: %zu expected to fail, %zu more case%s for replay only.",
+            tests, text_plural(tests), directory->path, failing, replayed, text_plural(replayed));
+  text_line(summary,
+            "They take %zu of the %zu branches that the cases add to the project's own tests, and "
+            "meet %zu more boundar%s of comparisons.",
+            reached.counts[SITE_DIRECTION], offered.counts[SITE_DIRECTION],
+            reached.counts[SITE_BOUNDARY], reached.counts[SITE_BOUNDARY] == 1 ? "y" : "ies");
+  if (!directory->changed) text_line(summary, "No test has changed.");
+  table_free(&reached.keys);
+  table_free(&offered.keys);
+}
