@@ -6,3 +6,6 @@ set_target_properties(bench-executor PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SYMT
 add_executable(bench-solver solver/baseline.c solver/main.c solver/record.c solver/workload.c)
 target_link_libraries(bench-solver PRIVATE jigsaw PkgConfig::libxxhash)
 add_dependencies(bench-solver symsan-cc symsan-twin trace-driver)
+
+add_executable(bench-mutants mutation/main.c mutation/mutants.c)
+target_link_libraries(bench-mutants PRIVATE engine)

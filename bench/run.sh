@@ -13,12 +13,13 @@ llvm_bin=$("$(sed -n 's/^SYMTEST_LLVM_CONFIG_[0-9]*:FILEPATH=//p' "$build/CMakeC
 # They share the targets that they build.
 export WORK=$build/bench-work
 rm -rf "$WORK"
-[ $# -gt 0 ] || set -- tracing solver speed arrival build diff race parts limits self
+[ $# -gt 0 ] || set -- tracing solver speed arrival build diff race parts limits self mutation
 for name in "$@"; do
   printf '\n== %s\n' "$name"
   case $name in
   tracing | solver) "bench/$name.sh" "$build" "$llvm_bin" ;;
   diff) bench/diff.sh "$build" ;;
+  mutation) BUILD=$build bench/mutation.sh ;;
   arrival | build | limits | race | self | speed) "bench/$name.sh" "$build/stage" "$llvm_bin" ;;
   parts)
     TOOLS="symtest no-solver no-mutation z3-alone no-z3 no-recount" LIMIT=${LIMIT:-15} \
