@@ -3,13 +3,14 @@
 #include "engine/export/recorded/groups.h"
 #include "engine/export/recorded/releases.h"
 #include "engine/export/recorded/source/habits.h"
+#include "engine/export/recorded/source/reuse.h"
 #include "engine/export/recorded/values/values.h"
 #include "support/tuning.h"
 
 static const struct method {
   void (*write)(struct writer *writer);
   bool is_thorough;
-} methods[] = {{values_write, false}, {values_write, true}};
+} methods[] = {{reuse_write, false}, {reuse_write, true}, {values_write, false}, {values_write, true}};
 
 static void finish(struct writer *writer) {
   const struct recording *recording = writer->recording;
@@ -53,7 +54,9 @@ struct refusal attempt_draft(const struct recording *recording, struct draft *dr
   unsigned attempt = 0;
   bool is_done = false;
   for (size_t i = 0; i < COUNT_OF(methods) && !is_done; i++) {
-    if (!selections[methods[i].is_thorough].calls) continue;
+    /* If the statements have not worked with fewer calls, the values will not. */
+    bool is_hopeless = attempt && !methods[i].is_thorough && selections[0].is_trimmed;
+    if (!selections[methods[i].is_thorough].calls || is_hopeless) continue;
     refusal_free(&refusal);
     refusal = write_draft(recording, &methods[i], &selections[methods[i].is_thorough], draft);
     is_done = !refusal.reason && attempt++ == recording->request->attempt;

@@ -24,8 +24,9 @@ struct part {
   unsigned depth;
 };
 
+/* Where a relation breaks, any result may be the wrong one, so none is checked. */
 static bool is_subject(const struct writer *writer, size_t index) {
-  return index == writer->selection->subject;
+  return index == writer->selection->subject && !writer->recording->request->breaks_property;
 }
 
 static const struct type *result_type(const struct call *call) {
@@ -186,7 +187,7 @@ void check_call(struct writer *writer, size_t index, const char *code) {
   if (type_is_reference(type)) type = type->target;
   if (result->end == CALL_UNWOUND)
     draft_add(writer->draft, LINE_THROWS, "%s", code);
-  else if (!is_whole(type))
+  else if (!is_whole(type) || writer->recording->request->breaks_property)
     draft_add(writer->draft, LINE_CODE, "%s;", code);
   else
     add_line(writer, LINE_RESULT,
@@ -198,7 +199,7 @@ static void check_pointer(struct writer *writer, size_t index, const char *name,
                           const struct type *type, uint64_t address) {
   const struct object *object = memory_object_at(writer->memory, address);
   bool is_looked_into = is_subject(writer, index) && address && is_object(type->target);
-  if (index >= writer->recording->program->input_call)
+  if (index >= writer->recording->program->input_call && !writer->recording->request->breaks_property)
     add_line(writer, LINE_RESULT, (struct part){.code = checkable(writer, name, type, address)})
         ->is_vital = address && !type_is_byte(type->target);
   if (is_looked_into) show(writer, type->target, name);

@@ -119,7 +119,7 @@ static void release(struct writer *writer, const struct holding *holding) {
   if (!holding->name || (holding->object && is_freed(writer, holding->object))) return;
   if (holding->release)
     add_release(writer, holding, holding->release);
-  else if (is_owner(writer, holding))
+  else if (writer_declares(writer, holding->name) && is_owner(writer, holding))
     release_as_usual(writer, holding);
 }
 
@@ -128,8 +128,12 @@ void releases_write_one(struct writer *writer, const char *name) {
   if (!holding) return;
   enum group_use use = writer->draft->use;
   release(writer, holding);
-  *holding = (struct holding){0};
   draft_begin_group(writer->draft, use);
+}
+
+void releases_forget(struct writer *writer, const char *name) {
+  struct holding *holding = holding_named(writer, name);
+  if (holding) *holding = (struct holding){0};
 }
 
 static int in_order_of_release(const void *a, const void *b) {

@@ -256,11 +256,19 @@ size_t selection_last_call(const struct recording *recording) {
   return program->input_call + MAX(MIN(count, made), 1) - 1;
 }
 
+static bool compares(const struct call *call) {
+  const char *name = call->function ? call->function->name : "";
+  return part_in(name, strlen(name), "*operator[=!]= *equal* *compare* *cmp");
+}
+
 /* What a last call frees, the draft frees too, after its checks. */
 static size_t find_subject(const struct recording *recording) {
   size_t last = selection_last_call(recording), index = last;
   bool crashes = recording->results[last].end == CALL_UNFINISHED;
   if (recording->injection.function) return last;
+  while (recording->request->breaks_property && index > recording->program->input_call &&
+         compares(recording_call(recording, index)))
+    index--;
   while (index > recording->program->input_call &&
          (crashes ? call_is_destructor : releases)(recording_call(recording, index)))
     index--;
@@ -275,7 +283,10 @@ struct selection selection_make(const struct recording *recording, bool is_thoro
                               {calls, subject, .last = subject},
                               .is_thorough = is_thorough};
   take(&selector, subject, CALL_NEEDED);
-  if (!recording->request->faults) add_showing_calls(&selector);
+  if (recording->request->breaks_property)
+    selector.selection.last = selection_last_call(recording);
+  else if (!recording->request->faults)
+    add_showing_calls(&selector);
   for (size_t i = subject; i > 0;)
     i = consider(&selector, i - 1);
   table_free(&selector.passed);

@@ -44,9 +44,13 @@ static const char *make_file(struct writer *writer, const char *wish, bool holds
   return file;
 }
 
-const char *stream_of_path(struct writer *writer, const char *text) {
+bool stream_is_input_path(const struct writer *writer, const char *text) {
   const struct input *input = recording_input(writer->recording);
-  if (!input->kind->has_path || strcmp(path_name(text), path_name(input->file)) != 0) return NULL;
+  return input->kind->has_path && strcmp(path_name(text), path_name(input->file)) == 0;
+}
+
+const char *stream_of_path(struct writer *writer, const char *text) {
+  if (!stream_is_input_path(writer, text)) return NULL;
   if (writer->input_path) return writer->input_path;
   /* Tests may run side by side in one directory. */
   const char *ending = strrchr(path_name(text), '.');

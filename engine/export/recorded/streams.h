@@ -11,4 +11,6 @@ const char *stream_of_argument(struct writer *writer, size_t call, size_t index)
 /* Null unless this text is the input's path. Otherwise the path of a copy, as a literal. */
 const char *stream_of_path(struct writer *writer, const char *text);
 
+bool stream_is_input_path(const struct writer *writer, const char *text);
+
 bool type_is_stdio_file(const struct type *type);
