@@ -123,9 +123,11 @@ static void convert_enum(struct dwarf_types *types, Dwarf_Die *entry, struct typ
   type->name = tagged_name(types, entry, "enum");
   type->is_signed = type_of(types, entry)->is_signed;
   type->members = members;
+  Dwarf_Die *scope = dwarf_hasattr(entry, DW_AT_enum_class) ? entry : scope_of(types, entry);
+  const char *prefix = scope && die_is_cxx(entry) ? full_name(types, scope) : NULL;
   EACH_CHILD (child, entry) {
     const char *name = dwarf_diename(child);
-    if (type->name && die_is_cxx(entry)) name = keep(types, xformat("%s::%s", type->name, name));
+    if (prefix) name = keep(types, xformat("%s::%s", prefix, name));
     VEC_PUSH(members, (struct member){name, .offset = number_of(child, DW_AT_const_value, 0)});
   }
 }

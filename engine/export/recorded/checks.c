@@ -199,7 +199,8 @@ static void check_pointer(struct writer *writer, size_t index, const char *name,
                           const struct type *type, uint64_t address) {
   const struct object *object = memory_object_at(writer->memory, address);
   bool is_looked_into = is_subject(writer, index) && address && is_object(type->target);
-  if (index >= writer->recording->program->input_call && !writer->recording->request->breaks_property)
+  if (index >= writer->recording->program->input_call &&
+      !writer->recording->request->breaks_property)
     add_line(writer, LINE_RESULT, (struct part){.code = checkable(writer, name, type, address)})
         ->is_vital = address && !type_is_byte(type->target);
   if (is_looked_into) show(writer, type->target, name);
@@ -382,9 +383,11 @@ static void check_object(struct writer *writer, size_t index, const char *code,
   const struct recording *recording = writer->recording;
   const struct object *object = memory_object_at(writer->memory, address);
   if (!object || is_unused_error(writer, index, type)) return;
-  bool is_shown = !type->is_const && address != recording->results[index].value &&
-                  (changes_what_is_at(writer, index, address) ||
-                   (recording->injection.function && object_is_library_block(object))) &&
+  bool may_change =
+      !type->is_const && (changes_what_is_at(writer, index, address) ||
+                          (recording->injection.function && object_is_library_block(object)));
+  bool gives_nothing = result_type(recording_call(recording, index))->kind == TYPE_VOID;
+  bool is_shown = address != recording->results[index].value && (may_change || gives_nothing) &&
                   show(writer, type, code);
   const uint8_t *bytes = memory_bytes(writer->memory, address, type->size);
   if (is_shown || object->made_by_library || !bytes) return;

@@ -145,8 +145,8 @@ static size_t whole_text_size(const struct writer *writer, const struct call *ca
   bool has_size = next && next->kind == VALUE_NUMBER && next->type->kind == TYPE_INTEGER;
   const char *text = text_in_memory(writer->memory, object->address);
   if (text && (strlen(text) + 1 == object->size ||
-               (object->storage == STORAGE_STACK && value->type->target->is_signed &&
-                (!has_size || next->words[0] <= strlen(text)))))
+               ((object->storage == STORAGE_STACK || bytes_are_input(writer, text, object->size)) &&
+                value->type->target->is_signed && (!has_size || next->words[0] <= strlen(text)))))
     return strlen(text);
   /* A literal's terminator would hide a read past the end. */
   if (writer->recording->request->faults) return SIZE_MAX;

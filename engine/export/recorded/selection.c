@@ -175,7 +175,8 @@ static bool is_side_call(const struct selector *selector, size_t index) {
   const struct recording *recording = selector->recording;
   const struct call *call = recording_call(recording, index);
   return index >= recording->program->input_call && !recording->injection.function &&
-         selector->side_count < EXPORT_MAX_SIDE_CALLS && call->function && !releases(call) &&
+         !recording->request->faults && selector->side_count < EXPORT_MAX_SIDE_CALLS &&
+         call->function && !releases(call) &&
          (index == recording->program->input_call ||
           call->before != recording->results[index].after ||
           call->callee == recording_call(recording, selector->selection.subject)->callee) &&
@@ -188,6 +189,24 @@ static void consider_changer(struct selector *selector, size_t index, enum effec
     take(selector, index, CALL_OPTIONAL);
   else
     selector->selection.is_trimmed = true;
+}
+
+/* Only the last call of each counts. Nothing is dropped from a finding's test once it is drafted.
+ */
+static void consider_setter(struct selector *selector, size_t index) {
+  const struct recording *recording = selector->recording;
+  const struct call *call = recording_call(recording, index);
+  const struct call *subject = recording_call(recording, selector->selection.subject);
+  if (!table_add(&selector->sites, call->callee)) return;
+  bool is_near = false;
+  VEC_EACH (frame, &subject->frames)
+    is_near |= frame->serial == case_of(call);
+  if (!selector->is_thorough && (!is_near || recording->request->faults)) {
+    selector->selection.is_trimmed = true;
+    return;
+  }
+  selector->selection.calls[index].sets_state = true;
+  take(selector, index, CALL_OPTIONAL);
 }
 
 /* Returns the index of the earliest call that has been dealt with. */
@@ -207,9 +226,7 @@ static size_t consider(struct selector *selector, size_t index) {
     if (start != SIZE_MAX) return start;
     consider_changer(selector, index, effect);
   } else if (sets_state(selector, index)) {
-    selected->sets_state = table_add(&selector->sites, call->callee) &&
-                           selector->setup_count++ < EXPORT_MAX_SETUP_CALLS;
-    if (selected->sets_state) take(selector, index, CALL_OPTIONAL);
+    consider_setter(selector, index);
   } else if (is_side_call(selector, index) && table_add(&selector->sites, call->site)) {
     selector->side_count++;
     take(selector, index, CALL_OPTIONAL);

@@ -3,6 +3,7 @@
 #include "engine/export/recorded/literals.h"
 #include "roles/names.h"
 #include "support/files.h"
+#include "support/text.h"
 
 #include <string.h>
 
@@ -11,10 +12,12 @@ bool type_is_stdio_file(const struct type *type) {
          name_in(type->target->name, "FILE std::FILE *_IO_FILE");
 }
 
-static const char *open_file(struct writer *writer, const char *wish, const char *opening) {
+static const char *open_file(struct writer *writer, const char *wish, const char *path,
+                             const char *mode) {
   const char *name = writer_name(writer, wish, "file", "stream");
   writer_include(writer, "stdio.h");
-  draft_declare(writer->draft, writer_declarator(writer, "FILE *", name), name, opening);
+  draft_declare(writer->draft, writer_declarator(writer, "FILE *", name), name,
+                writer_text(writer, "fopen(%s, \"%s\")", path, mode));
   draft_add(writer->draft, LINE_RESULT, "%s", name)->is_vital = true;
   return name;
 }
@@ -30,11 +33,23 @@ static void write_input(struct writer *writer, const char *file) {
     draft_add(writer->draft, LINE_RESULT, "fwrite(%s, 1, %zu, %s)", text, input->size, file);
 }
 
+/* Tests may run side by side in one directory. The file is removed at the draft's end. */
+static const char *new_path(struct writer *writer, const char *stem, const char *ending) {
+  const struct target_candidate *candidate = &writer->recording->request->candidate;
+  uint64_t seed = failure_hash(candidate->failure, writer->closing.count);
+  const char *path =
+      writer_text(writer, "%s_%04x%s", stem, (uint16_t)bytes_hash(candidate->bytes, seed), ending);
+  path = literal_of_text(writer, path, strlen(path));
+  VEC_PUSH(&writer->closing, writer_text(writer, "remove(%s);", path));
+  return path;
+}
+
 /* The statements that undo these come last in any case, so they are never left out. */
 static const char *make_file(struct writer *writer, const char *wish, bool holds_input) {
   enum group_use use = writer->draft->use;
   draft_begin_group(writer->draft, GROUP_NONE);
-  const char *file = open_file(writer, wish, "tmpfile()");
+  const char *path = new_path(writer, holds_input ? "input" : "output", ".tmp");
+  const char *file = open_file(writer, wish, path, "w+b");
   if (holds_input) {
     write_input(writer, file);
     draft_add(writer->draft, LINE_CODE, "rewind(%s);", file);
@@ -52,19 +67,12 @@ bool stream_is_input_path(const struct writer *writer, const char *text) {
 const char *stream_of_path(struct writer *writer, const char *text) {
   if (!stream_is_input_path(writer, text)) return NULL;
   if (writer->input_path) return writer->input_path;
-  /* Tests may run side by side in one directory. */
-  const char *ending = strrchr(path_name(text), '.');
-  const char *path = writer_text(
-      writer, "input_%04x%s", (uint16_t)bytes_hash(writer->recording->request->candidate.bytes, 0),
-      ending ? ending : "");
-  writer->input_path = literal_of_text(writer, path, strlen(path));
+  writer->input_path = new_path(writer, "input", text_or(strrchr(path_name(text), '.'), ""));
   enum group_use use = writer->draft->use;
   draft_begin_group(writer->draft, GROUP_NONE);
-  const char *file =
-      open_file(writer, NULL, writer_text(writer, "fopen(%s, \"wb\")", writer->input_path));
+  const char *file = open_file(writer, NULL, writer->input_path, "wb");
   write_input(writer, file);
   draft_add(writer->draft, LINE_CODE, "fclose(%s);", file);
-  VEC_PUSH(&writer->closing, writer_text(writer, "remove(%s);", writer->input_path));
   draft_begin_group(writer->draft, use);
   return writer->input_path;
 }

@@ -48,6 +48,15 @@ char *habits_constant(const struct recording *recording, size_t index, size_t ar
   return (char *)text.data;
 }
 
+size_t habits_argument_count(const struct recording *recording, size_t call) {
+  struct place place;
+  const struct call_expression *expression = find_call(recording, call, &place);
+  bool is_known =
+      expression && (expression->arguments.count ||
+                     source_lexeme_is(place.function->lexemes, expression->span.to - 2, "("));
+  return is_known && recording->source->is_cxx ? expression->arguments.count : SIZE_MAX;
+}
+
 const struct variable *habits_released_by(const struct excerpt *function,
                                           const struct statement *statement) {
   const lexemes_t *lexemes = function->lexemes;

@@ -11,6 +11,10 @@ char *habits_result_name(const struct recording *recording, size_t call);
 /* A number that it passes, as it is written: `JSON_COMPACT | JSON_SORT_KEYS`. */
 char *habits_constant(const struct recording *recording, size_t call, size_t argument);
 
+/* How many arguments the test writes, of which later ones have defaults; SIZE_MAX if it is not
+ * known. */
+size_t habits_argument_count(const struct recording *recording, size_t call);
+
 /* A statement that releases the object of this type at this address, as the test releases others:
  * blocks that it has a pointer to, or else structs that are its own variables. The draft learns if
  * that takes the test's source. */

@@ -77,9 +77,15 @@ static void assign_leaf(struct printer *printer, const struct leaf *leaf, const 
             value ? value : writer_refuse(writer, REFUSAL_POINTER_TARGET, type->name));
 }
 
+void note_size(struct printer *printer, uint64_t number) {
+  if (number > printer->largest_size && number <= MAX_LOCAL_BYTES) printer->largest_size = number;
+}
+
 void assign_changes(struct printer *printer, struct lvalue *lvalue, const uint8_t *bytes) {
   if (memcmp(bytes, lvalue->held, lvalue->type->size) == 0) return;
   leaves_t leaves = lvalue_leaves(printer, lvalue, bytes);
+  VEC_EACH (leaf, &leaves)
+    if (leaf->type->kind == TYPE_INTEGER) note_size(printer, leaf_value(leaf, bytes));
   VEC_EACH (leaf, &leaves) {
     if (!leaf_differs(leaf, bytes, lvalue->held) || leaf_is_unset(leaf, bytes)) continue;
     if (leaf->text)
@@ -239,14 +245,19 @@ static const char *expression_of_function(struct writer *writer, uint64_t addres
 }
 
 /* A text that is only read, and needs no variable; otherwise null. */
-static const char *expression_of_constant(struct writer *writer, const struct value *value,
+static const char *expression_of_constant(const struct printer *printer, const struct value *value,
                                           const char *wish) {
+  struct writer *writer = printer->writer;
   const struct type *target = value->type->target;
   const struct object *object = value->object;
+  size_t length = strnlen((const char *)object->bytes, object->size);
+  bool is_padded = length < object->size && printer->largest_size <= length + 1 &&
+                   length == writer->recording->request->candidate.bytes->size &&
+                   bytes_are_input(writer, object->bytes, object->size);
   if (value->words[0] != object->address || !type_is_byte(target) || !target->is_const ||
-      strnlen((const char *)object->bytes, object->size) + 1 != object->size)
+      (length + 1 != object->size && !is_padded))
     return NULL;
-  const char *text = literal_of_text(writer, object->bytes, object->size - 1);
+  const char *text = literal_of_text(writer, object->bytes, length);
   draft_name_datum(writer->draft, text, text_or(wish, "text"));
   return strcmp(target->name, "char") == 0 ? text
                                            : writer_text(writer, "(%s)%s", value->type->name, text);
@@ -271,7 +282,7 @@ static const char *expression_of_address(struct printer *printer, const struct v
   uint64_t address = value->words[0];
   struct lvalue *lvalue = lvalue_at(printer, address);
   if (!lvalue && value->kind == VALUE_RESULT) lvalue = declare_path(printer, address, wish);
-  const char *constant = lvalue ? NULL : expression_of_constant(printer->writer, value, wish);
+  const char *constant = lvalue ? NULL : expression_of_constant(printer, value, wish);
   if (constant) return constant;
   if (!lvalue && value->kind != VALUE_RESULT)
     lvalue = declare(printer, value->type->target, address, wish);

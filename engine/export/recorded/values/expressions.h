@@ -10,5 +10,8 @@
  */
 const char *expression_of(struct printer *printer, struct value value, const char *wish);
 
+/* Notes a number that the call gets, which may be the size of a text that is shorter. */
+void note_size(struct printer *printer, uint64_t number);
+
 /* Adds the assignments that the original test has made to an lvalue since the last call. */
 void assign_changes(struct printer *printer, struct lvalue *lvalue, const uint8_t *bytes);

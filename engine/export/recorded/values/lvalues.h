@@ -18,7 +18,8 @@ struct lvalue {
 struct printer {
   struct writer *writer;
   VEC(struct lvalue *) lvalues;
-  size_t call; /* the index of the one that is being printed */
+  size_t call;           /* the index of the one that is being printed */
+  uint64_t largest_size; /* that it may have been told */
 };
 
 /* A number, pointer, array of bytes or container within an lvalue; or a part that cannot be named.

@@ -72,7 +72,9 @@ static const char *spell_callee(struct printer *printer, const char **address) {
 static const char *spell_arguments(struct printer *printer, const char **addresses) {
   const struct call *call = recording_call(printer->writer->recording, printer->call);
   struct bytes list = bytes_copy("", 0);
-  for (size_t i = call->function->kind == FUNCTION_METHOD; i < call->arguments.count; i++)
+  size_t first = call->function->kind == FUNCTION_METHOD;
+  size_t written = habits_argument_count(printer->writer->recording, printer->call);
+  for (size_t i = first; i < call->arguments.count && i - first < written; i++)
     bytes_printf(&list, "%s%s", list.size ? ", " : "", spell_argument(printer, i, &addresses[i]));
   return writer_keep(printer->writer, list.data);
 }
@@ -214,6 +216,9 @@ static void write_call(struct printer *printer, size_t previous) {
   enum call_use use = writer->selection->calls[printer->call].use;
   const char **addresses = writer_keep(writer, xcalloc(call->arguments.count + 1, sizeof(char *)));
   memory_seek(writer->memory, call->before);
+  printer->largest_size = 0;
+  VEC_EACH (argument, &call->arguments)
+    if (argument->kind == VALUE_NUMBER) note_size(printer, argument->words[0]);
   write_test_changes(printer, previous);
   writer_begin_step(writer, use);
   const char *callee = spell_callee(printer, addresses);
