@@ -1,5 +1,6 @@
 #include "support/shrink.h"
 
+#include <ctype.h>
 #include <string.h>
 
 /* Takes the variation. */
@@ -41,6 +42,49 @@ void shrink_pieces(const struct shrinker *shrinker, size_t element) {
     for (size_t end = shrinker->data->size; end >= piece && shrinker->may_go_on(shrinker->context);
          end -= piece)
       try_without(shrinker, end - piece, end);
+}
+
+static bool is_in_word(const struct bytes *data, size_t at) {
+  return at < data->size && (isalnum(data->data[at]) || data->data[at] >= 0x80);
+}
+
+static bool splits_word(const struct bytes *data, size_t at) {
+  return at && is_in_word(data, at - 1) && is_in_word(data, at);
+}
+
+void shrink_spans(const struct shrinker *shrinker) {
+  const struct bytes *data = shrinker->data;
+  for (size_t start = 0; start < data->size; start++)
+    for (size_t end = data->size; end > start && !splits_word(data, start); end--) {
+      if (!shrinker->may_go_on(shrinker->context)) return;
+      if (end <= data->size && !splits_word(data, end)) try_without(shrinker, start, end);
+    }
+}
+
+static struct bytes with_word_renamed(const struct bytes *data, size_t start, size_t length,
+                                      char letter) {
+  struct bytes renamed = bytes_copy("", 0);
+  for (size_t at = 0; at < data->size;) {
+    bool is_word = data->size - at >= length && !splits_word(data, at) &&
+                   !is_in_word(data, at + length) &&
+                   !memcmp(data->data + at, data->data + start, length);
+    bytes_append(&renamed, is_word ? (const void *)&letter : data->data + at, 1);
+    at += is_word ? length : 1;
+  }
+  return renamed;
+}
+
+void shrink_words(const struct shrinker *shrinker) {
+  const struct bytes *data = shrinker->data;
+  char letter = 'a';
+  for (size_t at = 0; at < data->size && letter <= 'z' && shrinker->may_go_on(shrinker->context);
+       at++) {
+    size_t length = 0;
+    while (!splits_word(data, at) && is_in_word(data, at + length))
+      length++;
+    if (length > 1 && !isdigit(data->data[at]))
+      letter += adopt(shrinker, with_word_renamed(data, at, length, letter));
+  }
 }
 
 void shrink_alphabet(const struct shrinker *shrinker, int (*is_plain)(int), const char *plain) {

@@ -16,5 +16,11 @@ void shrink_brackets(const struct shrinker *shrinker);
 /* Deletes ever smaller pieces, from the end. Each is a multiple of `element` bytes. */
 void shrink_pieces(const struct shrinker *shrinker, size_t element);
 
+/* Deletes runs of whole words and marks, the longest first. That is quadratic, for short texts. */
+void shrink_spans(const struct shrinker *shrinker);
+
+/* Gives each word one letter for a name, in all its places at once, as for an XML tag. */
+void shrink_words(const struct shrinker *shrinker);
+
 /* Puts the first of `plain` that will do in the place of each byte that `is_plain` refuses. */
 void shrink_alphabet(const struct shrinker *shrinker, int (*is_plain)(int), const char *plain);

@@ -501,8 +501,8 @@ enum {
   EXPORT_MAX_LVALUES = 128,
   EXPORT_MAX_LEAVES = 4096,
   /* Runs that go into simplifying one test's input, and each piece of data in it. */
-  EXPORT_SIMPLIFY_RUNS = 1200,
-  EXPORT_SIMPLIFY_DATA_RUNS = 400,
+  EXPORT_SIMPLIFY_RUNS = 2500,
+  EXPORT_SIMPLIFY_DATA_RUNS = 900,
   EXPORT_ROUNDS = 3, /* of choosing cases for what the tests so far have not reached */
   /* With --max-tests, a sequence this short stays one test, though it is about several calls. */
   EXPORT_WHOLE_STEPS = 10,
@@ -510,6 +510,7 @@ enum {
   EXPORT_BRANCH_WEIGHT = 8,
   /* A reader takes in a few checks of one object, and a screenful of rows. */
   EXPORT_ACCESSORS_PER_OBJECT = 3,
+  EXPORT_LOOP_REPEATS = 4, /* of one statement, from which a loop is easier to read */
   EXPORT_MAX_ROWS = 24,
   EXPORT_OUTPUT_ELEMENTS = 256,  /* of room for an output that has no stated size */
   EXPORT_CHECKED_BYTES = 16,     /* at the start of an output that is no text */

@@ -41,6 +41,8 @@ struct api_slot {
   char *type;       /* as source, for a variable that holds the slot's value */
   strings_t labels; /* for SLOT_CHOICE, each value as source */
   bool is_optional; /* it is a field or defaults to null, so a null object is no obstacle */
+  bool has_default; /* it is a number or a choice, whose default argument is this: */
+  int64_t default_number;
   struct location location;
   api_parts_t parts; /* for SLOT_OUT, of what it points to */
 };

@@ -148,8 +148,8 @@ static const char *print_text(struct call_printer *printer, const struct call_va
 }
 
 /* No array is empty, so an empty block is the end of one. */
-static const char *print_array(struct call_printer *printer, const struct call_value *value,
-                               const struct api_slot *slot, const struct bytes *data) {
+const char *print_exact_array(struct call_printer *printer, const struct call_value *value,
+                              const struct api_slot *slot, const struct bytes *data) {
   size_t count = step_block_length(printer->step, value->slot);
   if (value->is_copied) return printed_string(printer, data->data, count);
   if (!count)
@@ -185,8 +185,8 @@ static const char *print_texts(struct call_printer *printer, const struct call_v
                            printed_text(printer, "{%sNULL}", list));
 }
 
-static const char *print_out(struct call_printer *printer, const struct call_value *value,
-                             const struct api_slot *slot, const struct bytes *data) {
+const char *print_plain_out(struct call_printer *printer, const struct call_value *value,
+                            const struct api_slot *slot, const struct bytes *data) {
   (void)data;
   if (slot->slot.flags & SLOT_HOLDS_LENGTH) {
     size_t length = step_block_length(printer->step, slot->slot.of);
@@ -376,6 +376,28 @@ static const char *print_variable(struct call_printer *printer, const struct cal
   return name;
 }
 
+static bool is_default(const struct step *step, const struct call_value *value) {
+  if (value->slot == NO_SLOT) return false;
+  const struct api_slot *slot = &step->function->slots.items[value->slot];
+  const struct sequence_argument *argument = &step->arguments[value->slot];
+  if (argument->form == ARGUMENT_NULL) return slot->slot.flags & SLOT_DEFAULTS_TO_NULL;
+  return slot->has_default && (int64_t)number_in(&slot->slot, argument->data.data,
+                                                 argument->data.size) == slot->default_number;
+}
+
+/* The form of a call, less the last arguments if they are the default ones. */
+static const char *without_defaults(struct call_printer *printer, const char *form) {
+  for (const char *last;
+       (last = strrchr(form, '$')) && strchr("( ", last > form ? last[-1] : '$');) {
+    char *rest;
+    const struct call_value *value =
+        &printer->step->function->text->values.items[strtol(last + 1, &rest, 10)];
+    if (strcmp(rest, ")") != 0 || !is_default(printer->step, value)) break;
+    form = printed_text(printer, "%.*s)", (int)(last - form - (last[-1] == ' ' ? 2 : 0)), form);
+  }
+  return form;
+}
+
 static const char *value_text(void *context, int index) {
   struct call_printer *printer = context;
   const struct call_value *value = &printer->step->function->text->values.items[index];
@@ -385,7 +407,9 @@ static const char *value_text(void *context, int index) {
   if (value->kind != VALUE_FORM) return *text = print_slot(printer, value);
   bool is_absent =
       value->slot != NO_SLOT && printer->step->arguments[value->slot].form == ARGUMENT_NULL;
-  return *text = is_absent ? value->absent : expand(printer, value->form);
+  bool is_short = printer->omits_defaults && index == printer->step->function->text->call;
+  const char *form = is_short ? without_defaults(printer, value->form) : value->form;
+  return *text = is_absent ? value->absent : expand(printer, form);
 }
 
 const char *print_call(struct call_printer *printer, size_t index, bool for_result) {
@@ -426,12 +450,12 @@ struct call_printer call_printer_create(const struct api *api, const sequence_t 
                                          [SLOT_CHOICE] = print_plain_number,
                                          [SLOT_LENGTH] = print_plain_number,
                                          [SLOT_TEXT] = print_text,
-                                         [SLOT_ARRAY] = print_array,
-                                         [SLOT_BUFFER] = print_array,
+                                         [SLOT_ARRAY] = print_exact_array,
+                                         [SLOT_BUFFER] = print_exact_array,
                                          [SLOT_TEXTS] = print_texts,
                                          [SLOT_UNSIZED] = print_unsized,
-                                         [SLOT_OUT] = print_out,
-                                         [SLOT_OBJECT] = print_out,
+                                         [SLOT_OUT] = print_plain_out,
+                                         [SLOT_OBJECT] = print_plain_out,
                                          [SLOT_STREAM] = print_stream,
                                          [SLOT_DESCRIPTOR] = print_stream,
                                          [SLOT_PATH] = print_path,

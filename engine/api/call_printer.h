@@ -37,6 +37,7 @@ struct call_printer {
   /* For the creator to change. */
   slot_printer *printers[SLOT_KIND_COUNT];
   const char *file_prefix; /* for the names of files */
+  bool omits_defaults;     /* among the last arguments of a call */
   bool shares_stubs;       /* with other code, which may have left bytes in their feeds */
   bool casts_objects;      /* so that no other overload can be chosen */
 
@@ -81,4 +82,5 @@ const char *print_zeroed(struct call_printer *printer, const char *type, const c
                          size_t count);
 /* How many elements the interpreter gives the block of this slot of the step. */
 size_t step_block_length(const struct step *step, unsigned index);
-slot_printer print_plain_number;
+/* Some of the usual ones, for others to fall back on. */
+slot_printer print_plain_number, print_plain_out, print_exact_array;

@@ -48,6 +48,17 @@ static bool defaults_to_null(struct reader *reader, CXCursor parameter) {
   return value && word_in(value + strlen(" = "), "0 0L __null nullptr");
 }
 
+static struct item read_parameter(struct reader *reader, CXCursor parameter) {
+  struct item item = {cursor_name(reader, parameter), clang_getCursorType(parameter),
+                      has_default(parameter),
+                      .defaults_to_null = defaults_to_null(reader, parameter)};
+  CXEvalResult value = item.has_default ? clang_Cursor_Evaluate(parameter) : NULL;
+  item.defaults_to_number = value && clang_EvalResult_getKind(value) == CXEval_Int;
+  if (item.defaults_to_number) item.default_number = clang_EvalResult_getAsLongLong(value);
+  if (value) clang_EvalResult_dispose(value);
+  return item;
+}
+
 static enum callee_kind kind_of(CXCursor cursor) {
   if (cursor.kind == CXCursor_FunctionTemplate) return CALLEE_TEMPLATE;
   CXCursor scope = clang_getCursorSemanticParent(cursor);
@@ -112,9 +123,7 @@ void declarations_add(struct reader *reader, CXCursor cursor) {
   for (int i = 0; i < clang_Cursor_getNumArguments(cursor); i++) {
     CXCursor parameter = clang_Cursor_getArgument(cursor, i);
     CXType type = clang_getCursorType(parameter);
-    VEC_PUSH(&declared.parameters,
-             (struct item){cursor_name(reader, parameter), type, has_default(parameter),
-                           defaults_to_null(reader, parameter)});
+    VEC_PUSH(&declared.parameters, read_parameter(reader, parameter));
     if (declared.kind != CALLEE_TEMPLATE) add_shared_pointer(reader, type, cursor);
   }
   if (declared.kind != CALLEE_TEMPLATE) add_shared_pointer(reader, declared.result, cursor);

@@ -519,6 +519,9 @@ int *values_for_items(struct builder *builder, const items_t *items,
     } else if (item->defaults_to_null && builder_value(builder, values[i])->slot != NO_SLOT) {
       builder_slot(builder, values[i])->is_optional = true;
       builder_slot(builder, values[i])->slot.flags |= SLOT_DEFAULTS_TO_NULL;
+    } else if (item->defaults_to_number && builder_value(builder, values[i])->kind == VALUE_SLOT) {
+      builder_slot(builder, values[i])->has_default = true;
+      builder_slot(builder, values[i])->default_number = item->default_number;
     }
   }
   free(pairings);

@@ -17,7 +17,8 @@
 struct item {
   const char *name; /* may be empty */
   CXType type;
-  bool has_default, defaults_to_null;
+  bool has_default, defaults_to_null, defaults_to_number;
+  int64_t default_number;
 };
 typedef VEC(struct item) items_t;
 typedef VEC(CXCursor) cursors_t;

@@ -9,6 +9,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 struct visits {
@@ -26,6 +27,14 @@ static void visit_group(void *context, size_t index) {
   }
 }
 
+/* What was read of one test's program and source serves its next cases too. */
+static int by_test(const void *a, const void *b) {
+  const struct stored_case *first = ((const case_list_t *)a)->items[0]->stored,
+                           *second = ((const case_list_t *)b)->items[0]->stored;
+  int order = strcmp(first->test, second->test);
+  return order ? order : strcmp(first->id, second->id);
+}
+
 void cases_visit(const struct export_plan *plan, const case_list_t *cases,
                  void (*visit)(void *context, struct exported_case *exported), void *context) {
   struct visits visits = {plan, .visit = visit, .context = context};
@@ -39,6 +48,7 @@ void cases_visit(const struct export_plan *plan, const case_list_t *cases,
     }
     VEC_PUSH(&visits.groups.items[*group - 1], *exported);
   }
+  VEC_SORT(&visits.groups, by_test);
   pool_for(plan->options->executors->pool, visits.groups.count, visit_group, &visits);
   VEC_EACH (group, &visits.groups)
     VEC_FREE(group);

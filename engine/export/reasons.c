@@ -47,7 +47,8 @@ static char *value_words(const struct draft_line *line, const struct probed_valu
   case FORM_EXCEPTION:
     return xstrdup("throws");
   case FORM_BOOL:
-    if (strstr(line->code, ".has_value()")) return xstrdup(is_blank ? "returns_nothing" : "succeeds");
+    if (strstr(line->code, ".has_value()"))
+      return xstrdup(is_blank ? "returns_nothing" : "succeeds");
     return xstrdup(is_blank ? "returns_false" : "returns_true");
   case FORM_POINTER:
     return xstrdup(is_blank ? "returns_null" : "succeeds");
@@ -55,10 +56,13 @@ static char *value_words(const struct draft_line *line, const struct probed_valu
   case FORM_UNSIGNED:
   case FORM_ENUM:
     if (line_label(line, value)) return label_words(line_label(line, value));
-    if (value->number < -99 || value->number > 999) return xstrdup("");
+    if (value->number < -99 || value->number > 999) return xstrdup("returns_value");
     return xformat("returns_%s%d", value->number < 0 ? "minus_" : "", abs((int)value->number));
+  case FORM_TEXT:
+  case FORM_STRING:
+    return xstrdup(is_blank ? "returns_empty_text" : "returns_text");
   default:
-    return xstrdup("");
+    return xstrdup(value_is_known(value) ? (is_blank ? "returns_0" : "returns_value") : "");
   }
 }
 
@@ -90,12 +94,17 @@ static char *describe(const struct export_plan *plan, struct goal goal,
                       const struct condition *condition) {
   const struct site_info *site = plan_site(plan, goal.site);
   const char *file = path_shown(plan->options->root, site->file);
-  if (site->kind == SITE_ENTRY)
-    return xformat("Newly calls the function at %s:%" PRIu32 ".", file, site->line);
+  if (site->kind == SITE_ENTRY) {
+    char *function = symbolizer_demangle(site->function);
+    char *purpose = xformat("Newly calls %s, at %s:%" PRIu32 ".", function, file, site->line);
+    free(function);
+    return purpose;
+  }
   if (condition->clause)
     return xformat("Newly reaches %s:%" PRIu32 ", where %s.", file, site->line, condition->clause);
   return xformat("Newly %s at %s:%" PRIu32 ".",
-                 site->kind == SITE_BOUNDARY ? "meets a boundary" : "takes a branch", file, site->line);
+                 site->kind == SITE_BOUNDARY ? "meets a boundary" : "takes a branch", file,
+                 site->line);
 }
 
 /* Higher is better. What no other test reaches comes first; then the call of the test's own
@@ -144,7 +153,8 @@ static char *failure_words(const struct draft *draft) {
   return xstrdup("io_fails");
 }
 
-static void name_test(struct reasoner *reasoner, struct exported_case *exported, const char *words) {
+static void name_test(struct reasoner *reasoner, struct exported_case *exported,
+                      const char *words) {
   const struct test *test = exported->test;
   char *subject = test ? subject_words(&test->draft) : escape_identifier(exported->stored->test);
   char *kind = exported->stored->finding || exported->fails
@@ -154,12 +164,14 @@ static void name_test(struct reasoner *reasoner, struct exported_case *exported,
   char *failure = test && test->draft.injects_failure ? failure_words(&test->draft) : NULL;
   words = failure ? failure : words;
   char *name = xformat("%s%s%s%s%s", subject, *outcome || !words ? "_" : "",
-                       *outcome || words ? outcome : "works", words ? "_when_" : "", text_or(words, ""));
+                       *outcome || words ? outcome : "takes_effect", words ? "_when_" : "",
+                       text_or(words, ""));
   free(exported->name);
   exported->name = xstrdup(name);
   /* Scripts of all hosts share a directory. */
   uint64_t scope = test && !exported->fails ? hash_text(test->host->name, 0) : 1;
-  for (unsigned number = 2; !table_add(&reasoner->said, hash_text(exported->name, scope)); number++) {
+  for (unsigned number = 2; !table_add(&reasoner->said, hash_text(exported->name, scope));
+       number++) {
     free(exported->name);
     exported->name = xformat("%s_%u", name, number);
   }
@@ -177,7 +189,8 @@ static void give_reason(struct reasoner *reasoner, struct exported_case *exporte
   if (!exported->purpose) exported->purpose = xstrdup("Other tests now reach all that this does.");
   if (!table_add(&reasoner->said, hash_text(exported->purpose, 0))) {
     char *common = exported->purpose;
-    exported->purpose = xformat("%.*s (case %s).", (int)strlen(common) - 1, common, exported->stored->id);
+    exported->purpose =
+        xformat("%.*s (case %s).", (int)strlen(common) - 1, common, exported->stored->id);
     free(common);
   }
   name_test(reasoner, exported, words);
@@ -188,7 +201,8 @@ static void give_reason(struct reasoner *reasoner, struct exported_case *exporte
 static int by_goal_count(const void *a, const void *b) {
   const struct exported_case *first = *(void *const *)a, *second = *(void *const *)b;
   size_t left = exported_case_goals(first)->count, right = exported_case_goals(second)->count;
-  return left != right ? (left > right) - (left < right) : strcmp(first->stored->id, second->stored->id);
+  return left != right ? (left > right) - (left < right)
+                       : strcmp(first->stored->id, second->stored->id);
 }
 
 void reasons_assign(struct export_plan *plan) {

@@ -46,7 +46,9 @@ static bool allowed_holds(void *context, const struct bytes *variation) {
   return allowance->holds(allowance->context, variation);
 }
 
-static int is_filler(int byte) { return byte == 'a' || byte == '0' || byte == '1' || byte == ' '; }
+static int is_filler(int byte) {
+  return (byte >= 'a' && byte <= 'e') || isdigit(byte) || byte == ' ';
+}
 
 void simplify_data(struct simplifier *simplifier, struct bytes *data, size_t element,
                    bool (*holds)(void *context, const struct bytes *variation), void *context) {
@@ -60,6 +62,8 @@ void simplify_data(struct simplifier *simplifier, struct bytes *data, size_t ele
     shrink_pieces(&shrinker, element);
   }
   if (element != 1) return;
+  shrink_words(&shrinker);
+  shrink_spans(&shrinker);
   shrink_alphabet(&shrinker, isprint, "a1 ");
   shrink_alphabet(&shrinker, is_filler, "a1");
 }

@@ -6,3 +6,8 @@ target_link_libraries(say-conditions PRIVATE engine ${CMAKE_DL_LIBS})
 target_link_options(say-conditions PRIVATE LINKER:--export-dynamic-symbol=__symsan_register)
 symtest_script_tests(conditions.sh)
 symtest_unit_test(export.escape SOURCES escape.c LIBRARIES engine)
+# It finds the templates from where it lies, as symtest does.
+add_executable(write-source write_source.c)
+target_link_libraries(write-source PRIVATE engine)
+set_target_properties(write-source PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SYMTEST_STAGE}/tests")
+symtest_script_tests(frameworks.sh)

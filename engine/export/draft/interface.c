@@ -234,6 +234,21 @@ static bool add_visit(struct draft *draft, const struct api *api, const struct a
   return false;
 }
 
+/* For a class such as a handle, which shows only whether it leads somewhere. */
+static bool leads_to_object(const struct api_function *function) {
+  return function->slots.count == 1 && is_plain_from(function, 1) && function->result_type &&
+         function->text->use == USE_POINTER && function->text->call == function->text->result &&
+         !(function->result_flags & RESULT_IS_NEW) && name_has(short_name(function), "to get");
+}
+
+static void add_link(struct draft *draft, const struct api_function *function,
+                     const char *address) {
+  char *call = plain_text((struct plain_call){function, {address}});
+  draft_begin_group(draft, GROUP_ACCESSOR);
+  draft_add(draft, LINE_OBSERVATION, "%s", call);
+  free(call);
+}
+
 static int in_header_order(const void *a, const void *b) {
   const struct api_function *first = *(void *const *)a, *second = *(void *const *)b;
   int order = strcmp(first->header, second->header);
@@ -249,10 +264,19 @@ static bool is_made_or_ended_by_library(struct known_type type) {
   return false;
 }
 
+/* A call may be given one object twice, or return the one that it is given. */
+static bool is_just_shown(const struct draft *draft, const char *address) {
+  const char *name = address + (*address == '&');
+  for (size_t i = draft->lines.count; i-- > 0 && draft->lines.items[i].use == GROUP_ACCESSOR;)
+    if (code_mentions(draft->lines.items[i].code, name)) return true;
+  return false;
+}
+
 bool interface_show(const struct interface *interface, struct draft *draft, const char *type,
                     const char *address) {
   struct known_type known = find_type(interface, draft, type);
   if (!known.api) return false;
+  if (is_just_shown(draft, address)) return true;
   VEC(const struct api_function *) takers = {0};
   VEC_EACH (function, &known.api->functions)
     if (takes_first(function, known)) VEC_PUSH(&takers, function);
@@ -270,6 +294,8 @@ bool interface_show(const struct interface *interface, struct draft *draft, cons
     }
     if (draft->lines.count > before) include_header_of(draft, known.api, *taker);
   }
+  for (size_t i = 0, none = draft->lines.count; none == first && i < takers.count; i++)
+    if (leads_to_object(takers.items[i])) add_link(draft, takers.items[i], address);
   bool has_functions = draft->lines.count > first, is_state = is_made_or_ended_by_library(known);
   VEC_EACH (part, &known.api->types.items[known.number].parts) {
     if (is_state && !interface_tests_use_field(interface, text_or(part->field, ""))) continue;

@@ -16,7 +16,12 @@ static const char *end_of_quoted(const char *at) {
 static bool is_in_word(char c) { return isalnum((uint8_t)c) || c == '_'; }
 
 struct token token_at(const char *code) {
-  const char *start = code + strspn(code, spaces), *end = start + (*start != 0);
+  const char *start = code + strspn(code, spaces);
+  while (start[0] == '/' && start[1] == '*' && strstr(start + 2, "*/")) {
+    start = strstr(start + 2, "*/") + 2;
+    start += strspn(start, spaces);
+  }
+  const char *end = start + (*start != 0);
   enum token_kind kind = *start ? TOKEN_MARK : TOKEN_END;
   if (*start == '"') {
     kind = TOKEN_STRING;

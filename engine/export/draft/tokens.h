@@ -1,4 +1,4 @@
-/* Splits the code of a draft into words, literals and single marks. It knows no comments. */
+/* Splits the code of a draft into words, literals and single marks. */
 #pragma once
 
 #include <stdbool.h>
@@ -12,7 +12,7 @@ struct token {
   size_t length;
 };
 
-/* The first one, after any spaces. Strings that follow each other are one. */
+/* The first one, after any spaces and block comments. Strings that follow each other are one. */
 struct token token_at(const char *code);
 
 static inline struct token token_after(struct token token) {

@@ -16,7 +16,7 @@ struct choice {
   const uint8_t *is_on;
   uint8_t *is_kept;
   unsigned object;
-  bool has_printout;
+  bool has_printout, has_message; /* among those that are kept */
 };
 
 static bool shows_object(const struct choice *choice, size_t index) {
@@ -34,15 +34,34 @@ static bool repeats_a_check(const struct choice *choice, size_t index) {
   return false;
 }
 
+static bool tells_of_error(const struct choice *choice, size_t index) {
+  return name_has(choice->draft->lines.items[index].code, "error err problem status");
+}
+
+/* An object that has none may still have a name for that. */
+static bool has_error(const struct choice *choice) {
+  bool has_code = false;
+  for (size_t i = 0; i < choice->draft->lines.count; i++) {
+    const struct probed_value *value = &choice->values->of_line[i];
+    if (!shows_object(choice, i) || !tells_of_error(choice, i) || value->bytes.data) continue;
+    if (!value_is_blank(value)) return true;
+    has_code = true;
+  }
+  return !has_code;
+}
+
 /* 0 if it is not worth a line. Of two printouts, the shorter is better. */
 static size_t worth_of(const struct choice *choice, size_t index, bool is_first) {
   const struct draft_line *line = &choice->draft->lines.items[index];
   const struct probed_value *value = &choice->values->of_line[index];
   if (!shows_object(choice, index) || choice->is_kept[index]) return 0;
-  if (value_is_blank(value)) return is_first ? 1 + line->is_printout : 0;
+  if (value_is_blank(value)) return !is_first ? 0 : line->is_printout ? 3 : 1;
   if (repeats_a_check(choice, index)) return 0;
   if (line->is_printout) return choice->has_printout ? 0 : SIZE_MAX - value->bytes.size;
-  if (name_has(line->code, "error err problem status")) return value->number == 1 ? 6 : 7;
+  if (tells_of_error(choice, index))
+    return !has_error(choice) || value->form == FORM_BOOL ? is_first
+           : value->bytes.size ? (choice->has_message ? 0 : 7 + value->bytes.size)
+                               : 6;
   if (choice->has_printout) return 0;
   if (value->bytes.size || line->labels.count) return 5;
   return value->form == FORM_POINTER || value->form == FORM_BOOL || value->number == 1 ? 3 : 4;
@@ -58,6 +77,7 @@ static void choose_for_object(struct choice *choice) {
     if (!best_worth) return;
     group_set(choice->draft, choice->is_kept, best, true);
     choice->has_printout |= choice->draft->lines.items[best].is_printout;
+    choice->has_message |= tells_of_error(choice, best) && choice->values->of_line[best].bytes.size;
   }
 }
 

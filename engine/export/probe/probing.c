@@ -17,7 +17,7 @@ struct prober {
   const struct drivers *drivers;
   struct hosts *hosts;
   struct interface *interface;
-  struct recorded_drafter *drafter;
+  VEC(struct recorded_drafter *) drafters; /* for each thread */
 };
 
 struct attempt {
@@ -49,13 +49,16 @@ struct prober *prober_create(struct export_plan *plan, const invocations_t *test
   VEC_EACH (driver, &drivers->list)
     if (driver->api) VEC_PUSH(&apis, driver->api);
   prober.interface = interface_create(apis.items, apis.count, hosts_test_sources(prober.hosts));
-  prober.drafter = recorded_drafter_create(plan->options, prober.interface);
+  for (size_t i = 0; i < plan->options->executors->count; i++)
+    VEC_PUSH(&prober.drafters, recorded_drafter_create(plan->options, prober.interface));
   VEC_FREE(&apis);
   return xmemdup(&prober, sizeof prober);
 }
 
 void prober_destroy(struct prober *prober) {
-  recorded_drafter_destroy(prober->drafter);
+  VEC_EACH (drafter, &prober->drafters)
+    recorded_drafter_destroy(*drafter);
+  VEC_FREE(&prober->drafters);
   interface_destroy(prober->interface);
   hosts_destroy(prober->hosts);
   free(prober);
@@ -97,9 +100,13 @@ static const struct host *host_of(const struct prober *prober, struct attempt *a
   return host_of_test(prober->hosts, invocation, attempt->test->draft.source, &attempt->refusal);
 }
 
-static void draft_case(const struct prober *prober, struct attempt *attempt) {
+static void draft_case(void *context, struct exported_case *exported) {
+  const struct round *round = context;
+  const struct prober *prober = round->prober;
   const struct export_options *options = prober->plan->options;
-  struct exported_case *exported = attempt->exported;
+  struct attempt *attempt = round->attempts.items;
+  while (attempt->exported != exported)
+    attempt++;
   struct test *test = attempt->test;
   struct target_candidate candidate = case_candidate(exported->stored, exported->target);
   if (exported->fails)
@@ -113,7 +120,7 @@ static void draft_case(const struct prober *prober, struct attempt *attempt) {
         &test->draft);
   else
     attempt->refusal = recorded_draft(
-        prober->drafter,
+        prober->drafters.items[pool_thread()],
         &(struct recorded_request){candidate, exported->calls, faults,
                                    faults && exported->fault_class == FAULT_CLASS_HANG,
                                    test->expectation == TEST_BREAKS_CLAIM, exported->attempts},
@@ -125,15 +132,16 @@ static void draft_case(const struct prober *prober, struct attempt *attempt) {
   if (could_be_script(exported) && (draft_mentions(&test->draft, "stdout", true) ||
                                     draft_mentions(&test->draft, "stderr", true)))
     refusal_set(&attempt->refusal, REFUSAL_NO_CALLS, NULL);
-  if (!attempt->refusal.reason) test->host = host_of(prober, attempt);
-  if (test->host && json_object_get(prober->plan->directory->units, test->host->name))
-    refusal_set(&attempt->refusal, REFUSAL_UNIT_IS_KEPT, test->host->name);
   test->inclusion = test->draft.needs_source ? INCLUDES_SOURCE
                     : test->draft.source     ? INCLUDES_DIRECTIVES
                                              : INCLUDES_HEADERS;
 }
 
 static void add_to_probe(struct round *round, struct attempt *attempt) {
+  const struct host *host = attempt->test->host = host_of(round->prober, attempt);
+  if (host && json_object_get(round->prober->plan->directory->units, host->name))
+    refusal_set(&attempt->refusal, REFUSAL_UNIT_IS_KEPT, host->name);
+  if (attempt->refusal.reason) return;
   VEC_EACH (probe, &round->probes)
     if ((*probe)->host == attempt->test->host) attempt->probe = *probe;
   if (!attempt->probe) {
@@ -265,11 +273,14 @@ size_t prober_write_tests(struct prober *prober) {
   start_round(&round);
   size_t count = round.attempts.count;
   progress_begin("drafting the tests", count);
+  case_list_t due = {0};
+  VEC_EACH (attempt, &round.attempts)
+    VEC_PUSH(&due, attempt->exported);
+  cases_visit(prober->plan, &due, draft_case, &round);
+  VEC_FREE(&due);
   VEC_EACH (attempt, &round.attempts) {
     if (process_interrupted()) refusal_set(&attempt->refusal, REFUSAL_DOES_NOT_START, NULL);
-    if (!attempt->refusal.reason) draft_case(prober, attempt);
     if (!attempt->refusal.reason) add_to_probe(&round, attempt);
-    progress_advance(1);
   }
   progress_begin("building the drafts", round.probes.count);
   pool_for(pool, round.probes.count, build_probe, &round);

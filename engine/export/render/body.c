@@ -4,6 +4,7 @@
 #include "engine/export/draft/tokens.h"
 #include "support/c_string.h"
 #include "support/text.h"
+#include "support/tuning.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -200,6 +201,30 @@ static void drop_unused_variables(body_t *body) {
   }
 }
 
+/* The same statement many times over becomes a loop. */
+static void roll_up(body_t *body, bool is_cxx) {
+  bool has_counter = is_cxx;
+  for (size_t i = 0; i < body->count; i++) {
+    struct body_statement *first = &body->items[i];
+    size_t count = 1;
+    while (!first->declarator && i + count < body->count && !first[count].declarator &&
+           strcmp(first[count].text, first->text) == 0)
+      count++;
+    if (count < EXPORT_LOOP_REPEATS) continue;
+    char *loop = xformat("for (%srepeat = 0; repeat < %zu; repeat++) %s", is_cxx ? "int " : "",
+                         count, first->text);
+    for (size_t j = 0; j < count; j++)
+      free(first[j].text);
+    if (!has_counter)
+      *first++ = (struct body_statement){xstrdup("int repeat"), .name = xstrdup("repeat")};
+    *first++ = (struct body_statement){.text = loop};
+    size_t rest = body->count - i - count;
+    memmove(first, &body->items[i + count], rest * sizeof *first);
+    body->count = first - body->items + rest;
+    has_counter = true;
+  }
+}
+
 body_t body_with_assertions(const struct test *test, const struct framework *framework) {
   body_t body = {0};
   for (size_t i = 0; i < test->draft.lines.count; i++) {
@@ -220,6 +245,7 @@ body_t body_with_assertions(const struct test *test, const struct framework *fra
     }
   }
   drop_unused_variables(&body);
+  roll_up(&body, test->draft.is_cxx);
   return body;
 }
 

@@ -65,11 +65,10 @@ static const struct {
     {"limits.h", "climits", "INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN ULONG_MAX"},
     {"math.h", "cmath", "HUGE_VAL INFINITY NAN"},
     {"setjmp.h", "csetjmp", "setjmp jmp_buf"},
-    {"stddef.h", "cstddef", "size_t NULL"},
     {"stdint.h", "cstdint", "uint8_t uint16_t uint32_t uint64_t int64_t INT64_MIN SIZE_MAX"},
     {"stdio.h", "cstdio", "FILE CHECK CHECK_THROWS remove stdin stdout stderr"},
     {"stdlib.h", "cstdlib",
-     "free malloc calloc realloc abort strtod EXIT_SUCCESS CHECK CHECK_THROWS"},
+     "NULL size_t free malloc calloc realloc abort strtod EXIT_SUCCESS CHECK CHECK_THROWS"},
     {"string.h", "cstring", "strcmp memcmp memcpy memset strlen strcpy strncpy"},
     {"sys/stat.h", "sys/stat.h", "mkdir"},
     {NULL, "memory", "unique_ptr shared_ptr"},
@@ -94,17 +93,19 @@ static void add_include(struct bytes *lines, const char *header) {
 static void add_system_headers(const struct includes_request *request, struct bytes *lines) {
   bool is_needed[COUNT_OF(system_headers)] = {0};
   for (struct token token = token_at(request->code); token.kind; token = token_after(token)) {
-    if (token_is(token, "/") && token.start[1] == '*')
-      token.length = strstr(token.start, "*/") + 2 - token.start;
     if (token.kind != TOKEN_WORD) continue;
     char *word = xmemdup(token.start, token.length);
     bool is_frameworks = request->framework_header && text_after(word, "CHECK");
     for (size_t i = 0; !is_frameworks && i < COUNT_OF(system_headers); i++)
-      is_needed[i] |= word_in(word, system_headers[i].words);
+      is_needed[i] |= word_in(word, system_headers[i].words) &&
+                      (system_headers[i].in_c || token.start[-1] == ':');
     free(word);
   }
   for (size_t i = 0; i < COUNT_OF(system_headers); i++) {
     const char *name = request->host->is_cxx ? system_headers[i].in_cxx : system_headers[i].in_c;
+    char *twin = xformat("<%s>", text_or(system_headers[i].in_c, ""));
+    is_needed[i] &= !strstr(bytes_text(lines), twin);
+    free(twin);
     char *header = is_needed[i] && name ? xformat("<%s>", name) : NULL;
     if (header) add_include(lines, header);
     free(header);

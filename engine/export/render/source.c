@@ -5,6 +5,7 @@
 #include "engine/export/draft/tokens.h"
 #include "engine/export/escape.h"
 #include "engine/export/render/includes.h"
+#include "engine/export/render/namespaces.h"
 #include "report/formats/template.h"
 #include "report/formats/text.h"
 #include "support/files.h"
@@ -49,7 +50,8 @@ static bool is_needless(const char *definition, const char *code) {
   while (name.kind && !token_is(token_after(name), "("))
     name = token_after(name);
   char *text = xmemdup(name.start, name.length);
-  bool is_unnamed = name.kind && *text != '_' && !strchr(definition, '#') && !strstr(code, text);
+  bool is_unnamed = name.kind && *text != '_' && !strchr(definition, '#') &&
+                    !strstr(definition, " : ") && !strstr(code, text);
   free(text);
   return is_unnamed;
 }
@@ -109,6 +111,8 @@ struct bytes source_render(const struct generated_source *source) {
   json_t *view = main_view(source);
   if (has_main && !framework->main_macro) render(framework->name, view, &code);
   json_decref(view);
+  if (host->is_cxx)
+    namespaces_follow(bytes_text(&original), source->inclusion != INCLUDES_SOURCE, &code);
 
   strings_t headers = {0};
   VEC_EACH (draft, &source->drafts)
@@ -187,12 +191,14 @@ const struct source_entry *source_entry_at(const struct generated_source *source
   while (line-- > 1 && strchr(place, '\n'))
     place = strchr(place, '\n') + 1;
   const struct source_entry *found = NULL;
-  for (size_t i = 0; !found && i < source->entries.count; i++) {
-    struct bytes own = {0};
-    append_entry(&own, framework, &source->entries.items[i]);
-    const char *start = strstr(text, bytes_text(&own));
-    if (start && place >= start && place < start + own.size) found = &source->entries.items[i];
-    bytes_free(&own);
+  const char *latest = text;
+  VEC_EACH (entry, &source->entries) {
+    struct bytes opening = {0};
+    append_opening(&opening, framework, entry);
+    const char *start = strstr(text, bytes_text(&opening));
+    const char *end = start ? strstr(start, "\n}\n") : NULL;
+    if (end && start >= latest && place >= start && place <= end) found = entry, latest = start;
+    bytes_free(&opening);
   }
   return found;
 }

@@ -43,10 +43,37 @@ static const char *print_path(struct call_printer *printer, const struct call_va
   return name;
 }
 
+static const char *print_array(struct call_printer *printer, const struct call_value *value,
+                               const struct api_slot *slot, const struct bytes *data) {
+  if (slot->slot.size != 1 || value->is_copied)
+    return print_exact_array(printer, value, slot, data);
+  const char *literal = printed_string(printer, data->data, data->size);
+  if (!(slot->slot.flags & SLOT_CONST))
+    return print_declaration(printer, value->type, value->name, "[]", literal);
+  bool needs_cast = !code_mentions(slot->type, "void") && strcmp(value->type, "char") != 0;
+  return needs_cast ? printed_text(printer, "(%s)%s", slot->type, literal) : literal;
+}
+
+static size_t room_for(const struct api_slot *slot, const struct bytes *data) {
+  return ((data->size / slot->slot.size + 1) / EXPORT_OUTPUT_ELEMENTS + 1) * EXPORT_OUTPUT_ELEMENTS;
+}
+
+static const char *print_out(struct call_printer *printer, const struct call_value *value,
+                             const struct api_slot *slot, const struct bytes *data) {
+  const struct step *step = printer->step;
+  const struct api_slot *block = &step->function->slots.items[slot->slot.of];
+  if (!(slot->slot.flags & SLOT_HOLDS_LENGTH) || block->slot.kind != SLOT_UNSIZED)
+    return print_plain_out(printer, value, slot, data);
+  const char *room =
+      printed_text(printer, "%zu", room_for(block, &step->arguments[slot->slot.of].data));
+  return printed_text(printer, "&%s",
+                      print_declaration(printer, value->type, value->name, "", room));
+}
+
 static const char *print_unsized(struct call_printer *printer, const struct call_value *value,
                                  const struct api_slot *slot, const struct bytes *data) {
   size_t size = slot->slot.size, count = (data->size + size - 1) / size;
-  size_t room = (count / EXPORT_OUTPUT_ELEMENTS + 1) * EXPORT_OUTPUT_ELEMENTS;
+  size_t room = room_for(slot, data);
   if (!count) return print_zeroed(printer, value->type, value->name, room);
   struct bytes padded = bytes_copy(data->data, data->size), text = {0};
   bytes_resize(&padded, count * size);
@@ -132,7 +159,9 @@ static const char *print_number(struct call_printer *printer, const struct call_
   return flags ? flags : text;
 }
 
-void arguments_print_for_tests(struct call_printer *printer) {
+void arguments_print_for_tests(struct call_printer *printer, bool faults) {
+  if (!faults) printer->printers[SLOT_ARRAY] = print_array;
+  printer->printers[SLOT_OUT] = print_out;
   printer->printers[SLOT_NUMBER] = print_number;
   printer->printers[SLOT_UNSIZED] = print_unsized;
   printer->printers[SLOT_STREAM] = printer->printers[SLOT_DESCRIPTOR] = print_stream;

@@ -5,7 +5,8 @@
 
 #include "engine/api/call_printer.h"
 
-void arguments_print_for_tests(struct call_printer *printer);
+/* A test that is to show a fault keeps its arrays at their exact size. */
+void arguments_print_for_tests(struct call_printer *printer, bool faults);
 
 /* Adds the definition of a helper, from templates/export, and returns its name. */
 const char *arguments_use_helper(struct call_printer *printer, const char *name);

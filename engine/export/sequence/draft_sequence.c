@@ -329,7 +329,8 @@ struct refusal draft_sequence(const struct sequence_request *request, struct dra
   if (run_with_releases(drafter)) {
     drafter->printer = call_printer_create(api, &drafter->sequence, &drafter->log);
     drafter->printer.casts_objects = request->attempt;
-    arguments_print_for_tests(&drafter->printer);
+    drafter->printer.omits_defaults = !request->attempt;
+    arguments_print_for_tests(&drafter->printer, request->faults);
     drafter->subject = find_subject(drafter);
     draft->is_cxx = api->is_cxx;
     draft->subject = xstrdup(drafter->sequence.items[drafter->subject].function->name);

@@ -116,7 +116,10 @@ static void simplify_value(struct trial *trial, const struct api_slot *api_slot)
   const struct slot *slot = &api_slot->slot;
   const struct bytes *given = &argument_in(trial, &trial->sequence)->data;
   struct bytes data = bytes_copy(bytes_text(given), given->size), none = {0};
-  if (slot->kind == SLOT_CHOICE && slot->value_count) {
+  if (api_slot->has_default && slot->kind != SLOT_LENGTH && !(slot->flags & SLOT_FLOATING) &&
+      data_holds(trial, &(struct bytes){(uint8_t *)&api_slot->default_number, slot->size, 0})) {
+    /* It need not be written at all. */
+  } else if (slot->kind == SLOT_CHOICE && slot->value_count) {
     data_holds(trial,
                &(struct bytes){(uint8_t *)slot->values, MIN(slot->size, sizeof(int64_t)), 0});
   } else if (slot->kind == SLOT_NUMBER) {
