@@ -47,9 +47,10 @@ static void prefer_include_directory(const struct built *built, strings_t *heade
   *headers = inside;
 }
 
-/* Test helpers and sources of the library that the test includes are looked through. */
+/* Test helpers and sources of the library that the test includes are looked through. So are private
+ * headers, with `through_private`. */
 static void add_included(const struct built *built, const struct compilation *compilation,
-                         strings_t *headers) {
+                         bool through_private, strings_t *headers) {
   strings_t files = {0};
   strings_add(&files, compilation->note.source);
   for (size_t i = 0; i < files.count; i++) {
@@ -57,7 +58,8 @@ static void add_included(const struct built *built, const struct compilation *co
     VEC_EACH (file, &included) {
       if (strings_have(&files, *file)) continue;
       enum role role = built_role(built, *file, "", "");
-      if (role == ROLE_TEST || (role == ROLE_LIBRARY && !has_part(built, *file, private_parts)))
+      if (role == ROLE_TEST ||
+          (role == ROLE_LIBRARY && (through_private || !has_part(built, *file, private_parts))))
         strings_add(&files, *file);
       if (seems_public(built, *file)) strings_add_once(headers, *file);
     }
@@ -68,8 +70,10 @@ static void add_included(const struct built *built, const struct compilation *co
 
 static strings_t included_by_tests(const struct built *built) {
   strings_t headers = {0};
-  VEC_EACH (compilation, &built->compilations)
-    if (compilation->role == ROLE_TEST) add_included(built, compilation, &headers);
+  for (int through_private = 0; through_private < 2 && !headers.count; through_private++)
+    VEC_EACH (compilation, &built->compilations)
+      if (compilation->role == ROLE_TEST)
+        add_included(built, compilation, through_private, &headers);
   return headers;
 }
 
@@ -92,7 +96,7 @@ static strings_t of_untested_library(const struct built *built) {
         has_part(built, compilation->note.source, other_directories))
       continue;
     has_sources = true;
-    if (!is_part_of_program(built, compilation)) add_included(built, compilation, &headers);
+    if (!is_part_of_program(built, compilation)) add_included(built, compilation, false, &headers);
   }
   if (!has_sources && (built->is_configured || built->compilations.count)) {
     strings_t files = walk_tree(built->root, other_directories);

@@ -93,6 +93,17 @@ test_a_library_that_is_compiled_into_its_test() {
   expect_json $SUMMARY '[.new_calls.functions[].use] == ["called by the tests", "called only by new calls"]'
 }
 
+test_a_test_that_includes_only_a_private_header() {
+  echo 'int sign(int number);' >sign.h
+  printf '#include "sign.h"\nint sign_table(void);\n' >sign-private.h
+  printf '#include "sign-private.h"\nint sign(int number) { return number < 0; }\nint sign_table(void) { return 0; }\n' >sign.c
+  printf '#include "sign-private.h"\nint main(void) { return sign_table(); }\n' >test.c
+  touch symtest.ini
+  symsan-cc sign.c test.c -o check
+  expect_status 0 symtest list -- ./check
+  expect_use sign 'new calls'
+}
+
 test_a_library_with_no_tests() {
   use_fixture shelf
   shelf_cc -c src/shelf.c && ar rc libshelf.a shelf.o && rm shelf.o

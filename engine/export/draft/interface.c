@@ -131,9 +131,10 @@ static char *plain_text(struct plain_call call) {
   return (char *)text.data;
 }
 
+/* A test's own source has its includes, and may not find a header by this name. */
 static void include_header_of(struct draft *draft, const struct api *api,
                               const struct api_function *function) {
-  for (size_t i = 0; i < api->headers.count; i++) {
+  for (size_t i = 0; !draft->source && i < api->headers.count; i++) {
     if (strcmp(api->headers.items[i], function->header) != 0) continue;
     char *header = xformat("\"%s\"", api->include_names.items[i]);
     draft_add_header(draft, header);
@@ -264,6 +265,20 @@ static bool is_made_or_ended_by_library(struct known_type type) {
   return false;
 }
 
+/* The header with the most functions for the type, which a test that uses it is sure to include. */
+static const char *home_of(struct known_type type) {
+  struct table counts = {0};
+  const char *home = NULL;
+  uint64_t most = 0;
+  VEC_EACH (function, &type.api->functions) {
+    uint64_t count =
+        takes_first(function, type) ? ++*table_at(&counts, hash_text(function->header, 0)) : 0;
+    if (count > most) home = function->header, most = count;
+  }
+  table_free(&counts);
+  return home;
+}
+
 /* A call may be given one object twice, or return the one that it is given. */
 static bool is_just_shown(const struct draft *draft, const char *address) {
   const char *name = address + (*address == '&');
@@ -278,8 +293,10 @@ bool interface_show(const struct interface *interface, struct draft *draft, cons
   if (!known.api) return false;
   if (is_just_shown(draft, address)) return true;
   VEC(const struct api_function *) takers = {0};
+  const char *home = draft->source ? home_of(known) : NULL;
   VEC_EACH (function, &known.api->functions)
-    if (takes_first(function, known)) VEC_PUSH(&takers, function);
+    if (takes_first(function, known) && (!home || strcmp(function->header, home) == 0))
+      VEC_PUSH(&takers, function);
   VEC_SORT(&takers, in_header_order);
   size_t first = draft->lines.count;
   bool has_visit = false;
