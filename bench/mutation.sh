@@ -7,6 +7,7 @@
 #   BUILD      symtest's own build directory (build-test)
 #   SEED       of the draw (1)
 #   SURVIVORS  how many of the suite's survivors to look for (40)
+#   SANITIZE   if set, the project is built with ASan, so that leaks and overruns kill too
 #   FILES      the library's sources, relative to TREE (all but those of tests, examples and the like)
 #
 # All mutants are in one build, without symtest, and a variable chooses one. Only the tests that
@@ -18,7 +19,8 @@ build=$(realpath "${BUILD:-$bench/../build-test}")
 seed=${SEED:-1} wanted=${SURVIVORS:-40}
 planted_per_survivor=15 # a good suite kills nine in ten
 max_builds=40
-limits=(--as=$((2 << 30)) --fsize=$((64 << 20)) --core=0)
+limits=(--fsize=$((64 << 20)) --core=0)
+[ -n "${SANITIZE:-}" ] || limits+=(--as=$((2 << 30)))
 
 scratch=$(mktemp -d)
 trap 'end_group; rm -rf "$scratch"' EXIT
@@ -32,7 +34,8 @@ stop() {
   exit 2
 }
 
-# ---- Running tests. A test is its number under CTest, and its name under Automake.
+# ---- Running tests. A test is its number under CTest, and its name under Automake, where
+# the export is one test.
 
 is_cmake() { [ -e "$area/src/CMakeLists.txt" ]; }
 
@@ -46,7 +49,7 @@ end_group() {
 confined() {
   local status=0
   timeout -s KILL "$1" prlimit "${limits[@]}" "${as_user[@]}" env -C "$area/build" \
-    HOME="$area/tmp" TMPDIR="$area/tmp" "${@:2}" </dev/null >/dev/null 2>&1 &
+    ASAN_OPTIONS=hard_rss_limit_mb=2048:symbolize=0 HOME="$area/tmp" TMPDIR="$area/tmp" "${@:2}" </dev/null >/dev/null 2>&1 &
   group=$!
   wait "$group" 2>/dev/null || status=$?
   end_group
@@ -58,8 +61,10 @@ run_tests() {
   local numbers=${*:3}
   if is_cmake; then
     confined $(($1 * $#)) "$2" ctest --stop-on-failure --timeout "$1" -I "0,0,0,${numbers// /,}"
+  elif [ "$3" = check-generated ]; then
+    confined $(($1 * $#)) "$2" make check-generated
   else
-    confined $(($1 * $#)) "$2" make check TESTS="${*:3}"
+    confined $(($1 * $#)) "$2" make check-TESTS TESTS="${*:3}"
   fi
 }
 
@@ -70,8 +75,8 @@ list_tests() {
     ctest --test-dir "$area/build" -N -L generated | sed -nE 's/^ *Test +#([0-9]+):.*/export \1/p'
   else
     # shellcheck disable=SC2016 # it is make's variable
-    make -s -C "$area/build" --eval='list-tests: ; @printf "%s\n" $(TESTS)' list-tests |
-      awk '{ print /generated/ ? "export" : "suite", $0 }'
+    make -s -C "$area/build" --eval='list-tests: ; @printf "suite %s\n" $(TESTS)' list-tests
+    echo export check-generated
   fi
 }
 
@@ -89,7 +94,7 @@ library_files() {
 }
 
 configure() {
-  local flags="-w -include $scratch/switch.h"
+  local flags="-w -include $scratch/switch.h${SANITIZE:+ -fsanitize=address}"
   export CFLAGS="${CFLAGS:-} $flags" CXXFLAGS="${CXXFLAGS:-} $flags"
   if is_cmake; then
     quietly cmake -S "$area/src" -B "$area/build" -G Ninja "$@"
@@ -100,7 +105,7 @@ configure() {
 }
 
 compile() {
-  if is_cmake; then cmake --build "$area/build"; else make -C "$area/build" check TESTS=; fi
+  if is_cmake; then cmake --build "$area/build"; else SKIP_GENERATED_TESTS=1 make -C "$area/build" check TESTS=; fi
 }
 
 # Drops from `planted` the mutants on the lines that the compiler's errors name.

@@ -1,203 +1,113 @@
-/* Seeds are taken a few at a time. Each of them is traced, solved and tried by itself, against what
- * was known when its group began, and their finds are merged in order. So the threads change
- * nothing.
- */
+/* Seeds are taken a few at a time. Each is tried by itself, against what was known when its group
+ * began, and their finds are merged in order. So the number of threads changes nothing. */
 #include "engine/export/boundaries.h"
 
 #include "engine/execute/fork_points.h"
-#include "engine/execute/work.h"
-#include "engine/export/boundary_queries.h"
+#include "engine/export/boundaries/attempt.h"
 #include "engine/export/goals.h"
-#include "support/hash.h"
 #include "support/process.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <sys/param.h>
 
+struct found_case {
+  struct stored_case stored;
+  size_t goal_count; /* of which it is the holder */
+};
+
 struct finder {
-  const struct export_options *options;
-  struct jigsaw *solver;
-  struct open_boundaries open;
+  struct boundary_search search;
   size_t seeds_left;
   uint64_t work_left;
-  cases_t cases;
+  VEC(struct found_case) found;
 };
 
-struct neighbour {
-  struct bytes bytes;
-  uint64_t distance;   /* from its seed */
-  size_t order;        /* among the seed's neighbours, as they were made */
-  VEC(uint32_t) sites; /* the open boundaries that it reaches, if it is to be kept */
-};
+typedef VEC(struct bytes) seeds_t;
 
-struct attempt {
-  const struct finder *finder;
-  struct target *target;
-  const struct bytes *seed;
-  uint64_t max_work, work, cost_limit;
-  struct boundary_plan plan;
-  VEC(struct neighbour) neighbours;
-  struct table made, reached; /* the hashes of those, and the keys of their goals */
-};
-
-static const struct sites *coverage_sites(const struct finder *finder) {
-  return finder->options->sites.of[VARIANT_COVERAGE];
+static struct sites *coverage_sites(const struct finder *finder) {
+  return finder->search.options->sites.of[VARIANT_COVERAGE];
 }
 
-/* A changed byte counts 1, and much more if it is one that a reader of the test cannot read. */
-static void add_neighbour(struct attempt *attempt, const struct bytes *bytes) {
-  const struct bytes *seed = attempt->seed;
-  if (bytes_equal(bytes, seed) || !table_add(&attempt->made, bytes_hash(bytes, 0))) return;
-  struct neighbour neighbour = {bytes_copy(bytes->data, bytes->size),
-                                .order = attempt->neighbours.count};
-  for (size_t i = 0; i < bytes->size; i++)
-    if (i >= seed->size || bytes->data[i] != seed->data[i])
-      neighbour.distance += isprint(bytes->data[i]) ? 1 : BOUNDARY_UNPRINTABLE_DISTANCE;
-  VEC_PUSH(&attempt->neighbours, neighbour);
+static void add_seed(struct finder *finder, seeds_t *seeds, const struct bytes *bytes) {
+  VEC_PUSH(seeds, bytes_copy(bytes->data, bytes->size));
+  finder->seeds_left++;
 }
 
-static struct run run_candidate(struct attempt *attempt, enum mode mode, const struct bytes *bytes,
-                                struct run_options options) {
-  static const uint64_t work_per_run[MODE_COUNT] = {[MODE_TRACED] = WORK_PER_TRACE,
-                                                    [MODE_SANITIZER] = WORK_PER_SANITIZED_RUN,
-                                                    [MODE_COVERAGE] = WORK_PER_FORK};
-  struct run run = executor_run(executors_current(attempt->finder->options->executors),
-                                attempt->target, mode, bytes, options);
-  attempt->work += options.flags & BATCH_IN_PLACE ? WORK_PER_BATCH : work_per_run[mode];
-  attempt->work +=
-      run.result.outcome > OUTCOME_DROPPED && !run.result.cost
-          ? WORK_PER_KILL
-          : work_of_run(attempt->target->input, WORK_COVERAGE_FACTOR * run.result.cost);
-  return run;
-}
-
-static void solve(struct attempt *attempt) {
-  const struct finder *finder = attempt->finder;
-  const struct input *input = attempt->target->input;
-  struct traced_candidate traced = {input,
-                                    .bytes = bytes_copy(attempt->seed->data, attempt->seed->size)};
-  struct run run = run_candidate(attempt, MODE_TRACED, attempt->seed,
-                                 (struct run_options){.node_limit = BOUNDARY_MAX_NODES});
-  struct trace_copy trace = {0};
-  /* How far a killed run got depends on the clock. */
-  if (outcome_is_normal(run.result.outcome)) {
-    answers_load_trace(&traced, run.trace, &trace);
-    attempt->work += trace.exprs.count * WORK_PER_NODE;
-    attempt->cost_limit = RUN_COST_FACTOR * run.result.cost + RUN_COST_ALLOWANCE / RUN_COST_FACTOR;
-    attempt->plan = boundary_plan_make(
-        &finder->open, finder->options->sites.of[VARIANT_INSTRUMENTED], input, &trace);
+/* No passing test can be made of a seed that shows a fault. What it alone reaches is looked for
+ * among its neighbours, so it is tried again. */
+static void merge_seed(struct finder *finder, const struct attempt *attempt, seeds_t *seeds) {
+  struct boundary_search *search = &finder->search;
+  size_t open_before = search->open.count;
+  VEC_EACH (site, &attempt->seed_sites) {
+    uint64_t key = goal_key(coverage_sites(finder), *site);
+    if (!attempt->seed_has_fault)
+      table_add(&search->passed, key);
+    else if (!table_get(&search->passed, key))
+      open_goals_set(&search->open, coverage_sites(finder), *site, true);
   }
-  size_t count = attempt->plan.asked.queries.count;
-  struct answer *answers =
-      count ? answers_solve(finder->solver, &traced, &trace, &attempt->plan.asked,
-                            bytes_hash(attempt->seed, 0), attempt->max_work / 2)
-            : NULL;
-  struct bytes candidate = {0};
-  for (size_t i = 0; i < count; i++) {
-    attempt->work += answers[i].work;
-    if (answers_apply(&traced, &answers[i], &candidate)) add_neighbour(attempt, &candidate);
-    free(answers[i].patches);
+  if (search->open.count > open_before) add_seed(finder, seeds, attempt->seed);
+}
+
+static void merge_goals(struct finder *finder, struct target *target,
+                        const struct neighbour *neighbour) {
+  struct boundary_search *search = &finder->search;
+  size_t held = 0;
+  VEC_EACH (site, &neighbour->goals) {
+    uint64_t key = goal_key(coverage_sites(finder), *site),
+             *holder = table_at(&search->holders, key);
+    if (!table_get(&search->open.keys, key) || (*holder && !neighbour->ends_well)) continue;
+    if (*holder) finder->found.items[*holder - 1].goal_count--;
+    *holder = finder->found.count + 1;
+    held++;
+    if (neighbour->ends_well) open_goals_set(&search->open, coverage_sites(finder), *site, false);
   }
-  free(answers);
-  bytes_free(&candidate);
-  bytes_free(&traced.bytes);
-  trace_copy_free(&trace);
+  struct target_candidate candidate = {target, .bytes = &neighbour->bytes};
+  if (held) VEC_PUSH(&finder->found, (struct found_case){case_create(candidate, NULL, NULL), held});
 }
 
-/* Many comparisons are of a length or a count, which the trace may not tie to the input. */
-static void resize(struct attempt *attempt) {
-  const struct bytes *seed = attempt->seed;
-  const struct input *input = attempt->target->input;
-  struct bytes candidate = {0};
-  for (size_t size = seed->size - MIN(seed->size, BOUNDARY_MAX_CUT_BYTES);
-       !input->kind->is_sequence && size <= seed->size + BOUNDARY_MAX_ADDED_BYTES; size++) {
-    candidate.size = 0;
-    bytes_append(&candidate, bytes_text(seed), seed->size);
-    answers_grow(&candidate, size);
-    if (input_fit(input, &candidate)) add_neighbour(attempt, &candidate);
-  }
-  bytes_free(&candidate);
-}
-
-/* Lists the open boundaries that it reaches, but for those of a nearer neighbour. */
-static bool measure(struct attempt *attempt, struct neighbour *neighbour, bool in_place) {
-  struct run run = run_candidate(attempt, MODE_COVERAGE, &neighbour->bytes,
-                                 (struct run_options){.flags = in_place ? BATCH_IN_PLACE : 0,
-                                                      .cost_limit = attempt->cost_limit});
-  neighbour->sites.count = 0;
-  for (uint32_t i = 0; outcome_is_normal(run.result.outcome) && i < run.boundary_count; i++) {
-    uint64_t key = goal_key(coverage_sites(attempt->finder), run.boundaries[i].site);
-    if (table_get(&attempt->finder->open.keys, key) && !table_get(&attempt->reached, key))
-      VEC_PUSH(&neighbour->sites, run.boundaries[i].site);
-  }
-  return neighbour->sites.count;
-}
-
-static bool runs_cleanly(struct attempt *attempt, const struct bytes *bytes) {
-  struct run run = run_candidate(attempt, MODE_SANITIZER, bytes, (struct run_options){0});
-  return run.result.outcome <= OUTCOME_EXITED && !*run.sanitizer_output;
-}
-
-static int by_distance(const void *first, const void *second) {
-  const struct neighbour *a = first, *b = second;
-  if (a->distance != b->distance) return a->distance < b->distance ? -1 : 1;
-  return (a->order > b->order) - (a->order < b->order);
-}
-
-/* Only a forked run is believed, not one in place. */
-static void try_seed(void *context, size_t index) {
-  struct attempt *attempt = (struct attempt *)context + index;
-  bool in_place = attempt->finder->options->snapshots && !attempt->target->from_start;
-  solve(attempt);
-  if (attempt->cost_limit) resize(attempt);
-  VEC_SORT(&attempt->neighbours, by_distance);
-  VEC_EACH (neighbour, &attempt->neighbours) {
-    if (attempt->work > attempt->max_work) break;
-    if ((in_place && !measure(attempt, neighbour, true)) || !measure(attempt, neighbour, false) ||
-        !runs_cleanly(attempt, &neighbour->bytes))
-      neighbour->sites.count = 0;
-    VEC_EACH (site, &neighbour->sites)
-      table_add(&attempt->reached, goal_key(coverage_sites(attempt->finder), *site));
-  }
-}
-
-static void merge(struct finder *finder, struct attempt *attempt) {
-  VEC_EACH (neighbour, &attempt->neighbours) {
-    size_t open_before = finder->open.count;
-    VEC_EACH (site, &neighbour->sites)
-      open_boundaries_set(&finder->open, coverage_sites(finder), *site, false);
-    if (finder->open.count < open_before)
-      cases_add(&finder->cases,
-                (struct target_candidate){attempt->target, .bytes = &neighbour->bytes}, NULL, NULL);
-    bytes_free(&neighbour->bytes);
-    VEC_FREE(&neighbour->sites);
-  }
+static void merge(struct finder *finder, struct attempt *attempt, seeds_t *seeds) {
+  merge_seed(finder, attempt, seeds);
+  VEC_EACH (neighbour, &attempt->neighbours)
+    merge_goals(finder, attempt->target, neighbour);
+  /* Another seed of the group may have taken the same step. */
+  VEC_EACH (step, &attempt->steps)
+    if (!table_get(&finder->search.open.tries, step->key)) add_seed(finder, seeds, &step->bytes);
   finder->work_left -= MIN(finder->work_left, attempt->work);
   finder->seeds_left--;
-  boundary_plan_finish(&attempt->plan, &finder->open);
-  VEC_FREE(&attempt->neighbours);
-  table_free(&attempt->made);
-  table_free(&attempt->reached);
+  boundary_plan_finish(&attempt->plan, &finder->search.open);
+  attempt_free(attempt);
 }
 
 static bool has_work(const struct finder *finder) {
-  return finder->open.count && finder->work_left && !process_interrupted();
+  return finder->work_left && !process_interrupted();
 }
 
-/* A seed may use several times its share of what is left, since most need far less. */
-static void try_seeds(struct finder *finder, const struct target_candidate *seeds, size_t count) {
-  for (size_t first = 0; first < count && has_work(finder); first += BOUNDARY_SEEDS_AT_ONCE) {
+static void run_attempt(void *context, size_t index) {
+  attempt_run((struct attempt *)context + index);
+}
+
+static void try_seeds(struct finder *finder, const struct target_candidate *given, size_t count) {
+  seeds_t seeds = {0};
+  finder->seeds_left -= count;
+  for (size_t i = 0; i < count; i++)
+    add_seed(finder, &seeds, given[i].bytes);
+  for (size_t first = 0, size = 0; first < seeds.count && has_work(finder); first += size) {
     struct attempt attempts[BOUNDARY_SEEDS_AT_ONCE];
-    size_t size = MIN(count - first, BOUNDARY_SEEDS_AT_ONCE);
+    struct bytes views[BOUNDARY_SEEDS_AT_ONCE]; /* since the list may move */
     uint64_t share = finder->work_left / finder->seeds_left * BOUNDARY_SHARE_FACTOR;
-    for (size_t i = 0; i < size; i++)
-      attempts[i] = (struct attempt){finder, seeds->target, seeds[first + i].bytes,
+    size = MIN(seeds.count - first, BOUNDARY_SEEDS_AT_ONCE);
+    for (size_t i = 0; i < size; i++) {
+      views[i] = seeds.items[first + i];
+      attempts[i] = (struct attempt){&finder->search, given->target, &views[i], first + i >= count,
                                      .max_work = MIN(share, BOUNDARY_WORK / BOUNDARY_LEAST_SEEDS)};
-    pool_for(finder->options->executors->pool, size, try_seed, attempts);
+    }
+    pool_for(finder->search.options->executors->pool, size, run_attempt, attempts);
     for (size_t i = 0; i < size; i++)
-      merge(finder, &attempts[i]);
+      merge(finder, &attempts[i], &seeds);
   }
+  VEC_EACH (seed, &seeds)
+    bytes_free(seed);
+  VEC_FREE(&seeds);
 }
 
 struct opening {
@@ -223,7 +133,7 @@ static bool open_fork_point(const struct executors *executors, struct target *ta
 }
 
 static void try_target(struct finder *finder, const struct target_candidate *seeds, size_t count) {
-  const struct executors *executors = finder->options->executors;
+  const struct executors *executors = finder->search.options->executors;
   struct target *target = seeds->target;
   size_t seeds_after = finder->seeds_left - count;
   bool was_open = target->fork_points[MODE_COVERAGE] >= 0;
@@ -266,27 +176,44 @@ static target_candidates_t arrange(const target_candidates_t *seeds) {
   return all;
 }
 
+/* Leaves out the cases whose goals have all gone to better ones. */
+static cases_t take_holders(struct finder *finder) {
+  cases_t cases = {0};
+  VEC_EACH (found, &finder->found) {
+    if (found->goal_count)
+      cases_take(&cases, &found->stored);
+    else
+      case_free(&found->stored);
+  }
+  VEC_FREE(&finder->found);
+  return cases;
+}
+
 cases_t boundaries_find(const struct export_options *options, const target_candidates_t *seeds,
                         const struct table *reached,
                         bool (*wanted)(void *context, const struct site_info *site),
                         void *context) {
   target_candidates_t all = arrange(seeds);
-  struct finder finder = {options, jigsaw_create(options->executors->pool), .seeds_left = all.count,
+  struct finder finder = {{options, .solver = jigsaw_create(options->executors->pool)},
+                          .seeds_left = all.count,
                           .work_left = BOUNDARY_WORK};
-  const struct sites *sites = coverage_sites(&finder);
+  struct sites *sites = coverage_sites(&finder);
   for (uint32_t site = 0; site < sites_count(sites); site++) {
     const struct site_info *info = sites_at(sites, site);
     if (info->kind == SITE_BOUNDARY && !table_get(reached, goal_key(sites, site)) &&
         (!wanted || wanted(context, info)))
-      open_boundaries_set(&finder.open, sites, site, true);
+      open_goals_set(&finder.search.open, sites, site, true);
   }
   for (size_t first = 0, end = 0; first < all.count && has_work(&finder); first = end) {
     while (end < all.count && all.items[end].target == all.items[first].target)
       end++;
     try_target(&finder, all.items + first, end - first);
   }
-  jigsaw_destroy(finder.solver);
-  open_boundaries_free(&finder.open);
+  jigsaw_destroy(finder.search.solver);
+  open_goals_free(&finder.search.open);
+  cases_t cases = take_holders(&finder);
+  table_free(&finder.search.holders);
+  table_free(&finder.search.passed);
   VEC_FREE(&all);
-  return finder.cases;
+  return cases;
 }

@@ -4,6 +4,7 @@ symtest_script_tests(injection.sh)
 add_executable(say-conditions say_conditions.c)
 target_link_libraries(say-conditions PRIVATE engine ${CMAKE_DL_LIBS})
 target_link_options(say-conditions PRIVATE LINKER:--export-dynamic-symbol=__symsan_register)
+symtest_script_tests(boundaries.sh)
 symtest_script_tests(conditions.sh)
 symtest_unit_test(export.escape SOURCES escape.c LIBRARIES engine)
 # It finds the templates from where it lies, as symtest does.

@@ -1,6 +1,6 @@
 /* Traces come from the instrumented variant, whose optimiser moves and joins comparisons. So any
  * branch near an open boundary is asked about, and the coverage variant says what was reached. */
-#include "engine/export/boundary_queries.h"
+#include "engine/export/boundaries/queries.h"
 
 #include "engine/export/goals.h"
 #include "engine/search/boundary_values.h"
@@ -11,8 +11,7 @@ static uint64_t line_key(const struct site_info *site, uint32_t line) {
   return hash_number(line, hash_text(site->function, 0));
 }
 
-void open_boundaries_set(struct open_boundaries *open, const struct sites *sites, uint32_t site,
-                         bool is_open) {
+void open_goals_set(struct open_goals *open, struct sites *sites, uint32_t site, bool is_open) {
   uint64_t *state = table_at(&open->keys, goal_key(sites, site));
   if (*state == is_open) return;
   *state = is_open;
@@ -21,16 +20,23 @@ void open_boundaries_set(struct open_boundaries *open, const struct sites *sites
   const struct site_info *info = sites_at(sites, site);
   for (int distance = -BOUNDARY_NEAR_LINES; distance <= BOUNDARY_NEAR_LINES; distance++)
     *table_at(&open->lines, line_key(info, info->line + distance)) += change;
+  /* Code that is merged from several lines has none, and so gets its function's. */
+  const struct site_info *entry = sites_function(sites, info->file, info->function);
+  if (entry) *table_at(&open->lines, line_key(info, entry->line)) += change;
 }
 
-void open_boundaries_free(struct open_boundaries *open) {
+static bool is_near(const struct open_goals *open, const struct site_info *site) {
+  return table_get(&open->lines, line_key(site, site->line));
+}
+
+void open_goals_free(struct open_goals *open) {
   table_free(&open->keys);
   table_free(&open->lines);
   table_free(&open->tries);
 }
 
 struct planner {
-  const struct open_boundaries *open;
+  const struct open_goals *open;
   const struct trace_copy *trace;
   uint64_t seed;      /* sequences have tries of their own, as they can reach what inputs cannot */
   struct table tries; /* in this trace */
@@ -56,10 +62,27 @@ static void ask(struct planner *planner, label_t condition, uint64_t comparison,
   count_try(planner, context);
   struct path_queries *asked = &planner->plan.asked;
   boundary_values_t values = boundary_values(&planner->trace->exprs, condition);
-  VEC_EACH (value, &values)
+  VEC_EACH (value, &values) {
+    VEC_PUSH(&planner->plan.steps, 0);
     VEC_PUSH(&asked->queries, (struct query){value->label, asked->constraints.count, value->value,
                                              .optimist = true});
+  }
   VEC_FREE(&values);
+}
+
+static void ask_for_step(struct planner *planner, const struct branch *branch,
+                         const struct site_info *site) {
+  uint64_t key = ~site->hash;
+  if (site->kind != SITE_DIRECTION || site->role != ROLE_LIBRARY ||
+      !(site->behind || is_near(planner->open, site)) || table_get(&planner->open->tries, key) ||
+      table_get(&planner->tries, key))
+    return;
+  count_try(planner, key);
+  struct path_queries *asked = &planner->plan.asked;
+  VEC_PUSH(&planner->plan.steps, key);
+  VEC_PUSH(&asked->queries,
+           (struct query){branch->label, asked->constraints.count,
+                          .value = !planner->trace->exprs.nodes[branch->label].value});
 }
 
 /* Operands precede users, so one backward pass marks all the bits that make up a condition. */
@@ -90,9 +113,8 @@ static void consider_unplaced(struct planner *planner, label_t label, uint64_t c
   ask(planner, label, shape, context);
 }
 
-struct boundary_plan boundary_plan_make(const struct open_boundaries *open,
-                                        const struct sites *sites, const struct input *input,
-                                        const struct trace_copy *trace) {
+struct boundary_plan boundary_plan_make(const struct open_goals *open, const struct sites *sites,
+                                        const struct input *input, const struct trace_copy *trace) {
   struct planner planner = {open, trace, input->kind->is_sequence,
                             .is_in_branch = mark_conditions(trace)};
   uint64_t previous = 0; /* the hash of the last branch's site */
@@ -101,9 +123,10 @@ struct boundary_plan boundary_plan_make(const struct open_boundaries *open,
     for (; next <= branch->label; next++)
       consider_unplaced(&planner, next, previous);
     const struct site_info *site = sites_at(sites, branch->site);
-    if (site && !branch->in_test && branch->kind <= BRANCH_OPTION &&
-        table_get(&open->lines, line_key(site, site->line)))
-      ask(&planner, branch->label, site->hash, previous);
+    if (site && !branch->in_test && branch->kind <= BRANCH_OPTION) {
+      if (is_near(open, site)) ask(&planner, branch->label, site->hash, previous);
+      ask_for_step(&planner, branch, site);
+    }
     if (site && branch->kind == BRANCH_IF) previous = site->hash;
     if (branch->kind == BRANCH_IF || branch->kind == BRANCH_VALUE)
       VEC_PUSH(&planner.plan.asked.constraints, branch->label);
@@ -115,9 +138,10 @@ struct boundary_plan boundary_plan_make(const struct open_boundaries *open,
   return planner.plan;
 }
 
-void boundary_plan_finish(struct boundary_plan *plan, struct open_boundaries *open) {
+void boundary_plan_finish(struct boundary_plan *plan, struct open_goals *open) {
   VEC_EACH (key, &plan->tries)
     ++*table_at(&open->tries, *key);
+  VEC_FREE(&plan->steps);
   VEC_FREE(&plan->tries);
   VEC_FREE(&plan->asked.constraints);
   VEC_FREE(&plan->asked.queries);
