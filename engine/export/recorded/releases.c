@@ -56,7 +56,7 @@ static bool has_library_block(const struct writer *writer, const struct object *
 /* Of variables that lead to each other, as a tree and its node do, the first is the owner. */
 static bool is_owner(const struct writer *writer, const struct holding *holding) {
   if (!holding->object) return false;
-  if (holding->object->storage != STORAGE_HEAP)
+  if (!object_is_library_block(holding->object))
     return !holding->object->bytes || has_library_block(writer, holding->object);
   VEC_EACH (other, &writer->holdings)
     if (other != holding && leads_to(writer, other, holding) &&
@@ -90,27 +90,34 @@ static void add_release(struct writer *writer, const struct holding *holding, co
   draft_begin_group(draft, GROUP_NONE);
 }
 
+/* A block that no function of the library's is known to free. */
+static void guess_release(struct writer *writer, const struct holding *holding) {
+  struct draft *draft = writer->draft;
+  if (holding->start != holding->object->address) return;
+  if (!draft->is_cxx) writer_include(writer, "stdlib.h");
+  draft_begin_group(draft, GROUP_RELEASE);
+  draft_add(draft, LINE_CODE, draft->is_cxx ? "delete %s;" : "free(%s);", holding->name);
+  draft_begin_group(draft, GROUP_NONE);
+}
+
 static void release_as_usual(struct writer *writer, const struct holding *holding) {
   const struct recording *recording = writer->recording;
   const struct type *type = holding->type;
-  if (!type || !type->name) return;
-  bool is_block = holding->object->storage == STORAGE_HEAP;
+  struct draft *draft = writer->draft;
+  if (!type->name) return;
+  bool is_block = object_is_library_block(holding->object);
   char *usual = recording->syntax ? habits_release(recording->syntax, type->name, is_block,
-                                                   holding->address, writer->draft)
+                                                   holding->address, draft)
                                   : NULL;
   if (usual) {
     add_release(writer, holding, usual);
   } else if (type_is_byte(type) || type->kind == TYPE_VOID) {
     writer_include(writer, "stdlib.h");
-    interface_free_text(recording->interface, writer->draft, holding->name);
-  } else if (is_block || !writer->draft->is_cxx) {
-    if (!interface_release(recording->interface, writer->draft, type->name, holding->address) &&
-        is_block) {
-      if (!writer->draft->is_cxx) writer_include(writer, "stdlib.h");
-      add_release(
-          writer, holding,
-          writer_text(writer, writer->draft->is_cxx ? "delete %s;" : "free(%s);", holding->name));
-    }
+    interface_free_text(recording->interface, draft, holding->name);
+  } else if ((is_block || !draft->is_cxx) &&
+             !interface_release(recording->interface, draft, type->name, holding->address) &&
+             is_block) {
+    guess_release(writer, holding);
   }
   free(usual);
 }
