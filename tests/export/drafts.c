@@ -49,7 +49,7 @@ static void assert_drafted(struct bytes log, struct drafting how, const char *wa
   bytes_free(&log);
 }
 
-#define PARSED "struct doc *doc = parse(\"a\", STRICT)\ncheck doc\n"
+#define PARSED "struct doc *doc = parse(\"a\", STRICT)\nobserve doc\n"
 #define FREED "release: free(doc);\n"
 
 TEST(a_result_is_named_passed_on_and_freed) {
@@ -65,7 +65,7 @@ TEST(the_input_stays_text) {
   struct bytes log = {0};
   log_parse(&log, "\");\n");
   assert_drafted(log, (struct drafting){.calls = 1},
-                 "struct doc *doc = parse(\"\\\");\\n\", STRICT)\ncheck doc\n" FREED);
+                 "struct doc *doc = parse(\"\\\");\\n\", STRICT)\nobserve doc\n" FREED);
 }
 
 /* Each state is as long as the first, "state". */

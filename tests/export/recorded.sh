@@ -59,7 +59,9 @@ test_cxx_calls_keep_their_fixture_mocks_and_relations() {
   expect_test 'std::string note = ";";' 'EXPECT_TRUE(decode(encode(note)) == note);'
   expect_status 0 cat project/generated/*_test.cpp
   expect_output "TEST_F(Shop, Add"
-  expect_output "_TRUE(result.has_value());"
+  expect_output "ASSERT_TRUE(result.has_value());"
   expect_output 'EXPECT_EQ(result->name, "staff");'
   expect_output "EXPECT_EQ(total({77, "
 }
+
+run_test "$@"

@@ -47,6 +47,7 @@ struct draft_line {
   char *size;        /* or null. `code` points to so many bytes, and not to a text */
   labels_t labels;   /* that an integer's value may be spelt by */
   bool is_vital;     /* later lines would crash if it failed, so the test ends then */
+  bool is_truth;     /* its integer stands for true or false */
   bool is_unchecked; /* a LINE_RESULT whose value does not matter */
   enum group_use use;
   unsigned group;

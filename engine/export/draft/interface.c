@@ -61,6 +61,31 @@ bool interface_tests_use_field(const struct interface *interface, const char *fi
   return table_get(&interface->used_fields, hash_bytes(field, strlen(field), 0));
 }
 
+static void add_like(labels_t *like, const struct api *api, size_t index, int direction) {
+  const char *name = like->items->name;
+  size_t stem = strcspn(name, "_") + 1;
+  while ((index += direction) < api->constants.count) {
+    const struct api_constant *next = &api->constants.items[index];
+    if (strncmp(next->name, name, stem) != 0) return;
+    VEC_EACH (label, like)
+      if (label->value == next->value) return;
+    VEC_PUSH(like, (struct label){next->name, next->value});
+  }
+}
+
+labels_t interface_constants_like(const struct interface *interface, const char *name) {
+  labels_t like = {0};
+  VEC_EACH (api, &interface->apis)
+    for (size_t i = 0; !like.count && i < (*api)->constants.count; i++) {
+      const struct api_constant *constant = &(*api)->constants.items[i];
+      if (strcmp(constant->name, name) != 0) continue;
+      VEC_PUSH(&like, (struct label){constant->name, constant->value});
+      add_like(&like, *api, i, 1);
+      add_like(&like, *api, i, -1);
+    }
+  return like;
+}
+
 /* `const struct node_s` and `node_t` are both "node". */
 static char *stem_of(const char *type) {
   static const char *const prefixes[] = {"const ", "struct ", "class ", "_"};

@@ -57,6 +57,8 @@ static bool is_whole(const struct type *type) {
 static struct draft_line *add_line(struct writer *writer, enum line_kind kind, struct part part) {
   struct draft_line *line = draft_add(writer->draft, kind, "%s", part.code);
   if (part.guard) line->guard = xstrdup(part.guard);
+  line->is_truth = part.type && part.type->kind == TYPE_INTEGER && part.type->name &&
+                   part_in(part.type->name, strlen(part.type->name), "*bool *boolean *bool_t");
   if (part.type && part.type->kind == TYPE_ENUM)
     VEC_EACH (enumerator, part.type->members)
       draft_line_add_label(line, enumerator->name, (int64_t)enumerator->offset);
@@ -107,7 +109,8 @@ static void observe_standard(struct writer *writer, struct part part) {
     const char *test = is_standard(type, "optional")
                            ? member_of(writer, part, "has_value()", NULL).code
                            : writer_text(writer, "%s != nullptr", part.code);
-    observe(writer, (struct part){test, .guard = part.guard});
+    struct draft_line *line = observe(writer, (struct part){test, .guard = part.guard});
+    if (line) line->is_vital = true;
     if (element) observe_value(writer, guarded(writer, inner, test));
   } else if (is_standard(type, "pair")) {
     observe(writer, member_of(writer, part, "first", NULL));
@@ -117,8 +120,9 @@ static void observe_standard(struct writer *writer, struct part part) {
   } else if (is_standard(type, "vector deque list array *map *set")) {
     observe(writer, member_of(writer, part, "size()", NULL));
     const char *filled = writer_text(writer, "!%s", member_of(writer, part, "empty()", NULL).code);
+    const char *first = is_standard(type, "list") ? "front()" : "at(0)"; /* which cannot crash */
     if (element && !is_standard(type, "*map *set"))
-      observe_value(writer, guarded(writer, member_of(writer, part, "front()", element), filled));
+      observe_value(writer, guarded(writer, member_of(writer, part, first, element), filled));
   }
 }
 
@@ -201,7 +205,8 @@ static void check_pointer(struct writer *writer, size_t index, const char *name,
   bool is_looked_into = is_subject(writer, index) && address && is_object(type->target);
   if (index >= writer->recording->program->input_call &&
       !writer->recording->request->breaks_property)
-    add_line(writer, LINE_RESULT, (struct part){.code = checkable(writer, name, type, address)})
+    add_line(writer, LINE_OBSERVATION,
+             (struct part){.code = checkable(writer, name, type, address)})
         ->is_vital = address && !type_is_byte(type->target);
   if (is_looked_into) show(writer, type->target, name);
   if (object_is_library_block(object))

@@ -14,13 +14,13 @@ static bool regroup(struct draft *draft, struct draft_line from, enum group_use 
 }
 
 /* Says whether anything changed. */
-static bool settle_variable(struct draft *draft, size_t declaration) {
+static bool settle_variable(struct draft *draft, size_t declaration, const bool *was_optional) {
   struct draft_line *lines = draft->lines.items;
   const char *name = lines[declaration].name;
   size_t last = declaration;
   bool is_needed = false, is_interrupted = false, changed = false;
   for (size_t i = declaration + 1; i < draft->lines.count; i++)
-    if (mentions(&lines[i], name)) last = i, is_needed |= lines[i].use != GROUP_SETUP;
+    if (mentions(&lines[i], name)) last = i, is_needed |= !was_optional[i];
   if (is_needed) return regroup(draft, lines[declaration], GROUP_NONE, 0);
   for (size_t i = declaration; i <= last; i++)
     is_interrupted |= lines[i].use != GROUP_SETUP;
@@ -34,11 +34,14 @@ static bool settle_variable(struct draft *draft, size_t declaration) {
 }
 
 void groups_settle(struct draft *draft) {
+  bool *was_optional = xcalloc(draft->lines.count + 1, sizeof *was_optional);
+  for (size_t i = 0; i < draft->lines.count; i++)
+    was_optional[i] = draft->lines.items[i].use == GROUP_SETUP;
   for (bool changed = true; changed;) {
     changed = false;
     for (size_t i = 0; i < draft->lines.count; i++)
-      if (draft->lines.items[i].kind == LINE_DECLARATION &&
-          draft->lines.items[i].use == GROUP_SETUP)
-        changed |= settle_variable(draft, i);
+      if (draft->lines.items[i].kind == LINE_DECLARATION && was_optional[i])
+        changed |= settle_variable(draft, i, was_optional);
   }
+  free(was_optional);
 }

@@ -77,11 +77,24 @@ static size_t last_optional_use(const struct draft *draft, const char *name) {
   return last;
 }
 
+/* Whether the object holds one that the needed calls get. */
+static bool holds_needed(const struct writer *writer, const struct object *object) {
+  struct table reached = {0};
+  if (object && object->bytes) reach_add(&reached, writer->memory, object->address, 1);
+  bool holds = false;
+  VEC_EACH (live, &writer->memory->live)
+    holds |= table_get(&reached, (uintptr_t)*live) &&
+             table_get(&writer->selection->objects, (uintptr_t)*live) == CALL_NEEDED;
+  table_free(&reached);
+  return holds;
+}
+
 /* A finding may lie in the release, or keep the probe from getting there, so its test has no guess.
  */
 static void add_release(struct writer *writer, const struct holding *holding, const char *code) {
   struct draft *draft = writer->draft;
-  size_t place = last_optional_use(draft, holding->name);
+  size_t place =
+      holds_needed(writer, holding->object) ? 0 : last_optional_use(draft, holding->name);
   draft_begin_group(draft, place                                ? GROUP_SETUP
                            : writer->recording->request->faults ? GROUP_NONE
                                                                 : GROUP_RELEASE);
@@ -145,7 +158,7 @@ void releases_forget(struct writer *writer, const char *name) {
 
 static int in_order_of_release(const void *a, const void *b) {
   const struct holding *first = *(void *const *)a, *second = *(void *const *)b;
-  if (!first->release != !second->release) return first->release ? 1 : -1;
+  if (!first->release != !second->release) return first->release ? -1 : 1;
   if (!first->release) return (first < second) - (first > second);
   return (first->order > second->order) - (first->order < second->order);
 }

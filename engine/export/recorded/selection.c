@@ -26,6 +26,15 @@ bool call_is_destructor(const struct call *call) {
          (call->function && *call->function->name == '~');
 }
 
+bool call_changes_memory(const struct recording *recording, size_t index) {
+  for (size_t i = recording_call(recording, index)->before; i < recording->results[index].after;
+       i++) {
+    const struct memory_change *change = &recording->program->memory.changes.items[i];
+    if (change->object->storage == STORAGE_HEAP || (change->from && change->to)) return true;
+  }
+  return false;
+}
+
 bool name_releases(const char *name) {
   return part_in(name, strlen(name),
                  "*free* *destroy* *delete* *release* *close* *dispose* *decref* *unref* *cleanup* "
@@ -162,7 +171,8 @@ static bool sets_state(const struct selector *selector, size_t index) {
   const struct call *call = recording_call(selector->recording, index);
   const struct call_result *result = &selector->recording->results[index];
   if (!call->function || call->function->kind != FUNCTION_FREE || releases(call) ||
-      result->end != CALL_RETURNED || call->before != result->after || !call->arguments.count)
+      result->end != CALL_RETURNED || call_changes_memory(selector->recording, index) ||
+      !call->arguments.count)
     return false;
   const char *name = call->function->name;
   return gets_only(call, &(struct table){0}) &&
@@ -177,18 +187,34 @@ static bool is_side_call(const struct selector *selector, size_t index) {
   return index >= recording->program->input_call && !recording->injection.function &&
          !recording->request->faults && selector->side_count < EXPORT_MAX_SIDE_CALLS &&
          call->function && !releases(call) &&
-         (index == recording->program->input_call ||
-          call->before != recording->results[index].after ||
+         (index == recording->program->input_call || call_changes_memory(recording, index) ||
           call->callee == recording_call(recording, selector->selection.subject)->callee) &&
          gets_only(call, &selector->selection.objects);
 }
 
+/* Without a call that frees something, or that gives a needed object its owner, a draft would leak.
+ */
+static bool decides_ownership(const struct selector *selector, const struct call *call) {
+  if (!call->arguments.count) return false;
+  const struct value *first = call->arguments.items;
+  if (releases(call)) return table_get(&selector->passed, (uintptr_t)first->object) == CALL_NEEDED;
+  VEC_EACH (argument, &call->arguments)
+    if (argument->object != first->object && object_is_library_block(argument->object) &&
+        argument->kind == VALUE_RESULT && argument->type->target &&
+        !argument->type->target->is_const &&
+        table_get(&selector->passed, (uintptr_t)argument->object) == CALL_NEEDED)
+      return true;
+  return false;
+}
+
 static void consider_changer(struct selector *selector, size_t index, enum effect effect) {
-  if (selector->is_thorough ||
-      (effect == CHANGES_STATE && selector->setup_count++ < EXPORT_MAX_SETUP_CALLS))
-    take(selector, index, CALL_OPTIONAL);
-  else
+  if (!selector->is_thorough &&
+      (effect != CHANGES_STATE || selector->setup_count++ >= EXPORT_MAX_SETUP_CALLS))
     selector->selection.is_trimmed = true;
+  else
+    take(selector, index,
+         decides_ownership(selector, recording_call(selector->recording, index)) ? CALL_NEEDED
+                                                                                 : CALL_OPTIONAL);
 }
 
 /* Only the last call of each counts. Nothing is dropped from a finding's test once it is drafted.

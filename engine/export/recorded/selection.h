@@ -26,6 +26,9 @@ size_t selection_last_call(const struct recording *recording);
 struct selection selection_make(const struct recording *recording, bool is_thorough);
 void selection_free(struct selection *selection);
 
+/* Whether it wrote to any object, or made or freed one. */
+bool call_changes_memory(const struct recording *recording, size_t index);
+
 /* Destructors are left to the scopes of variables. */
 bool call_is_destructor(const struct call *call);
 

@@ -18,7 +18,7 @@ static const char *open_file(struct writer *writer, const char *wish, const char
   writer_include(writer, "stdio.h");
   draft_declare(writer->draft, writer_declarator(writer, "FILE *", name), name,
                 writer_text(writer, "fopen(%s, \"%s\")", path, mode));
-  draft_add(writer->draft, LINE_RESULT, "%s", name)->is_vital = true;
+  draft_add(writer->draft, LINE_OBSERVATION, "%s", name)->is_vital = true;
   return name;
 }
 

@@ -2,6 +2,7 @@
 
 #include "roles/names.h"
 #include "support/hash.h"
+#include "support/text.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -40,6 +41,12 @@ const char *writer_declarator(struct writer *writer, const char *type, const cha
 
 bool writer_reserve(struct writer *writer, const char *name) {
   return table_add(&writer->names, hash_text(name, 0));
+}
+
+void writer_reserve_type(struct writer *writer, const char *type) {
+  if (!type) return;
+  type = text_or(text_after(type, "const "), type);
+  table_add(&writer->names, hash_text(writer_keep(writer, xmemdup(type, strcspn(type, " *&"))), 0));
 }
 
 static bool is_usable(const char *wish) {

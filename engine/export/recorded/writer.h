@@ -48,6 +48,9 @@ const char *writer_declarator(struct writer *writer, const char *type, const cha
 /* Keeps a name from being given to a variable. False if it was taken already. */
 bool writer_reserve(struct writer *writer, const char *name);
 
+/* The same for the name of a type, unless it has a keyword before it. */
+void writer_reserve_type(struct writer *writer, const char *type);
+
 /* An unused name for a variable: the first wish that will do, or else one of them with a number.
  * Wishes may be null. */
 const char *writer_name_among(struct writer *writer, const char *const *wishes, size_t count);

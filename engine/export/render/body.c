@@ -101,9 +101,11 @@ static struct check check_integer(const struct draft_line *line, const struct pr
 static struct check check_of(const struct draft_line *line, const struct probed_value *value,
                              bool is_cxx) {
   const struct bytes *bytes = &value->bytes;
-  switch (value->form) {
+  switch (line->is_truth ? FORM_BOOL : value->form) {
   case FORM_BOOL:
-    return (struct check){.assertion = value->number ? ASSERT_TRUE : ASSERT_FALSE};
+    return (struct check){.assertion = !value->number   ? ASSERT_FALSE
+                                       : line->is_vital ? ASSERT_VITAL_TRUE
+                                                        : ASSERT_TRUE};
   case FORM_POINTER:
     return (struct check){.assertion = !value->number   ? ASSERT_NULL
                                        : line->is_vital ? ASSERT_VITAL
@@ -149,6 +151,8 @@ static void add_text(body_t *body, char *text) {
 /* Takes the check's texts. */
 static void add_assertion(body_t *body, const struct framework *framework, const char *code,
                           struct check check) {
+  if (check.assertion == ASSERT_VITAL_TRUE && !framework->assertions[ASSERT_VITAL_TRUE])
+    check.assertion = ASSERT_TRUE;
   if (check.assertion == ASSERT_VITAL && !framework->assertions[ASSERT_VITAL])
     check.assertion = ASSERT_NOT_NULL;
   const char *own = framework->assertions[check.assertion];

@@ -9,6 +9,7 @@
   {[ASSERT_TRUE] = "CHECK($0);",                                                                   \
    [ASSERT_FALSE] = "CHECK_FALSE($0);",                                                            \
    [ASSERT_VITAL] = "REQUIRE($0 != nullptr);",                                                     \
+   [ASSERT_VITAL_TRUE] = "REQUIRE($0);",                                                           \
    [ASSERT_TEXT] = "CHECK(std::string($0) == $1);",                                                \
    [ASSERT_THROWS] = "CHECK_THROWS_AS($0, $1);"}
 
@@ -17,8 +18,8 @@
   .opening = "TEST_CASE(\"$0\", \"[generated]\") {",                                               \
   .fixture_opening = "TEST_CASE_METHOD($1, \"$0\", \"[generated]\") {", .closing = "}",            \
   .held_opening = "TEST_CASE(\"$0\", \"[.]\") {",                                                  \
-  .held_fixture_opening = "TEST_CASE_METHOD($1, \"$0\", \"[.]\") {", .selection = {"$0"}, .all_ours = "[generated]", \
-  .trace = "CAPTURE(i);", .assertions = CATCH_ASSERTIONS
+  .held_fixture_opening = "TEST_CASE_METHOD($1, \"$0\", \"[.]\") {", .selection = {"$0"},          \
+  .all_ours = "[generated]", .trace = "CAPTURE(i);", .assertions = CATCH_ASSERTIONS
 
 static const struct framework frameworks[] = {
     {"googletest", "gtest.h", .naming = NAMING_SUITE_AND_CAMEL, .registers_tests = true,
@@ -31,6 +32,7 @@ static const struct framework frameworks[] = {
                     [ASSERT_NULL] = "EXPECT_EQ($0, nullptr);",
                     [ASSERT_NOT_NULL] = "EXPECT_NE($0, nullptr);",
                     [ASSERT_VITAL] = "ASSERT_NE($0, nullptr);",
+                    [ASSERT_VITAL_TRUE] = "ASSERT_TRUE($0);",
                     [ASSERT_TEXT] = "EXPECT_STREQ($0, $1);",
                     [ASSERT_FLOAT] = "EXPECT_FLOAT_EQ($0, $1);",
                     [ASSERT_DOUBLE] = "EXPECT_DOUBLE_EQ($0, $1);",
@@ -42,10 +44,9 @@ static const struct framework frameworks[] = {
      .fixture_opening = "TEST_CASE_FIXTURE($1, \"$0\") {", .closing = "}",
      .held_opening = "TEST_CASE(\"$0\" * doctest::skip()) {",
      .held_fixture_opening = "TEST_CASE_FIXTURE($1, \"$0\" * doctest::skip()) {",
-     .selection = {"--test-case=$0", "--no-skip"}, .all_ours = "--source-file=*_generated_test.*", .trace = "CAPTURE(i);",
-     .assertions = CATCH_ASSERTIONS},
-    {"unity", "unity.h", .opening = "static void $0(void) {", .closing = "}",
-     .selection = {"$0"},
+     .selection = {"--test-case=$0", "--no-skip"}, .all_ours = "--source-file=*_generated_test.*",
+     .trace = "CAPTURE(i);", .assertions = CATCH_ASSERTIONS},
+    {"unity", "unity.h", .opening = "static void $0(void) {", .closing = "}", .selection = {"$0"},
      .assertions = {[ASSERT_TRUE] = "TEST_ASSERT_TRUE($0);",
                     [ASSERT_FALSE] = "TEST_ASSERT_FALSE($0);",
                     [ASSERT_EQUAL] = "TEST_ASSERT_EQUAL($1, $0);",
@@ -54,7 +55,8 @@ static const struct framework frameworks[] = {
                     [ASSERT_TEXT] = "TEST_ASSERT_EQUAL_STRING($1, $0);",
                     [ASSERT_BYTES] = "TEST_ASSERT_EQUAL_MEMORY($1, $0, $2);"}},
     {"cmocka", "cmocka.h",
-     .before = "#include <setjmp.h>\n#include <stdarg.h>\n#include <stddef.h>\n#include <stdint.h>\n",
+     .before =
+         "#include <setjmp.h>\n#include <stdarg.h>\n#include <stddef.h>\n#include <stdint.h>\n",
      .opening = "static void $0(void **state) {", .closing = "}", .selection = {"$0"},
      .assertions = {[ASSERT_TRUE] = "assert_true($0);",
                     [ASSERT_FALSE] = "assert_false($0);",

@@ -11,6 +11,7 @@ enum assertion {
   ASSERT_NULL,
   ASSERT_NOT_NULL,
   ASSERT_VITAL, /* not null, or the test ends */
+  ASSERT_VITAL_TRUE,
   ASSERT_TEXT,
   ASSERT_BYTES,
   ASSERT_FLOAT,

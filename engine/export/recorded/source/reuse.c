@@ -47,9 +47,12 @@ static void declare(struct route *route, const struct step *step, const char *va
                     bool is_static) {
   struct writer *writer = route->writer;
   struct local *local = step->target;
-  local->name = local->variable && writer_reserve(writer, local->wish)
-                    ? local->wish
-                    : writer_name(writer, local->wish, writer_last_word(writer, local->type));
+  if (!local->declaration) writer_reserve_type(writer, local->type);
+  local->name =
+      local->owns_name || (local->variable && writer_reserve(writer, local->wish))
+          ? local->wish
+          : writer_name(writer, local->wish, writer_last_word(writer, local->type), "result");
+  local->owns_name = false;
   const char *declarator = spell_declarator(route, local, step, is_static);
   bool is_late = false;
   for (uint32_t at = step->code.from; at < step->code.to; at++)
@@ -72,8 +75,9 @@ static void declare_global(struct route *route, struct local *local, bool is_sta
   const struct excerpt *definition = syntax_definition(writer->recording->syntax, local->variable);
   if (!definition) return;
   const struct statement *statement = definition->statements.items;
-  struct step step = {STEP_VALUE, route_add_scope(route, definition, NULL), statement,
-                      statement->value, local, .call = NO_CALL};
+  struct step step = {STEP_VALUE, route_add_scope(route, definition, NULL),
+                      statement,  statement->value,
+                      local,      .call = NO_CALL};
   bool has_value = statement->value.from < statement->value.to;
   local->scope = step.scope;
   local->declaration = statement;
@@ -89,8 +93,8 @@ static void declare_global(struct route *route, struct local *local, bool is_sta
   declare(route, &step, value, is_static);
   if (value || is_static) return;
   writer_include(writer, "string.h");
-  draft_add(writer->draft, LINE_CODE, "memset(%s%s, 0, sizeof(%s));", shape == SHAPE_ARRAY ? "" : "&",
-            local->name, local->name);
+  draft_add(writer->draft, LINE_CODE, "memset(%s%s, 0, sizeof(%s));",
+            shape == SHAPE_ARRAY ? "" : "&", local->name, local->name);
 }
 
 static void declare_globals(struct route *route, const struct step *user, bool is_static) {
@@ -112,7 +116,8 @@ static bool needs_source(struct route *route, const struct step *step, unsigned 
     if (!step_has_token(step, at) || lexeme_is_among(function->lexemes, at - 1, ". ->")) continue;
     const struct variable *variable = excerpt_variable_at(function, at);
     const struct excerpt *definition = variable ? syntax_definition(syntax, variable) : NULL;
-    needs = !variable && syntax_name_kind(syntax, lexeme_text(function->lexemes, at)) == NAME_OF_OTHER;
+    needs =
+        !variable && syntax_name_kind(syntax, lexeme_text(function->lexemes, at)) == NAME_OF_OTHER;
     if (!definition || definition == function || depth > EXPORT_MAX_ASSERTIONS) continue;
     struct scope scope = {.function = definition};
     needs = needs_source(route,
@@ -126,7 +131,9 @@ static bool needs_source(struct route *route, const struct step *step, unsigned 
 
 /* ---- Releases ---- */
 
-static size_t depth_of(const struct scope *scope) { return scope ? 1 + depth_of(scope->caller) : 0; }
+static size_t depth_of(const struct scope *scope) {
+  return scope ? 1 + depth_of(scope->caller) : 0;
+}
 
 static bool sets(const struct excerpt *function, const struct statement *statement,
                  const struct variable *variable) {
@@ -203,9 +210,10 @@ static void check_match(struct route *route, const struct step *step, const stru
     const struct value *value = &call->arguments.items[i + skipped];
     const char *place = spell_place(route, step, expression->arguments.items[i].span);
     const char *stream = (const char *)table_get(&writer->streams, value->words[0]);
-    addresses[i + skipped] = stream                                        ? stream
-                             : value->type && type_is_reference(value->type) ? address_of(writer, place)
-                                                                             : place;
+    addresses[i + skipped] = stream ? stream
+                             : value->type && type_is_reference(value->type)
+                                 ? address_of(writer, place)
+                                 : place;
   }
   check_arguments(writer, match->first, addresses);
 }
@@ -224,7 +232,7 @@ static void write_jump(struct route *route, const struct step *step, const char 
     writer->draft->subject_line = writer->draft->lines.count;
   draft_add(writer->draft, LINE_CODE, "if (%s == 0) { %s; } else { %s = 1; }",
             spell(route, &place, step->jump), code, name);
-  draft_add(writer->draft, LINE_RESULT, "%s", name);
+  draft_add(writer->draft, LINE_OBSERVATION, "%s", name);
 }
 
 /* The last constructor that the step calls, or NO_CALL. */
@@ -236,8 +244,8 @@ static size_t construction_of(const struct writer *writer, const struct step *st
   return NO_CALL;
 }
 
-/* A parameter that is given a short constant, or a variable that is given a helper's result, needs no
- * declaration. */
+/* A parameter that is given a short constant, or a variable that is given a helper's result, needs
+ * no declaration. */
 static bool stands_for(struct route *route, const struct step *step, const char *value) {
   const struct local *target = step->target;
   const struct excerpt *function = function_of(step);
@@ -245,8 +253,7 @@ static bool stands_for(struct route *route, const struct step *step, const char 
   bool is_address = false, is_one = step->code.from + 1 == step->code.to;
   if (target->name || step->matches.count) return false;
   if (replacement && replacement->local) return span_equal(replacement->span, step->code);
-  if (!target->variable)
-    return is_one && excerpt_sole_variable(function, step->code, &is_address);
+  if (!target->variable) return is_one && excerpt_sole_variable(function, step->code, &is_address);
   if (target->variable->kind != VARIABLE_PARAMETER || !is_one ||
       excerpt_variable_at(function, step->code.from))
     return false;
@@ -287,7 +294,9 @@ static void write_construction(struct route *route, const struct step *step, siz
     check_call(writer, call,
                value ? value
                      : writer_text(writer, "%s%s", variable->target,
-                                   text_or(spell(route, step, (struct span){opening, statement->declarator.to}), "()")));
+                                   text_or(spell(route, step,
+                                                 (struct span){opening, statement->declarator.to}),
+                                           "()")));
     return;
   }
   write_assignment(route, step, value);
@@ -297,6 +306,25 @@ static void write_construction(struct route *route, const struct step *step, siz
     check_result(writer, call, writer_text(writer, is_direct ? "%s" : "*%s", step->target->name));
 }
 
+/* An integer is spelt by the like of a constant that the test compares it with. */
+static void write_call(struct route *route, const struct step *step) {
+  struct writer *writer = route->writer;
+  struct span call = step_own_match(step)->expression->span, head = step->statement->head;
+  check_call(writer, step->call, spell(route, step, call));
+  struct draft_line *line = &writer->draft->lines.items[writer->draft->lines.count - 1];
+  if (line->kind != LINE_RESULT) return;
+  line->is_unchecked =
+      span_equal(call, head) && step->call < writer->recording->program->input_call;
+  for (uint32_t at = head.from; at < head.to && !line->labels.count; at++) {
+    if (span_has(call, at)) continue;
+    labels_t like = interface_constants_like(writer->recording->interface,
+                                             lexeme_text(function_of(step)->lexemes, at));
+    VEC_EACH (label, &like)
+      draft_line_add_label(line, label->name, label->value);
+    VEC_FREE(&like);
+  }
+}
+
 static void write_value(struct route *route, struct step *step, bool is_used) {
   struct writer *writer = route->writer;
   const char *value = step->code.from < step->code.to ? spell(route, step, step->code) : NULL;
@@ -304,17 +332,18 @@ static void write_value(struct route *route, struct step *step, bool is_used) {
   enum call_end end = call == NO_CALL ? CALL_RETURNED : writer->recording->results[call].end;
   if (end == CALL_UNWOUND && (!writer->draft->is_cxx || step->jump_scope)) {
     write_jump(route, step, value);
-  } else if (call != NO_CALL && (end == CALL_UNWOUND || (!is_used && !check_needs_variable(writer, call)))) {
-    check_call(writer, call, spell(route, step, step_own_match(step)->expression->span));
+  } else if (call != NO_CALL &&
+             (end == CALL_UNWOUND || (!is_used && !check_needs_variable(writer, call)))) {
+    write_call(route, step);
   } else if (call != NO_CALL) {
     const char *type = step_own_match(step)->expression->type;
     const struct function *function = recording_call(writer->recording, call)->function;
     if (function && type_is_reference(function->result)) type = writer_text(writer, "%s &", type);
     if (!step->target) step->target = route_add_value(route, type, NULL);
     if (!step->target->wish)
-      step->target->wish = strstr(type, "char")  ? "text"
-                           : strchr(type, '*') ? writer_last_word(writer, type)
-                                               : "result";
+      step->target->wish = strstr(type, "char") ? "text"
+                           : strchr(type, '*')  ? writer_last_word(writer, type)
+                                                : "result";
     write_assignment(route, step, value);
     check_result(writer, call, step->target->name);
   } else if (!step->target) {
@@ -344,9 +373,9 @@ static void write_claim(struct route *route, const struct step *step) {
 
 /* Whether a later step needs the value that this one gives its target. */
 static bool is_used(const struct route *route, const struct step *step) {
-  return step->target && (step->is_target_used || (route->writer->recording->request->faults &&
-                                                   step->target->variable &&
-                                                   step->target->variable->shape == SHAPE_POINTER));
+  return step->target && (step->is_target_used ||
+                          (route->writer->recording->request->faults && step->target->variable &&
+                           step->target->variable->shape == SHAPE_POINTER));
 }
 
 static void write_step(struct route *route, struct step *step) {
@@ -369,6 +398,16 @@ static void write_step(struct route *route, struct step *step) {
   if (undoing) VEC_PUSH(&writer->closing, spell(route, step, undoing->span));
 }
 
+/* No variable may hide a function, a type or a macro. */
+static void reserve_words(struct writer *writer, const struct step *step) {
+  const struct excerpt *function = function_of(step);
+  for (uint32_t at = step->statement->span.from; at < step->statement->span.to; at++)
+    if (lexeme_is_word(function->lexemes, at) && step_has_token(step, at) &&
+        !lexeme_is_among(function->lexemes, at - 1, ". -> :: struct union enum") &&
+        !excerpt_variable_at(function, at))
+      writer_reserve(writer, lexeme_text(function->lexemes, at));
+}
+
 /* A variable keeps its name unless that is taken, as it is if two functions have one. */
 static void prepare(struct route *route) {
   struct writer *writer = route->writer;
@@ -378,16 +417,20 @@ static void prepare(struct route *route) {
     if (!step->use) continue;
     has_subject |= step_has_call(step, writer->selection->subject);
     writer->draft->needs_source |= needs_source(route, step, 0);
-    VEC_EACH (call, &function_of(step)->calls)
-      if (step_has_token(step, call->token) && !call->is_indirect && call->object.from == call->object.to)
-        writer_reserve(writer, call->name);
+    reserve_words(writer, step);
     VEC_EACH (mention, &function_of(step)->mentions)
       if (step_has_token(step, mention->token) && mention->variable->kind == VARIABLE_OUTER)
         writer_reserve(writer, mention->variable->name);
   }
+  /* The variables that are sure to stay come first. */
+  VEC_EACH (step, &route->steps)
+    if (step->use == CALL_NEEDED && step->target && step->target->declaration &&
+        step->is_target_used)
+      step->target->owns_name |= writer_reserve(writer, step->target->wish);
   /* What was made before the test began, its globals or its fixture must have. */
   for (size_t i = 0; i < route->first_call; i++)
-    writer->draft->needs_source |= writer->selection->calls[i].use == CALL_NEEDED && !writer->draft->fixture;
+    writer->draft->needs_source |=
+        writer->selection->calls[i].use == CALL_NEEDED && !writer->draft->fixture;
   if (!has_subject) writer_refuse(writer, REFUSAL_NOT_FROM_SOURCE, NULL);
 }
 

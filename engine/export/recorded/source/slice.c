@@ -66,8 +66,9 @@ static bool has_literal(const struct route *route, const struct step *step, stru
   VEC_EACH (scope, &route->scopes)
     has |= excerpt_has_line((*scope)->function, file, input->line);
   EACH_MENTION (mention, step) {
-    const struct excerpt *definition =
-        span_has(span, mention->token) ? syntax_definition(recording->syntax, mention->variable) : NULL;
+    const struct excerpt *definition = span_has(span, mention->token)
+                                           ? syntax_definition(recording->syntax, mention->variable)
+                                           : NULL;
     has |= definition && excerpt_has_line(definition, file, input->line);
   }
   free(file);
@@ -87,10 +88,17 @@ static bool is_from_outside(const struct route *route, const struct step *step, 
   if (!writer->selection->calls[call].use || !value->type || !value->words[0]) return false;
   if (type_is_stdio_file(value->type)) return value->name || kind->is_stream;
   memory_seek(writer->memory, recording_call(writer->recording, call)->before);
-  const char *text = value->kind == VALUE_BYTES ? text_in_memory(writer->memory, value->words[0]) : NULL;
+  const char *text =
+      value->kind == VALUE_BYTES ? text_in_memory(writer->memory, value->words[0]) : NULL;
   if (text && stream_is_input_path(writer, text)) return true;
-  return call >= writer->recording->program->input_call && is_input_text(writer, value) &&
-         !has_literal(route, step, span);
+  if (call >= writer->recording->program->input_call && is_input_text(writer, value))
+    return !has_literal(route, step, span);
+  /* A text on the heap has most likely been read from a file, which the draft will not have. */
+  bool is_address = false;
+  const struct variable *variable = excerpt_sole_variable(step->scope->function, span, &is_address);
+  return text && variable && variable->shape == SHAPE_POINTER && !kind->in_source &&
+         value->type->kind == TYPE_POINTER && value->type->target->is_const &&
+         value->object->storage == STORAGE_HEAP && strlen(text) + 1 == value->object->size;
 }
 
 static void replace_arguments(struct route *route, struct step *step, const struct match *match) {
@@ -195,10 +203,10 @@ static enum call_use use_as_writer(struct route *route, const struct step *step,
            : calls_helper(step) ? MIN(local->live, CALL_OPTIONAL)
                                 : local->live;
   const struct match *match = receiver_of(step, mention);
-  if (!match || is_passed_pointer(step, mention))
-    return CALL_UNUSED;
-  bool writes = recording_call(recording, match->first)->before != recording->results[match->first].after;
-  enum call_use use = writes || mention->variable->shape <= SHAPE_POINTER ? local->read : CALL_UNUSED;
+  if (!match || is_passed_pointer(step, mention)) return CALL_UNUSED;
+  bool writes = call_changes_memory(recording, match->first);
+  enum call_use use =
+      writes || mention->variable->shape <= SHAPE_POINTER ? local->read : CALL_UNUSED;
   if (use) local->read = CALL_UNUSED;
   return use;
 }
@@ -233,7 +241,8 @@ const struct statement *step_undoing(const struct route *route, const struct ste
   const char *name = step_own_match(step)->expression->name;
   const struct statement *end = function->statements.items + function->statements.count;
   for (const struct statement *later = step->statement + 1; later < end; later++) {
-    if (later->kind != STATEMENT_SIMPLE || !source_lexeme_is(function->lexemes, later->span.from, name))
+    if (later->kind != STATEMENT_SIMPLE ||
+        !source_lexeme_is(function->lexemes, later->span.from, name))
       continue;
     VEC_EACH (mention, &function->mentions)
       if (span_has(later->span, mention->token)) return NULL;

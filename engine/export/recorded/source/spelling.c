@@ -15,7 +15,27 @@ struct piece {
   uint32_t end;
 };
 
-static const lexemes_t *lexemes_of(const struct step *step) { return step->scope->function->lexemes; }
+static const lexemes_t *lexemes_of(const struct step *step) {
+  return step->scope->function->lexemes;
+}
+
+/* By the like of the constant that the test has there: one, or several flags. Null if none fit. */
+static const char *spell_constant(struct writer *writer, const char *original, uint64_t number) {
+  labels_t like = interface_constants_like(writer->recording->interface, original);
+  const char *whole = NULL, *flags = NULL;
+  bool are_flags = true;
+  uint64_t rest = number;
+  VEC_EACH (label, &like) {
+    uint64_t value = label->value;
+    if (value == number) whole = label->name;
+    are_flags &= !(value & (value - 1));
+    if (!(value & rest)) continue;
+    flags = flags ? writer_text(writer, "%s | %s", flags, label->name) : label->name;
+    rest &= ~value;
+  }
+  VEC_FREE(&like);
+  return whole ? whole : are_flags && !rest ? flags : NULL;
+}
 
 static const char *spell_recorded(struct route *route, const struct step *step,
                                   const struct replacement *replacement) {
@@ -24,8 +44,10 @@ static const char *spell_recorded(struct route *route, const struct step *step,
   const struct value *value = &call->arguments.items[replacement->argument];
   const char *text = NULL;
   memory_seek(writer->memory, call->before);
-  if (value->kind == VALUE_NUMBER && *lexeme_text(lexemes_of(step), replacement->span.from) == '\'')
-    text = literal_of_character(writer, value->words[0]);
+  const char *original = lexeme_text(lexemes_of(step), replacement->span.from);
+  if (value->kind == VALUE_NUMBER && value->type->kind == TYPE_INTEGER)
+    text = *original == '\'' ? literal_of_character(writer, value->words[0])
+                             : spell_constant(writer, original, value->words[0]);
   if (value->kind == VALUE_NUMBER || value->kind == VALUE_ENUMERATOR)
     return text ? text : literal_of_number(writer, *value);
   if (value->kind == VALUE_NULL) return "NULL";
@@ -61,8 +83,8 @@ static const char *name_of_literal(const struct route *route, const struct step 
                                    uint32_t token) {
   VEC_EACH (match, &step->matches) {
     const struct call *call = recording_call(route->writer->recording, match->first);
-    for (size_t i = 0; !match->is_helper && call->function && i < match->expression->arguments.count;
-         i++) {
+    for (size_t i = 0;
+         !match->is_helper && call->function && i < match->expression->arguments.count; i++) {
       const char *name = parameter_name(call, i + (call->function->kind == FUNCTION_METHOD));
       if (name && span_has(match->expression->arguments.items[i].span, token)) return name;
     }
@@ -78,7 +100,8 @@ static struct piece spell_string(struct route *route, const struct step *step, u
   struct piece piece = {NULL, lexemes_read_string(lexemes_of(step), token, &bytes)};
   if (piece.end > token) {
     piece.text = stream_of_path(writer, bytes_text(&bytes));
-    if (!piece.text && !input->kind->is_number && has_input(route, step) && is_original(input, &bytes)) {
+    if (!piece.text && !input->kind->is_number && has_input(route, step) &&
+        is_original(input, &bytes)) {
       size_t size = candidate->size;
       while (input->original.size > bytes.size && size && !candidate->data[size - 1])
         size--;
@@ -114,7 +137,8 @@ static struct type type_of_elements(const lexemes_t *lexemes, struct span span, 
   struct type type = {TYPE_INTEGER, .size = size, .is_signed = size > 1};
   for (uint32_t at = span.from; at < span.to; at++) {
     const char *text = lexeme_text(lexemes, at);
-    if (size == 1 && *text == '\'') return (struct type){TYPE_INTEGER, "char", 1, .is_signed = true};
+    if (size == 1 && *text == '\'')
+      return (struct type){TYPE_INTEGER, "char", 1, .is_signed = true};
     if (*text == '-') return (struct type){TYPE_INTEGER, .size = size, .is_signed = true};
     if (isdigit((uint8_t)*text) && strpbrk(text, "xXuU")) type.is_signed = false;
   }
@@ -161,7 +185,8 @@ static struct piece spell_number(struct route *route, const struct step *step, u
   if (step->kind == STEP_EXPECTATION && input->kind->is_number && has_input(route, step) &&
       lexemes->items[token].line >= input->line && type.size == input->original.size &&
       type.size <= sizeof number && source_lexeme_is(lexemes, piece.end, ")") &&
-      (source_lexeme_is(lexemes, token - 1, ",") || source_lexeme_is(lexemes, token - 2, "Return")) &&
+      (source_lexeme_is(lexemes, token - 1, ",") ||
+       source_lexeme_is(lexemes, token - 2, "Return")) &&
       lexemes->items[step->code.from].line <= input->line &&
       read_integer(lexemes, (struct span){token, piece.end}, &number) &&
       memcmp(&number, input->original.data, type.size) == 0)
@@ -191,10 +216,12 @@ static struct piece spell_piece(struct route *route, const struct step *step, ui
     return (struct piece){replacement->local->name
                               ?: writer_refuse(route->writer, REFUSAL_NOT_FROM_SOURCE, NULL),
                           replacement->span.to};
-  if (replacement) return (struct piece){spell_recorded(route, step, replacement), replacement->span.to};
+  if (replacement)
+    return (struct piece){spell_recorded(route, step, replacement), replacement->span.to};
   struct piece piece = spell_variable(route, step, token);
   if (!piece.text) piece = spell_string(route, step, token);
-  if (!piece.text && source_lexeme_is(lexemes_of(step), token, "{")) piece = spell_list(route, step, token);
+  if (!piece.text && source_lexeme_is(lexemes_of(step), token, "{"))
+    piece = spell_list(route, step, token);
   if (!piece.text) piece = spell_number(route, step, token);
   return piece.text ? piece : (struct piece){lexeme_text(lexemes_of(step), token), token + 1};
 }
@@ -205,8 +232,11 @@ const char *spell(struct route *route, const struct step *step, struct span span
   for (uint32_t at = span.from; at < span.to;) {
     struct piece piece = spell_piece(route, step, at);
     bool is_spaced = at > span.from && lexemes->items[at].is_spaced &&
-                     !lexeme_is_among(lexemes, at - 1, "( [") && !lexeme_is_among(lexemes, at, ") ]");
-    bytes_printf(&text, "%s%s", is_spaced || (at > span.from && source_lexeme_is(lexemes, at - 1, ",")) ? " " : "", piece.text);
+                     !lexeme_is_among(lexemes, at - 1, "( [") &&
+                     !lexeme_is_among(lexemes, at, ") ]");
+    bytes_printf(&text, "%s%s",
+                 is_spaced || (at > span.from && source_lexeme_is(lexemes, at - 1, ",")) ? " " : "",
+                 piece.text);
     at = piece.end;
   }
   return writer_keep(route->writer, text.data);

@@ -22,12 +22,13 @@ struct local {
   const struct statement *declaration;
 
   /* For slice.c. */
-  bool is_unknown;          /* it depends on what the draft will not have, such as a loop's counter */
+  bool is_unknown; /* it depends on what the draft will not have, such as a loop's counter */
   enum call_use live, read; /* how much later steps need it; and need it for test code to read */
   unsigned uses;
 
   /* For reuse.c. */
   const char *name; /* or whatever stands for it; null until it has been written */
+  bool owns_name;   /* its own has been kept for it */
   const struct statement *release;
 };
 
@@ -60,8 +61,8 @@ struct replacement {
 };
 
 enum step_kind {
-  STEP_VALUE,     /* `code` is an expression or is empty, and `target` may get its value */
-  STEP_STATEMENT, /* `code` is a statement */
+  STEP_VALUE,       /* `code` is an expression or is empty, and `target` may get its value */
+  STEP_STATEMENT,   /* `code` is a statement */
   STEP_EXPECTATION, /* the same, for one that prepares a mock */
   STEP_CLAIM,       /* `code` has the relation that broke */
   STEP_LOSS,        /* what `code` changes is not known from here on */
@@ -82,7 +83,7 @@ struct step {
 
   enum call_use use;
   bool is_target_used; /* by a later step */
-  bool is_broken; /* it needs something unknown */
+  bool is_broken;      /* it needs something unknown */
 };
 
 struct route {
@@ -97,8 +98,10 @@ struct route {
 bool route_find(struct route *route);
 void route_free(struct route *route);
 
-struct scope *route_add_scope(struct route *route, const struct excerpt *function, struct scope *caller);
-struct binding *route_binding(struct route *route, struct scope *scope, const struct variable *variable);
+struct scope *route_add_scope(struct route *route, const struct excerpt *function,
+                              struct scope *caller);
+struct binding *route_binding(struct route *route, struct scope *scope,
+                              const struct variable *variable);
 struct local *route_add_value(struct route *route, const char *type, const char *wish);
 
 /* The match that is all of the step's code, or null. */

@@ -36,7 +36,8 @@ static bool must_be_named(const struct visit *visit, const struct match *inner,
   uint64_t value = recording->results[inner->first].value;
   bool is_first = call->arguments.count && call->arguments.items->words[0] == value;
   if (has_call(outer, writer->selection->subject) &&
-      (recording->injection.function || (value && is_first && call->before != result->after)))
+      (recording->injection.function ||
+       (value && is_first && call_changes_memory(recording, outer->first))))
     return true;
   if (!writer->selection->calls[outer->first].use || !check_needs_variable(writer, inner->first))
     return false;
@@ -60,8 +61,10 @@ static void name_inner_results(struct visit *visit, struct span code) {
       is_direct |= span_equal(excerpt_strip(function_of(visit), argument->span), span);
     if (!is_direct || !must_be_named(visit, &inner, &outer)) continue;
     struct writer *writer = visit->route->writer;
-    struct local *local = route_add_value(visit->route, inner.expression->type,
-                                          writer_last_word(writer, inner.expression->name));
+    const char *wish = writer_last_word(writer, inner.expression->name);
+    if (name_in(wish, "new create make copy duplicate get parse"))
+      wish = writer_last_word(writer, inner.expression->type);
+    struct local *local = route_add_value(visit->route, inner.expression->type, wish);
     visit_add_step(visit, STEP_VALUE, span, local);
     VEC_PUSH(&whole->replacements, (struct replacement){span, .local = local});
   }
@@ -71,8 +74,9 @@ struct step *visit_add_step(struct visit *visit, enum step_kind kind, struct spa
                             struct local *target) {
   struct step *whole = &visit->whole;
   if (kind == STEP_VALUE) name_inner_results(visit, code);
-  struct step step = {kind, whole->scope, whole->statement, code, target, .call = NO_CALL,
-                      .jump = whole->jump, .jump_scope = whole->jump_scope};
+  struct step step = {
+      kind,   whole->scope,    whole->statement,    code,
+      target, .call = NO_CALL, .jump = whole->jump, .jump_scope = whole->jump_scope};
   size_t kept = 0;
   VEC_EACH (match, &whole->matches)
     if (kind != STEP_LOSS && step_has_token(&step, match->expression->token) &&
@@ -187,8 +191,7 @@ static void add_simple(struct visit *visit) {
     add_assignment(visit, whole->scope->result, (struct span){head.from + 1, head.to}, false);
   } else if (name_in(word, expectations)) {
     visit_add_step(visit, STEP_EXPECTATION, whole->statement->span, NULL);
-  } else if (name_in(word, "return throw goto break continue") ||
-             (!first && name_asserts(word)) ||
+  } else if (name_in(word, "return throw goto break continue") || (!first && name_asserts(word)) ||
              (has_calls && (visit->is_cut || !changes_objects(visit)))) {
     add_calls(visit);
     if (first && first->shape == SHAPE_NUMBER)

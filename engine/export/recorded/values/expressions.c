@@ -219,6 +219,7 @@ static struct lvalue *declare(struct printer *printer, const struct type *target
   const struct object *object = memory_object_at(writer->memory, address);
   struct lvalue *lvalue = add_variable(printer, target, object, address);
   if (!lvalue) return NULL;
+  writer_reserve_type(writer, target->name);
   lvalue->text = writer_name(writer, object->name, wish, writer_last_word(writer, target->name));
   if (object->freed_by_library && !type_holds_elements(lvalue->type))
     declare_block(writer, lvalue);

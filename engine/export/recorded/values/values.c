@@ -99,6 +99,7 @@ static const char *name_result(struct printer *printer, const struct type *type,
   const struct object *object = memory_object_at(writer->memory, address);
   const char *parameter = NULL;
   is_passed_later(printer, address, &parameter);
+  writer_reserve_type(writer, target->name);
   bool is_text = type_is_byte(target) || target->kind == TYPE_STRING;
   return writer_name(
       writer, writer_keep(writer, habits_result_name(writer->recording, printer->call)),
