@@ -1,57 +1,17 @@
 #include "engine/export/conditions/lexemes.h"
 
+#include "engine/export/scan.h"
 #include "support/files.h"
 
 #include <ctype.h>
 #include <string.h>
 
-static bool is_in_word(char c) {
-  return isalnum((unsigned char)c) || c == '_' || c == '$' || c & 0x80;
-}
-
-/* An apostrophe in the text of an #error or under #if 0 has no end but the line's. */
-static const char *end_of_quoted(const char *at) {
-  char quote = *at++;
-  while (*at && *at != quote && *at != '\n')
-    at += at[0] == '\\' && at[1] ? 2 : 1;
-  return at + (*at == quote);
-}
-
-static const char *end_of_raw_string(const char *quote) {
-  char *ending = xformat(")%.*s\"", (int)strcspn(quote + 1, "(\n"), quote + 1);
-  const char *end = strstr(quote, ending);
-  end = end ? end + strlen(ending) : end_of_quoted(quote);
-  free(ending);
-  return end;
-}
-
-static const char *end_of_line(const char *at) {
-  while (*at && *at != '\n')
-    at += strncmp(at, "\\\r\n", 3) == 0 ? 3 : at[0] == '\\' && at[1] ? 2 : 1;
-  return at;
-}
-
-/* `at` itself if no comment starts there. */
-static const char *end_of_comment(const char *at) {
-  if (at[0] != '/' || (at[1] != '/' && at[1] != '*')) return at;
-  if (at[1] == '/') return end_of_line(at);
-  const char *end = strstr(at + 2, "*/");
-  return end ? end + 2 : at + strlen(at);
-}
-
 static const char *end_of_directive(const char *at) {
-  for (const char *end = end_of_line(at); at < end;) {
-    const char *next = *at == '"' ? end_of_quoted(at) : end_of_comment(at);
+  for (const char *end = scan_line(at); at < end;) {
+    const char *next = *at == '"' ? scan_quoted(at) : scan_comment(at);
     at = next > at ? next : at + 1;
-    if (at > end) end = end_of_line(at);
+    if (at > end) end = scan_line(at);
   }
-  return at;
-}
-
-static const char *end_of_number(const char *at) {
-  for (at++; is_in_word(*at) || *at == '.' || (*at == '\'' && is_in_word(at[1])) ||
-             ((*at == '+' || *at == '-') && strchr("eEpP", at[-1]));)
-    at++;
   return at;
 }
 
@@ -72,15 +32,13 @@ static struct lexeme lexeme_from(const char *at, enum lexeme_kind kind, const ch
 static struct lexeme read_lexeme(const char *at) {
   if (*at == '#') return lexeme_from(at, LEXEME_DIRECTIVE, end_of_directive(at));
   if (isdigit((unsigned char)at[*at == '.']))
-    return lexeme_from(at, LEXEME_NUMBER, end_of_number(at));
-  const char *end = at;
-  while (is_in_word(*end))
-    end++;
+    return lexeme_from(at, LEXEME_NUMBER, scan_number(at));
+  const char *end = scan_word(at);
   struct lexeme word = lexeme_from(at, LEXEME_WORD, end);
   if (*end == '"' && lexeme_is(&word, "R LR uR UR u8R"))
-    return lexeme_from(at, LEXEME_STRING, end_of_raw_string(end));
+    return lexeme_from(at, LEXEME_STRING, scan_raw_string(end));
   if ((*end == '"' || *end == '\'') && (end == at || lexeme_is(&word, "L u U u8")))
-    return lexeme_from(at, *end == '"' ? LEXEME_STRING : LEXEME_CHARACTER, end_of_quoted(end));
+    return lexeme_from(at, *end == '"' ? LEXEME_STRING : LEXEME_CHARACTER, scan_quoted(end));
   return end > at ? word : lexeme_from(at, LEXEME_MARK, end_of_mark(at));
 }
 
@@ -89,7 +47,7 @@ static void split(struct lexemes *lexemes) {
   uint32_t line = 1;
   VEC_PUSH(&lexemes->all, (struct lexeme){.start = at});
   while (*at) {
-    const char *end = isspace((unsigned char)*at) || *at == '\\' ? at + 1 : end_of_comment(at);
+    const char *end = isspace((unsigned char)*at) || *at == '\\' ? at + 1 : scan_comment(at);
     if (end == at) {
       struct lexeme lexeme = read_lexeme(at);
       lexeme.line = line;

@@ -12,7 +12,7 @@ struct token {
   size_t length;
 };
 
-/* The first one, after any spaces and block comments. Strings that follow each other are one. */
+/* The first one, after any spaces and comments. Strings that follow each other are one. */
 struct token token_at(const char *code);
 
 static inline struct token token_after(struct token token) {
