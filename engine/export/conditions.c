@@ -80,9 +80,21 @@ static bool find_comparison(const struct site_info *site, const struct lexeme *m
   return mark == (equality ? equality : phrase_operator(*comparison, "< <= > >="));
 }
 
+static struct condition of_result(const struct lexeme *keyword) {
+  struct phrase value;
+  if (!keyword || !lexeme_is(keyword, "return") || !operand_at(keyword + 1, &value) ||
+      !lexeme_is(value.last + 1, ";"))
+    return (struct condition){0};
+  if (phrase_operator(phrase_bare(value), "< <= > >= == !=") || lexeme_is(value.first, "!"))
+    return of_truth(value, true);
+  return (struct condition){clause_of(phrase_bare(value), "is not 0"),
+                            words_of_condition(value, true)};
+}
+
 static struct condition of_boundary(const struct subject *subject) {
   const struct site_detail *detail = &subject->site->detail;
   const struct lexeme *mark = own_lexeme(subject, subject->site);
+  if (detail->test == TEST_UNEQUAL) return of_result(mark);
   struct phrase whole;
   if (detail->way > SIDE_ABOVE || !find_comparison(subject->site, mark, &whole))
     return (struct condition){0};

@@ -4,7 +4,10 @@
  *   a < b   =>   met[a == b ? equal : a < b && a + 1 == b ? below : spare] = 1; a < b
  *
  * A pointer's step is not known here, and no test can say which float is next, so those two have
- * only the side on which they are equal. */
+ * only the side on which they are equal.
+ *
+ * A function with no branch, such as a getter, is covered by a test in which it gives null, though
+ * that shows nothing. So its result has a boundary too, with TEST_UNEQUAL: it is not 0. */
 #include "pass/coverage/boundaries.h"
 
 #include "pass/coverage/conditions.h"
@@ -23,16 +26,30 @@ static bool reads_va_list(LLVMValueRef value) {
   return name && strcmp(name, "struct.__va_list_tag") == 0;
 }
 
-static bool has_boundary(const struct sites *sites, LLVMValueRef instruction) {
+static bool is_plain_result(LLVMValueRef instruction) {
+  if (!LLVMIsAReturnInst(instruction) || !LLVMGetNumOperands(instruction)) return false;
+  LLVMValueRef result = LLVMGetOperand(instruction, 0);
+  LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(result));
+  return (kind == LLVMIntegerTypeKind || kind == LLVMPointerTypeKind) && !LLVMIsConstant(result) &&
+         !(LLVMIsACallInst(result) && LLVMIsTailCall(result)) &&
+         LLVMCountBasicBlocks(LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction))) == 1;
+}
+
+static bool is_ordering(LLVMValueRef instruction) {
   return test_is_ordering(conditions_test_of(instruction)) &&
          LLVMGetTypeKind(LLVMTypeOf(instruction)) == LLVMIntegerTypeKind &&
+         !reads_va_list(LLVMGetOperand(instruction, 0));
+}
+
+static bool has_boundary(const struct sites *sites, LLVMValueRef instruction) {
+  return (is_ordering(instruction) || is_plain_result(instruction)) &&
          LLVMInstructionGetDebugLoc(instruction) &&
-         !reads_va_list(LLVMGetOperand(instruction, 0)) &&
          place_of_instruction(sites->roles, instruction).role == ROLE_LIBRARY;
 }
 
 static bool compares_integers(LLVMValueRef comparison) {
-  return LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(comparison, 0))) == LLVMIntegerTypeKind;
+  return LLVMIsAICmpInst(comparison) &&
+         LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(comparison, 0))) == LLVMIntegerTypeKind;
 }
 
 /* Whether `high` is one more than `low`, and has not wrapped round. */
@@ -53,10 +70,14 @@ static LLVMValueRef add_side(struct sites *sites, LLVMValueRef comparison, enum 
   return LLVMBuildSelect(sites->ir->builder, is_met, ir_i64(sites->ir, index), otherwise, "");
 }
 
-static void mark(struct sites *sites, LLVMValueRef comparison, uint32_t spare) {
+static LLVMValueRef add_result(struct sites *sites, LLVMValueRef instruction, uint32_t spare) {
+  LLVMValueRef is_set = LLVMBuildIsNotNull(sites->ir->builder, LLVMGetOperand(instruction, 0), "");
+  return add_side(sites, instruction, SIDE_ABOVE, is_set, ir_i64(sites->ir, spare));
+}
+
+static LLVMValueRef add_comparison(struct sites *sites, LLVMValueRef comparison, uint32_t spare) {
   const struct ir *ir = sites->ir;
   LLVMValueRef a = LLVMGetOperand(comparison, 0), b = LLVMGetOperand(comparison, 1);
-  LLVMPositionBuilderBefore(ir->builder, comparison);
   LLVMValueRef equal = LLVMIsAFCmpInst(comparison)
                            ? LLVMBuildFCmp(ir->builder, LLVMRealOEQ, a, b, "")
                            : LLVMBuildICmp(ir->builder, LLVMIntEQ, a, b, "");
@@ -68,6 +89,14 @@ static void mark(struct sites *sites, LLVMValueRef comparison, uint32_t spare) {
             ? add_side(sites, comparison, SIDE_BELOW, build_is_next(ir, comparison, a, b), index)
             : add_side(sites, comparison, SIDE_ABOVE, build_is_next(ir, comparison, b, a), index);
   }
+  return index;
+}
+
+static void mark(struct sites *sites, LLVMValueRef instruction, uint32_t spare) {
+  const struct ir *ir = sites->ir;
+  LLVMPositionBuilderBefore(ir->builder, instruction);
+  LLVMValueRef index =
+      (LLVMIsAReturnInst(instruction) ? add_result : add_comparison)(sites, instruction, spare);
   ir_store(ir, LLVMConstInt(ir->i8, 1, false),
            LLVMBuildGEP2(ir->builder, ir->i8, sites->boundaries, &index, 1, ""));
 }

@@ -60,8 +60,9 @@ static struct site_point point_of(LLVMMetadataRef location, LLVMMetadataRef site
 
 struct site_detail conditions_of_comparison(LLVMValueRef comparison) {
   if (!has_own_line(comparison)) return (struct site_detail){0};
-  return (struct site_detail){.column = LLVMDILocationGetColumn(location_of(comparison)),
-                              .test = conditions_test_of(comparison)};
+  return (struct site_detail){
+      .column = LLVMDILocationGetColumn(location_of(comparison)),
+      .test = LLVMIsAReturnInst(comparison) ? TEST_UNEQUAL : conditions_test_of(comparison)};
 }
 
 /* Looks through what turns a value into a bit, which has the branch's place. */

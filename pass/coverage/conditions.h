@@ -13,7 +13,8 @@ bool conditions_are_as_written(LLVMValueRef function);
 /* TEST_OTHER for a value that is no comparison. */
 enum site_test conditions_test_of(LLVMValueRef value);
 
-/* Both give all zero for code that has no line of its own in its function. */
+/* Both give all zero for code that has no line of its own in its function. A `ret` counts as a
+ * comparison of its value with 0. */
 struct site_detail conditions_of_comparison(LLVMValueRef comparison);
 struct site_detail conditions_of_direction(LLVMValueRef terminator, unsigned index,
                                            LLVMBasicBlockRef target);
