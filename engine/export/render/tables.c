@@ -187,6 +187,9 @@ char *table_write(const struct table_row *rows, size_t count, const struct frame
   struct layout layout = {rows, count, .cells = xcalloc(count, sizeof(cells_t))};
   for (size_t row = 0; row < count; row++)
     layout.cells[row] = cells_of(rows[row].body);
+  /* What is given comes before what is expected, whatever an assertion's order is. */
+  for (size_t cell = 0; cell < layout.cells->count; cell++)
+    if (!layout.cells->items[cell].is_expected) free(place_cell(&layout, cell));
   strings_t texts = {0};
   for (size_t cell = 0; cell < layout.cells->count; cell++)
     VEC_PUSH(&texts, place_cell(&layout, cell));
