@@ -4,7 +4,7 @@
 #include "support/hash.h"
 #include "support/tuning.h"
 
-typedef VEC(struct path) paths_t;
+typedef VEC(struct field_path) paths_t;
 
 bool type_has_visible_members(const struct writer *writer, const struct type *type) {
   return type->kind == TYPE_RECORD &&
@@ -24,20 +24,21 @@ static void add_members(struct writer *writer, const char *prefix, const struct 
                   member->name ? writer_text(writer, "%s%s.", prefix, member->name) : prefix, type,
                   address + member->offset, paths);
     else if (type->kind == TYPE_POINTER && member->name)
-      VEC_PUSH(paths, (struct path){writer_text(writer, "%s%s", prefix, member->name), type->target,
-                                    number_in_memory(type, bytes + member->offset).words[0]});
+      VEC_PUSH(paths,
+               (struct field_path){writer_text(writer, "%s%s", prefix, member->name), type->target,
+                                   number_in_memory(type, bytes + member->offset).words[0]});
   }
 }
 
-struct path path_to_address(struct writer *writer, uint64_t address) {
+struct field_path path_to_address(struct writer *writer, uint64_t address) {
   paths_t paths = {0};
   struct table seen = {0};
-  struct path found = {0};
+  struct field_path found = {0};
   VEC_EACH (holding, &writer->holdings)
     if (holding->object && holding->object->bytes)
-      VEC_PUSH(&paths, (struct path){holding->address, holding->type, holding->start});
+      VEC_PUSH(&paths, (struct field_path){holding->address, holding->type, holding->start});
   for (size_t i = 0; i < paths.count && seen.count < EXPORT_MAX_LVALUES && !found.code; i++) {
-    struct path path = paths.items[i];
+    struct field_path path = paths.items[i];
     if (path.address == address) found = path;
     if (!path.address || !table_add(&seen, path.address)) continue;
     add_members(

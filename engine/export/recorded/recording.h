@@ -5,7 +5,8 @@
 #include "engine/debuginfo/debuginfo.h"
 #include "engine/debuginfo/symbolizer.h"
 #include "engine/export/draft/injection.h"
-#include "engine/export/recorded/recorded.h"
+#include "engine/export/draft/interface.h"
+#include "engine/export/recorded/request.h"
 #include "model/observation.h"
 #include "model/program.h"
 

@@ -19,8 +19,8 @@ struct selection {
   bool is_trimmed;             /* a thorough selection has more */
 };
 
-/* The index of the call that a draft is about. The program need not be typed, but must have a call
- * from the input's on. */
+/* The index of the last call that the request needs. The program need not be typed, but must have a
+ * call from the input's on. */
 size_t selection_last_call(const struct recording *recording);
 
 struct selection selection_make(const struct recording *recording, bool is_thorough);

@@ -4,11 +4,13 @@
 #pragma once
 
 #include "engine/api/reader.h"
-#include "engine/export/recorded/source/syntax.h"
+#include "engine/export/recorded/source/excerpt.h"
+
+struct syntax;
 
 struct excerpt_reader {
   struct syntax *syntax;
-  struct excerpt *excerpt;
+  struct source_excerpt *excerpt;
 };
 
 /* Disposes of the string. The result lives as long as the syntax. */

@@ -2,21 +2,21 @@
 
 #include <string.h>
 
-const struct statement *excerpt_statement_at(const struct excerpt *excerpt, uint32_t token) {
+const struct statement *excerpt_statement_at(const struct source_excerpt *excerpt, uint32_t token) {
   const struct statement *found = NULL;
   VEC_EACH (statement, &excerpt->statements)
     if (span_has(statement->span, token)) found = statement;
   return found;
 }
 
-const struct variable *excerpt_variable_at(const struct excerpt *excerpt, uint32_t token) {
+const struct variable *excerpt_variable_at(const struct source_excerpt *excerpt, uint32_t token) {
   VEC_EACH (mention, &excerpt->mentions)
     if (mention->token == token && mention->is_spelt) return mention->variable;
   return NULL;
 }
 
 /* Whether the parentheses that open here hold a type. */
-static bool is_cast(const struct excerpt *excerpt, uint32_t opening) {
+static bool is_cast(const struct source_excerpt *excerpt, uint32_t opening) {
   const lexemes_t *lexemes = excerpt->lexemes;
   uint32_t closing = lexeme_skip(lexemes, opening) - 1;
   for (uint32_t at = opening + 1; at < closing; at++)
@@ -26,11 +26,11 @@ static bool is_cast(const struct excerpt *excerpt, uint32_t opening) {
   return source_lexeme_is(lexemes, opening, "(") && closing > opening + 1;
 }
 
-struct span excerpt_strip(const struct excerpt *excerpt, struct span span) {
+struct token_span excerpt_strip(const struct source_excerpt *excerpt, struct token_span span) {
   while (span.from < span.to && source_lexeme_is(excerpt->lexemes, span.from, "(")) {
     uint32_t after = lexeme_skip(excerpt->lexemes, span.from);
     if (after == span.to)
-      span = (struct span){span.from + 1, span.to - 1};
+      span = (struct token_span){span.from + 1, span.to - 1};
     else if (after < span.to && is_cast(excerpt, span.from))
       span.from = after;
     else
@@ -39,15 +39,16 @@ struct span excerpt_strip(const struct excerpt *excerpt, struct span span) {
   return span;
 }
 
-const struct variable *excerpt_sole_variable(const struct excerpt *excerpt, struct span span,
-                                             bool *is_address) {
+const struct variable *excerpt_sole_variable(const struct source_excerpt *excerpt,
+                                             struct token_span span, bool *is_address) {
   span = excerpt_strip(excerpt, span);
   *is_address = source_lexeme_is(excerpt->lexemes, span.from, "&");
   span.from += *is_address;
   return span.from + 1 == span.to ? excerpt_variable_at(excerpt, span.from) : NULL;
 }
 
-const struct variable *excerpt_assigned(const struct excerpt *excerpt, struct span *expression) {
+const struct variable *excerpt_assigned(const struct source_excerpt *excerpt,
+                                        struct token_span *expression) {
   const lexemes_t *lexemes = excerpt->lexemes;
   uint32_t from = expression->from;
   if (source_lexeme_is(lexemes, from - 1, ")")) {
@@ -67,13 +68,13 @@ const struct variable *excerpt_assigned(const struct excerpt *excerpt, struct sp
   return NULL;
 }
 
-bool excerpt_has_line(const struct excerpt *excerpt, const char *file, uint32_t line) {
-  const struct lexeme *lexemes = excerpt->lexemes->items;
+bool excerpt_has_line(const struct source_excerpt *excerpt, const char *file, uint32_t line) {
+  const struct source_lexeme *lexemes = excerpt->lexemes->items;
   return strcmp(excerpt->file, file) == 0 && line >= lexemes[excerpt->span.from].line &&
          line <= lexemes[excerpt->span.to - 1].line;
 }
 
-void excerpt_free(struct excerpt *excerpt) {
+void excerpt_free(struct source_excerpt *excerpt) {
   VEC_EACH (call, &excerpt->calls)
     VEC_FREE(&call->arguments);
   VEC_FREE(&excerpt->parameters);

@@ -39,18 +39,18 @@ struct mention {
   bool is_spelt; /* that token is its name */
 };
 
-struct argument {
-  struct span span;
+struct written_argument {
+  struct token_span span;
   bool is_constant, is_floating; /* it is a number that depends on no variable or text */
   uint64_t value;                /* as in struct value */
 };
 
 struct call_expression {
-  const char *name, *type; /* with no scopes; and of its result */
-  struct span span;        /* empty if it is not spelt; it may be a macro that stands for it */
-  uint32_t token;          /* where it starts, in any case */
-  struct span object;      /* of a method, before the . or -> */
-  VEC(struct argument) arguments; /* those that are spelt */
+  const char *name, *type;  /* with no scopes; and of its result */
+  struct token_span span;   /* empty if it is not spelt; it may be a macro that stands for it */
+  uint32_t token;           /* where it starts, in any case */
+  struct token_span object; /* of a method, before the . or -> */
+  VEC(struct written_argument) arguments; /* those that are spelt */
   bool is_indirect, is_of_system;
 };
 
@@ -64,22 +64,22 @@ enum statement_kind {
 
 struct statement {
   enum statement_kind kind;
-  struct span span;
-  struct span head; /* the part that is no child's, less a semicolon */
-  size_t parent;    /* an index; the body's is its own, 0 */
-  size_t end;       /* the index after its last descendant */
+  struct token_span span;
+  struct token_span head; /* the part that is no child's, less a semicolon */
+  size_t parent;          /* an index; the body's is its own, 0 */
+  size_t end;             /* the index after its last descendant */
 
   /* `static char`, `*texts[]` and `{"a"}`. A constructor's arguments are part of the declarator. */
   const struct variable *declared;
-  struct span base, declarator, value;
+  struct token_span base, declarator, value;
 };
 
-struct excerpt {
+struct source_excerpt {
   const lexemes_t *lexemes; /* of its file */
   const char *file;         /* an absolute path */
   const char *name, *result_type;
   const char *scope; /* the named namespaces that it is in, or "" */
-  struct span span;
+  struct token_span span;
   VEC(const struct variable *) parameters;
   VEC(struct statement) statements; /* each before its children; the first is the body */
   VEC(struct mention) mentions;
@@ -87,22 +87,23 @@ struct excerpt {
 };
 
 /* The innermost that has this token. */
-const struct statement *excerpt_statement_at(const struct excerpt *excerpt, uint32_t token);
+const struct statement *excerpt_statement_at(const struct source_excerpt *excerpt, uint32_t token);
 
 /* The variable that this token names, or null. */
-const struct variable *excerpt_variable_at(const struct excerpt *excerpt, uint32_t token);
+const struct variable *excerpt_variable_at(const struct source_excerpt *excerpt, uint32_t token);
 
 /* The span less outer parentheses and C's casts. */
-struct span excerpt_strip(const struct excerpt *excerpt, struct span span);
+struct token_span excerpt_strip(const struct source_excerpt *excerpt, struct token_span span);
 
 /* The variable, if the span is only `name` or `&name`, perhaps with a cast; or null. */
-const struct variable *excerpt_sole_variable(const struct excerpt *excerpt, struct span span,
-                                             bool *is_address);
+const struct variable *excerpt_sole_variable(const struct source_excerpt *excerpt,
+                                             struct token_span span, bool *is_address);
 
 /* The variable that this expression is the new value of, as in `name = (cast)expression`; or null.
  */
-const struct variable *excerpt_assigned(const struct excerpt *excerpt, struct span *expression);
+const struct variable *excerpt_assigned(const struct source_excerpt *excerpt,
+                                        struct token_span *expression);
 
-bool excerpt_has_line(const struct excerpt *excerpt, const char *file, uint32_t line);
+bool excerpt_has_line(const struct source_excerpt *excerpt, const char *file, uint32_t line);
 
-void excerpt_free(struct excerpt *excerpt);
+void excerpt_free(struct source_excerpt *excerpt);

@@ -12,12 +12,9 @@ static const struct registration {
   const char *name;
   int test, setup, teardown; /* -1 for none; with no test, it is for a group of them */
 } registrations[] = {
-    {"cmocka_unit_test_setup_teardown", 0, 1, 2},
-    {"cmocka_unit_test_setup", 0, 1, -1},
-    {"cmocka_unit_test_teardown", 0, -1, 1},
-    {"tcase_add_checked_fixture", -1, 1, 2},
-    {"tcase_add_unchecked_fixture", -1, 1, 2},
-    {"cmocka_run_group_tests", -1, 1, 2},
+    {"cmocka_unit_test_setup_teardown", 0, 1, 2}, {"cmocka_unit_test_setup", 0, 1, -1},
+    {"cmocka_unit_test_teardown", 0, -1, 1},      {"tcase_add_checked_fixture", -1, 1, 2},
+    {"tcase_add_unchecked_fixture", -1, 1, 2},    {"cmocka_run_group_tests", -1, 1, 2},
     {"cmocka_run_group_tests_name", -1, 2, 3},
 };
 
@@ -32,14 +29,15 @@ static char *argument_text(const lexemes_t *lexemes, uint32_t name, int index) {
 }
 
 /* Check defines a test's function with "_fn" after its name. */
-static bool names_test(const char *word, const struct excerpt *test) {
+static bool names_test(const char *word, const struct source_excerpt *test) {
   size_t length = strlen(word);
   return length && strncmp(word, test->name, length) == 0 &&
          (!test->name[length] || strcmp(test->name + length, "_fn") == 0);
 }
 
-/* Check adds a test to the case that has the fixture; cmocka runs the last array before the call. */
-static bool is_in_group(const lexemes_t *lexemes, uint32_t at, const struct excerpt *test) {
+/* Check adds a test to the case that has the fixture; cmocka runs the last array before the call.
+ */
+static bool is_in_group(const lexemes_t *lexemes, uint32_t at, const struct source_excerpt *test) {
   bool is_check = *lexeme_text(lexemes, at) == 't';
   const char *group = lexeme_text(lexemes, at + 2);
   for (uint32_t i = is_check ? lexemes->count : at; i-- > 4;) {
@@ -51,7 +49,7 @@ static bool is_in_group(const lexemes_t *lexemes, uint32_t at, const struct exce
   return false;
 }
 
-static void find_functions(const lexemes_t *lexemes, const struct excerpt *test,
+static void find_functions(const lexemes_t *lexemes, const struct source_excerpt *test,
                            struct draft *draft) {
   for (size_t i = 0; i < COUNT_OF(registrations); i++)
     for (uint32_t at = 0; at < lexemes->count && !draft->setup && !draft->teardown; at++) {
@@ -65,11 +63,13 @@ static void find_functions(const lexemes_t *lexemes, const struct excerpt *test,
     }
 }
 
-void fixture_describe(struct syntax *syntax, const struct excerpt *test, struct draft *draft) {
+void fixture_describe(struct syntax *syntax, const struct source_excerpt *test,
+                      struct draft *draft) {
   const lexemes_t *lexemes = test->lexemes;
   if (lexeme_is_among(lexemes, test->span.from, with_fixture))
     draft->fixture = argument_text(lexemes, test->span.from, 0);
-  else if (source_lexeme_is(lexemes, test->span.from, "TEST") && strcmp(test->name, "TestBody") == 0)
+  else if (source_lexeme_is(lexemes, test->span.from, "TEST") &&
+           strcmp(test->name, "TestBody") == 0)
     draft->suite = argument_text(lexemes, test->span.from, 0);
   else
     find_functions(lexemes, test, draft);

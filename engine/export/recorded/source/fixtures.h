@@ -1,4 +1,5 @@
-/* Finds what a framework runs around a test: a fixture's class, or functions to set up and tear down.
+/* Finds what a framework runs around a test: a fixture's class, or functions to set up and tear
+ * down.
  */
 #pragma once
 
@@ -7,4 +8,5 @@
 
 /* Fills in the draft's suite, fixture, setup and teardown for a draft of this function, and the
  * namespaces that it sees. */
-void fixture_describe(struct syntax *syntax, const struct excerpt *test, struct draft *draft);
+void fixture_describe(struct syntax *syntax, const struct source_excerpt *test,
+                      struct draft *draft);

@@ -29,8 +29,8 @@ char *habits_result_name(const struct recording *recording, size_t call) {
   struct place place;
   const struct call_expression *expression = find_call(recording, call, &place);
   const struct variable *variable =
-      expression ? excerpt_assigned(place.function,
-                                    &(struct span){expression->span.from, expression->span.to})
+      expression ? excerpt_assigned(place.function, &(struct token_span){expression->span.from,
+                                                                         expression->span.to})
                  : NULL;
   return variable ? xstrdup(variable->name) : NULL;
 }
@@ -57,10 +57,10 @@ size_t habits_argument_count(const struct recording *recording, size_t call) {
   return is_known && recording->source->is_cxx ? expression->arguments.count : SIZE_MAX;
 }
 
-const struct variable *habits_released_by(const struct excerpt *function,
+const struct variable *habits_released_by(const struct source_excerpt *function,
                                           const struct statement *statement) {
   const lexemes_t *lexemes = function->lexemes;
-  struct span head = statement->head;
+  struct token_span head = statement->head;
   const char *name = lexeme_text(lexemes, head.from);
   bool is_address = false;
   if (statement->kind != STATEMENT_SIMPLE) return NULL;
@@ -69,7 +69,7 @@ const struct variable *habits_released_by(const struct excerpt *function,
       lexeme_skip(lexemes, head.from + 1) != head.to)
     return NULL;
   const struct variable *variable =
-      excerpt_sole_variable(function, (struct span){head.from + 1, head.to}, &is_address);
+      excerpt_sole_variable(function, (struct token_span){head.from + 1, head.to}, &is_address);
   bool empties = variable && (is_address || variable->shape == SHAPE_ARRAY) &&
                  part_in(name, strlen(name), "*reset* *clear* *clean* *_end");
   return variable && (empties || name_releases(name)) ? variable : NULL;
@@ -85,7 +85,7 @@ static const char *bare_name(const char *type) {
 
 char *habits_release(struct syntax *syntax, const char *type, bool is_block, const char *address,
                      struct draft *draft) {
-  const struct excerpt *function = NULL;
+  const struct source_excerpt *function = NULL;
   for (size_t i = 0; (function = syntax_function(syntax, i)); i++)
     VEC_EACH (statement, &function->statements) {
       const struct variable *variable = habits_released_by(function, statement);

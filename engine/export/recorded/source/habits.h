@@ -22,7 +22,7 @@ char *habits_release(struct syntax *syntax, const char *type, bool is_block, con
                      struct draft *draft);
 
 /* The variable that a statement seems to release, or null. */
-const struct variable *habits_released_by(const struct excerpt *function,
+const struct variable *habits_released_by(const struct source_excerpt *function,
                                           const struct statement *statement);
 
 /* Notes what a draft needs from the source in order to have this code. */

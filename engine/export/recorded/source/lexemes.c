@@ -28,11 +28,11 @@ bool lexeme_is_word(const lexemes_t *lexemes, uint32_t index) {
   return (isalpha((uint8_t)*text) || *text == '_') && !strpbrk(text, "\"'");
 }
 
-static uint32_t first_not_before(const lexemes_t *lexemes, struct lexeme key) {
+static uint32_t first_not_before(const lexemes_t *lexemes, struct source_lexeme key) {
   uint32_t low = 0, high = lexemes->count - 1;
   while (low < high) {
     uint32_t middle = (low + high) / 2;
-    const struct lexeme *at = &lexemes->items[middle];
+    const struct source_lexeme *at = &lexemes->items[middle];
     if (at->offset < key.offset || at->line < key.line ||
         (at->line == key.line && at->column < key.column))
       low = middle + 1;
@@ -43,11 +43,11 @@ static uint32_t first_not_before(const lexemes_t *lexemes, struct lexeme key) {
 }
 
 uint32_t lexeme_at_offset(const lexemes_t *lexemes, uint32_t offset) {
-  return first_not_before(lexemes, (struct lexeme){.offset = offset});
+  return first_not_before(lexemes, (struct source_lexeme){.offset = offset});
 }
 
 uint32_t lexeme_at_place(const lexemes_t *lexemes, uint32_t line, uint32_t column) {
-  return first_not_before(lexemes, (struct lexeme){.line = line, .column = column});
+  return first_not_before(lexemes, (struct source_lexeme){.line = line, .column = column});
 }
 
 uint32_t lexeme_skip(const lexemes_t *lexemes, uint32_t index) {
@@ -59,7 +59,7 @@ uint32_t lexeme_skip(const lexemes_t *lexemes, uint32_t index) {
   return index;
 }
 
-uint32_t lexeme_find(const lexemes_t *lexemes, struct span span, const char *texts) {
+uint32_t lexeme_find(const lexemes_t *lexemes, struct token_span span, const char *texts) {
   for (uint32_t at = span.from; at < span.to && at < lexemes->count; at = lexeme_skip(lexemes, at))
     if (lexeme_is_among(lexemes, at, texts) || lexeme_is_among(lexemes, at, ") ] }")) return at;
   return span.to;
@@ -67,10 +67,10 @@ uint32_t lexeme_find(const lexemes_t *lexemes, struct span span, const char *tex
 
 spans_t lexemes_split(const lexemes_t *lexemes, uint32_t opening) {
   spans_t parts = {0};
-  struct span rest = {opening + 1, lexeme_skip(lexemes, opening) - 1};
+  struct token_span rest = {opening + 1, lexeme_skip(lexemes, opening) - 1};
   while (rest.from < rest.to) {
     uint32_t comma = lexeme_find(lexemes, rest, ",");
-    VEC_PUSH(&parts, (struct span){rest.from, comma});
+    VEC_PUSH(&parts, (struct token_span){rest.from, comma});
     rest.from = comma + 1;
   }
   return parts;
@@ -91,7 +91,7 @@ uint32_t lexemes_read_string(const lexemes_t *lexemes, uint32_t index, struct by
   }
 }
 
-void lexemes_append(struct bytes *text, const lexemes_t *lexemes, struct span span) {
+void lexemes_append(struct bytes *text, const lexemes_t *lexemes, struct token_span span) {
   bytes_append(text, "", 0);
   for (uint32_t at = span.from; at < span.to && at < lexemes->count; at++)
     bytes_printf(text, "%s%s", at > span.from && lexemes->items[at].is_spaced ? " " : "",

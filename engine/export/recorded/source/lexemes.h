@@ -3,29 +3,29 @@
 
 #include "support/bytes.h"
 
-struct lexeme {
+struct source_lexeme {
   char *text;
   uint32_t offset, line, column;
   bool is_spaced; /* something parts it from the one before */
 };
 
 /* An empty one follows the last. */
-typedef VEC(struct lexeme) lexemes_t;
+typedef VEC(struct source_lexeme) lexemes_t;
 
 /* The tokens from one index up to another. */
-struct span {
+struct token_span {
   uint32_t from, to;
 };
 
-static inline bool span_has(struct span span, uint32_t token) {
+static inline bool span_has(struct token_span span, uint32_t token) {
   return token >= span.from && token < span.to;
 }
 
-static inline bool span_covers(struct span outer, struct span inner) {
+static inline bool span_covers(struct token_span outer, struct token_span inner) {
   return inner.from >= outer.from && inner.to <= outer.to;
 }
 
-static inline bool span_equal(struct span a, struct span b) {
+static inline bool span_equal(struct token_span a, struct token_span b) {
   return a.from == b.from && a.to == b.to;
 }
 
@@ -45,9 +45,9 @@ uint32_t lexeme_skip(const lexemes_t *lexemes, uint32_t index);
 
 /* The first in the span, outside any brackets that open there, that is among the texts or closes an
  * outer bracket; otherwise the span's end. */
-uint32_t lexeme_find(const lexemes_t *lexemes, struct span span, const char *texts);
+uint32_t lexeme_find(const lexemes_t *lexemes, struct token_span span, const char *texts);
 
-typedef VEC(struct span) spans_t;
+typedef VEC(struct token_span) spans_t;
 
 /* The parts between the commas of the brackets that open here. The caller frees the list. */
 spans_t lexemes_split(const lexemes_t *lexemes, uint32_t opening);
@@ -56,5 +56,5 @@ spans_t lexemes_split(const lexemes_t *lexemes, uint32_t opening);
  * index after them. */
 uint32_t lexemes_read_string(const lexemes_t *lexemes, uint32_t index, struct bytes *bytes);
 
-void lexemes_append(struct bytes *text, const lexemes_t *lexemes, struct span span);
+void lexemes_append(struct bytes *text, const lexemes_t *lexemes, struct token_span span);
 void source_lexemes_free(lexemes_t *lexemes);

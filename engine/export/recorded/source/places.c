@@ -9,7 +9,7 @@ struct place place_of_frame(const struct recording *recording, const struct test
   if (!recording->syntax || !frame->address) return place;
   struct position position = debuginfo_call_position(
       recording->source, frame->address - recording->program->memory.modules.items->address);
-  const struct excerpt *function =
+  const struct source_excerpt *function =
       position.file
           ? syntax_function_at(recording->syntax, position.file, position.line, position.column)
           : NULL;
@@ -38,7 +38,7 @@ const struct call_expression *place_find_call(struct place place, const char *na
   return NULL;
 }
 
-bool argument_has_value(const struct argument *argument, struct value value) {
+bool argument_has_value(const struct written_argument *argument, struct value value) {
   return argument->is_constant && value.type && type_is_number(value.type) &&
          argument->is_floating == (value.type->kind == TYPE_FLOATING) &&
          value_of_number(value.type, argument->value).words[0] == value.words[0];

@@ -6,7 +6,7 @@
 
 /* All null if it is not known, or lies in another source. */
 struct place {
-  const struct excerpt *function;
+  const struct source_excerpt *function;
   const struct statement *statement;
 };
 
@@ -20,4 +20,4 @@ bool expression_calls(const struct call_expression *expression, const struct fun
 const struct call_expression *place_find_call(struct place place, const char *name);
 
 /* Whether a constant in the source is the value that was recorded. */
-bool argument_has_value(const struct argument *argument, struct value value);
+bool argument_has_value(const struct written_argument *argument, struct value value);

@@ -33,9 +33,9 @@ static enum access access_of_argument(CXCursor argument) {
                                                                                  : ACCESS_READS;
 }
 
-static struct argument read_argument(const struct excerpt_reader *reader, CXCursor cursor,
-                                     struct span span) {
-  struct argument argument = {.span = span};
+static struct written_argument read_argument(const struct excerpt_reader *reader, CXCursor cursor,
+                                             struct token_span span) {
+  struct written_argument argument = {.span = span};
   for (uint32_t at = span.from; at < span.to; at++)
     if (strchr(lexeme_text(reader->excerpt->lexemes, at), '"') ||
         excerpt_variable_at(reader->excerpt, at))
@@ -72,8 +72,8 @@ static void read_arguments(const struct excerpt_reader *reader, CXCursor cursor,
 static void find_spelling(const struct excerpt_reader *reader, CXCursor cursor,
                           struct call_expression *call) {
   const lexemes_t *lexemes = reader->excerpt->lexemes;
-  struct span span = {call->token,
-                      written_token(reader, clang_getRangeEnd(clang_getCursorExtent(cursor)))};
+  struct token_span span = {
+      call->token, written_token(reader, clang_getRangeEnd(clang_getCursorExtent(cursor)))};
   uint32_t last = span.from, name = span.to;
   for (uint32_t at = span.from; at < span.to; at = lexeme_skip(lexemes, at)) {
     if (source_lexeme_is(lexemes, at, call->name)) name = at;
@@ -84,13 +84,13 @@ static void find_spelling(const struct excerpt_reader *reader, CXCursor cursor,
   if (is_whole && name < last && lexeme_is_among(lexemes, last, "( {")) {
     call->span = span;
     if (name > span.from && lexeme_is_among(lexemes, name - 1, ". ->"))
-      call->object = (struct span){span.from, name - 1};
+      call->object = (struct token_span){span.from, name - 1};
     read_arguments(reader, cursor, last, call);
   } else if (is_whole && text_after(call->name, "operator")) {
     call->span = span;
   } else if (lexeme_is_word(lexemes, span.from) && source_lexeme_is(lexemes, span.from + 1, "(") &&
              clang_getCursorReferenced(cursor).kind == CXCursor_FunctionDecl) {
-    call->span = (struct span){span.from, lexeme_skip(lexemes, span.from + 1)};
+    call->span = (struct token_span){span.from, lexeme_skip(lexemes, span.from + 1)};
   }
 }
 

@@ -25,16 +25,16 @@ static uint32_t start_of_declarator(const struct excerpt_reader *reader, CXCurso
 void declaration_read(const struct excerpt_reader *reader, CXCursor variable, CXCursor first,
                       uint32_t start, size_t parent) {
   const lexemes_t *lexemes = reader->excerpt->lexemes;
-  struct span base = {start, start_of_declarator(reader, first)};
+  struct token_span base = {start, start_of_declarator(reader, first)};
   uint32_t from = start_of_declarator(reader, variable);
   /* The commas of a template's arguments come before the end that libclang knows. */
   uint32_t known_end = written_token(reader, clang_getRangeEnd(clang_getCursorExtent(variable)));
   uint32_t to = from;
   do
-    to = lexeme_find(lexemes, (struct span){to + (to > from), lexemes->count}, ", ;");
+    to = lexeme_find(lexemes, (struct token_span){to + (to > from), lexemes->count}, ", ;");
   while (to < known_end && source_lexeme_is(lexemes, to, ","));
-  uint32_t equals = lexeme_find(lexemes, (struct span){from, to}, "=");
-  struct span span = {from == base.to ? start : from, to + 1};
+  uint32_t equals = lexeme_find(lexemes, (struct token_span){from, to}, "=");
+  struct token_span span = {from == base.to ? start : from, to + 1};
   add_statement(reader, (struct statement){STATEMENT_DECLARATION,
                                            span,
                                            {from, to},
@@ -104,7 +104,7 @@ static void read_children(const struct excerpt_reader *reader, const cursors_t *
 
 void statement_read(const struct excerpt_reader *reader, CXCursor cursor, size_t parent,
                     uint32_t limit) {
-  struct excerpt *excerpt = reader->excerpt;
+  struct source_excerpt *excerpt = reader->excerpt;
   const lexemes_t *lexemes = excerpt->lexemes;
   enum statement_kind kind = kind_of_statement(cursor);
   uint32_t start = start_of(reader, cursor), head_end = start + 1;
@@ -125,7 +125,7 @@ void statement_read(const struct excerpt_reader *reader, CXCursor cursor, size_t
     if (source_lexeme_is(lexemes, start, "{")) statement->span.to = lexeme_skip(lexemes, start);
   } else if (cursor.kind != CXCursor_DeclStmt ||
              !read_declarations(reader, &children, start, parent)) {
-    uint32_t end = lexeme_find(lexemes, (struct span){start, limit}, "; else");
+    uint32_t end = lexeme_find(lexemes, (struct token_span){start, limit}, "; else");
     add_statement(reader, (struct statement){STATEMENT_SIMPLE,
                                              {start, end + source_lexeme_is(lexemes, end, ";")},
                                              {start, end},

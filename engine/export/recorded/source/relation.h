@@ -5,8 +5,9 @@
 
 struct relation_form {
   const char *form; /* a condition, with $0 to $2 for the parts; null if there is no equality */
-  struct span parts[3];
-  struct span span; /* that has them all */
+  struct token_span parts[3];
+  struct token_span span; /* that has them all */
 };
 
-struct relation_form relation_of(const struct excerpt *function, const struct statement *statement);
+struct relation_form relation_of(const struct source_excerpt *function,
+                                 const struct statement *statement);

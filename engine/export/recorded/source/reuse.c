@@ -7,43 +7,49 @@
 #include "engine/export/recorded/source/relation.h"
 #include "engine/export/recorded/source/slice.h"
 #include "engine/export/recorded/source/spelling.h"
+#include "engine/export/recorded/source/walk.h"
 #include "support/text.h"
 #include "support/tuning.h"
 
 #include <string.h>
 
-static const struct excerpt *function_of(const struct step *step) { return step->scope->function; }
+enum { MAX_DEFINITION_DEPTH = 4 }; /* globals may point to each other */
+
+static const struct source_excerpt *function_of(const struct route_step *step) {
+  return step->scope->function;
+}
 
 /* ---- Declarations ---- */
 
-static bool has_fixed_value(const struct step *step) {
+static bool has_fixed_value(const struct route_step *step) {
   return source_lexeme_is(function_of(step)->lexemes, step->code.from, "{") ||
          (step->target->variable && step->target->variable->shape == SHAPE_ARRAY);
 }
 
 /* In C a declaration may be parted from its value, so the variable cannot be const. */
 static const char *spell_declarator(struct route *route, const struct local *local,
-                                    const struct step *step, bool is_static) {
+                                    const struct route_step *step, bool is_static) {
   struct writer *writer = route->writer;
   if (!local->declaration) return writer_declarator(writer, local->type, local->name);
-  struct step own = {.scope = local->scope, .statement = local->declaration};
+  struct route_step own = {.scope = local->scope, .statement = local->declaration};
   if (step->statement != own.statement) step = &own;
   const lexemes_t *lexemes = function_of(step)->lexemes;
-  struct span base = own.statement->base, rest = own.statement->declarator;
+  struct token_span base = own.statement->base, rest = own.statement->declarator;
   bool is_parted = !writer->draft->is_cxx && (step == &own || !has_fixed_value(step));
   base.from += source_lexeme_is(lexemes, base.from, "static");
   base.from += is_parted && local->variable->shape != SHAPE_POINTER && !is_static &&
                source_lexeme_is(lexemes, base.from, "const");
   const char *name = spell(route, step, rest);
   if (is_parted && !is_static && source_lexeme_is(lexemes, rest.to - 2, "const"))
-    name = writer_text(writer, "%s%s", spell(route, step, (struct span){rest.from, rest.to - 2}),
-                       local->name);
+    name =
+        writer_text(writer, "%s%s", spell(route, step, (struct token_span){rest.from, rest.to - 2}),
+                    local->name);
   bool leans_left = !lexeme_is_word(lexemes, rest.from) && !lexemes->items[rest.from].is_spaced;
   return writer_text(writer, "%s%s%s%s", is_static ? "static " : "", spell(route, step, base),
                      leans_left ? "" : " ", name);
 }
 
-static void declare(struct route *route, const struct step *step, const char *value,
+static void declare(struct route *route, const struct route_step *step, const char *value,
                     bool is_static) {
   struct writer *writer = route->writer;
   struct local *local = step->target;
@@ -67,17 +73,18 @@ static void declare(struct route *route, const struct step *step, const char *va
   }
 }
 
-static void declare_globals(struct route *route, const struct step *user, bool is_static);
+static void declare_globals(struct route *route, const struct route_step *user, bool is_static);
 
 /* A global of the test's becomes a variable of the draft's, so that it starts afresh. */
 static void declare_global(struct route *route, struct local *local, bool is_static) {
   struct writer *writer = route->writer;
-  const struct excerpt *definition = syntax_definition(writer->recording->syntax, local->variable);
+  const struct source_excerpt *definition =
+      syntax_definition(writer->recording->syntax, local->variable);
   if (!definition) return;
   const struct statement *statement = definition->statements.items;
-  struct step step = {STEP_VALUE, route_add_scope(route, definition, NULL),
-                      statement,  statement->value,
-                      local,      .call = NO_CALL};
+  struct route_step step = {STEP_VALUE, route_add_scope(route, definition, NULL),
+                            statement,  statement->value,
+                            local,      .call = NO_CALL};
   bool has_value = statement->value.from < statement->value.to;
   local->scope = step.scope;
   local->declaration = statement;
@@ -97,7 +104,7 @@ static void declare_global(struct route *route, struct local *local, bool is_sta
             shape == SHAPE_ARRAY ? "" : "&", local->name, local->name);
 }
 
-static void declare_globals(struct route *route, const struct step *user, bool is_static) {
+static void declare_globals(struct route *route, const struct route_step *user, bool is_static) {
   VEC_EACH (mention, &function_of(user)->mentions) {
     if (!step_has_token(user, mention->token)) continue;
     struct local *local = route_binding(route, user->scope, mention->variable)->local;
@@ -108,22 +115,22 @@ static void declare_globals(struct route *route, const struct step *user, bool i
 }
 
 /* Whether the step names a function or a type that only the test's source has. */
-static bool needs_source(struct route *route, const struct step *step, unsigned depth) {
+static bool needs_source(struct route *route, const struct route_step *step, unsigned depth) {
   struct syntax *syntax = route->writer->recording->syntax;
-  const struct excerpt *function = function_of(step);
+  const struct source_excerpt *function = function_of(step);
   bool needs = false;
   for (uint32_t at = step->statement->span.from; at < step->statement->span.to && !needs; at++) {
     if (!step_has_token(step, at) || lexeme_is_among(function->lexemes, at - 1, ". ->")) continue;
     const struct variable *variable = excerpt_variable_at(function, at);
-    const struct excerpt *definition = variable ? syntax_definition(syntax, variable) : NULL;
+    const struct source_excerpt *definition = variable ? syntax_definition(syntax, variable) : NULL;
     needs =
         !variable && syntax_name_kind(syntax, lexeme_text(function->lexemes, at)) == NAME_OF_OTHER;
-    if (!definition || definition == function || depth > EXPORT_MAX_ASSERTIONS) continue;
+    if (!definition || definition == function || depth > MAX_DEFINITION_DEPTH) continue;
     struct scope scope = {.function = definition};
     needs = needs_source(route,
-                         &(struct step){.scope = &scope,
-                                        .statement = definition->statements.items,
-                                        .code = definition->statements.items->span},
+                         &(struct route_step){.scope = &scope,
+                                              .statement = definition->statements.items,
+                                              .code = definition->statements.items->span},
                          depth + 1);
   }
   return needs;
@@ -135,7 +142,7 @@ static size_t depth_of(const struct scope *scope) {
   return scope ? 1 + depth_of(scope->caller) : 0;
 }
 
-static bool sets(const struct excerpt *function, const struct statement *statement,
+static bool sets(const struct source_excerpt *function, const struct statement *statement,
                  const struct variable *variable) {
   VEC_EACH (mention, &function->mentions)
     if (mention->variable == variable && mention->access == ACCESS_SETS &&
@@ -145,16 +152,16 @@ static bool sets(const struct excerpt *function, const struct statement *stateme
 }
 
 /* Looks for the statement that frees the variable's present value. A helper's come first. */
-static void find_release(struct route *route, const struct step *step,
+static void find_release(struct route *route, const struct route_step *step,
                          const struct variable *variable) {
-  const struct excerpt *function = function_of(step);
+  const struct source_excerpt *function = function_of(step);
   struct local *local = route_binding(route, step->scope, variable)->local;
   const struct statement *end = function->statements.items + function->statements.count;
   if (local->release || !local->name || variable->kind == VARIABLE_OUTER) return;
   for (const struct statement *later = step->statement + 1; later < end; later++) {
     if (sets(function, later, variable)) return;
     if (habits_released_by(function, later) != variable) continue;
-    struct step release = {.scope = step->scope, .statement = later};
+    struct route_step release = {.scope = step->scope, .statement = later};
     local->release = later;
     releases_hold(route->writer,
                   (struct holding){local->name, .release = spell(route, &release, later->span),
@@ -164,7 +171,7 @@ static void find_release(struct route *route, const struct step *step,
   }
 }
 
-static void find_releases(struct route *route, const struct step *step) {
+static void find_releases(struct route *route, const struct route_step *step) {
   VEC_EACH (mention, &function_of(step)->mentions) {
     if (!span_has(step->statement->head, mention->token)) continue;
     struct local *local = route_binding(route, step->scope, mention->variable)->local;
@@ -178,9 +185,10 @@ static void find_releases(struct route *route, const struct step *step) {
 /* ---- Calls ---- */
 
 /* Null if the expression does more than name something. */
-static const char *spell_place(struct route *route, const struct step *step, struct span span) {
+static const char *spell_place(struct route *route, const struct route_step *step,
+                               struct token_span span) {
   const struct replacement *replacement = step_replacement_at(step, span.from);
-  struct span inner = excerpt_strip(function_of(step), span);
+  struct token_span inner = excerpt_strip(function_of(step), span);
   bool is_replaced = replacement && span_covers(replacement->span, inner);
   if (span.from == span.to || (is_replaced && !replacement->local)) return NULL;
   for (uint32_t at = inner.from; at < inner.to && !is_replaced; at++)
@@ -195,7 +203,8 @@ static const char *address_of(struct writer *writer, const char *object) {
   return !object ? NULL : *object == '*' ? object + 1 : writer_text(writer, "&%s", object);
 }
 
-static void check_match(struct route *route, const struct step *step, const struct match *match) {
+static void check_match(struct route *route, const struct route_step *step,
+                        const struct match *match) {
   struct writer *writer = route->writer;
   const struct call *call = recording_call(writer->recording, match->first);
   const struct call_expression *expression = match->expression;
@@ -218,13 +227,14 @@ static void check_match(struct route *route, const struct step *step, const stru
   check_arguments(writer, match->first, addresses);
 }
 
-static void write_jump(struct route *route, const struct step *step, const char *code) {
+static void write_jump(struct route *route, const struct route_step *step, const char *code) {
   struct writer *writer = route->writer;
   if (!step->jump_scope) {
     writer_refuse(writer, REFUSAL_NOT_FROM_SOURCE, NULL);
     return;
   }
-  struct step place = {.scope = step->jump_scope, .statement = step->statement, .code = step->jump};
+  struct route_step place = {
+      .scope = step->jump_scope, .statement = step->statement, .code = step->jump};
   if (!writer->draft->needs_source) declare_globals(route, &place, false);
   const char *name = writer_name(writer, "jumped");
   draft_declare(writer->draft, writer_text(writer, "volatile int %s", name), name, "0");
@@ -236,7 +246,7 @@ static void write_jump(struct route *route, const struct step *step, const char 
 }
 
 /* The last constructor that the step calls, or NO_CALL. */
-static size_t construction_of(const struct writer *writer, const struct step *step) {
+static size_t construction_of(const struct writer *writer, const struct route_step *step) {
   for (size_t i = step->end; i-- > step->first;) {
     const struct function *function = recording_call(writer->recording, i)->function;
     if (function && function->kind == FUNCTION_CONSTRUCTOR) return i;
@@ -246,9 +256,9 @@ static size_t construction_of(const struct writer *writer, const struct step *st
 
 /* A parameter that is given a short constant, or a variable that is given a helper's result, needs
  * no declaration. */
-static bool stands_for(struct route *route, const struct step *step, const char *value) {
+static bool stands_for(struct route *route, const struct route_step *step, const char *value) {
   const struct local *target = step->target;
-  const struct excerpt *function = function_of(step);
+  const struct source_excerpt *function = function_of(step);
   const struct replacement *replacement = step_replacement_at(step, step->code.from);
   bool is_address = false, is_one = step->code.from + 1 == step->code.to;
   if (target->name || step->matches.count) return false;
@@ -265,7 +275,8 @@ static bool stands_for(struct route *route, const struct step *step, const char 
           (*value != '"' || (target->uses == 1 && strlen(value) <= EXPORT_MAX_INLINE_TEXT)));
 }
 
-static void write_assignment(struct route *route, const struct step *step, const char *value) {
+static void write_assignment(struct route *route, const struct route_step *step,
+                             const char *value) {
   struct writer *writer = route->writer;
   struct local *target = step->target;
   const struct variable *variable = target->variable;
@@ -284,19 +295,20 @@ static void write_assignment(struct route *route, const struct step *step, const
   }
 }
 
-static void write_construction(struct route *route, const struct step *step, size_t call,
+static void write_construction(struct route *route, const struct route_step *step, size_t call,
                                const char *value) {
   struct writer *writer = route->writer;
   const struct statement *statement = step->statement;
   const struct variable *variable = step->target->variable;
   if (writer->recording->results[call].end == CALL_UNWOUND) {
     uint32_t opening = statement->declarator.from + 1;
-    check_call(writer, call,
-               value ? value
-                     : writer_text(writer, "%s%s", variable->target,
-                                   text_or(spell(route, step,
-                                                 (struct span){opening, statement->declarator.to}),
-                                           "()")));
+    check_call(
+        writer, call,
+        value ? value
+              : writer_text(writer, "%s%s", variable->target,
+                            text_or(spell(route, step,
+                                          (struct token_span){opening, statement->declarator.to}),
+                                    "()")));
     return;
   }
   write_assignment(route, step, value);
@@ -307,9 +319,9 @@ static void write_construction(struct route *route, const struct step *step, siz
 }
 
 /* An integer is spelt by the like of a constant that the test compares it with. */
-static void write_call(struct route *route, const struct step *step) {
+static void write_call(struct route *route, const struct route_step *step) {
   struct writer *writer = route->writer;
-  struct span call = step_own_match(step)->expression->span, head = step->statement->head;
+  struct token_span call = step_own_match(step)->expression->span, head = step->statement->head;
   check_call(writer, step->call, spell(route, step, call));
   struct draft_line *line = &writer->draft->lines.items[writer->draft->lines.count - 1];
   if (line->kind != LINE_RESULT) return;
@@ -325,7 +337,7 @@ static void write_call(struct route *route, const struct step *step) {
   }
 }
 
-static void write_value(struct route *route, struct step *step, bool is_used) {
+static void write_value(struct route *route, struct route_step *step, bool is_used) {
   struct writer *writer = route->writer;
   const char *value = step->code.from < step->code.to ? spell(route, step, step->code) : NULL;
   size_t call = step->call, construction = construction_of(writer, step);
@@ -357,7 +369,7 @@ static void write_value(struct route *route, struct step *step, bool is_used) {
   }
 }
 
-static void write_claim(struct route *route, const struct step *step) {
+static void write_claim(struct route *route, const struct route_step *step) {
   struct relation_form relation = relation_of(function_of(step), step->statement);
   struct bytes text = {0};
   for (const char *at = relation.form; *at; at++)
@@ -372,13 +384,13 @@ static void write_claim(struct route *route, const struct step *step) {
 }
 
 /* Whether a later step needs the value that this one gives its target. */
-static bool is_used(const struct route *route, const struct step *step) {
+static bool is_used(const struct route *route, const struct route_step *step) {
   return step->target && (step->is_target_used ||
                           (route->writer->recording->request->faults && step->target->variable &&
                            step->target->variable->shape == SHAPE_POINTER));
 }
 
-static void write_step(struct route *route, struct step *step) {
+static void write_step(struct route *route, struct route_step *step) {
   struct writer *writer = route->writer;
   if (!writer->draft->needs_source) declare_globals(route, step, false);
   writer_begin_step(writer, step->use);
@@ -399,8 +411,8 @@ static void write_step(struct route *route, struct step *step) {
 }
 
 /* No variable may hide a function, a type or a macro. */
-static void reserve_words(struct writer *writer, const struct step *step) {
-  const struct excerpt *function = function_of(step);
+static void reserve_words(struct writer *writer, const struct route_step *step) {
+  const struct source_excerpt *function = function_of(step);
   for (uint32_t at = step->statement->span.from; at < step->statement->span.to; at++)
     if (lexeme_is_word(function->lexemes, at) && step_has_token(step, at) &&
         !lexeme_is_among(function->lexemes, at - 1, ". -> :: struct union enum") &&

@@ -12,19 +12,20 @@
   VEC_EACH (mention, &(step)->scope->function->mentions)                                           \
     for (bool is_own = step_has_token(step, mention->token); is_own; is_own = false)
 
-static struct local *local_of(struct route *route, const struct step *step,
+static struct local *local_of(struct route *route, const struct route_step *step,
                               const struct mention *mention) {
   return route_binding(route, step->scope, mention->variable)->local;
 }
 
-static bool declares_target(const struct step *step, const struct mention *mention) {
+static bool declares_target(const struct route_step *step, const struct mention *mention) {
   return step->target && step->target->variable == mention->variable &&
          !span_has(step->code, mention->token);
 }
 
 /* ---- Forwards: what has to come from the recording ---- */
 
-static bool needs_unknown(struct route *route, const struct step *step, struct span span) {
+static bool needs_unknown(struct route *route, const struct route_step *step,
+                          struct token_span span) {
   EACH_MENTION (mention, step) {
     /* A loop that is taken whole sets its own counter. */
     bool is_set_here = false;
@@ -46,8 +47,9 @@ static bool needs_unknown(struct route *route, const struct step *step, struct s
 }
 
 /* A draft should not have a whole table for the sake of one cell. */
-static bool reads_table(const struct step *step, struct span span, const struct value *value) {
-  const struct excerpt *function = step->scope->function;
+static bool reads_table(const struct route_step *step, struct token_span span,
+                        const struct value *value) {
+  const struct source_excerpt *function = step->scope->function;
   span = excerpt_strip(function, span);
   const struct variable *variable = excerpt_variable_at(function, span.from);
   bool is_text = value->kind == VALUE_BYTES && value->type->target && value->type->target->is_const;
@@ -57,7 +59,8 @@ static bool reads_table(const struct step *step, struct span span, const struct 
 }
 
 /* Whether the draft will have the literal that the input takes the place of. */
-static bool has_literal(const struct route *route, const struct step *step, struct span span) {
+static bool has_literal(const struct route *route, const struct route_step *step,
+                        struct token_span span) {
   const struct recording *recording = route->writer->recording;
   const struct input *input = recording_input(recording);
   if (!input->kind->in_source) return false;
@@ -66,9 +69,9 @@ static bool has_literal(const struct route *route, const struct step *step, stru
   VEC_EACH (scope, &route->scopes)
     has |= excerpt_has_line((*scope)->function, file, input->line);
   EACH_MENTION (mention, step) {
-    const struct excerpt *definition = span_has(span, mention->token)
-                                           ? syntax_definition(recording->syntax, mention->variable)
-                                           : NULL;
+    const struct source_excerpt *definition =
+        span_has(span, mention->token) ? syntax_definition(recording->syntax, mention->variable)
+                                       : NULL;
     has |= definition && excerpt_has_line(definition, file, input->line);
   }
   free(file);
@@ -81,8 +84,8 @@ static bool is_input_text(const struct writer *writer, const struct value *value
          bytes_are_input(writer, value->object->bytes, value->object->size);
 }
 
-static bool is_from_outside(const struct route *route, const struct step *step, size_t call,
-                            const struct value *value, struct span span) {
+static bool is_from_outside(const struct route *route, const struct route_step *step, size_t call,
+                            const struct value *value, struct token_span span) {
   struct writer *writer = route->writer;
   const struct input_kind *kind = recording_input(writer->recording)->kind;
   if (!writer->selection->calls[call].use || !value->type || !value->words[0]) return false;
@@ -101,7 +104,8 @@ static bool is_from_outside(const struct route *route, const struct step *step, 
          value->object->storage == STORAGE_HEAP && strlen(text) + 1 == value->object->size;
 }
 
-static void replace_arguments(struct route *route, struct step *step, const struct match *match) {
+static void replace_arguments(struct route *route, struct route_step *step,
+                              const struct match *match) {
   const struct call_expression *expression = match->expression;
   const struct call *call = recording_call(route->writer->recording, match->first);
   if (match->is_helper || !call->function || call->is_incomplete) return;
@@ -111,7 +115,7 @@ static void replace_arguments(struct route *route, struct step *step, const stru
     VEC_PUSH(&step->replacements, (struct replacement){expression->object, .call = match->first});
   bool follows_text = false;
   for (size_t i = 0; i < expression->arguments.count && i + skipped < call->arguments.count; i++) {
-    const struct argument *argument = &expression->arguments.items[i];
+    const struct written_argument *argument = &expression->arguments.items[i];
     const struct value *value = &call->arguments.items[i + skipped];
     bool is_number = value->kind == VALUE_NUMBER || value->kind == VALUE_ENUMERATOR;
     bool is_replaced = argument->is_constant && is_number
@@ -127,7 +131,7 @@ static void replace_arguments(struct route *route, struct step *step, const stru
   }
 }
 
-static void find_unknown(struct route *route, struct step *step) {
+static void find_unknown(struct route *route, struct route_step *step) {
   VEC_EACH (match, &step->matches)
     replace_arguments(route, step, match);
   step->is_broken = step->kind == STEP_LOSS || needs_unknown(route, step, step->statement->span);
@@ -145,7 +149,7 @@ static void find_unknown(struct route *route, struct step *step) {
 
 /* ---- Backwards: what is needed ---- */
 
-bool step_has_call(const struct step *step, size_t call) {
+bool step_has_call(const struct route_step *step, size_t call) {
   VEC_EACH (match, &step->matches)
     if (call >= match->first && call < match->end) return true;
   return call >= step->first && call < step->end;
@@ -159,7 +163,8 @@ static enum call_use use_of_calls(const struct selection *selection, size_t firs
 }
 
 /* The call of the library that gets the variable itself or its address, or null. */
-static const struct match *receiver_of(const struct step *step, const struct mention *mention) {
+static const struct match *receiver_of(const struct route_step *step,
+                                       const struct mention *mention) {
   bool is_address = false;
   VEC_EACH (match, &step->matches) {
     const struct call_expression *call = match->expression;
@@ -174,18 +179,18 @@ static const struct match *receiver_of(const struct step *step, const struct men
   return NULL;
 }
 
-static bool is_in_match(const struct step *step, const struct mention *mention) {
+static bool is_in_match(const struct route_step *step, const struct mention *mention) {
   VEC_EACH (match, &step->matches)
     if (!match->is_helper && span_has(match->expression->span, mention->token)) return true;
   return false;
 }
 
-static bool is_passed_pointer(const struct step *step, const struct mention *mention) {
+static bool is_passed_pointer(const struct route_step *step, const struct mention *mention) {
   return mention->variable->shape == SHAPE_POINTER &&
          !source_lexeme_is(step->scope->function->lexemes, mention->token - 1, "&");
 }
 
-static bool calls_helper(const struct step *step) {
+static bool calls_helper(const struct route_step *step) {
   VEC_EACH (call, &step->scope->function->calls)
     if (span_has(step->code, call->token) && !call->is_of_system) return true;
   return false;
@@ -193,7 +198,7 @@ static bool calls_helper(const struct step *step) {
 
 /* What the library does to objects is for the selection to judge. Here it counts only if the test
  * goes on to read a variable that the library has filled. */
-static enum call_use use_as_writer(struct route *route, const struct step *step,
+static enum call_use use_as_writer(struct route *route, const struct route_step *step,
                                    const struct mention *mention) {
   const struct recording *recording = route->writer->recording;
   struct local *local = local_of(route, step, mention);
@@ -217,7 +222,7 @@ static void require(struct local *local, enum call_use use, bool is_read) {
   local->uses++;
 }
 
-static void require_variables(struct route *route, const struct step *step) {
+static void require_variables(struct route *route, const struct route_step *step) {
   if (step->target) step->target->live = step->target->read = CALL_UNUSED;
   EACH_MENTION (mention, step)
     if (!declares_target(step, mention))
@@ -235,8 +240,8 @@ static void require_variables(struct route *route, const struct step *step) {
       require(route_binding(route, step->jump_scope, mention->variable)->local, step->use, false);
 }
 
-const struct statement *step_undoing(const struct route *route, const struct step *step) {
-  const struct excerpt *function = step->scope->function;
+const struct statement *step_undoing(const struct route *route, const struct route_step *step) {
+  const struct source_excerpt *function = step->scope->function;
   if (step->call == NO_CALL || !route->writer->selection->calls[step->call].sets_state) return NULL;
   const char *name = step_own_match(step)->expression->name;
   const struct statement *end = function->statements.items + function->statements.count;
@@ -251,7 +256,8 @@ const struct statement *step_undoing(const struct route *route, const struct ste
   return NULL;
 }
 
-static enum call_use use_of_step(struct route *route, const struct step *step, bool is_expected) {
+static enum call_use use_of_step(struct route *route, const struct route_step *step,
+                                 bool is_expected) {
   const struct selection *selection = route->writer->selection;
   if (step->kind == STEP_LOSS) return CALL_UNUSED;
   if (step->kind == STEP_CLAIM || step->kind == STEP_EXPECTATION ||
@@ -276,13 +282,13 @@ bool route_slice(struct route *route) {
     if (!local->is_unknown) local->name = "state"; /* cmocka's */
   }
   /* A mock may expect any call that follows. */
-  const struct step *expectation = NULL;
+  const struct route_step *expectation = NULL;
   VEC_EACH (step, &route->steps) {
     find_unknown(route, step);
     if (!expectation && step->kind == STEP_EXPECTATION) expectation = step;
   }
   for (size_t i = route->steps.count; i-- > 0;) {
-    struct step *step = &route->steps.items[i];
+    struct route_step *step = &route->steps.items[i];
     step->use = use_of_step(route, step, expectation && step > expectation);
     if (step->is_broken && step->use == CALL_NEEDED) return false;
     if (step->is_broken) step->use = CALL_UNUSED;

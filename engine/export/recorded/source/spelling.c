@@ -15,7 +15,7 @@ struct piece {
   uint32_t end;
 };
 
-static const lexemes_t *lexemes_of(const struct step *step) {
+static const lexemes_t *lexemes_of(const struct route_step *step) {
   return step->scope->function->lexemes;
 }
 
@@ -37,7 +37,7 @@ static const char *spell_constant(struct writer *writer, const char *original, u
   return whole ? whole : are_flags && !rest ? flags : NULL;
 }
 
-static const char *spell_recorded(struct route *route, const struct step *step,
+static const char *spell_recorded(struct route *route, const struct route_step *step,
                                   const struct replacement *replacement) {
   struct writer *writer = route->writer;
   const struct call *call = recording_call(writer->recording, replacement->call);
@@ -60,7 +60,7 @@ static const char *spell_recorded(struct route *route, const struct step *step,
 
 /* ---- The input ---- */
 
-static bool has_input(const struct route *route, const struct step *step) {
+static bool has_input(const struct route *route, const struct route_step *step) {
   const struct recording *recording = route->writer->recording;
   const struct input *input = recording_input(recording);
   char *file = path_absolute(recording->root, input->file);
@@ -79,7 +79,7 @@ static bool is_original(const struct input *input, const struct bytes *bytes) {
 }
 
 /* The name of the parameter or variable that gets the literal at this token. */
-static const char *name_of_literal(const struct route *route, const struct step *step,
+static const char *name_of_literal(const struct route *route, const struct route_step *step,
                                    uint32_t token) {
   VEC_EACH (match, &step->matches) {
     const struct call *call = recording_call(route->writer->recording, match->first);
@@ -92,7 +92,8 @@ static const char *name_of_literal(const struct route *route, const struct step 
   return step->target && step->target->variable ? step->target->variable->name : "text";
 }
 
-static struct piece spell_string(struct route *route, const struct step *step, uint32_t token) {
+static struct piece spell_string(struct route *route, const struct route_step *step,
+                                 uint32_t token) {
   struct writer *writer = route->writer;
   const struct bytes *candidate = writer->recording->request->candidate.bytes;
   const struct input *input = recording_input(writer->recording);
@@ -116,7 +117,7 @@ static struct piece spell_string(struct route *route, const struct step *step, u
 }
 
 /* False unless the span is one integer or character, perhaps with a minus. */
-static bool read_integer(const lexemes_t *lexemes, struct span span, uint64_t *number) {
+static bool read_integer(const lexemes_t *lexemes, struct token_span span, uint64_t *number) {
   bool is_negative = source_lexeme_is(lexemes, span.from, "-");
   const char *text = lexeme_text(lexemes, span.from + is_negative);
   char *end = NULL;
@@ -133,7 +134,7 @@ static bool read_integer(const lexemes_t *lexemes, struct span span, uint64_t *n
   return isdigit((uint8_t)*text) && !end[strspn(end, "uUlL")];
 }
 
-static struct type type_of_elements(const lexemes_t *lexemes, struct span span, size_t size) {
+static struct type type_of_elements(const lexemes_t *lexemes, struct token_span span, size_t size) {
   struct type type = {TYPE_INTEGER, .size = size, .is_signed = size > 1};
   for (uint32_t at = span.from; at < span.to; at++) {
     const char *text = lexeme_text(lexemes, at);
@@ -145,7 +146,7 @@ static struct type type_of_elements(const lexemes_t *lexemes, struct span span, 
   return type;
 }
 
-static struct piece spell_list(struct route *route, const struct step *step, uint32_t token) {
+static struct piece spell_list(struct route *route, const struct route_step *step, uint32_t token) {
   struct writer *writer = route->writer;
   const struct bytes *candidate = writer->recording->request->candidate.bytes;
   const struct input *input = recording_input(writer->recording);
@@ -161,7 +162,7 @@ static struct piece spell_list(struct route *route, const struct step *step, uin
     if (is_list) bytes_append(&bytes, &number, size);
   }
   if (is_list && has_input(route, step) && is_original(input, &bytes)) {
-    struct type type = type_of_elements(lexemes, (struct span){token, piece.end}, size);
+    struct type type = type_of_elements(lexemes, (struct token_span){token, piece.end}, size);
     bytes_resize(&bytes, 0);
     bytes_append(&bytes, bytes_text(candidate), candidate->size);
     if (input->format.is_terminated) bytes_resize(&bytes, bytes.size + size);
@@ -174,7 +175,8 @@ static struct piece spell_list(struct route *route, const struct step *step, uin
 }
 
 /* One that goes to a mock. Those that go to the library are recorded arguments. */
-static struct piece spell_number(struct route *route, const struct step *step, uint32_t token) {
+static struct piece spell_number(struct route *route, const struct route_step *step,
+                                 uint32_t token) {
   struct writer *writer = route->writer;
   const struct bytes *candidate = writer->recording->request->candidate.bytes;
   const struct input *input = recording_input(writer->recording);
@@ -188,7 +190,7 @@ static struct piece spell_number(struct route *route, const struct step *step, u
       (source_lexeme_is(lexemes, token - 1, ",") ||
        source_lexeme_is(lexemes, token - 2, "Return")) &&
       lexemes->items[step->code.from].line <= input->line &&
-      read_integer(lexemes, (struct span){token, piece.end}, &number) &&
+      read_integer(lexemes, (struct token_span){token, piece.end}, &number) &&
       memcmp(&number, input->original.data, type.size) == 0)
     piece.text = literal_of_number(writer, number_in_memory(&type, candidate->data));
   return piece;
@@ -196,7 +198,8 @@ static struct piece spell_number(struct route *route, const struct step *step, u
 
 /* ---- Variables ---- */
 
-static struct piece spell_variable(struct route *route, const struct step *step, uint32_t token) {
+static struct piece spell_variable(struct route *route, const struct route_step *step,
+                                   uint32_t token) {
   const lexemes_t *lexemes = lexemes_of(step);
   const struct variable *variable = excerpt_variable_at(step->scope->function, token);
   if (!variable) return (struct piece){0};
@@ -210,7 +213,8 @@ static struct piece spell_variable(struct route *route, const struct step *step,
       token + 1};
 }
 
-static struct piece spell_piece(struct route *route, const struct step *step, uint32_t token) {
+static struct piece spell_piece(struct route *route, const struct route_step *step,
+                                uint32_t token) {
   const struct replacement *replacement = step_replacement_at(step, token);
   if (replacement && replacement->local)
     return (struct piece){replacement->local->name
@@ -226,7 +230,7 @@ static struct piece spell_piece(struct route *route, const struct step *step, ui
   return piece.text ? piece : (struct piece){lexeme_text(lexemes_of(step), token), token + 1};
 }
 
-const char *spell(struct route *route, const struct step *step, struct span span) {
+const char *spell(struct route *route, const struct route_step *step, struct token_span span) {
   const lexemes_t *lexemes = lexemes_of(step);
   struct bytes text = bytes_copy("", 0);
   for (uint32_t at = span.from; at < span.to;) {

@@ -5,4 +5,4 @@
 #include "engine/export/recorded/source/steps.h"
 
 /* Lines that the code needs, such as those that make a file, are added first. */
-const char *spell(struct route *route, const struct step *step, struct span span);
+const char *spell(struct route *route, const struct route_step *step, struct token_span span);

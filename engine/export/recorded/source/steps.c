@@ -1,6 +1,6 @@
 #include "engine/export/recorded/source/steps.h"
 
-struct scope *route_add_scope(struct route *route, const struct excerpt *function,
+struct scope *route_add_scope(struct route *route, const struct source_excerpt *function,
                               struct scope *caller) {
   struct scope scope = {function, .caller = caller};
   VEC_PUSH(&route->scopes, xmemdup(&scope, sizeof scope));
@@ -23,16 +23,17 @@ struct binding *route_binding(struct route *route, struct scope *scope,
   return (struct binding *)*known;
 }
 
-const struct match *step_own_match(const struct step *step) {
+const struct match *step_own_match(const struct route_step *step) {
   const struct match *last =
       step->matches.count ? &step->matches.items[step->matches.count - 1] : NULL;
   return last && step->kind == STEP_VALUE &&
-                 span_equal(last->expression->span, excerpt_strip(step->scope->function, step->code))
+                 span_equal(last->expression->span,
+                            excerpt_strip(step->scope->function, step->code))
              ? last
              : NULL;
 }
 
-const struct replacement *step_replacement_at(const struct step *step, uint32_t token) {
+const struct replacement *step_replacement_at(const struct route_step *step, uint32_t token) {
   const struct replacement *widest = NULL;
   VEC_EACH (replacement, &step->replacements)
     if (span_has(replacement->span, token) &&
@@ -41,7 +42,7 @@ const struct replacement *step_replacement_at(const struct step *step, uint32_t 
   return widest;
 }
 
-bool step_has_token(const struct step *step, uint32_t token) {
+bool step_has_token(const struct route_step *step, uint32_t token) {
   const struct statement *own = step->statement;
   bool declares = step->target && step->target->declaration == own && own->declared &&
                   (span_has(own->base, token) || span_has(own->declarator, token));

@@ -1,6 +1,7 @@
-/* The way that a test took to a call, as a straight list of steps. The recorded calls say which of
- * its statements ran, and the statements before those in their blocks must have run too. A helper
- * that has the input or the checked call is followed into; any other is a call like the library's.
+/* A route is the way that a test took to a call, as a straight list of steps. The recorded calls
+ * say which of its statements ran, and the statements before those in their blocks must have run
+ * too. A helper that has the input or the checked call is followed into; any other is a call like
+ * the library's.
  *
  *   static void check(const char *text) {        text = "[1]"
  *     struct doc *doc = parse(text);             doc = parse(text)
@@ -40,7 +41,7 @@ struct binding {
 
 /* One run of one of the test's functions. */
 struct scope {
-  const struct excerpt *function;
+  const struct source_excerpt *function;
   struct scope *caller;
   struct table bindings; /* by the numbers of variables */
   struct local *result;
@@ -55,7 +56,7 @@ struct match {
 
 /* Something to write in place of the source's tokens: a local, or else a recorded argument. */
 struct replacement {
-  struct span span;
+  struct token_span span;
   struct local *local;
   size_t call, argument;
 };
@@ -68,17 +69,17 @@ enum step_kind {
   STEP_LOSS,        /* what `code` changes is not known from here on */
 };
 
-struct step {
+struct route_step {
   enum step_kind kind;
   struct scope *scope;
   const struct statement *statement;
-  struct span code;
+  struct token_span code;
   struct local *target;
   VEC(struct match) matches; /* within the code, each after those that it takes the results of */
   VEC(struct replacement) replacements;
-  size_t call;       /* the recorded call that gives the value, or NO_CALL */
-  size_t first, end; /* the recorded calls that no match has, such as constructors' */
-  struct span jump;  /* the setjmp that the call goes back to, or empty */
+  size_t call;            /* the recorded call that gives the value, or NO_CALL */
+  size_t first, end;      /* the recorded calls that no match has, such as constructors' */
+  struct token_span jump; /* the setjmp that the call goes back to, or empty */
   struct scope *jump_scope;
 
   enum call_use use;
@@ -88,27 +89,25 @@ struct step {
 
 struct route {
   struct writer *writer;
-  VEC(struct step) steps;
+  VEC(struct route_step) steps;
   VEC(struct scope *) scopes; /* the first is the test's own function */
   struct table globals;       /* as a scope's bindings */
   size_t first_call;          /* that was made in there */
 };
 
-/* False if the checked call cannot be followed in the source. */
-bool route_find(struct route *route);
 void route_free(struct route *route);
 
-struct scope *route_add_scope(struct route *route, const struct excerpt *function,
+struct scope *route_add_scope(struct route *route, const struct source_excerpt *function,
                               struct scope *caller);
 struct binding *route_binding(struct route *route, struct scope *scope,
                               const struct variable *variable);
 struct local *route_add_value(struct route *route, const char *type, const char *wish);
 
 /* The match that is all of the step's code, or null. */
-const struct match *step_own_match(const struct step *step);
+const struct match *step_own_match(const struct route_step *step);
 
 /* The replacement that has this token, or null. */
-const struct replacement *step_replacement_at(const struct step *step, uint32_t token);
+const struct replacement *step_replacement_at(const struct route_step *step, uint32_t token);
 
 /* Whether a token is among those that the step writes as they are. */
-bool step_has_token(const struct step *step, uint32_t token);
+bool step_has_token(const struct route_step *step, uint32_t token);

@@ -1,5 +1,6 @@
-#include "engine/export/recorded/source/cursors.h"
+#include "engine/export/recorded/source/syntax.h"
 
+#include "engine/export/recorded/source/cursors.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/recipe.h"
@@ -18,7 +19,7 @@ struct definition {
   CXCursor cursor;
   CXFile file;
   unsigned start, end;
-  struct excerpt *excerpt; /* null until it is asked for */
+  struct source_excerpt *excerpt; /* null until it is asked for */
 };
 
 typedef VEC(struct definition) definitions_t;
@@ -83,7 +84,7 @@ static lexemes_t read_lexemes(CXTranslationUnit unit, CXFile file) {
   lexemes_t lexemes = {0};
   for (unsigned i = 0; i < count; i++) {
     CXSourceRange extent = clang_getTokenExtent(unit, tokens[i]);
-    struct lexeme lexeme = {0};
+    struct source_lexeme lexeme = {0};
     clang_getFileLocation(clang_getRangeStart(extent), NULL, &lexeme.line, &lexeme.column,
                           &lexeme.offset);
     if (text[lexeme.offset] == '#') directive_end = end_of_directive(text, size, lexeme.offset + 1);
@@ -95,7 +96,7 @@ static lexemes_t read_lexemes(CXTranslationUnit unit, CXFile file) {
     lexeme.text = xmemdup(text + lexeme.offset, last_end - lexeme.offset);
     VEC_PUSH(&lexemes, lexeme);
   }
-  VEC_PUSH(&lexemes, (struct lexeme){xstrdup(""), UINT32_MAX, .line = UINT32_MAX});
+  VEC_PUSH(&lexemes, (struct source_lexeme){xstrdup(""), UINT32_MAX, .line = UINT32_MAX});
   clang_disposeTokens(unit, tokens, count);
   clang_disposeSourceRangeList(skipped);
   return lexemes;
@@ -252,18 +253,19 @@ static const char *scope_of(struct syntax *syntax, CXCursor cursor) {
 static struct excerpt_reader begin_excerpt(struct syntax *syntax, struct definition *definition) {
   const struct source_file *file = open_file(syntax, definition->file);
   CXCursor cursor = definition->cursor;
-  struct excerpt excerpt = {&file->lexemes,
-                            file->path,
-                            syntax_keep(syntax, clang_getCursorSpelling(cursor)),
-                            plain_type(syntax, clang_getCursorResultType(cursor)),
-                            scope_of(syntax, cursor),
-                            .span = {lexeme_at_offset(&file->lexemes, definition->start),
-                                     lexeme_at_offset(&file->lexemes, definition->end)}};
+  struct source_excerpt excerpt = {&file->lexemes,
+                                   file->path,
+                                   syntax_keep(syntax, clang_getCursorSpelling(cursor)),
+                                   plain_type(syntax, clang_getCursorResultType(cursor)),
+                                   scope_of(syntax, cursor),
+                                   .span = {lexeme_at_offset(&file->lexemes, definition->start),
+                                            lexeme_at_offset(&file->lexemes, definition->end)}};
   definition->excerpt = xmemdup(&excerpt, sizeof excerpt);
   return (struct excerpt_reader){syntax, definition->excerpt};
 }
 
-static const struct excerpt *read_function(struct syntax *syntax, struct definition *definition) {
+static const struct source_excerpt *read_function(struct syntax *syntax,
+                                                  struct definition *definition) {
   if (definition->excerpt) return definition->excerpt;
   struct excerpt_reader reader = begin_excerpt(syntax, definition);
   cursors_t children = cursor_children(definition->cursor);
@@ -276,8 +278,8 @@ static const struct excerpt *read_function(struct syntax *syntax, struct definit
   return definition->excerpt;
 }
 
-const struct excerpt *syntax_function_at(struct syntax *syntax, const char *path, uint32_t line,
-                                         uint32_t column) {
+const struct source_excerpt *syntax_function_at(struct syntax *syntax, const char *path,
+                                                uint32_t line, uint32_t column) {
   CXFile file = clang_getFile(syntax->unit, path);
   unsigned offset = file ? offset_of(clang_getLocation(syntax->unit, file, line, column), NULL) : 0;
   VEC_EACH (function, &syntax->functions)
@@ -287,14 +289,15 @@ const struct excerpt *syntax_function_at(struct syntax *syntax, const char *path
   return NULL;
 }
 
-const struct excerpt *syntax_function(struct syntax *syntax, size_t number) {
+const struct source_excerpt *syntax_function(struct syntax *syntax, size_t number) {
   VEC_EACH (function, &syntax->functions)
     if (clang_File_isEqual(function->file, syntax->source) && !number--)
       return read_function(syntax, function);
   return NULL;
 }
 
-const struct excerpt *syntax_definition(struct syntax *syntax, const struct variable *variable) {
+const struct source_excerpt *syntax_definition(struct syntax *syntax,
+                                               const struct variable *variable) {
   struct definition *found = NULL;
   VEC_EACH (global, &syntax->globals)
     if (syntax_variable(syntax, global->cursor) == variable) found = global;

@@ -14,14 +14,15 @@ void syntax_close(struct syntax *syntax);
 const lexemes_t *syntax_lexemes(struct syntax *syntax);
 
 /* The function that has this place, in the source or in one of the project's headers; or null. */
-const struct excerpt *syntax_function_at(struct syntax *syntax, const char *file, uint32_t line,
-                                         uint32_t column);
+const struct source_excerpt *syntax_function_at(struct syntax *syntax, const char *file,
+                                                uint32_t line, uint32_t column);
 
 /* The functions of the source itself, by number from 0; null after the last. */
-const struct excerpt *syntax_function(struct syntax *syntax, size_t number);
+const struct source_excerpt *syntax_function(struct syntax *syntax, size_t number);
 
 /* For a VARIABLE_OF_SOURCE: an excerpt whose only statement declares it; or null. */
-const struct excerpt *syntax_definition(struct syntax *syntax, const struct variable *variable);
+const struct source_excerpt *syntax_definition(struct syntax *syntax,
+                                               const struct variable *variable);
 
 enum name_kind { NAME_FOREIGN, NAME_OF_MACRO, NAME_OF_VARIABLE, NAME_OF_OTHER };
 

@@ -17,7 +17,7 @@ bool name_asserts(const char *name) {
                  "fail* *_fail *test test_* ok is warn* ensure*");
 }
 
-static const struct excerpt *function_of(const struct visit *visit) {
+static const struct source_excerpt *function_of(const struct visit *visit) {
   return visit->whole.scope->function;
 }
 
@@ -47,15 +47,15 @@ static bool must_be_named(const struct visit *visit, const struct match *inner,
          (is_first || !reach_leads_to(writer->memory, call->arguments.items->words[0], object));
 }
 
-static void name_inner_results(struct visit *visit, struct span code) {
-  struct step *whole = &visit->whole;
+static void name_inner_results(struct visit *visit, struct token_span code) {
+  struct route_step *whole = &visit->whole;
   struct match outer = {0};
   VEC_EACH (match, &whole->matches)
     if (span_covers(code, match->expression->span)) outer = *match;
   for (size_t i = whole->matches.count; outer.expression && i-- > 0;) {
     if (i >= whole->matches.count) continue;
     struct match inner = whole->matches.items[i];
-    struct span span = inner.expression->span;
+    struct token_span span = inner.expression->span;
     bool is_direct = span_equal(outer.expression->object, span);
     VEC_EACH (argument, &outer.expression->arguments)
       is_direct |= span_equal(excerpt_strip(function_of(visit), argument->span), span);
@@ -70,11 +70,11 @@ static void name_inner_results(struct visit *visit, struct span code) {
   }
 }
 
-struct step *visit_add_step(struct visit *visit, enum step_kind kind, struct span code,
-                            struct local *target) {
-  struct step *whole = &visit->whole;
+struct route_step *visit_add_step(struct visit *visit, enum step_kind kind, struct token_span code,
+                                  struct local *target) {
+  struct route_step *whole = &visit->whole;
   if (kind == STEP_VALUE) name_inner_results(visit, code);
-  struct step step = {
+  struct route_step step = {
       kind,   whole->scope,    whole->statement,    code,
       target, .call = NO_CALL, .jump = whole->jump, .jump_scope = whole->jump_scope};
   size_t kept = 0;
@@ -101,8 +101,8 @@ static bool is_made(const struct visit *visit, const struct call_expression *cal
 
 /* Such as `pipe(ends)` or `(file = tmpfile())`, which the test checks as it makes them. */
 static bool prepares(const struct visit *visit, const struct call_expression *call) {
-  const struct excerpt *function = function_of(visit);
-  struct span span = call->span;
+  const struct source_excerpt *function = function_of(visit);
+  struct token_span span = call->span;
   if (!call->is_of_system || name_asserts(lexeme_text(function->lexemes, span.from)) ||
       part_in(call->name, strlen(call->name), "*setjmp operator* *printf"))
     return false;
@@ -116,8 +116,8 @@ static bool prepares(const struct visit *visit, const struct call_expression *ca
 
 /* Adds a step for each outermost call that has an effect. */
 static void add_calls(struct visit *visit) {
-  const struct excerpt *function = function_of(visit);
-  struct span head = visit->whole.statement->head;
+  const struct source_excerpt *function = function_of(visit);
+  struct token_span head = visit->whole.statement->head;
   spans_t outermost = {0};
   VEC_EACH (call, &function->calls) {
     if (call->span.from == call->span.to || !span_covers(head, call->span) ||
@@ -138,8 +138,8 @@ static void add_calls(struct visit *visit) {
 }
 
 /* Whether an expression is just a call that was made, or a helper's result; or has neither. */
-static bool is_plain(const struct visit *visit, struct span value) {
-  struct span inner = excerpt_strip(function_of(visit), value);
+static bool is_plain(const struct visit *visit, struct token_span value) {
+  struct token_span inner = excerpt_strip(function_of(visit), value);
   bool has_calls = false;
   VEC_EACH (match, &visit->whole.matches) {
     if (span_equal(match->expression->span, inner)) return true;
@@ -149,22 +149,22 @@ static bool is_plain(const struct visit *visit, struct span value) {
 }
 
 /* `int bad = parse(text) != 0` is an assertion too. */
-static void add_assignment(struct visit *visit, struct local *target, struct span value,
+static void add_assignment(struct visit *visit, struct local *target, struct token_span value,
                            bool is_number) {
-  struct step *whole = &visit->whole;
+  struct route_step *whole = &visit->whole;
   bool constructs = whole->first < whole->end && !is_number;
   if (is_plain(visit, value) || (!is_number && (!visit->is_cut || constructs))) {
-    struct step *step = visit_add_step(visit, STEP_VALUE, value, target);
+    struct route_step *step = visit_add_step(visit, STEP_VALUE, value, target);
     step->first = whole->first, step->end = whole->end;
     return;
   }
   add_calls(visit);
-  visit_add_step(visit, STEP_LOSS, (struct span){0}, target);
+  visit_add_step(visit, STEP_LOSS, (struct token_span){0}, target);
 }
 
 /* Whether it changes more than numbers and standard streams, outside the calls that were made. */
 static bool changes_objects(const struct visit *visit) {
-  const struct step *whole = &visit->whole;
+  const struct route_step *whole = &visit->whole;
   VEC_EACH (mention, &function_of(visit)->mentions) {
     bool counts = span_has(whole->statement->head, mention->token) && mention->access &&
                   mention->variable->shape != SHAPE_NUMBER &&
@@ -177,9 +177,9 @@ static bool changes_objects(const struct visit *visit) {
 }
 
 static void add_simple(struct visit *visit) {
-  struct step *whole = &visit->whole;
-  const struct excerpt *function = function_of(visit);
-  struct span head = whole->statement->head, value = {head.from + 2, head.to};
+  struct route_step *whole = &visit->whole;
+  const struct source_excerpt *function = function_of(visit);
+  struct token_span head = whole->statement->head, value = {head.from + 2, head.to};
   const char *word = lexeme_text(function->lexemes, head.from);
   const struct variable *first = excerpt_variable_at(function, head.from);
   const struct variable *assigned = first ? excerpt_assigned(function, &value) : NULL;
@@ -188,22 +188,22 @@ static void add_simple(struct visit *visit) {
     add_assignment(visit, route_binding(visit->route, whole->scope, assigned)->local, value,
                    assigned->shape == SHAPE_NUMBER);
   } else if (strcmp(word, "return") == 0 && whole->scope->result && !visit->is_cut) {
-    add_assignment(visit, whole->scope->result, (struct span){head.from + 1, head.to}, false);
+    add_assignment(visit, whole->scope->result, (struct token_span){head.from + 1, head.to}, false);
   } else if (name_in(word, expectations)) {
     visit_add_step(visit, STEP_EXPECTATION, whole->statement->span, NULL);
   } else if (name_in(word, "return throw goto break continue") || (!first && name_asserts(word)) ||
              (has_calls && (visit->is_cut || !changes_objects(visit)))) {
     add_calls(visit);
     if (first && first->shape == SHAPE_NUMBER)
-      visit_add_step(visit, STEP_LOSS, (struct span){head.from, head.from + 1}, NULL);
+      visit_add_step(visit, STEP_LOSS, (struct token_span){head.from, head.from + 1}, NULL);
   } else {
-    struct step *step = visit_add_step(visit, STEP_STATEMENT, whole->statement->span, NULL);
+    struct route_step *step = visit_add_step(visit, STEP_STATEMENT, whole->statement->span, NULL);
     step->first = whole->first, step->end = whole->end;
   }
 }
 
 void visit_add_steps(struct visit *visit) {
-  struct step *whole = &visit->whole;
+  struct route_step *whole = &visit->whole;
   const struct statement *statement = whole->statement;
   if (statement->kind == STATEMENT_DECLARATION) {
     struct local *local = route_binding(visit->route, whole->scope, statement->declared)->local;
@@ -218,7 +218,7 @@ void visit_add_steps(struct visit *visit) {
 }
 
 /* If it had called the library or given up, we would know. */
-static bool has_not_run(const struct excerpt *function, const struct statement *statement) {
+static bool has_not_run(const struct source_excerpt *function, const struct statement *statement) {
   VEC_EACH (call, &function->calls)
     if (span_has(statement->span, call->token) && !call->is_of_system) return true;
   for (const struct statement *inner = statement + 1;

@@ -6,7 +6,7 @@
 struct visit {
   struct route *route;
   /* It has the statement, and its calls. The steps take those that they have the code of. */
-  struct step whole;
+  struct route_step whole;
   bool is_cut; /* the draft ends within it, or has the checked call there */
 };
 
@@ -17,8 +17,8 @@ void visit_add_steps(struct visit *visit);
 void visit_add_whole(struct visit *visit);
 
 /* Adds a step for a part of the statement. It holds until the next is added. */
-struct step *visit_add_step(struct visit *visit, enum step_kind kind, struct span code,
-                            struct local *target);
+struct route_step *visit_add_step(struct visit *visit, enum step_kind kind, struct token_span code,
+                                  struct local *target);
 
 /* Whether a macro or function of this name checks something. */
 bool name_asserts(const char *name);

@@ -1,4 +1,5 @@
-/* Finds the route of steps.h, by following the recorded calls through the test's functions. */
+#include "engine/export/recorded/source/walk.h"
+
 #include "engine/export/recorded/source/relation.h"
 #include "engine/export/recorded/source/visits.h"
 #include "support/files.h"
@@ -10,7 +11,7 @@ struct walk {
   const struct recording *recording;
   size_t end; /* of the recorded calls that are followed */
   const char *input_file;
-  struct span jump; /* the last setjmp */
+  struct token_span jump; /* the last setjmp */
   struct scope *jump_scope;
   bool has_claim, is_lost;
 };
@@ -37,7 +38,7 @@ static struct visit begin_visit(const struct walker *walker, const struct statem
   const lexemes_t *lexemes = walker->scope->function->lexemes;
   for (uint32_t at = statement->head.from; at < statement->head.to; at++) {
     if (!lexeme_is_among(lexemes, at, "setjmp _setjmp sigsetjmp")) continue;
-    walk->jump = (struct span){at, lexeme_skip(lexemes, at + 1)};
+    walk->jump = (struct token_span){at, lexeme_skip(lexemes, at + 1)};
     walk->jump_scope = walker->scope;
   }
   return (struct visit){walk->route, .whole = {.scope = walker->scope,
@@ -103,7 +104,7 @@ static void go_to(struct walker *walker, const struct statement *statement) {
 
 static void walk_scope(struct walker *walker, size_t first, size_t end);
 
-static bool is_assigned(const struct excerpt *function, const struct variable *variable) {
+static bool is_assigned(const struct source_excerpt *function, const struct variable *variable) {
   VEC_EACH (mention, &function->mentions)
     if (mention->variable == variable &&
         (mention->access == ACCESS_SETS ||
@@ -116,7 +117,7 @@ static bool is_assigned(const struct excerpt *function, const struct variable *v
 }
 
 static void bind_parameter(struct visit *visit, struct scope *inner,
-                           const struct variable *parameter, struct span value) {
+                           const struct variable *parameter, struct token_span value) {
   struct binding *binding = route_binding(visit->route, inner, parameter);
   struct scope *outer = visit->whole.scope;
   bool is_address = false;
@@ -131,29 +132,32 @@ static void bind_parameter(struct visit *visit, struct scope *inner,
     visit_add_step(visit, value.from < value.to ? STEP_VALUE : STEP_LOSS, value, binding->local);
 }
 
-static void follow_helper(struct walker *walker, struct visit *visit, const struct excerpt *helper,
-                          struct match match) {
+static void follow_helper(struct walker *walker, struct visit *visit,
+                          const struct source_excerpt *helper, struct match match) {
   struct route *route = visit->route;
   const struct call_expression *call = match.expression;
   struct walker inner = {walker->walk, route_add_scope(route, helper, walker->scope),
                          .depth = walker->depth + 1};
   for (size_t i = 0; i < helper->parameters.count; i++)
     bind_parameter(visit, inner.scope, helper->parameters.items[i],
-                   i < call->arguments.count ? call->arguments.items[i].span : (struct span){0});
+                   i < call->arguments.count ? call->arguments.items[i].span
+                                             : (struct token_span){0});
   inner.scope->result =
       route_add_value(route, helper->result_type, writer_last_word(route->writer, helper->name));
-  visit_add_step(visit, STEP_LOSS, (struct span){0}, inner.scope->result);
+  visit_add_step(visit, STEP_LOSS, (struct token_span){0}, inner.scope->result);
   walk_scope(&inner, match.first, match.end);
-  VEC_PUSH(&visit->whole.replacements, (struct replacement){call->span, .local = inner.scope->result});
+  VEC_PUSH(&visit->whole.replacements,
+           (struct replacement){call->span, .local = inner.scope->result});
 }
 
 /* One that only builds or frees something is reused. */
-static bool must_follow(const struct walker *walker, const struct excerpt *helper,
+static bool must_follow(const struct walker *walker, const struct source_excerpt *helper,
                         struct match match) {
   const struct walk *walk = walker->walk;
   const struct input *input = recording_input(walk->recording);
   size_t input_call = walk->recording->program->input_call;
-  if (match.end > walk->route->writer->selection->subject || name_asserts(helper->name)) return true;
+  if (match.end > walk->route->writer->selection->subject || name_asserts(helper->name))
+    return true;
   if (input_call < match.first || input_call >= match.end || input->kind->is_argument) return false;
   for (const struct scope *scope = walker->scope; scope; scope = scope->caller)
     if (excerpt_has_line(scope->function, walk->input_file, input->line)) return false;
@@ -172,7 +176,7 @@ static bool is_matched(const struct visit *visit, const struct call_expression *
 /* `name` is null for a function of the library's. */
 static const struct call_expression *find_expression(const struct visit *visit,
                                                      const struct call *call, const char *name) {
-  const struct excerpt *function = visit->whole.scope->function;
+  const struct source_excerpt *function = visit->whole.scope->function;
   const struct statement *statement = visit->whole.statement;
   VEC_EACH (expression, &function->calls) {
     if (!span_has(statement->head, expression->token) ||
@@ -183,8 +187,9 @@ static const struct call_expression *find_expression(const struct visit *visit,
                              (call->pointer && expression->is_indirect);
     /* One that an assertion's own text makes has that assertion's span. */
     const char *word = lexeme_text(function->lexemes, expression->token);
-    if (is_own && (strcmp(word, expression->name) == 0 || !name_asserts(word) ||
-                   expression->object.from < expression->object.to) &&
+    if (is_own &&
+        (strcmp(word, expression->name) == 0 || !name_asserts(word) ||
+         expression->object.from < expression->object.to) &&
         !(statement->declared && span_has(statement->declarator, expression->span.from) &&
           excerpt_variable_at(function, expression->token) == statement->declared))
       return expression;
@@ -205,10 +210,12 @@ static size_t add_call(struct walker *walker, struct visit *visit, size_t index)
   struct walk *walk = walker->walk;
   const struct call *call = recording_call(walk->recording, index);
   const struct test_frame *inner = frame_of(walk, index, walker->depth + 1);
-  const struct excerpt *helper = inner ? place_of_frame(walk->recording, inner).function : NULL;
-  struct match match = {NULL, index, inner ? end_of_frame(walk, index, walker->depth + 1) : index + 1,
-                        inner != NULL};
-  if (!inner || helper) match.expression = find_expression(visit, call, helper ? helper->name : NULL);
+  const struct source_excerpt *helper =
+      inner ? place_of_frame(walk->recording, inner).function : NULL;
+  struct match match = {
+      NULL, index, inner ? end_of_frame(walk, index, walker->depth + 1) : index + 1, inner != NULL};
+  if (!inner || helper)
+    match.expression = find_expression(visit, call, helper ? helper->name : NULL);
   if (!match.expression) {
     if (visit->whole.first == visit->whole.end) visit->whole.first = index;
     visit->whole.end = match.end;
@@ -223,8 +230,8 @@ static size_t add_call(struct walker *walker, struct visit *visit, size_t index)
 
 static bool has_relation(const struct walker *walker, const struct statement *statement) {
   const struct recording *recording = walker->walk->recording;
-  const struct excerpt *function = walker->scope->function;
-  const struct lexeme *lexemes = function->lexemes->items;
+  const struct source_excerpt *function = walker->scope->function;
+  const struct source_lexeme *lexemes = function->lexemes->items;
   return recording->relation_file && !walker->walk->has_claim &&
          strcmp(function->file, recording->relation_file) == 0 &&
          lexemes[statement->head.from].line <= recording->relation_line &&
@@ -233,15 +240,15 @@ static bool has_relation(const struct walker *walker, const struct statement *st
 }
 
 static void add_claim(struct walker *walker, struct visit *visit) {
-  struct step *step = visit_add_step(
+  struct route_step *step = visit_add_step(
       visit, STEP_CLAIM, relation_of(walker->scope->function, visit->whole.statement).span, NULL);
   step->first = visit->whole.first, step->end = visit->whole.end;
   walker->walk->has_claim = true;
 }
 
 /* A loop's next turn starts when a place comes again. Returns the index of the next call. */
-static size_t visit_statement(struct walker *walker, const struct statement *statement, size_t index,
-                              size_t end) {
+static size_t visit_statement(struct walker *walker, const struct statement *statement,
+                              size_t index, size_t end) {
   struct walk *walk = walker->walk;
   size_t first = index, subject = walk->route->writer->selection->subject;
   struct table places = {0};
@@ -269,7 +276,7 @@ static size_t visit_statement(struct walker *walker, const struct statement *sta
 
 /* The statements after the last call lead to the relation, or to a helper's result. */
 static void finish_scope(struct walker *walker, bool is_last) {
-  const struct excerpt *function = walker->scope->function;
+  const struct source_excerpt *function = walker->scope->function;
   if (!is_last) pass_statements(walker, function->statements.count, 0);
   for (size_t i = walker->position + 1; is_last && i < function->statements.count; i++) {
     if (!has_relation(walker, statement_at(walker, i))) continue;
@@ -317,7 +324,7 @@ bool route_find(struct route *route) {
                                 path_absolute(recording->root, recording_input(recording)->file))};
   struct walker walker = {&walk, .depth = depth_of_test(recording, subject)};
   const struct test_frame *frame = &subject->frames.items[walker.depth];
-  const struct excerpt *function = place_of_frame(recording, frame).function;
+  const struct source_excerpt *function = place_of_frame(recording, frame).function;
   if (!function) return false;
   walker.scope = route_add_scope(route, function, NULL);
   for (route->first_call = selection->subject; route->first_call; route->first_call--) {

@@ -267,7 +267,7 @@ static const char *expression_of_constant(const struct printer *printer, const s
 /* The next call may change where the path leads, so it gets a variable. */
 static struct lvalue *declare_path(struct printer *printer, uint64_t address, const char *wish) {
   struct writer *writer = printer->writer;
-  struct path path = path_to_address(writer, address);
+  struct field_path path = path_to_address(writer, address);
   if (!path.code || !path.type->name) return NULL;
   const char *name = writer_name(writer, wish, writer_last_word(writer, path.code));
   draft_declare(

@@ -166,7 +166,7 @@ static void follow_change(struct printer *printer, const struct memory_change *c
       !table_get(&writer->selection->objects, (uintptr_t)object) ||
       lvalue_at(printer, object->address))
     return;
-  struct path path = path_to_address(writer, object->address);
+  struct field_path path = path_to_address(writer, object->address);
   struct lvalue *lvalue =
       path.code ? lvalue_add_target(printer, path.code, path.type, object->address) : NULL;
   if (!lvalue) return;
@@ -268,7 +268,7 @@ void values_write(struct writer *writer) {
     }
     write_call(&printer, previous == SIZE_MAX ? printer.call : previous);
     previous = printer.call;
-    if (writer->draft->lines.count > EXPORT_MAX_STATEMENTS)
+    if (printer.call < selection->subject && writer->draft->lines.count > EXPORT_MAX_DRAFT_LINES)
       writer_refuse(writer, REFUSAL_TOO_LONG, NULL);
   }
   VEC_FREE(&printer.lvalues);
