@@ -160,6 +160,25 @@ static void run_case(struct script *script) {
   bytes_free(&second);
 }
 
+static bool uses_framework(const char *program) {
+  static const char *const symbols[] = {
+      "UnityBegin",           "_cmocka_run_group_tests", "srunner_run",
+      "_ZN7testing8UnitTest", "_ZN5Catch7Session3run",   "_ZN7doctest7Context3run"};
+  struct bytes file = {0};
+  bool uses = false;
+  file_read(program, &file);
+  for (size_t i = 0; i < COUNT_OF(symbols); i++)
+    uses |= memmem(bytes_text(&file), file.size, symbols[i], strlen(symbols[i])) != NULL;
+  bytes_free(&file);
+  return uses;
+}
+
+/* Its checks are for the original input, and nobody wants a test which asserts that they fail. */
+static bool fails_own_checks(const struct script *script) {
+  return !script->seen.faulted && !script->exported->fails && script->seen.status &&
+         !script->original.status && uses_framework(script->input->invocation->program);
+}
+
 /* The cases of one input share this. */
 static struct validation_result run_original(const scripts_t *earlier,
                                              const struct script *script) {
@@ -185,6 +204,7 @@ static enum refusal_reason observe(const scripts_t *earlier, struct script *scri
     return REFUSAL_NEEDS_ITS_DIRECTORY;
   run_case(script);
   if (script->seen.refusal) return script->seen.refusal;
+  if (fails_own_checks(script)) return REFUSAL_FAILS_OWN_CHECKS;
   bool leaks = script->exported->fails && script->exported->fault_class == FAULT_CLASS_LEAK;
   if (script->seen.faulted == script->exported->fails || leaks) return REFUSAL_NONE;
   return script->exported->fails ? REFUSAL_FAULT_NOT_IN_PROGRAM : REFUSAL_TEST_CODE_CRASHES;
@@ -234,9 +254,10 @@ static json_t *view_of(struct script *script, json_t *unit) {
       "{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b}", "purpose",
       text_into_json(escape_comment(script->exported->purpose)), "test",
       text_into_json(escape_comment(stored->test)), "origin",
-      text_into_json(escape_comment(stored->origin)), "program", shell_word(script->target.program),
-      "files", files, "arguments", arguments, "variables", variables, "status",
-      json_sprintf("%d", script->seen.status), "fails", script->exported->fails);
+      text_into_json(escape_comment(path_shown(script->plan->options->build, stored->origin))),
+      "program", shell_word(script->target.program), "files", files, "arguments", arguments,
+      "variables", variables, "status", json_sprintf("%d", script->seen.status), "fails",
+      script->exported->fails);
   VEC_EACH (file, &validation->files)
     json_array_append_new(files, view_of_content(script, unit, &file->content, file->path));
   bool in_argument = script->input->kind->is_argument && !script_can_quote(&stored->bytes);

@@ -11,9 +11,11 @@ expect_in() {
 test_a_script_asserts_what_its_tool_gives() {
   cp -r "$REPO/tests/export/fixtures/tool/." .
   symsan-cc tool.c -o tool
+  symsan-cc tests/checks.c marks.c -lcmocka -o checks
   expect_status 0 symtest run --runs 600 --jobs 1 --without calls,failures -- sh tests/run.sh
   expect_status 0 symtest export generated --jobs 1
   expect_output "the program gives no result that depends on its input"
+  expect_output "it fails the checks that the test has for its own input"
   expect_in generated "put_text 'in.txt' '"
   expect_in generated "expect_file_text 'out.txt' 'a heading"
   expect_in generated "feed_text '"
