@@ -17,6 +17,8 @@ struct found_case {
 
 struct finder {
   struct boundary_search search;
+  bool (*wanted)(void *context, const struct site_info *site);
+  void *context;
   size_t seeds_left;
   uint64_t work_left;
   VEC(struct found_case) found;
@@ -26,6 +28,11 @@ typedef VEC(struct bytes) seeds_t;
 
 static struct sites *coverage_sites(const struct finder *finder) {
   return finder->search.options->sites.of[VARIANT_COVERAGE];
+}
+
+static void open_if_wanted(struct finder *finder, uint32_t site) {
+  if (!finder->wanted || finder->wanted(finder->context, sites_at(coverage_sites(finder), site)))
+    open_goals_set(&finder->search.open, coverage_sites(finder), site, true);
 }
 
 static void add_seed(struct finder *finder, seeds_t *seeds, const struct bytes *bytes) {
@@ -42,8 +49,8 @@ static void merge_seed(struct finder *finder, const struct attempt *attempt, see
     uint64_t key = goal_key(coverage_sites(finder), *site);
     if (!attempt->seed_has_fault)
       table_add(&search->passed, key);
-    else if (!table_get(&search->passed, key))
-      open_goals_set(&search->open, coverage_sites(finder), *site, true);
+    else if (!table_get(&search->passed, key) && !table_get(&search->holders, key))
+      open_if_wanted(finder, *site);
   }
   if (search->open.count > open_before) add_seed(finder, seeds, attempt->seed);
 }
@@ -146,6 +153,17 @@ static void try_target(struct finder *finder, const struct target_candidate *see
   finder->seeds_left = seeds_after;
 }
 
+static void try_targets(struct finder *finder, const target_candidates_t *all, size_t first,
+                        size_t limit, uint64_t work) {
+  finder->seeds_left = limit - first;
+  finder->work_left += work;
+  for (size_t end = first; first < limit && has_work(finder); first = end) {
+    while (end < limit && all->items[end].target == all->items[first].target)
+      end++;
+    try_target(finder, all->items + first, end - first);
+  }
+}
+
 /* Sequences come last, as a test is better made from one of the project's own. Within a target, the
  * unchanged input is first, and then the shortest. */
 static int by_target_and_size(const void *first, const void *second) {
@@ -194,21 +212,19 @@ cases_t boundaries_find(const struct export_options *options, const target_candi
                         bool (*wanted)(void *context, const struct site_info *site),
                         void *context) {
   target_candidates_t all = arrange(seeds);
-  struct finder finder = {{options, .solver = jigsaw_create(options->executors->pool)},
-                          .seeds_left = all.count,
-                          .work_left = BOUNDARY_WORK};
-  struct sites *sites = coverage_sites(&finder);
-  for (uint32_t site = 0; site < sites_count(sites); site++) {
-    const struct site_info *info = sites_at(sites, site);
-    if (info->kind == SITE_BOUNDARY && !table_get(reached, goal_key(sites, site)) &&
-        (!wanted || wanted(context, info)))
-      open_goals_set(&finder.search.open, sites, site, true);
-  }
-  for (size_t first = 0, end = 0; first < all.count && has_work(&finder); first = end) {
-    while (end < all.count && all.items[end].target == all.items[first].target)
-      end++;
-    try_target(&finder, all.items + first, end - first);
-  }
+  struct finder finder = {
+      {options, .solver = jigsaw_create(options->executors->pool)}, wanted, .context = context};
+  const struct sites *sites = coverage_sites(&finder);
+  for (uint32_t site = 0; site < sites_count(sites); site++)
+    if (sites_at(sites, site)->kind == SITE_BOUNDARY && !table_get(reached, goal_key(sites, site)))
+      open_if_wanted(&finder, site);
+  size_t inputs =
+      0; /* the seeds that are no sequences, which leave half of the work to any that are */
+  while (inputs < all.count && !all.items[inputs].target->input->kind->is_sequence)
+    inputs++;
+  uint64_t kept_back = inputs < all.count ? BOUNDARY_WORK / 2 : 0;
+  try_targets(&finder, &all, 0, inputs, BOUNDARY_WORK - kept_back);
+  try_targets(&finder, &all, inputs, all.count, kept_back);
   jigsaw_destroy(finder.search.solver);
   open_goals_free(&finder.search.open);
   cases_t cases = take_holders(&finder);

@@ -127,6 +127,7 @@ static bool measure(struct trial *trial, struct neighbour *neighbour, bool in_pl
   neighbour->ends_well =
       !run.calls.went_wrong &&
       run.result.status == trial->attempt->target->baselines[MODE_COVERAGE].status;
+  if (!trial->attempt->search->open.has_others) run.hit_count = 0; /* it saves finding their keys */
   goals_t goals = goals_beyond(trial, &run, &(struct table){0});
   VEC_EACH (goal, &goals)
     judge(trial, neighbour, *goal);

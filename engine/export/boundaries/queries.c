@@ -18,6 +18,7 @@ void open_goals_set(struct open_goals *open, struct sites *sites, uint32_t site,
   int change = is_open ? 1 : -1;
   open->count += change;
   const struct site_info *info = sites_at(sites, site);
+  open->has_others |= info->kind != SITE_BOUNDARY;
   for (int distance = -BOUNDARY_NEAR_LINES; distance <= BOUNDARY_NEAR_LINES; distance++)
     *table_at(&open->lines, line_key(info, info->line + distance)) += change;
   /* Code that is merged from several lines has none, and so gets its function's. */

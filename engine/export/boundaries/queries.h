@@ -12,6 +12,7 @@ struct open_goals {
   struct table lines; /* for a line of a function, how many are near it */
   struct table tries; /* for a comparison, and for one in a context: how often it was asked about */
   size_t count;
+  bool has_others; /* one that is no boundary has been opened */
 };
 
 /* The site is one of the coverage variant. Nothing happens if its goal is so already. */
