@@ -503,6 +503,7 @@ enum {
   /* Runs that go into simplifying one test's input, and each piece of data in it. */
   EXPORT_SIMPLIFY_RUNS = 2500,
   EXPORT_SIMPLIFY_DATA_RUNS = 900,
+  EXPORT_RESTORED_BYTES = 48, /* a case stays near an original this short, and is not cut down */
   EXPORT_ROUNDS = 3, /* of choosing cases for what the tests so far have not reached */
   /* With --max-tests, a sequence this short stays one test, though it is about several calls. */
   EXPORT_WHOLE_STEPS = 10,

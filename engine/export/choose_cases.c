@@ -20,10 +20,11 @@ static void add_goals(struct table *reached, const goals_t *goals) {
     ++*table_at(reached, goal->key);
 }
 
-/* A smaller number is a simpler case. A failure makes a test harder to read than any bytes do. */
+/* Lower is better. A call that succeeds shows more of its work, and a failure makes a test harder
+ * to read than any bytes do. */
 static size_t cost_of(const struct exported_case *exported) {
   size_t size = exported->test ? exported->test->draft.lines.count : exported->stored->bytes.size;
-  return size + (exported->stored->failure.place ? INPUT_MAX_BYTES : 0);
+  return size + (size_t)INPUT_MAX_BYTES * (exported->goes_wrong + 2 * !!exported->stored->failure.place);
 }
 
 /* Takes the case that adds most out of the list. */

@@ -83,6 +83,7 @@ static void find_goals(void *context, struct exported_case *exported) {
     exported->goals = goals_of(plan, &run);
   else if (!exported->stored->finding)
     refusal_set(&exported->refusal, REFUSAL_DOES_NOT_END, NULL);
+  exported->goes_wrong = run.calls.went_wrong;
   exported->calls = MIN(run.calls.count, EXPORT_MAX_CALLS);
 }
 

@@ -55,7 +55,7 @@ static void add_boundary_cases(struct export_plan *plan) {
   VEC_EACH (exported, &plan->cases) {
     VEC_EACH (goal, &exported->goals)
       table_add(&reached, goal->key);
-    if (exported->refusal.reason || exported->fails || exported->stored->failure.place) continue;
+    if (exported->refusal.reason || exported->stored->failure.place) continue;
     VEC_PUSH(&seeds, case_candidate(exported->stored, exported->target));
     *table_at(&targets, exported->target->input->id) = (uintptr_t)exported->target;
   }

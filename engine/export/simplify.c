@@ -105,6 +105,32 @@ static bool input_holds(void *context, const struct bytes *variation) {
   return holds;
 }
 
+/* An input that is valid but for one thing shows which check refuses it, where a short one would be
+ * refused by the next check too. So as much as can be of the original's end is put back, and then
+ * its single bytes. False if no part of its end can be. */
+static bool restore_original(struct input_trial *trial, struct bytes *data) {
+  const struct input *input = trial->simplifier->target->input;
+  const struct bytes *original = &input->original;
+  bool is_restored = false;
+  for (size_t kept = 0; !is_restored && kept < original->size && kept <= data->size; kept += input->format.element_size) {
+    struct bytes mixed = bytes_copy(original->data, original->size);
+    memcpy(mixed.data, data->data, kept);
+    is_restored = input_holds(trial, &mixed);
+    bytes_free(is_restored ? data : &mixed);
+    if (is_restored) *data = mixed;
+  }
+  for (size_t at = 0; is_restored && at < data->size; at++) {
+    uint8_t own = data->data[at];
+    const uint8_t others[] = {original->data[at], 'a', '1'};
+    size_t count = own == *others ? 0 : isprint(own) || !isprint(*others) ? 1 : COUNT_OF(others);
+    for (size_t i = 0; i < count && data->data[at] == own; i++) {
+      data->data[at] = others[i];
+      if (!input_holds(trial, data)) data->data[at] = own;
+    }
+  }
+  return is_restored;
+}
+
 struct bytes simplify_input(struct simplifier *simplifier, const struct bytes *bytes,
                             const goals_t *goals) {
   const struct input *input = simplifier->target->input;
@@ -113,7 +139,7 @@ struct bytes simplify_input(struct simplifier *simplifier, const struct bytes *b
   if (!input_holds(&trial, &data) || !data.size) return data;
   if (input->kind->is_number)
     simplify_number(&data, data.size, false, input_holds, &trial);
-  else
+  else if (input->original.size > EXPORT_RESTORED_BYTES || !restore_original(&trial, &data))
     simplify_data(simplifier, &data, input->format.element_size, input_holds, &trial);
   return data;
 }

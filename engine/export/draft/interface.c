@@ -206,19 +206,19 @@ void interface_free_text(const struct interface *interface, struct draft *draft,
   draft_begin_group(draft, GROUP_NONE);
 }
 
-/* A printer that returns a `char *` has most likely allocated it. If not, its group crashes. */
+/* A printer that returns a `char *` has most likely allocated it. If not, its group crashes.
+ * All printers of an object can use one `name` for that, since at most one is kept. */
 static void add_accessor(const struct interface *interface, struct draft *draft,
-                         const struct api_function *function, const char *address) {
+                         const struct api_function *function, const char *address, const char *name) {
   char *call = plain_text((struct plain_call){function, {address}});
   draft_begin_group(draft, GROUP_ACCESSOR);
   if (is_printer(function) && function->result_flags & RESULT_IS_TEXT &&
       !text_after(function->text->result_type, "const ")) {
-    char *name = draft_new_name(draft, "printed"), *declarator = xformat("char *%s", name);
+    char *declarator = xformat("char *%s", name);
     draft_declare(draft, declarator, name, call);
     draft_add(draft, LINE_OBSERVATION, "%s", name)->is_printout = true;
     add_free(interface, draft, name);
     free(declarator);
-    free(name);
   } else {
     draft_add_part(draft, LINE_OBSERVATION, function->result_parts.items, call, false)
         ->is_printout = is_printer(function);
@@ -325,12 +325,13 @@ bool interface_show(const struct interface *interface, struct draft *draft, cons
   VEC_SORT(&takers, in_header_order);
   size_t first = draft->lines.count;
   bool has_visit = false;
+  char *printed = draft_new_name(draft, "printed");
   struct table names = {0};
   VEC_EACH (taker, &takers) {
     size_t before = draft->lines.count;
     if (is_printer(*taker) || is_accessor(*taker)) {
       if (table_add(&names, hash_text(short_name(*taker), 0)))
-        add_accessor(interface, draft, *taker, address);
+        add_accessor(interface, draft, *taker, address, printed);
     } else if (!has_visit) {
       has_visit = add_visit(draft, known.api, *taker, address);
     }
@@ -347,6 +348,7 @@ bool interface_show(const struct interface *interface, struct draft *draft, cons
   draft_begin_group(draft, GROUP_NONE);
   for (size_t i = first; i < draft->lines.count; i++)
     draft->lines.items[i].object = draft->group;
+  free(printed);
   table_free(&names);
   VEC_FREE(&takers);
   return has_functions;

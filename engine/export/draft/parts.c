@@ -15,6 +15,7 @@ struct draft_line *draft_add_part(struct draft *draft, enum line_kind kind,
   char *code = expand(part->form, value, is_address);
   struct draft_line *line = draft_add(draft, kind, "%s", code);
   free(code);
+  line->is_truth = part->is_truth;
   if (part->guard) line->guard = expand(part->guard, value, is_address);
   VEC_EACH (label, &part->labels)
     draft_line_add_label(line, label->name, label->value);

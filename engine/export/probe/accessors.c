@@ -34,6 +34,13 @@ static bool repeats_a_check(const struct choice *choice, size_t index) {
   return false;
 }
 
+/* The call is on this line, or on the one before. */
+static bool is_compact(const struct choice *choice, size_t index) {
+  const struct draft_line *line = &choice->draft->lines.items[index];
+  if (index && line[-1].group == line->group && line[-1].code) line--;
+  return name_has(line->code, "unformatted compact");
+}
+
 static bool tells_of_error(const struct choice *choice, size_t index) {
   return name_has(choice->draft->lines.items[index].code, "error err problem status");
 }
@@ -57,7 +64,7 @@ static size_t worth_of(const struct choice *choice, size_t index, bool is_first)
   if (!shows_object(choice, index) || choice->is_kept[index]) return 0;
   if (value_is_blank(value)) return !is_first ? 0 : line->is_printout ? 3 : 1;
   if (repeats_a_check(choice, index)) return 0;
-  if (line->is_printout) return choice->has_printout ? 0 : SIZE_MAX - value->bytes.size;
+  if (line->is_printout) return choice->has_printout ? 0 : SIZE_MAX - 2 * value->bytes.size - !is_compact(choice, index);
   if (tells_of_error(choice, index))
     return !has_error(choice) || value->form == FORM_BOOL ? is_first
            : value->bytes.size ? (choice->has_message ? 0 : 7 + value->bytes.size)

@@ -45,6 +45,8 @@ static const char *print_path(struct call_printer *printer, const struct call_va
 
 static const char *print_array(struct call_printer *printer, const struct call_value *value,
                                const struct api_slot *slot, const struct bytes *data) {
+  if (!value->is_copied && slot->slot.size > 1 && data->size < slot->slot.size)
+    return print_zeroed(printer, value->type, value->name, 1);
   if (slot->slot.size != 1 || value->is_copied)
     return print_exact_array(printer, value, slot, data);
   const char *literal = printed_string(printer, data->data, data->size);

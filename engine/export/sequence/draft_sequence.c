@@ -213,23 +213,32 @@ static void show_variable(struct drafter *drafter, const struct step *step, size
     draft->lines.items[i].object = draft->group;
 }
 
-/* Shows what the call may have changed; or for a call with no result, all that it was given. */
+/* Shows what the call gives, and the first object that it may have changed. A call with no result is
+ * shown by that object in any case. What a call leaves in a buffer when it says that it has failed
+ * is unspecified. */
 static void show_effects(struct drafter *drafter, size_t at) {
   const struct step *step = &drafter->sequence.items[at];
+  const struct api_function *function = step->function;
   const struct printed_output *outputs = drafter->printer.outputs[at];
-  if (step->function->result_type)
-    show_object(drafter, step->function->result_type, outputs->address);
-  bool reads = step->function->text->use && name_has(step->function->name, "get is has find");
-  for (size_t i = 0; i < step->function->slots.count; i++) {
-    const struct slot *slot = &step->function->slots.items[i].slot;
+  const char *unused = NULL;
+  if (function->result_type) show_object(drafter, function->result_type, outputs->address);
+  bool is_shown = outputs->address && user_of(drafter, at, drafter->own_count, &unused) &&
+                  !name_has(function->name, "detach remove take pop");
+  bool reads = function->text->use && name_has(function->name, "get is has find print dump compare");
+  bool has_failed = parts_are_whole(&function->result_parts) &&
+                    function->result_parts.items->is_truth && !(uint8_t)drafter->log.steps[at].result;
+  for (size_t i = 0; i < function->slots.count; i++) {
+    const struct slot *slot = &function->slots.items[i].slot;
     const struct printed_output *output = &outputs[i + 1];
-    bool is_unchanged = step->function->text->use && (slot->flags & SLOT_CONST || reads);
+    bool is_unchanged = function->text->use && (slot->flags & SLOT_CONST || reads);
     if (slot->kind == SLOT_OBJECT) {
-      if (!(slot->flags & (SLOT_RELEASES | SLOT_DELETES | SLOT_MOVES)) && !is_unchanged)
-        show_object(drafter, type_of_argument(drafter, step, i), output->address);
+      bool is_fresh = step->arguments[i].form == ARGUMENT_DATA;
+      if (slot->flags & (SLOT_RELEASES | SLOT_DELETES | SLOT_MOVES) || (!is_fresh && (is_unchanged || is_shown))) continue;
+      show_object(drafter, type_of_argument(drafter, step, i), output->address);
+      is_shown |= output->address && function->text->use;
     } else if (slot->kind == SLOT_OUT && slot->type) {
       show_object(drafter, slot->type, output->address);
-    } else if (output->variable) {
+    } else if (output->variable && (!has_failed || slot->kind == SLOT_OUT)) {
       show_variable(drafter, step, i, output->variable);
     }
   }

@@ -91,6 +91,21 @@ static bool data_holds(void *context, const struct bytes *variation) {
   return try_argument(context, (struct sequence_argument){ARGUMENT_DATA, .data = *variation});
 }
 
+struct element {
+  struct trial *trial;
+  size_t offset;
+};
+
+static bool element_holds(void *context, const struct bytes *variation) {
+  const struct element *element = context;
+  const struct bytes *given = &argument_in(element->trial, &element->trial->sequence)->data;
+  struct bytes data = bytes_copy(given->data, given->size);
+  memcpy(data.data + element->offset, variation->data, variation->size);
+  bool holds = data_holds(element->trial, &data);
+  bytes_free(&data);
+  return holds;
+}
+
 /* The earliest object that will do replaces a later one, whose steps may then go. No call is given
  * one object twice for that. */
 static void use_earlier_object(struct trial *trial, uint16_t wanted) {
@@ -139,6 +154,11 @@ static void simplify_value(struct trial *trial, const struct api_slot *api_slot)
     /* An empty text would not show that it is copied or compared. */
     if (slot->kind != SLOT_TEXT || !data_holds(trial, &(struct bytes){(uint8_t[]){'a'}, 1, 0}))
       simplify_data(trial->simplifier, &data, slot_piece_size(slot), data_holds, trial);
+    for (size_t at = 0; slot->kind == SLOT_ARRAY && slot->size > 1 && at + slot->size <= data.size; at += slot->size) {
+      struct bytes number = bytes_copy(data.data + at, slot->size);
+      simplify_number(&number, slot->size, slot->flags & SLOT_FLOATING, element_holds, &(struct element){trial, at});
+      bytes_free(&number);
+    }
   }
   bytes_free(&data);
 }
@@ -158,6 +178,47 @@ static void simplify_argument(struct trial *trial) {
     data_holds(trial, &(struct bytes){(uint8_t[]){'a'}, slot->slot.kind == SLOT_TEXT, 0});
 }
 
+/* Whether a function makes an object from nothing but so many plain values. */
+static bool is_plain_maker(const struct api_function *function, uint16_t type, size_t slots) {
+  if (function->uncallable || function->is_helper || function->result_type != type ||
+      function->slots.count != slots)
+    return false;
+  VEC_EACH (slot, &function->slots)
+    if (slot->slot.kind != SLOT_NUMBER && slot->slot.kind != SLOT_CHOICE && slot->slot.kind != SLOT_TEXT)
+      return false;
+  return true;
+}
+
+/* The search makes objects in whatever way it happens on. The plainest that will do takes the place
+ * of this step's, with the same text if both take one. */
+static void use_plain_maker(struct trial *trial, size_t index) {
+  const struct api *api = trial->simplifier->target->input->invocation->api;
+  const struct api_function *old = trial->sequence.items[index].function;
+  size_t most = is_plain_maker(old, old->result_type, old->slots.count) && old->slots.count < 2 ? old->slots.count : 2;
+  for (size_t slots = 0; old->result_type && slots < most; slots++)
+    VEC_EACH (function, &api->functions) {
+      if (!is_plain_maker(function, old->result_type, slots)) continue;
+      sequence_t variation = sequence_copy(&trial->sequence);
+      struct step plain = step_create(function), *replaced = &variation.items[index];
+      if (slots && old->slots.count && function->slots.items->slot.kind == SLOT_TEXT &&
+          slot_piece_size(&old->slots.items->slot) == 1)
+        bytes_append(&plain.arguments->data, bytes_text(&replaced->arguments->data), replaced->arguments->data.size);
+      step_free(replaced);
+      *replaced = plain;
+      if (adopt(trial, variation)) return;
+    }
+}
+
+/* Whether a later step needs more of this one than its result. */
+static bool gives_more(const sequence_t *sequence, size_t index) {
+  for (size_t at = index + 1; at < sequence->count; at++)
+    for (size_t i = 0; i < sequence->items[at].function->slots.count; i++) {
+      const struct sequence_argument *argument = &sequence->items[at].arguments[i];
+      if (argument->form == ARGUMENT_OBJECT && argument->step == index && argument->output) return true;
+    }
+  return false;
+}
+
 /* The first `count` steps, cut down; or an empty sequence if they do not reach the goals. */
 static sequence_t cut_down(struct simplifier *simplifier, const sequence_t *sequence, size_t count,
                            const goals_t *goals) {
@@ -167,6 +228,9 @@ static sequence_t cut_down(struct simplifier *simplifier, const sequence_t *sequ
     return trial.sequence;
   for (size_t before = SIZE_MAX; trial.sequence.count < before;) {
     before = trial.sequence.count;
+    drop_steps(&trial);
+    for (size_t i = trial.sequence.count - 1; i-- > 0;)
+      if (!gives_more(&trial.sequence, i)) use_plain_maker(&trial, i);
     drop_steps(&trial);
   }
   for (trial.step = 0; trial.step < trial.sequence.count; trial.step++)
