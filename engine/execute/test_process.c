@@ -284,6 +284,10 @@ struct process_end test_process_finish(struct test_process *process, struct byte
   if (process->pid) waitpid(process->pid, &ending.status, 0);
   process->pid = 0;
   memory_file_read(process->errors, output);
+  /* tmpfile leaves only this directory, and empty. */
+  char *temporary = xformat("%s" P_tmpdir, process->layer);
+  rmdir(temporary);
+  free(temporary);
   strings_t written = {0};
   directory_list(process->layer, &written);
   ending.wrote_files = written.count;

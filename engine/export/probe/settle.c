@@ -204,8 +204,8 @@ static void remove_lines_that_are_off(struct settler *settler) {
       draft_line_free(&draft->lines.items[i]);
       continue;
     }
-    if (draft->lines.items[i].is_truth && value_is_known(&value) && (uint64_t)value.number <= 1)
-      value.form = FORM_BOOL;
+    if (draft->lines.items[i].is_truth && value_is_known(&value))
+      value.form = FORM_BOOL, value.number = value.number != 0;
     draft->lines.items[kept] = draft->lines.items[i];
     values->of_line[kept++] = value;
   }

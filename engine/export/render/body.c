@@ -101,7 +101,7 @@ static struct check check_integer(const struct draft_line *line, const struct pr
 static struct check check_of(const struct draft_line *line, const struct probed_value *value,
                              bool is_cxx) {
   const struct bytes *bytes = &value->bytes;
-  switch (line->is_truth ? FORM_BOOL : value->form) {
+  switch (value->form) {
   case FORM_BOOL:
     return (struct check){.assertion = !value->number   ? ASSERT_FALSE
                                        : line->is_vital ? ASSERT_VITAL_TRUE
