@@ -100,11 +100,20 @@ static bool matters(const struct selector *selector, size_t index,
               case_of(recording_call(recording, selector->selection.subject)));
 }
 
+/* The call's first change that matters from this moment on, or null. */
+static const struct memory_change *next_change(const struct selector *selector, size_t index,
+                                               size_t moment) {
+  for (; moment < selector->recording->results[index].after; moment++)
+    if (matters(selector, index, &selector->memory->changes.items[moment]))
+      return &selector->memory->changes.items[moment];
+  return NULL;
+}
+
 #define EACH_CHANGE(change, selector, index)                                                       \
-  for (size_t change##_at = recording_call((selector)->recording, index)->before;                  \
-       change##_at < (selector)->recording->results[index].after; change##_at++)                   \
-    for (const struct memory_change *change = &(selector)->memory->changes.items[change##_at];     \
-         change && matters(selector, index, change); change = NULL)
+  for (const struct memory_change *(change) =                                                      \
+           next_change(selector, index, recording_call((selector)->recording, index)->before);     \
+       (change);                                                                                   \
+       (change) = next_change(selector, index, (change) + 1 - (selector)->memory->changes.items))
 
 /* How much the draft needs an object that the call brings into being. */
 static enum call_use use_as_maker(struct selector *selector, size_t index) {
@@ -126,7 +135,9 @@ static enum call_use use_as_maker(struct selector *selector, size_t index) {
 static size_t start_of_undone(const struct selector *selector, size_t index) {
   struct table differs = {0};
   size_t differing = 0, start = SIZE_MAX;
-  for (size_t i = index + 1; start == SIZE_MAX && i-- > 0 && index - i < EXPORT_MAX_UNDONE_CALLS;) {
+  for (size_t back = 0; start == SIZE_MAX && back <= index && back < EXPORT_MAX_UNDONE_CALLS;
+       back++) {
+    size_t i = index - back;
     EACH_CHANGE (change, selector, i) {
       const struct object *object = change->object;
       uint64_t *was = table_at(&differs, (uintptr_t)object);

@@ -37,7 +37,7 @@ static const char *spell_declarator(struct route *route, const struct local *loc
   struct token_span base = own.statement->base, rest = own.statement->declarator;
   bool is_parted = !writer->draft->is_cxx && (step == &own || !has_fixed_value(step));
   base.from += source_lexeme_is(lexemes, base.from, "static");
-  base.from += is_parted && local->variable->shape != SHAPE_POINTER && !is_static &&
+  base.from += is_parted && own.statement->declared->shape != SHAPE_POINTER && !is_static &&
                source_lexeme_is(lexemes, base.from, "const");
   const char *name = spell(route, step, rest);
   if (is_parted && !is_static && source_lexeme_is(lexemes, rest.to - 2, "const"))

@@ -10,7 +10,7 @@
 
 #define EACH_MENTION(mention, step)                                                                \
   VEC_EACH (mention, &(step)->scope->function->mentions)                                           \
-    for (bool is_own = step_has_token(step, mention->token); is_own; is_own = false)
+    for (bool is_own = step_has_token(step, (mention)->token); is_own; is_own = false)
 
 static struct local *local_of(struct route *route, const struct route_step *step,
                               const struct mention *mention) {

@@ -198,6 +198,18 @@ static struct piece spell_number(struct route *route, const struct route_step *s
 
 /* ---- Variables ---- */
 
+/* A statement that is taken whole may declare variables of its own. */
+static bool is_set_by_code(const struct route *route, const struct route_step *step,
+                           const struct variable *variable) {
+  VEC_EACH (other, &route->steps)
+    if (other->use && other->scope == step->scope)
+      VEC_EACH (mention, &step->scope->function->mentions)
+        if (mention->variable == variable && mention->access == ACCESS_SETS &&
+            span_has(other->code, mention->token))
+          return true;
+  return false;
+}
+
 static struct piece spell_variable(struct route *route, const struct route_step *step,
                                    uint32_t token) {
   const lexemes_t *lexemes = lexemes_of(step);
@@ -205,6 +217,10 @@ static struct piece spell_variable(struct route *route, const struct route_step 
   if (!variable) return (struct piece){0};
   const struct binding *binding = route_binding(route, step->scope, variable);
   const char *name = binding->local->name ? binding->local->name : binding->local->wish;
+  if (!binding->local->name && variable->kind <= VARIABLE_PARAMETER && !variable->is_type &&
+      !is_set_by_code(route, step, variable))
+    writer_refuse(route->writer, REFUSAL_NOT_FROM_SOURCE,
+                  NULL); /* as in a lambda or a local class */
   if (!binding->is_address) return (struct piece){name, token + 1};
   if (source_lexeme_is(lexemes, token + 1, "->"))
     return (struct piece){writer_text(route->writer, "%s.", name), token + 2};

@@ -318,7 +318,7 @@ struct syntax *syntax_open(const char *path, const strings_t *recipe) {
   syntax->index = clang_createIndex(0, 0);
   clang_toggleCrashRecovery(0); /* its signal handlers would stay */
   /* Without -Xclang, libclang would change the working directory of our whole process. */
-  const char *const start[] = {SYMTEST_LLVM_BINDIR "/clang",
+  const char *const start[] = {(SYMTEST_LLVM_BINDIR "/clang"),
                                "-Xclang",
                                "-working-directory",
                                "-Xclang",

@@ -184,7 +184,7 @@ static const struct call_expression *find_expression(const struct visit *visit,
       continue;
     bool is_own = name ? strcmp(expression->name, name) == 0
                        : expression_calls(expression, call->function) ||
-                             (call->pointer && expression->is_indirect);
+                             (call->function && call->pointer && expression->is_indirect);
     /* One that an assertion's own text makes has that assertion's span. */
     const char *word = lexeme_text(function->lexemes, expression->token);
     if (is_own &&
