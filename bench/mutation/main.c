@@ -52,12 +52,12 @@ static draw_t draw(const struct source *sources, size_t count, struct rng rng) {
 static void print_changed(const struct mutant *mutant, struct bytes *text) {
   if (mutant->form == FORM_NEGATION) {
     bytes_printf(text, "!(");
-    phrase_print(mutant->whole, text);
+    snippet_print(mutant->whole, text);
     bytes_printf(text, ")");
   } else {
-    phrase_print((struct phrase){mutant->whole.first, mutant->changed.first - 1}, text);
+    snippet_print((struct snippet){mutant->whole.first, mutant->changed.first - 1}, text);
     bytes_printf(text, " %s ", mutant->text);
-    phrase_print((struct phrase){mutant->changed.last + 1, mutant->whole.last}, text);
+    snippet_print((struct snippet){mutant->changed.last + 1, mutant->whole.last}, text);
   }
 }
 
@@ -65,7 +65,7 @@ static void list(const draw_t *all) {
   VEC_EACH (drawn, all) {
     const struct mutant *mutant = drawn->mutant;
     struct bytes was = {0};
-    phrase_print(mutant->changed, &was);
+    snippet_print(mutant->changed, &was);
     printf("%td\t%s\t%" PRIu32 "\t%" PRIu32 "\t%s:%" PRIu32 ":%" PRIu32 ": `%s` ",
            drawn - all->items + 1, drawn->source->path, mutant->whole.first->line,
            mutant->whole.last->line, drawn->source->path, mutant->changed.first->line,
@@ -92,7 +92,7 @@ static void plant(const struct source *source, const draw_t *all, const struct t
   VEC_EACH (drawn, all) {
     size_t number = drawn - all->items + 1;
     if (drawn->source != source || !table_get(numbers, number)) continue;
-    struct phrase whole = drawn->mutant->whole;
+    struct snippet whole = drawn->mutant->whole;
     const char *end = whole.last->start + whole.last->length;
     struct bytes text = {0};
     if (drawn->mutant->form == FORM_DROPPED_CALL) {

@@ -10,8 +10,8 @@ static const char *const swaps[][2] = {
     {"!=", "=="}, {"&&", "||"}, {"||", "&&"}, {"+", "-"},  {"-", "+"},
 };
 
-static void add(mutants_t *mutants, enum mutant_form form, struct phrase whole,
-                struct phrase changed, const char *text) {
+static void add(mutants_t *mutants, enum mutant_form form, struct snippet whole,
+                struct snippet changed, const char *text) {
   for (const struct lexeme *at = whole.first; at <= whole.last; at++)
     if (at->kind == LEXEME_DIRECTIVE) return;
   if (changed.first <= changed.last && changed.first->line == changed.last->line)
@@ -19,8 +19,8 @@ static void add(mutants_t *mutants, enum mutant_form form, struct phrase whole,
 }
 
 /* All the operands that `&&` and `||` join with this one, as a swap changes how they group. */
-static bool chain_at(const struct lexeme *mark, struct phrase *chain) {
-  struct phrase next;
+static bool chain_at(const struct lexeme *mark, struct snippet *chain) {
+  struct snippet next;
   if (!operand_at(mark - 1, chain)) return false;
   for (; lexeme_is(chain->first - 1, "&& ||"); chain->first = next.first)
     if (!operand_at(chain->first - 2, &next)) return false;
@@ -31,16 +31,16 @@ static bool chain_at(const struct lexeme *mark, struct phrase *chain) {
 
 static void swap_operator(mutants_t *mutants, const struct lexeme *at) {
   for (size_t i = 0; i < COUNT_OF(swaps); i++) {
-    struct phrase whole;
+    struct snippet whole;
     if (lexeme_is_binary(at, swaps[i][0]) &&
         (lexeme_is(at, "&& ||") ? chain_at(at, &whole) : operand_at(at, &whole)))
-      add(mutants, FORM_VALUE, whole, (struct phrase){at, at}, swaps[i][1]);
+      add(mutants, FORM_VALUE, whole, (struct snippet){at, at}, swaps[i][1]);
   }
 }
 
 /* Up or down by its place, so that a constant has one mutant, as an operator does. */
 static void change_constant(mutants_t *mutants, const struct lexeme *at) {
-  struct phrase constant = {at, at};
+  struct snippet constant = {at, at};
   if (lexeme_is(at, "true false"))
     add(mutants, FORM_VALUE, constant, constant, lexeme_is(at, "true") ? "false" : "true");
   if (at->kind != LEXEME_NUMBER) return;
@@ -58,16 +58,16 @@ static void change_constant(mutants_t *mutants, const struct lexeme *at) {
 
 static void negate_condition(mutants_t *mutants, const struct lexeme *at) {
   if (lexeme_is(at, "if while") && lexeme_opens(at + 1))
-    add(mutants, FORM_NEGATION, phrase_within(at + 1), phrase_within(at + 1), "");
+    add(mutants, FORM_NEGATION, snippet_within(at + 1), snippet_within(at + 1), "");
 }
 
 /* A constant has a mutant already, and nothing else can stand for a null. */
 static void change_return(mutants_t *mutants, const struct lexeme *at) {
   if (!lexeme_is(at, "return")) return;
-  struct phrase value = {at + 1, at};
+  struct snippet value = {at + 1, at};
   while (value.last[1].kind != LEXEME_DIRECTIVE && !lexeme_is(value.last + 1, ";"))
     value.last++;
-  struct phrase bare = phrase_bare(value);
+  struct snippet bare = snippet_bare(value);
   if (bare.first != bare.last ||
       (bare.first->kind != LEXEME_NUMBER && !lexeme_is(bare.first, "true false NULL nullptr")))
     add(mutants, FORM_VALUE, value, value, "0");
@@ -85,7 +85,7 @@ static void drop_call(mutants_t *mutants, const struct lexeme *at) {
     end = lexeme_after(end);
   bool is_last_arm = lexeme_is(at - 1, ":") && at[-1].line == at->line;
   if (lexeme_is(end, ";") && lexeme_is(end - 1, ")") && !is_last_arm)
-    add(mutants, FORM_DROPPED_CALL, (struct phrase){at, end}, (struct phrase){at, end}, "");
+    add(mutants, FORM_DROPPED_CALL, (struct snippet){at, end}, (struct snippet){at, end}, "");
 }
 
 static bool is_assertion(const struct lexeme *at) {
@@ -105,7 +105,7 @@ static const struct lexeme *end_of_fixed_part(const struct lexeme *at) {
   return at;
 }
 
-static void find_in_body(mutants_t *mutants, struct phrase body) {
+static void find_in_body(mutants_t *mutants, struct snippet body) {
   static void (*const operators[])(mutants_t *, const struct lexeme *) = {
       swap_operator, change_constant, negate_condition, change_return, drop_call};
   for (const struct lexeme *at = body.first; at <= body.last; at++) {
@@ -123,7 +123,7 @@ mutants_t mutants_find(const struct lexemes *source) {
     if (!lexeme_is(at, "{") || !lexeme_opens(at) ||
         !lexeme_is(at - 1, ") const noexcept override final"))
       continue;
-    find_in_body(&mutants, phrase_within(at));
+    find_in_body(&mutants, snippet_within(at));
     i += at->partner - at;
   }
   return mutants;

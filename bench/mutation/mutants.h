@@ -12,7 +12,7 @@ enum mutant_form {
 
 struct mutant {
   enum mutant_form form;
-  struct phrase whole, changed;
+  struct snippet whole, changed;
   char *text;
 };
 

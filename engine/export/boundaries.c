@@ -105,8 +105,9 @@ static void try_seeds(struct finder *finder, const struct target_candidate *give
     size = MIN(seeds.count - first, BOUNDARY_SEEDS_AT_ONCE);
     for (size_t i = 0; i < size; i++) {
       views[i] = seeds.items[first + i];
-      attempts[i] = (struct attempt){&finder->search, given->target, &views[i], first + i >= count,
-                                     .max_work = MIN(share, BOUNDARY_WORK / BOUNDARY_LEAST_SEEDS)};
+      attempts[i] = (struct attempt){&finder->search, given->target, &views[i],
+                                     MIN(share, BOUNDARY_WORK / BOUNDARY_LEAST_SEEDS),
+                                     .is_step = first + i >= count};
     }
     pool_for(finder->search.options->executors->pool, size, run_attempt, attempts);
     for (size_t i = 0; i < size; i++)

@@ -48,9 +48,9 @@ static const struct lexeme *next_lexeme(const struct subject *subject,
 }
 
 /* Null if it would be too long, or could not stand in a comment. */
-static char *clause_of(struct phrase phrase, const char *predicate) {
+static char *clause_of(struct snippet snippet, const char *predicate) {
   struct bytes text = {0};
-  bool is_whole = phrase_print(phrase, &text);
+  bool is_whole = snippet_print(snippet, &text);
   char *clause = xformat("`%s` %s", bytes_text(&text), predicate);
   char *printable = text_printable("%s", clause);
   if (!is_whole || strlen(clause) > MAX_CLAUSE_BYTES || strcmp(clause, printable) != 0 ||
@@ -63,31 +63,31 @@ static char *clause_of(struct phrase phrase, const char *predicate) {
   return clause;
 }
 
-static struct condition of_truth(struct phrase phrase, bool value) {
-  value = words_simplify(&phrase, value);
-  return (struct condition){clause_of(phrase, value ? "is true" : "is false"),
-                            words_of_condition(phrase, value)};
+static struct condition of_truth(struct snippet snippet, bool value) {
+  value = words_simplify(&snippet, value);
+  return (struct condition){clause_of(snippet, value ? "is true" : "is false"),
+                            words_of_condition(snippet, value)};
 }
 
 /* Whether the site's comparison is at `mark`, and is the last operation in its operand. */
 static bool find_comparison(const struct site_info *site, const struct lexeme *mark,
-                            struct phrase *comparison) {
+                            struct snippet *comparison) {
   unsigned test = site->detail.test;
   if (!mark || !test || test >= COUNT_OF(test_marks) || !lexeme_is(mark, test_marks[test]) ||
-      !operand_at(mark, comparison) || phrase_operator(*comparison, "& | ^"))
+      !operand_at(mark, comparison) || snippet_operator(*comparison, "& | ^"))
     return false;
-  const struct lexeme *equality = phrase_operator(*comparison, "== !=");
-  return mark == (equality ? equality : phrase_operator(*comparison, "< <= > >="));
+  const struct lexeme *equality = snippet_operator(*comparison, "== !=");
+  return mark == (equality ? equality : snippet_operator(*comparison, "< <= > >="));
 }
 
 static struct condition of_result(const struct lexeme *keyword) {
-  struct phrase value;
+  struct snippet value;
   if (!keyword || !lexeme_is(keyword, "return") || !operand_at(keyword + 1, &value) ||
       !lexeme_is(value.last + 1, ";"))
     return (struct condition){0};
-  if (phrase_operator(phrase_bare(value), "< <= > >= == !=") || lexeme_is(value.first, "!"))
+  if (snippet_operator(snippet_bare(value), "< <= > >= == !=") || lexeme_is(value.first, "!"))
     return of_truth(value, true);
-  return (struct condition){clause_of(phrase_bare(value), "is not 0"),
+  return (struct condition){clause_of(snippet_bare(value), "is not 0"),
                             words_of_condition(value, true)};
 }
 
@@ -95,15 +95,15 @@ static struct condition of_boundary(const struct subject *subject) {
   const struct site_detail *detail = &subject->site->detail;
   const struct lexeme *mark = own_lexeme(subject, subject->site);
   if (detail->test == TEST_UNEQUAL) return of_result(mark);
-  struct phrase whole;
+  struct snippet whole;
   if (detail->way > SIDE_ABOVE || !find_comparison(subject->site, mark, &whole))
     return (struct condition){0};
   bool is_strict = detail->test == TEST_LESS || detail->test == TEST_MORE;
   return (struct condition){clause_of(whole, detail->way == SIDE_EQUAL ? "has equal sides"
                                              : is_strict               ? "holds by just 1"
                                                                        : "fails by just 1"),
-                            words_of_boundary((struct phrase){whole.first, mark - 1},
-                                              (struct phrase){mark + 1, whole.last}, detail->way)};
+                            words_of_boundary((struct snippet){whole.first, mark - 1},
+                                              (struct snippet){mark + 1, whole.last}, detail->way)};
 }
 
 static const struct site_info *direction_at(const struct subject *subject, uint32_t number) {
@@ -113,8 +113,8 @@ static const struct site_info *direction_at(const struct subject *subject, uint3
 
 /* Whether this direction leads to `code`, or else ends the operand in the other way. It is false if
  * neither is known, as for a branch in the middle of a macro. */
-static bool tell_if_entered(const struct subject *subject, struct phrase operand,
-                            struct phrase code, bool *enters) {
+static bool tell_if_entered(const struct subject *subject, struct snippet operand,
+                            struct snippet code, bool *enters) {
   uint32_t number = subject->number, branches = 0, entering = 0;
   while (direction_at(subject, number - 1))
     number--;
@@ -123,24 +123,24 @@ static bool tell_if_entered(const struct subject *subject, struct phrase operand
     const struct site_info *other = direction_at(subject, number + 1);
     const struct lexeme *tested = lexeme_at(subject, site, site->detail.tested);
     if (!other || site->detail.way || site->detail.test >= TEST_CASE ||
-        !phrase_has(operand, tested ? tested : own_lexeme(subject, site)))
+        !snippet_has(operand, tested ? tested : own_lexeme(subject, site)))
       continue;
-    unsigned ways = phrase_has(code, next_lexeme(subject, site)) +
-                    phrase_has(code, next_lexeme(subject, other));
+    unsigned ways = snippet_has(code, next_lexeme(subject, site)) +
+                    snippet_has(code, next_lexeme(subject, other));
     if (ways == 2) return false;
     branches++;
     entering += ways;
     has_own_entry |= ways && subject->number - number < 2;
   }
   const struct lexeme *next = lexeme_at(subject, subject->site, subject->site->detail.next);
-  *enters = phrase_has(code, next_lexeme(subject, subject->site));
+  *enters = snippet_has(code, next_lexeme(subject, subject->site));
   return *enters || (branches == 1 && has_own_entry) ||
-         (entering && next && !phrase_has((struct phrase){operand.first, code.last}, next));
+         (entering && next && !snippet_has((struct snippet){operand.first, code.last}, next));
 }
 
-static bool tell_value(const struct subject *subject, struct phrase operand, bool *value) {
+static bool tell_value(const struct subject *subject, struct snippet operand, bool *value) {
   for (int tried = 1; tried >= 0; tried--) {
-    struct phrase code;
+    struct snippet code;
     bool enters = false;
     if (!operand_leads_to(operand, tried, &code) ||
         !tell_if_entered(subject, operand, code, &enters))
@@ -155,7 +155,7 @@ static struct condition of_branch(const struct subject *subject) {
   const struct site_info *site = subject->site;
   const struct lexeme *own = own_lexeme(subject, site);
   const struct lexeme *tested = lexeme_at(subject, site, site->detail.tested);
-  struct phrase operand;
+  struct snippet operand;
   bool value = site->detail.way == 0;
   if (own && (operand_of_loop(own, &operand) || find_comparison(site, tested, &operand)))
     return of_truth(operand, value);
@@ -163,21 +163,21 @@ static struct condition of_branch(const struct subject *subject) {
     if (tested && operand_at(at, &operand) && tell_value(subject, operand, &value))
       return of_truth(operand, value);
     at = operand_enclosure(at);
-    if (at && lexeme_is(at - 1, "if") && tell_value(subject, phrase_within(at), &value))
-      return of_truth(phrase_within(at), value);
+    if (at && lexeme_is(at - 1, "if") && tell_value(subject, snippet_within(at), &value))
+      return of_truth(snippet_within(at), value);
   }
   return (struct condition){0};
 }
 
-typedef VEC(struct phrase) labels_t;
+typedef VEC(struct snippet) labels_t;
 
 /* The values of its cases, without those of the switches within it. */
-static labels_t labels_of(struct phrase body) {
+static labels_t labels_of(struct snippet body) {
   labels_t labels = {0};
   for (const struct lexeme *at = body.first; at <= body.last; at++) {
     if (lexeme_is(at, "switch") && lexeme_opens(at + 1)) at = lexeme_after(at + 1)->partner;
     if (!lexeme_is(at, "case")) continue;
-    struct phrase label = {at + 1, at};
+    struct snippet label = {at + 1, at};
     while (label.last < body.last && !lexeme_is(label.last + 1, ":"))
       label.last++;
     VEC_PUSH(&labels, label);
@@ -197,15 +197,15 @@ static size_t count_cases(const struct subject *subject, int step) {
 
 /* Directions are in the order of their labels. That tells nothing if a macro or an #if has added or
  * hidden one. */
-static struct condition of_case(const struct subject *subject, struct phrase value,
-                                struct phrase body) {
+static struct condition of_case(const struct subject *subject, struct snippet value,
+                                struct snippet body) {
   labels_t labels = labels_of(body);
   size_t first = count_cases(subject, -1), count = subject->site->detail.way;
   bool is_known = count && first + count + count_cases(subject, 1) == labels.count;
   struct bytes predicate = {0};
   for (size_t i = 0; is_known && i < count; i++) {
     bytes_printf(&predicate, "%s", i ? " or " : "is ");
-    is_known = phrase_print(labels.items[first + i], &predicate);
+    is_known = snippet_print(labels.items[first + i], &predicate);
   }
   struct condition condition = {0};
   if (is_known) condition.clause = clause_of(value, bytes_text(&predicate));
@@ -220,15 +220,15 @@ static struct condition of_switch(const struct subject *subject) {
   if (!keyword || !lexeme_is(keyword, "switch") || !lexeme_opens(keyword + 1) ||
       !lexeme_opens(lexeme_after(keyword + 1)))
     return (struct condition){0};
-  struct phrase value = phrase_bare(phrase_within(keyword + 1));
-  struct phrase body = phrase_within(lexeme_after(keyword + 1));
+  struct snippet value = snippet_bare(snippet_within(keyword + 1));
+  struct snippet body = snippet_within(lexeme_after(keyword + 1));
   /* A range is many cases, or is looked for on the way to the default. */
   for (const struct lexeme *at = body.first; at <= body.last; at++)
     if (lexeme_is(at, "...") && !lexeme_is(at + 1, ")")) return (struct condition){0};
   if (subject->site->detail.test == TEST_CASE) return of_case(subject, value, body);
   if (subject->site->detail.way) return (struct condition){0};
   return (struct condition){clause_of(value, "matches no case"),
-                            words_of_case(value, (struct phrase){keyword + 1, keyword})};
+                            words_of_case(value, (struct snippet){keyword + 1, keyword})};
 }
 
 struct condition condition_of_site(const struct sites *sites, uint32_t site) {

@@ -37,13 +37,13 @@ struct attempt {
   const struct boundary_search *search;
   struct target *target;
   const struct bytes *seed;
-  bool is_step; /* the seed is no case yet */
   uint64_t max_work;
+  bool is_step; /* the seed is no case yet */
 
   /* The results. */
+  bool seed_has_fault;
   uint64_t work;
   site_list_t seed_sites; /* that are not in `passed` */
-  bool seed_has_fault;
   struct boundary_plan plan;
   VEC(struct neighbour) neighbours;
   VEC(struct step_seed) steps;

@@ -146,27 +146,27 @@ bool lexeme_is_binary(const struct lexeme *lexeme, const char *choices) {
   return lexeme->partner == lexeme && lexeme_is(lexeme, choices) && ends_value(lexeme - 1);
 }
 
-const struct lexeme *phrase_operator(struct phrase phrase, const char *choices) {
+const struct lexeme *snippet_operator(struct snippet snippet, const char *choices) {
   const struct lexeme *found = NULL;
-  for (const struct lexeme *at = phrase.first; at < phrase.last; at = lexeme_after(at))
-    if (at > phrase.first && lexeme_is_binary(at, choices)) found = at;
+  for (const struct lexeme *at = snippet.first; at < snippet.last; at = lexeme_after(at))
+    if (at > snippet.first && lexeme_is_binary(at, choices)) found = at;
   return found;
 }
 
-struct phrase phrase_bare(struct phrase phrase) {
-  while (phrase.first < phrase.last && lexeme_is(phrase.first, "(") &&
-         phrase.first->partner == phrase.last)
-    phrase = phrase_within(phrase.first);
-  return phrase;
+struct snippet snippet_bare(struct snippet snippet) {
+  while (snippet.first < snippet.last && lexeme_is(snippet.first, "(") &&
+         snippet.first->partner == snippet.last)
+    snippet = snippet_within(snippet.first);
+  return snippet;
 }
 
-bool phrase_print(struct phrase phrase, struct bytes *text) {
-  for (const struct lexeme *at = phrase.first; at <= phrase.last; at++) {
+bool snippet_print(struct snippet snippet, struct bytes *text) {
+  for (const struct lexeme *at = snippet.first; at <= snippet.last; at++) {
     if (at->kind == LEXEME_DIRECTIVE) return false;
-    if (at > phrase.first && at->start > at[-1].start + at[-1].length && !lexeme_closes(at) &&
+    if (at > snippet.first && at->start > at[-1].start + at[-1].length && !lexeme_closes(at) &&
         !lexeme_opens(at - 1))
       bytes_append(text, " ", 1);
     bytes_append(text, at->start, at->length);
   }
-  return phrase.first <= phrase.last;
+  return snippet.first <= snippet.last;
 }

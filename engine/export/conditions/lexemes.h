@@ -28,7 +28,7 @@ struct lexemes {
 };
 
 /* From `first` to `last`, both included. It is empty if `last` comes before `first`. */
-struct phrase {
+struct snippet {
   const struct lexeme *first, *last;
 };
 
@@ -53,19 +53,19 @@ static inline const struct lexeme *lexeme_after(const struct lexeme *lexeme) {
   return (lexeme_opens(lexeme) ? lexeme->partner : lexeme) + 1;
 }
 
-static inline struct phrase phrase_within(const struct lexeme *opening) {
-  return (struct phrase){opening + 1, opening->partner - 1};
+static inline struct snippet snippet_within(const struct lexeme *opening) {
+  return (struct snippet){opening + 1, opening->partner - 1};
 }
 
-static inline bool phrase_has(struct phrase phrase, const struct lexeme *lexeme) {
-  return lexeme && lexeme >= phrase.first && lexeme <= phrase.last;
+static inline bool snippet_has(struct snippet snippet, const struct lexeme *lexeme) {
+  return lexeme && lexeme >= snippet.first && lexeme <= snippet.last;
 }
 
-/* The last of these binary operators that is in none of the phrase's brackets, or null. */
-const struct lexeme *phrase_operator(struct phrase phrase, const char *choices);
+/* The last of these binary operators that is in none of the snippet's brackets, or null. */
+const struct lexeme *snippet_operator(struct snippet snippet, const char *choices);
 
 /* Without the parentheses around all of it. */
-struct phrase phrase_bare(struct phrase phrase);
+struct snippet snippet_bare(struct snippet snippet);
 
 /* Appends it on one line. False if it is empty or holds a directive. */
-bool phrase_print(struct phrase phrase, struct bytes *text);
+bool snippet_print(struct snippet snippet, struct bytes *text);

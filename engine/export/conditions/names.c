@@ -81,60 +81,61 @@ static char *name_number(const struct lexeme *number) {
 }
 
 /* Takes the words of both. */
-static struct name join(char *first, char *second) {
-  struct name name = {.words = first && second ? xformat("%s_%s", first, second) : NULL};
+static struct value_name join(char *first, char *second) {
+  struct value_name name = {.words = first && second ? xformat("%s_%s", first, second) : NULL};
   free(first);
   free(second);
   return name;
 }
 
-static struct name name_operation(struct phrase value, const struct lexeme *mark, size_t row) {
+static struct value_name name_operation(struct snippet value, const struct lexeme *mark,
+                                        size_t row) {
   const char *marks = operators[row].marks;
-  if (!operators[row].words[0]) return (struct name){0};
+  if (!operators[row].words[0]) return (struct value_name){0};
   const char *word = operators[row].words[(strchr(marks, *mark->start) - marks) / 2];
-  struct phrase right = {mark + 1, value.last};
+  struct snippet right = {mark + 1, value.last};
   /* The words would not show where the parentheses were. */
-  if (phrase_operator(phrase_bare(right), "+ -")) return (struct name){0};
-  struct name left =
-      join(name_of((struct phrase){value.first, mark - 1}, false).words, xstrdup(word));
+  if (snippet_operator(snippet_bare(right), "+ -")) return (struct value_name){0};
+  struct value_name left =
+      join(name_of((struct snippet){value.first, mark - 1}, false).words, xstrdup(word));
   return join(left.words, name_of(right, false).words);
 }
 
-static struct name name_element(struct phrase pointer, const char *word, bool is_character) {
-  struct name name = name_of(pointer, is_character);
+static struct value_name name_element(struct snippet pointer, const char *word, bool is_character) {
+  struct value_name name = name_of(pointer, is_character);
   return is_character ? name : join(name.words, xstrdup(word));
 }
 
-static struct name name_call(struct phrase value, bool is_character) {
+static struct value_name name_call(struct snippet value, bool is_character) {
   const struct lexeme *opening = value.last->partner, *callee = opening - 1;
   if (lexeme_closes(callee) && callee->partner > value.first) callee = callee->partner - 1;
   if (lexeme_is(callee, "static_cast reinterpret_cast const_cast"))
-    return name_of(phrase_within(opening), is_character);
+    return name_of(snippet_within(opening), is_character);
   if (lexeme_is(callee, "strlen"))
-    return join(name_of(phrase_within(opening), true).words, xstrdup("length"));
-  struct name name = name_of((struct phrase){callee, callee}, false);
+    return join(name_of(snippet_within(opening), true).words, xstrdup("length"));
+  struct value_name name = name_of((struct snippet){callee, callee}, false);
   if (callee - value.first < 2 || !lexeme_is(callee - 1, ". ->") ||
       !lexeme_is(callee, "size length empty front back end"))
     return name;
   if (lexeme_is(callee, "empty")) name = join(xstrdup("is"), name.words);
-  return join(name_of((struct phrase){value.first, callee - 2}, true).words, name.words);
+  return join(name_of((struct snippet){value.first, callee - 2}, true).words, name.words);
 }
 
-static bool starts_with_cast(struct phrase value) {
+static bool starts_with_cast(struct snippet value) {
   const struct lexeme *closing = value.first->partner;
   return lexeme_is(value.first, "(") && closing > value.first && closing < value.last &&
          !lexeme_is(value.first + 1, "* (") && !lexeme_is(closing + 1, "[ -> . ++ --");
 }
 
-static struct name name_unary(struct phrase value, bool is_character) {
-  struct phrase rest = {value.first + 1, value.last}, start = {value.first, value.last - 1};
+static struct value_name name_unary(struct snippet value, bool is_character) {
+  struct snippet rest = {value.first + 1, value.last}, start = {value.first, value.last - 1};
   if (lexeme_is(value.first, "*")) return name_element(rest, "value", is_character);
   if (lexeme_is(value.first, "-")) return join(xstrdup("minus"), name_of(rest, false).words);
   if (lexeme_is(value.first, "sizeof")) return join(name_of(rest, true).words, xstrdup("size"));
   if (lexeme_is(value.first, "++ --")) return name_of(rest, is_character);
-  if (lexeme_is(value.first, "! not ~ &")) return (struct name){0};
+  if (lexeme_is(value.first, "! not ~ &")) return (struct value_name){0};
   if (starts_with_cast(value))
-    return name_of((struct phrase){value.first->partner + 1, value.last}, is_character);
+    return name_of((struct snippet){value.first->partner + 1, value.last}, is_character);
   if (lexeme_is(value.last, "++ --")) return name_of(start, is_character);
   if (lexeme_closes(value.last) && value.last->partner > value.first) {
     start.last = value.last->partner - 1;
@@ -142,22 +143,23 @@ static struct name name_unary(struct phrase value, bool is_character) {
                                       : name_call(value, is_character);
   }
   if (lexeme_is(value.last - 1, "-> . ::"))
-    return name_of((struct phrase){value.last, value.last}, false);
-  return (struct name){0};
+    return name_of((struct snippet){value.last, value.last}, false);
+  return (struct value_name){0};
 }
 
-struct name name_of(struct phrase value, bool is_character) {
-  value = phrase_bare(value);
-  const struct lexeme *mark = phrase_operator(value, "="), *only = value.first;
-  if (mark) return name_of((struct phrase){value.first, mark - 1}, is_character);
+struct value_name name_of(struct snippet value, bool is_character) {
+  value = snippet_bare(value);
+  const struct lexeme *mark = snippet_operator(value, "="), *only = value.first;
+  if (mark) return name_of((struct snippet){value.first, mark - 1}, is_character);
   for (size_t row = 0; row < COUNT_OF(operators); row++)
-    if ((mark = phrase_operator(value, operators[row].marks)))
+    if ((mark = snippet_operator(value, operators[row].marks)))
       return name_operation(value, mark, row);
   if (value.first < value.last) return name_unary(value, is_character);
   if (value.first > value.last || only->kind == LEXEME_MARK || only->kind == LEXEME_DIRECTIVE)
-    return (struct name){0};
-  if (lexeme_is(only, "nullptr")) return (struct name){.words = xstrdup("null")};
-  if (only->kind == LEXEME_WORD) return (struct name){split_words(only->start, only->length), true};
-  return (struct name){.words =
-                           only->kind == LEXEME_NUMBER ? name_number(only) : name_literal(only)};
+    return (struct value_name){0};
+  if (lexeme_is(only, "nullptr")) return (struct value_name){.words = xstrdup("null")};
+  if (only->kind == LEXEME_WORD)
+    return (struct value_name){split_words(only->start, only->length), true};
+  return (struct value_name){.words = only->kind == LEXEME_NUMBER ? name_number(only)
+                                                                  : name_literal(only)};
 }

@@ -4,10 +4,10 @@
 
 #include "engine/export/conditions/lexemes.h"
 
-struct name {
+struct value_name {
   char *words;        /* the caller's to free; null if the value has no plain name */
   bool is_identifier; /* they are the words of one identifier, and no more */
 };
 
 /* If the value is known to be a character, `*p` and `p[i]` need no word to tell them from `p`. */
-struct name name_of(struct phrase value, bool is_character);
+struct value_name name_of(struct snippet value, bool is_character);

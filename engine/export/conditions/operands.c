@@ -29,12 +29,12 @@ static const struct lexeme *end_of_operand(const struct lexeme *lexeme) {
   return lexeme - 1;
 }
 
-bool operand_at(const struct lexeme *lexeme, struct phrase *operand) {
+bool operand_at(const struct lexeme *lexeme, struct snippet *operand) {
   const struct lexeme *first = lexeme_closes(lexeme) ? lexeme->partner : lexeme;
   if (separates(first) || is_header(first) || lexeme_is(first, "{")) return false;
   while (!comes_before_operand(first - 1))
     first = first[-1].partner;
-  *operand = (struct phrase){first, end_of_operand(first)};
+  *operand = (struct snippet){first, end_of_operand(first)};
   /* It may go on beyond a directive, or have begun with the braces of a value. */
   return first[-1].kind != LEXEME_DIRECTIVE && operand->last[1].kind != LEXEME_DIRECTIVE &&
          !lexeme_is(first - 1, "}");
@@ -80,33 +80,33 @@ static const struct lexeme *leave_groups(const struct lexeme *after, bool *value
   return after;
 }
 
-bool operand_leads_to(struct phrase operand, bool value, struct phrase *code) {
+bool operand_leads_to(struct snippet operand, bool value, struct snippet *code) {
   if (lexeme_closes(operand.last + 1) && lexeme_is(operand.first - 1, ASSIGNMENTS)) return false;
   const struct lexeme *after = leave_groups(operand.last + 1, &value);
   const struct lexeme *colon = lexeme_is(after, "?") ? colon_of(after) : NULL;
   if (lexeme_is(after, value ? ANDS : ORS))
-    *code = (struct phrase){after + 1, end_of_operand(after + 1)};
+    *code = (struct snippet){after + 1, end_of_operand(after + 1)};
   else if (colon)
-    *code = value ? (struct phrase){after + 1, colon - 1}
-                  : (struct phrase){colon + 1, end_of_operand(colon + 1)};
+    *code = value ? (struct snippet){after + 1, colon - 1}
+                  : (struct snippet){colon + 1, end_of_operand(colon + 1)};
   else if (value && lexeme_closes(after) && lexeme_is(after->partner - 1, "if"))
-    *code = (struct phrase){after + 1, end_of_statement(after + 1)};
+    *code = (struct snippet){after + 1, end_of_statement(after + 1)};
   else
     return false;
   return true;
 }
 
-bool operand_of_loop(const struct lexeme *lexeme, struct phrase *condition) {
+bool operand_of_loop(const struct lexeme *lexeme, struct snippet *condition) {
   if (lexeme_is(lexeme, "}") && lexeme_closes(lexeme) && lexeme_is(lexeme->partner - 1, "do") &&
       lexeme_is(lexeme + 1, "while"))
     lexeme++;
   if (!lexeme_is(lexeme, "for while") || !lexeme_opens(lexeme + 1)) return false;
-  *condition = phrase_within(lexeme + 1);
+  *condition = snippet_within(lexeme + 1);
   if (lexeme_is(lexeme, "while")) return true;
   const struct lexeme *semicolons[2] = {0};
   size_t count = 0;
   for (const struct lexeme *at = condition->first; at <= condition->last; at = lexeme_after(at))
     if (lexeme_is(at, ";") && count < 2) semicolons[count++] = at;
-  if (count == 2) *condition = (struct phrase){semicolons[0] + 1, semicolons[1] - 1};
+  if (count == 2) *condition = (struct snippet){semicolons[0] + 1, semicolons[1] - 1};
   return count == 2;
 }

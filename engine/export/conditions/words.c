@@ -43,14 +43,14 @@ static char *if_short(char *words) {
 }
 
 /* A long name mostly starts with its library's prefix, which can go. */
-static bool cut(struct name *name, const char **words) {
+static bool cut(struct value_name *name, const char **words) {
   if (!name->is_identifier || count_words(*words) <= SHORTEST_CUT_NAME) return false;
   *words = strchr(*words, '_') + 1;
   return true;
 }
 
 /* Frees both names. The object may be one of no words. */
-static char *sentence(struct name subject, const char *verb, struct name object) {
+static char *sentence(struct value_name subject, const char *verb, struct value_name object) {
   char *words = NULL;
   const char *first = subject.words, *last = object.words;
   while (first && last &&
@@ -65,53 +65,53 @@ static char *sentence(struct name subject, const char *verb, struct name object)
   return words;
 }
 
-static char *statement(struct name subject, const char *verb) {
-  return sentence(subject, verb, (struct name){.words = xstrdup("")});
+static char *statement(struct value_name subject, const char *verb) {
+  return sentence(subject, verb, (struct value_name){.words = xstrdup("")});
 }
 
-static char *relate(struct phrase left, const char *verb, struct phrase right) {
-  return sentence(name_of(left, phrase_bare(right).last->kind == LEXEME_CHARACTER), verb,
+static char *relate(struct snippet left, const char *verb, struct snippet right) {
+  return sentence(name_of(left, snippet_bare(right).last->kind == LEXEME_CHARACTER), verb,
                   name_of(right, false));
 }
 
-static struct phrase before(struct phrase phrase, const struct lexeme *mark) {
-  return phrase_bare((struct phrase){phrase.first, mark - 1});
+static struct snippet before(struct snippet snippet, const struct lexeme *mark) {
+  return snippet_bare((struct snippet){snippet.first, mark - 1});
 }
 
-static struct phrase after(struct phrase phrase, const struct lexeme *mark) {
-  return phrase_bare((struct phrase){mark + 1, phrase.last});
+static struct snippet after(struct snippet snippet, const struct lexeme *mark) {
+  return snippet_bare((struct snippet){mark + 1, snippet.last});
 }
 
-static bool is_constant(struct phrase phrase) {
-  return phrase.first == phrase.last &&
-         (phrase.first->kind != LEXEME_WORD || lexeme_is(phrase.first, "NULL nullptr"));
+static bool is_constant(struct snippet snippet) {
+  return snippet.first == snippet.last &&
+         (snippet.first->kind != LEXEME_WORD || lexeme_is(snippet.first, "NULL nullptr"));
 }
 
-static bool is_call(struct phrase phrase) {
-  return lexeme_is(phrase.last, ")") && phrase.last->partner > phrase.first;
+static bool is_call(struct snippet snippet) {
+  return lexeme_is(snippet.last, ")") && snippet.last->partner > snippet.first;
 }
 
 /* What it means that strcmp gives no 0, or that some of a mask's bits are set. */
-static char *words_of_idiom(struct phrase phrase, bool is_nonzero) {
-  const struct lexeme *mask = phrase_operator(phrase, "&");
-  if (mask && !phrase_operator(phrase, "| ^ " COMPARISONS))
-    return relate(before(phrase, mask), is_nonzero ? "has" : "lacks", after(phrase, mask));
-  if (!is_call(phrase) || phrase.last->partner != phrase.first + 1 ||
-      !lexeme_is(phrase.first, "strcmp strncmp memcmp strcasecmp strncasecmp"))
+static char *words_of_idiom(struct snippet snippet, bool is_nonzero) {
+  const struct lexeme *mask = snippet_operator(snippet, "&");
+  if (mask && !snippet_operator(snippet, "| ^ " COMPARISONS))
+    return relate(before(snippet, mask), is_nonzero ? "has" : "lacks", after(snippet, mask));
+  if (!is_call(snippet) || snippet.last->partner != snippet.first + 1 ||
+      !lexeme_is(snippet.first, "strcmp strncmp memcmp strcasecmp strncasecmp"))
     return NULL;
-  struct phrase arguments = phrase_within(phrase.first + 1);
-  const struct lexeme *comma = phrase_operator(arguments, ",");
-  if (comma && !lexeme_is(phrase.first, "strcmp strcasecmp")) {
+  struct snippet arguments = snippet_within(snippet.first + 1);
+  const struct lexeme *comma = snippet_operator(arguments, ",");
+  if (comma && !lexeme_is(snippet.first, "strcmp strcasecmp")) {
     arguments.last = comma - 1;
-    comma = phrase_operator(arguments, ",");
+    comma = snippet_operator(arguments, ",");
   }
   return comma ? relate(before(arguments, comma), is_nonzero ? "differs_from" : "matches",
                         after(arguments, comma))
                : NULL;
 }
 
-static char *words_of_comparison(struct phrase left, const struct relation *relation,
-                                 struct phrase right) {
+static char *words_of_comparison(struct snippet left, const struct relation *relation,
+                                 struct snippet right) {
   if (is_constant(left) && !is_constant(right))
     return words_of_comparison(right, relation_named(relation->mirrored), left);
   bool is_equality = strcmp(relation->mark, relation->mirrored) == 0;
@@ -121,17 +121,17 @@ static char *words_of_comparison(struct phrase left, const struct relation *rela
   return idiom ? idiom : relate(left, relation->words, right);
 }
 
-static char *words_of_truth(struct phrase phrase, bool value) {
-  char *words = words_of_idiom(phrase, value);
+static char *words_of_truth(struct snippet snippet, bool value) {
+  char *words = words_of_idiom(snippet, value);
   if (words) return words;
-  struct name name = name_of(phrase, false);
+  struct value_name name = name_of(snippet, false);
   /* json_is_object(x) says it all, but is_object(x) + 1 does not. */
-  bool is_plain = name.words &&
-                  (name.is_identifier || (is_call(phrase) && lexeme_is(phrase.last - 2, "empty")));
+  bool is_plain = name.words && (name.is_identifier ||
+                                 (is_call(snippet) && lexeme_is(snippet.last - 2, "empty")));
   const char *is = !is_plain                       ? NULL
                    : text_after(name.words, "is_") ? name.words
                                                    : strstr(name.words, "_is_");
-  if (!is && is_call(phrase)) return statement(name, value ? "is_true" : "is_false");
+  if (!is && is_call(snippet)) return statement(name, value ? "is_true" : "is_false");
   if (!is) return statement(name, value ? "is_set" : "is_unset");
   const char *rest = strchr(is + 1, '_');
   words = xformat("%.*s%s%s", (int)(rest - name.words), name.words, value ? "" : "_not", rest);
@@ -140,10 +140,10 @@ static char *words_of_truth(struct phrase phrase, bool value) {
 }
 
 /* If both sides are known, the second alone is still true. */
-static char *words_of_both(struct phrase phrase, const struct lexeme *mark, bool value) {
+static char *words_of_both(struct snippet snippet, const struct lexeme *mark, bool value) {
   bool are_known = lexeme_is(mark, "&& and") == value;
-  char *first = words_of_condition(before(phrase, mark), value);
-  char *second = words_of_condition(after(phrase, mark), value);
+  char *first = words_of_condition(before(snippet, mark), value);
+  char *second = words_of_condition(after(snippet, mark), value);
   char *both = first && second
                    ? if_short(xformat("%s_%s_%s", first, are_known ? "and" : "or", second))
                    : NULL;
@@ -153,24 +153,25 @@ static char *words_of_both(struct phrase phrase, const struct lexeme *mark, bool
   return both;
 }
 
-bool words_simplify(struct phrase *condition, bool value) {
-  for (*condition = phrase_bare(*condition);
+bool words_simplify(struct snippet *condition, bool value) {
+  for (*condition = snippet_bare(*condition);
        condition->first < condition->last && lexeme_is(condition->first, "! not") &&
-       !phrase_operator(*condition, ARITHMETIC " " COMPARISONS " && || and or ? , =");
+       !snippet_operator(*condition, ARITHMETIC " " COMPARISONS " && || and or ? , =");
        *condition = after(*condition, condition->first))
     value = !value;
   return value;
 }
 
-char *words_of_condition(struct phrase condition, bool value) {
+char *words_of_condition(struct snippet condition, bool value) {
   value = words_simplify(&condition, value);
-  if (condition.first > condition.last || phrase_operator(condition, "? , ;")) return NULL;
-  const struct lexeme *mark = phrase_operator(condition, "=");
+  if (condition.first > condition.last || snippet_operator(condition, "? , ;")) return NULL;
+  const struct lexeme *mark = snippet_operator(condition, "=");
   if (mark) return words_of_truth(before(condition, mark), value);
-  if ((mark = phrase_operator(condition, "|| or")) || (mark = phrase_operator(condition, "&& and")))
+  if ((mark = snippet_operator(condition, "|| or")) ||
+      (mark = snippet_operator(condition, "&& and")))
     return words_of_both(condition, mark, value);
-  if (phrase_operator(condition, "& | ^") || !((mark = phrase_operator(condition, "== !=")) ||
-                                               (mark = phrase_operator(condition, COMPARISONS))))
+  if (snippet_operator(condition, "& | ^") || !((mark = snippet_operator(condition, "== !=")) ||
+                                                (mark = snippet_operator(condition, COMPARISONS))))
     return words_of_truth(condition, value);
   const struct relation *relation = relation_of(mark);
   return words_of_comparison(before(condition, mark),
@@ -178,9 +179,9 @@ char *words_of_condition(struct phrase condition, bool value) {
                              after(condition, mark));
 }
 
-char *words_of_boundary(struct phrase left, struct phrase right, enum boundary_side side) {
+char *words_of_boundary(struct snippet left, struct snippet right, enum boundary_side side) {
   static const char *const verbs[] = {"is", "is_just_below", "is_just_above"};
-  left = phrase_bare(left), right = phrase_bare(right);
+  left = snippet_bare(left), right = snippet_bare(right);
   if (is_constant(left) && !is_constant(right))
     return words_of_boundary(right, left, side ? SIDE_BELOW + SIDE_ABOVE - side : SIDE_EQUAL);
   char *end = NULL;
@@ -192,11 +193,11 @@ char *words_of_boundary(struct phrase left, struct phrase right, enum boundary_s
   char *words = number == UINT64_MAX                   ? xstrdup("minus_1")
                 : text_after(right.first->start, "0x") ? xformat("0x%" PRIx64, number)
                                                        : xformat("%" PRIu64, number);
-  return sentence(name_of(left, false), "is", (struct name){.words = words});
+  return sentence(name_of(left, false), "is", (struct value_name){.words = words});
 }
 
-char *words_of_case(struct phrase value, struct phrase label) {
-  const struct lexeme *mask = phrase_operator(value, "&");
+char *words_of_case(struct snippet value, struct snippet label) {
+  const struct lexeme *mask = snippet_operator(value, "&");
   if (mask && is_constant(after(value, mask))) value = before(value, mask);
   return label.first > label.last ? statement(name_of(value, true), "matches_no_case")
                                   : relate(value, "is", label);

@@ -6,12 +6,12 @@
 #include "engine/export/conditions/lexemes.h"
 #include "protocol/module.h"
 
-char *words_of_condition(struct phrase condition, bool value);
-char *words_of_boundary(struct phrase left, struct phrase right, enum boundary_side side);
+char *words_of_condition(struct snippet condition, bool value);
+char *words_of_boundary(struct snippet left, struct snippet right, enum boundary_side side);
 
 /* For a switch on `value`. An empty label is its default. */
-char *words_of_case(struct phrase value, struct phrase label);
+char *words_of_case(struct snippet value, struct snippet label);
 
 /* Takes off the parentheses and each `!` that are around all of a condition, and gives the value
  * that the rest then has. */
-bool words_simplify(struct phrase *condition, bool value);
+bool words_simplify(struct snippet *condition, bool value);
