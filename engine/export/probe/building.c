@@ -43,12 +43,10 @@ static bool blame(const struct generated_source *source, const char *file, const
     const char *place = strstr(line, file), *own = strstr(line, " error: ");
     if (own) error = own;
     if (!error || !place || (!own && !strstr(line, "requested here"))) continue;
-    const struct source_entry *entry =
-        source_entry_at(source, text, strtoul(place + strlen(file) + 1, NULL, 10));
-    if (entry)
-      refusal_take(&refusals[entry - source->entries.items],
-                   refusal_with_line(REFUSAL_DOES_NOT_COMPILE, error));
-    any |= entry != NULL;
+    unsigned long number = strtoul(place + strlen(file) + 1, NULL, 10);
+    for (size_t i = 0; i < source->entries.count; i++)
+      if (source_entry_has(source, &source->entries.items[i], text, number))
+        any |= refusal_take(&refusals[i], refusal_with_line(REFUSAL_DOES_NOT_COMPILE, error));
   }
   return any;
 }
@@ -58,17 +56,18 @@ struct build_result source_build(const struct export_options *options,
   const struct host *host = source->host;
   char *directory = xformat("%s/export/%s/%s/tests", options->scratch, host->name, stage);
   char *file = source_file_name(host), *path = path_absolute(directory, file);
-  struct build_result result = {
-      path_absolute(directory, host->name),
-      .refusals = xcalloc(source->entries.count + 1, sizeof(struct refusal))};
+  struct build_result result = {path_absolute(directory, host->name),
+                                .refusals =
+                                    xcalloc(source->entries.count + 1, sizeof(struct refusal))};
   struct bytes text = source_render(source), log = bytes_copy("", 0);
   write_in(directory, file, &text);
   write_header(directory, "probe_test.h");
   write_header(directory, INJECTION_HEADER);
   if (!host_build(host, source->inclusion, path, result.executable, &log)) {
     const char *said = bytes_text(&log);
-    struct refusal failure = refusal_with_line(
-        REFUSAL_DOES_NOT_BUILD, text_or(strstr(said, "undefined "), text_or(strstr(said, "error: "), said)));
+    struct refusal failure =
+        refusal_with_line(REFUSAL_DOES_NOT_BUILD, text_or(strstr(said, "undefined "),
+                                                          text_or(strstr(said, "error: "), said)));
     if (blame(source, file, bytes_text(&text), (char *)log.data, result.refusals))
       refusal_free(&failure);
     else

@@ -51,7 +51,7 @@ static bool is_needless(const char *definition, const char *code) {
     name = token_after(name);
   char *text = xmemdup(name.start, name.length);
   bool is_unnamed = name.kind && *text != '_' && !strchr(definition, '#') &&
-                    !strstr(definition, " : ") && !strstr(code, text);
+                    !strstr(definition, "\nstruct ") && !strstr(code, text);
   free(text);
   return is_unnamed;
 }
@@ -184,21 +184,23 @@ strings_t source_arguments(const struct generated_source *source,
   return arguments;
 }
 
-const struct source_entry *source_entry_at(const struct generated_source *source, const char *text,
-                                           unsigned long line) {
+static bool defines(const struct draft *draft, const char *text, const char *place) {
+  VEC_EACH (definition, &draft->definitions) {
+    const char *start = strstr(text, *definition);
+    if (start && place >= start && place < start + strlen(*definition)) return true;
+  }
+  return false;
+}
+
+bool source_entry_has(const struct generated_source *source, const struct source_entry *entry,
+                      const char *text, unsigned long line) {
   const char *header = NULL, *place = text;
-  const struct framework *framework = framework_of(source->host, &header);
   while (line-- > 1 && strchr(place, '\n'))
     place = strchr(place, '\n') + 1;
-  const struct source_entry *found = NULL;
-  const char *latest = text;
-  VEC_EACH (entry, &source->entries) {
-    struct bytes opening = {0};
-    append_opening(&opening, framework, entry);
-    const char *start = strstr(text, bytes_text(&opening));
-    const char *end = start ? strstr(start, "\n}\n") : NULL;
-    if (end && start >= latest && place >= start && place <= end) found = entry, latest = start;
-    bytes_free(&opening);
-  }
-  return found;
+  struct bytes opening = {0};
+  append_opening(&opening, framework_of(source->host, &header), entry);
+  const char *start = strstr(text, bytes_text(&opening));
+  const char *end = start ? strstr(start, "\n}\n") : NULL;
+  bytes_free(&opening);
+  return (end && place >= start && place <= end) || defines(entry->draft, text, place);
 }

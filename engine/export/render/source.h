@@ -29,6 +29,6 @@ void source_free(struct generated_source *source);
 /* The arguments that run one entry; or with null, all that are not held. */
 strings_t source_arguments(const struct generated_source *source, const struct source_entry *entry);
 
-/* The entry in which this line of the rendered text lies, or null. */
-const struct source_entry *source_entry_at(const struct generated_source *source, const char *text,
-                                           unsigned long line);
+/* Whether this line of the rendered text is the entry's, or of a definition that it needs. */
+bool source_entry_has(const struct generated_source *source, const struct source_entry *entry,
+                      const char *text, unsigned long line);

@@ -190,7 +190,7 @@ static bool is_used(struct token parameter) {
 /* A method's unused parameter loses its name. A function's is cast to void after the body's own
  * declarations, that is before its last line. */
 char *arguments_quiet_stub(const char *definition) {
-  bool is_class = !strncmp(definition, "struct ", strlen("struct ")) || strstr(definition, " : ");
+  bool is_class = strstr(definition, "_stub : ");
   struct bytes text = bytes_copy("", 0), casts = {0};
   const char *rest = definition;
   bool in_body = false;
