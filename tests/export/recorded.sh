@@ -46,7 +46,7 @@ test_c_calls_are_written_whole_checked_and_freed() {
   expect_output "job_total(&job, 2, 1.5, 4) == 11"
   expect_output "job_spread(&job, 0, 0, 0, 0, 0, 0, 0, 8, 16) == 24"
   expect_output "scan_stream(in) == 31"
-  expect_output '.txt") == 32'
+  expect_output 'scan_path("input.txt") == 32'
 }
 
 test_cxx_calls_keep_their_fixture_mocks_and_relations() {

@@ -415,7 +415,7 @@ static void check_argument(struct writer *writer, size_t index, const struct val
                   (struct holding){code + (*code == '&'), code, type, object, .start = address});
   if (!is_subject(writer, index)) return;
   if (type_is_stdio_file(value->type)) {
-    if (table_get(&writer->streams, address))
+    if (table_get(&writer->streams, address) && address != writer->input_stream)
       observe(writer, (struct part){.code = writer_text(writer, "ftell(%s)", code)});
   } else if (is_object(type)) {
     check_object(writer, index, code, type, address);

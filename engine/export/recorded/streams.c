@@ -33,12 +33,11 @@ static void write_input(struct writer *writer, const char *file) {
     draft_add(writer->draft, LINE_RESULT, "fwrite(%s, 1, %zu, %s)", text, input->size, file);
 }
 
-/* Tests may run side by side in one directory. The file is removed at the draft's end. */
+/* A test runs in a directory of its own. The file is removed at the draft's end. */
 static const char *new_path(struct writer *writer, const char *stem, const char *ending) {
-  const struct target_candidate *candidate = &writer->recording->request->candidate;
-  uint64_t seed = failure_hash(candidate->failure, writer->closing.count);
-  const char *path =
-      writer_text(writer, "%s_%04x%s", stem, (uint16_t)bytes_hash(candidate->bytes, seed), ending);
+  const char *path = writer_text(writer, "%s%s", stem, ending);
+  for (unsigned number = 2; !writer_reserve(writer, writer_text(writer, "/%s", path)); number++)
+    path = writer_text(writer, "%s_%u%s", stem, number, ending);
   path = literal_of_text(writer, path, strlen(path));
   VEC_PUSH(&writer->closing, writer_text(writer, "remove(%s);", path));
   return path;
@@ -91,6 +90,7 @@ static const char *stream_of_file(struct writer *writer, size_t index, size_t ar
                                   : kind->has_path && index >= recording->program->input_call);
   if (!holds_input && !is_written) return NULL;
   const char *file = make_file(writer, parameter_name(call, argument), holds_input);
+  if (holds_input) writer->input_stream = value->words[0];
   *table_at(&writer->streams, value->words[0]) = (uintptr_t)file;
   return file;
 }

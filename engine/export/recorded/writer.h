@@ -26,6 +26,7 @@ struct writer {
   VEC(const char *) closing; /* statements for the very end, in reverse order */
   struct table streams;      /* for the address of a FILE, the name of its variable */
   const char *input_path;    /* as a literal, once the draft has written the input to a file */
+  uint64_t input_stream;     /* the address of the FILE that holds it, or 0 */
   bool has_input;            /* it has been spelt */
 
   struct table names;
