@@ -319,7 +319,7 @@ static const char *print_slot(struct call_printer *printer, const struct call_va
   if (argument->form == ARGUMENT_DATA || !(slot->slot.flags & SLOT_NULLABLE)) {
     size_t first = printer->body.count;
     const char *text = printer->printers[slot->slot.kind](printer, value, slot, &argument->data);
-    VEC_PUSH(&printer->arguments, (struct printed_statement){.name = slot->name, .code = text});
+    VEC_PUSH(&printer->arguments, (struct printed_argument){slot, text});
     if (printer->body.count > first)
       printer->outputs[printer->index][value->slot + 1].variable = printer->body.items[first].name;
     return text;

@@ -12,6 +12,11 @@ struct printed_statement {
   const char *declarator, *name, *code;
 };
 
+struct printed_argument {
+  const struct api_slot *slot;
+  const char *text;
+};
+
 /* What a step made, or had filled in. */
 struct printed_output {
   const char *address;  /* of an object, as an expression; null if the step was left out */
@@ -31,7 +36,7 @@ struct call_printer {
   const sequence_t *sequence;
   VEC(struct printed_statement) body;
   strings_t definitions; /* of the stubs that the body uses, and of what those need */
-  VEC(struct printed_statement) arguments; /* each slot's name, and its expression as `code` */
+  VEC(struct printed_argument) arguments;
   struct printed_output (*outputs)[SEQUENCE_MAX_SLOTS + 1];
 
   /* For the creator to change. */

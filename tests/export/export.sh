@@ -39,32 +39,68 @@ snapshot() {
 test_each_kind_of_case_becomes_a_plain_test() {
   explore "$REPO/tests/export/fixtures/notes"
   export_tests
-  expect_output "1 more case for replay only"
   expect_in project/generated/tests.cmake WILL_FAIL
-  expect_output "is kept for \`symtest replay\` only"
   local source=project/generated/test_calls_generated_test.c
-  expect_in $source "Newly reaches notes.c:21."
-  expect_in $source "player_create(3)"
-  expect_in $source "&rest) == 41);"
-  expect_in $source '"volume 4");'
+  expect_in $source "Newly reaches notes.c:21, where \`*tune == '\"'\` is true."
+  expect_in $source "static void cursor_next_returns_10_when_strict_is_set(void) {"
+  expect_in $source "player_create(FIRST_VOLUME)"
+  expect_in $source '"volume 4"'
   expect_in $source "cursor.octave = 5;"
   expect_in $source "CHECK(cursor_next(&cursor, twice) == 10);"
-  expect_in <(cat project/generated/data/*.out) "7 bars"
-  expect_in <(cat project/generated/tool_*.sh) "expect_status 5"
+  expect_in project/generated/test_tool_generated_test.c 'CHECK(count_bars("|'
   expect_status 1 grep -rIiE "symsan|symtest|$WORK" project/generated
 
   echo 'add_subdirectory(generated)' >>project/CMakeLists.txt
   plain_tests 0 "-std=gnu99 -Wall -Wextra -Werror"
   expect_output "(Skipped)"
   expect_silent find . -name pwned
-  edit project/notes.c 's/return 41/return 42/; s/return 7/return 8/; s/return 5/return 6/'
+  edit project/notes.c 's/return 41/return 42/; s/return 7/return 8/'
   plain_tests 8
   expect_output "== 41"
-  expect_output "FAILED: the output differs"
-  expect_output "FAILED: the exit status is 6, not 5"
+  expect_output "== 7"
   cp "$REPO/tests/export/fixtures/notes/notes.c" project
   plain_tests 0 -fsanitize=address
   ! grep -q Skipped output || fail "the finding's test did not fail as expected"
+}
+
+# shelf_tests STATUS SED-ARGUMENT: runs the generated tests against a changed library.
+shelf_tests() {
+  sed "$2" project/shelf.c >changed.c
+  gcc -fsanitize=address -Iproject changed.c generated.o -lcmocka -o changed
+  if ./changed >output 2>&1; then expect_equal "0 after $2" "$1 after $2"; else expect_equal "1 after $2" "$1 after $2"; fi
+}
+
+test_new_calls_and_failures_follow_the_project() {
+  unset SYMTEST_WITHOUT
+  cp -r "$REPO/tests/export/fixtures/shelf" project
+  git -C project init -q && git -C project add . && git -C project -c user.name=t -c user.email=t@example.org commit -qm Start
+  build_with_symsan
+  expect_status 0 symtest run -C build --runs 6000 --jobs 1
+  export_tests
+  expect_output "They take 18 of the 18 branches"
+  local source=project/generated/api_generated_test.c change
+  expect_in $source "static void shelf_put_returns_no_memory_when_out_of_memory(void **state) {"
+  expect_in $source "    fail_allocation(1);"
+  expect_in $source "shelf_print(shelf, SHELF_BRACKETS)"
+  expect_in $source '{91, SHELF_TOO_HEAVY, ""},'
+  expect_in $source 'stream_with("w", 1)'
+  expect_status 1 grep -E 'touches|->count' $source
+  expect_silent uniq -d <(grep -o 'Newly.*' $source | sort)
+  gcc -c -std=c99 -Wall -Wextra -Werror -Wdeclaration-after-statement -fno-builtin -Iproject $source -o generated.o
+  shelf_tests 0 ''
+  for change in 's/weight < 1/weight <= 1/' 's/weight > 90/weight >= 90/' 's/weight > 90/weight > 91/' \
+    's/= weight;/= 1;/' '/free(shelf->weights)/d' '/if (!longer)/d'; do
+    shelf_tests 1 "$change"
+  done
+
+  rm -r project/generated
+  echo '{BasedOnStyle: LLVM, BreakBeforeBraces: Allman}' >project/.clang-format
+  edit project/shelf.c "s/return 4;/return 5;/"
+  make -C build >log
+  expect_status 0 symtest export -C build ../project/generated --changed-only --diff HEAD --max-tests 2
+  expect_output "Exported 2 tests"
+  expect_in $source "shelf_kind("
+  expect_status 1 grep -E 'shelf_(put|print|load)|\) \{$' $source
 }
 
 test_committed_tests_last() {
@@ -141,7 +177,7 @@ test_a_silent_program_has_its_calls_checked_too() {
   plain_tests 0
   edit project/src/packet.c '/default:/{n;s/return 0/return 1/}'
   plain_tests 8
-  expect_output "not true: packet_parse("
+  expect_output "not true: "
 }
 
 test_cxx_calls_are_written_out() {
@@ -188,9 +224,9 @@ END
   expect_status 0 symtest run --runs 2000 --jobs 1 -- ./test_lexer
   expect_status 0 symtest export generated
   local source=generated/test_lexer_generated_test.cpp
-  expect_in $source "text::Lexer lexer(37);"
-  expect_in $source "CHECK_THROWS(lexer.word(input));"
-  expect_in $source 'CHECK(result.spelling == "quoted");'
+  expect_in $source "text::Lexer lexer('%');"
+  expect_in $source 'CHECK_THROWS(lexer.word("#'
+  expect_in $source '.spelling == "quoted");'
   g++ -Itests lexer.cpp $source -o test_lexer_generated_test
   expect_status 0 generated/test_lexer_generated_test.sh
 }
@@ -203,6 +239,8 @@ test_bad_requests_are_refused() {
   expect_output "is not a directory"
   expect_status 2 symtest export .
   expect_output "a directory of their own"
+  expect_status 2 symtest export generated --changed-only
+  expect_output "--changed-only needs --diff"
   expect_status 2 symtest export generated
   expect_output "no cases to export"
   mkdir generated

@@ -56,8 +56,9 @@ void draft_add_definition(struct draft *draft, const char *definition) {
   add_once(&draft->definitions, definition);
 }
 
-void draft_name_datum(struct draft *draft, const char *spelling, const char *name) {
-  VEC_PUSH(&draft->data, (struct datum){xstrdup(spelling), xstrdup(name)});
+struct datum *draft_name_datum(struct draft *draft, const char *spelling, const char *name) {
+  VEC_PUSH(&draft->data, (struct datum){xstrdup(spelling), .name = xstrdup(name)});
+  return &draft->data.items[draft->data.count - 1];
 }
 
 void draft_line_add_label(struct draft_line *line, const char *name, int64_t value) {

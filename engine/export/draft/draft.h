@@ -58,6 +58,7 @@ struct draft_line {
 /* A literal in the draft, and what to call it in a table: `"a=b"` and "text". */
 struct datum {
   char *spelling, *name;
+  bool is_size; /* it is passed as an unsigned number */
 };
 
 struct draft {
@@ -98,7 +99,7 @@ void draft_begin_group(struct draft *draft, enum group_use use);
 
 void draft_add_header(struct draft *draft, const char *header);
 void draft_add_definition(struct draft *draft, const char *definition);
-void draft_name_datum(struct draft *draft, const char *spelling, const char *name);
+struct datum *draft_name_datum(struct draft *draft, const char *spelling, const char *name);
 void draft_line_add_label(struct draft_line *line, const char *name, int64_t value);
 
 /* A name for a variable that no line has yet: `wish`, perhaps with a number. The caller frees it.

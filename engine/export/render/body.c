@@ -244,8 +244,8 @@ body_t body_with_assertions(const struct test *test, const struct framework *fra
       free(code);
     } else if (value_is_known(value)) {
       add_assertion(&body, framework, line->code, check_of(line, value, test->draft.is_cxx));
-    } else {
-      add_line(&body, line);
+    } else if (line->kind != LINE_RESULT || strpbrk(line->code, "(= +[")) {
+      add_line(&body, line); /* a name by itself does nothing */
     }
   }
   drop_unused_variables(&body);

@@ -41,8 +41,8 @@ static void add_cells(const body_t *body, size_t index, cells_t *cells) {
       token.length = statement->expected_size;
       VEC_PUSH(cells, (struct cell){index, expected, token.length, statement->expected_type, true});
     } else if (type) {
-      bool is_negative = token.kind == TOKEN_NUMBER && token.start > statement->text &&
-                         token.start[-1] == '-';
+      bool is_negative =
+          token.kind == TOKEN_NUMBER && token.start > statement->text && token.start[-1] == '-';
       VEC_PUSH(cells, (struct cell){index, token.start - is_negative, token.length + is_negative,
                                     .type = type});
     }
@@ -96,9 +96,9 @@ uint64_t table_shape(const body_t *body) {
 struct layout {
   const struct table_row *rows;
   size_t row_count;
-  cells_t *cells; /* for each row */
-  VEC(size_t) columns; /* for each, the first cell that has it */
-  strings_t names;     /* likewise */
+  cells_t *cells;         /* for each row */
+  VEC(size_t) columns;    /* for each, the first cell that has it */
+  strings_t names, types; /* likewise */
 };
 
 static bool cells_equal(const struct cell *a, const struct cell *b) {
@@ -117,26 +117,32 @@ static bool go_together(const struct layout *layout, size_t a, size_t b) {
   return strcmp(layout->cells->items[a].type, layout->cells->items[b].type) == 0;
 }
 
-/* The name that this row's draft has for the cell's value, or null. */
-static const char *datum_name(const struct layout *layout, size_t row, size_t index) {
+/* What this row's draft says of the cell's value, or null. */
+static const struct datum *datum_of(const struct layout *layout, size_t row, size_t index) {
   const struct cell *cell = &layout->cells[row].items[index];
-  const char *found = NULL;
+  const struct datum *found = NULL;
   VEC_EACH (datum, &layout->rows[row].draft->data) {
     if (strlen(datum->spelling) != cell->length ||
         memcmp(datum->spelling, cell->start, cell->length) != 0)
       continue;
-    if (found && strcmp(found, datum->name) != 0) return NULL;
-    found = datum->name;
+    if (found && strcmp(found->name, datum->name) != 0) return NULL;
+    found = datum;
   }
-  return found && isalpha((uint8_t)*found) ? found : NULL;
+  return found && isalpha((uint8_t)*found->name) ? found : NULL;
 }
 
 static void add_column(struct layout *layout, size_t index) {
   const struct cell *cell = &layout->cells->items[index];
+  const struct datum *datum = NULL;
   const struct body_statement *statement = &layout->rows->body->items[cell->statement];
   const char *wish = cell->is_expected ? "expected" : NULL;
-  for (size_t row = 0; !wish && row < layout->row_count; row++)
-    wish = datum_name(layout, row, index);
+  for (size_t row = 0; !wish && !datum && row < layout->row_count; row++)
+    datum = datum_of(layout, row, index);
+  if (datum) wish = datum->name;
+  bool is_size = datum && datum->is_size && !strcmp(cell->type, "int");
+  for (size_t row = 0; row < layout->row_count; row++)
+    is_size &= *layout->cells[row].items[index].start != '-';
+  strings_add(&layout->types, is_size ? "unsigned" : cell->type);
   if (!wish && cell->start == statement->text) wish = statement->name;
   if (!wish) wish = strchr(cell->type, '*') ? "text" : "number";
   unsigned namesakes = 0;
@@ -152,7 +158,8 @@ static void add_column(struct layout *layout, size_t index) {
 static char *place_cell(struct layout *layout, size_t cell) {
   if (!varies(layout, cell)) return NULL;
   size_t column = 0;
-  while (column < layout->columns.count && !go_together(layout, layout->columns.items[column], cell))
+  while (column < layout->columns.count &&
+         !go_together(layout, layout->columns.items[column], cell))
     column++;
   if (column == layout->columns.count) add_column(layout, cell);
   return xformat("rows[i].%s", layout->names.items[column]);
@@ -164,7 +171,8 @@ static void write_rows(const struct layout *layout, strings_t *lines) {
     const struct cell *cell = &layout->cells->items[layout->columns.items[i]];
     const char *name = layout->names.items[i];
     if (*cell->type)
-      strings_addf(lines, "    %s%s%s;", cell->type, strchr(cell->type, '*') ? "" : " ", name);
+      strings_addf(lines, "    %s%s%s;", layout->types.items[i], strchr(cell->type, '*') ? "" : " ",
+                   name);
     else
       strings_addf(lines, "    decltype(%.*s) %s;", (int)cell->length, cell->start, name);
   }
@@ -211,6 +219,7 @@ char *table_write(const struct table_row *rows, size_t count, const struct frame
   free(layout.cells);
   VEC_FREE(&layout.columns);
   strings_free(&layout.names);
+  strings_free(&layout.types);
   strings_free(&texts);
   return first;
 }

@@ -43,10 +43,24 @@ static const char *print_path(struct call_printer *printer, const struct call_va
   return name;
 }
 
+/* An array's first values must be constants, and C89 has no INFINITY or NAN. */
+static const char *print_reals(struct call_printer *printer, const struct call_value *value,
+                               const struct api_slot *slot, const struct bytes *data) {
+  static const char *const spellings[][2] = {{"INFINITY", "HUGE_VAL"}, {"NAN", "(0.0 / 0.0)"}};
+  const char *name = print_exact_array(printer, value, slot, data);
+  const char **code = &printer->body.items[printer->body.count - 1].code;
+  for (size_t i = 0; i < COUNT_OF(spellings); i++)
+    for (const char *at; *code && (at = strstr(*code, spellings[i][0]));)
+      *code = printed_text(printer, "%.*s%s%s", (int)(at - *code), *code, spellings[i][1],
+                           at + strlen(spellings[i][0]));
+  return name;
+}
+
 static const char *print_array(struct call_printer *printer, const struct call_value *value,
                                const struct api_slot *slot, const struct bytes *data) {
   if (!value->is_copied && slot->slot.size > 1 && data->size < slot->slot.size)
     return print_zeroed(printer, value->type, value->name, 1);
+  if (slot->slot.flags & SLOT_FLOATING) return print_reals(printer, value, slot, data);
   if (slot->slot.size != 1 || value->is_copied)
     return print_exact_array(printer, value, slot, data);
   const char *literal = printed_string(printer, data->data, data->size);

@@ -213,9 +213,9 @@ static void show_variable(struct drafter *drafter, const struct step *step, size
     draft->lines.items[i].object = draft->group;
 }
 
-/* Shows what the call gives, and the first object that it may have changed. A call with no result is
- * shown by that object in any case. What a call leaves in a buffer when it says that it has failed
- * is unspecified. */
+/* Shows what the call gives, and the first object that it may have changed. A call with no result
+ * is shown by that object in any case. What a call leaves in a buffer when it says that it has
+ * failed is unspecified. */
 static void show_effects(struct drafter *drafter, size_t at) {
   const struct step *step = &drafter->sequence.items[at];
   const struct api_function *function = step->function;
@@ -224,16 +224,20 @@ static void show_effects(struct drafter *drafter, size_t at) {
   if (function->result_type) show_object(drafter, function->result_type, outputs->address);
   bool is_shown = outputs->address && user_of(drafter, at, drafter->own_count, &unused) &&
                   !name_has(function->name, "detach remove take pop");
-  bool reads = function->text->use && name_has(function->name, "get is has find print dump compare");
+  bool reads =
+      function->text->use && name_has(function->name, "get is has find print dump compare");
   bool has_failed = parts_are_whole(&function->result_parts) &&
-                    function->result_parts.items->is_truth && !(uint8_t)drafter->log.steps[at].result;
+                    function->result_parts.items->is_truth &&
+                    !(uint8_t)drafter->log.steps[at].result;
   for (size_t i = 0; i < function->slots.count; i++) {
     const struct slot *slot = &function->slots.items[i].slot;
     const struct printed_output *output = &outputs[i + 1];
     bool is_unchanged = function->text->use && (slot->flags & SLOT_CONST || reads);
     if (slot->kind == SLOT_OBJECT) {
       bool is_fresh = step->arguments[i].form == ARGUMENT_DATA;
-      if (slot->flags & (SLOT_RELEASES | SLOT_DELETES | SLOT_MOVES) || (!is_fresh && (is_unchanged || is_shown))) continue;
+      if (slot->flags & (SLOT_RELEASES | SLOT_DELETES | SLOT_MOVES) ||
+          (!is_fresh && (is_unchanged || is_shown)))
+        continue;
       show_object(drafter, type_of_argument(drafter, step, i), output->address);
       is_shown |= output->address && function->text->use;
     } else if (slot->kind == SLOT_OUT && slot->type) {
@@ -256,7 +260,9 @@ static void note_arguments(struct drafter *drafter, size_t at) {
       strings_addf(&drafter->closings, "remove(\"%sdirectory\");", drafter->printer.file_prefix);
   }
   VEC_EACH (argument, &drafter->printer.arguments)
-    draft_name_datum(drafter->draft, argument->code, argument->name);
+    draft_name_datum(drafter->draft, argument->text, argument->slot->name)->is_size =
+        !(argument->slot->slot.flags & SLOT_SIGNED) && argument->slot->slot.size >= sizeof(int) &&
+        argument->slot->slot.kind != SLOT_CHOICE;
   drafter->printer.arguments.count = 0;
 }
 

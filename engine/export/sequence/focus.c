@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+enum { NO_RESULT = -2, ANY_SIGN = 2 };
+
 struct trial {
   struct simplifier *simplifier;
   const goals_t *goals;
@@ -36,7 +38,7 @@ static int last_sign(const sequence_t *sequence, const struct sequence_log *log)
   size_t last = sequence->count - 1;
   enum result_use use = sequence->items[last].function->text->use;
   int64_t result = log->steps[last].result;
-  if (log->steps[last].end != STEP_RETURNED) return -2;
+  if (log->steps[last].end != STEP_RETURNED) return NO_RESULT;
   if (use == USE_POINTER) return result != 0;
   return use == USE_INTEGER ? ((int32_t)result > 0) - ((int32_t)result < 0) : 0;
 }
@@ -51,7 +53,8 @@ static bool adopt(struct trial *trial, sequence_t variation) {
   if (is_good && trial->sequence.count) {
     const struct api_function *last = variation.items[variation.count - 1].function;
     is_good = last != trial->sequence.items[trial->sequence.count - 1].function ||
-              sign == trial->sign || (last->text->use == USE_POINTER && sign > 0);
+              sign == trial->sign || trial->sign == ANY_SIGN ||
+              (last->text->use == USE_POINTER && sign > 0);
   }
   sequence_free(is_good ? &trial->sequence : &variation);
   if (!is_good) return false;
@@ -154,9 +157,11 @@ static void simplify_value(struct trial *trial, const struct api_slot *api_slot)
     /* An empty text would not show that it is copied or compared. */
     if (slot->kind != SLOT_TEXT || !data_holds(trial, &(struct bytes){(uint8_t[]){'a'}, 1, 0}))
       simplify_data(trial->simplifier, &data, slot_piece_size(slot), data_holds, trial);
-    for (size_t at = 0; slot->kind == SLOT_ARRAY && slot->size > 1 && at + slot->size <= data.size; at += slot->size) {
+    for (size_t at = 0; slot->kind == SLOT_ARRAY && slot->size > 1 && at + slot->size <= data.size;
+         at += slot->size) {
       struct bytes number = bytes_copy(data.data + at, slot->size);
-      simplify_number(&number, slot->size, slot->flags & SLOT_FLOATING, element_holds, &(struct element){trial, at});
+      simplify_number(&number, slot->size, slot->flags & SLOT_FLOATING, element_holds,
+                      &(struct element){trial, at});
       bytes_free(&number);
     }
   }
@@ -184,7 +189,8 @@ static bool is_plain_maker(const struct api_function *function, uint16_t type, s
       function->slots.count != slots)
     return false;
   VEC_EACH (slot, &function->slots)
-    if (slot->slot.kind != SLOT_NUMBER && slot->slot.kind != SLOT_CHOICE && slot->slot.kind != SLOT_TEXT)
+    if (slot->slot.kind != SLOT_NUMBER && slot->slot.kind != SLOT_CHOICE &&
+        slot->slot.kind != SLOT_TEXT)
       return false;
   return true;
 }
@@ -194,7 +200,9 @@ static bool is_plain_maker(const struct api_function *function, uint16_t type, s
 static void use_plain_maker(struct trial *trial, size_t index) {
   const struct api *api = trial->simplifier->target->input->invocation->api;
   const struct api_function *old = trial->sequence.items[index].function;
-  size_t most = is_plain_maker(old, old->result_type, old->slots.count) && old->slots.count < 2 ? old->slots.count : 2;
+  size_t most = is_plain_maker(old, old->result_type, old->slots.count) && old->slots.count < 2
+                    ? old->slots.count
+                    : 2;
   for (size_t slots = 0; old->result_type && slots < most; slots++)
     VEC_EACH (function, &api->functions) {
       if (!is_plain_maker(function, old->result_type, slots)) continue;
@@ -202,7 +210,8 @@ static void use_plain_maker(struct trial *trial, size_t index) {
       struct step plain = step_create(function), *replaced = &variation.items[index];
       if (slots && old->slots.count && function->slots.items->slot.kind == SLOT_TEXT &&
           slot_piece_size(&old->slots.items->slot) == 1)
-        bytes_append(&plain.arguments->data, bytes_text(&replaced->arguments->data), replaced->arguments->data.size);
+        bytes_append(&plain.arguments->data, bytes_text(&replaced->arguments->data),
+                     replaced->arguments->data.size);
       step_free(replaced);
       *replaced = plain;
       if (adopt(trial, variation)) return;
@@ -214,9 +223,31 @@ static bool gives_more(const sequence_t *sequence, size_t index) {
   for (size_t at = index + 1; at < sequence->count; at++)
     for (size_t i = 0; i < sequence->items[at].function->slots.count; i++) {
       const struct sequence_argument *argument = &sequence->items[at].arguments[i];
-      if (argument->form == ARGUMENT_OBJECT && argument->step == index && argument->output) return true;
+      if (argument->form == ARGUMENT_OBJECT && argument->step == index && argument->output)
+        return true;
     }
   return false;
+}
+
+/* `get(key, 0)` that gives 0 does not show where that came from. */
+static void vary_fallbacks(struct trial *trial) {
+  trial->step = trial->sequence.count - 1;
+  const struct api_function *function = trial->sequence.items[trial->step].function;
+  for (trial->slot = 0; trial->slot < function->slots.count; trial->slot++) {
+    const struct api_slot *slot = &function->slots.items[trial->slot];
+    if (!name_has(slot->name, "default fallback") || slot->slot.kind > SLOT_CHOICE) continue;
+    double real = 7.5;
+    float narrow = 7.5F;
+    int64_t integer = slot->slot.kind == SLOT_CHOICE ? !trial->sign : 7;
+    void *value = !(slot->slot.flags & SLOT_FLOATING) ? (void *)&integer
+                  : slot->slot.size == sizeof narrow  ? (void *)&narrow
+                                                      : &real;
+    sequence_t variation = sequence_copy(&trial->sequence);
+    bytes_free(&argument_in(trial, &variation)->data);
+    argument_in(trial, &variation)->data = bytes_copy(value, slot->slot.size);
+    trial->sign = ANY_SIGN;
+    adopt(trial, variation);
+  }
 }
 
 /* The first `count` steps, cut down; or an empty sequence if they do not reach the goals. */
@@ -237,7 +268,8 @@ static sequence_t cut_down(struct simplifier *simplifier, const sequence_t *sequ
     for (trial.slot = 0; trial.slot < trial.sequence.items[trial.step].function->slots.count;
          trial.slot++)
       simplify_argument(&trial);
-  simplifier->run_limit = simplifier->runs + trial.sequence.count * 2;
+  simplifier->run_limit = simplifier->runs + trial.sequence.count * 2 + SEQUENCE_MAX_SLOTS;
+  vary_fallbacks(&trial);
   drop_steps(&trial);
   return trial.sequence;
 }
