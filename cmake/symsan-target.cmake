@@ -38,6 +38,7 @@ function(_symsan_sort_targets directory directory_in_all)
     endif()
   endforeach()
   get_property(children DIRECTORY "${directory}" PROPERTY SUBDIRECTORIES)
+  list(REMOVE_ITEM children "${directory}") # one that adds itself is known only by its first visit
   foreach(child IN LISTS children)
     _symsan_sort_targets("${child}" ${directory_in_all})
   endforeach()

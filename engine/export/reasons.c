@@ -160,7 +160,8 @@ static void name_test(struct reasoner *reasoner, struct exported_case *exported,
   char *kind = exported->stored->finding || exported->fails
                    ? escape_identifier(text_or(exported->name, exported->stored->finding))
                    : NULL;
-  char *outcome = kind ? xformat("has_no_%s", kind) : test ? outcome_words(test) : xstrdup("");
+  char *outcome = kind ? xformat("has_no_%s", kind) : test ? outcome_words(test)
+ : words || !exported->reason.key ? xstrdup("") : xformat("reaches_line_%" PRIu32, plan_site(reasoner->plan, exported->reason.site)->line);
   char *failure = test && test->draft.injects_failure ? failure_words(&test->draft) : NULL;
   words = failure ? failure : words;
   char *name = xformat("%s%s%s%s%s", subject, *outcome || !words ? "_" : "",

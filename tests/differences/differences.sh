@@ -49,6 +49,10 @@ test_a_moved_boundary_is_shown_and_a_mended_overflow_is_fixed() {
   expect_output "Fixed     $id, stack-buffer-overflow in tag(char const*) at src/lib.cpp"
   expect_json $SUMMARY ".comparison.fixed[0].id == \"$id\" and .findings == []"
   expect_equal "$(od -An -td4 "$OUT/$(jq -r '.differences[] | select(.line == 2).case' $SUMMARY)" | xargs)" 91
+  expect_status 0 symtest export -C b "$WORK/p/generated" --without calls --max-tests 2
+  expect_status 0 cat p/generated/*_test.cpp
+  expect_output "Changed at src/lib.cpp:2. Before: false. After: true."
+  expect_output "CHECK(valid(91));"
 }
 
 test_each_kind_of_outcome_is_compared_and_reported() {

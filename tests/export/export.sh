@@ -42,11 +42,10 @@ test_each_kind_of_case_becomes_a_plain_test() {
   expect_in project/generated/tests.cmake WILL_FAIL
   local source=project/generated/test_calls_generated_test.c
   expect_in $source "Newly reaches notes.c:21, where \`*tune == '\"'\` is true."
-  expect_in $source "static void cursor_next_returns_10_when_strict_is_set(void) {"
+  expect_in $source "static void stream_kind_returns_1_when_text_is_hash(void) {"
   expect_in $source "player_create(FIRST_VOLUME)"
-  expect_in $source '"volume 4"'
-  expect_in $source "cursor.octave = 5;"
-  expect_in $source "CHECK(cursor_next(&cursor, twice) == 10);"
+  expect_in $source '{"\\ga", 10},'
+  expect_in $source "CHECK(cursor_next(&cursor, twice) == rows[i].expected);"
   expect_in project/generated/test_tool_generated_test.c 'CHECK(count_bars("|'
   expect_status 1 grep -rIiE "symsan|symtest|$WORK" project/generated
 
@@ -56,7 +55,7 @@ test_each_kind_of_case_becomes_a_plain_test() {
   expect_silent find . -name pwned
   edit project/notes.c 's/return 41/return 42/; s/return 7/return 8/'
   plain_tests 8
-  expect_output "== 41"
+  expect_output "not true: player_play("
   expect_output "== 7"
   cp "$REPO/tests/export/fixtures/notes/notes.c" project
   plain_tests 0 -fsanitize=address
@@ -160,7 +159,7 @@ END
   export_tests
   expect_output "include generated/tests.am"
   expect_in project/generated/tests_calls_generated_test.c '#include "../unpack.c"'
-  expect_in <(cat project/generated/filter_*.sh) "feed cases/"
+  expect_in <(cat project/generated/filter_*.sh) "expect_status "
 
   echo 'include generated/tests.am' >>project/Makefile.am
   (cd project && automake)

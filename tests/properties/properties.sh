@@ -129,9 +129,9 @@ test_a_broken_round_trip_is_not_exported_as_the_expected_result() {
     [["broken-property", "confirmed", "tests/lib_test.cpp", 2]]'
   expect_output 'one side is {""}, the other {";"}'
   expect_status 0 symtest export -C b "$WORK/tests/generated"
-  expect_output "so its test would assert a wrong result"
-  ! grep -rs '";\|;"' tests/generated --include='*.cpp' || fail "a test has a text with a semicolon"
-  expect_output "Exported 0 tests"
+  expect_output "1 expected to fail"
+  expect_status 0 grep -h -A5 'Expected to fail: broken-property' tests/generated/*_test.cpp
+  expect_output 'CHECK(load(save(note)) == note);'
 }
 
 test_a_standard_exception_that_escapes_is_unconfirmed() {

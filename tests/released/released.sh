@@ -81,11 +81,17 @@ test_the_exported_directory_loads_whole() {
   expect_all_replayed
   expect_a_run_to_start_from_them
 
+  local manifest=tests/generated/.generated-tests.json cases='[.units[].tests[].case]' old
+  old=$(jq -c "$cases" $manifest)
   expect_status 0 symtest export -C build ../tests/generated
-  expect_output "No test has changed"
   cp "$WORK/output" ../export.log
-  expect_status 1 grep -E 'edited|stale' ../export.log
-  expect_silent diff -r "$OLD/project/tests/generated" tests/generated
+  expect_status 1 grep -E 'edited|stale|left as it is' ../export.log
+  expect_json $manifest "$cases | contains($old)"
+  expect_status 1 diff -rq --exclude index.json "$OLD/project/tests/generated/cases" tests/generated/cases
+  ! grep -qv '^Only in tests/generated' "$WORK/output" || fail "$(cat "$WORK/output")"
+  echo 'add_subdirectory(tests/generated)' >>CMakeLists.txt
+  ninja -C build >../ninja.log
+  expect_status 0 ctest --test-dir build -L generated --no-tests=error
 }
 
 run_test "$@"

@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-static const char printer_words[] = "print dump dumps serialize serialise format str tostring";
+static const char printer_words[] = "print dump dumps serialize serialise format str tostring describe render repr stringify";
 static const char accessor_words[] = "get is has size length count type value name error empty";
 /* They give what the library is free to change, or they do more than read. */
 static const char unspecified_words[] = "capacity hash address user id pop next take read detach "
