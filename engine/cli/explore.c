@@ -11,6 +11,7 @@
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/process.h"
+#include "support/progress.h"
 #include "support/table.h"
 #include "support/text.h"
 
@@ -66,13 +67,8 @@ static sample_files_t read_sample_files(const char *root, const struct inventory
 }
 
 static void show_progress(const struct search_progress *progress) {
-  if (progress)
-    report_progress(&(struct progress){progress->seconds, progress->fraction, progress->runs,
-                                       progress->new_directions, progress->finds,
-                                       progress->confirmed},
-                    stdout);
-  else
-    report_progress_end(stdout);
+  report_progress(&(struct progress){progress->fraction, progress->runs, progress->new_directions,
+                                     progress->finds, progress->confirmed});
 }
 
 static struct search_options search_options(const struct settings *settings,

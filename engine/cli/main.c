@@ -9,8 +9,11 @@
 #include "engine/cli/signals.h"
 #include "engine/cli/suggest.h"
 #include "report/report.h"
+#include "support/progress.h"
 
 #include <string.h>
+
+enum { LOG_EVERY_S = 10 };
 
 static int init(const struct settings *settings) {
   if (settings->operands.count > 1) die("init takes one directory");
@@ -102,6 +105,7 @@ int main(int argc, char **argv) {
   if (settings.command.count && !strstr(subcommand->arguments, "COMMAND"))
     die("%s takes no command", subcommand->name);
   signals_catch();
+  progress_open((struct progress_options){stderr, LOG_EVERY_S, getenv("SYMSAN_TIMES")});
   int status = subcommand->run(&settings);
   settings_free(&settings);
   return status;

@@ -4,7 +4,6 @@
 #include "model/results.h"
 
 struct search_progress {
-  double seconds;
   double fraction; /* of the budget */
   uint64_t runs, new_directions, finds, confirmed;
 };
@@ -19,6 +18,6 @@ struct search_options {
   const strings_t *fuzzer_directories;                             /* to share the corpus through */
   /* Whether sequences also start from the calls that the tests make. */
   bool test_sequences;
-  /* Called after every task, and with null after the last. */
+  /* Called after every task. */
   void (*show_progress)(const struct search_progress *progress);
 };

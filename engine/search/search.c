@@ -16,6 +16,7 @@
 #include "engine/search/slow_candidates.h"
 #include "engine/search/solve_task.h"
 #include "support/process.h"
+#include "support/progress.h"
 #include "support/tuning.h"
 
 #include <math.h>
@@ -167,8 +168,7 @@ static void note_progress(struct search *search) {
   const struct search_options *options = search->context.options;
   struct search_result *result = &search->result;
   double seconds = clock_seconds() - search->start;
-  struct search_progress progress = {.seconds = seconds,
-                                     .fraction = fraction_done(search, result->stats.runs),
+  struct search_progress progress = {.fraction = fraction_done(search, result->stats.runs),
                                      .runs = result->stats.runs,
                                      .new_directions =
                                          search->corpus.directions - search->seeded_directions,
@@ -214,8 +214,9 @@ static void run_tasks(struct search *search) {
   for (size_t i = 0; i < slots; i++)
     search->slots[i].task.feedback = feedback_create(search->corpus.feedback.site_count);
   seed_queue_sync(search->seeds);
+  progress_begin("exploring", 0);
   dispatch_run(&dispatch);
-  search->context.options->show_progress(NULL);
+  progress_end();
   for (size_t i = 0; i < slots; i++)
     feedback_free(&search->slots[i].task.feedback);
   free(search->slots);

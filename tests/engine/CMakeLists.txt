@@ -5,6 +5,8 @@ endforeach()
 # Without the rest of the engine, so that the build for TSan stays small.
 symtest_unit_test(engine.dispatch SOURCES dispatch.c "${PROJECT_SOURCE_DIR}/engine/search/dispatch.c")
 symtest_threaded_test(engine.dispatch)
+symtest_unit_test(engine.progress SOURCES progress.c)
+symtest_threaded_test(engine.progress)
 
 add_executable(deny-call deny_call.c)
 target_link_libraries(deny-call PRIVATE PkgConfig::libseccomp)

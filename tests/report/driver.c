@@ -95,22 +95,13 @@ static char *tools(const char *unused) {
   return error;
 }
 
-/* A search of so many seconds that tells of its progress a hundred times in each. */
-static char *progress(const char *seconds) {
-  uint64_t ticks = strtoull(seconds, NULL, 10) * 100;
-  for (uint64_t tick = 0; tick < ticks; tick++)
-    report_progress(&(struct progress){tick / 100.0, (double)tick / ticks, .runs = tick}, stdout);
-  report_progress_end(stdout);
-  return NULL;
-}
-
 static const struct {
   const char *name;
   char *(*run)(const char *value);
-} steps[] = {{"load", load},         {"root", root},     {"file", file},   {"exclude", exclude},
-             {"cover", cover},       {"finish", finish}, {"list", list},   {"tools", tools},
-             {"progress", progress}, {"diff", diff},     {"merge", merge}, {"history", history},
-             {"gate", gate},         {"ci", ci}};
+} steps[] = {{"load", load},   {"root", root},     {"file", file},       {"exclude", exclude},
+             {"cover", cover}, {"finish", finish}, {"list", list},       {"tools", tools},
+             {"diff", diff},   {"merge", merge},   {"history", history}, {"gate", gate},
+             {"ci", ci}};
 
 int main(int argc, char **argv) {
   out = argv[1];

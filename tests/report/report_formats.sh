@@ -111,15 +111,6 @@ test_the_screen_stays_short_for_a_large_project() {
   expect_output "t.c:2999  skipped: reason 29"
 }
 
-test_progress_is_one_line_on_a_terminal_and_a_few_in_a_log() {
-  expect_status 0 driver out progress=35
-  expect_output "10 s, 1,000 runs"
-  expect_equal "$(wc -l <output) $(tr -dc '\r\033' <output)" "3 "
-  TERM=xterm SHELL=/bin/sh script -qec "'$PREFIX/tests/report-driver' out progress=35" typescript >output </dev/null
-  expect_equal "$(wc -l <output)" 0
-  [ "$(tr -dc '\r' <output | wc -c)" -gt 300 ] || fail "it was not redrawn"
-}
-
 test_an_unwritable_directory_is_named() {
   touch out
   expect_status 2 driver out finish
