@@ -47,6 +47,12 @@ enum {
   RESIDENT_TARGET_BYTES = 14 << 20,
   MAX_RESIDENT_TARGETS = 2000,        /* keeps the number of processes below usual limits */
   SPARE_DESCRIPTORS_PER_THREAD = 128, /* for its fork servers, and a few more */
+  /* Under a control group's limit on memory. A thread with its servers and the solver takes about
+   * the first. One run under the sanitizers may take twice --run-memory, and so half of the limit;
+   * the fork points get the other half. */
+  MEMORY_PER_JOB_MB = 256,
+  RUN_MEMORY_SHARE = 4,
+  RESIDENT_MEMORY_SHARE = 2,
 };
 
 /* ---- Discovery ---- */

@@ -3,11 +3,13 @@
 #include "engine/cli/suggest.h"
 #include "model/finding.h"
 #include "support/config.h"
+#include "support/machine.h"
 #include "support/root.h"
+#include "support/tuning.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum { MAX_JOBS = 1024 };
@@ -151,6 +153,17 @@ static void check_together(const struct settings *settings) {
   if (settings->jobs > MAX_JOBS) die("jobs: give at most %d", MAX_JOBS);
 }
 
+/* Past a control group's limit on memory, the kernel may end all of its processes. */
+static void fit_to_machine(struct reader *reader) {
+  struct settings *settings = &reader->settings;
+  struct cgroup_limits limits = cgroup_limits_read("");
+  uint64_t memory_mb = limits.memory_bytes ? limits.memory_bytes >> 20 : UINT64_MAX;
+  if (!settings->jobs)
+    settings->jobs = MIN(machine_cores(limits), MAX(memory_mb / MEMORY_PER_JOB_MB, 1));
+  if (reader->sources[find("run-memory") - table] == FROM_DEFAULT)
+    settings->run_memory_mb = MIN(settings->run_memory_mb, MAX(memory_mb / RUN_MEMORY_SHARE, 1));
+}
+
 struct settings settings_read(int argc, char **argv) {
   struct reader reader = {0};
   read_arguments(&reader, argc, argv);
@@ -166,9 +179,7 @@ struct settings settings_read(int argc, char **argv) {
   /* Time and runs are two spellings of one budget. */
   if (reader.sources[find("time") - table] > reader.sources[find("runs") - table])
     settings->runs = 0;
-  cpu_set_t cores;
-  if (!settings->jobs)
-    settings->jobs = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  fit_to_machine(&reader);
   check_together(settings);
   settings_free(&reader.losers);
   return *settings;

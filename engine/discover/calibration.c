@@ -3,11 +3,11 @@
 #include "engine/execute/fork_points.h"
 #include "engine/execute/lift.h"
 #include "engine/execute/sanitizer_output.h"
+#include "support/machine.h"
 #include "support/table.h"
 
 #include <sys/param.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 /* What calibration learns of one target, beyond its baselines. */
 struct calibration_notes {
@@ -104,7 +104,9 @@ static void choose_residents(const struct calibration *calibration, const target
   getrlimit(RLIMIT_NOFILE, &limit);
   size_t spare = SPARE_DESCRIPTORS_PER_THREAD * (calibration->executors->count + 1);
   size_t room = limit.rlim_cur > spare ? (limit.rlim_cur - spare) / MODE_COUNT : 0;
-  size_t fitting = (size_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / RESIDENT_TARGET_BYTES;
+  struct cgroup_limits limits = cgroup_limits_read("");
+  limits.memory_bytes /= RESIDENT_MEMORY_SHARE;
+  size_t fitting = machine_memory_bytes(limits) / RESIDENT_TARGET_BYTES;
   room = MIN(MIN(room, fitting), MAX_RESIDENT_TARGETS);
   for (int numbers = 0; numbers < 2; numbers++)
     for (size_t i = 0; i < targets->count && room; i++)
