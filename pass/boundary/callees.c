@@ -27,7 +27,8 @@ static const struct {
     {CALLS_STRDUP, "strdup wcsdup"},
     {CALLS_STRCPY, "strcpy stpcpy strcat wcscpy wcscat sprintf snprintf asprintf swprintf "
                    "vsprintf vsnprintf vasprintf vswprintf"},
-    {CALLS_MEMCPY, "llvm.mem* memcpy memmove memset strncpy strncat strndup wmemcpy wcsncpy"},
+    {CALLS_MEMCPY, "llvm.mem* memcpy memmove memset strncpy strncat strlcpy strlcat strndup "
+                   "wmemcpy wcsncpy"},
     {CALLS_WITH_PATH, "fopen fopen64 freopen open open64 creat remove unlink rename mkdir rmdir "
                       "opendir stat lstat access chdir mkstemp mkdtemp dlopen "
                       "_ZNSt14basic_[io]fstream*C[12]* _ZNSt13basic_fstream*C[12]*"},

@@ -79,6 +79,32 @@ MODEL_LIMITED_COPY(strncpy, PADS)
 MODEL_LIMITED_COPY(stpncpy, PADS)
 MODEL_LIMITED_COPY(strncat, APPENDS)
 
+/* For strlcpy and strlcat, of glibc 2.38 or libbsd. Their `size` counts the terminator and what is
+ * there already. Returns the length that they try to make. */
+static struct term before_sized_copy(struct passed_labels call, char *to, const char *from,
+                                     size_t size, unsigned manner) {
+  if (!run_has_begun()) return word(0);
+  size_t start = manner & APPENDS ? real_strnlen(to, size) : 0;
+  struct term kept = manner & APPENDS ? text_length(to, 1, start, size) : word(0);
+  struct term whole = term_binary(OP_ADD, kept, text_length(from, 1, real_strlen(from), SIZE_MAX));
+  struct term limit = term_with(OP_SUB, size_argument(call, 2, size), start + 1);
+  if (start < size) before_copy(call, to, from, limit, manner);
+  return whole;
+}
+
+#define MODEL_SIZED_COPY(name, manner)                                                             \
+  MODEL(size_t, name, char *to, const char *from, size_t size) {                                   \
+    struct term whole = before_sized_copy(take_call(), to, from, size, manner);                    \
+    return give(REAL(name)(to, from, size), whole);                                                \
+  }                                                                                                \
+  MODEL(size_t, __##name##_chk, char *to, const char *from, size_t size, size_t room) {            \
+    struct term whole = before_sized_copy(take_call(), to, from, size, manner);                    \
+    return give(REAL(__##name##_chk)(to, from, size, room), whole);                                \
+  }
+
+MODEL_SIZED_COPY(strlcpy, 0)
+MODEL_SIZED_COPY(strlcat, APPENDS)
+
 MODEL(wchar_t *, wcscpy, wchar_t *to, const wchar_t *from) {
   take_call();
   copy_labels(to, from, (REAL(wcslen)(from) + 1) * sizeof *to);
