@@ -1,5 +1,6 @@
-/* inih parses the file. Its own multi-line mode would take an indented key for part of the value
- * before it, so that is off, and an indented line that has no key is added to the last one here. */
+/* inih is given one line at a time, and only the start of it. Its limit on a line's length, its
+ * comments and its continued lines are chosen when it is built, and differ between systems; so
+ * those are dealt with here. */
 #include "support/config.h"
 
 #include "support/files.h"
@@ -8,19 +9,19 @@
 #include <ctype.h>
 #include <errno.h>
 #include <ini.h>
-#include <stdio.h>
 #include <string.h>
 
 #define NO_BREAK_SPACE "\xc2\xa0" /* looks like a space, and comes with text pasted from a page */
 
+enum { HEAD_BYTES = 100 }; /* more than any key has, and less than inih's limit */
+
 struct reader {
   config_visitor *visit;
   void *context;
-  const char *path, *text;
-  FILE *stream;     /* reads `text` */
-  const char *line; /* where the current line starts in `text` */
+  const char *path;
   int line_number;
-  char *key; /* the last one */
+  char *key;    /* the last one */
+  bool has_key; /* the present line has given it */
 };
 
 char *config_plain_key(const char *key) {
@@ -30,23 +31,24 @@ char *config_plain_key(const char *key) {
   return plain;
 }
 
-/* Debian's inih does not tell its handler the line, so that is found from the stream's position. */
-static void find_line(struct reader *reader) {
-  const char *end = reader->text + ftell(reader->stream) - 1;
-  for (const char *newline; (newline = memchr(reader->line, '\n', end - reader->line));) {
-    reader->line = newline + 1;
-    reader->line_number++;
-  }
+static char *trim(char *text) {
+  for (char *end = strchr(text, 0); end > text && isspace((unsigned char)end[-1]);)
+    *--end = 0;
+  return text + strspn(text, " \t");
 }
 
-/* If the line continues a list, returns its items; otherwise null. inih splits a C++ name such as
- * a::b into a key and a value, so those are taken from the line again. */
-static char *continuation(const struct reader *reader, const char *name, const char *value) {
-  const char *start = reader->line + strspn(reader->line, " \t");
-  if (!reader->key || start == reader->line) return NULL;
-  if (!value) return xstrdup(name);
-  size_t colon = strcspn(start, "=:");
-  return text_after(start + colon, "::") ? xmemdup(start, colon + 1 + strlen(value)) : NULL;
+static void cut_comment(char *line) {
+  for (char *at = line; (at = strpbrk(at, ";#")); at++)
+    if (at == line || isspace((unsigned char)at[-1])) {
+      *at = 0;
+      return;
+    }
+}
+
+/* An indented line with no key of its own. A C++ name such as a::b is none. */
+static bool continues_list(const struct reader *reader, const char *line, const char *text) {
+  const char *separator = text + strcspn(text, "=:");
+  return reader->key && text > line && *text != '[' && (!*separator || text_after(separator, "::"));
 }
 
 static bool is_ascii(const char *text) {
@@ -55,45 +57,49 @@ static bool is_ascii(const char *text) {
   return !*text;
 }
 
-/* inih's handler. `value` is null for a line with no = or :. Returns 0 to refuse the line. */
-static int read_line(void *context, const char *section, const char *name, const char *value) {
+static int take_key(void *context, const char *section, const char *name, const char *value) {
   (void)section;
   struct reader *reader = context;
-  find_line(reader);
-  char *items = continuation(reader, name, value);
-  if (items) {
-    value = items;
-  } else {
-    free(reader->key);
-    reader->key = config_plain_key(name);
+  if (!name || !value) return !name;
+  free(reader->key);
+  reader->key = config_plain_key(name);
+  return reader->has_key = true;
+}
+
+/* False if the line is wrong. */
+static bool read_line(struct reader *reader, char *line) {
+  cut_comment(line);
+  char *value = trim(line);
+  if (!*value) return true;
+  if (!continues_list(reader, line, value)) {
+    char *head = xformat("%.*s", HEAD_BYTES, value);
+    reader->has_key = false;
+    bool is_valid = ini_parse_string(head, take_key, reader) == 0;
+    free(head);
+    if (!is_valid || !reader->has_key) return is_valid;
+    value = trim(value + strcspn(value, "=:") + 1);
   }
-  bool valid = value && is_ascii(reader->key) && !strstr(value, NO_BREAK_SPACE);
+  if (!is_ascii(reader->key) || strstr(value, NO_BREAK_SPACE)) return false;
   char *where = xformat("%s:%d", reader->path, reader->line_number);
-  if (valid) reader->visit(where, reader->key, value, reader->context);
+  reader->visit(where, reader->key, value, reader->context);
   free(where);
-  free(items);
-  return valid;
+  return true;
 }
 
 /* Returns the number of the first line that is wrong, or 0. */
 static int parse(const char *path, struct bytes *content, config_visitor *visit, void *context) {
-  /* inih would skip, in silence, the rest of a line after a zero byte or a comment's lone CR. */
   text_blank_zeros(content);
-  char *text = (char *)content->data;
-  for (char *cr = text; (cr = strchr(cr, '\r')); cr++)
+  char *rest = (char *)content->data;
+  for (char *cr = rest; (cr = strchr(cr, '\r')); cr++)
     if (cr[1] != '\n') *cr = '\n';
-
-  ini_allow_multiline = ini_use_stack = false;
-  ini_allow_no_value = ini_stop_on_first_error = true;
-  ini_inline_comment_prefixes = ";#";
-  ini_initial_alloc = ini_max_line = (int)content->size + 3; /* no line is too long */
-  FILE *stream = fmemopen(text, content->size, "r");
-  if (!stream) die("cannot read %s: %s", path, strerror(errno));
-  struct reader reader = {visit, context, path, text, stream, .line = text, .line_number = 1};
-  int bad_line = ini_parse_file(stream, read_line, &reader);
-  fclose(stream);
+  struct reader reader = {visit, context, .path = path};
+  bool is_valid = true;
+  for (char *line; is_valid && (line = text_take_line(&rest));) {
+    reader.line_number++;
+    is_valid = read_line(&reader, line);
+  }
   free(reader.key);
-  return bad_line;
+  return is_valid ? 0 : reader.line_number;
 }
 
 char *config_read(const char *root, config_visitor *visit, void *context) {
