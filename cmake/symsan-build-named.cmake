@@ -1,7 +1,7 @@
 # Run in the build directory by the target `symtest`: builds the programs outside `all` that a test
 # names. The others stay unbuilt, since some are meant not to compile. PROGRAMS is a file with a
 # line TARGET=PATH for each, and CONFIG the configuration.
-cmake_minimum_required(VERSION 3.19)
+cmake_minimum_required(VERSION 3.21)
 
 # Appends to `tests` the text that registers the tests at or below `directory`.
 function(read_tests directory)

@@ -1,7 +1,7 @@
 # Adds the target `symtest` once the project's own CMakeLists.txt has been read to its end.
 # Projects set old policies; these functions keep the ones that they were defined under.
 cmake_policy(PUSH)
-cmake_policy(VERSION 3.19)
+cmake_policy(VERSION 3.21)
 
 # Tells the compiler wrapper where the sources are. Every object depends on this file, which changes
 # when a symtest.ini comes or goes.

@@ -15,7 +15,7 @@ write_main() {
 
 # build_with_cmake SOURCE BUILD LINE...: these lines of SOURCE/CMakeLists.txt make the test `check`.
 build_with_cmake() {
-  printf '%s\n' 'cmake_minimum_required(VERSION 3.19)' 'project(p C)' 'enable_testing()' "${@:3}" \
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.21)' 'project(p C)' 'enable_testing()' "${@:3}" \
     'add_test(NAME check COMMAND check)' >"$1/CMakeLists.txt"
   expect_status 0 cmake -S "$1" -B "$2" "$TOOLCHAIN"
   expect_status 0 make -C "$2"
