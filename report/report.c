@@ -65,7 +65,7 @@ char *report_check_tools(struct bytes *found) {
 char *report_find_tools(void) {
   struct bytes found = {0};
   char *gcovr = path_search("gcovr"), *error = gcovr ? NULL : gcovr_check(&found);
-  error = first_error(error, gcov_check(&found));
+  error = first_error(error, gcov_find());
   bytes_free(&found);
   free(gcovr);
   return error;

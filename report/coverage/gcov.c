@@ -24,11 +24,12 @@ struct function_heading {
 struct reader {
   struct results *results;
   const struct coverage_data *data;
-  struct table under_test; /* a file's key to 1 + its index in data->files */
-  struct table excluded;   /* a function's name, hashed with its file's key */
-  const char *directory;   /* the one being read */
+  struct table under_test;  /* a file's key to 1 + its index in data->files */
+  struct table excluded;    /* a function's name, hashed with its file's key */
+  struct table directories; /* for the path of a .gcda file, the directory that it is in */
 
   /* Where we are in llvm-cov's output. */
+  const char *directory;
   uint64_t file_key;
   struct file_coverage *file;            /* null if it is not under test */
   VEC(struct function_heading) headings; /* of the functions that begin at the next line */
@@ -90,6 +91,8 @@ static void read_source_line(struct reader *reader, const char *text) {
   char *rest = NULL;
   uint32_t number = strtoul(colon + 1, &rest, 10);
   if (!number && (value = text_after(rest, ":Source:"))) begin_file(reader, value);
+  if (!number && (value = text_after(rest, ":Data:")))
+    reader->directory = (const char *)table_get(&reader->directories, hash_text(value, 0));
   if (!number || !reader->file) return;
   if (reader->headings.count) begin_functions(reader, number);
   reader->line = *count == '-' || reader->in_test_code ? NULL : coverage_line(reader->file, number);
@@ -122,12 +125,12 @@ static char *cannot_start(void) {
 
 /* llvm-cov exits with 0 even on damaged data, so its messages are checked too. Those about missing
  * sources are no error: such files are left out, with a warning. */
-static char *llvm_cov_error(const struct reader *reader, int status, const struct bytes *errors) {
+static char *llvm_cov_error(int status, const struct bytes *errors) {
   if (status == PROCESS_NOT_STARTED) return cannot_start();
   if (status == 0 && !strstr(bytes_text(errors), "Invalid .gc")) return NULL;
-  return xformat("llvm-cov cannot read the coverage data in %s, which is damaged or from an older "
+  return xformat("llvm-cov cannot read the coverage data, which is damaged or from an older "
                  "build; rebuild and run again. It said: %.500s",
-                 reader->directory, bytes_text(errors));
+                 bytes_text(errors));
 }
 
 static char *read_objects(struct reader *reader, char *const *objects, size_t count) {
@@ -136,7 +139,7 @@ static char *read_objects(struct reader *reader, char *const *objects, size_t co
   struct bytes output = {0}, errors = {0};
   int status = process_run(&(struct command){
       .argv = argv, .directory = reader->results->root, .output = &output, .errors = &errors});
-  char *error = llvm_cov_error(reader, status, &errors);
+  char *error = llvm_cov_error(status, &errors);
   text_blank_zeros(&output);
   for (char *rest = (char *)output.data, *line; !error && (line = text_take_line(&rest));)
     read_line(reader, line);
@@ -175,15 +178,25 @@ static void find_objects(const char *prefix, const char *path, strings_t *object
   free(full);
 }
 
-static char *read_directory(struct reader *reader, const char *directory) {
+/* llvm-cov takes longer to start than to read a small object, so one call reads several. */
+static char *read_directories(struct reader *reader) {
+  const struct coverage_data *data = reader->data;
+  /* In this order, since a hit needs a failure only if no other has it. */
+  const char *directories[] = {data->suite_directory, data->added_directory, data->cases_directory,
+                               data->failures_directory};
   strings_t objects = {0};
   char *error = NULL;
-  reader->directory = directory;
-  if (directory && *directory) find_objects(directory, "", &objects);
-  if (!objects.count && directory && directory == reader->data->suite_directory)
-    error = xstrdup("the tests wrote no coverage data: a program writes it only if it was built by "
-                    "symsan-cc and ends by exit() or by returning from main(), not by abort() or "
-                    "_exit(); make at least one test end so");
+  for (size_t i = 0; i < COUNT_OF(directories) && !error; i++) {
+    const char *directory = directories[i];
+    size_t first = objects.count;
+    if (directory && *directory) find_objects(directory, "", &objects);
+    for (size_t j = first; j < objects.count; j++)
+      *table_at(&reader->directories, hash_text(objects.items[j], 0)) = (uintptr_t)directory;
+    if (!objects.count && directory && directory == data->suite_directory)
+      error = xstrdup("the tests wrote no coverage data: a program writes it only if it was built "
+                      "by symsan-cc and ends by exit() or by returning from main(), not by abort() "
+                      "or _exit(); make at least one test end so");
+  }
   for (size_t done = 0; done < objects.count && !error; done += OBJECTS_PER_CALL)
     error = read_objects(reader, objects.items + done, MIN(objects.count - done, OBJECTS_PER_CALL));
   strings_free(&objects);
@@ -208,16 +221,16 @@ char *gcov_read(struct results *results, const struct coverage_data *data) {
     *table_at(&reader.under_test, file_key(data->files.items[i])) = i + 1;
   VEC_EACH (excluded, &data->excluded)
     table_add(&reader.excluded, hash_text(excluded->function, file_key(excluded->file)));
-  char *error = read_directory(&reader, data->suite_directory);
-  if (!error) error = read_directory(&reader, data->added_directory);
-  if (!error) error = read_directory(&reader, data->cases_directory);
-  if (!error) error = read_directory(&reader, data->failures_directory);
+  char *error = read_directories(&reader);
   warn_of_missing_sources(results, &data->files);
   table_free(&reader.under_test);
   table_free(&reader.excluded);
+  table_free(&reader.directories);
   VEC_FREE(&reader.headings);
   return error;
 }
+
+char *gcov_find(void) { return access(LLVM_COV, X_OK) == 0 ? NULL : cannot_start(); }
 
 char *gcov_check(struct bytes *found) {
   struct bytes output = {0};

@@ -28,5 +28,8 @@ struct coverage_data {
 /* Adds the hits of the suite and of the cases to the results' files. Returns null or a message. */
 char *gcov_read(struct results *results, const struct coverage_data *data);
 
+/* Returns null, or that llvm-cov is missing. It does not start it. */
+char *gcov_find(void);
+
 /* Appends llvm-cov's version to `found`. Returns null, or why it cannot be run. */
 char *gcov_check(struct bytes *found);
