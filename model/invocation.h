@@ -19,6 +19,8 @@ struct invocation {
   struct bytes standard_input;
   VEC(struct recorded_file) files;
   double seconds;               /* that its test took in the suite; 0 if that did not pass */
+  uint64_t literal_sum;         /* of its literals' keys, if its last input is one of them; or 0 */
+  uint64_t fingerprint;         /* equal in two runs if nothing that it uses has changed; or 0 */
   enum skip_reason skip_reason; /* why none of its inputs can be explored */
   char *skip_detail;            /* for that reason's words, or null */
 };

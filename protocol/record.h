@@ -40,6 +40,9 @@ enum note_kind {
   NOTE_INHERITED,     /* the path of a file that was open for reading when it started */
   NOTE_LOOKUP,        /* the name of a variable that it asked for, whose value is no path */
   NOTE_BEHAVIOUR,     /* as it or a forked child exits: a 64-bit hash of its sites and literals */
+  NOTE_LOADED,   /* then: the path of its program or of a shared library, as the loader has it */
+  NOTE_LITERALS, /* the sum of the keys of its literals, unless it opened a file after the last */
+  NOTE_END,      /* and last: the time, as in NOTE_TIME */
 };
 
 /* Tells a file from a later one of the same name. */

@@ -10,6 +10,7 @@
 #include "support/hash.h"
 #include "support/tuning.h"
 
+#include <link.h>
 #include <poll.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -241,9 +242,11 @@ static void note_module(struct module *module) {
 }
 
 static _Atomic uint64_t literals_used; /* the sum of their keys */
+static atomic_bool ends_with_literal;
 
 static const struct candidate *count_literal(const struct reached_input *literal) {
   literals_used += literal->key;
+  ends_with_literal = true;
   return NULL;
 }
 
@@ -297,6 +300,7 @@ void record_open(int fd, int flags) {
   if (!S_ISREG(status.st_mode) || paths_is_system(path) ||
       (coverage && paths_below(coverage, path)))
     return;
+  if (reads) ends_with_literal = false;
   if (flags & O_TRUNC || (flags & O_CREAT && status.st_size == 0) ||
       is_later(status.st_ctim, started))
     note_text(NOTE_WRITTEN, path);
@@ -331,11 +335,24 @@ static void note_behaviour(void) {
   note_parts(NOTE_BEHAVIOUR, &sum, sizeof sum, NULL, 0);
 }
 
+static int note_loaded(struct dl_phdr_info *object, size_t size, void *context) {
+  (void)size, (void)context;
+  char program[PATH_MAX];
+  if (!*object->dlpi_name) read_link("/proc/self/exe", program);
+  note_text(NOTE_LOADED, *object->dlpi_name ? object->dlpi_name : program);
+  return 0;
+}
+
 /* The runtime is initialised first, so this runs last. */
 __attribute__((destructor)) static void note_hits(void) {
   if (!directory[0]) return;
   running = false;
   note_behaviour();
+  /* In a child, another thread of its parent may have held the loader's lock at the fork. */
+  if (RAW(getpid) == own_pid) dl_iterate_phdr(note_loaded, NULL);
+  if (ends_with_literal)
+    note_parts(NOTE_LITERALS, &(uint64_t){literals_used}, sizeof(uint64_t), NULL, 0);
+  note_parts(NOTE_END, &(uint64_t){raw_nanoseconds(CLOCK_MONOTONIC)}, sizeof(uint64_t), NULL, 0);
   for (const struct module *module = modules_first(); module; module = module->next) {
     int fd = open_numbered("/hits-", module->id, O_RDWR);
     size_t size = module->counter_count;

@@ -1,6 +1,7 @@
 #include "support/pool.h"
 
 #include "support/alloc.h"
+#include "support/deadline.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -34,6 +35,7 @@ static void *serve(void *argument) {
     }
     pool->queue = job->next;
     pthread_mutex_unlock(&pool->lock);
+    deadline_set(job->deadline);
     job->run(job->context);
     pthread_mutex_lock(&pool->lock);
     job->done = true;
@@ -84,6 +86,7 @@ static struct job **link_to(struct pool *pool, const struct job *job) {
 }
 
 void pool_submit(struct pool *pool, struct job *job) {
+  job->deadline = deadline_current();
   job->next = NULL;
   job->done = false;
   pthread_mutex_lock(&pool->lock);

@@ -10,6 +10,7 @@ struct pool;
 struct job {
   void (*run)(void *context);
   void *context;
+  double deadline;  /* the pool's: that of the thread that submitted it */
   struct job *next; /* the pool's */
   bool done;        /* the pool's */
 };

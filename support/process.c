@@ -10,7 +10,6 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { MAX_OUTPUT_BYTES = 1 << 28 };
@@ -29,13 +28,8 @@ static void relist(int old, int target) {
 
 void process_interrupt(void) { interrupted = true; }
 void process_ignore_interrupts(void) { ignoring = true; }
-bool process_interrupted(void) { return interrupted && !ignoring; }
-
-double clock_seconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
+bool process_signalled(void) { return interrupted && !ignoring; }
+bool process_interrupted(void) { return process_signalled() || deadline_passed(); }
 
 static bool names_variable(char *const *list, const char *variable) {
   size_t size = strcspn(variable, "=");
@@ -101,11 +95,13 @@ static bool collect(const struct command *command, pid_t pid, int output, int er
   struct pollfd watched[] = {{output, POLLIN, 0}, {errors, POLLIN, 0}, {process, POLLIN, 0}};
   double deadline = clock_seconds() + command->timeout_ms * 1e-3;
   bool late = false;
-  while (!(late = command->timeout_ms && (process_interrupted() || clock_seconds() > deadline))) {
+  while (!(late = command->timeout_ms ? process_interrupted() || clock_seconds() > deadline
+                                      : deadline_passed())) {
     siginfo_t ended = {0};
     if (waitid(P_PID, pid, &ended, WEXITED | WNOHANG | WNOWAIT) != 0) break;
     if (poll(watched, COUNT_OF(watched), ended.si_pid ? 0 : 20) < 0) continue;
     if (watched[0].revents) read_some(&watched[0], command->output);
+    if (watched[0].revents && command->watch) command->watch(command->output);
     if (watched[1].revents) read_some(&watched[1], command->errors);
     if (ended.si_pid && !watched[0].revents && !watched[1].revents) break;
   }
@@ -134,7 +130,7 @@ int process_run(const struct command *command) {
   close_all((int[]){output[0], errors[0]}, 2);
   errno = error;
   if (error) return PROCESS_NOT_STARTED;
-  if (command->timeout_ms) kill(target, SIGKILL);
+  if (command->timeout_ms || !in_time) kill(target, SIGKILL);
   relist(target, 0);
   while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
     continue;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/bytes.h"
+#include "support/deadline.h"
 
 struct command {
   char *const *argv;        /* argv[0] is searched in PATH */
@@ -13,6 +14,7 @@ struct command {
   /* If not zero, it gets a process group of its own, which is killed at this age or when it ends.
    */
   unsigned timeout_ms;
+  void (*watch)(const struct bytes *output); /* called whenever that has grown; or null */
 };
 
 enum { PROCESS_NOT_STARTED = -1, PROCESS_TIMED_OUT = -2 };
@@ -33,12 +35,11 @@ void process_list_in(struct running *running);
 
 /* From now on, every command with a timeout has run out of time. Safe in a signal handler. */
 void process_interrupt(void);
+bool process_signalled(void);
+/* Whether that has happened, or the thread's deadline has passed. */
 bool process_interrupted(void);
 /* Forgets an interrupt, and takes no notice of later ones. */
 void process_ignore_interrupts(void);
 
 /* `base` with `changes` applied, as for command.environment. */
 strings_t environment_with(char *const *base, char *const *changes);
-
-/* Monotonic seconds. */
-double clock_seconds(void);

@@ -59,7 +59,8 @@ enum {
 
 enum {
   DISCOVERY_ROUND_INVOCATIONS = 256, /* enough that threads seldom wait for the end of a round */
-  PROBE_NODES = 1 << 20,             /* of a probe's trace; it need not see all of a long one */
+  DISCOVERY_MAX_PARTS = 8, /* each passes through the test, which more would spend most time on */
+  PROBE_NODES = 1 << 20,   /* of a probe's trace; it need not see all of a long one */
   /* The library is taken to be done with a literal after this many calls that do no work on it. */
   PROBE_QUIET_CALLS = 200,
   PROBE_SPARE_CALLS = 64,   /* beyond twice the original's: a changed input may need more */
@@ -78,7 +79,32 @@ enum {
   /* More could not each get a useful share of a minute, and each lengthens calibration. */
   USUAL_CLUSTERS = 400,
   FEW_INPUTS = 64, /* with no more, each can be explored by itself however alike they look */
+  PROBE_LONG_TEST_SECONDS = 2,       /* a shorter one is not worth leaving after its last input */
+  PROBE_CACHE_MAX_BYTES = 128 << 20, /* read in a moment, and room for some 10,000 large probes */
 };
+#define CALIBRATION_SLICE_SECONDS 0.02 /* about as long as a task */
+#define CALIBRATION_AHEAD_SECONDS 0.5  /* before the search: all that a small suite needs */
+#define CALIBRATION_PART 0.25   /* of the search, at most: it finds little in its last quarter */
+enum { CALIBRATION_SHARE = 2 }; /* of the threads, while any is left: it adds whole targets */
+
+/* ---- --total-time: each phase may take this part of the time that is left when it starts. ---- */
+
+/* Kept for ending the test processes and writing the reports: so many seconds and this part of the
+ * whole, but no more than the last part. gcovr must end when the final part of that is left. */
+#define TOTAL_REPORT_SECONDS 2.5
+#define TOTAL_REPORT_PART 0.03
+#define TOTAL_REPORT_MAX_PART 0.3
+#define TOTAL_WRITING_PART 0.2
+/* The first runs beside the second, from the same moment; so probing has the difference at least.
+ */
+#define TOTAL_BACKGROUND_PART 0.4
+#define TOTAL_PROBING_PART 0.55
+#define LATE_RUN_SECONDS 0.25 /* past its phase's end, so that only a slow run is lost */
+#define TOTAL_BASE_PART 0.5
+#define TOTAL_SEARCH_PART 0.75 /* the steps after it take up to a third as long */
+#define TOTAL_CHECK_PART 0.2   /* each of those that only may find more */
+#define TOTAL_VERDICT_PART 0.6 /* each of those that report what has been found */
+
 /* How many times its own limit a test gets. An inner loop at -O0 with counters can be slower still,
  * so no test gets less than --test-timeout. */
 enum { OWN_TIMEOUT_FACTOR = 10 };
@@ -144,7 +170,12 @@ enum {
   TRIM_SHARE = 24,
   LAST_SANITIZE_SHARE = 20, /* of --time, after the search, for cases that had no budget */
   SYNC_POLL_SHARE = 100,    /* of the time, for reading fuzzers' directories */
+  TRIAGE_SHARE = 5,         /* of --time, for verdicts and hangs; most searches need far less */
+  /* About what one takes. None starts with less left, so a short search is not spent on them. */
+  TRIAGE_VERDICT_SECONDS = 2,
+  TRIAGE_HANG_SECONDS = 5,
 };
+#define TRIAGE_VERDICTS_FROM 0.4 /* of the search: by then it has come upon most faults often */
 /* Most finds come in the first seconds, before the shares have earned much. */
 #define SANITIZE_START_WORK (200 * WORK_PER_SANITIZED_RUN)
 #define LEAKS_START_WORK (40 * WORK_PER_LEAK_SEARCH)
@@ -391,6 +422,7 @@ enum { SEQUENCE_CPU_MS = 1000 };
 enum { LEAK_KEY_FRAMES = 4 };
 enum {
   VERDICT_SECONDS = 6,        /* for all pending faults together, as it comes on top of --time */
+  VERDICT_LEAST_SECONDS = 1,  /* of those, however many the search has given them */
   VERDICT_GRACE_SECONDS = 12, /* more, for each id's best sequence if that has no doubt */
   ASSERTION_LINES = 4,        /* at the top of a function, where it states its preconditions */
   /* A number from here up is far larger than those that tests pass. */

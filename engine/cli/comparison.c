@@ -1,5 +1,6 @@
 #include "engine/cli/comparison.h"
 
+#include "engine/cli/phases.h"
 #include "engine/compare/ages.h"
 #include "engine/compare/differences.h"
 #include "support/files.h"
@@ -16,6 +17,7 @@ void comparison_start(struct base_comparison *comparison, const struct run_conte
   if (!results->changes.base || strings_match(&settings->without, "differences")) return;
   printf("symtest: building the library as it is at %s\n", settings->diff);
   fflush(stdout);
+  phase_begin("building the base", TOTAL_BASE_PART);
   char *directory = path_absolute(context->output.path, BASE_DIRECTORY);
   struct base *base = &comparison->base;
   *base = base_build(&(struct base_request){settings->root, context->build, directory,

@@ -8,6 +8,7 @@
 #include "engine/triage/confirm.h"
 #include "engine/triage/triage.h"
 #include "report/report.h"
+#include "support/deadline.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/process.h"
@@ -27,27 +28,44 @@ struct earlier_cases {
   size_t own_count;
 };
 
-static void add_seeds(const matched_cases_t *matches, bool guesses, target_candidates_t *seeds) {
+/* Only the plain mode ends a hang at once. Each later step would wait seconds for it. */
+static bool still_hangs(const struct executors *executors, const struct stored_case *stored,
+                        const struct target *target) {
+  return target->is_ready && fault_class_is_limit(fault_class_of_kind(stored->finding)) &&
+         executor_run(executors_current(executors), target, MODE_PLAIN, &stored->bytes,
+                      (struct run_options){0})
+                 .result.outcome > OUTCOME_DROPPED;
+}
+
+static void add_seeds(const struct executors *executors, const matched_cases_t *matches,
+                      bool guesses, target_candidates_t *seeds) {
   VEC_EACH (matched, matches) {
     const struct inventory_item *item = guesses ? matched->guess : matched->item;
-    if (item && item->target && case_fits(matched->stored, item->target->input))
+    if (item && item->target && case_fits(matched->stored, item->target->input) &&
+        !still_hangs(executors, matched->stored, item->target))
       VEC_PUSH(seeds, case_candidate(matched->stored, item->target));
   }
 }
 
-static struct earlier_cases sort_out_stored(const cases_t *stored,
+static struct earlier_cases sort_out_stored(const struct run_context *context,
                                             const struct inventory *inventory) {
   struct earlier_cases earlier = {0};
-  matched_cases_t matches = match_cases(stored, inventory);
+  matched_cases_t matches = match_cases(&context->stored, inventory);
   VEC_EACH (matched, &matches)
     VEC_PUSH(matched->stored->finding ? &earlier.findings : &earlier.others, *matched);
   VEC_FREE(&matches);
   for (int guesses = 0; guesses < 2; guesses++) {
     earlier.own_count = earlier.seeds.count;
-    add_seeds(&earlier.findings, guesses, &earlier.seeds);
-    add_seeds(&earlier.others, guesses, &earlier.seeds);
+    add_seeds(&context->executors, &earlier.findings, guesses, &earlier.seeds);
+    add_seeds(&context->executors, &earlier.others, guesses, &earlier.seeds);
   }
   return earlier;
+}
+
+static void earlier_cases_free(struct earlier_cases *earlier) {
+  VEC_FREE(&earlier->seeds);
+  VEC_FREE(&earlier->findings);
+  VEC_FREE(&earlier->others);
 }
 
 /* Only new calls have a use for them. */
@@ -74,7 +92,8 @@ static void show_progress(const struct search_progress *progress) {
 static struct search_options search_options(const struct settings *settings,
                                             const struct changes *changes) {
   const strings_t *without = &settings->without;
-  return (struct search_options){.time_s = settings->time_s,
+  return (struct search_options){.time_s =
+                                     fmin(settings->time_s, deadline_current() - clock_seconds()),
                                  .runs = settings->runs,
                                  .seed = hash_number(settings->shard.index, settings->seed),
                                  .shard = settings->shard.index,
@@ -114,7 +133,22 @@ static target_candidates_t choose_new_cases(const struct search_request *request
 
 /* When a stage after the search must end. It gets a second, and one part in `share` of the time. */
 static double deadline_of_stage(const struct search_options *options, double share) {
-  return options->runs ? INFINITY : clock_seconds() + 1 + options->time_s / share;
+  return deadline_after(options->runs ? INFINITY : 1 + options->time_s / share, 1);
+}
+
+/* The search runs an unchanged input again if its baseline has a report, but it may have ended
+ * before that target's turn. */
+static void add_unexplored(const struct inventory *inventory, const struct search_result *search,
+                           triage_requests_t *requests) {
+  struct table explored = {0};
+  VEC_EACH (stats, &search->targets)
+    if (stats->seconds) table_add(&explored, stats->target->input->id);
+  VEC_EACH (item, &inventory->items)
+    if (inventory_is_representative(item) && item->own->baselines[MODE_SANITIZER].has_report &&
+        !table_get(&explored, item->input->id))
+      VEC_PUSH(requests,
+               (struct triage_request){.candidate = {item->own, .bytes = &item->input->original}});
+  table_free(&explored);
 }
 
 /* Runs under the sanitizers those of the new cases that the search had no budget for. */
@@ -125,6 +159,7 @@ static void sanitize_rest(const struct search_request *request, const target_can
     if (find->unsanitized)
       table_add(&unsanitized, bytes_hash(&find->bytes, find->target->input->id));
   triage_requests_t requests = {0};
+  add_unexplored(request->inventory, search, &requests);
   VEC_EACH (candidate, chosen)
     if (!candidate->failure.place &&
         table_get(&unsanitized, bytes_hash(candidate->bytes, candidate->target->input->id)))
@@ -232,52 +267,92 @@ static void warn_of_no_verdict(size_t count, strings_t *warnings) {
                  count, text_plural(count));
 }
 
-struct exploration explore(struct run_context *context, const struct found_inputs *found,
-                           const struct changes *changes,
-                           const struct base_comparison *comparison) {
+static struct search_result search_inputs(struct search_request *request) {
+  sample_files_t samples = read_sample_files(request->root, request->inventory);
+  request->samples = &samples;
+  struct search_result result = search_run(request);
+  request->samples = NULL;
+  VEC_EACH (sample, &samples)
+    bytes_free(sample);
+  VEC_FREE(&samples);
+  return result;
+}
+
+/* The steps after the search that may show more faults. An interrupt leaves out the longest. */
+static void look_further(const struct search_request *request, const target_candidates_t *chosen,
+                         bool in_haste, struct search_result *search) {
+  phase_begin("checking the cases under the sanitizers", TOTAL_CHECK_PART);
+  sanitize_rest(request, chosen, search);
+  if (in_haste) return;
+  phase_begin("trying the cases with other inputs", TOTAL_CHECK_PART);
+  check_across_inputs(request, chosen, search);
+  phase_begin("checking what the tests assert", TOTAL_CHECK_PART);
+  relation_check(request, deadline_of_stage(&request->options, CROSS_CHECK_SHARE), search);
+}
+
+struct exploration explore(struct run_context *context, struct found_inputs *found,
+                           const struct changes *changes, const struct base_comparison *comparison,
+                           struct background *counting) {
   const struct inventory *inventory = &found->inventory;
-  struct earlier_cases earlier = sort_out_stored(&context->stored, inventory);
-  sample_files_t samples = read_sample_files(context->settings->root, inventory);
+  phase_begin("recording the tests' calls", TOTAL_SEARCH_PART);
+  struct earlier_cases earlier = sort_out_stored(context, inventory);
   struct search_request request = {.options = search_options(context->settings, changes),
                                    .executors = &context->executors,
                                    .triage = &context->triage,
                                    .sites = context->sites,
                                    .root = context->settings->root,
                                    .inventory = inventory,
+                                   .calibrator = found->calibrator,
                                    .suite_covered = &found->suite.covered,
                                    .seeds = &earlier.seeds,
-                                   .samples = &samples,
                                    .comparer = comparison->comparer};
-  struct exploration exploration = {.search = search_run(&request)};
+  struct exploration exploration = {.search = search_inputs(&request)};
   struct search_result *search = &exploration.search;
-  VEC_EACH (sample, &samples)
-    bytes_free(sample);
-  VEC_FREE(&samples);
+  if (request.options.runs && deadline_passed())
+    strings_add(&exploration.warnings, "--total-time ended the search before --runs did");
+  phase_end_in_full();
   puts("symtest: confirming findings and counting coverage");
   fflush(stdout);
-  bool in_haste = process_interrupted();
+  phase_begin("starting fork points", TOTAL_CHECK_PART);
+  found_inputs_complete(found);
+  earlier_cases_free(&earlier); /* some of their inputs may have been skipped since */
+  earlier = sort_out_stored(context, inventory);
+  bool in_haste = process_signalled();
   process_ignore_interrupts();
 
   /* Earlier findings are triaged again whatever the budget, so that a short run cannot lose one. */
+  phase_begin("replaying earlier findings", TOTAL_VERDICT_PART);
   replayed_cases_t replays = replay_cases(context, inventory, &earlier.findings, true);
   VEC_EACH (replay, &replays) {
     faults_merge(&exploration.faults, replay->faults);
     replay->faults = (faults_t){0};
   }
+  phase_begin("choosing the cases to keep", TOTAL_VERDICT_PART);
   target_candidates_t chosen = choose_new_cases(&request, &earlier, search);
-  sanitize_rest(&request, &chosen, search);
-  if (!in_haste) check_across_inputs(&request, &chosen, search);
-  if (!in_haste)
-    relation_check(&request, deadline_of_stage(&request.options, CROSS_CHECK_SHARE), search);
+  phase_end();
+  bool counts_now = context->executors.count > 1; /* one thread has findings to confirm first */
+  if (counts_now) background_start(counting, context->executors.pool, 1);
+  look_further(&request, &chosen, in_haste, search);
   faults_merge(&exploration.faults, search->faults);
   search->faults = (faults_t){0};
-  warn_of_no_verdict(confirm_faults(&context->triage, &exploration.faults, true),
-                     &exploration.warnings);
+  phase_begin("telling slow runs from hangs", TOTAL_CHECK_PART);
+  VEC_EACH (slow, &search->slow_candidates)
+    slow->was_triaged |= in_haste;
+  faults_merge(
+      &exploration.faults,
+      slow_candidates_triage(&context->triage, &search->slow_candidates, &exploration.faults));
+  phase_begin("confirming findings", counts_now && !comparison->comparer ? 1 : TOTAL_VERDICT_PART);
+  struct triage_options triage = context->triage;
+  triage.verdicts_spent_s = search->verdict_seconds;
+  warn_of_no_verdict(confirm_faults(&triage, &exploration.faults, true), &exploration.warnings);
+  phase_end();
   promote_inputs_with_fault(inventory, &exploration.faults);
 
   keep_findings(&replays, &exploration);
+  if (comparison->comparer) phase_begin("comparing with the base", 1);
   comparison_add_fixed(comparison, &context->triage, &replays);
   comparison_add_differences(comparison, search, &exploration.kept);
+  if (!counts_now) background_start(counting, context->executors.pool, 1);
   move_stale_cases(&earlier.others, &chosen, &exploration.kept);
   keep_new_cases(&chosen, search, &exploration.kept);
   warn_of_cases_not_run(&replays, &earlier.others, &exploration.warnings);
@@ -286,8 +361,6 @@ struct exploration explore(struct run_context *context, const struct found_input
   free(store_load(context->output.path, &exploration.kept)); /* its copies of committed cases */
   replayed_cases_free(&replays);
   VEC_FREE(&chosen);
-  VEC_FREE(&earlier.seeds);
-  VEC_FREE(&earlier.findings);
-  VEC_FREE(&earlier.others);
+  earlier_cases_free(&earlier);
   return exploration;
 }

@@ -4,6 +4,7 @@
 
 #include "engine/cli/comparison.h"
 #include "engine/cli/find_inputs.h"
+#include "engine/cli/phases.h"
 #include "engine/search/search.h"
 
 struct exploration {
@@ -13,6 +14,8 @@ struct exploration {
   strings_t warnings; /* of cases that were not run */
 };
 
-/* It takes some of the context's stored cases. `changes` are those of --diff. */
-struct exploration explore(struct run_context *context, const struct found_inputs *found,
-                           const struct changes *changes, const struct base_comparison *comparison);
+/* It takes some of the context's stored cases, and completes the inputs. `changes` are those of
+ * --diff. It starts `counting` once gcov's data is whole, and the caller waits for that. */
+struct exploration explore(struct run_context *context, struct found_inputs *found,
+                           const struct changes *changes, const struct base_comparison *comparison,
+                           struct background *counting);

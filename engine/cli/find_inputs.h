@@ -3,18 +3,26 @@
 #pragma once
 
 #include "engine/cli/new_calls.h"
-#include "engine/execute/inventory.h"
+#include "engine/execute/calibration.h"
 
 struct found_inputs {
   char *error; /* the caller's to take */
   struct suite suite;
-  struct added_programs added; /* their invocations follow the suite's own */
-  struct inventory inventory;  /* empty if the suite could not be run */
+  struct added_programs added;   /* their invocations follow the suite's own */
+  struct inventory inventory;    /* empty if the suite could not be run */
+  struct calibrator *calibrator; /* of its targets, until found_inputs_complete */
 };
 
 /* All inputs, or this shard's, calibrated in every mode up to `last`. One that has a stored case
  * is explored by itself. */
 struct found_inputs find_all_inputs(const struct run_context *context, enum mode last);
+
+/* The same in steps, for `symtest run`. The first runs the suite, and lists its whole runs. The
+ * second may take probes from the last run, and leave targets for the search to calibrate. The
+ * third calibrates what is left, or after an interrupt skips it. */
+struct found_inputs find_tests(const struct run_context *context);
+void find_inputs_to_explore(const struct run_context *context, struct found_inputs *found);
+void found_inputs_complete(struct found_inputs *found);
 
 /* Only the inputs of these cases, each with a target of its own. Unless `all_tests`, only their
  * tests are run. Exported tests are not. */

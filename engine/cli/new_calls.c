@@ -57,7 +57,8 @@ static void do_without_tests(struct suite *suite, struct added_programs *added) 
   added->stand_alone = true;
 }
 
-struct added_programs added_programs_start(const struct run_context *context, struct suite *suite) {
+struct added_programs added_programs_build(const struct run_context *context,
+                                           const struct suite *suite) {
   const struct settings *settings = context->settings;
   struct sites *sites = context->sites.of[VARIANT_COVERAGE];
   struct added_programs added = {.first_site = sites_count(sites)};
@@ -67,14 +68,18 @@ struct added_programs added_programs_start(const struct run_context *context, st
   added.drivers = drivers_build(&(struct driver_options){
       settings->root, context->build, context->output.path, &settings->public_patterns,
       &suite->invocations, .has_tests = !suite->error, sites, context->executors.pool});
-  VEC_EACH (command, &added.drivers.fuzz_targets)
-    start(context, command, NULL, suite, &added);
-  VEC_EACH (driver, &added.drivers.list)
-    if (driver->program)
-      start(context, &(strings_t){(char *[]){driver->program, NULL}, 1, 0}, driver, suite, &added);
-  bytes_resize(&suite->covered, sites_count(sites));
-  if (suite->error && added.coverage_directory) do_without_tests(suite, &added);
   return added;
+}
+
+void added_programs_start(const struct run_context *context, struct suite *suite,
+                          struct added_programs *added) {
+  VEC_EACH (command, &added->drivers.fuzz_targets)
+    start(context, command, NULL, suite, added);
+  VEC_EACH (driver, &added->drivers.list)
+    if (driver->program)
+      start(context, &(strings_t){(char *[]){driver->program, NULL}, 1, 0}, driver, suite, added);
+  bytes_resize(&suite->covered, sites_count(context->sites.of[VARIANT_COVERAGE]));
+  if (suite->error && added->coverage_directory) do_without_tests(suite, added);
 }
 
 void added_programs_free(struct added_programs *added) {

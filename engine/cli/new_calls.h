@@ -13,10 +13,15 @@ struct added_programs {
   bool stand_alone;         /* the project has no tests, so they are all that there is */
 };
 
-/* Builds the drivers, starts each program once with no new call, and appends the invocations to
- * the suite's. If the suite's error is only that there are no tests, and there is something to
- * explore without them, it becomes a warning. */
-struct added_programs added_programs_start(const struct run_context *context, struct suite *suite);
+/* Builds the drivers. It only reads the suite, so the tests can be probed meanwhile. */
+struct added_programs added_programs_build(const struct run_context *context,
+                                           const struct suite *suite);
+
+/* Starts each program once with no new call, and appends the invocations to the suite's. If the
+ * suite's error is only that there are no tests, and there is something to explore without them, it
+ * becomes a warning. */
+void added_programs_start(const struct run_context *context, struct suite *suite,
+                          struct added_programs *added);
 void added_programs_free(struct added_programs *added);
 
 /* Lists the public functions in the results. Those that only we call are told from the results'

@@ -4,6 +4,7 @@
 #include "engine/triage/calls/verdict.h"
 #include "engine/triage/properties/breaches.h"
 #include "engine/triage/triage.h"
+#include "support/process.h"
 
 #include <math.h>
 #include <string.h>
@@ -73,6 +74,7 @@ static char *why_inconclusive(const struct run_context *context,
   struct run run = executor_run(
       executors_current(&context->executors), target, MODE_SANITIZER, &stored->bytes,
       (struct run_options){.go_on = stored->failure.place, .failure = stored->failure});
+  if (process_interrupted()) return skip_text(&(struct skip){test_process_interruption(), NULL});
   if (run.failures && !run.failures->summary.has_happened)
     return xstrdup("the call that it makes fail is no longer made from there");
   if (run.result.outcome > OUTCOME_FAULT)

@@ -1,6 +1,7 @@
 #include "engine/cli/run_context.h"
 
 #include "engine/corpus/committed.h"
+#include "support/deadline.h"
 #include "support/files.h"
 
 #include <errno.h>
@@ -26,6 +27,7 @@ static char *recall_command(struct run_context *context) {
 static char *start_executors(struct run_context *context) {
   const struct settings *settings = context->settings;
   struct run_limits limits = {.test_timeout_s = settings->test_timeout_s,
+                              .deadline = deadline_current(),
                               .run_timeout_s = settings->run_timeout_s,
                               .run_memory_mb = settings->run_memory_mb,
                               .repeatable = settings->runs,

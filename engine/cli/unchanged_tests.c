@@ -5,34 +5,68 @@
 #include "engine/triage/unchanged.h"
 #include "support/hash.h"
 #include "support/process.h"
+#include "support/progress.h"
 #include "support/table.h"
 #include "support/text.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum { MAX_WARNINGS = 10 };
+enum { UNCHANGED_RUNS_PER_THREAD = 16 }; /* with more, the pass keeps all threads busy by itself */
+
+#define PASS_NAME "running the tests under the sanitizers"
 
 struct check {
-  const struct triage_options *triage;
   struct target *target;
   faults_t faults;
   strings_t warnings;
 };
 
+struct unchanged_pass {
+  struct background background;
+  const struct triage_options *triage;
+  VEC(struct check) checks;
+  size_t first; /* of those that are being run */
+  atomic_size_t done;
+  atomic_bool is_shown; /* so the line of progress is ours */
+};
+
 static void run_check(void *context, size_t index) {
-  struct check *check = (struct check *)context + index;
+  struct unchanged_pass *pass = context;
+  struct check *check = &pass->checks.items[pass->first + index];
   if (!process_interrupted())
-    check->faults = triage_unchanged(check->triage, check->target, true, &check->warnings);
+    check->faults = triage_unchanged(pass->triage, check->target, true, &check->warnings);
+  size_t done = ++pass->done;
+  if (pass->is_shown) progress_set(done, pass->checks.count);
 }
 
-static void check_all(const struct triage_options *triage, const struct inventory *inventory,
-                      struct unchanged_tests *tests) {
-  VEC(struct check) checks = {0};
-  VEC_EACH (item, &inventory->whole_runs)
-    VEC_PUSH(&checks, (struct check){triage, .target = item->own});
-  pool_for(triage->executors->pool, checks.count, run_check, checks.items);
+static void run_checks(void *context) {
+  struct unchanged_pass *pass = context;
+  pool_for(pass->triage->executors->pool, pass->checks.count - pass->first, run_check, pass);
+}
+
+static void add_checks(struct unchanged_pass *pass, const struct inventory *inventory) {
+  pass->first = pass->checks.count;
+  for (size_t i = pass->first; i < inventory->whole_runs.count; i++)
+    VEC_PUSH(&pass->checks, (struct check){.target = inventory->whole_runs.items[i].own});
+}
+
+struct unchanged_pass *unchanged_pass_start(const struct run_context *context,
+                                            const struct inventory *inventory) {
+  struct unchanged_pass *pass = xcalloc(1, sizeof *pass);
+  pass->background = (struct background){PASS_NAME, .job = {run_checks, .context = pass}};
+  pass->triage = &context->triage;
+  add_checks(pass, inventory);
+  background_start(&pass->background, context->executors.pool, TOTAL_BACKGROUND_PART);
+  pass->is_shown = pass->checks.count > UNCHANGED_RUNS_PER_THREAD * context->executors.count;
+  if (pass->is_shown) background_wait(&pass->background);
+  return pass;
+}
+
+static void take_results(struct unchanged_pass *pass, struct unchanged_tests *tests) {
   struct table said = {0};
-  VEC_EACH (check, &checks) {
+  VEC_EACH (check, &pass->checks) {
     faults_merge(&tests->faults, check->faults);
     VEC_EACH (warning, &check->warnings)
       if (table_add(&said, hash_text(*warning, 0)) && said.count <= MAX_WARNINGS)
@@ -42,7 +76,8 @@ static void check_all(const struct triage_options *triage, const struct inventor
   if (said.count > MAX_WARNINGS)
     strings_addf(&tests->warnings, "and %zu more like these", said.count - MAX_WARNINGS);
   table_free(&said);
-  VEC_FREE(&checks);
+  VEC_FREE(&pass->checks);
+  free(pass);
 }
 
 static void warn_of_leaks(const struct inventory *inventory, bool check_fails,
@@ -63,12 +98,18 @@ static void warn_of_leaks(const struct inventory *inventory, bool check_fails,
                              : "the test leaks before anything is changed");
 }
 
+void warn_of_unchanged_leaks(const struct inventory *inventory, strings_t *warnings) {
+  warn_of_leaks(inventory, false, warnings);
+  warn_of_leaks(inventory, true, warnings);
+}
+
 static bool is_of_whole_run(const struct stored_case *stored) {
   return strcmp(stored->kind, whole_run_kind.name) == 0 && !stored->failure.place;
 }
 
-struct unchanged_tests unchanged_tests_check(struct run_context *context,
-                                             const struct found_inputs *found) {
+struct unchanged_tests unchanged_pass_finish(struct unchanged_pass *pass,
+                                             struct run_context *context,
+                                             const struct inventory *inventory) {
   struct unchanged_tests tests = {0};
   cases_t *stored = &context->stored;
   size_t left = context->committed_count;
@@ -79,10 +120,14 @@ struct unchanged_tests unchanged_tests_check(struct run_context *context,
       stored->items[left++] = stored->items[i];
   }
   stored->count = left;
-  check_all(&context->triage, &found->inventory, &tests);
+  pass->is_shown = true;
+  background_wait(&pass->background);
+  phase_begin(PASS_NAME, TOTAL_CHECK_PART);
+  add_checks(pass, inventory);
+  run_checks(pass);
+  take_results(pass, &tests);
   confirm_faults(&context->triage, &tests.faults, false);
-  warn_of_leaks(&found->inventory, false, &tests.warnings);
-  warn_of_leaks(&found->inventory, true, &tests.warnings);
+  phase_end();
   return tests;
 }
 

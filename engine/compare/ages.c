@@ -2,6 +2,7 @@
 
 #include "engine/execute/whole_runs.h"
 #include "engine/triage/triage.h"
+#include "support/process.h"
 
 #include <string.h>
 
@@ -43,7 +44,7 @@ enum finding_age age_of_fault(const struct comparer *comparer, const struct tria
     }
   }
   faults_free(&faults);
-  return age;
+  return age == AGE_NEW && process_interrupted() ? AGE_UNKNOWN : age;
 }
 
 struct dating {

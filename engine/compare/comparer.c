@@ -38,7 +38,7 @@ static void start_group(void *context, size_t index) {
   const struct starting *job = context;
   if (!process_interrupted())
     fork_points_visit(job->comparer->executors->sandbox, job->groups.items[index], MODE_COVERAGE,
-                      leave_running, NULL, NULL);
+                      leave_running, NULL);
 }
 
 /* A twin keeps a fork point if its original does, and one run of the test makes several. A test

@@ -143,6 +143,7 @@ static void settle(struct settling *job, struct suspect *suspect) {
       outcomes_diverge(&job->compared, (struct key_filter){.noise = &job->noise});
   program.max_calls = divergence.call + 1;
   bool is_a_fault = divergence.kind == RECORD_RETURNED && !is_plain;
+  if (process_interrupted()) return; /* its runs may have been lost */
   if (!divergence.key || (!is_a_fault && !repeats(job, program, divergence))) {
     *table_at(&job->noise, divergence.key ? divergence.key : suspect->key) = COMPARE_NOISE_VERDICTS;
     return;

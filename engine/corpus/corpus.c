@@ -26,6 +26,7 @@ void corpus_free(struct corpus *corpus) {
   VEC_FREE(&corpus->all);
   VEC_FREE(&corpus->queues);
   VEC_FREE(&corpus->families);
+  table_free(&corpus->family_of);
   table_free(&corpus->queue_of);
   free(corpus->cheapest);
   free(corpus->proximity);
@@ -104,25 +105,25 @@ static void add_original(struct corpus *corpus, struct queue *queue) {
   if (!queue->promising) queue->rank = ++queue->family->ordinary;
 }
 
-void corpus_init(struct corpus *corpus, const targets_t *targets, uint32_t site_count,
+void corpus_init(struct corpus *corpus, size_t max_targets, uint32_t site_count,
                  enum proximity *proximity) {
   *corpus = (struct corpus){.proximity = proximity,
                             .feedback = feedback_create(site_count),
                             .cheapest = xcalloc(site_count, sizeof(struct entry *))};
-  struct table families = {0}; /* gives an index plus 1 */
-  VEC_EACH (target, targets) {
-    uint64_t *family = table_at(&families, (*target)->family);
-    if (!*family || !corpus->families.count) {
-      VEC_PUSH(&corpus->families, xcalloc(1, sizeof(struct family)));
-      *family = corpus->families.count;
-    }
-    *table_at(&corpus->queue_of, (*target)->input->id) = corpus->queues.count;
-    VEC_PUSH(&corpus->queues,
-             (struct queue){.target = *target, .family = corpus->families.items[*family - 1]});
+  VEC_RESERVE(&corpus->queues, max_targets);
+}
+
+struct queue *corpus_add_target(struct corpus *corpus, struct target *target) {
+  uint64_t *family = table_at(&corpus->family_of, target->family);
+  if (!*family || !corpus->families.count) {
+    VEC_PUSH(&corpus->families, xcalloc(1, sizeof(struct family)));
+    *family = corpus->families.count;
   }
-  table_free(&families);
-  VEC_EACH (queue, &corpus->queues)
-    add_original(corpus, queue);
+  *table_at(&corpus->queue_of, target->input->id) = corpus->queues.count;
+  struct queue *queue = &corpus->queues.items[corpus->queues.count++];
+  *queue = (struct queue){.target = target, .family = corpus->families.items[*family - 1]};
+  add_original(corpus, queue);
+  return queue;
 }
 
 void corpus_add_token(struct queue *queue, const struct token *token) {

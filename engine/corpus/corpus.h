@@ -72,18 +72,22 @@ struct corpus {
   struct feedback feedback;
   struct entry **cheapest;   /* for each site, the entry that passes it with least work */
   enum proximity *proximity; /* for each site */
-  VEC(struct queue) queues;  /* in the order of the targets */
+  VEC(struct queue) queues;  /* in the order of the targets. They never move */
   struct table queue_of;     /* for an input's id, an index */
   VEC(struct family *) families;
+  struct table family_of; /* for a target's family, an index plus 1 */
   entries_t all;
   uint64_t directions; /* that its entries take */
   uint64_t finds;      /* entries that added one */
 };
 
-/* Makes each target's unchanged input its first entry. The corpus takes `proximity`. */
-void corpus_init(struct corpus *corpus, const targets_t *targets, uint32_t site_count,
+/* An empty one. The corpus takes `proximity`. */
+void corpus_init(struct corpus *corpus, size_t max_targets, uint32_t site_count,
                  enum proximity *proximity);
 void corpus_free(struct corpus *corpus);
+
+/* Gives the target a queue, with its unchanged input as the first entry. */
+struct queue *corpus_add_target(struct corpus *corpus, struct target *target);
 
 struct queue *corpus_queue_of(const struct corpus *corpus, const struct target *target);
 

@@ -1,6 +1,8 @@
 #include "engine/corpus/minimise.h"
 
 #include "engine/execute/fork_points.h"
+#include "support/deadline.h"
+#include "support/progress.h"
 #include "support/table.h"
 
 struct contender {
@@ -94,6 +96,7 @@ static void choose_for_target(struct target *target, void *context) {
     pool_for(request->executors->pool, minimiser->contenders->count, measure, minimiser);
     for (struct contender *best = NULL; (best = next_best(minimiser));)
       try_to_keep(minimiser, best);
+    progress_advance(minimiser->contenders->count);
     *table_at(&minimiser->index_of, target->input->id) = 0;
   }
   if (minimiser->is_last_pass)
@@ -117,11 +120,11 @@ static target_candidates_t choose_among(struct minimiser minimiser,
   struct target_group group;
   for (size_t i = 0; (group = target_group_at(&wanted, i)).count; i += group.count)
     fork_points_visit(request->executors->sandbox, group, MODE_COVERAGE, choose_for_target,
-                      &minimiser, NULL);
+                      &minimiser);
 
   /* What is still in the index could not be measured. */
   VEC_EACH (candidate, candidates)
-    if (table_get(&minimiser.index_of, candidate->target->input->id))
+    if (table_get(&minimiser.index_of, candidate->target->input->id) && !deadline_passed())
       VEC_PUSH(&minimiser.kept, *candidate);
   VEC_EACH (contenders, &minimiser.all) {
     VEC_EACH (contender, contenders)
@@ -144,6 +147,7 @@ target_candidates_t minimise_corpus(const struct minimise_request *request) {
     VEC_PUSH(&passes[pass], candidate);
     if (pass > last) last = pass;
   }
+  progress_set(0, request->candidates->count);
   struct bytes covered = bytes_copy(request->covered->data, request->covered->size);
   for (size_t pass = 0; pass <= last; pass++) {
     target_candidates_t kept = choose_among(

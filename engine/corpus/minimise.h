@@ -16,5 +16,6 @@ struct minimise_request {
 
 /* Returns those of the rest that are chosen, and leaves gcov's data for all that add anything in
  * SCRATCH/cases. One with a failure must add to all that have none, and its data is in
- * SCRATCH/failures. A target whose coverage variant cannot be run keeps all of its candidates. */
+ * SCRATCH/failures. A target whose coverage variant cannot be run keeps all of its candidates,
+ * unless the deadline is the cause. */
 target_candidates_t minimise_corpus(const struct minimise_request *request);

@@ -187,23 +187,20 @@ static void finish(const struct clustering *clustering, struct inventory *invent
   free(clustering->is_repeat);
 }
 
-struct inventory cluster_inputs(probes_t *probes, uint64_t shard, uint64_t shards) {
-  struct inventory inventory = {0};
-  set_aside_no_inputs(probes, &inventory);
+void cluster_inputs(probes_t *probes, uint64_t shard, uint64_t shards,
+                    struct inventory *inventory) {
+  set_aside_no_inputs(probes, inventory);
   struct clustering clustering = start_alone(probes);
   join_repeats(&clustering);
   if (count_clusters(&clustering) > FEW_INPUTS) join_equal_paths(&clustering, true);
   if (count_clusters(&clustering) > USUAL_CLUSTERS) join_equal_paths(&clustering, false);
   reduce_count(&clustering);
   skip_other_shards(&clustering, shard, shards);
-  finish(&clustering, &inventory);
-  return inventory;
+  finish(&clustering, inventory);
 }
 
-struct inventory cluster_each_alone(probes_t *probes) {
-  struct inventory inventory = {0};
-  set_aside_no_inputs(probes, &inventory);
+void cluster_each_alone(probes_t *probes, struct inventory *inventory) {
+  set_aside_no_inputs(probes, inventory);
   struct clustering clustering = start_alone(probes);
-  finish(&clustering, &inventory);
-  return inventory;
+  finish(&clustering, inventory);
 }

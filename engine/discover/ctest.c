@@ -5,12 +5,15 @@
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/process.h"
+#include "support/progress.h"
 #include "support/table.h"
 #include "support/text.h"
 
 #include <errno.h>
 #include <libxml/parser.h>
 #include <math.h>
+
+enum { PROGRESS_LINES = 4 }; /* at the end of CTest's output, that are looked at */
 
 struct ctest {
   struct ctest_list *list;
@@ -177,6 +180,22 @@ static bool read_report(const char *path, const char *output, struct ctest *ctes
   return tests->count > 0;
 }
 
+/* As each test ends, CTest prints a line that starts like " 3/40 Test  #7: ". */
+static void show_progress(const struct bytes *output) {
+  const char *text = bytes_text(output), *end = text + output->size;
+  for (int lines = 0; lines < PROGRESS_LINES && end > text; lines++) {
+    const char *newline = memrchr(text, '\n', end - text);
+    char *rest = NULL;
+    uint64_t done = strtoull(newline ? newline + 1 : text, &rest, 10);
+    uint64_t total = *rest == '/' ? strtoull(rest + 1, &rest, 10) : 0;
+    if (total && text_after(rest, " Test ")) {
+      progress_set(done, total);
+      return;
+    }
+    end = newline ? newline : text;
+  }
+}
+
 static char *run_tests(const struct ctest_options *options, struct ctest *ctest,
                        test_results_t *tests) {
   char *report = path_absolute(options->scratch, "ctest.xml"), *error = NULL;
@@ -184,6 +203,7 @@ static char *run_tests(const struct ctest_options *options, struct ctest *ctest,
   ctest_overlay_write(overlay, ctest->list, options->test_timeout_s);
   strings_t command = base_command(ctest);
   select_tests(ctest, options->only, &command);
+  strings_addf(&command, "-j%zu", options->jobs);
   strings_add(&command, "--timeout");
   strings_addf(&command, "%.0f", ceil(ctest_default_timeout_s(options->test_timeout_s)));
   strings_add(&command, "--output-junit");
@@ -194,7 +214,8 @@ static char *run_tests(const struct ctest_options *options, struct ctest *ctest,
                                 .environment = options->environment,
                                 .output = &output,
                                 .errors = &output,
-                                .timeout_ms = INT32_MAX});
+                                .timeout_ms = INT32_MAX,
+                                .watch = show_progress});
   if (!read_report(report, bytes_text(&output), ctest, tests) && !process_interrupted())
     error = xformat("ctest gave no results; symtest needs CMake 3.21 or later. It said:\n%.2000s",
                     bytes_text(&output));

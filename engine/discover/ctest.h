@@ -11,6 +11,7 @@ struct ctest_options {
   double test_timeout_s;
   const char *scratch;
   char *const *environment; /* changes to ours, as for process_run */
+  size_t jobs;              /* how many tests may run at once */
 };
 
 /* Fills in `tests`, each with its output, and `list`. Both must be empty. Returns null, or why no

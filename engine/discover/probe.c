@@ -331,7 +331,7 @@ void probe_run(struct probe *probe, struct probing *probing) {
   pin_sentinels(&prober);
   list_pins(&prober);
   for (uint32_t i = 0; prober.reached && i < prober.run.hit_count; i++)
-    VEC_PUSH(&probe->sites, prober.run.hits[i].site);
+    VEC_PUSH(&probe->sites, site_of(&prober, prober.run.hits[i].site)->hash);
   target->reads_terminator = reads_terminator(&prober);
   decide_skip(&prober, frozen);
   choose_rules(&prober);

@@ -10,10 +10,12 @@ struct probe {
   struct skip skip;
   /* It is a message, an expected value, the name of an input file or the like. `skip` says why. */
   bool is_no_input;
+  size_t order; /* among the inputs of its invocation */
   /* Hashes. Inputs share the first if the same calls take the same directions with them, and the
    * second if the test also makes those calls from the same places. */
   uint64_t path, context;
-  VEC(uint32_t) sites; /* that the run passed, if the input reaches the library */
+  VEC(uint64_t)
+  sites; /* the hashes of those that the run passed, if the input reaches the library */
 };
 
 typedef VEC(struct probe) probes_t;

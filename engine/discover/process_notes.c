@@ -55,9 +55,9 @@ static void finish(struct reader *reader) {
 }
 
 /* Whether the file is still the one that a file_version describes. */
-static bool read_version(struct reader *reader, const char *path, const char *data, size_t size) {
+static bool read_version(uint64_t *hash, const char *path, const char *data, size_t size) {
   struct stat status = {0};
-  reader->current.versions = hash_bytes(data, size, reader->current.versions);
+  *hash = hash_bytes(data, size, *hash);
   return size == sizeof(struct file_version) && stat(path, &status) == 0 &&
          memcmp(data, &FILE_VERSION(status), size) == 0;
 }
@@ -88,7 +88,8 @@ static void read_start(struct reader *reader, enum note_kind kind, const char *d
   if (kind == NOTE_ANCESTOR) read_ancestor(reader, data, size);
   if (kind == NOTE_TIME) reader->current.started_ns = number_in(data, size);
   /* A program that has gone is reported when it cannot be started. */
-  if (kind == NOTE_VERSION && !read_version(reader, invocation->program, data, size) &&
+  if (kind == NOTE_VERSION &&
+      !read_version(&reader->current.program_version, invocation->program, data, size) &&
       file_exists(invocation->program))
     add_gap(reader, SKIP_PROGRAM_REPLACED, NULL);
 }
@@ -96,6 +97,8 @@ static void read_start(struct reader *reader, enum note_kind kind, const char *d
 /* Only a file's first use counts: one that the program wrote itself, it will write again. */
 static void read_file(struct reader *reader, enum note_kind kind, const char *data, size_t size) {
   size_t path_size = strnlen(data, size);
+  if (kind == NOTE_WRITTEN && table_add(&reader->paths, hash_bytes(data, path_size, NOTE_WRITTEN)))
+    strings_addf(&reader->current.written, "%.*s", (int)path_size, data);
   bool first = table_add(&reader->paths, hash_bytes(data, path_size, 0));
   if (!first || path_size == size || data[0] != '/') return;
   const char *rest = data + path_size + 1;
@@ -103,7 +106,7 @@ static void read_file(struct reader *reader, enum note_kind kind, const char *da
   if (kind == NOTE_FILE)
     VEC_PUSH(&reader->current.invocation->files,
              (struct recorded_file){path_absolute(NULL, data), bytes_copy(rest, size)});
-  if (kind == NOTE_LARGE_FILE && !read_version(reader, data, rest, size))
+  if (kind == NOTE_LARGE_FILE && !read_version(&reader->current.large_versions, data, rest, size))
     add_gap(reader, SKIP_LARGE_FILE_GONE, data);
 }
 
@@ -111,6 +114,8 @@ static void read_name(struct reader *reader, enum note_kind kind, const char *da
   char *name = xmemdup(data, size);
   if (kind == NOTE_LOOKUP)
     strings_add(&reader->current.lookups, name);
+  else if (kind == NOTE_LOADED)
+    strings_add(&reader->current.loaded, name);
   else
     add_gap(reader, kind == NOTE_PIPE ? SKIP_READS_PIPE : SKIP_INHERITED_FILE, name);
   free(name);
@@ -132,9 +137,13 @@ static void read_note(struct reader *reader, enum note_kind kind, const char *da
   if (kind == NOTE_STDIN_ENDLESS) invocation->skip_reason = SKIP_ENDLESS_STDIN;
   if (kind == NOTE_FILE || kind == NOTE_WRITTEN || kind == NOTE_LARGE_FILE)
     read_file(reader, kind, data, size);
-  if (kind == NOTE_PIPE || kind == NOTE_INHERITED || kind == NOTE_LOOKUP)
+  if (kind == NOTE_PIPE || kind == NOTE_INHERITED || kind == NOTE_LOOKUP || kind == NOTE_LOADED)
     read_name(reader, kind, data, size);
   if (kind == NOTE_BEHAVIOUR) reader->current.behaviour += number_in(data, size);
+  if (kind == NOTE_LITERALS) invocation->literal_sum = number_in(data, size);
+  if (kind != NOTE_END) return;
+  if (reader->current.ended_ns) invocation->literal_sum = 0; /* it has children, with their own */
+  reader->current.ended_ns = number_in(data, size);
 }
 
 static void read_process(const struct bytes *notes, noted_processes_t *all) {
@@ -185,6 +194,8 @@ void noted_processes_free(noted_processes_t *processes) {
     VEC_FREE(&noted->ancestors);
     VEC_FREE(&noted->gaps);
     strings_free(&noted->lookups);
+    strings_free(&noted->written);
+    strings_free(&noted->loaded);
   }
   VEC_FREE(processes);
 }

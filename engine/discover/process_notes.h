@@ -17,8 +17,10 @@ struct noted_process {
   strings_t lookups;     /* the variables that it asked for, but for those that hold paths */
   VEC(struct skip) gaps; /* what it was given that a new start will not get */
   bool is_ours;          /* it was linked by us, and ran */
-  uint64_t started_ns;
-  uint64_t versions;  /* a hash of which program it was, and which files too large to record */
+  strings_t written;     /* the files that it wrote, or that changed while it ran */
+  strings_t loaded;      /* its program and shared libraries; none if it did not exit */
+  uint64_t started_ns, ended_ns;            /* the second is 0 if it did not exit */
+  uint64_t program_version, large_versions; /* hashes; the second of files too large to record */
   uint64_t behaviour; /* a hash of the sites and literals that it reached; 0 if it did not exit */
   size_t test_index;  /* the caller's */
 };

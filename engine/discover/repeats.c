@@ -1,12 +1,14 @@
 #include "engine/discover/repeats.h"
 
+#include "support/deadline.h"
+#include "support/files.h"
 #include "support/hash.h"
 #include "support/table.h"
 #include "support/text.h"
 
 static uint64_t hash_all_but_environment(const struct noted_process *noted) {
   const struct invocation *invocation = noted->invocation;
-  uint64_t hash = hash_number(invocation->skip_reason, noted->versions);
+  uint64_t hash = hash_number(invocation->skip_reason, noted->large_versions);
   hash = hash_text(invocation->program, hash_text(invocation->directory, hash));
   /* Automake's tests share what they explore, as their ids do, but each is listed if it is skipped.
    */
@@ -62,7 +64,7 @@ static uint64_t hash_effect_of_environment(const struct noted_process *noted) {
 }
 
 static bool is_new(const struct noted_process *noted, struct table *seen) {
-  uint64_t rest = hash_all_but_environment(noted);
+  uint64_t rest = hash_number(noted->program_version, hash_all_but_environment(noted));
   if (noted->invocation->skip_reason) return table_add(seen, rest);
   bool new_environment = table_add(seen, hash_number(hash_environment(noted->invocation), rest));
   return new_environment && table_add(seen, hash_number(hash_effect_of_environment(noted), ~rest));
@@ -78,6 +80,39 @@ static struct invocation *stand_in(const struct invocation *invocation, const st
   VEC_EACH (variable, &invocation->environment)
     strings_add(&copy.environment, *variable);
   return xmemdup(&copy, sizeof copy);
+}
+
+/* A file that is built again has a new time, and often the same content. */
+static uint64_t hash_content(const char *directory, const char *name, struct table *known) {
+  char *path = path_absolute(directory, name);
+  uint64_t *hash = table_at(known, hash_text(path, 0));
+  struct bytes content = {0};
+  if (!*hash) {
+    file_read(path, &content);
+    *hash = bytes_hash(&content, 0);
+  }
+  bytes_free(&content);
+  free(path);
+  return *hash;
+}
+
+static uint64_t fingerprint(const struct noted_process *noted, struct table *contents) {
+  const struct invocation *invocation = noted->invocation;
+  uint64_t hash = hash_number(hash_effect_of_environment(noted), hash_all_but_environment(noted));
+  hash = hash_number(hash_content("/", invocation->program, contents), hash);
+  VEC_EACH (name, &noted->loaded)
+    hash = hash_number(hash_content(invocation->directory, *name, contents), hash);
+  VEC_EACH (file, &invocation->files)
+    hash = hash_text(file->path, hash);
+  return hash;
+}
+
+void take_fingerprints(const noted_processes_t *processes) {
+  struct table contents = {0}; /* for a path, the hash of its file */
+  VEC_EACH (noted, processes)
+    if (noted->loaded.count && !noted->invocation->skip_reason && !deadline_passed())
+      noted->invocation->fingerprint = fingerprint(noted, &contents);
+  table_free(&contents);
 }
 
 invocations_t take_distinct_invocations(noted_processes_t *processes) {

@@ -10,3 +10,7 @@
 /* Takes the invocations that are no repeats out of `processes`, in order. After each come skipped
  * ones that stand for its gaps, so that reports list them. */
 invocations_t take_distinct_invocations(noted_processes_t *processes);
+
+/* Gives each invocation a fingerprint, by which it repeats one of an earlier run of symtest in the
+ * same sense, and has loaded programs and libraries with the same content. */
+void take_fingerprints(const noted_processes_t *processes);

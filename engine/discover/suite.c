@@ -4,12 +4,15 @@
 #include "engine/discover/ctest.h"
 #include "engine/discover/ctest_overlay.h"
 #include "engine/discover/repeats.h"
+#include "engine/discover/sharing.h"
 #include "engine/discover/test_cases.h"
 #include "engine/discover/test_output.h"
 #include "engine/execute/sandbox.h"
 #include "protocol/record.h"
+#include "support/deadline.h"
 #include "support/files.h"
 #include "support/process.h"
+#include "support/progress.h"
 #include "support/text.h"
 #include "support/tuning.h"
 
@@ -23,7 +26,7 @@
 /* One run of the suite. */
 struct recording {
   const struct suite_options *options;
-  char *notes;
+  char *notes, *coverage_directory;
   struct timespec started; /* by the clock that stamps files */
   test_results_t tests;    /* as their runner knows them, each with its output */
   struct ctest_list list;
@@ -152,19 +155,19 @@ static void hold_notes_open(struct recording *recording) {
   recording->started = status.st_mtim;
 }
 
-static char *run_tests(struct recording *recording, const char *coverage_directory) {
+static char *run_tests(struct recording *recording, size_t jobs) {
   const struct suite_options *options = recording->options;
   strings_t environment = {0};
   strings_addf(&environment, RECORD_VARIABLE "=%d:%s", getpid(), recording->notes);
   strings_addf(&environment, "SYMSAN_TWIN=%s", variant_key(VARIANT_COVERAGE));
-  strings_addf(&environment, "GCOV_PREFIX=%s", coverage_directory);
+  strings_addf(&environment, "GCOV_PREFIX=%s", recording->coverage_directory);
   strings_add(&environment, "GCOV_PREFIX_STRIP");
   strings_add(&environment, CTEST_NUMBER_VARIABLE);
   /* Check has a limit of its own on each case. */
   if (!getenv("CK_TIMEOUT_MULTIPLIER"))
     strings_addf(&environment, "CK_TIMEOUT_MULTIPLIER=%d", OWN_TIMEOUT_FACTOR);
-  struct ctest_options ctest = {options->only, options->config, options->test_timeout_s,
-                                options->scratch, environment.items};
+  struct ctest_options ctest = {options->only,    options->config,   options->test_timeout_s,
+                                options->scratch, environment.items, jobs};
   hold_notes_open(recording);
   char *error = options->command->count ? run_command(options, environment.items, &recording->tests)
                                         : ctest_run(&ctest, &recording->tests, &recording->list);
@@ -172,6 +175,10 @@ static char *run_tests(struct recording *recording, const char *coverage_directo
   strings_free(&environment);
   char *no_room = sandbox_check_room(options->scratch);
   if (no_room) free(error), error = no_room;
+  if (deadline_passed()) {
+    free(error);
+    error = xstrdup("--total-time ran out while the tests were running");
+  }
   if (!error && process_interrupted()) error = xstrdup("interrupted while the tests were running");
   return error;
 }
@@ -184,13 +191,54 @@ static void read_processes(struct recording *recording) {
   VEC_SORT(&recording->processes, has_command ? by_program : by_test);
 }
 
+static char *record(struct recording *recording, size_t jobs) {
+  if (!directory_make(recording->notes) || !directory_make(recording->coverage_directory))
+    die("cannot make a directory in %s: %s", recording->options->scratch, strerror(errno));
+  char *error = run_tests(recording, jobs);
+  if (!error) read_processes(recording);
+  return error;
+}
+
+static void forget(struct recording *recording) {
+  noted_processes_free(&recording->processes);
+  test_results_clear(&recording->tests);
+  ctest_list_free(&recording->list);
+  recording->list = (struct ctest_list){0};
+  tree_remove(recording->notes);
+}
+
+/* Whoever sets CTest's own variable knows what the suite can bear. */
+static size_t jobs_allowed(const struct suite_options *options) {
+  size_t level = strtoul(text_or(getenv("CTEST_PARALLEL_LEVEL"), ""), NULL, 10);
+  return level && level < options->jobs ? level : options->jobs;
+}
+
+static char *record_in_parallel(struct recording *recording, char **warning) {
+  const struct suite_options *options = recording->options;
+  struct sharing sharing = {0};
+  if (!sharing_is_known(options->memo)) {
+    char *error = record(recording, jobs_allowed(options));
+    if (error || recording->tests.count < 2) return error;
+    sharing = sharing_find(&recording->tests, &recording->processes);
+    if (!sharing_is_suspected(&sharing)) return NULL;
+    forget(recording);
+    tree_remove(recording->coverage_directory);
+    progress_begin("running the tests again, one at a time", 0);
+  }
+  char *error = record(recording, 1);
+  if (!error) *warning = sharing_settle(options->memo, &sharing, &recording->tests);
+  sharing_free(&sharing);
+  return error;
+}
+
 struct suite suite_run(const struct suite_options *options, struct sites *coverage_sites) {
   struct recording recording = {options, .notes = xformat("%s" RECORD_DIRECTORY, options->scratch)};
-  struct suite suite = {.coverage_directory = xformat("%s" RECORD_GCOV_SUFFIX, recording.notes)};
-  if (!directory_make(recording.notes) || !directory_make(suite.coverage_directory))
-    die("cannot make a directory in %s: %s", options->scratch, strerror(errno));
-  suite.error = run_tests(&recording, suite.coverage_directory);
-  if (!suite.error) read_processes(&recording);
+  recording.coverage_directory = xformat("%s" RECORD_GCOV_SUFFIX, recording.notes);
+  struct suite suite = {.coverage_directory = recording.coverage_directory};
+  suite.error = !options->command->count && jobs_allowed(options) > 1
+                    ? record_in_parallel(&recording, &suite.warning)
+                    : record(&recording, 1);
+  if (options->takes_fingerprints) take_fingerprints(&recording.processes);
   suite.tests = test_cases_of(&recording.tests, &recording.processes);
   if (!suite.error) {
     suite.invocations = take_distinct_invocations(&recording.processes);
@@ -198,10 +246,7 @@ struct suite suite_run(const struct suite_options *options, struct sites *covera
     suite.callees = process_notes_read_callees(recording.notes);
     if (!ran_our_program(&recording.processes)) suite.error = explain_no_program(&suite);
   }
-  noted_processes_free(&recording.processes);
-  test_results_clear(&recording.tests);
-  ctest_list_free(&recording.list);
-  tree_remove(recording.notes);
+  forget(&recording);
   free(recording.notes);
   return suite;
 }
@@ -215,4 +260,5 @@ void suite_free(struct suite *suite) {
   table_free(&suite->callees);
   free(suite->coverage_directory);
   free(suite->error);
+  free(suite->warning);
 }

@@ -13,10 +13,14 @@ struct suite_options {
   const char *config;       /* of a multi-config build, or null */
   double test_timeout_s;
   const char *scratch;
+  size_t jobs;      /* CTest may run so many tests at once, unless that is 0 or 1 */
+  const char *memo; /* then, the file of sharing.h */
+  bool takes_fingerprints;
 };
 
 struct suite {
   char *error;               /* why nothing can be explored, or null */
+  char *warning;             /* or null */
   test_results_t tests;      /* by case, where a framework tells of its cases */
   invocations_t invocations; /* in the order of the tests */
   struct bytes covered;      /* for each site of the coverage variant, 1 if a test passed it */

@@ -154,7 +154,7 @@ static void run_batch(struct executor *executor, struct fork_server *server, uin
   executor->control->spent = 0;
   cpu_set_t usual;
   int core = batch->core = hold_core(&usual);
-  if (send(server->socket, "", 1, MSG_NOSIGNAL) != 1 ||
+  if (sandbox_is_late(executor->sandbox) || send(server->socket, "", 1, MSG_NOSIGNAL) != 1 ||
       !fork_server_await(&executor->servers, server, patience_ms))
     fork_server_close(server);
   if (core >= 0) sched_setaffinity(0, sizeof usual, &usual);

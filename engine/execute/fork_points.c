@@ -12,47 +12,83 @@ struct target_group target_group_at(const targets_t *targets, size_t first) {
   return (struct target_group){end > first ? targets->items + first : NULL, end - first};
 }
 
-static void explain_miss(const struct test_process *process, enum mode mode, struct skip *skip) {
-  const struct skip *failure = test_process_failure(process);
-  skip_set(skip, failure->reason, failure->detail);
-  skip_set(skip,
-           mode == MODE_SANITIZER ? SKIP_NOT_REACHED_UNDER_SANITIZERS : SKIP_NOT_REACHED_AGAIN,
+struct fork_point_walk {
+  struct target_group group;
+  enum mode mode;
+  struct test_process *process; /* null once it has nothing more to give */
+  struct table awaited;         /* for an input's key, an index plus 1 */
+  size_t remaining;             /* of those */
+  struct skip miss;             /* why they were not reached */
+  bool *is_given;               /* for each target */
+  size_t first_not_given;
+};
+
+static bool needs_fork_point(const struct target *target, enum mode mode) {
+  return !target->from_start && target->fork_points[mode] < 0;
+}
+
+struct fork_point_walk *fork_point_walk_start(const struct sandbox *sandbox,
+                                              struct target_group group, enum mode mode) {
+  struct fork_point_walk *walk = xcalloc(1, sizeof *walk);
+  *walk = (struct fork_point_walk){group, mode, .is_given = xcalloc(group.count, sizeof(bool))};
+  for (size_t i = 0; i < group.count; i++)
+    if (needs_fork_point(group.targets[i], mode))
+      *table_at(&walk->awaited, group.targets[i]->input->key) = i + 1;
+  walk->remaining = walk->awaited.count;
+  struct launch launch = {group.targets[0]->input->invocation, .mode = mode,
+                          .base = group.targets[0]->base};
+  if (walk->remaining) walk->process = test_process_start(sandbox, launch);
+  return walk;
+}
+
+static void end_process(struct fork_point_walk *walk) {
+  const struct skip *failure = test_process_failure(walk->process);
+  skip_set(&walk->miss, failure->reason, failure->detail);
+  skip_set(&walk->miss,
+           walk->mode == MODE_SANITIZER ? SKIP_NOT_REACHED_UNDER_SANITIZERS
+                                        : SKIP_NOT_REACHED_AGAIN,
            NULL);
+  test_process_end(walk->process);
+  walk->process = NULL;
+}
+
+size_t fork_point_walk_next(struct fork_point_walk *walk, struct skip *missed) {
+  for (const struct announced_input *reached = NULL;
+       walk->process && walk->remaining && (reached = test_process_next(walk->process));) {
+    uint64_t number = table_get(&walk->awaited, reached->key);
+    if (!number || walk->is_given[number - 1]) continue;
+    walk->is_given[number - 1] = true;
+    walk->remaining--;
+    walk->group.targets[number - 1]->fork_points[walk->mode] = fork_point_create(walk->process);
+    return number - 1;
+  }
+  if (walk->process) end_process(walk);
+  while (walk->is_given[walk->first_not_given])
+    walk->first_not_given++;
+  size_t index = walk->first_not_given++;
+  if (needs_fork_point(walk->group.targets[index], walk->mode))
+    skip_set(missed, walk->miss.reason, walk->miss.detail);
+  return index;
+}
+
+void fork_point_walk_end(struct fork_point_walk *walk) {
+  if (walk->process) test_process_end(walk->process);
+  skip_free(&walk->miss);
+  table_free(&walk->awaited);
+  free(walk->is_given);
+  free(walk);
 }
 
 void fork_points_visit(const struct sandbox *sandbox, struct target_group group, enum mode mode,
-                       void (*visit)(struct target *target, void *context), void *context,
-                       struct skip *missed) {
-  targets_t ready = {0};
-  struct table awaited = {0}; /* for an input's key, an index plus 1 */
-  size_t remaining = 0;
+                       void (*visit)(struct target *target, void *context), void *context) {
+  struct fork_point_walk *walk = fork_point_walk_start(sandbox, group, mode);
   for (size_t i = 0; i < group.count; i++) {
-    struct target *target = group.targets[i];
-    if (target->from_start || target->fork_points[mode] >= 0)
-      VEC_PUSH(&ready, target);
-    else
-      *table_at(&awaited, target->input->key) = i + 1, remaining++;
+    struct skip missed = {0};
+    size_t index = fork_point_walk_next(walk, &missed);
+    if (!missed.reason) visit(group.targets[index], context);
+    skip_free(&missed);
   }
-  struct launch launch = {group.targets[0]->input->invocation, .mode = mode,
-                          .base = group.targets[0]->base};
-  struct test_process *process = remaining ? test_process_start(sandbox, launch) : NULL;
-  for (const struct announced_input *reached = NULL;
-       remaining && (reached = test_process_next(process));) {
-    uint64_t number = table_get(&awaited, reached->key);
-    if (!number) continue;
-    *table_at(&awaited, reached->key) = 0;
-    remaining--;
-    group.targets[number - 1]->fork_points[mode] = fork_point_create(process);
-    visit(group.targets[number - 1], context);
-  }
-  for (size_t i = 0; remaining && missed && i < group.count; i++)
-    if (table_get(&awaited, group.targets[i]->input->key) == i + 1)
-      explain_miss(process, mode, &missed[i]);
-  if (process) test_process_end(process);
-  VEC_EACH (target, &ready)
-    visit(*target, context);
-  VEC_FREE(&ready);
-  table_free(&awaited);
+  fork_point_walk_end(walk);
 }
 
 void fork_point_close(struct executor *executor, struct target *target, enum mode mode) {

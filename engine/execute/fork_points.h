@@ -13,11 +13,19 @@ struct target_group {
 /* The group that starts at index `first`; it is empty at the end of the list. */
 struct target_group target_group_at(const targets_t *targets, size_t first);
 
-/* Calls `visit` for each target of the group, with its fork point started. If `missed` is not null,
- * it has a skip for each target, which gets a reason if the test does not reach that input. */
+/* A pass through the test, which may be left waiting, and taken up by another thread. */
+struct fork_point_walk;
+
+struct fork_point_walk *fork_point_walk_start(const struct sandbox *sandbox,
+                                              struct target_group group, enum mode mode);
+/* Call it at most once for each target. Returns the index of the next whose fork point is started;
+ * or of one that the test does not reach, and then gives `missed` the reason. */
+size_t fork_point_walk_next(struct fork_point_walk *walk, struct skip *missed);
+void fork_point_walk_end(struct fork_point_walk *walk);
+
+/* Calls `visit` for each target of the group that the test reaches, with its fork point started. */
 void fork_points_visit(const struct sandbox *sandbox, struct target_group group, enum mode mode,
-                       void (*visit)(struct target *target, void *context), void *context,
-                       struct skip *missed);
+                       void (*visit)(struct target *target, void *context), void *context);
 
 /* Also ends the executor's fork server for it. */
 void fork_point_close(struct executor *executor, struct target *target, enum mode mode);

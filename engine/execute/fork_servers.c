@@ -3,6 +3,7 @@
 #include "engine/execute/children.h"
 #include "engine/execute/questions.h"
 #include "protocol/message.h"
+#include "support/deadline.h"
 #include "support/process.h"
 
 #include <errno.h>
@@ -86,6 +87,7 @@ int fork_point_create(struct test_process *process) {
 /* For a target that keeps no fork point. Returns -1 if the test no longer reaches its input. */
 static int start_fork_point(const struct fork_servers *servers, const struct target *target,
                             enum mode mode) {
+  if (sandbox_is_late(servers->sandbox)) return -1;
   struct test_process *process =
       test_process_start(servers->sandbox, (struct launch){target->input->invocation, .mode = mode,
                                                            .base = target->base});
@@ -132,7 +134,8 @@ static void answer_runner(const struct fork_servers *servers, const struct fork_
 
 bool fork_server_await(const struct fork_servers *servers, const struct fork_server *server,
                        double patience_ms) {
-  double deadline = clock_seconds() + patience_ms / 1e3;
+  double now = clock_seconds(), late = fmax(now, deadline_current()) + LATE_RUN_SECONDS;
+  double deadline = fmin(fmin(now + patience_ms / 1e3, late), servers->sandbox->limits.deadline);
   for (double left = 0; (left = deadline - clock_seconds()) > 0;) {
     struct pollfd watched[] = {{servers->questions, POLLIN, 0}, {server->socket, POLLIN, 0}};
     if (poll(watched, COUNT_OF(watched), (int)fmin(left * 1e3 + 1, INT32_MAX)) < 0 &&

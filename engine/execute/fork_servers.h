@@ -29,7 +29,8 @@ struct fork_server *fork_servers_get(struct fork_servers *servers, const struct 
 void fork_server_close(struct fork_server *server);
 
 /* Waits for the end of the server's batch, and meanwhile numbers the modules that its runners load.
- * False if the server has gone, or takes longer than this. */
+ * False if the server has gone, takes longer than this, or is still busy a moment after
+ * the thread's deadline. */
 bool fork_server_await(const struct fork_servers *servers, const struct fork_server *server,
                        double patience_ms);
 

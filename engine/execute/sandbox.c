@@ -2,6 +2,7 @@
 
 #include "engine/execute/seccomp.h"
 #include "support/files.h"
+#include "support/process.h"
 #include "support/tuning.h"
 
 #include <errno.h>
@@ -39,6 +40,10 @@ char *sandbox_check_room(const char *scratch) {
   free(path);
   free(out);
   return error;
+}
+
+bool sandbox_is_late(const struct sandbox *sandbox) {
+  return clock_seconds() >= sandbox->limits.deadline;
 }
 
 double sandbox_timeout_s(const struct sandbox *sandbox, const struct invocation *invocation) {

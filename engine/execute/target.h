@@ -47,6 +47,7 @@ struct target {
   uint32_t last_file;      /* the same, as in struct batch */
   bool reads_terminator;   /* the library looks at the zero after the unchanged text */
   uint64_t family; /* shared by targets that the same function reads; they swap candidates */
+  bool is_ready;   /* calibration has found it fit to be explored */
   struct baseline baselines[MODE_COUNT];
   int fork_points[MODE_COUNT]; /* their sockets; -1 where one is started each time it is needed */
 };

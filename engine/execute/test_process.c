@@ -5,6 +5,7 @@
 #include "engine/execute/questions.h"
 #include "protocol/message.h"
 #include "protocol/record.h"
+#include "support/deadline.h"
 #include "support/files.h"
 #include "support/process.h"
 
@@ -189,16 +190,21 @@ struct test_process *test_process_start(const struct sandbox *sandbox, struct la
   return process;
 }
 
+enum skip_reason test_process_interruption(void) {
+  return process_signalled() ? SKIP_INTERRUPTED : SKIP_NO_TIME;
+}
+
 static bool await_question(struct test_process *process) {
   double deadline = clock_seconds() + process->timeout_s;
-  while (poll(&(struct pollfd){process->socket, POLLIN, 0}, 1, POLL_MS) <= 0) {
+  if (deadline_passed()) skip_set(&process->failure, SKIP_NO_TIME, NULL);
+  while (!process->failure.reason &&
+         poll(&(struct pollfd){process->socket, POLLIN, 0}, 1, POLL_MS) <= 0) {
     char seconds[32];
     snprintf(seconds, sizeof seconds, "%g", process->timeout_s);
-    if (process_interrupted()) skip_set(&process->failure, SKIP_INTERRUPTED, NULL);
+    if (process_interrupted()) skip_set(&process->failure, test_process_interruption(), NULL);
     if (clock_seconds() > deadline) skip_set(&process->failure, SKIP_HANGS_CONFINED, seconds);
-    if (process->failure.reason) return false;
   }
-  return true;
+  return !process->failure.reason;
 }
 
 static struct input_format format_of(struct input_shape shape) {

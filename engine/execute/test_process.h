@@ -51,5 +51,8 @@ struct process_end test_process_finish(struct test_process *process, struct byte
 /* Why the process could not go on. The reason is SKIP_NONE if it could. */
 const struct skip *test_process_failure(const struct test_process *process);
 
+/* The reason to give for what process_interrupted has ended. */
+enum skip_reason test_process_interruption(void);
+
 /* Kills the process. Its fork points live on. */
 void test_process_end(struct test_process *process);

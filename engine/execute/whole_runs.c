@@ -14,7 +14,7 @@ static uint64_t unused_id(const struct invocation *invocation, struct table *ids
   return hash_number(++*table_at(ids, id), id);
 }
 
-void whole_runs_add(struct inventory *inventory, const invocations_t *invocations) {
+void whole_runs_add(struct inventory *inventory, const invocations_t *invocations, size_t first) {
   struct table ids = {0};
   VEC_EACH (item, invocations) {
     const struct invocation *invocation = *item;
@@ -23,7 +23,9 @@ void whole_runs_add(struct inventory *inventory, const invocations_t *invocation
                           .kind = &whole_run_kind,
                           .id = unused_id(invocation, &ids),
                           .format = {.element_size = 1}};
-    if (invocation->skip_reason && invocation->skip_reason != SKIP_TEST_FAILS) continue;
+    if (item < invocations->items + first ||
+        (invocation->skip_reason && invocation->skip_reason != SKIP_TEST_FAILS))
+      continue;
     input.file = xstrdup(invocation->program);
     input.origin = xstrdup(path_name(invocation->program));
     struct target *target = target_create(xmemdup(&input, sizeof input), true);

@@ -11,5 +11,5 @@ static inline bool target_is_whole_run(const struct target *target) {
   return target->input->kind == &whole_run_kind;
 }
 
-/* Adds an item with a target for each invocation that can be run again. */
-void whole_runs_add(struct inventory *inventory, const invocations_t *invocations);
+/* Adds an item with a target for each invocation from the `first` on that can be run again. */
+void whole_runs_add(struct inventory *inventory, const invocations_t *invocations, size_t first);

@@ -132,7 +132,7 @@ static void retry_slow(struct task *task, const struct bytes *candidate, struct 
   if (run.result.outcome == OUTCOME_TOO_SLOW || run.result.outcome == OUTCOME_TOO_BIG)
     VEC_PUSH(&task->slow_candidates,
              (struct slow_candidate){task->target, bytes_copy(candidate->data, candidate->size),
-                                     hangs_loop_key(task->context->triage, &run)});
+                                     .loop = hangs_loop_key(task->context->triage, &run)});
 }
 
 static void follow_up(struct task *task, const struct bytes *candidate, struct run_result result) {

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "engine/compare/comparer.h"
-#include "engine/execute/inventory.h"
+#include "engine/execute/calibration.h"
 #include "engine/search/options.h"
 #include "engine/search/sequences/vocabulary.h"
+#include "engine/search/slow_candidates.h"
 #include "engine/triage/faults.h"
 #include "engine/triage/options.h"
 
@@ -15,6 +16,8 @@ struct search_request {
   struct site_tables sites;
   const char *root; /* paths in the result are shown from it */
   const struct inventory *inventory;
+  /* Of the targets that are not ready yet; null if all are, as they must be with --runs. */
+  struct calibrator *calibrator;
   const struct bytes *suite_covered; /* for each site of the coverage variant */
   const target_candidates_t *seeds;  /* to start from, besides the unchanged inputs */
   const sample_files_t *samples;     /* first values for the arguments of new calls */
@@ -39,6 +42,8 @@ struct target_stats {
 struct search_result {
   VEC(struct search_find) finds; /* in the order that they were found */
   faults_t faults;
+  slow_candidates_t slow_candidates;
+  double verdict_seconds; /* that pending faults have had already */
   VEC(struct target_stats) targets;
   struct stats stats;
   struct failure_stats failures;

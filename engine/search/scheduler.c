@@ -24,16 +24,24 @@ static struct queue_arms start_arms(const struct queue *queue, bool steered) {
 struct scheduler scheduler_create(const struct search_options *options, struct corpus *corpus,
                                   const struct hard_branches *hard_branches,
                                   const struct sites *sites) {
-  bool steered = options->changes->files.count;
   struct scheduler scheduler = {corpus,
                                 hard_branches,
                                 sites,
-                                .queues = xcalloc(corpus->queues.count, sizeof *scheduler.queues),
+                                .queues =
+                                    xcalloc(corpus->queues.capacity, sizeof *scheduler.queues),
                                 .solves = options->solver,
-                                .mutates = options->mutation};
-  for (size_t i = 0; i < corpus->queues.count; i++)
-    scheduler.queues[i] = start_arms(&corpus->queues.items[i], steered);
+                                .mutates = options->mutation,
+                                .is_steered = options->changes->files.count};
+  VEC_EACH (queue, &corpus->queues)
+    scheduler_add(&scheduler, queue);
   return scheduler;
+}
+
+void scheduler_add(struct scheduler *scheduler, const struct queue *queue) {
+  struct queue_arms *added = &scheduler->queues[queue - scheduler->corpus->queues.items];
+  *added = start_arms(queue, scheduler->is_steered);
+  for (size_t i = 0; i < COUNT_OF(added->arms); i++)
+    added->arms[i].clock += scheduler->clock;
 }
 
 void scheduler_free(struct scheduler *scheduler) { free(scheduler->queues); }

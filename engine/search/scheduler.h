@@ -24,7 +24,7 @@ struct scheduler {
   struct queue_arms *queues; /* for each of the corpus's */
   struct arm deep_solving;   /* one for all targets */
   double clock;
-  bool solves, mutates;
+  bool solves, mutates, is_steered;
 };
 
 struct turn {
@@ -39,6 +39,9 @@ struct scheduler scheduler_create(const struct search_options *options, struct c
                                   const struct hard_branches *hard_branches,
                                   const struct sites *sites);
 void scheduler_free(struct scheduler *scheduler);
+
+/* For a queue that the corpus has gained since. */
+void scheduler_add(struct scheduler *scheduler, const struct queue *queue);
 
 /* False if there is no queue. */
 bool scheduler_next(struct scheduler *scheduler, struct turn *turn);

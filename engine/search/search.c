@@ -15,6 +15,8 @@
 #include "engine/search/seed_task.h"
 #include "engine/search/slow_candidates.h"
 #include "engine/search/solve_task.h"
+#include "engine/search/triage_queue.h"
+#include "support/deadline.h"
 #include "support/process.h"
 #include "support/progress.h"
 #include "support/tuning.h"
@@ -41,6 +43,7 @@ struct search {
   struct failure_queue *failures;
   struct compare_queue *comparisons;
   size_t side_tasks; /* of those two, under way. They leave half of the threads to the rest */
+  struct triage_queue triage;
   struct scheduler scheduler;
   struct target_effort *efforts; /* for each of the corpus's queues */
   struct task_slot *slots;
@@ -50,7 +53,7 @@ struct search {
   uint64_t promised_runs;                   /* with --runs: those made, and those planned */
   uint64_t seeded_directions, seeded_finds; /* what the corpus had before exploring added to it */
   bool has_explored;
-  slow_candidates_t slow_candidates;
+  double calibration_seconds; /* on all threads */
   struct loss_totals losses;
 };
 
@@ -65,6 +68,19 @@ static double fraction_done(const struct search *search, uint64_t runs) {
                        : (clock_seconds() - search->start) / options->time_s;
 }
 
+static bool plan_calibration(struct search *search, struct task *task) {
+  double all_seconds = (clock_seconds() - search->start) * (double)search->context.executors->count;
+  if (!search->context.calibrator || search->calibration_seconds * CALIBRATION_SHARE > all_seconds)
+    return false;
+  task->lane = calibrator_claim(search->context.calibrator);
+  if (task->lane) task->kind = TASK_CALIBRATE;
+  return task->lane;
+}
+
+static void calibration_task_run(struct task *task) {
+  calibrator_work(task->context->calibrator, task->lane);
+}
+
 static bool plan(void *context, size_t index) {
   struct search *search = context;
   struct task_slot *slot = &search->slots[index];
@@ -76,7 +92,9 @@ static bool plan(void *context, size_t index) {
                                       .budgets = search->budgets,
                                       .deadline = search->deadline},
                              .given = search->budgets};
+  if (plan_calibration(search, task)) return true;
   double progress = fraction_done(search, search->promised_runs);
+  if (triage_queue_plan(&search->triage, &search->result, task, progress)) return true;
   bool has_thread = 2 * search->side_tasks < search->context.executors->count;
   if (has_thread && (compare_queue_plan(search->comparisons, task, progress) ||
                      failure_queue_plan(search->failures, task, progress))) {
@@ -97,9 +115,10 @@ static bool plan(void *context, size_t index) {
 
 static void run(void *context, size_t index) {
   static void (*const kinds[])(struct task *task) = {
-      [TASK_SOLVE] = solve_task_run,      [TASK_MUTATE] = mutate_task_run,
-      [TASK_DEEP_SOLVE] = solve_task_run, [TASK_SEED] = seed_task_run,
-      [TASK_FAIL] = failure_task_run,     [TASK_COMPARE] = compare_task_run};
+      [TASK_SOLVE] = solve_task_run,           [TASK_MUTATE] = mutate_task_run,
+      [TASK_DEEP_SOLVE] = solve_task_run,      [TASK_SEED] = seed_task_run,
+      [TASK_FAIL] = failure_task_run,          [TASK_COMPARE] = compare_task_run,
+      [TASK_CALIBRATE] = calibration_task_run, [TASK_TRIAGE] = triage_task_run};
   struct task_slot *slot = &((struct search *)context)->slots[index];
   struct task *task = &slot->task;
   double start = clock_seconds();
@@ -142,7 +161,7 @@ static double merge_results(struct search *search, struct queue *queue, struct t
     task->fields = (fields_t){0};
   }
   VEC_EACH (slow, &task->slow_candidates)
-    slow_candidates_add(&search->slow_candidates, slow);
+    slow_candidates_add(&search->result.slow_candidates, slow);
   VEC_EACH (loss, &task->losses)
     loss_totals_add(&search->losses, *loss);
   return reward + (double)faults_merge(&search->result.faults, task->faults);
@@ -183,9 +202,36 @@ static void note_progress(struct search *search) {
                                                progress.confirmed});
 }
 
+/* What its unchanged input covers is no find of the search's. */
+static struct queue *add_target(struct search *search, struct target *target) {
+  struct corpus *corpus = &search->corpus;
+  uint64_t directions = corpus->directions, finds = corpus->finds;
+  struct queue *queue = corpus_add_target(corpus, target);
+  search->seeded_directions += corpus->directions - directions;
+  search->seeded_finds += corpus->finds - finds;
+  *effort_of(search, queue) = target_effort_at_start(target);
+  return queue;
+}
+
+static void merge_calibration(struct search *search, const struct task_slot *slot) {
+  search->calibration_seconds += slot->seconds;
+  size_t first = search->corpus.queues.count;
+  targets_t ready = calibrator_collect(search->context.calibrator);
+  VEC_EACH (target, &ready) {
+    scheduler_add(&search->scheduler, add_target(search, *target));
+    failure_queue_add_target(search->failures, *target);
+  }
+  if (ready.count) seed_queue_add_queues(search->seeds, first);
+  VEC_FREE(&ready);
+}
+
 static void merge(void *context, size_t index) {
   struct search *search = context;
   struct task_slot *slot = &search->slots[index];
+  if (slot->task.kind == TASK_CALIBRATE) merge_calibration(search, slot);
+  if (slot->task.kind == TASK_TRIAGE)
+    triage_queue_merge(&search->triage, &search->result, &slot->task, slot->seconds);
+  if (slot->task.kind >= TASK_CALIBRATE) return;
   double work = search->context.options->runs ? (double)slot->task.work : slot->seconds * 1e9;
   if (slot->task.kind == TASK_FAIL)
     failure_queue_merge(search->failures, &slot->task, work, slot->seconds);
@@ -216,7 +262,7 @@ static void run_tasks(struct search *search) {
   seed_queue_sync(search->seeds);
   progress_begin("exploring", 0);
   dispatch_run(&dispatch);
-  progress_end();
+  progress_begin("ending the search", 0);
   for (size_t i = 0; i < slots; i++)
     feedback_free(&search->slots[i].task.feedback);
   free(search->slots);
@@ -251,23 +297,22 @@ static void start(struct search *search, const struct search_request *request) {
   enum proximity *proximity =
       memcpy(xcalloc(room, sizeof *proximity), of_known, known * sizeof *proximity);
   free(of_known);
-  corpus_init(corpus, &targets, room, proximity);
+  corpus_init(corpus, request->inventory->items.count, room, proximity);
   if (options->recount)
     corpus->feedback.covered = recount_start(request->sites, request->suite_covered);
-  search->efforts = xcalloc(targets.count, sizeof *search->efforts);
-  for (size_t i = 0; i < targets.count; i++)
-    search->efforts[i] = target_effort_at_start(targets.items[i]);
+  search->efforts = xcalloc(request->inventory->items.count, sizeof *search->efforts);
+  VEC_EACH (target, &targets)
+    if ((*target)->is_ready) add_target(search, *target);
   VEC_FREE(&targets);
-  search->seeded_directions = corpus->directions;
-  search->seeded_finds = corpus->finds;
   search->seeds = seed_queue_create(options, corpus, request->inventory, request->seeds);
   add_vocabularies(search, request);
   search->failures = failure_queue_create(request, corpus);
   search->comparisons = compare_queue_create(request, &search->context, corpus);
+  search->triage = triage_queue_create(request);
   search->context.proximity = proximity;
   search->scheduler = scheduler_create(options, corpus, &search->hard_branches, sites);
   search->start = clock_seconds();
-  search->deadline = options->runs ? INFINITY : search->start + options->time_s;
+  search->deadline = options->runs ? INFINITY : deadline_after(options->time_s, 1);
 }
 
 static void collect_result(struct search *search, const char *root) {
@@ -281,7 +326,6 @@ static void collect_result(struct search *search, const char *root) {
   result->losses = blockers_of_losses(&search->losses, context->sites, root);
   result->hard_branches = blockers_of_hard_branches(&search->hard_branches,
                                                     &search->corpus.feedback, context->sites, root);
-  faults_merge(&result->faults, slow_candidates_triage(context->triage, &search->slow_candidates));
   seed_queue_destroy(search->seeds, &result->warnings);
   if (sites_count(context->sites) > search->corpus.feedback.site_count)
     strings_add(&result->warnings, "changed inputs loaded more plugin code than the search could "
@@ -307,6 +351,7 @@ struct search_result search_run(const struct search_request *request) {
                   .executors = executors,
                   .triage = request->triage,
                   .comparer = request->comparer,
+                  .calibrator = request->calibrator,
                   .sites = request->sites.of[VARIANT_INSTRUMENTED],
                   .solver = jigsaw_create(executors->pool),
                   .buffers = xcalloc(executors->count, sizeof(struct task_buffers))},

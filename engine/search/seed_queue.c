@@ -14,6 +14,8 @@ struct seed_list {
 
 struct seed_queue {
   struct corpus *corpus;
+  const struct inventory *inventory;
+  const target_candidates_t *stored;
   struct seed_list *lists; /* for each of the corpus's queues */
   size_t first_waiting;    /* no earlier list has seeds left */
   struct fuzzer_sync *sync;
@@ -34,19 +36,36 @@ struct seed_queue *seed_queue_create(const struct search_options *options, struc
                                      const struct inventory *inventory,
                                      const target_candidates_t *stored) {
   struct seed_queue *seeds = xcalloc(1, sizeof *seeds);
-  *seeds = (struct seed_queue){.corpus = corpus,
-                               .lists = xcalloc(corpus->queues.count, sizeof *seeds->lists),
+  *seeds = (struct seed_queue){corpus,
+                               inventory,
+                               stored,
+                               .lists = xcalloc(corpus->queues.capacity, sizeof *seeds->lists),
                                .sync = fuzzer_sync_open(options->fuzzer_directories),
                                .polls_once = options->runs};
-  VEC_EACH (queue, &corpus->queues)
-    if (seed_task_wants_original(queue->target))
-      seed_queue_add(seeds, queue->target, &queue->target->input->original);
-  VEC_EACH (item, &inventory->items)
-    if (item->target && !inventory_is_representative(item))
-      seed_queue_add(seeds, item->target, &item->input->original);
-  VEC_EACH (candidate, stored)
-    if (!candidate->failure.place) seed_queue_add(seeds, candidate->target, candidate->bytes);
+  seed_queue_add_queues(seeds, 0);
   return seeds;
+}
+
+/* Whether the target has one of the queues from that index on. */
+static bool is_among(const struct corpus *corpus, size_t first, const struct target *target) {
+  const struct queue *queue = corpus_queue_of(corpus, target);
+  return queue >= corpus->queues.items + first && queue->target == target;
+}
+
+void seed_queue_add_queues(struct seed_queue *seeds, size_t first) {
+  const struct corpus *corpus = seeds->corpus;
+  for (size_t i = first; i < corpus->queues.count; i++) {
+    const struct target *target = corpus->queues.items[i].target;
+    if (seed_task_wants_original(target)) seed_queue_add(seeds, target, &target->input->original);
+  }
+  VEC_EACH (item, &seeds->inventory->items)
+    if (item->target && !inventory_is_representative(item) && is_among(corpus, first, item->target))
+      seed_queue_add(seeds, item->target, &item->input->original);
+  /* Calibration may since have found that the input must not shrink. */
+  VEC_EACH (candidate, seeds->stored)
+    if (!candidate->failure.place && is_among(corpus, first, candidate->target) &&
+        candidate->bytes->size >= input_min_size(candidate->target->input))
+      seed_queue_add(seeds, candidate->target, candidate->bytes);
 }
 
 void seed_queue_destroy(struct seed_queue *seeds, strings_t *warnings) {

@@ -12,6 +12,9 @@ struct seed_queue *seed_queue_create(const struct search_options *options, struc
                                      const struct inventory *inventory,
                                      const target_candidates_t *stored);
 
+/* Adds the seeds of the queues that the corpus has gained since, from that index on. */
+void seed_queue_add_queues(struct seed_queue *seeds, size_t first);
+
 /* The bytes must last as long as the queue. */
 void seed_queue_add(struct seed_queue *seeds, const struct target *target,
                     const struct bytes *bytes);

@@ -17,19 +17,22 @@ void slow_candidates_add(slow_candidates_t *kept, struct slow_candidate *slow) {
 struct slow_triage {
   const struct triage_options *options;
   const slow_candidates_t *kept;
+  const faults_t *known;
   faults_t found[SLOW_CANDIDATES_KEPT + 1];
 };
 
 static void triage_slow(void *context, size_t index) {
   struct slow_triage *job = context;
   struct slow_candidate *slow = &job->kept->items[index];
-  if (!process_interrupted())
+  if (!slow->was_triaged && !process_interrupted() &&
+      !triage_is_known_hang(job->options, slow->target, &slow->bytes, job->known))
     job->found[index] = triage_hang(job->options, slow->target, &slow->bytes);
   bytes_free(&slow->bytes);
 }
 
-faults_t slow_candidates_triage(const struct triage_options *options, slow_candidates_t *kept) {
-  struct slow_triage job = {.options = options, .kept = kept};
+faults_t slow_candidates_triage(const struct triage_options *options, slow_candidates_t *kept,
+                                const faults_t *known) {
+  struct slow_triage job = {options, kept, .known = known};
   pool_for(options->executors->pool, kept->count, triage_slow, &job);
   faults_t faults = {0};
   for (size_t i = 0; i < kept->count; i++)

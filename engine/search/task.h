@@ -20,6 +20,8 @@ enum task_kind {
   TASK_SEED,       /* run candidates that come from outside the search */
   TASK_FAIL,       /* make the allocations and I/O of some programs fail */
   TASK_COMPARE,    /* run some programs at two revisions */
+  TASK_CALIBRATE,  /* go on making more targets ready */
+  TASK_TRIAGE,     /* reach a verdict on a pending fault or a slow candidate */
 };
 
 /* A candidate that passed even a wider limit on time or memory. */
@@ -27,6 +29,7 @@ struct slow_candidate {
   struct target *target;
   struct bytes bytes;
   uint64_t loop; /* from hangs_loop_key */
+  bool was_triaged;
 };
 
 /* What a thread keeps from one task to the next, to save allocating it. */
@@ -44,6 +47,7 @@ struct task_context {
   const struct sites *sites;       /* of the instrumented variant */
   const enum proximity *proximity; /* of each of those */
   const struct comparer *comparer; /* or null */
+  struct calibrator *calibrator;
   struct jigsaw *solver;
   VEC(struct vocabulary) vocabularies; /* one for each driver */
   struct task_buffers *buffers;        /* for each thread */
@@ -92,6 +96,8 @@ struct task {
 
   struct failure_work failures;   /* the plan and results of a TASK_FAIL */
   struct compare_work comparison; /* and of a TASK_COMPARE */
+  struct calibration_lane *lane;  /* the plan of a TASK_CALIBRATE */
+  struct fault triaged; /* and of a TASK_TRIAGE; a slow candidate has only its bytes there */
 };
 
 /* Whether it has runs, work and time left. */

@@ -11,6 +11,7 @@ struct pending {
   bool is_pending;
   uint8_t doubts;  /* 0 with none, 1 if an earlier step has some, 2 if the last has */
   bool is_refused; /* the run goes on to an assertion or the like */
+  bool was_tried;  /* it has had its verdict, and stays only so that no worse one takes its place */
   size_t size;     /* of the sequence */
   uint64_t shape;  /* a hash of the last two functions that it calls */
 };

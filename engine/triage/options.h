@@ -12,4 +12,5 @@ struct triage_options {
   const strings_t *ignore;   /* patterns for the kinds of finding that are turned off */
   const strings_t *suppress; /* the ids of known findings */
   bool properties;           /* whether to look into breaches; see properties/breaches.h */
+  double verdicts_spent_s;   /* of all threads' time, on the pending faults that are at hand */
 };

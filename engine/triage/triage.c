@@ -9,8 +9,10 @@
 #include "engine/triage/properties/breaches.h"
 #include "engine/triage/unchanged.h"
 #include "support/process.h"
+#include "support/progress.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* An observation says whether the test went wrong, but not whether that was before or after a
  * warning of UBSan's, which lets the run go on. A second run that stops there shows which. */
@@ -98,6 +100,27 @@ faults_t triage_hang(const struct triage_options *options, struct target *target
   return faults;
 }
 
+bool triage_is_known_hang(const struct triage_options *options, struct target *target,
+                          const struct bytes *candidate, const faults_t *known) {
+  bool has_hang = false, is_known = false;
+  VEC_EACH (fault, known)
+    has_hang |= fault->fault_class == FAULT_CLASS_HANG;
+  if (!has_hang) return false;
+  struct lifted_run run = {0};
+  frames_t stack = find_loop(options, target, candidate, &run);
+  size_t place = stack_owner(&stack);
+  if (place < stack.count) {
+    struct finding finding = stack_finding(options, &stack, stack.items[place].symbol,
+                                           fault_class_kind(FAULT_CLASS_HANG), true);
+    VEC_EACH (fault, known)
+      is_known |= fault->doubt == DOUBT_NONE && strcmp(fault->finding.id, finding.id) == 0;
+    finding_free(&finding);
+  }
+  VEC_FREE(&stack);
+  lifted_run_free(&run);
+  return is_known;
+}
+
 faults_t triage_one(const struct triage_options *options, struct triage_request request) {
   struct target_candidate candidate = request.candidate;
   if (candidate.failure.place) return failure_triage(options, candidate);
@@ -120,12 +143,14 @@ static void run_request(void *context, size_t index) {
   const struct triage_job *job = context;
   if (job->requests->items[index].candidate.target && clock_seconds() < job->deadline)
     job->found[index] = triage_one(job->options, job->requests->items[index]);
+  progress_advance(1);
 }
 
 faults_t *triage_each(const struct triage_options *options, const triage_requests_t *requests,
                       double deadline) {
   struct triage_job job = {options, requests, deadline,
                            xcalloc(requests->count, sizeof *job.found)};
+  progress_set(0, requests->count);
   pool_for(options->executors->pool, requests->count, run_request, &job);
   return job.found;
 }

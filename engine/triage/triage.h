@@ -15,6 +15,11 @@ faults_t triage_candidate(const struct triage_options *options, struct target *t
 faults_t triage_hang(const struct triage_options *options, struct target *target,
                      const struct bytes *candidate);
 
+/* Whether such a candidate spends its time where one of the `known` faults is a confirmed hang.
+ * That takes far less time to tell. */
+bool triage_is_known_hang(const struct triage_options *options, struct target *target,
+                          const struct bytes *candidate, const faults_t *known);
+
 struct triage_request {
   struct target_candidate candidate; /* triage_each passes over one with no target */
   enum fault_class expected;         /* what it showed in an earlier run, if anything */
@@ -23,7 +28,7 @@ struct triage_request {
 
 typedef VEC(struct triage_request) triage_requests_t;
 
-/* Uses whichever of those two suits the request, or failures/examine.h. */
+/* Uses whichever of the first two suits the request, or failures/examine.h. */
 faults_t triage_one(const struct triage_options *options, struct triage_request request);
 
 /* The same for many, in parallel. Returns an array with the faults of each. None is started after

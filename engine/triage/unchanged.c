@@ -2,6 +2,7 @@
 
 #include "engine/triage/leaks.h"
 #include "support/files.h"
+#include "support/process.h"
 #include "support/text.h"
 
 #include <inttypes.h>
@@ -18,7 +19,7 @@ static void run_to_end(struct subject *subject, bool find_leaks, strings_t *warn
   text_blank_zeros(&output);
   subject->run = lift_run(&(struct run){.sanitizer_output = bytes_text(&output), .errors = ""});
   const struct skip *failure = test_process_failure(process);
-  if (warnings && failure->reason && failure->reason != SKIP_INTERRUPTED &&
+  if (warnings && failure->reason && !process_interrupted() &&
       !subject->run.observation.reports.count) {
     char *reason = skip_text(failure);
     strings_addf(warnings, "%s was not checked under the sanitizers: %s",
@@ -37,9 +38,9 @@ static bool is_news(const struct subject *subject, const struct sanitizer_report
   if (fault == FAULT_CLASS_ABORT || fault == FAULT_CLASS_ILLEGAL || fault == FAULT_CLASS_BREAKPOINT)
     return false;
   if (fault != FAULT_CLASS_SIGNAL || subject->target->input->invocation->skip_reason) return true;
-  return executor_run(executors_current(subject->options->executors), subject->target, MODE_PLAIN,
-                      subject->candidate, (struct run_options){0})
-             .result.outcome != OUTCOME_FAULT;
+  struct run run = executor_run(executors_current(subject->options->executors), subject->target,
+                                MODE_PLAIN, subject->candidate, (struct run_options){0});
+  return run.result.outcome != OUTCOME_FAULT && !process_interrupted();
 }
 
 static void warn_if_in_test(const struct subject *subject, const struct sanitizer_report *report,

@@ -32,6 +32,23 @@ test_an_expression_past_the_limits_hides_no_later_branch() {
   expect_output "Untraced  main at src/large.c"
 }
 
+# expect_within SECONDS FLAG...: the run keeps to that --total-time, give or take a moment.
+expect_within() {
+  local start=$SECONDS
+  symtest run --total-time "$1" --jobs 1 "${@:2}" >run.log 2>&1 || [ $? = 2 ]
+  ((SECONDS - start <= $1 + 3)) || fail "it took $((SECONDS - start)) s"
+}
+
+test_total_time_bounds_the_tests_and_the_search() {
+  build magic -DFIXED
+  expect_within 1 -- sleep 1000
+  expect_json $SUMMARY '.exit == 2 and .error == "--total-time ran out while the tests were running"'
+  expect_within 6 --time 1h --without calls -- ./program seed
+  # On a busy machine, gcovr may not make it.
+  expect_json $SUMMARY '.stats.cases > 0 and (.exit == 0 or (.error | contains("being counted")))'
+  expect_nothing_left
+}
+
 test_inputs_past_the_limit_are_skipped() {
   build magic -DFIXED
   for number in 1 2 3 4 5; do printf 'abcdefg%s' $number >seed$number; done

@@ -23,8 +23,10 @@ static inline void small_corpus_init(struct small_corpus *small) {
     VEC_PUSH(&target->baselines[MODE_PLAIN].hits, (struct hit){.site = 0, .bit = 1});
     VEC_PUSH(&small->targets, target);
   }
-  corpus_init(&small->corpus, &small->targets, SMALL_SITES,
+  corpus_init(&small->corpus, SMALL_TARGETS, SMALL_SITES,
               xcalloc(SMALL_SITES, sizeof(enum proximity)));
+  VEC_EACH (target, &small->targets)
+    corpus_add_target(&small->corpus, *target);
 }
 
 static inline void small_corpus_free(struct small_corpus *small) {

@@ -17,6 +17,26 @@ test_the_next_run_starts_from_the_cases() {
   expect_equal "$(ls symtest-out/cases)" "$cases"
 }
 
+# expect_inputs COUNT: a short search has so many inputs. The last is calibrated during or after it.
+expect_inputs() {
+  expect_status 0 symtest run --time 1 --jobs 2 --without calls -- ./program
+  expect_json $SUMMARY ".inputs.explored == $1"
+}
+
+test_probes_are_kept_until_a_library_changes() {
+  mkdir src tests
+  cp "$REPO/tests/engine/fixtures/probed.c" tests/
+  echo 'int parse(const char *s) { while (*s && *s != 120) s++; return *s; }' >src/parse.c
+  symsan-cc -shared -fPIC src/parse.c -o libparse.so
+  symsan-cc tests/probed.c "$PWD/libparse.so" -o program
+  expect_inputs 2
+  touch more
+  expect_inputs 2
+  edit src/parse.c s/120/119/
+  symsan-cc -shared -fPIC src/parse.c -o libparse.so
+  expect_inputs 3
+}
+
 test_a_fixed_bug_that_returns_fails_at_once() {
   build magic
   explore 1 200

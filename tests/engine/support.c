@@ -1,9 +1,11 @@
+#include "support/deadline.h"
 #include "support/files.h"
 #include "support/pool.h"
 #include "support/process.h"
 #include "support/table.h"
 #include "tests/engine/unit.h"
 
+#include <math.h>
 #include <stdatomic.h>
 
 static void assert_absolute(const char *base, const char *path, const char *wanted) {
@@ -75,12 +77,34 @@ TEST(a_command_may_be_missing_or_endless) {
       PROCESS_TIMED_OUT);
 }
 
+static void sleep_long(void *statuses, size_t index) {
+  ((int *)statuses)[index] =
+      process_run(&(struct command){.argv = (char *[]){"sleep", "1000", NULL}});
+}
+
+TEST(a_deadline_holds_for_the_jobs_of_its_thread) {
+  struct pool *pool = pool_create(2);
+  int statuses[2] = {0};
+  assert_true(isinf(deadline_after(INFINITY, 0.5)));
+  deadline_set(clock_seconds() + 1000);
+  assert_in_range(deadline_after(INFINITY, 0.5) - clock_seconds(), 400, 500);
+  assert_in_range(deadline_after(200, 0.5) - clock_seconds(), 100, 200);
+  assert_false(process_interrupted());
+  deadline_set(clock_seconds() + 0.01);
+  pool_for(pool, COUNT_OF(statuses), sleep_long, statuses);
+  assert_true(statuses[0] == PROCESS_TIMED_OUT && statuses[1] == PROCESS_TIMED_OUT);
+  assert_true(process_interrupted() && !process_signalled());
+  deadline_set(INFINITY);
+  pool_destroy(pool);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(paths_are_folded_by_spelling),
       cmocka_unit_test(a_table_keeps_every_key_as_it_grows),
       cmocka_unit_test(loops_nest_on_a_pool_of_any_size),
       cmocka_unit_test(a_command_gets_its_words_input_and_environment),
+      cmocka_unit_test(a_deadline_holds_for_the_jobs_of_its_thread),
       cmocka_unit_test(a_command_may_be_missing_or_endless)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -69,6 +69,17 @@ test_ctest_tests_with_one_command_are_told_apart() {
   expect_skipped b/$SUMMARY fails "its test fails"
 }
 
+# The first test ends only once the second has failed, which that does only once.
+test_ctest_runs_in_parallel_unless_tests_disturb_each_other() {
+  build_project 'add_test(NAME waits COMMAND sh -c "until [ -e tried ]; do sleep 0.02; done")' \
+    'add_test(NAME hasty COMMAND sh -c "[ -e tried ] && ./modes || ! touch tried")'
+  unset CTEST_PARALLEL_LEVEL
+  run 0 -C b --jobs 2 --without calls --test-timeout 20
+  expect_tests b/$SUMMARY "hasty=passed waits=passed"
+  expect_output "hasty failed beside other tests, and passed in its turn"
+  expect_explored b hasty:5
+}
+
 test_runs_of_a_script_that_differ_by_environment_are_all_explored() {
   build_modes
   run 0 -- sh -c './modes && ROW=0 ./modes && ROW=1 ./modes && WALK=1 ./modes && env -i ./modes'

@@ -60,10 +60,16 @@ struct failure_queue *failure_queue_create(const struct search_request *request,
   return queue;
 }
 
+void failure_queue_add_target(struct failure_queue *queue, struct target *target) {
+  if (queue) add_program(queue, target, &target->input->original);
+}
+
 static void add_new_entries(struct failure_queue *queue) {
   for (; queue->entries_seen < queue->corpus->all.count; queue->entries_seen++) {
     const struct entry *entry = queue->corpus->all.items[queue->entries_seen];
-    if (entry->promising && !entry->is_partial) add_program(queue, entry->target, &entry->bytes);
+    if (entry->promising && !entry->is_partial &&
+        entry != corpus_queue_of(queue->corpus, entry->target)->entries.items[0])
+      add_program(queue, entry->target, &entry->bytes);
   }
 }
 

@@ -11,6 +11,9 @@ struct failure_queue;
 struct failure_queue *failure_queue_create(const struct search_request *request,
                                            const struct corpus *corpus);
 
+/* For a target that the corpus has gained since. */
+void failure_queue_add_target(struct failure_queue *queue, struct target *target);
+
 /* Makes the task a TASK_FAIL, unless none is waiting or they have had their share. `progress` is
  * the part of the search's budget that is used. */
 bool failure_queue_plan(struct failure_queue *queue, struct task *task, double progress);

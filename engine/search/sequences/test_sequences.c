@@ -1,6 +1,7 @@
 #include "engine/search/sequences/test_sequences.h"
 
 #include "engine/search/sequences/recorded_steps.h"
+#include "support/deadline.h"
 #include "support/hash.h"
 #include "support/process.h"
 #include "support/table.h"
@@ -161,7 +162,8 @@ test_sequences_t test_sequences_record(const struct test_sequences_request *requ
   struct recording recording = {
       request, choose_runs(request->inventory),
       .deadline =
-          request->time_s ? clock_seconds() + 1 + request->time_s / TEST_SEQUENCE_SHARE : INFINITY};
+          deadline_after(request->time_s ? 1 + request->time_s / TEST_SEQUENCE_SHARE : INFINITY,
+                         TOTAL_CHECK_PART)};
   size_t count = recording.runs.count, longest = 0;
   recording.found = xcalloc(count + 1, sizeof *recording.found);
   pool_for(request->executors->pool, count, record_run, &recording);

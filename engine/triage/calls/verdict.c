@@ -7,6 +7,7 @@
 #include "engine/triage/calls/numbers.h"
 #include "engine/triage/calls/shrink.h"
 #include "engine/triage/leaks.h"
+#include "support/deadline.h"
 #include "support/hash.h"
 #include "support/process.h"
 #include "support/text.h"
@@ -140,14 +141,15 @@ static faults_t judge(struct trial *trial) {
   return faults;
 }
 
-static faults_t try_fault(const struct triage_options *options, const struct fault *pending,
-                          double deadline) {
+faults_t verdict_reach_one(const struct triage_options *options, const struct fault *pending,
+                           double deadline) {
   struct trial *trial = xcalloc(1, sizeof *trial);
   faults_t faults = {0};
   if (trial_start(trial, options, pending)) {
     shrink_sequence(trial, deadline);
     if (trial_shows(trial, &trial->sequence)) faults = judge(trial);
   }
+  if (deadline_passed()) faults_free(&faults); /* its runs may have been lost */
   trial_free(trial);
   free(trial);
   return faults;
@@ -173,34 +175,79 @@ static bool has_confirmed(const faults_t *faults, const char *id) {
   return false;
 }
 
+/* How many of that id have been tried; or SIZE_MAX if it is confirmed. */
+static size_t count_tries(const faults_t *faults, const char *id) {
+  size_t count = 0;
+  VEC_EACH (fault, faults) {
+    if (strcmp(fault->finding.id, id) != 0) continue;
+    if (!fault->pending.is_pending && fault->doubt == DOUBT_NONE) return SIZE_MAX;
+    count += fault->pending.was_tried;
+  }
+  return count;
+}
+
+bool verdict_take_next(faults_t *faults, struct fault *copy) {
+  struct fault *best = NULL;
+  size_t least = SIZE_MAX;
+  VEC_EACH (fault, faults) {
+    const struct pending *pending = &fault->pending;
+    if (!pending->is_pending || pending->was_tried || fault->fault_class == FAULT_CLASS_PROPERTY)
+      continue;
+    size_t tries = count_tries(faults, fault->finding.id);
+    if (tries < least || (best && tries == least && pending_compare(pending, &best->pending) < 0))
+      best = fault, least = tries;
+  }
+  if (!best) return false;
+  best->pending.was_tried = true;
+  const struct finding *finding = &best->finding;
+  *copy = *best;
+  copy->finding = (struct finding){.after = bytes_copy(finding->after.data, finding->after.size)};
+  memcpy(copy->finding.id, finding->id, sizeof finding->id);
+  return true;
+}
+
+void verdict_merge(faults_t *faults, const char *id, faults_t outcome) {
+  VEC_EACH (fault, faults)
+    if (fault->pending.is_pending && strcmp(fault->finding.id, id) == 0)
+      fault->pending.was_tried |= has_confirmed(&outcome, NULL);
+  faults_merge(faults, outcome);
+}
+
 static void try_docket(void *context, size_t index) {
   const struct session *session = context;
   struct docket *docket = &session->dockets.items[index];
   for (size_t i = 0; i < docket->count && !has_confirmed(&docket->outcome, NULL); i++) {
     const struct fault *pending = &docket->first[i];
+    if (pending->pending.was_tried) continue;
     double grace = i || pending->pending.doubts ? 0 : VERDICT_GRACE_SECONDS;
-    if (clock_seconds() > session->deadline + grace) return;
-    docket->was_tried = true;
-    faults_merge(&docket->outcome, try_fault(session->options, pending, session->deadline));
+    if (clock_seconds() > session->deadline + grace || process_interrupted()) break;
+    faults_merge(&docket->outcome, verdict_reach_one(session->options, pending, session->deadline));
+    docket->was_tried |= !deadline_passed();
   }
 }
 
 static int most_promising_first(const void *a, const void *b) {
   const struct fault *x = ((const struct docket *)a)->first, *y = ((const struct docket *)b)->first;
-  int order = pending_compare(&x->pending, &y->pending);
+  int order = ((const struct docket *)a)->was_tried - ((const struct docket *)b)->was_tried;
+  if (!order) order = pending_compare(&x->pending, &y->pending);
   return order ? order : strcmp(x->finding.id, y->finding.id);
 }
 
 size_t verdicts_reach(const struct triage_options *options, faults_t *faults) {
   faults_t pending = faults_take_pending(faults, false);
   bool is_repeatable = options->executors->sandbox->limits.repeatable;
-  struct session session = {options, .deadline = is_repeatable ? INFINITY
-                                                               : clock_seconds() + VERDICT_SECONDS};
+  double seconds =
+      fmax(VERDICT_LEAST_SECONDS,
+           VERDICT_SECONDS - options->verdicts_spent_s / (double)options->executors->count);
+  struct session session = {options,
+                            .deadline = is_repeatable ? INFINITY : clock_seconds() + seconds};
   VEC_EACH (fault, &pending) {
     if (has_confirmed(faults, fault->finding.id)) continue;
     if (!session.dockets.count || strcmp(fault->finding.id, fault[-1].finding.id) != 0)
       VEC_PUSH(&session.dockets, (struct docket){.first = fault});
-    session.dockets.items[session.dockets.count - 1].count++;
+    struct docket *docket = &session.dockets.items[session.dockets.count - 1];
+    docket->count++;
+    docket->was_tried |= fault->pending.was_tried;
   }
   VEC_SORT(&session.dockets, most_promising_first);
   pool_for(options->executors->pool, session.dockets.count, try_docket, &session);
