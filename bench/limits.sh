@@ -32,28 +32,6 @@ measure() {
       inputs: .inputs.explored}" out/summary.json
 }
 
-# A CMake project in which each test gives jsmn a literal of its own.
-many_tests() {
-  mkdir -p "tests-$1/tests"
-  cp "$bench/targets/jsmn.c" "tests-$1"
-  echo 'library-code = *jsmn.h' >"tests-$1/symtest.ini"
-  {
-    printf '#include <stdlib.h>\n#include <string.h>\nint LLVMFuzzerTestOneInput(const char *, size_t);\n'
-    printf 'static int parse(const char *text) { return LLVMFuzzerTestOneInput(text, strlen(text)); }\n'
-    jq -rn --argjson count "$1" 'range($count) as $n
-      | [$n | tostring | explode[] | [1, "a", [], {}, null, "\n", [[2]], {b: 3}, "\u0001", [true, 4]][. - 48]]
-      | "static int test_\($n)(void) { return parse(\(tojson | tojson)); }"'
-    printf 'static int (*const tests[])(void) = {%s};\n' "$(seq -f test_%.0f -s, 0 $(($1 - 1)))"
-    printf 'int main(int argc, char **argv) { return tests[atoi(argv[argc - 1])](); }\n'
-  } >"tests-$1/tests/all.c"
-  printf '%s\n' 'cmake_minimum_required(VERSION 3.20)' 'project(many C)' 'add_executable(check tests/all.c jsmn.c)' \
-    'enable_testing()' "foreach(n RANGE $(($1 - 1)))" "  add_test(NAME test_\${n} COMMAND check \${n})" 'endforeach()' \
-    >"tests-$1/CMakeLists.txt"
-  quietly cmake -S "tests-$1" -B "tests-$1/b" -DCMAKE_TOOLCHAIN_FILE="$prefix/share/symsan/symsan.cmake" -DCMAKE_C_FLAGS=-O2
-  quietly make -C "tests-$1/b"
-  measure "$1 tests" 10 "tests-$1/b"
-}
-
 # A grey picture in PNM format, of 1000 bytes a row.
 large_input() {
   { printf 'P5 1000 %s 255\n' "$1" && head -c "${1}000" <(seq 1000000); } >picture
@@ -64,7 +42,12 @@ make_seeds stb_image
 build_target stb_image symtest "$prefix"
 for job; do
   case $job in
-  tests) for size in 500 5000; do many_tests $size; done ;;
+  tests)
+    for size in 500 5000; do
+      build_many_tests $size "$prefix"
+      measure "$size tests" 10 "tests-$size/b"
+    done
+    ;;
   bytes) for size in 100 1000; do large_input $size; done ;;
   time) for size in 60 600; do measure "$size s" $size stb_image/symtest --jobs 1 -- ./program "$PWD"/stb_image/seeds/*; done ;;
   *) echo "$0: there is no job named $job" >&2 && exit 2 ;;

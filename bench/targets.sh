@@ -143,3 +143,25 @@ prepare_targets() {
   done
   wait_for_all
 }
+
+# build_many_tests COUNT PREFIX: in tests-COUNT/b, a CMake project in which each test gives jsmn a
+# literal of its own.
+build_many_tests() {
+  mkdir -p "tests-$1/tests"
+  cp "$bench/targets/jsmn.c" "tests-$1"
+  echo 'library-code = *jsmn.h' >"tests-$1/symtest.ini"
+  {
+    printf '#include <stdlib.h>\n#include <string.h>\nint LLVMFuzzerTestOneInput(const char *, size_t);\n'
+    printf 'static int parse(const char *text) { return LLVMFuzzerTestOneInput(text, strlen(text)); }\n'
+    jq -rn --argjson count "$1" 'range($count) as $n
+      | [$n | tostring | explode[] | [1, "a", [], {}, null, "\n", [[2]], {b: 3}, "\u0001", [true, 4]][. - 48]]
+      | "static int test_\($n)(void) { return parse(\(tojson | tojson)); }"'
+    printf 'static int (*const tests[])(void) = {%s};\n' "$(seq -f test_%.0f -s, 0 $(($1 - 1)))"
+    printf 'int main(int argc, char **argv) { return tests[atoi(argv[argc - 1])](); }\n'
+  } >"tests-$1/tests/all.c"
+  printf '%s\n' 'cmake_minimum_required(VERSION 3.20)' 'project(many C)' 'add_executable(check tests/all.c jsmn.c)' \
+    'enable_testing()' "foreach(n RANGE $(($1 - 1)))" "  add_test(NAME test_\${n} COMMAND check \${n})" 'endforeach()' \
+    >"tests-$1/CMakeLists.txt"
+  quietly cmake -S "tests-$1" -B "tests-$1/b" -DCMAKE_TOOLCHAIN_FILE="$2/share/symsan/symsan.cmake" -DCMAKE_C_FLAGS=-O2
+  quietly make -C "tests-$1/b"
+}
