@@ -30,14 +30,14 @@ static struct cgroup_limits limits_with(const char *const *files) {
   } while (0)
 
 TEST(version_2_takes_the_least_of_the_groups_above) {
-  ASSERT_LIMITS(2, 3000, "proc/self/mountinfo", OTHER_MOUNT V2_MOUNT, //
-                "proc/self/cgroup", "0::/jobs/ours\n",                //
-                "sys/fs/cgroup/jobs/ours/cpu.max", "max 100000\n",    //
-                "sys/fs/cgroup/jobs/ours/memory.max", "4000\n",       //
-                "sys/fs/cgroup/jobs/cpu.max", "150000 100000\n",      //
-                "sys/fs/cgroup/jobs/memory.max", "max\n",             //
-                "sys/fs/cgroup/jobs/memory.high", "3000\n",           //
-                "sys/fs/cgroup/jobs/theirs/memory.max", "1000\n",     //
+  ASSERT_LIMITS(2, 3000, "proc/self/mountinfo", (OTHER_MOUNT V2_MOUNT), //
+                "proc/self/cgroup", "0::/jobs/ours\n",                  //
+                "sys/fs/cgroup/jobs/ours/cpu.max", "max 100000\n",      //
+                "sys/fs/cgroup/jobs/ours/memory.max", "4000\n",         //
+                "sys/fs/cgroup/jobs/cpu.max", "150000 100000\n",        //
+                "sys/fs/cgroup/jobs/memory.max", "max\n",               //
+                "sys/fs/cgroup/jobs/memory.high", "3000\n",             //
+                "sys/fs/cgroup/jobs/theirs/memory.max", "1000\n",       //
                 "sys/fs/memory.max", "1000\n");
 }
 
@@ -49,8 +49,8 @@ TEST(a_container_sees_its_own_group_at_the_top) {
 
 TEST(version_1_has_a_hierarchy_for_each_controller) {
   ASSERT_LIMITS(3, 4000, "proc/self/mountinfo",
-                "31 30 0:27 /docker/1 /cg/cpu,cpuacct ro - cgroup cgroup rw,cpu,cpuacct\n"
-                "32 30 0:28 / /cg/memory ro - cgroup cgroup rw,memory\n",
+                ("31 30 0:27 /docker/1 /cg/cpu,cpuacct ro - cgroup cgroup rw,cpu,cpuacct\n"
+                 "32 30 0:28 / /cg/memory ro - cgroup cgroup rw,memory\n"),
                 "proc/self/cgroup", "5:cpuset:/a\n4:cpu,cpuacct:/docker/1/job\n3:memory:/b\n",
                 "cg/cpu,cpuacct/cpu.cfs_quota_us", "-1\n",          //
                 "cg/cpu,cpuacct/cpu.cfs_period_us", "100000\n",     //
@@ -63,7 +63,7 @@ TEST(there_may_be_no_limit) {
   ASSERT_LIMITS(0, 0, "proc/self/mountinfo", "32 30 0:28 / /cg ro - cgroup cgroup rw,memory\n",
                 "proc/self/cgroup", "3:memory:/\n", //
                 "cg/memory.limit_in_bytes", "9223372036854771712\n");
-  ASSERT_LIMITS(0, 0, "proc/self/mountinfo", "cut - short\n" V2_MOUNT, "proc/self/cgroup", "0\n");
+  ASSERT_LIMITS(0, 0, "proc/self/mountinfo", ("cut - short\n" V2_MOUNT), "proc/self/cgroup", "0\n");
   assert_true(machine_cores((struct cgroup_limits){0}) >= 1);
   assert_int_equal(machine_cores((struct cgroup_limits){.cores = 1}), 1);
   assert_int_equal(machine_memory_bytes((struct cgroup_limits){.memory_bytes = 4000}), 4000);

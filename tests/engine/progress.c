@@ -30,6 +30,7 @@ static void step(void *context, size_t index) {
 static struct bytes show_phases(const int fds[2], const char *last) {
   struct bytes shown = {0};
   FILE *stream = fdopen(fds[1], "w");
+  if (!stream) die("cannot open a stream");
   progress_open((struct progress_options){stream, .log_every_s = 0.01});
   progress_begin("counting", 2000);
   struct pool *pool = pool_create(3);
@@ -66,6 +67,7 @@ TEST(a_log_has_whole_lines_and_no_controls) {
 
 TEST(a_log_has_nothing_of_a_short_command) {
   FILE *stream = tmpfile();
+  if (!stream) die("cannot open a stream");
   progress_open((struct progress_options){stream, .log_every_s = 3600});
   progress_begin("counting", 10);
   usleep(250000);
