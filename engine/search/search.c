@@ -94,7 +94,11 @@ static bool plan(void *context, size_t index) {
                              .given = search->budgets};
   if (plan_calibration(search, task)) return true;
   double progress = fraction_done(search, search->promised_runs);
-  if (triage_queue_plan(&search->triage, &search->result, task, progress)) return true;
+  /* Together, the two could leave no thread to explore. */
+  const struct calibrator *calibrator = search->context.calibrator;
+  if ((!calibrator || calibrator_is_done(calibrator)) &&
+      triage_queue_plan(&search->triage, &search->result, task, progress))
+    return true;
   bool has_thread = 2 * search->side_tasks < search->context.executors->count;
   if (has_thread && (compare_queue_plan(search->comparisons, task, progress) ||
                      failure_queue_plan(search->failures, task, progress))) {
