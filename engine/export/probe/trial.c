@@ -26,7 +26,7 @@ struct test_trial *test_trial_open(const struct export_options *options, const s
   strings_free(&validation.variables);
   directory_make(directory);
   struct invocation *invocation = &trial->invocation;
-  whole_runs_add(&trial->inventory, &(invocations_t){&invocation, 1, 0});
+  whole_runs_add(&trial->inventory, &(invocations_t){&invocation, 1, 0}, 0);
   return trial;
 }
 
