@@ -11,9 +11,9 @@ static const struct ci_job {
   const char *system, *template, *path, *next_step;
 } jobs[] = {
     {"github", "ci/github.yml", ".github/workflows/symtest.yml",
-     "Set the repository variable that its first lines name, and commit it."},
+     "Fill in DEB_URL, as its first lines say, and commit it."},
     {"gitlab", "ci/gitlab.yml", ".gitlab/symtest.yml",
-     "Include it from .gitlab-ci.yml, as its first lines show."},
+     "Fill in SYMSAN_DEB_URL and include it from .gitlab-ci.yml, as its first lines say."},
     {"slurm", "ci/slurm.sh", "symtest-slurm.sh",
      "Submit it from this directory with `bash symtest-slurm.sh`."},
 };

@@ -1,8 +1,9 @@
 # Runs symtest in shards and merges them; the merge gives the verdict. Cases and history go from
 # commit to commit in the cache.
 #
-# Set the repository variable SYMSAN_DEB_URL to where symtest's Debian package can be fetched, and
-# add your project's own packages to PACKAGES. For Autotools, replace the two cmake lines with
+# Set DEB_URL below to where symtest's Debian package can be fetched: a pull request from a fork gets
+# no repository variables. Add your project's own packages to PACKAGES. For Autotools, replace the
+# two cmake lines with
 # `mkdir -p build && cd build && symsan-configure ../configure && make symtest`.
 name: symtest
 
@@ -15,7 +16,7 @@ permissions:
 
 env:
   PACKAGES: ca-certificates cmake curl git make zstd
-  DEB_URL: ${{ vars.SYMSAN_DEB_URL }}
+  DEB_URL: ""
 
 jobs:
   explore:
@@ -30,13 +31,13 @@ jobs:
         run: |
           apt-get update
           echo "$PACKAGES" | xargs apt-get install -y
-          curl -fsSL "${DEB_URL:?set the repository variable SYMSAN_DEB_URL}" -o /tmp/symtest.deb
+          curl -fsSL "${DEB_URL:?set it in .github/workflows/symtest.yml}" -o /tmp/symtest.deb
           apt-get install -y /tmp/symtest.deb
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0 # to find the nearest recorded ancestor
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v5
         with:
           path: |
             build/symtest-out/cases
@@ -45,13 +46,13 @@ jobs:
           restore-keys: symtest-
       - name: Explore
         env:
-          SYMTEST_SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+          SYMTEST_SHARD: ${{ matrix.shard }}/4 # as many as the matrix has
           BASE: ${{ github.event.pull_request.base.sha }}
         run: |
           if [ -n "$BASE" ]; then export SYMTEST_DIFF="$BASE"; fi
           cmake -B build -DCMAKE_TOOLCHAIN_FILE=/usr/share/symsan/symsan.cmake
           cmake --build build --parallel "$(nproc)" --target symtest || test -f build/symtest-out/results.json
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: symtest-shard-${{ matrix.shard }}
           path: build/symtest-out
@@ -60,6 +61,10 @@ jobs:
 
   merge:
     needs: explore
+    permissions:
+      actions: read
+      contents: read
+      security-events: write # for the last step
     runs-on: ubuntu-latest
     container: debian:12
     steps:
@@ -70,10 +75,10 @@ jobs:
           curl -fsSL "$DEB_URL" -o /tmp/symtest.deb
           apt-get install -y /tmp/symtest.deb
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: symtest-shard-*
           path: shards
@@ -82,21 +87,22 @@ jobs:
       - name: Show the summary
         if: ${{ !cancelled() }}
         run: cat build/symtest-out/summary.md >>"$GITHUB_STEP_SUMMARY"
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v5
         if: ${{ !cancelled() }}
         with:
           path: |
             build/symtest-out/cases
             build/symtest-out/history.jsonl
           key: symtest-${{ github.sha }}-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: symtest-report
           path: build/symtest-out
           overwrite: true
-      # With code scanning on, give this job `security-events: write` and add:
-      # - uses: github/codeql-action/upload-sarif@v3
-      #   if: ${{ !cancelled() }}
-      #   with:
-      #     sarif_file: build/symtest-out/findings.sarif
+      # A private repository needs code scanning turned on; then drop the second condition.
+      - uses: github/codeql-action/upload-sarif@v4
+        if: ${{ !cancelled() && !github.event.repository.private }}
+        with:
+          sarif_file: build/symtest-out/findings.sarif
+          category: symtest

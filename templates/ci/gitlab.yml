@@ -3,9 +3,15 @@
 #
 #   include:
 #     - local: .gitlab/symtest.yml
+#   workflow: # unless it has one that lets merge requests through
+#     rules:
+#       - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+#       - if: $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS && $CI_PIPELINE_SOURCE == "push"
+#         when: never
+#       - when: always
 #
-# Set the CI/CD variable SYMSAN_DEB_URL to where symtest's Debian package can be fetched, and add
-# your project's own packages to PACKAGES. For Autotools, replace the two cmake lines with
+# Set SYMSAN_DEB_URL below to where symtest's Debian package can be fetched, and add your project's
+# own packages to PACKAGES. For Autotools, replace the two cmake lines with
 # `(mkdir -p build && cd build && symsan-configure ../configure && make symtest)`.
 
 .symtest:
@@ -14,15 +20,27 @@
   variables:
     GIT_DEPTH: "0" # to find the nearest recorded ancestor
     PACKAGES: ca-certificates cmake curl git make
+    SYMSAN_DEB_URL: ""
+    CACHE_NAME: branch-$CI_COMMIT_REF_SLUG
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+      variables:
+        CACHE_NAME: default
+    - if: $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS && $CI_PIPELINE_SOURCE == "push"
+      when: never # its merge request runs them
+    - if: $CI_COMMIT_BRANCH || $CI_COMMIT_TAG
   before_script:
     - apt-get update
     - apt-get install -y $PACKAGES
-    - curl -fsSL "${SYMSAN_DEB_URL:?set this CI/CD variable}" -o /tmp/symtest.deb
+    - curl -fsSL "${SYMSAN_DEB_URL:?set it in .gitlab/symtest.yml}" -o /tmp/symtest.deb
     - apt-get install -y /tmp/symtest.deb
     - git config --global --add safe.directory "$CI_PROJECT_DIR"
   cache:
-    key: symtest-$CI_COMMIT_REF_SLUG
-    fallback_keys: [symtest-$CI_DEFAULT_BRANCH]
+    key: symtest-$CACHE_NAME
+    fallback_keys: [symtest-default]
+    # Without this, no other branch can read a protected one's cache. With it, any can write there.
+    unprotect: true
     paths: [build/symtest-out/cases, build/symtest-out/history.jsonl]
 
 symtest-explore:
@@ -53,7 +71,7 @@ symtest-merge:
   artifacts:
     when: always
     expose_as: symtest
-    paths: [build/symtest-out/summary.md, build/symtest-out]
+    paths: [build/symtest-out/summary.md, build/symtest-out/]
     reports:
       junit: build/symtest-out/junit.xml
       coverage_report:
