@@ -179,6 +179,11 @@ const char *doubt_text(enum doubt doubt) {
   return texts[doubt];
 }
 
+struct frame frame_copy(const struct frame *frame) {
+  return (struct frame){frame->function ? xstrdup(frame->function) : NULL,
+                        frame->file ? xstrdup(frame->file) : NULL, frame->line};
+}
+
 void frame_free(struct frame *frame) {
   free(frame->function);
   free(frame->file);
@@ -202,5 +207,7 @@ void finding_free(struct finding *finding) {
   free(finding->replay);
   bytes_free(&finding->before);
   bytes_free(&finding->after);
+  free(finding->before_source);
+  free(finding->after_source);
   *finding = (struct finding){0};
 }

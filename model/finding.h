@@ -96,6 +96,7 @@ struct frame {
   uint32_t line;
 };
 
+struct frame frame_copy(const struct frame *frame);
 void frame_free(struct frame *frame);
 
 typedef VEC(struct frame) frame_list_t; /* innermost first */
@@ -114,9 +115,10 @@ struct finding {
   enum finding_status status;
   enum finding_cause cause;
   enum finding_age age;
-  char *kind;    /* "heap-buffer-overflow", "abort", "signed-integer-overflow", ... */
-  char *message; /* one line, such as the sanitizer's own */
-  char *doubt;   /* why it is unconfirmed, in the words of the release that found it; or null */
+  bool is_stored; /* an earlier run found it too, and none has seen it fixed */
+  char *kind;     /* "heap-buffer-overflow", "abort", "signed-integer-overflow", ... */
+  char *message;  /* one line, such as the sanitizer's own */
+  char *doubt;    /* why it is unconfirmed, in the words of the release that found it; or null */
   struct frame place; /* the innermost frame in the code under test; for a leak, where it is lost */
   frame_list_t stack;
   char *failure;              /* for CAUSE_FAILURE, such as "malloc fails"; otherwise null */
@@ -127,7 +129,13 @@ struct finding {
   char *case_path;      /* relative to the output directory */
   char *replay;         /* the shell command that replays it */
   struct bytes before, after;
+  char *before_source, *after_source; /* those as "months = 0" or "{500, 300}"; null for texts */
 };
+
+/* The opposite of known. The base revision decides where it could be asked, and else the store. */
+static inline bool finding_is_new(const struct finding *finding) {
+  return finding->age ? finding->age == AGE_NEW : !finding->is_stored;
+}
 
 void finding_free(struct finding *finding);
 

@@ -97,7 +97,8 @@ static const struct schema finding_schema = OBJECT(
     FIELD(input, &u64_schema), FIELD(case_path, &text), FIELD(replay, &text), FIELD(before, &bytes),
     FIELD(after, &bytes), OPTIONAL(unchanged_test, &text),
     OPTIONAL(cause, ENUM_OF(finding_cause_names)), OPTIONAL(calls, &text), OPTIONAL(failure, &text),
-    OPTIONAL(failure_stack, &stack_schema), OPTIONAL(age, ENUM_OF(finding_age_names)));
+    OPTIONAL(failure_stack, &stack_schema), OPTIONAL(age, ENUM_OF(finding_age_names)),
+    OPTIONAL(is_stored, &flag), OPTIONAL(before_source, &text), OPTIONAL(after_source, &text));
 #undef THIS
 
 #define THIS struct public_function
@@ -141,6 +142,12 @@ static const struct schema misuse =
 #define THIS struct blocker
 static const struct schema blocker =
     OBJECT(FIELD(place, &frame), FIELD(cause, &text), FIELD(count, &u64_schema));
+#undef THIS
+
+#define THIS struct uncovered_piece
+static const struct schema uncovered_piece =
+    OBJECT(FIELD(place, &frame), FIELD(last_line, &u32), FIELD(lines, &u64_schema),
+           FIELD(helpers, &u64_schema), FIELD(needs, &text));
 #undef THIS
 
 #define THIS struct sample
@@ -197,7 +204,8 @@ static const struct schema changes_schema =
 static const struct schema difference =
     OBJECT(FIELD(id, &id), FIELD(function, &text), FIELD(call, &text), FIELD(before, &text),
            FIELD(after, &text), FIELD(place, &frame), FIELD(calls, &text), FIELD(test, &text),
-           FIELD(origin, &text), FIELD(input, &bytes), FIELD(case_path, &text));
+           FIELD(origin, &text), FIELD(input, &bytes), FIELD(case_path, &text),
+           OPTIONAL(input_source, &text));
 #undef THIS
 
 #define THIS struct fixed_finding
@@ -229,7 +237,8 @@ const struct schema results_schema = OBJECT(
     FIELD(ancestors, LIST_OF(&milestone_schema)), FIELD(changes, &changes_schema),
     FIELD(gates, &gates_schema), FIELD(parts, LIST_OF(&results_schema)),
     OPTIONAL(misuses, LIST_OF(&misuse)), OPTIONAL(new_calls, &new_calls),
-    OPTIONAL(failures, &failures_schema), OPTIONAL(comparison, &comparison));
+    OPTIONAL(failures, &failures_schema), OPTIONAL(comparison, &comparison),
+    OPTIONAL(fixed, LIST_OF(&fixed)), OPTIONAL(uncovered, LIST_OF(&uncovered_piece)));
 #undef THIS
 
 void results_free(struct results *results) { schema_free(&results_schema, results); }
@@ -238,8 +247,10 @@ struct result_counts results_count(const struct results *results) {
   struct result_counts counts = {0};
   VEC_EACH (test, &results->tests)
     counts.tests[test->status]++;
-  VEC_EACH (finding, &results->findings)
+  VEC_EACH (finding, &results->findings) {
     counts.findings[finding->status]++;
+    counts.new_findings[finding->status] += finding_is_new(finding);
+  }
   VEC_EACH (function, &results->new_calls.functions)
     counts.functions[function->use]++;
   VEC_EACH (input, &results->inputs)
@@ -262,6 +273,12 @@ int results_by_path(const void *path, const void *file) {
 int results_by_number(const void *number, const void *line) {
   uint32_t wanted = *(const uint32_t *)number, met = ((const struct line_coverage *)line)->number;
   return (wanted > met) - (wanted < met);
+}
+
+struct finding *results_find_finding(const struct results *results, const char *wanted) {
+  VEC_EACH (finding, &results->findings)
+    if (strcmp(finding->id, wanted) == 0) return finding;
+  return NULL;
 }
 
 struct file_coverage *results_find_file(const struct results *results, const char *path) {

@@ -108,6 +108,15 @@ struct blocker {
 
 typedef VEC(struct blocker) blockers_t; /* worst first */
 
+/* A stretch of the code under test that neither a test nor a case reaches. */
+struct uncovered_piece {
+  struct frame place; /* where it starts */
+  uint32_t last_line;
+  uint64_t lines;   /* with code, its helpers' included */
+  uint64_t helpers; /* functions that only it calls */
+  char *needs;      /* what would reach it */
+};
+
 /* A point in the search's progress. */
 struct sample {
   double seconds;
@@ -177,15 +186,18 @@ struct difference {
   char *calls;          /* for new calls, the source; otherwise null */
   char *test, *origin;  /* otherwise these; the origin is null if no input is changed */
   struct bytes input;
-  char *case_path; /* relative to the output directory */
+  char *input_source; /* as in struct finding */
+  char *case_path;    /* relative to the output directory */
 };
 
-/* A stored finding that the base revision has, and that has gone. */
+/* A stored finding that has gone. Its place has no line. */
 struct fixed_finding {
   char id[9];
   char *kind;
   struct frame place;
 };
+
+typedef VEC(struct fixed_finding) fixed_findings_t;
 
 /* Of two runs that differ, the earlier value holds, unless it is the first. */
 enum comparison_extent {
@@ -200,7 +212,7 @@ struct comparison_result {
   uint64_t runs;                     /* on each revision */
   VEC(struct changed_file) unpassed; /* the lines of each hunk that none of them reached */
   VEC(struct difference) differences;
-  VEC(struct fixed_finding) fixed;
+  fixed_findings_t fixed; /* those that the base revision has */
 };
 
 #define GATE_NO_DIFFERENCES "no differences"
@@ -228,6 +240,7 @@ struct results {
   struct failure_stats failures;
   struct comparison_result comparison;
   VEC(struct finding) findings; /* confirmed ones first */
+  fixed_findings_t fixed;       /* since the stored run, or since the base revision */
   VEC(struct misuse) misuses;   /* none has the id of a finding */
   struct coverage before, after;
   VEC(struct file_coverage) files; /* by path */
@@ -243,6 +256,7 @@ struct results {
   VEC(struct milestone) ancestors; /* recorded ones, nearest first */
   struct changes changes;
   VEC(struct gate_result) gates;
+  VEC(struct uncovered_piece) uncovered; /* the largest, in that order */
   VEC(struct results) parts; /* the single runs that were merged, without their `files` */
 };
 
@@ -255,12 +269,14 @@ int results_exit_status(const struct results *results);
  * and skipped. */
 struct result_counts {
   size_t tests[TEST_SKIPPED + 1], findings[FINDING_SUPPRESSED + 1], explored, skipped;
+  size_t new_findings[FINDING_SUPPRESSED + 1];
   size_t functions[FUNCTION_NOT_CALLABLE + 1];
 };
 
 struct result_counts results_count(const struct results *results);
 
 /* Null if there is none. */
+struct finding *results_find_finding(const struct results *results, const char *id);
 struct file_coverage *results_find_file(const struct results *results, const char *path);
 struct line_coverage *results_find_line(const struct file_coverage *file, uint32_t number);
 /* The orders in which files and their lines are kept, as bsearch takes them. */

@@ -140,6 +140,23 @@ static void combine_finding(struct combiner *combiner, struct finding *finding) 
   }
   struct finding *kept = &all->findings.items[index];
   if (is_better(finding, kept)) SWAP(*kept, *finding);
+  kept->is_stored &= finding->is_stored;
+  if (!kept->age) kept->age = finding->age;
+}
+
+static bool is_found_by_any(const struct results *all, const char *id) {
+  VEC_EACH (part, &all->parts)
+    if (results_find_finding(part, id)) return true;
+  return false;
+}
+
+/* What any run still finds is not fixed. */
+static void combine_fixed(struct combiner *combiner, const char *list, fixed_findings_t *all,
+                          fixed_findings_t *run) {
+  VEC_EACH (fixed, run)
+    if (!is_found_by_any(combiner->all, fixed->id) &&
+        match(combiner, name_key(list, fixed->id, NULL, 0), all->count) == all->count)
+      TAKE(all, fixed);
 }
 
 /* Of two for one change, the one with the shorter input stays. */
@@ -157,24 +174,15 @@ static void combine_comparison(struct combiner *combiner, struct comparison_resu
     else if (difference->input.size < all->differences.items[index].input.size)
       SWAP(all->differences.items[index], *difference);
   }
-  VEC_EACH (fixed, &run->fixed)
-    if (match(combiner, name_key("fixed", fixed->id, NULL, 0), all->fixed.count) ==
-        all->fixed.count)
-      TAKE(&all->fixed, fixed);
-}
-
-static void combine_misuse(struct combiner *combiner, struct misuse *misuse) {
-  struct results *all = combiner->all;
-  size_t index = match(combiner, name_key("misuses", misuse->id, NULL, 0), all->misuses.count);
-  if (index == all->misuses.count) TAKE(&all->misuses, misuse);
+  combine_fixed(combiner, "fixed since the base", &all->fixed, &run->fixed);
 }
 
 /* What any run takes for a finding is no misuse. */
-static bool is_finding(const struct results *all, const struct misuse *misuse) {
-  VEC_EACH (part, &all->parts)
-    VEC_EACH (finding, &part->findings)
-      if (strcmp(finding->id, misuse->id) == 0) return true;
-  return false;
+static void combine_misuse(struct combiner *combiner, struct misuse *misuse) {
+  struct results *all = combiner->all;
+  if (is_found_by_any(all, misuse->id)) return;
+  size_t index = match(combiner, name_key("misuses", misuse->id, NULL, 0), all->misuses.count);
+  if (index == all->misuses.count) TAKE(&all->misuses, misuse);
 }
 
 static void combine_blockers(struct combiner *combiner, const char *list, blockers_t *all,
@@ -209,7 +217,8 @@ static void combine_part(struct combiner *combiner, struct results *run) {
   VEC_EACH (finding, &run->findings)
     combine_finding(combiner, finding);
   VEC_EACH (misuse, &run->misuses)
-    if (!is_finding(all, misuse)) combine_misuse(combiner, misuse);
+    combine_misuse(combiner, misuse);
+  combine_fixed(combiner, "fixed", &all->fixed, &run->fixed);
   combine_blockers(combiner, "losses", &all->losses, &run->losses);
   combine_blockers(combiner, "resisted", &all->hard_branches, &run->hard_branches);
   combine_stats(&all->stats, &run->stats);

@@ -26,7 +26,7 @@ struct merger {
 
 static void add_part(struct merger *merger, const struct results *run) {
   struct results bare = *run;
-  bare.files.count = bare.ancestors.count = bare.gates.count = 0;
+  bare.files.count = bare.ancestors.count = bare.gates.count = bare.uncovered.count = 0;
   struct part part = {.shard = run->shard};
   schema_append_versioned(&part.json, &results_schema, &bare);
   VEC_PUSH(&merger->parts, part);

@@ -1,5 +1,6 @@
 /* Turns results into files and screens. This header is the interface of report/. After a run, the
- * engine calls report_coverage, report_history, report_gates, report_write and report_print.
+ * engine calls report_coverage, report_history, report_gates, report_uncovered, report_write and
+ * report_print.
  *
  * A function that can fail returns null, or a message with the cause and the remedy, which the
  * caller frees. history/ and coverage/ may use formats/, and formats/ uses neither. */
@@ -9,6 +10,7 @@
 #include "report/ci_job.h"
 #include "report/coverage/diff.h"
 #include "report/coverage/gcov.h"
+#include "report/coverage/uncovered.h"
 #include "report/formats/progress.h"
 #include "report/formats/screen.h"
 #include "report/history/gates.h"

@@ -2,6 +2,7 @@
 #include "support/text.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <string.h>
 
 /* Controls, what XML forbids, and what reorders or breaks the line around it. */
@@ -96,4 +97,13 @@ char *text_take_line(char **rest) { return *rest && **rest ? strsep(rest, "\n") 
 const char *text_after(const char *text, const char *prefix) {
   size_t size = strlen(prefix);
   return strncmp(text, prefix, size) == 0 ? text + size : NULL;
+}
+
+char *text_real(double real, bool is_narrow) {
+  for (int digits = is_narrow ? FLT_DIG : DBL_DIG;; digits++) {
+    char *text = xformat("%.*g", digits, real);
+    if (digits == DBL_DECIMAL_DIG || (is_narrow ? strtof(text, NULL) : strtod(text, NULL)) == real)
+      return text;
+    free(text);
+  }
 }

@@ -23,6 +23,10 @@ char *text_take_line(char **rest);
 /* What follows `prefix` in `text`, or null if it starts otherwise. */
 const char *text_after(const char *text, const char *prefix);
 
+/* A number with as few digits as tell it from every other double, or with `is_narrow`, float. The
+ * caller frees it. */
+char *text_real(double real, bool is_narrow);
+
 static inline const char *text_or(const char *text, const char *otherwise) {
   return text && *text ? text : otherwise;
 }

@@ -2,6 +2,7 @@
 
 #include "engine/corpus/matching.h"
 #include "engine/execute/whole_runs.h"
+#include "engine/triage/input_source.h"
 #include "report/report.h"
 #include "support/table.h"
 #include "support/text.h"
@@ -85,6 +86,9 @@ static void add_finding(struct results *results, const struct run_context *conte
   if (target_is_whole_run(fault->target))
     finding.unchanged_test = xstrdup(invocation_test_shown(input->invocation));
   finding.before = bytes_copy(input->original.data, input->original.size);
+  if (!finding.failure || !bytes_equal(&finding.before, &finding.after))
+    input_as_source(&context->executors, fault->target, &finding.after, &finding.before_source,
+                    &finding.after_source);
   finding.case_path = xformat("cases/%s", finding.id);
   finding.replay = replay_command(context, finding.id);
   VEC_PUSH(&results->findings, finding);
@@ -149,8 +153,9 @@ int results_publish(struct results *results, const struct settings *settings, co
                                                       settings->no_drop, settings->no_differences});
   results->exit = results_exit_status(results);
   if (!passed && results->exit != EXIT_BROKEN) results->exit = EXIT_FINDING;
+  report_uncovered(results, symbolizer_demangle);
   char *error = report_write(results, out);
-  report_print(results, out, stdout);
+  report_print(results, out, settings->verbose, stdout);
   if (!error) return results->exit;
   print_error(error);
   free(error);

@@ -2,6 +2,7 @@
 
 #include "engine/compare/ages.h"
 #include "engine/compare/differences.h"
+#include "engine/triage/input_source.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -59,28 +60,14 @@ void comparison_add_differences(const struct base_comparison *comparison,
   VEC_EACH (each, &shown) {
     struct stored_case stored = case_create(
         (struct target_candidate){each->target, .bytes = &each->difference.input}, NULL, NULL);
+    if (each->difference.origin)
+      input_as_source(comparison->comparer->executors, each->target, &each->difference.input, NULL,
+                      &each->difference.input_source);
     each->difference.case_path = xformat("cases/%s", stored.id);
     cases_take(kept, &stored);
     VEC_PUSH(&comparison->result->differences, each->difference);
   }
   VEC_FREE(&shown);
-}
-
-void comparison_add_fixed(const struct base_comparison *comparison,
-                          const struct triage_options *triage, const replayed_cases_t *findings) {
-  VEC_EACH (replay, findings) {
-    const struct stored_case *stored = replay->matched->stored;
-    struct fixed_finding fixed = {0};
-    if (!comparison->comparer || replay->shows_its_finding || replay->why_not_run ||
-        age_of_fault(comparison->comparer, triage,
-                     case_candidate(stored, matched_target(replay->matched)), stored->finding,
-                     &fixed.place) != AGE_OLD)
-      continue;
-    memcpy(fixed.id, stored->id, sizeof fixed.id);
-    fixed.kind = xstrdup(stored->finding);
-    fixed.place.line = 0; /* the base's lines are not the file's */
-    VEC_PUSH(&comparison->result->fixed, fixed);
-  }
 }
 
 void comparison_date(const struct base_comparison *comparison, const struct triage_options *triage,

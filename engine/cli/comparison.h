@@ -1,9 +1,8 @@
 /* The steps of `symtest run --diff` that need the base revision: build it, and after the search say
- * what differs, which findings it has too, and which it had that are now fixed. */
+ * what differs, and which findings it has too. */
 #pragma once
 
 #include "engine/cli/find_inputs.h"
-#include "engine/cli/replay_cases.h"
 #include "engine/search/request.h"
 
 struct base_comparison {
@@ -19,9 +18,6 @@ void comparison_start(struct base_comparison *comparison, const struct run_conte
 /* Adds the differences' cases to `kept`. */
 void comparison_add_differences(const struct base_comparison *comparison,
                                 struct search_result *search, cases_t *kept);
-
-void comparison_add_fixed(const struct base_comparison *comparison,
-                          const struct triage_options *triage, const replayed_cases_t *findings);
 
 void comparison_date(const struct base_comparison *comparison, const struct triage_options *triage,
                      faults_t *faults);

@@ -280,7 +280,6 @@ struct exploration explore(struct run_context *context, const struct found_input
   promote_inputs_with_fault(inventory, &exploration.faults);
 
   keep_findings(&replays, &exploration);
-  comparison_add_fixed(comparison, &context->triage, &replays);
   comparison_add_differences(comparison, search, &exploration.kept);
   move_stale_cases(&earlier.others, &chosen, &exploration.kept);
   keep_new_cases(&chosen, search, &exploration.kept);

@@ -1,6 +1,7 @@
 #include "engine/cli/list.h"
 
 #include "engine/cli/collect_results.h"
+#include "report/formats/short_names.h"
 #include "report/report.h"
 #include "support/build_notes.h"
 #include "support/files.h"
@@ -55,11 +56,12 @@ static void describe_file(const struct listed_function *first, const struct list
   for (const struct listed_function *function = first;
        count < (size_t)(end - first) && function < end; function++) {
     if (function->role != role) continue;
-    char *name = symbolizer_demangle(function->name);
+    char *full = symbolizer_demangle(function->name), *name = short_names(full);
     bytes_printf(text, "    ");
     text_append_printable(text, name, strlen(name));
     bytes_printf(text, "\n");
     free(name);
+    free(full);
   }
 }
 

@@ -8,6 +8,7 @@
 #include "engine/cli/run.h"
 #include "engine/cli/signals.h"
 #include "engine/cli/suggest.h"
+#include "engine/cli/suppress.h"
 #include "report/report.h"
 
 #include <string.h>
@@ -31,6 +32,8 @@ static const struct subcommand {
      "Show the inputs found, those skipped and why, and which code is test code."},
     {"replay", "[CASE...] [-- COMMAND...]", command_replay,
      "Rerun cases under the sanitizers; all stored cases by default."},
+    {"suppress", "[ID...]", command_suppress,
+     "Add findings to symtest.ini, so that they do not fail the build; by default, all open ones."},
     {"export", "DIR [-- COMMAND...]", command_export,
      "Write the stored cases as tests to commit, which build without symtest."},
     {"merge", "DIR...", command_merge,
@@ -96,7 +99,7 @@ int main(int argc, char **argv) {
   if (!subcommand)
     die("name a subcommand first, as in `symtest run`. `symtest --help` lists them.");
   if (settings.operands.count && !strstr(subcommand->arguments, "CASE") &&
-      !strstr(subcommand->arguments, "DIR"))
+      !strstr(subcommand->arguments, "ID") && !strstr(subcommand->arguments, "DIR"))
     die("%s takes no argument %s.%s", subcommand->name, settings.operands.items[0],
         *subcommand->arguments ? " Put -- before the command that runs the tests." : "");
   if (settings.command.count && !strstr(subcommand->arguments, "COMMAND"))

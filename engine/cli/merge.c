@@ -25,7 +25,7 @@ static char *load_all(const strings_t *directories, const char *out, cases_t *al
   char *error = NULL;
   for (size_t i = 0; !error && i <= directories->count; i++) {
     cases_t cases = {0};
-    error = store_load(i ? directories->items[i - 1] : out, &cases);
+    error = store_load_sightings(i ? directories->items[i - 1] : out, &cases);
     VEC_EACH (stored, &cases)
       VEC_PUSH(all, *stored);
     VEC_FREE(&cases);
@@ -42,10 +42,27 @@ static int by_bytes(const void *a, const void *b) {
   return order ? order : (first > second) - (first < second);
 }
 
+/* Copies of one case may differ in what became of its finding, as when one is from the commit
+ * before. It is open if some run still reports it, and otherwise closed if some run says so. */
+static void agree_on_fates(const struct results *results, cases_t *all) {
+  VEC_EACH (stored, all) {
+    if (!stored->finding) continue;
+    bool is_found = results_find_finding(results, stored->id);
+    struct sighting *own = &stored->sighting;
+    VEC_EACH (other, all)
+      if (strcmp(other->id, stored->id) == 0 &&
+          case_holds(other, &stored->bytes, stored->failure) &&
+          (is_found ? other->sighting.fate > own->fate : other->sighting.fate < own->fate))
+        sighting_assign(own, &other->sighting);
+    if (is_found && own->fate == FATE_CLOSED) own->fate = FATE_UNTOLD;
+  }
+}
+
 /* Runs that met the same fault each have a case of that name. The reported one keeps it, or else
  * the shortest, and the others stay as ordinary cases. */
 static cases_t join_cases(const struct results *results, cases_t *all) {
   cases_t joined = {0};
+  agree_on_fates(results, all);
   VEC_SORT(all, by_bytes);
   VEC_EACH (stored, all)
     if (is_reported(results, stored)) cases_take(&joined, stored);
@@ -56,6 +73,7 @@ static cases_t join_cases(const struct results *results, cases_t *all) {
       case_set_aside(stored);
       free(stored->finding);
       stored->finding = NULL;
+      stored->sighting.fate = FATE_UNTOLD;
       break;
     }
     if (stored->id[0]) cases_take(&joined, stored);

@@ -2,6 +2,7 @@
 
 #include "engine/cli/collect_results.h"
 #include "engine/cli/explore.h"
+#include "engine/cli/finding_fates.h"
 #include "engine/cli/replay_cases.h"
 #include "engine/cli/unchanged_tests.h"
 #include "engine/corpus/fuzzer_sync.h"
@@ -57,6 +58,7 @@ static void explore_and_store(struct run_context *context, const struct found_in
   struct exploration exploration = explore(context, found, &results->changes, comparison);
   struct search_result *search = &exploration.search;
   unchanged_tests_keep(unchanged, &exploration.faults, &exploration.kept);
+  finding_fates_tell(context, found, comparison, &exploration.faults, &exploration.kept, results);
   results_note_error(results, store_save(context->output.path, &exploration.kept));
   comparison_date(comparison, &context->triage, &exploration.faults);
   results_add_inputs(results, context, &found->inventory, &exploration.faults, search,
@@ -81,6 +83,7 @@ static void store_without_exploring(struct run_context *context, const struct fo
     for (size_t i = context->committed_count; i < context->stored.count; i++)
       cases_take(&kept, &context->stored.items[i]);
     unchanged_tests_keep(unchanged, &faults, &kept);
+    finding_fates_tell(context, found, &(struct base_comparison){0}, &faults, &kept, results);
     results_note_error(results, store_save(context->output.path, &kept));
   }
   results_note_error(results, explain_no_inputs(&found->inventory, results));

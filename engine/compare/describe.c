@@ -4,7 +4,6 @@
 #include "support/c_string.h"
 #include "support/text.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -57,16 +56,6 @@ static void append_excerpt(struct bytes *sink, const struct outcome_item *item,
                  item->payload[item->record.size - 2]);
 }
 
-/* With as few digits as tell it from every other. */
-static void append_real(struct bytes *sink, double real) {
-  char text[32];
-  for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-    snprintf(text, sizeof text, "%.*g", digits, real);
-    if (strtod(text, NULL) == real) break;
-  }
-  bytes_printf(sink, "%s", text);
-}
-
 static void append_number(struct bytes *sink, const struct named_observable *named,
                           const uint8_t *bytes, size_t size) {
   const struct type *type = named->type;
@@ -77,7 +66,9 @@ static void append_number(struct bytes *sink, const struct named_observable *nam
   } value = {0};
   memcpy(&value, bytes, size = MIN(size, sizeof value));
   if (named->observable.kind == OBSERVE_FLOATING || (type && type->kind == TYPE_FLOATING)) {
-    append_real(sink, size == sizeof(float) ? value.narrow : value.wide);
+    char *real = text_real(size == sizeof(float) ? value.narrow : value.wide, false);
+    bytes_printf(sink, "%s", real);
+    free(real);
     return;
   }
   if (named->observable.is_signed && size)

@@ -15,7 +15,15 @@ static bool is_id(const char *name) {
   return strlen(name) == 8 && strspn(name, "0123456789abcdef") == 8;
 }
 
+void sighting_assign(struct sighting *to, const struct sighting *from) {
+  struct frame place = frame_copy(&from->place);
+  frame_free(&to->place);
+  *to = *from;
+  to->place = place;
+}
+
 void case_free(struct stored_case *stored) {
+  frame_free(&stored->sighting.place);
   free(stored->finding);
   free(stored->test);
   free(stored->origin);
@@ -103,8 +111,33 @@ static bool failure_from_json(json_t *json, struct failure *failure) {
   return failure->place && call > 0 && failure_way_names[failure->way];
 }
 
+static json_t *hash_to_json(uint64_t hash) {
+  return hash ? json_sprintf("%016" PRIx64, hash) : NULL;
+}
+
+static json_t *sighting_to_json(const struct sighting *seen) {
+  return json_pack("{s:b, s:s*, s:s*, s:o*, s:o*, s:o*, s:o*}", "open", seen->fate == FATE_OPEN,
+                   "function", seen->place.function, "file", seen->place.file, "entered",
+                   hash_to_json(seen->entered), "library", hash_to_json(seen->library), "tests",
+                   hash_to_json(seen->tests), "limits", hash_to_json(seen->limits));
+}
+
+/* One that is absent or damaged is untold. */
+static struct sighting sighting_from_json(json_t *json) {
+  const char *entered = "", *library = "", *tests = "", *limits = "";
+  struct frame place = {0};
+  int is_open = 0;
+  if (json_unpack(json, "{s:b, s:s, s:s, s?s, s?s, s?s, s?s}", "open", &is_open, "function",
+                  &place.function, "file", &place.file, "entered", &entered, "library", &library,
+                  "tests", &tests, "limits", &limits) != 0)
+    return (struct sighting){0};
+  return (struct sighting){is_open ? FATE_OPEN : FATE_CLOSED, frame_copy(&place),
+                           strtoull(entered, NULL, 16),       strtoull(library, NULL, 16),
+                           strtoull(tests, NULL, 16),         strtoull(limits, NULL, 16)};
+}
+
 static char *load_case(const char *directory, const char *index_path, json_t *entry,
-                       cases_t *cases) {
+                       bool with_sightings, cases_t *cases) {
   const char *id = NULL, *test = NULL, *origin = NULL, *kind = NULL, *input = NULL, *key = NULL,
              *finding = NULL, *content = "";
   struct failure failure = {0};
@@ -124,6 +157,7 @@ static char *load_case(const char *directory, const char *index_path, json_t *en
                                .content = strtoull(content, NULL, 16),
                                .failure = failure};
   memcpy(stored.id, id, sizeof stored.id);
+  if (with_sightings) stored.sighting = sighting_from_json(json_object_get(entry, "seen"));
   char *path = path_absolute(directory, id), *error = NULL;
   /* To remove a case's file is to give up the case. */
   if (file_read(path, &stored.bytes))
@@ -135,7 +169,7 @@ static char *load_case(const char *directory, const char *index_path, json_t *en
   return error;
 }
 
-char *store_load(const char *out, cases_t *cases) {
+static char *load(const char *out, bool with_sightings, cases_t *cases) {
   char *directory = path_absolute(out, "cases"), *path = path_absolute(directory, "index.json");
   json_error_t problem;
   json_t *index = file_exists(path) ? json_load_file(path, 0, &problem)
@@ -150,12 +184,16 @@ char *store_load(const char *out, cases_t *cases) {
     error = xformat("%s is damaged: %s. Restore it, or remove %s to start afresh", path,
                     index ? "it has no format or no cases" : problem.text, directory);
   for (size_t i = 0; !error && i < json_array_size(entries); i++)
-    error = load_case(directory, path, json_array_get(entries, i), cases);
+    error = load_case(directory, path, json_array_get(entries, i), with_sightings, cases);
   json_decref(index);
   free(path);
   free(directory);
   return error;
 }
+
+char *store_load(const char *out, cases_t *cases) { return load(out, false, cases); }
+
+char *store_load_sightings(const char *out, cases_t *cases) { return load(out, true, cases); }
 
 static char *write_if_changed(const char *directory, const char *name, const struct bytes *bytes) {
   char *path = path_absolute(directory, name), *error = NULL;
@@ -187,6 +225,8 @@ static struct bytes index_text(const cases_t *cases) {
       json_object_set_new(entry, "content", json_sprintf("%016" PRIx64, stored->content));
     if (stored->failure.place)
       json_object_set_new(entry, "failure", failure_to_json(stored->failure));
+    if (stored->sighting.fate)
+      json_object_set_new(entry, "seen", sighting_to_json(&stored->sighting));
     char *line = json_dumps(entry, 0);
     if (!line) die("cannot write the case %s as JSON", stored->id);
     bytes_printf(&text, "%s\n%s", item == sorted.items ? "" : ",", line);

@@ -4,6 +4,23 @@
 #pragma once
 
 #include "engine/execute/target.h"
+#include "model/finding.h"
+
+/* What became of a case's finding. A closed one is fixed, or lives on under another id. It is
+ * untold where the case cannot show a fix: it did not repeat, the test has changed, or an earlier
+ * release stored it. */
+enum finding_fate { FATE_CLOSED = -1, FATE_UNTOLD, FATE_OPEN };
+
+/* The run that last showed a finding, as far as it takes to tell later that it is fixed. */
+struct sighting {
+  enum finding_fate fate;
+  struct frame place; /* with no line */
+  /* Hashes, of: the library's function that the test called, or 0; the sources of the code under
+   * test and of the tests; and, for a hang or the like, the limits on a run. */
+  uint64_t entered, library, tests, limits;
+};
+
+void sighting_assign(struct sighting *to, const struct sighting *from);
 
 struct stored_case {
   char id[9];    /* a finding's case has the finding's */
@@ -14,12 +31,16 @@ struct stored_case {
   uint64_t content; /* a hash of the unchanged input; 0 if it was not stored */
   struct bytes bytes;
   struct failure failure;
+  struct sighting sighting; /* only store_load_sightings fills it in */
 };
 
 typedef VEC(struct stored_case) cases_t;
 
 /* Adds the directory's cases. Returns null, or a message that names a damaged or newer file. */
 char *store_load(const char *out, cases_t *cases);
+
+/* The same, with their sightings, which belong to that directory and go with no other copy. */
+char *store_load_sightings(const char *out, cases_t *cases);
 
 /* Makes these the directory's cases. Returns null, or what could not be written. */
 char *store_save(const char *out, const cases_t *cases);

@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <libxml/entities.h>
 #include <string.h>
 
 #define REMEDY "install gcovr 5.2 or later"
@@ -167,6 +168,29 @@ static bool has_gcovr_output(const char *parent, const char *name) {
   return found;
 }
 
+/* gcovr before 8 gives the root as a path from its working directory. GitLab and Jenkins need an
+ * absolute one to find the files of a project that is not at the top of its repository. */
+static char *make_source_absolute(const char *root, const char *work) {
+  char *path = xformat("%s/pages/cobertura.xml", work), *error = NULL;
+  struct bytes old = {0}, mended = {0};
+  file_read(path, &old);
+  const char *start = strstr(bytes_text(&old), "<source>");
+  const char *end = start ? strstr(start, "</source>") : NULL;
+  if (end) {
+    char *printable = text_printable("%s", root);
+    xmlChar *escaped = xmlEncodeSpecialChars(NULL, BAD_CAST printable);
+    bytes_append(&mended, old.data, start - bytes_text(&old));
+    bytes_printf(&mended, "<source>%s%s", escaped, end);
+    if (!file_write(path, mended.data, mended.size)) error = output_failure(path);
+    xmlFree(escaped);
+    free(printable);
+  }
+  bytes_free(&mended);
+  bytes_free(&old);
+  free(path);
+  return error;
+}
+
 static char *generate(struct results *results, const char *work) {
   char timestamp[40];
   snprintf(timestamp, sizeof timestamp, "--timestamp=@%" PRIu64, results->time);
@@ -236,6 +260,7 @@ char *gcovr_write(struct results *results, const char *out) {
   char *pages = path_absolute(work, "pages");
   char *error =
       tree_remove(work) && directory_make(pages) ? generate(results, work) : output_failure(work);
+  if (!error) error = make_source_absolute(results->root, work);
   if (!error) error = gcovr_remove(out);
   if (!error && rename(pages, target) != 0) error = output_failure(target);
   tree_remove(work);

@@ -1,6 +1,7 @@
 /* A run that failed early leaves most fields empty, so any string may be null. */
 #include "report/formats/descriptions.h"
 
+#include "report/formats/short_names.h"
 #include "report/formats/text.h"
 #include "support/hash.h"
 #include "support/table.h"
@@ -19,8 +20,9 @@ static char *describe_place(const struct frame *frame) {
 char *describe_frame(const struct frame *frame) {
   char *place = describe_place(frame);
   if (!frame->function || !*frame->function) return place;
-  char *text = frame->file ? text_printable("%s at %s", frame->function, place)
-                           : text_printable("%s", frame->function);
+  char *name = short_names(frame->function);
+  char *text = frame->file ? text_printable("%s at %s", name, place) : text_printable("%s", name);
+  free(name);
   free(place);
   return text;
 }
@@ -109,7 +111,14 @@ const char *describe_age(const struct finding *finding) {
   static const char *const texts[] = {[AGE_UNKNOWN] = NULL,
                                       [AGE_OLD] = "old: the base revision has it too",
                                       [AGE_NEW] = "brought in by this change"};
-  return texts[finding->age];
+  return !finding->age && finding->is_stored ? "known from an earlier run" : texts[finding->age];
+}
+
+char *describe_message(const struct finding *finding) {
+  if (!finding->message || strcmp(finding->message, text_or(finding->kind, "")) == 0) return NULL;
+  char *message = short_names(finding->message), *printable = text_printable("%s", message);
+  free(message);
+  return printable;
 }
 
 void describe_finding(struct bytes *sink, const struct results *results,
@@ -117,7 +126,8 @@ void describe_finding(struct bytes *sink, const struct results *results,
   struct input_result input = describe_input_of(results, finding);
   char *before = describe_bytes(finding, &finding->before, SHOWN_BYTES);
   char *after = describe_bytes(finding, &finding->after, SHOWN_BYTES);
-  describe_row(sink, indent, "fault", finding->message);
+  char *message = describe_message(finding);
+  describe_row(sink, indent, "fault", message);
   describe_row(sink, indent, "doubt", finding->doubt);
   describe_row(sink, indent, "age", describe_age(finding));
   describe_row(sink, indent, "test", input.test);
@@ -130,13 +140,14 @@ void describe_finding(struct bytes *sink, const struct results *results,
     text_line(sink, "%s%-8s%s, unchanged", indent, "input", text_or(input.origin, "unknown"));
   } else {
     describe_row(sink, indent, "input", input.origin);
-    describe_row(sink, indent, "before", before);
-    describe_row(sink, indent, "after", after);
+    describe_row(sink, indent, "before", text_or(finding->before_source, before));
+    describe_row(sink, indent, "after", text_or(finding->after_source, after));
   }
   describe_row(sink, indent, "when", finding->failure);
   add_stack(sink, indent, "", &finding->failure_stack);
   add_stack(sink, indent, "stack", &finding->stack);
   describe_row(sink, indent, "replay", finding->replay);
+  free(message);
   free(before);
   free(after);
 }
@@ -174,7 +185,9 @@ char *describe_verdict(const struct results *results) {
   struct result_counts counts = results_count(results);
   size_t confirmed = counts.findings[FINDING_CONFIRMED];
   size_t failed = counts.tests[TEST_FAILED] + counts.tests[TEST_TIMED_OUT];
-  if (confirmed) return xformat("%zu confirmed finding%s", confirmed, text_plural(confirmed));
+  if (confirmed)
+    return xformat("%zu confirmed finding%s (%zu new)", confirmed, text_plural(confirmed),
+                   counts.new_findings[FINDING_CONFIRMED]);
   if (results->error) return xstrdup("The run could not be completed");
   VEC_EACH (gate, &results->gates)
     if (!gate->passed)
@@ -189,6 +202,19 @@ char *describe_verdict(const struct results *results) {
     return xformat("No confirmed finding, and %zu difference%s", differences,
                    text_plural(differences));
   return xstrdup("No confirmed finding");
+}
+
+char *describe_uncovered(const struct uncovered_piece *piece) {
+  char *frame = describe_frame(&piece->place);
+  struct bytes text = {0};
+  bytes_printf(&text, "%s line%s in %s", text_count(piece->lines).text, text_plural(piece->lines),
+               frame);
+  if (piece->last_line > piece->place.line) bytes_printf(&text, "-%" PRIu32, piece->last_line);
+  if (piece->helpers)
+    bytes_printf(&text, " and %s function%s that only it calls", text_count(piece->helpers).text,
+                 text_plural(piece->helpers));
+  free(frame);
+  return (char *)text.data;
 }
 
 char *describe_commit(const struct revision *revision) {

@@ -15,8 +15,10 @@ void describe_finding(struct bytes *sink, const struct results *results,
 /* Two parts of those: a labelled line, unless the value is empty; and the source of new calls. */
 void describe_row(struct bytes *sink, const char *indent, const char *label, const char *value);
 void describe_calls(struct bytes *sink, const char *indent, const char *calls);
-/* A static text, or null if it is not known. */
+/* A static text, or null if neither the base revision nor an earlier run says anything of it. */
 const char *describe_age(const struct finding *finding);
+/* Null if it would only repeat the kind. */
+char *describe_message(const struct finding *finding);
 
 /* The finding's input; one with no origin if it has none. The strings are the results'. */
 struct input_result describe_input_of(const struct results *results, const struct finding *finding);
@@ -39,8 +41,10 @@ char *describe_misuses(const struct results *results);
 char *describe_new_calls(const struct results *results);
 /* "3 passed, 1 failed" */
 char *describe_tests(const struct results *results);
-/* "1 confirmed finding", "No confirmed finding", or why the run failed, in a few words. */
+/* "2 confirmed findings (1 new)", "No confirmed finding", or why the run failed, in a few words. */
 char *describe_verdict(const struct results *results);
+/* "40 lines in parse at src/tlv.c:12-60 and 2 functions that only it calls" */
+char *describe_uncovered(const struct uncovered_piece *piece);
 
 /* A commit's short name: "3f9a01c2". */
 char *describe_commit(const struct revision *revision);

@@ -2,6 +2,7 @@
 
 #include "report/formats/changed_lines.h"
 #include "report/formats/descriptions.h"
+#include "report/formats/short_names.h"
 #include "report/formats/text.h"
 
 #include <sys/param.h>
@@ -50,17 +51,28 @@ char *describe_comparison(const struct results *results) {
   return printable;
 }
 
-char *describe_difference_title(const struct difference *difference) {
-  return text_printable("%s: %s before, and now %s", text_or(difference->call, "a call"),
-                        text_or(difference->before, "?"), text_or(difference->after, "?"));
+char *describe_difference_call(const struct difference *difference) {
+  char *call = short_names(text_or(difference->call, "a call"));
+  char *printable = text_printable("%s", call);
+  free(call);
+  return printable;
 }
 
-char *describe_difference_input(const struct difference *difference) {
+char *describe_difference_title(const struct difference *difference) {
+  char *call = describe_difference_call(difference);
+  char *title = text_printable("%s: %s before, and now %s", call, text_or(difference->before, "?"),
+                               text_or(difference->after, "?"));
+  free(call);
+  return title;
+}
+
+char *describe_difference_input(const struct difference *difference, bool as_source) {
   if (difference->calls) return NULL;
   const char *test = text_or(difference->test, "?");
   if (!difference->origin) return text_printable("the test %s, unchanged", test);
   char *bytes = describe_bytes(&(struct finding){0}, &difference->input, SHOWN_BYTES);
-  char *text = text_printable("%s in the test %s, as %s", difference->origin, test, bytes);
+  char *text = text_printable("%s in the test %s, as %s", difference->origin, test,
+                              as_source ? text_or(difference->input_source, bytes) : bytes);
   free(bytes);
   return text;
 }
@@ -68,7 +80,7 @@ char *describe_difference_input(const struct difference *difference) {
 void describe_difference(struct bytes *sink, const struct difference *difference,
                          const char *indent) {
   char *place = difference->place.file ? describe_frame(&difference->place) : NULL;
-  char *input = describe_difference_input(difference);
+  char *input = describe_difference_input(difference, true);
   describe_row(sink, indent, "before", difference->before);
   describe_row(sink, indent, "after", difference->after);
   describe_row(sink, indent, "change", place);

@@ -8,10 +8,13 @@
  * comparison was tried. */
 char *describe_comparison(const struct results *results);
 
+/* "price(20417)" */
+char *describe_difference_call(const struct difference *difference);
 /* "price(20417): 9 before, and now 14" */
 char *describe_difference_title(const struct difference *difference);
-/* "tests/a.c:9 in the test prices, as \"20417\""; null for new calls. */
-char *describe_difference_input(const struct difference *difference);
+/* "tests/a.c:9 in the test prices, as \"20417\""; null for new calls. Unless
+ * `as_source`, numbers too are shown as their bytes. */
+char *describe_difference_input(const struct difference *difference, bool as_source);
 /* Appends the lines below its title. */
 void describe_difference(struct bytes *sink, const struct difference *difference,
                          const char *indent);

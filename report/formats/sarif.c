@@ -18,7 +18,7 @@
   "A changed input of a test, a new call or a failure ends in this fault in the code under test"
 #define HELP                                                                                       \
   "Run the result's replay command in the build directory to see the fault under the sanitizers. " \
-  "To accept a finding, suppress its id in symtest.ini."
+  "To accept a finding, run `symtest suppress` with its id."
 
 #define DIFFERENCE_RULE "difference"
 
@@ -87,6 +87,11 @@ static const struct frame *anchor(const struct finding *finding,
   return &finding->place;
 }
 
+/* GitHub follows an alert from commit to commit by the second of these alone. */
+static json_t *fingerprints(const char *name, const char *id) {
+  return OBJECT_OF({name, text_json("%s", id)}, {"primaryLocationLineHash", text_json("%s:1", id)});
+}
+
 static json_t *result(const struct results *results, const struct finding *finding,
                       const char *kind, const struct repository *repository) {
   struct bytes text = {0};
@@ -96,13 +101,14 @@ static json_t *result(const struct results *results, const struct finding *findi
   json_t *frames = json_array();
   VEC_EACH (frame, &finding->stack)
     json_array_append_new(frames, OBJECT_OF({"location", location(frame, repository)}));
-  json_t *entry = OBJECT_OF(
-      {"ruleId", json_string(kind)},
-      {"level", json_string(finding->status == FINDING_CONFIRMED ? "error" : "note")},
-      {"message", message(bytes_text(&text))},
-      {"locations", ARRAY_OF(location(anchor(finding, repository), repository))},
-      {"partialFingerprints", OBJECT_OF({"symtestFinding/v1", text_json("%s", finding->id)})},
-      {"stacks", ARRAY_OF(OBJECT_OF({"frames", frames}))});
+  json_t *entry =
+      OBJECT_OF({"ruleId", json_string(kind)},
+                {"level", json_string(finding->status == FINDING_CONFIRMED ? "error" : "note")},
+                {"message", message(bytes_text(&text))},
+                {"locations", ARRAY_OF(location(anchor(finding, repository), repository))},
+                {"partialFingerprints", fingerprints("symtestFinding/v1", finding->id)},
+                {"baselineState", json_string(finding_is_new(finding) ? "new" : "unchanged")},
+                {"stacks", ARRAY_OF(OBJECT_OF({"frames", frames}))});
   bytes_free(&text);
   free(title);
   return entry;
@@ -126,8 +132,7 @@ static json_t *difference_result(const struct difference *difference,
       OBJECT_OF({"ruleId", json_string(DIFFERENCE_RULE)}, {"level", json_string("warning")},
                 {"message", message(bytes_text(&text))},
                 {"locations", ARRAY_OF(location(&difference->place, repository))},
-                {"partialFingerprints",
-                 OBJECT_OF({"symtestDifference/v1", text_json("%s", difference->id)})});
+                {"partialFingerprints", fingerprints("symtestDifference/v1", difference->id)});
   bytes_free(&text);
   free(title);
   return entry;

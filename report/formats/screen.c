@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-enum { SHOWN_ITEMS = 5, SHOWN_BLOCKERS = 3, SHOWN_FINDINGS = 10, SHOWN_OUTPUT_LINES = 4 };
+enum { SHOWN_ITEMS = 5, SHOWN_PLACES = 3, SHOWN_FINDINGS = 10, SHOWN_OUTPUT_LINES = 4 };
 
 /* A section is a label in the first column, and lines indented past it. */
 #define LABEL "%-10s"
@@ -83,13 +83,13 @@ static void add_inputs(struct bytes *screen, const struct results *results) {
   if (counts.skipped > SHOWN_ITEMS) add_skip_groups(screen, results);
 }
 
-static void add_search(struct bytes *screen, const struct stats *stats) {
+static void add_search(struct bytes *screen, const struct stats *stats, bool verbose) {
   uint64_t solved = stats->solved.invert + stats->solved.jigsaw + stats->solved.z3;
   text_line(screen, LABEL "%s run%s in %.1f s, %s branch%s solved, %s case%s kept", "Search",
             text_count(stats->runs).text, text_plural(stats->runs), stats->seconds,
             text_count(solved).text, solved == 1 ? "" : "es", text_count(stats->cases).text,
             text_plural(stats->cases));
-  if (stats->full_traces)
+  if (verbose && stats->full_traces)
     text_line(screen, INDENT "%s trace%s cut short by a full expression table",
               text_count(stats->full_traces).text, text_plural(stats->full_traces));
 }
@@ -109,6 +109,15 @@ static void add_coverage(struct bytes *screen, const struct results *results) {
   VEC_EACH (gate, &results->gates)
     text_line(screen, LABEL "%s %s: %s", gate == results->gates.items ? "Gates" : "", gate->name,
               gate->passed ? "passed" : "FAILED", gate->message);
+}
+
+static void add_uncovered(struct bytes *screen, const struct results *results, size_t shown) {
+  for (size_t i = 0; i < results->uncovered.count && i < shown; i++) {
+    char *piece = describe_uncovered(&results->uncovered.items[i]);
+    text_line(screen, LABEL "%s", i ? "" : "Uncovered", piece);
+    text_line(screen, INDENT "  needs %s", text_or(results->uncovered.items[i].needs, "a test"));
+    free(piece);
+  }
 }
 
 static void add_changes(struct bytes *screen, const struct results *results) {
@@ -134,14 +143,14 @@ static void add_blockers(struct bytes *screen, const char *label, const blockers
     text_line(screen, "%s", label);
     label = "";
   }
-  for (size_t i = 0; i < count && i < SHOWN_BLOCKERS; i++) {
+  for (size_t i = 0; i < count && i < SHOWN_PLACES; i++) {
     char *place = describe_frame(&items[i].place);
     text_line(screen, LABEL "%s: %s (%s time%s)", i ? "" : label, place,
               text_or(items[i].cause, "cause unknown"), text_count(items[i].count).text,
               text_plural(items[i].count));
     free(place);
   }
-  add_remainder(screen, count, SHOWN_BLOCKERS);
+  add_remainder(screen, count, SHOWN_PLACES);
 }
 
 static void add_title(struct bytes *screen, const struct finding *finding) {
@@ -151,14 +160,39 @@ static void add_title(struct bytes *screen, const struct finding *finding) {
   free(title);
 }
 
-/* Confirmed findings are always shown in full, unconfirmed ones while there is room. */
-static void add_findings(struct bytes *screen, const struct results *results) {
-  bool apart = true;
+static void add_finding_groups(struct bytes *screen, const struct results *results) {
+  char *counts = describe_finding_groups(results);
+  if (counts) text_line(screen, LABEL "%s", "Findings", counts);
+  free(counts);
+}
+
+static void add_fixed(struct bytes *screen, const fixed_findings_t *all) {
+  if (all->count) bytes_printf(screen, "\n");
+  VEC_EACH (fixed, all) {
+    char *title = describe_fixed(fixed);
+    text_line(screen, LABEL "%s, %s", fixed == all->items ? "Fixed" : "", fixed->id, title);
+    free(title);
+  }
+}
+
+/* New findings are shown in full: confirmed ones always, unconfirmed ones while there is room. */
+static void add_findings(struct bytes *screen, const struct results *results, bool verbose) {
+  static const char *const headings[] = {
+      [GROUP_NEW] = "New findings",
+      [GROUP_KNOWN] =
+          "Known findings (`symtest replay ID` shows one, and `symtest suppress` accepts them)",
+      [GROUP_SUPPRESSED] = "Suppressed findings"};
+  bool apart = false;
   shown_findings_t shown = shown_findings(results);
   for (size_t i = 0; i < shown.count; i++) {
     const struct finding *finding = shown.items[i];
-    bool full = finding->status == FINDING_CONFIRMED ||
-                (finding->status == FINDING_UNCONFIRMED && i < SHOWN_FINDINGS);
+    enum finding_group group = finding_group_of(finding);
+    bool full = verbose || (group == GROUP_NEW &&
+                            (finding->status == FINDING_CONFIRMED || i < SHOWN_FINDINGS));
+    if (!i || group != finding_group_of(shown.items[i - 1])) {
+      bytes_printf(screen, "\n%s\n", headings[group]);
+      apart = false;
+    }
     if (full || apart) bytes_printf(screen, "\n");
     add_title(screen, finding);
     if (full) describe_finding(screen, results, finding, "  ");
@@ -174,27 +208,21 @@ static void add_comparison(struct bytes *screen, const struct results *results) 
   char *counts = describe_comparison(results);
   if (counts) text_line(screen, LABEL "%s", "Compared", counts);
   free(counts);
-  VEC_EACH (fixed, &results->comparison.fixed) {
-    char *title = describe_fixed(fixed);
-    text_line(screen, LABEL "%s, %s", fixed == results->comparison.fixed.items ? "Fixed" : "",
-              fixed->id, title);
-    free(title);
-  }
 }
 
 static void add_differences(struct bytes *screen, const struct comparison_result *comparison) {
   for (size_t i = 0; i < comparison->differences.count; i++) {
     const struct difference *difference = &comparison->differences.items[i];
-    char *title = describe_difference_title(difference);
+    char *title = i < SHOWN_FINDINGS ? describe_difference_call(difference)
+                                     : describe_difference_title(difference);
     if (i <= SHOWN_FINDINGS) bytes_printf(screen, "\n");
-    text_line(screen, "Difference %s: %s", difference->id,
-              i < SHOWN_FINDINGS ? text_or(difference->call, "a call") : title);
+    text_line(screen, "Difference %s: %s", difference->id, title);
     if (i < SHOWN_FINDINGS) describe_difference(screen, difference, "  ");
     free(title);
   }
 }
 
-void report_print(const struct results *results, const char *out, FILE *stream) {
+void report_print(const struct results *results, const char *out, bool verbose, FILE *stream) {
   struct bytes screen = {0};
   if (results->tests.count) add_tests(&screen, results);
   if (results->inputs.count) add_inputs(&screen, results);
@@ -204,17 +232,20 @@ void report_print(const struct results *results, const char *out, FILE *stream) 
   char *failures = describe_failures(results);
   if (failures) text_line(&screen, LABEL "%s", "Failures", failures);
   free(failures);
-  if (results->stats.runs) add_search(&screen, &results->stats);
+  if (results->stats.runs) add_search(&screen, &results->stats, verbose);
   if (results->after.lines.total) add_coverage(&screen, results);
   if (results->after.lines.total && results->changes.base) add_changes(&screen, results);
   add_comparison(&screen, results);
-  add_blockers(&screen, "Untraced", &results->losses);
-  add_blockers(&screen, "Hard branches", &results->hard_branches);
+  add_uncovered(&screen, results, verbose ? SIZE_MAX : SHOWN_PLACES);
+  if (verbose) add_blockers(&screen, "Untraced", &results->losses);
+  if (verbose) add_blockers(&screen, "Hard branches", &results->hard_branches);
   char *misuses = describe_misuses(results);
   if (misuses) text_line(&screen, LABEL "%s", "Not shown", misuses);
   free(misuses);
+  add_finding_groups(&screen, results);
+  add_findings(&screen, results, verbose);
+  add_fixed(&screen, &results->fixed);
   add_differences(&screen, &results->comparison);
-  add_findings(&screen, results);
   if (screen.size) bytes_printf(&screen, "\n");
   VEC_EACH (warning, &results->warnings)
     text_line(&screen, "symtest: warning: %s", *warning);

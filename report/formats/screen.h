@@ -5,8 +5,9 @@
 
 #include <stdio.h>
 
-/* The screen that ends a run. It shows the results' error too. */
-void report_print(const struct results *results, const char *out, FILE *stream);
+/* The screen that ends a run. It shows the results' error too. With `verbose`, it has every finding
+ * in full, and says where the search had trouble. */
+void report_print(const struct results *results, const char *out, bool verbose, FILE *stream);
 
 /* A finding's place, input, stack and replay command, as that screen shows them. */
 void report_print_finding(const struct results *results, const struct finding *finding,

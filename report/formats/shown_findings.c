@@ -24,9 +24,17 @@ static size_t gravity_of(const struct finding *finding) {
 static int most_telling_first(const void *a, const void *b) {
   const struct finding *x = *(const struct finding *const *)a,
                        *y = *(const struct finding *const *)b;
+  if (finding_is_new(x) != finding_is_new(y)) return finding_is_new(x) ? -1 : 1;
   if (gravity_of(x) != gravity_of(y)) return gravity_of(x) < gravity_of(y) ? -1 : 1;
   size_t first = strlen(text_or(x->calls, "")), second = strlen(text_or(y->calls, ""));
   return first != second ? (first > second) - (first < second) : (x > y) - (x < y);
+}
+
+const char *const finding_group_names[] = {"new", "known", "suppressed"};
+
+enum finding_group finding_group_of(const struct finding *finding) {
+  if (finding->status == FINDING_SUPPRESSED) return GROUP_SUPPRESSED;
+  return finding_is_new(finding) ? GROUP_NEW : GROUP_KNOWN;
 }
 
 shown_findings_t shown_findings(const struct results *results) {
@@ -41,15 +49,24 @@ shown_findings_t shown_findings(const struct results *results) {
     else if (taken < doubtful.count && taken < SHOWN_DOUBTFUL_CALLS)
       VEC_PUSH(&shown, doubtful.items[taken++]);
   VEC_FREE(&doubtful);
-  /* Under --diff, the confirmed ones that the change has brought in come first. */
-  for (size_t i = 0, front = 0; i < shown.count; i++) {
-    const struct finding *finding = shown.items[i];
-    if (finding->age != AGE_NEW || finding->status != FINDING_CONFIRMED) continue;
-    for (size_t at = i; at > front; at--)
-      shown.items[at] = shown.items[at - 1];
-    shown.items[front++] = finding;
-  }
-  return shown;
+  shown_findings_t grouped = {0};
+  for (enum finding_group group = 0; group < GROUP_COUNT; group++)
+    VEC_EACH (finding, &shown)
+      if (finding_group_of(*finding) == group) VEC_PUSH(&grouped, *finding);
+  VEC_FREE(&shown);
+  return grouped;
+}
+
+char *describe_finding_groups(const struct results *results) {
+  if (!results->findings.count && !results->fixed.count) return NULL;
+  size_t counts[GROUP_COUNT] = {0};
+  VEC_EACH (finding, &results->findings)
+    counts[finding_group_of(finding)]++;
+  struct bytes text = {0};
+  bytes_printf(&text, "%zu new, %zu known, %zu fixed", counts[GROUP_NEW], counts[GROUP_KNOWN],
+               results->fixed.count);
+  if (counts[GROUP_SUPPRESSED]) bytes_printf(&text, ", %zu suppressed", counts[GROUP_SUPPRESSED]);
+  return (char *)text.data;
 }
 
 char *describe_findings_left_out(const struct results *results) {

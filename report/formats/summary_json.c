@@ -93,7 +93,9 @@ static json_t *changed_input(const struct results *results, const struct finding
   char *before = describe_bytes(finding, &finding->before, SHOWN_BYTES);
   char *after = describe_bytes(finding, &finding->after, SHOWN_BYTES);
   json_t *entry = OBJECT_OF({"origin", text(input.origin)}, {"kind", text(input.kind)},
-                            {"before", json_string(before)}, {"after", json_string(after)});
+                            {"before", json_string(before)}, {"after", json_string(after)},
+                            {"before_source", text(finding->before_source)},
+                            {"after_source", text(finding->after_source)});
   free(before);
   free(after);
   return entry;
@@ -126,7 +128,8 @@ static json_t *findings(const struct results *results) {
               {"input", changed_input(results, finding)}, {"calls", source(finding->calls)},
               {"failure", failure_of(finding)}, {"stack", to_json(&stack_schema, &finding->stack)},
               {"replay", text(finding->replay)},
-              {"age", text(finding->age ? finding_age_names[finding->age] : NULL)});
+              {"age", text(finding->age ? finding_age_names[finding->age] : NULL)},
+              {"state", json_string(finding_is_new(finding) ? "new" : "known")});
     json_array_append_new(list, entry);
   }
   return list;
@@ -135,14 +138,37 @@ static json_t *findings(const struct results *results) {
 static json_t *differences(const struct comparison_result *comparison) {
   json_t *list = json_array();
   VEC_EACH (each, &comparison->differences) {
-    char *input = describe_difference_input(each);
+    char *input = describe_difference_input(each, false);
     json_array_append_new(
         list, OBJECT_OF({"id", text(each->id)}, {"function", text(each->function)},
                         {"case", text(each->case_path)}, {"before", text(each->before)},
                         {"after", text(each->after)}, {"call", text(each->call)},
                         {"file", text(each->place.file)}, {"line", json_integer(each->place.line)},
-                        {"input", text(input)}, {"calls", source(each->calls)}));
+                        {"input", text(input)}, {"input_source", text(each->input_source)},
+                        {"calls", source(each->calls)}));
     free(input);
+  }
+  return list;
+}
+
+static json_t *fixed(const fixed_findings_t *all) {
+  json_t *list = json_array();
+  VEC_EACH (each, all)
+    json_array_append_new(list, OBJECT_OF({"id", text(each->id)}, {"kind", text(each->kind)},
+                                          {"function", text(each->place.function)},
+                                          {"file", text(each->place.file)}));
+  return list;
+}
+
+static json_t *uncovered(const struct results *results) {
+  json_t *list = json_array();
+  VEC_EACH (piece, &results->uncovered) {
+    json_t *entry = json_object();
+    add_place(entry, &piece->place);
+    ADD_PAIRS(entry, {"last_line", json_integer(piece->last_line)},
+              {"lines", json_integer(piece->lines)}, {"helpers", json_integer(piece->helpers)},
+              {"needs", text(piece->needs)});
+    json_array_append_new(list, entry);
   }
   return list;
 }
@@ -150,13 +176,8 @@ static json_t *differences(const struct comparison_result *comparison) {
 static json_t *comparison(const struct results *results) {
   const struct comparison_result *made = &results->comparison;
   if (made->extent == COMPARISON_NOT_TRIED) return json_null();
-  json_t *fixed = json_array();
-  VEC_EACH (each, &made->fixed)
-    json_array_append_new(fixed, OBJECT_OF({"id", text(each->id)}, {"kind", text(each->kind)},
-                                           {"function", text(each->place.function)},
-                                           {"file", text(each->place.file)}));
   return OBJECT_OF({"programs", json_string(comparison_extent_names[made->extent])},
-                   {"runs", json_integer(made->runs)}, {"fixed", fixed},
+                   {"runs", json_integer(made->runs)}, {"fixed", fixed(&made->fixed)},
                    {"summary", text_into_json(describe_comparison(results))});
 }
 
@@ -222,7 +243,9 @@ char *summary_json_render(const struct results *results, struct bytes *sink) {
   json_object_set_new(summary, "new_calls", new_calls(&results->new_calls));
   json_object_set_new(summary, "failures", failures(results));
   json_object_set_new(summary, "coverage", coverage(results));
+  json_object_set_new(summary, "uncovered", uncovered(results));
   json_object_set_new(summary, "findings", findings(results));
+  json_object_set_new(summary, "fixed", fixed(&results->fixed));
   json_object_set_new(summary, "differences", differences(&results->comparison));
   json_object_set_new(summary, "comparison", comparison(results));
   json_object_set_new(summary, "misuses", misuses(results));

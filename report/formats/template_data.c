@@ -82,7 +82,8 @@ static json_t *view_input(const struct builder *builder, const struct finding *f
   const struct bytes *input = after ? &finding->after : &finding->before;
   json_t *view = input_pieces(finding, input, builder->limits->input_bytes);
   ADD_PAIRS(
-      view, {"when", json_string(after ? "after" : "before")},
+      view, {"source", text(after ? finding->after_source : finding->before_source)},
+      {"when", json_string(after ? "after" : "before")},
       {"size", text_json("%s byte%s", text_count(input->size).text, text_plural(input->size))});
   return view;
 }
@@ -99,14 +100,18 @@ static json_t *view_stack(const frame_list_t *frames) {
 
 static json_t *view_finding(const struct builder *builder, const struct finding *finding) {
   struct input_result input = describe_input_of(builder->results, finding);
+  enum finding_group group = finding_group_of(finding);
+  char *message = describe_message(finding);
   json_t *view = OBJECT_OF(
       {"id", text(finding->id)}, {"status", json_string(finding_status_names[finding->status])},
-      {"open", json_boolean(finding->status == FINDING_CONFIRMED)},
+      {"group", json_string(finding_group_names[group])},
+      {"is_suppressed", json_boolean(group == GROUP_SUPPRESSED)},
+      {"open", json_boolean(finding->status == FINDING_CONFIRMED && group == GROUP_NEW)},
       {"kind", text(text_or(finding->kind, "fault"))},
-      {"place", text_into_json(describe_frame(&finding->place))},
-      {"message", text(finding->message)}, {"doubt", text(finding->doubt)},
-      {"age", text(describe_age(finding))}, {"test", text(input.test)},
-      {"origin", text(input.origin)}, {"unchanged", json_boolean(finding->unchanged_test)},
+      {"place", text_into_json(describe_frame(&finding->place))}, {"message", text(message)},
+      {"doubt", text(finding->doubt)}, {"age", text(describe_age(finding))},
+      {"test", text(input.test)}, {"origin", text(input.origin)},
+      {"unchanged", json_boolean(finding->unchanged_test)},
       {"changed_input", json_boolean(!finding->unchanged_test && !finding->calls)},
       {"same_input",
        json_boolean(finding->failure && bytes_equal(&finding->before, &finding->after))},
@@ -116,6 +121,7 @@ static json_t *view_finding(const struct builder *builder, const struct finding 
        ARRAY_OF(view_input(builder, finding, false), view_input(builder, finding, true))});
   set_list(view, "stack", view_stack(&finding->stack), builder->limits->frames);
   set_list(view, "failure_stack", view_stack(&finding->failure_stack), builder->limits->frames);
+  free(message);
   return view;
 }
 
@@ -220,22 +226,56 @@ static void add_changes(json_t *view, const struct builder *builder) {
 
 static void add_comparison(json_t *view, const struct builder *builder) {
   const struct comparison_result *comparison = &builder->results->comparison;
-  json_t *differences = json_array(), *fixed = json_array();
+  json_t *differences = json_array();
   VEC_EACH (each, &comparison->differences)
     json_array_append_new(
         differences,
-        OBJECT_OF({"id", text(each->id)}, {"call", text(each->call)},
+        OBJECT_OF({"id", text(each->id)}, {"call", text_into_json(describe_difference_call(each))},
                   {"before", text(each->before)}, {"after", text(each->after)},
                   {"case", text(each->case_path)},
                   {"place", text_into_json(each->place.file ? describe_frame(&each->place) : NULL)},
-                  {"input", text_into_json(describe_difference_input(each))},
+                  {"input", text_into_json(describe_difference_input(each, true))},
                   {"calls", long_text(builder, each->calls)}));
-  VEC_EACH (each, &comparison->fixed)
-    json_array_append_new(
-        fixed, OBJECT_OF({"id", text(each->id)}, {"title", text_into_json(describe_fixed(each))}));
   json_object_set_new(view, "comparison", text_into_json(describe_comparison(builder->results)));
   set_list(view, "differences", differences, builder->limits->findings);
-  set_list(view, "fixed", fixed, builder->limits->rows);
+}
+
+static void add_findings(json_t *view, const struct builder *builder) {
+  const struct results *results = builder->results;
+  json_t *findings = json_array(), *fixed = json_array();
+  shown_findings_t shown = shown_findings(results);
+  VEC_EACH (finding, &shown)
+    json_array_append_new(findings, view_finding(builder, *finding));
+  VEC_FREE(&shown);
+  VEC_EACH (each, &results->fixed)
+    json_array_append_new(
+        fixed, OBJECT_OF({"id", text(each->id)}, {"title", text_into_json(describe_fixed(each))}));
+  ADD_PAIRS(view, {"finding_groups", text_into_json(describe_finding_groups(results))},
+            {"findings_left_out", text_into_json(describe_findings_left_out(results))});
+  set_list(view, "findings", findings, builder->limits->findings);
+  set_list(view, "fixed", fixed, builder->limits->findings);
+}
+
+/* Splits a text at its backticks, which quote code. */
+static json_t *view_quotes(const char *value) {
+  json_t *parts = json_array();
+  char *copy = xstrdup(text_or(value, ""));
+  for (char *rest = copy, *part; (part = strsep(&rest, "`"));)
+    json_array_append_new(parts, OBJECT_OF({"text", text(part)},
+                                           {"is_code", json_boolean(json_array_size(parts) % 2)}));
+  free(copy);
+  return parts;
+}
+
+static json_t *view_uncovered(const struct results *results) {
+  json_t *rows = json_array();
+  VEC_EACH (piece, &results->uncovered) {
+    const struct file_coverage *file = results_find_file(results, text_or(piece->place.file, ""));
+    json_t *row = file ? file_link(file) : json_object();
+    json_array_append_new(rows, ADD_PAIRS(row, {"piece", text_into_json(describe_uncovered(piece))},
+                                          {"needs", view_quotes(piece->needs)}));
+  }
+  return rows;
 }
 
 static void add_suite(json_t *view, const struct builder *builder) {
@@ -309,14 +349,8 @@ json_t *template_data(const struct results *results, const struct template_limit
                 {"warnings", schema_to_json(&texts_schema, &results->warnings, ESCAPE_READABLE)},
                 {"gates", schema_to_json(&gates_schema, &results->gates, ESCAPE_READABLE)},
                 {"plots", view_plots(results)}, {"version", json_string(SYMTEST_VERSION)});
-  json_t *findings = json_array();
-  shown_findings_t shown = shown_findings(results);
-  VEC_EACH (finding, &shown)
-    json_array_append_new(findings, view_finding(builder, *finding));
-  VEC_FREE(&shown);
-  char *left_out = describe_findings_left_out(results);
-  if (left_out) json_object_set_new(view, "findings_left_out", text_into_json(left_out));
-  set_list(view, "findings", findings, builder->limits->findings);
+  add_findings(view, builder);
+  set_list(view, "uncovered", view_uncovered(results), builder->limits->findings);
   char *misuses = describe_misuses(results);
   if (misuses) json_object_set_new(view, "misuses", text_into_json(misuses));
   set_list(view, "losses", view_blockers(&results->losses), builder->limits->rows);

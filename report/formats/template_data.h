@@ -8,7 +8,8 @@
 
 /* How much a report shows. What is left out is replaced by a count. */
 struct template_limits {
-  size_t findings, files;
+  size_t findings; /* and as many fixed ones, differences and uncovered pieces */
+  size_t files;
   size_t rows;        /* of failed tests, reasons for skipping, and blockers */
   size_t frames;      /* of a stack */
   size_t line_runs;   /* ranges such as "3-7" in a list of lines */

@@ -16,6 +16,55 @@ test_a_finding_outlasts_a_new_test_that_looks_alike() {
   expect_json $SUMMARY '[.findings[].test] == ["small"]'
 }
 
+# expect_states PARSE SCAN FIXED-IDS: of the findings in those two functions, where "-" is none.
+expect_states() {
+  expect_json $SUMMARY "[(\"parse\", \"scan\") as \$name | first(.findings[] | select(.function == \$name).state) // \"-\"]
+    + [.fixed[].id] | join(\" \") == \"$*\""
+}
+
+edit_library() {
+  edit library.c "$1"
+  symsan-cc -O1 -c library.c
+  build_project
+}
+
+test_a_finding_is_new_then_known_and_fixed_only_by_the_library() {
+  add_test scans 'return scan("abc");'
+  add_test small "$(parses hello 4)"
+  build_project
+  run 1 400
+  expect_states new new
+
+  BODIES[0]=$(parses hello 64)
+  build_project
+  run 0 1 --ignore 'global-*'
+  expect_states - -
+  expect_output "may not be fixed: only the tests have changed"
+
+  BODIES[0]=$(parses hello 4)
+  edit_library 's/memset(seen, 1/memset(seen, 2/' # which gives that finding another id
+  run 1 1
+  expect_states known known
+  local scan
+  scan=$(jq -r '.findings[] | select(.function == "scan").id' $SUMMARY)
+  cp -r symtest-out third
+
+  BODIES[0]='return scan("hello");'
+  edit_library 's/strlen(text) + sizeof seen/sizeof seen/'
+  run 0 1
+  expect_states - - "$scan"
+  expect_output "Fixed     $scan, global-buffer-overflow in scan at library.c"
+  expect_output "may not be fixed: its case no longer calls the function that led to it"
+
+  # As in CI, the merge is into the last commit's cases. Then the fault comes back.
+  rm third/results.json
+  expect_status 0 symtest merge --out third symtest-out
+  edit_library 's/2, sizeof seen/2, strlen(text) + sizeof seen/'
+  run 1 1 --out third
+  cp third/summary.json $SUMMARY
+  expect_states - new
+}
+
 test_a_case_that_no_longer_fits_is_named_and_kept() {
   add_test loads 'return load("tests/data");'
   build_project
@@ -28,6 +77,7 @@ test_a_case_that_no_longer_fits_is_named_and_kept() {
   expect_output "not run: it no longer fits tests/data"
   run 0 1
   expect_output "cases/$id, a finding (heap-buffer-overflow), was not run"
+  expect_json $SUMMARY '.fixed == []'
   run 1 400
   expect_status 1 symtest replay "$id"
   expect_kept before

@@ -46,6 +46,7 @@ test_a_moved_boundary_is_shown_and_a_mended_overflow_is_fixed() {
   expect_json $SUMMARY '.differences | sort_by(.line) | map([.function, .before, .after]) ==
     [["valid(int)", "false", "true"], ["tag(char const*)", "crashes: stack-buffer-overflow", "0"]]'
   expect_output "valid(91)"
+  expect_json $SUMMARY '.differences[] | select(.line == 2) | .input_source == "percent = 91" and (.input | contains("[\\x00"))'
   expect_output "Fixed     $id, stack-buffer-overflow in tag(char const*) at src/lib.cpp"
   expect_json $SUMMARY ".comparison.fixed[0].id == \"$id\" and .findings == []"
   expect_equal "$(od -An -td4 "$OUT/$(jq -r '.differences[] | select(.line == 2).case' $SUMMARY)" | xargs)" 91

@@ -43,7 +43,7 @@ test_a_fault_before_the_input_replays_until_it_is_mended() {
   edit src/unchanged.c 's/block\[size\]/block[0]/'
   project unchanged.c -DINPUT -O2
   run 0 10
-  expect_json $SUMMARY '.warnings == [] and .inputs.explored == 1'
+  expect_json $SUMMARY '.warnings == [] and .inputs.explored == 1 and [.fixed[].function] == ["fill"]'
   expect_status 0 sh -c "$replay"
 }
 
@@ -103,6 +103,7 @@ test_an_overflow_of_huge_arguments_is_unconfirmed() {
   project values.cpp -DSUM
   run 0 300
   expect_places signed-integer-overflow:unconfirmed:total
+  expect_output "before  {500, 300, 900}"
 }
 
 test_a_global_in_the_librarys_header_is_not_the_tests() {

@@ -27,7 +27,7 @@ test_a_pipe_past_the_limit_is_skipped() {
 test_an_expression_past_the_limits_hides_no_later_branch() {
   build large
   head -c $((4 * 1024 * 1024)) <(yes) >seed
-  capped 1 symtest run --runs 600 --jobs 1 -- ./program seed
+  capped 1 symtest run --runs 600 --jobs 1 --verbose -- ./program seed
   expect_findings abort:confirmed
   expect_output "Untraced  main at src/large.c"
 }

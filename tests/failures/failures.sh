@@ -47,7 +47,8 @@ test_the_tests_own_calls_show_each_planted_fault() {
   expect_output "no fault"
 
   expect_status 1 symtest run -C b --runs 10 --jobs 1 --without calls,failures
-  expect_json $SUMMARY "any(.findings[]; .id == \"$leak\") and .coverage.files[0].failure_branches > 8"
+  expect_json $SUMMARY "any(.findings[]; .id == \"$leak\") and .coverage.files[0].failure_branches > 8
+    and [.fixed[].id] == [\"$rename\"] and all(.findings[]; .state == \"known\")"
   rm -r b/symtest-out
   expect_status 0 symtest run -C b --runs 10 --jobs 1 --without calls,failures
   expect_json $SUMMARY '.failures.runs == 0 and .coverage.files[0].failure_branches == 0'

@@ -74,9 +74,9 @@ static char *gate(const char *value) {
 
 static char *ci(const char *system) { return report_write_ci(system, out, stdout); }
 
-static char *finish(const char *unused) {
-  (void)unused;
-  report_print(&results, out, stdout);
+static char *finish(const char *manner) {
+  report_uncovered(&results, xstrdup);
+  report_print(&results, out, strcmp(manner, "verbose") == 0, stdout);
   return report_write(&results, out);
 }
 

@@ -64,9 +64,9 @@ test_sarif_is_as_github_wants_it() {
   expect_json out/findings.sarif '.version == "2.1.0" and (.runs[0] |
     (.tool.driver.rules | map(select(.shortDescription.text and .fullDescription.text and .help.text).id))
       == (.results | map(.ruleId))
-    and (.results | map([.level, .partialFingerprints[], (.locations[].physicalLocation
+    and (.results | map([.level, .partialFingerprints.primaryLocationLineHash, (.locations[].physicalLocation
                          | .artifactLocation.uri, .region.startLine)]))
-      == [["error", "3f9a01c2", "project/src/a%20b%25.c", 41], ["note", "77c0ffee", "project/src/tlv.c", 41]])'
+      == [["error", "3f9a01c2:1", "project/src/a%20b%25.c", 41], ["note", "77c0ffee:1", "project/src/tlv.c", 41]])'
   report untidy
   expect_json out/findings.sarif '[.. | select(. == "" or . == null)] == []
     and (.runs[0] | (.tool.driver.rules | length) == 1 and (.invocations[0].executionSuccessful | not))'
@@ -95,9 +95,29 @@ test_the_screen_shows_how_to_act_on_a_finding() {
   expect_output 'after   "TLV1\x01\xffhello\x00" (12 bytes)'
   expect_output "#1 tlv_parse at src/tlv.c:88"
   expect_output "symtest replay symtest-out/cases/3f9a01c2"
+  expect_no_match -e Untraced -e Hard output
+  expect_status 0 driver out load=results.in finish=verbose
   expect_output "crc at src/crc.c:9: inline assembly"
   expect_output "Hard branches"
   expect_output "verify at src/sign.c:30"
+}
+
+test_new_findings_come_first_and_known_ones_take_a_line() {
+  report mixed
+  local order="cccccccc dddddddd aaaaaaaa bbbbbbbb eeeeeeee"
+  expect_equal "$(grep -Po '^Finding \K\w+' output | xargs)" "$order"
+  expect_equal "$(grep -Po '^Finding \K\w+' out/summary.md | xargs)" "$order"
+  expect_equal "$(grep -Po '^  replay .*/\K\w+' output | xargs)" "cccccccc dddddddd"
+  expect_output "Findings  2 new, 2 known, 1 fixed, 1 suppressed"
+  expect_output "Fixed     ffffffff, leak in load(std::string) at src/io.cpp"
+  expect_output "3 confirmed findings (1 new)"
+  expect_output "after   months = 0"
+  grep -qF 'after: <code>months = 0' out/summary.md || fail "$(cat out/summary.md)"
+  expect_json out/summary.json '(.findings | map(.state)) == ["known", "known", "new", "new", "new"]
+    and (.fixed | map(.function)) == ["load(std::__cxx11::basic_string<char, std::allocator<char> >)"]'
+  expect_json out/findings.sarif '[.runs[0].results[].baselineState] == ["unchanged", "unchanged", "new", "new"]'
+  expect_status 0 driver out load=results.in finish=verbose
+  expect_equal "$(grep -Po '^  replay .*/\K\w+' output | xargs)" "$order"
 }
 
 test_the_screen_stays_short_for_a_large_project() {

@@ -64,6 +64,16 @@ test_misuses_are_counted_once_unless_a_shard_has_the_finding() {
   expect_no_match bbbbbbbb out/findings.sarif out/junit.xml
 }
 
+test_what_any_shard_finds_is_not_fixed() {
+  cp -r "$FIXTURES/project" project
+  local fixed='.fixed = ["aaaaaaaa", "bbbbbbbb" | {id: ., kind: "leak", place: frame("f"; "a.c"; 0)}]'
+  shard 1 b "$fixed"
+  shard 2 c "$fixed | del(.fixed[0]) | .findings = [finding(\"aaaaaaaa\"; \"confirmed\") + {is_stored: true}]"
+  merge 1,2
+  expect_json out/summary.json '[.fixed[].id, .findings[].state] == ["bbbbbbbb", "known"]'
+  expect_xpath out/coverage/cobertura.xml 'string(//source)' "$WORK/project"
+}
+
 test_merging_needs_no_sources() {
   three_shards
   rm -r project/src

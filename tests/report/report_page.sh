@@ -40,6 +40,24 @@ test_the_page_shows_everything_in_light_and_dark() {
   expect_json seen.json '.dark and .contrast >= 4.5'
 }
 
+test_a_merged_page_has_its_plot_and_each_findings_state() {
+  cp -r "$FIXTURES/project" project
+  measure a b
+  for shard in 1 2; do
+    made_up "mixed + {shard: $shard, shards: 2} | .findings[3].status = \"confirmed\"
+      | .new_calls = {runs: 9, cases: 1, functions: [{place: frame(\"kind\"; \"kind.h\"; 1), use: \"not called\", reason: null}]}"
+    driver $shard load=results.in "${COVER[@]}" finish >output
+  done
+  driver out merge=1,2 finish >output
+  look
+  expect_json seen.json '.plots == ["plot-run", "plot-run"] and .contrast >= 4.5
+    and .findings == ["new open", "new open", "known", "known", "suppressed", "fixed"]
+    and .marked == ["months = 12", "months = 0"] and .functions == ["not called"]
+    and (.text | contains("tlv_free(t);\ntlv_size(t);") and contains("3 lines in kind at src/kind.c:6-8")
+      and contains("if (text[0] == \u0027b\u0027) at line 4 to be false")
+      and (contains("inline assembly") | not))'
+}
+
 test_untidy_text_stays_text_on_a_narrow_screen() {
   report untidy
   look --window-size=500,900

@@ -2,6 +2,7 @@
 #include "report/formats/text.h"
 
 #include "report/formats/schema_json.h"
+#include "report/formats/short_names.h"
 #include "support/process.h"
 #include "support/rng.h"
 
@@ -73,10 +74,39 @@ static void rounding_claims_neither_all_nor_none(void **state) {
   assert_string_equal(text_tally((struct tally){0, 0}).text, "none");
 }
 
+#define STRING "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >"
+
+static void names_are_as_people_write_them(void **state) {
+  (void)state;
+  static const char *const names[][2] = {
+      {"parse[abi:cxx11](" STRING " const&)", "parse(std::string const&)"},
+      {"f(std::map<" STRING ", int, std::less<" STRING " >, std::allocator<std::pair<" STRING
+       " const, int> > >)",
+       "f(std::map<std::string, int>)"},
+      {"f(std::__1::vector<std::__1::vector<int, std::__1::allocator<int> >, Pool<int> >)",
+       "f(std::vector<std::vector<int>, Pool<int>>)"},
+      {"f(std::set<int, std::greater<int>, std::allocator<int> >)",
+       "f(std::set<int, std::greater<int>>)"},
+      {"operator<<(std::basic_ostream<wchar_t, std::char_traits<wchar_t> >&, A<2>)",
+       "operator<<(std::wostream&, A<2>)"},
+      {"(anonymous namespace)::Box<int, std::less<int> >::operator->()",
+       "Box<int, std::less<int>>::operator->()"},
+      {"f(std::pair<int, std::hash<int> >)", "f(std::pair<int, std::hash<int>>)"},
+      {"___interceptor_strlen", "strlen"},
+      {"__asan_memcpy", "memcpy"},
+      {"f(\"std::__1::\\\" <a >\")", "f(\"std::__1::\\\" <a >\")"},
+      {"Assertion `a<b && c > d' failed > <[abi:", "Assertion `a<b && c > d' failed > <"}};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    char *shown = short_names(names[i][0]);
+    assert_string_equal(shown, names[i][1]);
+    free(shown);
+  }
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(spells_out_what_cannot_be_shown),
-                                     cmocka_unit_test(stores_any_bytes_exactly),
-                                     cmocka_unit_test(a_shell_reads_a_word_back),
-                                     cmocka_unit_test(rounding_claims_neither_all_nor_none)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(spells_out_what_cannot_be_shown), cmocka_unit_test(stores_any_bytes_exactly),
+      cmocka_unit_test(names_are_as_people_write_them), cmocka_unit_test(a_shell_reads_a_word_back),
+      cmocka_unit_test(rounding_claims_neither_all_nor_none)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
