@@ -350,7 +350,6 @@ struct exploration explore(struct run_context *context, struct found_inputs *fou
 
   keep_findings(&replays, &exploration);
   if (comparison->comparer) phase_begin("comparing with the base", 1);
-  comparison_add_fixed(comparison, &context->triage, &replays);
   comparison_add_differences(comparison, search, &exploration.kept);
   if (!counts_now) background_start(counting, context->executors.pool, 1);
   move_stale_cases(&earlier.others, &chosen, &exploration.kept);

@@ -199,7 +199,7 @@ static struct found_inputs find_each_alone(const struct run_context *context,
                                            const cases_t *cases) {
   struct found_inputs found = run_suite(context, tests, false);
   probes_t probes = discover(context, (struct discovery_options){.keys = keys},
-                             !has_tests_of(&found.suite.invocations, cases), &found);
+                             !tests->count || !has_tests_of(&found.suite.invocations, cases), &found);
   cluster_each_alone(&probes, &found.inventory);
   return found;
 }

@@ -12,6 +12,7 @@
 #include "engine/export/source_tests.h"
 #include "engine/export/summary.h"
 #include "support/files.h"
+#include "support/hash.h"
 #include "support/process.h"
 #include "support/progress.h"
 #include "support/text.h"
@@ -22,6 +23,18 @@
 static int by_id(const void *a, const void *b) {
   return strcmp(((const struct exported_case *)a)->stored->id,
                 ((const struct exported_case *)b)->stored->id);
+}
+
+/* The source of a fuzz target is test code, whatever its name. */
+static void leave_out_harnesses(struct export_plan *plan) {
+  const struct sites *sites = plan->options->sites.of[VARIANT_COVERAGE];
+  struct table files = {0};
+  for (uint32_t i = 0; i < sites_count(sites); i++)
+    if (strcmp(sites_at(sites, i)->function, "LLVMFuzzerTestOneInput") == 0)
+      table_add(&files, hash_text(sites_at(sites, i)->file, 0));
+  for (uint32_t i = 0; files.count && i < sites_count(sites); i++)
+    if (table_get(&files, hash_text(sites_at(sites, i)->file, 0))) table_add(&plan->known, goal_key(sites, i));
+  table_free(&files);
 }
 
 static struct export_plan start_plan(const struct export_request *request) {
@@ -36,6 +49,7 @@ static struct export_plan start_plan(const struct export_request *request) {
                                     .committed = i < request->committed_count});
   }
   VEC_SORT(&plan.cases, by_id);
+  leave_out_harnesses(&plan);
   old_units_recall(&plan);
   VEC_EACH (difference, &request->comparison->differences) {
     struct exported_case *exported = plan_find(&plan, path_name(text_or(difference->case_path, "")));
