@@ -252,7 +252,7 @@ static json_t *view_of(struct script *script, json_t *unit) {
   json_t *files = json_array(), *arguments = json_array(), *variables = json_array();
   json_t *view = json_pack(
       "{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b}", "purpose",
-      text_into_json(escape_comment(script->exported->purpose)), "test",
+      text_into_json(text_printable("%s", script->exported->purpose)), "test",
       text_into_json(escape_comment(stored->test)), "origin",
       text_into_json(escape_comment(path_shown(script->plan->options->build, stored->origin))),
       "program", shell_word(script->target.program), "files", files, "arguments", arguments,
