@@ -5,22 +5,25 @@
 
 export SYMTEST_WITHOUT=calls # these tests are about the calls that a project has
 
-# export_fixture NAME STATUS: runs symtest on that project, and exports its cases.
+# export_fixture NAME STATUS: runs symtest on that project, exports its cases, and joins the
+# sources in the file `tests`.
 export_fixture() {
   cp -r "$REPO/tests/export/fixtures/$1" project
   cmake -S project -B build -DCMAKE_TOOLCHAIN_FILE="$PREFIX/share/symsan/symsan.cmake" >log
   make -C build >log
   expect_status "$2" symtest run -C build --runs 3000 --jobs 1
   expect_status 0 symtest export -C build ../project/generated --jobs 1
+  # Only the first character of an input matters, or its semicolon.
+  sed 's/"#[^"]*"/"#"/g; s/note = ".*;.*"/note = ";"/' project/generated/*_test.c* >tests
 }
 
 # expect_test STATEMENT...: some test's body is just these, whatever its layout.
 expect_test() {
   local all wanted
-  all=$(cat project/generated/*_test.c* | tr -d ' \n')
+  all=$(tr -d ' \n' <tests)
   wanted=$(printf '%s' "$@" | tr -d ' ')
   grep -qF -- "){$wanted}" <<<"$all" ||
-    fail "no test is: $*"$'\n'"$(cat project/generated/*_test.c*)"
+    fail "no test is: $*"$'\n'"$(cat tests)"
 }
 
 test_c_calls_are_written_whole_checked_and_freed() {
@@ -38,7 +41,7 @@ test_c_calls_are_written_whole_checked_and_freed() {
     'if (setjmp(out) == 0) { scan_or_jump("#", out); } else { jumped = 1; }' 'CHECK(jumped == 1);'
   expect_test 'struct ledger *book = *state;' 'will_return(fake_rate, 21);' \
     'assert_int_equal(ledger_rate(book, "#", fake_rate), 42);'
-  expect_status 0 cat project/generated/*_test.c
+  expect_status 0 cat tests
   expect_output "open_book"
   expect_output "binding.to.narrow = &level;"
   expect_output "CHECK(level == 9);"
@@ -57,7 +60,7 @@ test_cxx_calls_keep_their_fixture_mocks_and_relations() {
   expect_test 'EXPECT_THROW(parse_count("#"), std::invalid_argument);'
   expect_test 'std::istringstream in("#");' 'EXPECT_EQ(read_count(in), 33);'
   expect_test 'std::string note = ";";' 'EXPECT_TRUE(decode(encode(note)) == note);'
-  expect_status 0 cat project/generated/*_test.cpp
+  expect_status 0 cat tests
   expect_output "TEST_F(Shop, Add"
   expect_output "ASSERT_TRUE(result.has_value());"
   expect_output 'EXPECT_EQ(result->name, "staff");'
