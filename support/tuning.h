@@ -489,8 +489,6 @@ enum {
 enum {
   /* A test is for people to read. These keep it short. */
   EXPORT_MAX_CALLS = 256,
-  EXPORT_MAX_LATER_CALLS = 24, /* that use or free what the needed calls made */
-  EXPORT_MAX_STATEMENTS = 2000,
   EXPORT_MAX_ASSERTIONS = 12,         /* on objects, after one call */
   EXPORT_MAX_ASSERTED_BYTES = 1024,   /* of one text */
   EXPORT_MAX_QUOTED_BYTES = 4096,     /* of a file's case that is repeated in source */
@@ -504,7 +502,7 @@ enum {
   EXPORT_SIMPLIFY_RUNS = 2500,
   EXPORT_SIMPLIFY_DATA_RUNS = 900,
   EXPORT_RESTORED_BYTES = 48, /* a case stays near an original this short, and is not cut down */
-  EXPORT_ROUNDS = 3, /* of choosing cases for what the tests so far have not reached */
+  EXPORT_ROUNDS = 3,          /* of choosing cases for what the tests so far have not reached */
   /* With --max-tests, a sequence this short stays one test, though it is about several calls. */
   EXPORT_WHOLE_STEPS = 10,
   /* A new branch is worth this many boundaries, when cases compete. */
