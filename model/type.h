@@ -52,7 +52,7 @@ struct type {
    * it is a template of, or null. */
   const char *standard_name;
   const struct type *element;
-  const char *header;        /* the name of the file that defines a record, with no directory */
+  const char *header; /* the name of the file that defines a record, with no directory */
 };
 
 enum function_kind { FUNCTION_FREE, FUNCTION_METHOD, FUNCTION_CONSTRUCTOR };

@@ -59,7 +59,8 @@ enum crossing { CROSSING_NONE, CROSSING_CALL, CROSSING_FROM_CALLBACK };
  * `target` is null unless the call is indirect. */
 uint32_t __symsan_call(const struct call_site *site, const void *target, ...);
 /* Just before that, in the sanitizer variant, if it does not get all that a call passes: more than
- * eight arguments, a variadic function's, or floats. `kinds` has a word_kind for each that follows. */
+ * eight arguments, a variadic function's, or floats. `kinds` has a word_kind for each that follows.
+ */
 void __symsan_words(const struct call_site *site, const char *kinds, ...);
 /* Takes what __symsan_call returned. */
 void __symsan_return(uint32_t crossing, uint64_t result);

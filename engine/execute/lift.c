@@ -217,8 +217,9 @@ static struct value take_argument(struct word_reader *reader, const struct memor
 void lift_call_types(struct program *program, struct call *call, const struct function *function) {
   struct call untyped = *call;
   struct word_reader reader =
-      call->words.count ? (struct word_reader){call->words.items, .count = call->words.count}
-                        : (struct word_reader){call->arguments.items, .count = call->arguments.count};
+      call->words.count
+          ? (struct word_reader){call->words.items, .count = call->words.count}
+          : (struct word_reader){call->arguments.items, .count = call->arguments.count};
   bool constructs = function->kind == FUNCTION_CONSTRUCTOR;
   memory_seek(&program->memory, call->before);
   memset(&call->arguments, 0, sizeof call->arguments);

@@ -213,8 +213,7 @@ static void hook_words(struct unit *unit, LLVMValueRef call, LLVMValueRef site) 
   if (count <= CALLS_MAX_ARGUMENTS && callee_fixed_count(call) < 0 && !strchr(kinds, WORD_FLOAT) &&
       !strchr(kinds, WORD_OTHER))
     return;
-  LLVMValueRef arguments[2 + CALL_TRACE_MAX_WORDS] = {site,
-                                                      unit_text(unit, kinds)};
+  LLVMValueRef arguments[2 + CALL_TRACE_MAX_WORDS] = {site, unit_text(unit, kinds)};
   for (unsigned i = 0; i < count; i++) {
     LLVMValueRef argument = LLVMGetOperand(call, i);
     arguments[2 + i] = kinds[i] == WORD_OTHER ? register_bits(ir, argument)

@@ -10,7 +10,8 @@
 static const struct method {
   void (*write)(struct writer *writer);
   bool is_thorough;
-} methods[] = {{reuse_write, false}, {reuse_write, true}, {values_write, false}, {values_write, true}};
+} methods[] = {
+    {reuse_write, false}, {reuse_write, true}, {values_write, false}, {values_write, true}};
 
 static void finish(struct writer *writer) {
   const struct recording *recording = writer->recording;
