@@ -17,8 +17,6 @@ struct found_case {
 
 struct finder {
   struct boundary_search search;
-  bool (*wanted)(void *context, const struct site_info *site);
-  void *context;
   size_t seeds_left;
   uint64_t work_left;
   VEC(struct found_case) found;
@@ -30,9 +28,8 @@ static struct sites *coverage_sites(const struct finder *finder) {
   return finder->search.options->sites.of[VARIANT_COVERAGE];
 }
 
-static void open_if_wanted(struct finder *finder, uint32_t site) {
-  if (!finder->wanted || finder->wanted(finder->context, sites_at(coverage_sites(finder), site)))
-    open_goals_set(&finder->search.open, coverage_sites(finder), site, true);
+static void open_goal(struct finder *finder, uint32_t site) {
+  open_goals_set(&finder->search.open, coverage_sites(finder), site, true);
 }
 
 static void add_seed(struct finder *finder, seeds_t *seeds, const struct bytes *bytes) {
@@ -50,7 +47,7 @@ static void merge_seed(struct finder *finder, const struct attempt *attempt, see
     if (!attempt->seed_has_fault)
       table_add(&search->passed, key);
     else if (!table_get(&search->passed, key) && !table_get(&search->holders, key))
-      open_if_wanted(finder, *site);
+      open_goal(finder, *site);
   }
   if (search->open.count > open_before) add_seed(finder, seeds, attempt->seed);
 }
@@ -136,7 +133,7 @@ static bool open_fork_point(const struct executors *executors, struct target *ta
                             enum mode mode) {
   struct opening opening = {executors, .mode = mode};
   fork_points_visit(executors->sandbox, (struct target_group){&target, 1}, mode, calibrate,
-                    &opening, NULL);
+                    &opening);
   return opening.is_reached;
 }
 
@@ -209,16 +206,14 @@ static cases_t take_holders(struct finder *finder) {
 }
 
 cases_t boundaries_find(const struct export_options *options, const target_candidates_t *seeds,
-                        const struct table *reached,
-                        bool (*wanted)(void *context, const struct site_info *site),
-                        void *context) {
+                        const struct table *reached) {
   target_candidates_t all = arrange(seeds);
-  struct finder finder = {
-      {options, .solver = jigsaw_create(options->executors->pool)}, wanted, .context = context};
+  struct finder finder = {{options, .solver = jigsaw_create(options->executors->pool)},
+                          .seeds_left = 0};
   const struct sites *sites = coverage_sites(&finder);
   for (uint32_t site = 0; site < sites_count(sites); site++)
     if (sites_at(sites, site)->kind == SITE_BOUNDARY && !table_get(reached, goal_key(sites, site)))
-      open_if_wanted(&finder, site);
+      open_goal(&finder, site);
   size_t inputs =
       0; /* the seeds that are no sequences, which leave half of the work to any that are */
   while (inputs < all.count && !all.items[inputs].target->input->kind->is_sequence)

@@ -9,8 +9,6 @@
 
 /* Returns new cases, near to the seeds or to their targets' unchanged inputs, which end normally
  * and reach boundaries whose goal keys are not in `reached`. Others reach what only a seed with a
- * fault does. The same seeds give the same cases.
- * Nothing is looked for in a file or function for which `wanted`, if it is not null, says no. */
+ * fault does. The same seeds give the same cases. */
 cases_t boundaries_find(const struct export_options *options, const target_candidates_t *seeds,
-                        const struct table *reached,
-                        bool (*wanted)(void *context, const struct site_info *site), void *context);
+                        const struct table *reached);

@@ -33,7 +33,8 @@ static void leave_out_harnesses(struct export_plan *plan) {
     if (strcmp(sites_at(sites, i)->function, "LLVMFuzzerTestOneInput") == 0)
       table_add(&files, hash_text(sites_at(sites, i)->file, 0));
   for (uint32_t i = 0; files.count && i < sites_count(sites); i++)
-    if (table_get(&files, hash_text(sites_at(sites, i)->file, 0))) table_add(&plan->known, goal_key(sites, i));
+    if (table_get(&files, hash_text(sites_at(sites, i)->file, 0)))
+      table_add(&plan->known, goal_key(sites, i));
   table_free(&files);
 }
 
@@ -52,11 +53,12 @@ static struct export_plan start_plan(const struct export_request *request) {
   leave_out_harnesses(&plan);
   old_units_recall(&plan);
   VEC_EACH (difference, &request->comparison->differences) {
-    struct exported_case *exported = plan_find(&plan, path_name(text_or(difference->case_path, "")));
+    struct exported_case *exported =
+        plan_find(&plan, path_name(text_or(difference->case_path, "")));
     if (!exported || exported->difference) continue;
-    exported->difference =
-        text_printable("Changed at %s:%" PRIu32 ". Before: %s. After: %s.", text_or(difference->place.file, "?"),
-                       difference->place.line, difference->before, difference->after);
+    exported->difference = text_printable(
+        "Changed at %s:%" PRIu32 ". Before: %s. After: %s.", text_or(difference->place.file, "?"),
+        difference->place.line, difference->before, difference->after);
   }
   VEC_EACH (exported, &plan.cases)
     exported->chosen = exported_case_is_pinned(exported) && (exported->item || exported->committed);
@@ -74,7 +76,7 @@ static void add_boundary_cases(struct export_plan *plan) {
     *table_at(&targets, exported->target->input->id) = (uintptr_t)exported->target;
   }
   progress_begin("solving for boundaries", 0);
-  cases_t found = boundaries_find(plan->options, &seeds, &reached, NULL, NULL);
+  cases_t found = boundaries_find(plan->options, &seeds, &reached);
   size_t first = plan->cases.count;
   VEC_EACH (stored, &found)
     plan_add(plan, *stored, (struct target *)table_get(&targets, stored->input_id));

@@ -32,7 +32,7 @@ struct table goals_covered(const struct sites *sites, const struct bytes *covere
 }
 
 static int by_key(const void *a, const void *b) {
-  uint64_t first = ((const struct goal *)a)->key, second = ((const struct goal *)b)->key;
+  uint64_t first = ((const struct test_goal *)a)->key, second = ((const struct test_goal *)b)->key;
   return (first > second) - (first < second);
 }
 
@@ -42,7 +42,7 @@ goals_t goals_of_run(const struct sites *sites, const struct run *run, const str
   for (uint32_t i = 0; i < run->hit_count + run->boundary_count; i++) {
     uint32_t site =
         i < run->hit_count ? run->hits[i].site : run->boundaries[i - run->hit_count].site;
-    struct goal goal = {goal_key(sites, site), site};
+    struct test_goal goal = {goal_key(sites, site), site};
     if (goal.key && !table_get(known, goal.key) && table_add(&seen, goal.key))
       VEC_PUSH(&goals, goal);
   }
@@ -52,7 +52,7 @@ goals_t goals_of_run(const struct sites *sites, const struct run *run, const str
 }
 
 bool goals_have(const goals_t *goals, uint64_t key) {
-  return VEC_FIND(goals, &(struct goal){.key = key}, by_key) != NULL;
+  return VEC_FIND(goals, &(struct test_goal){.key = key}, by_key) != NULL;
 }
 
 bool goals_include(const goals_t *goals, const goals_t *others) {

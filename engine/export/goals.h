@@ -7,12 +7,12 @@
 #include "engine/execute/run.h"
 #include "support/table.h"
 
-struct goal {
+struct test_goal {
   uint64_t key;
   uint32_t site; /* one of the copies */
 };
 
-typedef VEC(struct goal) goals_t; /* in the order of their keys, each once */
+typedef VEC(struct test_goal) goals_t; /* in the order of their keys, each once */
 
 /* 0 for a site that is no goal, such as one outside the library. */
 uint64_t goal_key(const struct sites *sites, uint32_t site);

@@ -15,7 +15,7 @@ struct exported_case {
   struct target *target;             /* null if it cannot be run */
   goals_t goals;                     /* that it reaches, and the project's own tests do not */
   bool goes_wrong; /* a call gives a kind of result that the test never saw there */
-  uint32_t calls;                    /* how many it takes to reach them */
+  uint32_t calls;  /* how many it takes to reach them */
 
   bool committed;   /* the directory has it already */
   bool had_script;  /* and a script for it */
@@ -30,7 +30,7 @@ struct exported_case {
   struct test *test;          /* if one has worked */
   bool wants_script;          /* in place of that */
   bool has_script, has_calls; /* in a unit of the directory */
-  struct goal reason;         /* that its purpose names; or all zero */
+  struct test_goal reason;    /* that its purpose names; or all zero */
   char *name;
   char *purpose;                 /* a sentence, for the test's comment */
   struct refusal refusal;        /* why it has no test */

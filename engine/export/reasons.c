@@ -90,7 +90,7 @@ static bool is_in_subject(const struct exported_case *exported, const struct sit
   return is_in;
 }
 
-static char *describe(const struct export_plan *plan, struct goal goal,
+static char *describe(const struct export_plan *plan, struct test_goal goal,
                       const struct condition *condition) {
   const struct site_info *site = plan_site(plan, goal.site);
   const char *file = path_shown(plan->options->root, site->file);
@@ -110,7 +110,7 @@ static char *describe(const struct export_plan *plan, struct goal goal,
 /* Higher is better. What no other test reaches comes first; then the call of the test's own
  * function, and then a condition that can be named, with much code behind it. */
 static uint64_t rank_of(const struct reasoner *reasoner, const struct exported_case *exported,
-                        struct goal goal, const struct condition *condition) {
+                        struct test_goal goal, const struct condition *condition) {
   const struct site_info *site = plan_site(reasoner->plan, goal.site);
   bool is_own = is_in_subject(exported, site);
   uint64_t rank = table_get(&reasoner->sharers, goal.key) == 1;
@@ -160,8 +160,12 @@ static void name_test(struct reasoner *reasoner, struct exported_case *exported,
   char *kind = exported->stored->finding || exported->fails
                    ? escape_identifier(text_or(exported->name, exported->stored->finding))
                    : NULL;
-  char *outcome = kind ? xformat("has_no_%s", kind) : test ? outcome_words(test)
- : words || !exported->reason.key ? xstrdup("") : xformat("reaches_line_%" PRIu32, plan_site(reasoner->plan, exported->reason.site)->line);
+  char *outcome = kind   ? xformat("has_no_%s", kind)
+                  : test ? outcome_words(test)
+                  : words || !exported->reason.key
+                      ? xstrdup("")
+                      : xformat("reaches_line_%" PRIu32,
+                                plan_site(reasoner->plan, exported->reason.site)->line);
   char *failure = test && test->draft.injects_failure ? failure_words(&test->draft) : NULL;
   words = failure ? failure : words;
   char *name = xformat("%s%s%s%s%s", subject, *outcome || !words ? "_" : "",

@@ -109,7 +109,7 @@ static goals_t goals_beyond(const struct trial *trial, const struct run *run,
   return goals_of_run(trial->attempt->search->options->sites.of[VARIANT_COVERAGE], run, known);
 }
 
-static void judge(const struct trial *trial, struct neighbour *neighbour, struct goal goal) {
+static void judge(const struct trial *trial, struct neighbour *neighbour, struct test_goal goal) {
   const struct boundary_search *search = trial->attempt->search;
   uint64_t before =
       MAX(table_get(&trial->reached, goal.key), table_get(&search->holders, goal.key) != 0);

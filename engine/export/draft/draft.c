@@ -62,11 +62,11 @@ struct datum *draft_name_datum(struct draft *draft, const char *spelling, const 
 }
 
 void draft_line_add_label(struct draft_line *line, const char *name, int64_t value) {
-  VEC_PUSH(&line->labels, (struct label){xstrdup(name), value});
+  VEC_PUSH(&line->labels, (struct value_label){xstrdup(name), value});
 }
 
 bool code_mentions(const char *code, const char *identifier) {
-  for (struct token token = token_at(code ? code : ""); token.kind; token = token_after(token))
+  for (struct code_token token = token_at(code ? code : ""); token.kind; token = token_after(token))
     if (token.kind == TOKEN_WORD && token_is(token, identifier)) return true;
   return false;
 }

@@ -29,12 +29,12 @@ enum group_use {
 };
 
 /* A name for a value: an enumerator or a macro. */
-struct label {
+struct value_label {
   char *name;
   int64_t value;
 };
 
-typedef VEC(struct label) labels_t;
+typedef VEC(struct value_label) labels_t;
 
 struct draft_line {
   enum line_kind kind;

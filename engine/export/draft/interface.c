@@ -11,7 +11,8 @@
 
 #include <string.h>
 
-static const char printer_words[] = "print dump dumps serialize serialise format str tostring describe render repr stringify";
+static const char printer_words[] =
+    "print dump dumps serialize serialise format str tostring describe render repr stringify";
 static const char accessor_words[] = "get is has size length count type value name error empty";
 /* They give what the library is free to change, or they do more than read. */
 static const char unspecified_words[] = "capacity hash address user id pop next take read detach "
@@ -30,7 +31,7 @@ struct known_type {
 
 static void note_fields(struct interface *interface, const char *source) {
   for (const char *at = source; (at = strpbrk(at, ".>")); at++) {
-    struct token name = token_at(at + 1);
+    struct code_token name = token_at(at + 1);
     if (name.kind == TOKEN_WORD && name.start == at + 1 &&
         (*at == '.' || (at > source && at[-1] == '-')))
       table_add(&interface->used_fields, hash_bytes(name.start, name.length, 0));
@@ -69,7 +70,7 @@ static void add_like(labels_t *like, const struct api *api, size_t index, int di
     if (strncmp(next->name, name, stem) != 0) return;
     VEC_EACH (label, like)
       if (label->value == next->value) return;
-    VEC_PUSH(like, (struct label){next->name, next->value});
+    VEC_PUSH(like, (struct value_label){next->name, next->value});
   }
 }
 
@@ -79,7 +80,7 @@ labels_t interface_constants_like(const struct interface *interface, const char 
     for (size_t i = 0; !like.count && i < (*api)->constants.count; i++) {
       const struct api_constant *constant = &(*api)->constants.items[i];
       if (strcmp(constant->name, name) != 0) continue;
-      VEC_PUSH(&like, (struct label){constant->name, constant->value});
+      VEC_PUSH(&like, (struct value_label){constant->name, constant->value});
       add_like(&like, *api, i, 1);
       add_like(&like, *api, i, -1);
     }
@@ -209,7 +210,8 @@ void interface_free_text(const struct interface *interface, struct draft *draft,
 /* A printer that returns a `char *` has most likely allocated it. If not, its group crashes.
  * All printers of an object can use one `name` for that, since at most one is kept. */
 static void add_accessor(const struct interface *interface, struct draft *draft,
-                         const struct api_function *function, const char *address, const char *name) {
+                         const struct api_function *function, const char *address,
+                         const char *name) {
   char *call = plain_text((struct plain_call){function, {address}});
   draft_begin_group(draft, GROUP_ACCESSOR);
   if (is_printer(function) && function->result_flags & RESULT_IS_TEXT &&

@@ -8,7 +8,7 @@
 
 static const char spaces[] = " \t\r\n";
 
-struct token token_at(const char *code) {
+struct code_token token_at(const char *code) {
   const char *start = code + strspn(code, spaces);
   while (scan_comment(start) > start) {
     start = scan_comment(start);
@@ -30,9 +30,9 @@ struct token token_at(const char *code) {
     kind = TOKEN_WORD;
     end = scan_word(start);
   }
-  return (struct token){kind, start, end - start};
+  return (struct code_token){kind, start, end - start};
 }
 
-bool token_is(struct token token, const char *text) {
+bool token_is(struct code_token token, const char *text) {
   return strlen(text) == token.length && memcmp(token.start, text, token.length) == 0;
 }

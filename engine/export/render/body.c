@@ -135,7 +135,7 @@ static struct check check_of(const struct draft_line *line, const struct probed_
 /* Whether it has an operator, or a comma that would split a macro's argument, outside brackets. */
 static bool needs_brackets(const char *code, bool is_operand) {
   int depth = 0;
-  for (struct token token = token_at(code); token.kind; token = token_after(token)) {
+  for (struct code_token token = token_at(code); token.kind; token = token_after(token)) {
     if (token.kind != TOKEN_MARK) continue;
     depth += (*token.start == '(') - (*token.start == ')');
     bool is_infix = token.start > code && token.start[-1] == ' ';

@@ -92,7 +92,7 @@ static void add_include(struct bytes *lines, const char *header) {
 
 static void add_system_headers(const struct includes_request *request, struct bytes *lines) {
   bool is_needed[COUNT_OF(system_headers)] = {0};
-  for (struct token token = token_at(request->code); token.kind; token = token_after(token)) {
+  for (struct code_token token = token_at(request->code); token.kind; token = token_after(token)) {
     if (token.kind != TOKEN_WORD) continue;
     char *word = xmemdup(token.start, token.length);
     bool is_frameworks = request->framework_header && text_after(word, "CHECK");

@@ -40,10 +40,12 @@ static char *run_clang_format(const struct layout_request *request, const char *
   struct bytes formatted = {0}, errors = {0};
   int status = process_run(&(struct command){words.items, .feed = text, .output = &formatted,
                                              .errors = &errors, .timeout_ms = FORMAT_TIMEOUT_MS});
-  const char *cause = status == PROCESS_NOT_STARTED ? "clang-format is not installed" : bytes_text(&errors);
-  char *warning = status ? text_printable("The sources do not follow %s: %.*s.", path_shown(request->root, style),
-                                          (int)strcspn(cause, "\n"), cause)
-                         : NULL;
+  const char *cause =
+      status == PROCESS_NOT_STARTED ? "clang-format is not installed" : bytes_text(&errors);
+  char *warning =
+      status ? text_printable("The sources do not follow %s: %.*s.",
+                              path_shown(request->root, style), (int)strcspn(cause, "\n"), cause)
+             : NULL;
   bytes_free(status ? &formatted : text);
   if (!status) *text = formatted;
   bytes_free(&errors);
@@ -71,9 +73,11 @@ static char *indent_in(const char *path) {
  * is code. 0 if there is no such place. */
 static size_t break_in(const char *line, size_t room, bool is_comment) {
   size_t best = 0;
-  for (const char *at = line; is_comment && (at = strchr(at + 1, ' ')) && (size_t)(at - line) <= room;)
+  for (const char *at = line;
+       is_comment && (at = strchr(at + 1, ' ')) && (size_t)(at - line) <= room;)
     if (strcmp(at, " */") != 0) best = at - line;
-  for (struct token token = token_at(line); !is_comment && token.kind; token = token_after(token)) {
+  for (struct code_token token = token_at(line); !is_comment && token.kind;
+       token = token_after(token)) {
     size_t end = token.start + token.length - line;
     if (token_is(token, ",") && line[end] == ' ' && (end <= room || !best)) best = end;
   }
@@ -92,7 +96,8 @@ static void append_line(struct bytes *sink, const char *line, const char *indent
     size_t end = strlen(line) > room && *line != '#' ? break_in(line, room, is_comment) : 0;
     bytes_printf(sink, "%s%.*s\n", bytes_text(&margin), (int)(end ? end : strlen(line)), line);
     line = end ? line + end + 1 : NULL;
-    if (is_first) bytes_printf(&margin, "%s%s", is_comment ? " * " : indent, is_comment ? "" : indent);
+    if (is_first)
+      bytes_printf(&margin, "%s%s", is_comment ? " * " : indent, is_comment ? "" : indent);
   }
   bytes_free(&margin);
 }

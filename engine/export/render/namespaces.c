@@ -9,7 +9,7 @@
 static bool strip_scope(const char *scope, struct bytes *code) {
   struct bytes stripped = bytes_copy("", 0);
   const char *rest = bytes_text(code);
-  for (struct token token = token_at(rest); token.kind; token = token_after(token)) {
+  for (struct code_token token = token_at(rest); token.kind; token = token_after(token)) {
     if (token.kind != TOKEN_WORD || !text_after(token.start, scope) || token.start[-1] == ':' ||
         token.start < rest)
       continue;

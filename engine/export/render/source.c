@@ -45,7 +45,7 @@ static void append_entry(struct bytes *sink, const struct framework *framework,
 
 /* Whether it is one static function that the code does not name. */
 static bool is_needless(const char *definition, const char *code) {
-  struct token name = token_at(definition);
+  struct code_token name = token_at(definition);
   if (!token_is(name, "static")) return false;
   while (name.kind && !token_is(token_after(name), "("))
     name = token_after(name);

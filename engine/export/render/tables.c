@@ -19,7 +19,7 @@ struct cell {
 typedef VEC(struct cell) cells_t;
 
 /* Null for a literal that no column can hold without changing its type. */
-static const char *type_of(struct token token) {
+static const char *type_of(struct code_token token) {
   if (token.kind == TOKEN_STRING) return "const char *";
   if (token.kind == TOKEN_CHARACTER) return "char";
   if (token.kind != TOKEN_NUMBER) return NULL;
@@ -35,7 +35,8 @@ static void add_cells(const body_t *body, size_t index, cells_t *cells) {
   const struct body_statement *statement = &body->items[index];
   if (!statement->text || statement_is_constant(statement)) return;
   const char *expected = statement->expected_type ? statement->text + statement->expected_at : NULL;
-  for (struct token token = token_at(statement->text); token.kind; token = token_after(token)) {
+  for (struct code_token token = token_at(statement->text); token.kind;
+       token = token_after(token)) {
     const char *type = type_of(token);
     if (token.start == expected) {
       token.length = statement->expected_size;

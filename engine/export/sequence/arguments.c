@@ -110,7 +110,7 @@ static const char *print_opaque(struct call_printer *printer, const struct call_
 
 /* The constant with one bit that this line of a header defines, or null. */
 static const struct api_constant *flag_on_line(const struct api *api, const char *line) {
-  struct token name = token_at(line);
+  struct code_token name = token_at(line);
   if (token_is(name, "#")) name = token_after(token_after(name));
   VEC_EACH (constant, &api->constants) {
     const char *scope = strrchr(constant->name, ':');
@@ -187,14 +187,14 @@ void arguments_print_for_tests(struct call_printer *printer, bool faults) {
   printer->shares_stubs = true;
 }
 
-static bool is_parameter(struct token token) {
+static bool is_parameter(struct code_token token) {
   return token.kind == TOKEN_WORD && *token.start == 'a' && token.length > 1 &&
          isdigit((uint8_t)token.start[1]);
 }
 
 /* Whether the body after a parameter's declaration uses it. */
-static bool is_used(struct token parameter) {
-  for (struct token token = token_after(parameter); token.kind && !token_is(token, "}");
+static bool is_used(struct code_token parameter) {
+  for (struct code_token token = token_after(parameter); token.kind && !token_is(token, "}");
        token = token_after(token))
     if (token.length == parameter.length && !memcmp(token.start, parameter.start, token.length))
       return true;
@@ -208,7 +208,7 @@ char *arguments_quiet_stub(const char *definition) {
   struct bytes text = bytes_copy("", 0), casts = {0};
   const char *rest = definition;
   bool in_body = false;
-  for (struct token token = token_at(definition); token.kind; token = token_after(token)) {
+  for (struct code_token token = token_at(definition); token.kind; token = token_after(token)) {
     if (token_is(token, "{") || token_is(token, "}"))
       in_body = token_is(token, "{") && (!is_class || token.start > strchr(definition, '{'));
     if (in_body || !is_parameter(token) || is_used(token)) continue;

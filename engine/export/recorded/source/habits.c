@@ -110,7 +110,7 @@ static bool is_declared(const struct draft *draft, const char *name) {
 
 void habits_require(const struct syntax *syntax, const char *code, struct draft *draft) {
   bool is_member = false;
-  for (struct token token = token_at(code); token.kind; token = token_after(token)) {
+  for (struct code_token token = token_at(code); token.kind; token = token_after(token)) {
     char *name = xmemdup(token.start, token.length);
     enum name_kind kind =
         token.kind == TOKEN_WORD && !is_member ? syntax_name_kind(syntax, name) : NAME_FOREIGN;
