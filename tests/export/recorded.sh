@@ -34,7 +34,7 @@ test_c_calls_are_written_whole_checked_and_freed() {
   # The earlier rows of a table are left out.
   expect_test 'struct ledger *book = ledger_new();' 'CHECK(ledger_add(book, "#") == 7);' \
     'ledger_free(book);'
-  expect_test 'int amount;' 'char unit[16];' 'CHECK(scan_pair("#", &amount, unit) == 2);' \
+  expect_test 'char unit[16];' 'int amount;' 'CHECK(scan_pair("#", &amount, unit) == 2);' \
     'CHECK(amount == 12);' 'CHECK(strcmp(unit, "dozen") == 0);'
   expect_test 'fail_allocation(1);' 'CHECK(ledger_quote("") == NULL);' 'stop_failing();'
   expect_test 'jmp_buf out;' 'volatile int jumped = 0;' \

@@ -24,7 +24,10 @@ static bool settle_variable(struct draft *draft, size_t declaration, const bool 
   if (is_needed) return regroup(draft, lines[declaration], GROUP_NONE, 0);
   for (size_t i = declaration; i <= last; i++)
     is_interrupted |= lines[i].use != GROUP_SETUP;
-  /* Without its uses, a variable that has to stay would draw a warning. */
+  /* Without its uses, a variable that has to stay would draw a warning. A text's is just left out.
+   */
+  if (is_interrupted && lines[declaration].code && *lines[declaration].code == '"')
+    return regroup(draft, lines[declaration], GROUP_NONE, 0);
   for (size_t i = declaration; i <= last; i++)
     if (!is_interrupted)
       changed |= regroup(draft, lines[i], GROUP_SETUP, lines[declaration].group);

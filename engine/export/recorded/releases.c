@@ -4,6 +4,7 @@
 #include "engine/export/recorded/source/habits.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 static struct holding *holding_named(const struct writer *writer, const char *name) {
   VEC_EACH (holding, &writer->holdings)
@@ -65,14 +66,19 @@ static bool is_owner(const struct writer *writer, const struct holding *holding)
   return true;
 }
 
-/* The index of the last line that mentions a variable, if all that do may be needless; or 0. */
-static size_t last_optional_use(const struct draft *draft, const char *name) {
+/* The index of the last line that mentions a variable, if all that do may be needless; or 0. If it
+ * is followed, the variables that are made from it count too. */
+static size_t last_optional_use(const struct draft *draft, const char *name, bool is_followed) {
   size_t last = 0;
   for (size_t i = 0; i < draft->lines.count; i++) {
     const struct draft_line *line = &draft->lines.items[i];
-    if (!code_mentions(line->code, name) && !code_mentions(line->name, name)) continue;
+    if (!code_mentions(line->code, name) && !code_mentions(line->declarator, name)) continue;
     if (line->use != GROUP_SETUP) return 0;
-    last = i + 1;
+    last = MAX(last, i + 1);
+    if (!line->name || strcmp(line->name, name) == 0 || !is_followed) continue;
+    size_t of_user = last_optional_use(draft, line->name, false);
+    if (!of_user) return 0;
+    last = MAX(last, of_user);
   }
   return last;
 }
@@ -94,7 +100,7 @@ static bool holds_needed(const struct writer *writer, const struct object *objec
 static void add_release(struct writer *writer, const struct holding *holding, const char *code) {
   struct draft *draft = writer->draft;
   size_t place =
-      holds_needed(writer, holding->object) ? 0 : last_optional_use(draft, holding->name);
+      holds_needed(writer, holding->object) ? 0 : last_optional_use(draft, holding->name, true);
   draft_begin_group(draft, place                                ? GROUP_SETUP
                            : writer->recording->request->faults ? GROUP_NONE
                                                                 : GROUP_RELEASE);

@@ -55,6 +55,8 @@ static struct relation_form of_condition(const struct source_excerpt *function,
 }
 
 static bool is_text(const struct source_excerpt *function, struct token_span span) {
+  VEC_EACH (call, &function->calls)
+    if (span_equal(call->span, span)) return name_in(call->type, "char?[*] const?char?[*]");
   bool is_address = false;
   const struct variable *variable = excerpt_sole_variable(function, span, &is_address);
   return variable && variable->shape != SHAPE_NUMBER && strcmp(variable->target, "char") == 0;
@@ -80,9 +82,13 @@ static struct relation_form of_assertion(const struct source_excerpt *function, 
   spans_t parts = lexemes_split(function->lexemes, name + 1);
   enum wish wish = word_is(function, name, "*false* fail_if") ? WISH_FALSE : WISH_TRUE;
   struct relation_form relation = {0};
+  size_t values = 0; /* that are no messages */
+  VEC_EACH (part, &parts)
+    values += *lexeme_text(function->lexemes, part->from) != '"';
   if (parts.count < 2 || !word_is(function, name, "*eq* *same*"))
     for (size_t i = 0; i < parts.count && !relation.form; i++)
-      relation = of_condition(function, parts.items[i], wish);
+      if (values == 1 || of_condition(function, parts.items[i], WISH_UNKNOWN).form)
+        relation = of_condition(function, parts.items[i], wish);
   if (parts.count > 1 && !relation.form) relation = of_sides(function, name, &parts);
   VEC_FREE(&parts);
   return relation;

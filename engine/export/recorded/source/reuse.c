@@ -54,11 +54,14 @@ static void declare(struct route *route, const struct route_step *step, const ch
   struct writer *writer = route->writer;
   struct local *local = step->target;
   if (!local->declaration) writer_reserve_type(writer, local->type);
+  bool takes_own = local->owns_name && (step->use == CALL_NEEDED || step == local->waiting);
   local->name =
-      local->owns_name || (local->variable && writer_reserve(writer, local->wish))
+      takes_own || (local->variable && writer_reserve(writer, local->wish))
           ? local->wish
           : writer_name(writer, local->wish, writer_last_word(writer, local->type), "result");
-  local->owns_name = false;
+  local->owns_name &= !takes_own;
+  local->is_optional = step->use == CALL_OPTIONAL;
+  local->waiting = NULL;
   const char *declarator = spell_declarator(route, local, step, is_static);
   bool is_late = false;
   for (uint32_t at = step->code.from; at < step->code.to; at++)
@@ -287,6 +290,11 @@ static void write_assignment(struct route *route, const struct route_step *step,
     releases_write_one(writer, target->name);
   if (target->name) releases_forget(writer, target->name);
   target->release = NULL;
+  /* Steps that may be left out must not share a variable with others. */
+  if (variable && variable->kind == VARIABLE_LOCAL && target->declaration && target->name &&
+      value && (target->is_optional || step->use == CALL_OPTIONAL) &&
+      !code_mentions(value, target->name))
+    target->name = NULL;
   if (target->name && (step->statement->declared != variable || !variable) && value) {
     draft_begin_group(writer->draft, GROUP_NONE);
     draft_add(writer->draft, LINE_CODE, "%s = %s;", target->name, value);
@@ -362,6 +370,10 @@ static void write_value(struct route *route, struct route_step *step, bool is_us
     draft_add(writer->draft, LINE_RESULT, "%s", value);
   } else if (construction != NO_CALL) {
     write_construction(route, step, construction, value);
+  } else if (!value && !step->target->name &&
+             step->statement->declarator.from + 1 == step->statement->declarator.to &&
+             step->target->variable->shape == SHAPE_NUMBER) {
+    step->target->waiting = step;
   } else if (value && stands_for(route, step, value)) {
     step->target->name = value;
   } else {
@@ -390,9 +402,21 @@ static bool is_used(const struct route *route, const struct route_step *step) {
                            step->target->variable->shape == SHAPE_POINTER));
 }
 
+static void declare_waiting(struct route *route, const struct route_step *step) {
+  VEC_EACH (mention, &function_of(step)->mentions) {
+    if (!step_has_token(step, mention->token)) continue;
+    const struct route_step *waiting =
+        route_binding(route, step->scope, mention->variable)->local->waiting;
+    if (!waiting) continue;
+    writer_begin_step(route->writer, waiting->use);
+    declare(route, waiting, NULL, false);
+  }
+}
+
 static void write_step(struct route *route, struct route_step *step) {
   struct writer *writer = route->writer;
   if (!writer->draft->needs_source) declare_globals(route, step, false);
+  declare_waiting(route, step);
   writer_begin_step(writer, step->use);
   if (step->kind == STEP_VALUE)
     write_value(route, step, is_used(route, step));

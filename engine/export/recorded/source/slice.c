@@ -127,7 +127,7 @@ static void replace_arguments(struct route *route, struct route_step *step,
     follows_text = is_replaced && value->kind == VALUE_BYTES;
     if (is_replaced)
       VEC_PUSH(&step->replacements,
-               (struct replacement){argument->span, NULL, match->first, i + skipped});
+               (struct replacement){argument->span, NULL, match->first, .argument = i + skipped});
   }
 }
 

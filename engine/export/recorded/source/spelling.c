@@ -236,8 +236,11 @@ static struct piece spell_piece(struct route *route, const struct route_step *st
     return (struct piece){replacement->local->name
                               ?: writer_refuse(route->writer, REFUSAL_NOT_FROM_SOURCE, NULL),
                           replacement->span.to};
-  if (replacement)
-    return (struct piece){spell_recorded(route, step, replacement), replacement->span.to};
+  if (replacement) {
+    struct replacement *own = &step->replacements.items[replacement - step->replacements.items];
+    if (!own->text) own->text = spell_recorded(route, step, own);
+    return (struct piece){own->text, own->span.to};
+  }
   struct piece piece = spell_variable(route, step, token);
   if (!piece.text) piece = spell_string(route, step, token);
   if (!piece.text && source_lexeme_is(lexemes_of(step), token, "{"))

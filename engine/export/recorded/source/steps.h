@@ -28,8 +28,10 @@ struct local {
   unsigned uses;
 
   /* For reuse.c. */
-  const char *name; /* or whatever stands for it; null until it has been written */
-  bool owns_name;   /* its own has been kept for it */
+  const char *name;                 /* or whatever stands for it; null until it has been written */
+  bool is_optional;                 /* the step that declared it is */
+  const struct route_step *waiting; /* one that declares it with no value, before its first use */
+  bool owns_name;                   /* its own has been kept for it */
   const struct statement *release;
 };
 
@@ -59,6 +61,7 @@ struct replacement {
   struct token_span span;
   struct local *local;
   size_t call, argument;
+  const char *text; /* of such an argument, once it has been spelt */
 };
 
 enum step_kind {
