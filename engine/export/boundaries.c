@@ -206,7 +206,7 @@ static cases_t take_holders(struct finder *finder) {
 }
 
 cases_t boundaries_find(const struct export_options *options, const target_candidates_t *seeds,
-                        const struct table *reached) {
+                        const struct table *reached, const goals_t *weak) {
   target_candidates_t all = arrange(seeds);
   struct finder finder = {{options, .solver = jigsaw_create(options->executors->pool)},
                           .seeds_left = 0};
@@ -214,8 +214,10 @@ cases_t boundaries_find(const struct export_options *options, const target_candi
   for (uint32_t site = 0; site < sites_count(sites); site++)
     if (sites_at(sites, site)->kind == SITE_BOUNDARY && !table_get(reached, goal_key(sites, site)))
       open_goal(&finder, site);
-  size_t inputs =
-      0; /* the seeds that are no sequences, which leave half of the work to any that are */
+  VEC_EACH (goal, weak)
+    open_goal(&finder, goal->site);
+  /* The seeds that are no sequences leave half of the work to any that are. */
+  size_t inputs = 0;
   while (inputs < all.count && !all.items[inputs].target->input->kind->is_sequence)
     inputs++;
   uint64_t kept_back = inputs < all.count ? BOUNDARY_WORK / 2 : 0;

@@ -4,11 +4,12 @@
 #pragma once
 
 #include "engine/corpus/store.h"
+#include "engine/export/goals.h"
 #include "engine/export/options.h"
 #include "support/table.h"
 
 /* Returns new cases, near to the seeds or to their targets' unchanged inputs, which end normally
  * and reach boundaries whose goal keys are not in `reached`. Others reach what only a seed with a
- * fault does. The same seeds give the same cases. */
+ * fault does, or the `weak` goals by calls that succeed. The same seeds give the same cases. */
 cases_t boundaries_find(const struct export_options *options, const target_candidates_t *seeds,
-                        const struct table *reached);
+                        const struct table *reached, const goals_t *weak);

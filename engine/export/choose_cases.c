@@ -20,11 +20,18 @@ static void add_goals(struct table *reached, const goals_t *goals) {
     ++*table_at(reached, goal->key);
 }
 
-/* Lower is better. A call that succeeds shows more of its work, and a failure makes a test harder
- * to read than any bytes do. */
+/* Each goal goes to a case of the first rank that reaches it. */
+enum rank { RANK_ENDS_WELL, RANK_OTHER, RANK_NEEDS_FAILURE, RANK_COUNT };
+
+static enum rank rank_of(const struct exported_case *exported) {
+  return exported->stored->failure.place ? RANK_NEEDS_FAILURE
+         : exported->ends_well           ? RANK_ENDS_WELL
+                                         : RANK_OTHER;
+}
+
 static size_t cost_of(const struct exported_case *exported) {
   size_t size = exported->test ? exported->test->draft.lines.count : exported->stored->bytes.size;
-  return size + (size_t)INPUT_MAX_BYTES * (exported->goes_wrong + 2 * !!exported->stored->failure.place);
+  return size + (size_t)INPUT_MAX_BYTES * rank_of(exported);
 }
 
 /* Takes the case that adds most out of the list. */
@@ -63,16 +70,15 @@ static void simplify_case(void *context, struct exported_case *exported) {
   VEC_FREE(&all);
 }
 
-/* Cases with a failure come last, so that they are used only for what needs one. */
 static case_list_t assign_goals(struct export_plan *plan, struct use *uses) {
   struct table reached = {0};
-  case_list_t unused[2] = {{0}}, used = {0};
+  case_list_t unused[RANK_COUNT] = {{0}}, used = {0};
   VEC_EACH (exported, &plan->cases)
     if (exported_case_is_written(exported) ||
         (exported->chosen && !exported->attempts && !exported->refusal.reason))
       add_goals(&reached, exported_case_goals(exported));
     else if (!exported->is_spent && !exported->refusal.reason && !exported->chosen)
-      VEC_PUSH(&unused[exported->stored->failure.place != 0], exported);
+      VEC_PUSH(&unused[rank_of(exported)], exported);
   for (size_t i = 0; i < COUNT_OF(unused); i++) {
     for (struct exported_case *best; (best = take_best(plan, &unused[i], &reached));) {
       VEC_EACH (goal, &best->goals)
@@ -120,13 +126,13 @@ static void give_up(struct exported_case *exported) {
 
 void choose_tests(struct export_plan *plan) {
   struct table reached = {0};
-  case_list_t offered = {0}, taken = {0};
+  case_list_t offered[2] = {{0}}, taken = {0}; /* the first list goes first */
   size_t room = plan->max_tests ? plan->max_tests : SIZE_MAX;
   VEC_EACH (exported, &plan->cases) {
     bool is_written = exported_case_is_written(exported);
     bool is_new = is_written && !exported->committed;
     if (!exported_case_is_pinned(exported) && is_written) {
-      VEC_PUSH(&offered, exported);
+      VEC_PUSH(&offered[plan->max_tests || rank_of(exported) != RANK_ENDS_WELL], exported);
     } else if (!exported_case_is_pinned(exported) || (is_new && !room)) {
       give_up(exported);
     } else if (is_written) {
@@ -134,19 +140,23 @@ void choose_tests(struct export_plan *plan) {
       add_goals(&reached, exported_case_goals(exported));
     }
   }
-  for (struct exported_case *best; room && (best = take_best(plan, &offered, &reached)); room--) {
-    add_goals(&reached, exported_case_goals(best));
-    VEC_PUSH(&taken, best);
+  for (size_t i = 0; i < COUNT_OF(offered); i++) {
+    for (struct exported_case *best; room && (best = take_best(plan, &offered[i], &reached));
+         room--) {
+      add_goals(&reached, exported_case_goals(best));
+      VEC_PUSH(&taken, best);
+    }
+    VEC_EACH (left, &offered[i])
+      if (*left) give_up(*left);
+    VEC_EACH (each, &taken)
+      if (adds_nothing(*each, &reached)) {
+        VEC_EACH (goal, exported_case_goals(*each))
+          --*table_at(&reached, goal->key);
+        give_up(*each);
+      }
+    taken.count = 0;
+    VEC_FREE(&offered[i]);
   }
-  VEC_EACH (left, &offered)
-    if (*left) give_up(*left);
-  VEC_EACH (each, &taken) {
-    if (!adds_nothing(*each, &reached)) continue;
-    VEC_EACH (goal, exported_case_goals(*each))
-      --*table_at(&reached, goal->key);
-    give_up(*each);
-  }
-  VEC_FREE(&offered);
   VEC_FREE(&taken);
   table_free(&reached);
 }

@@ -83,7 +83,8 @@ static void find_goals(void *context, struct exported_case *exported) {
     exported->goals = goals_of(plan, &run);
   else if (!exported->stored->finding)
     refusal_set(&exported->refusal, REFUSAL_DOES_NOT_END, NULL);
-  exported->goes_wrong = run.calls.went_wrong;
+  exported->ends_well =
+      !exported->target->input->kind->is_sequence && run_ends_well(exported->target, &run);
   exported->calls = MIN(run.calls.count, EXPORT_MAX_CALLS);
 }
 

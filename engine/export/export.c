@@ -65,6 +65,22 @@ static struct export_plan start_plan(const struct export_request *request) {
   return plan;
 }
 
+/* Those that the tests' inputs reach only on the way to an error. */
+static goals_t goals_of_failing_calls(const struct export_plan *plan) {
+  goals_t goals = {0};
+  struct table seen = {0};
+  for (int is_failing = 0; is_failing < 2; is_failing++)
+    VEC_EACH (exported, &plan->cases) {
+      if (exported->refusal.reason || exported->ends_well == is_failing ||
+          exported->stored->failure.place || exported->target->input->kind->is_sequence)
+        continue;
+      VEC_EACH (goal, &exported->goals)
+        if (table_add(&seen, goal->key) && is_failing) VEC_PUSH(&goals, *goal);
+    }
+  table_free(&seen);
+  return goals;
+}
+
 static void add_boundary_cases(struct export_plan *plan) {
   target_candidates_t seeds = {0};
   struct table reached = table_copy(&plan->known), targets = {0};
@@ -75,8 +91,10 @@ static void add_boundary_cases(struct export_plan *plan) {
     VEC_PUSH(&seeds, case_candidate(exported->stored, exported->target));
     *table_at(&targets, exported->target->input->id) = (uintptr_t)exported->target;
   }
+  goals_t weak = goals_of_failing_calls(plan);
   progress_begin("solving for boundaries", 0);
-  cases_t found = boundaries_find(plan->options, &seeds, &reached);
+  cases_t found = boundaries_find(plan->options, &seeds, &reached, &weak);
+  VEC_FREE(&weak);
   size_t first = plan->cases.count;
   VEC_EACH (stored, &found)
     plan_add(plan, *stored, (struct target *)table_get(&targets, stored->input_id));

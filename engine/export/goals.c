@@ -51,6 +51,11 @@ goals_t goals_of_run(const struct sites *sites, const struct run *run, const str
   return goals;
 }
 
+bool run_ends_well(const struct target *target, const struct run *run) {
+  return run->calls.count ? !run->calls.went_wrong
+                          : run->result.status == target->baselines[MODE_COVERAGE].status;
+}
+
 bool goals_have(const goals_t *goals, uint64_t key) {
   return VEC_FIND(goals, &(struct test_goal){.key = key}, by_key) != NULL;
 }

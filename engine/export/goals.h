@@ -5,6 +5,7 @@
 
 #include "engine/debuginfo/sites.h"
 #include "engine/execute/run.h"
+#include "engine/execute/target.h"
 #include "support/table.h"
 
 struct test_goal {
@@ -22,6 +23,10 @@ struct table goals_covered(const struct sites *sites, const struct bytes *covere
 
 /* Those that a run in MODE_COVERAGE reached, but for the `known` keys. */
 goals_t goals_of_run(const struct sites *sites, const struct run *run, const struct table *known);
+
+/* Whether a run's calls succeed as those of the unchanged input do; or in a program with no test
+ * code, whether it has that input's status. A call that fails anyway shows little of its work. */
+bool run_ends_well(const struct target *target, const struct run *run);
 
 bool goals_have(const goals_t *goals, uint64_t key);
 bool goals_include(const goals_t *goals, const goals_t *others);

@@ -14,8 +14,8 @@ struct exported_case {
   const struct inventory_item *item; /* null if it is stale, or was made here */
   struct target *target;             /* null if it cannot be run */
   goals_t goals;                     /* that it reaches, and the project's own tests do not */
-  bool goes_wrong; /* a call gives a kind of result that the test never saw there */
-  uint32_t calls;  /* how many it takes to reach them */
+  bool ends_well;                    /* see goals.h. That is not known of a sequence */
+  uint32_t calls;                    /* how many it takes to reach them */
 
   bool committed;   /* the directory has it already */
   bool had_script;  /* and a script for it */

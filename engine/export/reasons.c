@@ -77,7 +77,7 @@ char *outcome_words(const struct test *test) {
     if (rest && (!*rest || !strcmp(rest, ".has_value()")))
       return value_words(line, &test->values.of_line[i]);
   }
-  return xstrdup("");
+  return xstrdup("succeeds");
 }
 
 static bool is_in_subject(const struct exported_case *exported, const struct site_info *site) {

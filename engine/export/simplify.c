@@ -90,7 +90,7 @@ void simplify_number(struct bytes *data, size_t size, bool is_floating,
 struct input_trial {
   struct simplifier *simplifier;
   const goals_t *goals;
-  bool went_wrong;
+  bool ends_well;
 };
 
 static bool input_holds(void *context, const struct bytes *variation) {
@@ -99,8 +99,8 @@ static bool input_holds(void *context, const struct bytes *variation) {
   struct bytes fitted = bytes_copy(bytes_text(variation), variation->size);
   bool holds = input_fit(simplifier->target->input, &fitted) && bytes_equal(&fitted, variation) &&
                simplifier_reaches(simplifier, variation, trial->goals) &&
-               (trial->went_wrong || !simplifier->run.calls.went_wrong);
-  if (holds) trial->went_wrong = simplifier->run.calls.went_wrong;
+               (!trial->ends_well || run_ends_well(simplifier->target, &simplifier->run));
+  if (holds) trial->ends_well = run_ends_well(simplifier->target, &simplifier->run);
   bytes_free(&fitted);
   return holds;
 }
@@ -112,7 +112,8 @@ static bool restore_original(struct input_trial *trial, struct bytes *data) {
   const struct input *input = trial->simplifier->target->input;
   const struct bytes *original = &input->original;
   bool is_restored = false;
-  for (size_t kept = 0; !is_restored && kept < original->size && kept <= data->size; kept += input->format.element_size) {
+  for (size_t kept = 0; !is_restored && kept < original->size && kept <= data->size;
+       kept += input->format.element_size) {
     struct bytes mixed = bytes_copy(original->data, original->size);
     memcpy(mixed.data, data->data, kept);
     is_restored = input_holds(trial, &mixed);
@@ -134,7 +135,7 @@ static bool restore_original(struct input_trial *trial, struct bytes *data) {
 struct bytes simplify_input(struct simplifier *simplifier, const struct bytes *bytes,
                             const goals_t *goals) {
   const struct input *input = simplifier->target->input;
-  struct input_trial trial = {simplifier, goals, true};
+  struct input_trial trial = {simplifier, .goals = goals};
   struct bytes data = bytes_copy(bytes_text(bytes), bytes->size);
   if (!input_holds(&trial, &data) || !data.size) return data;
   if (input->kind->is_number)

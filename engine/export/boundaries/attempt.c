@@ -124,9 +124,7 @@ static bool measure(struct trial *trial, struct neighbour *neighbour, bool in_pl
                                                       .cost_limit = trial->cost_limit});
   neighbour->goals.count = 0;
   if (!outcome_is_normal(run.result.outcome) || run.result.breach) return false;
-  neighbour->ends_well =
-      !run.calls.went_wrong &&
-      run.result.status == trial->attempt->target->baselines[MODE_COVERAGE].status;
+  neighbour->ends_well = run_ends_well(trial->attempt->target, &run);
   if (!trial->attempt->search->open.has_others) run.hit_count = 0; /* it saves finding their keys */
   goals_t goals = goals_beyond(trial, &run, &(struct table){0});
   VEC_EACH (goal, &goals)

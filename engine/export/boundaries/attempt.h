@@ -13,9 +13,7 @@ struct neighbour {
   size_t order;      /* in which it was made */
   /* The rest is set only if it ends normally and shows no fault. */
   site_list_t goals; /* that are open, and that it reaches better than any before it */
-  /* Its calls succeed as those of the unchanged input do. If they fail anyway, a wrong turn at the
-   * boundary would seldom show. */
-  bool ends_well;
+  bool ends_well;    /* see goals.h */
 };
 
 /* An answer that takes a new direction, whose key this has. */

@@ -292,6 +292,15 @@ static bool is_made_or_ended_by_library(struct known_type type) {
   return false;
 }
 
+/* If the tests use half of a struct's fields, it is meant to be read. */
+static bool is_read_directly(const struct interface *interface, struct known_type type) {
+  const api_parts_t *parts = &type.api->types.items[type.number].parts;
+  size_t used = 0;
+  VEC_EACH (part, parts)
+    used += interface_tests_use_field(interface, text_or(part->field, ""));
+  return 2 * used >= parts->count;
+}
+
 /* The header with the most functions for the type, which a test that uses it is sure to include. */
 static const char *home_of(struct known_type type) {
   struct table counts = {0};
@@ -341,7 +350,9 @@ bool interface_show(const struct interface *interface, struct draft *draft, cons
   }
   for (size_t i = 0, none = draft->lines.count; none == first && i < takers.count; i++)
     if (leads_to_object(takers.items[i])) add_link(draft, takers.items[i], address);
-  bool has_functions = draft->lines.count > first, is_state = is_made_or_ended_by_library(known);
+  bool has_functions = draft->lines.count > first,
+       is_state = is_made_or_ended_by_library(known) &&
+                  (has_functions || !is_read_directly(interface, known));
   VEC_EACH (part, &known.api->types.items[known.number].parts) {
     if (is_state && !interface_tests_use_field(interface, text_or(part->field, ""))) continue;
     draft_begin_group(draft, GROUP_ACCESSOR);

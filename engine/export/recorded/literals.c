@@ -150,6 +150,9 @@ static size_t whole_text_size(const struct writer *writer, const struct call *ca
     return strlen(text);
   /* A literal's terminator would hide a read past the end. */
   if (writer->recording->request->faults) return SIZE_MAX;
+  if (has_size && next->words[0] == writer->recording->request->candidate.bytes->size &&
+      bytes_are_input(writer, object->bytes, object->size))
+    return next->words[0];
   return !object->bytes[object->size - 1] ? object->size - 1 : object->size;
 }
 

@@ -43,6 +43,17 @@ static bool is_scalar(const char *declarator) {
           name_has(declarator, "int long short char unsigned double float size"));
 }
 
+/* `std::string text("a", 1)` needs its size only if the text has a zero. */
+static bool declare_string(struct drafter *drafter, const struct printed_statement *statement) {
+  const char *declarator = printed_text(&drafter->printer, "std::string %s", statement->name);
+  const char *rest = text_after(statement->declarator, declarator);
+  struct code_token text = token_at(rest && *rest == '(' ? rest + 1 : "");
+  if (text.kind != TOKEN_STRING || strstr(rest, "\\000")) return false;
+  const char *literal = printed_text(&drafter->printer, "%.*s", (int)text.length, text.start);
+  draft_declare(drafter->draft, declarator, statement->name, literal);
+  return true;
+}
+
 static void take_statements(struct drafter *drafter) {
   for (; drafter->taken < drafter->printer.body.count; drafter->taken++) {
     const struct printed_statement *each = &drafter->printer.body.items[drafter->taken];
@@ -50,6 +61,7 @@ static void take_statements(struct drafter *drafter) {
       draft_add(drafter->draft, LINE_CODE, "%s", each->code);
       continue;
     }
+    if (declare_string(drafter, each)) continue;
     const char *value = each->code;
     char *type = xmemdup(each->declarator, strlen(each->declarator) - strlen(each->name));
     if (value && !strcmp(value, "{0}") && !strchr(each->declarator, '[') && is_scalar(type))
