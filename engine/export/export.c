@@ -56,9 +56,10 @@ static struct export_plan start_plan(const struct export_request *request) {
     struct exported_case *exported =
         plan_find(&plan, path_name(text_or(difference->case_path, "")));
     if (!exported || exported->difference) continue;
-    exported->difference = text_printable(
-        "Changed at %s:%" PRIu32 ". Before: %s. After: %s.", text_or(difference->place.file, "?"),
-        difference->place.line, difference->before, difference->after);
+    exported->difference =
+        text_printable("%s changed at %s:%" PRIu32 ". Before: %s. After: %s.", difference->function,
+                       text_or(difference->place.file, "?"), difference->place.line,
+                       difference->before, difference->after);
   }
   VEC_EACH (exported, &plan.cases)
     exported->chosen = exported_case_is_pinned(exported) && (exported->item || exported->committed);

@@ -21,7 +21,7 @@ struct exported_case {
   bool had_script;  /* and a script for it */
   bool chosen;      /* the directory is to have it */
   bool is_spent;    /* simpler cases have been made from it */
-  char *difference; /* a sentence, if it shows one; otherwise null */
+  char *difference; /* if it shows one, a sentence that starts with the function */
   bool fails;       /* it shows an open finding, of this class: */
   enum fault_class fault_class;
   struct frame place; /* of that finding; it has no function */

@@ -18,8 +18,9 @@ struct reasoner {
   struct table said;    /* the hashes of the purposes and names so far */
 };
 
-char *subject_words(const struct draft *draft) {
-  const char *name = text_or(draft->subject, "test"), *end = name + strcspn(name, "<(");
+/* For a text that starts with a function's name. */
+static char *function_words(const char *name) {
+  const char *end = name + strcspn(name, "<( ");
   const char *symbol = strstr(name, "operator");
   if (symbol && !isalnum((uint8_t)symbol[strlen("operator")])) end = symbol + strlen("operator");
   const char *start = end;
@@ -29,6 +30,10 @@ char *subject_words(const struct draft *draft) {
   char *words = escape_identifier(bare);
   free(bare);
   return words;
+}
+
+char *subject_words(const struct draft *draft) {
+  return function_words(text_or(draft->subject, "test"));
 }
 
 static char *label_words(const char *label) {
@@ -153,19 +158,29 @@ static char *failure_words(const struct draft *draft) {
   return xstrdup("io_fails");
 }
 
+/* A finding's `name` so far is its kind. */
+static char *expected_words(const struct reasoner *reasoner, const struct exported_case *exported,
+                            bool has_condition) {
+  const char *kind = text_or(exported->name, exported->stored->finding);
+  if (fault_class_of_kind(kind) == FAULT_CLASS_PROPERTY) return xstrdup("keeps_its_property");
+  if (kind) {
+    char *fault = escape_identifier(kind), *words = xformat("has_no_%s", fault);
+    free(fault);
+    return words;
+  }
+  if (exported->difference) return xstrdup("keeps_its_new_outcome");
+  if (exported->test) return outcome_words(exported->test);
+  if (has_condition || !exported->reason.key) return xstrdup("");
+  return xformat("reaches_line_%" PRIu32, plan_site(reasoner->plan, exported->reason.site)->line);
+}
+
 static void name_test(struct reasoner *reasoner, struct exported_case *exported,
                       const char *words) {
   const struct test *test = exported->test;
-  char *subject = test ? subject_words(&test->draft) : escape_identifier(exported->stored->test);
-  char *kind = exported->stored->finding || exported->fails
-                   ? escape_identifier(text_or(exported->name, exported->stored->finding))
-                   : NULL;
-  char *outcome = kind   ? xformat("has_no_%s", kind)
-                  : test ? outcome_words(test)
-                  : words || !exported->reason.key
-                      ? xstrdup("")
-                      : xformat("reaches_line_%" PRIu32,
-                                plan_site(reasoner->plan, exported->reason.site)->line);
+  char *subject = exported->difference ? function_words(exported->difference)
+                  : test               ? subject_words(&test->draft)
+                                       : escape_identifier(exported->stored->test);
+  char *outcome = expected_words(reasoner, exported, words);
   char *failure = test && test->draft.injects_failure ? failure_words(&test->draft) : NULL;
   words = failure ? failure : words;
   char *name = xformat("%s%s%s%s%s", subject, *outcome || !words ? "_" : "",
@@ -180,7 +195,7 @@ static void name_test(struct reasoner *reasoner, struct exported_case *exported,
     free(exported->name);
     exported->name = xformat("%s_%u", name, number);
   }
-  free(name), free(failure), free(outcome), free(kind), free(subject);
+  free(name), free(failure), free(outcome), free(subject);
 }
 
 static void give_reason(struct reasoner *reasoner, struct exported_case *exported) {

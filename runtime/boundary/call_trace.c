@@ -38,6 +38,7 @@ struct call_trace *call_trace;
 static struct {
   struct object *objects;
   size_t count;
+  uint16_t guesses[CALL_TRACE_MAX_OBJECTS]; /* by address, the index of an object that had it */
   uint32_t size, start; /* of the log; `start` is where the modules and streams end */
   bool input_begun, full;
   uint32_t serial;
@@ -89,9 +90,19 @@ void call_trace_begin(struct call_trace *log) {
   state.start = state.size;
 }
 
+static bool object_has(size_t index, uint64_t address) {
+  return address - (uintptr_t)state.objects[index].start < state.objects[index].size;
+}
+
+/* Linked structures name the same objects again and again, so the last answer is tried first. */
 static bool is_followed(uint64_t address) {
-  for (size_t i = 0; i < state.count; i++)
-    if (address - (uintptr_t)state.objects[i].start < state.objects[i].size) return true;
+  uint16_t *guess = &state.guesses[(address >> 4) % CALL_TRACE_MAX_OBJECTS];
+  if (*guess < state.count && object_has(*guess, address)) return true;
+  for (size_t i = state.count; i-- > 0;)
+    if (object_has(i, address)) {
+      *guess = i;
+      return true;
+    }
   return false;
 }
 
@@ -116,7 +127,9 @@ static struct object global_around(uintptr_t address) {
 }
 
 static void follow(uint64_t address) {
-  if (address <= UINT16_MAX || address >> ARCH_ADDRESS_BITS || is_followed(address)) return;
+  if (address <= UINT16_MAX || address >> ARCH_ADDRESS_BITS ||
+      state.count == CALL_TRACE_MAX_OBJECTS || is_followed(address))
+    return;
   struct object object = {0};
   const char *kind =
       __asan_locate_address((void *)address, object.description.name, CALL_TRACE_NAME_SIZE,
@@ -124,13 +137,14 @@ static void follow(uint64_t address) {
   if (strcmp(kind, "global") == 0 && address - (uintptr_t)object.start > object.size)
     object = global_around(address);
   if (!object.start || !object.size || address - (uintptr_t)object.start > object.size ||
-      object.size > MAX_OBJECT_BYTES || is_followed((uintptr_t)object.start) ||
+      object.size > MAX_OBJECT_BYTES ||
+      ((uintptr_t)object.start != address && is_followed((uintptr_t)object.start)) ||
       __asan_region_is_poisoned(object.start, object.size))
     return;
   object.description.storage = strcmp(kind, "heap") == 0    ? TRACED_ON_HEAP
                                : strcmp(kind, "stack") == 0 ? TRACED_ON_STACK
                                                             : TRACED_GLOBAL;
-  if (state.count < CALL_TRACE_MAX_OBJECTS) state.objects[state.count++] = object;
+  state.objects[state.count++] = object;
 }
 
 /* Drops what has been freed, and the stack's objects below `frame`. */
@@ -165,6 +179,7 @@ static void record_if_changed(struct object *object) {
 }
 
 static void record_objects(const uint64_t *roots, size_t root_count) {
+  if (state.full && state.input_begun) return;
   drop_dead((uintptr_t)__builtin_frame_address(0));
   for (size_t i = 0; i < root_count; i++)
     follow(roots[i]);

@@ -52,7 +52,7 @@ test_a_moved_boundary_is_shown_and_a_mended_overflow_is_fixed() {
   expect_equal "$(od -An -td4 "$OUT/$(jq -r '.differences[] | select(.line == 2).case' $SUMMARY)" | xargs)" 91
   expect_status 0 symtest export -C b "$WORK/p/generated" --without calls --max-tests 2
   expect_status 0 cat p/generated/*_test.cpp
-  expect_output "Changed at src/lib.cpp:2. Before: false. After: true."
+  expect_output "valid(int) changed at src/lib.cpp:2. Before: false. After: true."
   expect_output "CHECK(valid(91));"
 }
 

@@ -172,6 +172,9 @@ END
 test_a_silent_program_has_its_calls_checked_too() {
   explore "$REPO/examples/checksum"
   export_tests
+  local source=project/generated/test_packet_generated_test.c
+  expect_in $source "packet_parse_succeeds_when_size_is_header_size"
+  expect_status 1 grep -E '(\\000){12}' $source
   echo 'add_subdirectory(generated)' >>project/CMakeLists.txt
   plain_tests 0
   edit project/src/packet.c '/default:/{n;s/return 0/return 1/}'

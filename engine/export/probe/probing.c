@@ -6,8 +6,10 @@
 #include "engine/export/recorded/recorded.h"
 #include "engine/export/render/body.h"
 #include "engine/export/sequence/draft_sequence.h"
+#include "support/files.h"
 #include "support/process.h"
 #include "support/progress.h"
+#include "support/text.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -208,6 +210,22 @@ static void build_probe(void *context, size_t index) {
   progress_advance(1);
 }
 
+/* A standard exception may be the very one that an unconfirmed finding is about. */
+static bool expects_a_finding(const struct export_plan *plan, const struct test *test) {
+  const struct probed_value *thrown = &test->values.of_line[test->draft.subject_line];
+  if (thrown->form != FORM_EXCEPTION || !text_after(bytes_text(&thrown->bytes), "std::"))
+    return false;
+  VEC_EACH (other, &plan->cases)
+    VEC_EACH (goal, &test->goals) {
+      const struct site_info *site = plan_site(plan, goal->site);
+      if (other->fault_class == FAULT_CLASS_UNCAUGHT && other->place.file &&
+          other->place.line == site->line &&
+          strcmp(path_shown(plan->options->root, site->file), other->place.file) == 0)
+        return true;
+    }
+  return false;
+}
+
 static void settle(void *context, size_t index) {
   const struct round *round = context;
   const struct export_plan *plan = round->prober->plan;
@@ -226,6 +244,8 @@ static void settle(void *context, size_t index) {
                                exported->fails && exported->fault_class == FAULT_CLASS_HANG,
                                exported->fails && exported->fault_class == FAULT_CLASS_LEAK},
       attempt->test);
+  if (!attempt->refusal.reason && !exported->committed && expects_a_finding(plan, attempt->test))
+    refusal_set(&attempt->refusal, REFUSAL_EXPECTS_A_FINDING, NULL);
   if (!exported_case_is_pinned(exported) && !attempt->test->goals.count)
     refusal_set(&attempt->refusal, REFUSAL_REACHES_NOTHING, NULL);
   test_trial_close(trial);

@@ -102,9 +102,9 @@ static bool declare_automatic(struct drafter *drafter, size_t step, const char *
   const char *type = printer->api->types.items[function->result_type].name, *unused = NULL;
   const char *arguments = text_after(expression, printed_text(printer, "new %s", type));
   const struct step *release = user_of(drafter, step, drafter->own_count, &unused);
-  if (drafter->request->attempt || !arguments || !release ||
-      !(release->function->slots.items->slot.flags & SLOT_DELETES))
-    return false;
+  bool is_ours = release ? release->function->slots.items->slot.flags & SLOT_DELETES
+                         : !api_find_release(printer->api, function->result_type);
+  if (drafter->request->attempt || !arguments || !is_ours) return false;
   const char *name = printed_name_for_type(printer, function->result_type);
   draft_declare(
       drafter->draft,
