@@ -2,6 +2,8 @@
 
 #include "support/hash.h"
 
+enum { SHORT_READ_REPEATS = 8 };
+
 /* Of its branches, its calls and its end, in the coverage variant. */
 static uint64_t hash_behaviour(const struct subject *subject, struct run_options options) {
   options.go_on = options.keep_calls = true;
@@ -14,6 +16,18 @@ static uint64_t hash_behaviour(const struct subject *subject, struct run_options
   return hash;
 }
 
+/* A short count alone changes nothing, and the missing bytes do. That must hold every time, since
+ * the branches of a program with threads differ from run to run. */
+static bool uses_missing_bytes(const struct subject *subject) {
+  uint64_t sound = hash_behaviour(subject, (struct run_options){0});
+  for (int i = 0; i < SHORT_READ_REPEATS; i++)
+    if (hash_behaviour(subject, (struct run_options){.failure = subject->failure,
+                                                     .delivers = true}) != sound ||
+        hash_behaviour(subject, (struct run_options){.failure = subject->failure}) == sound)
+      return false;
+  return true;
+}
+
 void failure_add_short_read(const struct failure_trial *trial, const struct failing_run *run,
                             faults_t *faults) {
   const struct subject *subject = &run->subject;
@@ -22,11 +36,7 @@ void failure_add_short_read(const struct failure_trial *trial, const struct fail
       fallibles[run->summary.function].operation != OPERATION_READ ||
       strings_match(subject->options->ignore, kind))
     return;
-  uint64_t sound = hash_behaviour(subject, (struct run_options){0});
-  if (hash_behaviour(
-          subject, (struct run_options){.failure = subject->failure, .delivers = true}) != sound ||
-      hash_behaviour(subject, (struct run_options){.failure = subject->failure}) == sound)
-    return;
+  if (!uses_missing_bytes(subject)) return;
   frames_t stack = stack_resolve(subject->options, &run->stack);
   size_t owner = stack_owner(&stack);
   if (owner < stack.count && stack.items[owner].role == ROLE_LIBRARY) {
