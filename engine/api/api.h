@@ -31,7 +31,7 @@ struct api_part {
   char *guard;                     /* a form that must be true for it to be there; or null */
   char *field;                     /* the name of the last field on the way, or null */
   VEC(struct api_constant) labels; /* if it is an enum */
-  bool is_truth; /* it is a bool, or a number that is named like one */
+  bool is_truth;                   /* it is a bool, or a number that is named like one */
 };
 
 typedef VEC(struct api_part) api_parts_t;

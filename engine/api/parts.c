@@ -16,7 +16,8 @@ static void add_part(struct reader *reader, api_parts_t *parts, struct place pla
   if (parts->count == MAX_PARTS) return;
   struct api_part part = {xstrdup(place.form), place.guard ? xstrdup(place.guard) : NULL,
                           .field = place.field ? xstrdup(place.field) : NULL};
-  part.is_truth = type_kind(type) == CXType_Bool || name_has(type_alias(reader, type), "bool boolean");
+  part.is_truth =
+      type_kind(type) == CXType_Bool || name_has(type_alias(reader, type), "bool boolean");
   cursors_t children =
       type_kind(type) == CXType_Enum ? cursor_children(type_cursor(type)) : (cursors_t){0};
   VEC_EACH (child, &children)

@@ -198,8 +198,9 @@ static struct found_inputs find_each_alone(const struct run_context *context,
                                            const strings_t *tests, const struct table *keys,
                                            const cases_t *cases) {
   struct found_inputs found = run_suite(context, tests, false);
-  probes_t probes = discover(context, (struct discovery_options){.keys = keys},
-                             !tests->count || !has_tests_of(&found.suite.invocations, cases), &found);
+  probes_t probes =
+      discover(context, (struct discovery_options){.keys = keys},
+               !tests->count || !has_tests_of(&found.suite.invocations, cases), &found);
   cluster_each_alone(&probes, &found.inventory);
   return found;
 }

@@ -269,7 +269,8 @@ static void examine_missing(struct telling *job, const struct inventory *invento
                        *own = case_named(&job->earlier, stored->id);
     struct target *target = matched_target(replay->matched);
     /* Past --total-time, the case may not have been run. */
-    if (!replay->shows_its_finding && !replay->why_not_run && target && !deadline_passed()) judge(job, stored, target);
+    if (!replay->shows_its_finding && !replay->why_not_run && target && !deadline_passed())
+      judge(job, stored, target);
     if (own) own->sighting.fate = stored->sighting.fate;
   }
   replayed_cases_free(&replays);

@@ -3,7 +3,8 @@
 
 #include "engine/export/plan.h"
 
-/* Names are in snake case, and start with the function: "parse_address_throws_when_close_is_npos". */
+/* Names are in snake case, and start with the function: "parse_address_throws_when_close_is_npos".
+ */
 void reasons_assign(struct export_plan *plan);
 
 /* The name of a test's function without its scopes, as an identifier. The caller frees it. */

@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* The function that a line is in is taken to be the last that starts by then. Returns a hash of where
- * it starts, or 0. */
+/* The function that a line is in is taken to be the last that starts by then. Returns a hash of
+ * where it starts, or 0. */
 static uint64_t function_at(const struct export_plan *plan, const char *file, uint32_t line) {
   const struct sites *sites = plan->options->sites.of[VARIANT_COVERAGE];
   const struct site_info *last = NULL;
@@ -32,7 +32,8 @@ void scope_restrict(struct export_plan *plan, const struct changes *changes) {
   }
   for (uint32_t i = 0; i < sites_count(sites); i++) {
     const struct site_info *site = sites_at(sites, i);
-    if (site->kind == SITE_ENTRY && table_get(&starts, hash_number(site->line, hash_text(site->file, 0))))
+    if (site->kind == SITE_ENTRY &&
+        table_get(&starts, hash_number(site->line, hash_text(site->file, 0))))
       table_add(&functions, hash_text(site->function, hash_text(site->file, 0)));
   }
   for (uint32_t i = 0; i < sites_count(sites); i++) {

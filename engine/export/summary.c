@@ -40,8 +40,10 @@ void export_summarise(const struct export_plan *plan, struct bytes *summary) {
   }
   /* A case that only gave way to others is no news. */
   VEC_EACH (exported, &plan->cases)
-    if (!exported_case_has_test(exported) && (exported->refusal.reason || exported->script_refusal.reason) &&
-        (exported->chosen || !exported->target || (!plan->max_tests && plan_gain(plan, &exported->goals, &reached.keys))))
+    if (!exported_case_has_test(exported) &&
+        (exported->refusal.reason || exported->script_refusal.reason) &&
+        (exported->chosen || !exported->target ||
+         (!plan->max_tests && plan_gain(plan, &exported->goals, &reached.keys))))
       explain_refusal(exported, summary);
   VEC_EACH (name, &directory->left)
     text_line(summary, "%s was edited, and is left as it is. Remove it to have it written anew.",

@@ -22,7 +22,8 @@ static bool fill_directory(const char *directory, const struct validation *valid
 }
 
 struct invocation validation_invocation(const struct validation *validation, char *directory) {
-  struct invocation invocation = {.test = directory, .program = (char *)validation->program, .directory = directory};
+  struct invocation invocation = {
+      .test = directory, .program = (char *)validation->program, .directory = directory};
   if (validation->standard_input) invocation.standard_input = *validation->standard_input;
   strings_addf(&invocation.arguments, "%s/%s", directory, path_name(validation->program));
   VEC_EACH (argument, &validation->arguments)

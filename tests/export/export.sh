@@ -133,9 +133,7 @@ test_committed_tests_last() {
   expect_output "it is stale"
   expect_in $source "cursor_next"
 
-  local script
-  script=$(find project/generated -name 'tool_*.sh' | head -1)
-  echo '# mine' | tee -a "$script" project/generated/common.sh >>$source
+  echo '# mine' | tee -a project/generated/test_tool_generated_test.sh project/generated/common.sh >>$source
   before=$(snapshot)
   export_tests
   expect_output "test_calls_generated_test.c was edited"

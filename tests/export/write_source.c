@@ -10,7 +10,8 @@
 static struct test *add_test(struct export_plan *plan, const struct host *host, const char *name,
                              const char *subject) {
   static struct stored_case stored;
-  struct test *test = xmemdup(&(struct test){.draft.is_cxx = host->is_cxx, .host = host}, sizeof *test);
+  struct test *test =
+      xmemdup(&(struct test){.draft.is_cxx = host->is_cxx, .host = host}, sizeof *test);
   test->draft.subject = xstrdup(subject);
   test->values = values_read(&(struct bytes){0}, 16);
   draft_add_header(&test->draft, "\"library.h\"");
@@ -21,7 +22,8 @@ static struct test *add_test(struct export_plan *plan, const struct host *host, 
 
 static struct draft_line *expect(struct test *test, const char *code, struct probed_value value) {
   test->values.of_line[test->draft.lines.count] = value;
-  return draft_add(&test->draft, value.form == FORM_EXCEPTION ? LINE_THROWS : LINE_RESULT, "%s", code);
+  return draft_add(&test->draft, value.form == FORM_EXCEPTION ? LINE_THROWS : LINE_RESULT, "%s",
+                   code);
 }
 
 static struct probed_value text(enum value_form form, const char *bytes) {
@@ -39,7 +41,8 @@ static void add_each_kind_of_check(struct export_plan *plan, const struct host *
   expect(test, "name_of(2)", (struct probed_value){.form = FORM_POINTER});
   expect(test, "half(3)", (struct probed_value){FORM_DOUBLE, .real = 1.5});
   expect(test, "largest()", (struct probed_value){FORM_UNSIGNED, .number = -1});
-  draft_line_add_label(expect(test, "colour()", (struct probed_value){FORM_SIGNED, .number = 1}), "BLUE", 1);
+  draft_line_add_label(expect(test, "colour()", (struct probed_value){FORM_SIGNED, .number = 1}),
+                       "BLUE", 1);
   if (host->is_cxx) expect(test, "refuse()", text(FORM_EXCEPTION, "std::range_error"));
 }
 
@@ -68,7 +71,8 @@ int main(int argc, char **argv) {
   free(layout_apply(&(struct layout_request){"/no/project", "/no/project/a.c", argv[1]}, &source));
   strings_t arguments = {0};
   if (argc > 3)
-    arguments = source_arguments(&arranged.source, &arranged.source.entries.items[strtoul(argv[3], NULL, 10)]);
+    arguments = source_arguments(&arranged.source,
+                                 &arranged.source.entries.items[strtoul(argv[3], NULL, 10)]);
   else
     fputs(bytes_text(&source), stdout);
   VEC_EACH (argument, &arguments)

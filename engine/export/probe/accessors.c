@@ -64,7 +64,8 @@ static size_t worth_of(const struct choice *choice, size_t index, bool is_first)
   if (!shows_object(choice, index) || choice->is_kept[index]) return 0;
   if (value_is_blank(value)) return !is_first ? 0 : line->is_printout ? 3 : 1;
   if (repeats_a_check(choice, index)) return 0;
-  if (line->is_printout) return choice->has_printout ? 0 : SIZE_MAX - 2 * value->bytes.size - !is_compact(choice, index);
+  if (line->is_printout)
+    return choice->has_printout ? 0 : SIZE_MAX - 2 * value->bytes.size - !is_compact(choice, index);
   if (tells_of_error(choice, index))
     return !has_error(choice) || value->form == FORM_BOOL ? is_first
            : value->bytes.size ? (choice->has_message ? 0 : 7 + value->bytes.size)

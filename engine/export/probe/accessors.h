@@ -4,7 +4,8 @@
 #include "engine/export/draft/draft.h"
 #include "engine/export/probe/values.h"
 
-/* `is_on` has a flag for each line. Clears those of the accessors that are not worth their place. */
+/* `is_on` has a flag for each line. Clears those of the accessors that are not worth their place.
+ */
 void accessors_choose(const struct draft *draft, const struct probed_values *values,
                       uint8_t *is_on);
 

@@ -281,6 +281,8 @@ static void start_round(struct round *round) {
   VEC_EACH (exported, &plan->cases) {
     if (is_due(exported) && exported->had_script && could_be_script(exported))
       exported->wants_script = true;
+    if (is_due(exported) && !is_sequence(exported))
+      recorded_prepare(plan->options->executors, exported->target);
     if (is_due(exported))
       VEC_PUSH(&round->attempts,
                (struct attempt){exported, .test = xcalloc(1, sizeof(struct test))});

@@ -70,13 +70,10 @@ static struct syntax *syntax_of(struct recorded_drafter *drafter, const struct s
   return syntax;
 }
 
-/* It starts where the program does, since the calls that prepare for the input count too. */
 static struct run record(const struct recorded_drafter *drafter,
                          const struct recorded_request *request) {
   struct executor *executor = executors_current(drafter->options->executors);
   struct target *target = request->candidate.target;
-  if (!target->from_start) fork_point_close(executor, target, MODE_SANITIZER);
-  target->from_start = true;
   bool is_bounded = !request->faults && !request->breaks_property &&
                     !request->candidate.failure.place && request->calls <= EXPORT_MAX_CALLS;
   return executor_run(
@@ -113,6 +110,13 @@ static struct refusal draft_run(struct recorded_drafter *drafter, struct recordi
   recording->syntax = syntax_of(drafter, recording->source);
   lift_types(program, debuginfo, recording->source, recording->symbolizer);
   return attempt_draft(recording, draft);
+}
+
+void recorded_prepare(const struct executors *executors, struct target *target) {
+  for (size_t i = 0; !target->from_start && i < executors->count; i++)
+    for (int mode = 0; mode < MODE_COUNT; mode++)
+      fork_point_close(executors->all[i], target, mode);
+  target->from_start = true;
 }
 
 struct refusal recorded_draft(struct recorded_drafter *drafter,

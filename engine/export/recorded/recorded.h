@@ -12,7 +12,10 @@ struct recorded_drafter *recorded_drafter_create(const struct export_options *op
                                                  const struct interface *interface);
 void recorded_drafter_destroy(struct recorded_drafter *drafter);
 
-/* Fills an empty draft, which is to be freed either way. One thread at a time. Later runs of the
- * target in MODE_SANITIZER may start from the program's start. */
+/* Has the target's runs start where the program does, since the calls that prepare for the input
+ * count too. No thread may be running tests meanwhile. */
+void recorded_prepare(const struct executors *executors, struct target *target);
+
+/* Fills an empty draft, which is to be freed either way. A drafter is for one thread at a time. */
 struct refusal recorded_draft(struct recorded_drafter *drafter,
                               const struct recorded_request *request, struct draft *draft);

@@ -52,12 +52,13 @@ static void name_entry(struct arranger *arranger, struct source_entry *entry, co
     free(function), free(outcome);
   } else {
     plain = xstrdup(name);
-    for (char *at = plain + (rest - name); arranger->framework->naming == NAMING_SENTENCE && *at; at++)
+    for (char *at = plain + (rest - name); arranger->framework->naming == NAMING_SENTENCE && *at;
+         at++)
       if (*at == '_') *at = ' ';
   }
   entry->name = xstrdup(plain);
-  for (unsigned number = 2;
-       !table_add(&arranger->names, hash_text(entry->name, hash_text(text_or(entry->suite, ""), 0)));
+  for (unsigned number = 2; !table_add(
+           &arranger->names, hash_text(entry->name, hash_text(text_or(entry->suite, ""), 0)));
        number++) {
     free(entry->name);
     entry->name = xformat("%s_%u", plain, number);
@@ -102,8 +103,9 @@ static bool add_table(struct arranger *arranger, struct written *first, size_t c
     VEC_PUSH(&members, first[i].exported);
   }
   struct source_entry entry = {.draft = &first->exported->test->draft};
-  char *column =
-      rows.count > 1 ? table_write(rows.items, rows.count, arranger->framework, &entry.lines) : NULL;
+  char *column = rows.count > 1
+                     ? table_write(rows.items, rows.count, arranger->framework, &entry.lines)
+                     : NULL;
   for (size_t i = 0, next = 0; column && next < members.count; i++)
     if (first[i].exported == members.items[next]) first[i].exported = NULL, next++;
   char *name = column ? table_name(&members, column) : NULL;

@@ -94,11 +94,19 @@ static void find_spelling(const struct excerpt_reader *reader, CXCursor cursor,
   }
 }
 
+/* A result's type is spelt as in its declaration, where its namespace may go without saying. */
+static const char *type_in_any_scope(const struct excerpt_reader *reader, CXType type) {
+  const char *written = syntax_keep(reader->syntax, clang_getTypeSpelling(type));
+  const char *full =
+      syntax_keep(reader->syntax, clang_getTypeSpelling(clang_getCanonicalType(type)));
+  return strstr(full, "::") && !strstr(full, "std::") ? full : written;
+}
+
 static void add_call(const struct excerpt_reader *reader, CXCursor cursor) {
   CXCursor callee = clang_getCursorReferenced(cursor);
   struct call_expression call = {
       syntax_keep(reader->syntax, clang_getCursorSpelling(cursor)),
-      syntax_keep(reader->syntax, clang_getTypeSpelling(clang_getCursorType(cursor))),
+      type_in_any_scope(reader, clang_getCursorType(cursor)),
       .token = written_token(reader, cursor_start(cursor)),
       .is_indirect = callee.kind == CXCursor_VarDecl || callee.kind == CXCursor_ParmDecl ||
                      callee.kind == CXCursor_FieldDecl,
