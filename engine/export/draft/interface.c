@@ -318,8 +318,8 @@ static const char *home_of(struct known_type type) {
 /* A call may be given one object twice, or return the one that it is given. */
 static bool is_just_shown(const struct draft *draft, const char *address) {
   const char *name = address + (*address == '&');
-  for (size_t i = draft->lines.count; i-- > 0 && draft->lines.items[i].use == GROUP_ACCESSOR;)
-    if (code_mentions(draft->lines.items[i].code, name)) return true;
+  for (size_t i = draft->lines.count; i && draft->lines.items[i - 1].use == GROUP_ACCESSOR; i--)
+    if (code_mentions(draft->lines.items[i - 1].code, name)) return true;
   return false;
 }
 

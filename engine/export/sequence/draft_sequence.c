@@ -48,7 +48,7 @@ static bool declare_string(struct drafter *drafter, const struct printed_stateme
   const char *declarator = printed_text(&drafter->printer, "std::string %s", statement->name);
   const char *rest = text_after(statement->declarator, declarator);
   struct code_token text = token_at(rest && *rest == '(' ? rest + 1 : "");
-  if (text.kind != TOKEN_STRING || strstr(rest, "\\000")) return false;
+  if (!rest || text.kind != TOKEN_STRING || strstr(rest, "\\000")) return false;
   const char *literal = printed_text(&drafter->printer, "%.*s", (int)text.length, text.start);
   draft_declare(drafter->draft, declarator, statement->name, literal);
   return true;
