@@ -542,9 +542,9 @@ enum {
   EXPORT_RESTORED_BYTES = 48, /* a case stays near an original this short, and is not cut down */
   EXPORT_ROUNDS = 3,          /* of choosing cases for what the tests so far have not reached */
   /* With --max-tests, a sequence this short stays one test, though it is about several calls. */
-  EXPORT_WHOLE_STEPS = 10,
+  EXPORT_WHOLE_STEPS = 16,
   /* A new branch is worth this many boundaries, when cases compete. */
-  EXPORT_BRANCH_WEIGHT = 8,
+  EXPORT_BRANCH_WEIGHT = 32,
   /* A reader takes in a few checks of one object, and a screenful of rows. */
   EXPORT_ACCESSORS_PER_OBJECT = 3,
   EXPORT_LOOP_REPEATS = 4, /* of one statement, from which a loop is easier to read */

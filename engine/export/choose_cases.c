@@ -20,7 +20,7 @@ static void add_goals(struct table *reached, const goals_t *goals) {
     ++*table_at(reached, goal->key);
 }
 
-/* Each goal goes to a case of the first rank that reaches it. */
+/* Each goal goes to a case of the first rank that reaches it, unless the tests must be few. */
 enum rank { RANK_ENDS_WELL, RANK_OTHER, RANK_NEEDS_FAILURE, RANK_COUNT };
 
 static enum rank rank_of(const struct exported_case *exported) {
@@ -78,7 +78,7 @@ static case_list_t assign_goals(struct export_plan *plan, struct use *uses) {
         (exported->chosen && !exported->attempts && !exported->refusal.reason))
       add_goals(&reached, exported_case_goals(exported));
     else if (!exported->is_spent && !exported->refusal.reason && !exported->chosen)
-      VEC_PUSH(&unused[rank_of(exported)], exported);
+      VEC_PUSH(&unused[plan->max_tests ? RANK_OTHER : rank_of(exported)], exported);
   for (size_t i = 0; i < COUNT_OF(unused); i++) {
     for (struct exported_case *best; (best = take_best(plan, &unused[i], &reached));) {
       VEC_EACH (goal, &best->goals)
@@ -124,15 +124,39 @@ static void give_up(struct exported_case *exported) {
   exported->test = NULL;
 }
 
+/* Takes the best of those offered while there is room, and gives up the rest. One that the later
+ * ones make needless leaves room for another. */
+static void take_tests(const struct export_plan *plan, case_list_t *offered, struct table *reached,
+                       size_t *room) {
+  case_list_t taken = {0};
+  for (struct exported_case *best; *room && (best = take_best(plan, offered, reached));) {
+    add_goals(reached, exported_case_goals(best));
+    --*room;
+    VEC_EACH (earlier, &taken) {
+      if (!(*earlier)->chosen || !adds_nothing(*earlier, reached)) continue;
+      VEC_EACH (goal, exported_case_goals(*earlier))
+        --*table_at(reached, goal->key);
+      give_up(*earlier);
+      ++*room;
+    }
+    VEC_PUSH(&taken, best);
+  }
+  VEC_EACH (left, offered)
+    if (*left) give_up(*left);
+  VEC_FREE(offered);
+  VEC_FREE(&taken);
+}
+
 void choose_tests(struct export_plan *plan) {
   struct table reached = {0};
-  case_list_t offered[2] = {{0}}, taken = {0}; /* the first list goes first */
+  case_list_t first = {0}, others = {0};
   size_t room = plan->max_tests ? plan->max_tests : SIZE_MAX;
   VEC_EACH (exported, &plan->cases) {
     bool is_written = exported_case_is_written(exported);
     bool is_new = is_written && !exported->committed;
     if (!exported_case_is_pinned(exported) && is_written) {
-      VEC_PUSH(&offered[plan->max_tests || rank_of(exported) != RANK_ENDS_WELL], exported);
+      VEC_PUSH(!plan->max_tests && rank_of(exported) == RANK_ENDS_WELL ? &first : &others,
+               exported);
     } else if (!exported_case_is_pinned(exported) || (is_new && !room)) {
       give_up(exported);
     } else if (is_written) {
@@ -140,23 +164,7 @@ void choose_tests(struct export_plan *plan) {
       add_goals(&reached, exported_case_goals(exported));
     }
   }
-  for (size_t i = 0; i < COUNT_OF(offered); i++) {
-    for (struct exported_case *best; room && (best = take_best(plan, &offered[i], &reached));
-         room--) {
-      add_goals(&reached, exported_case_goals(best));
-      VEC_PUSH(&taken, best);
-    }
-    VEC_EACH (left, &offered[i])
-      if (*left) give_up(*left);
-    VEC_EACH (each, &taken)
-      if (adds_nothing(*each, &reached)) {
-        VEC_EACH (goal, exported_case_goals(*each))
-          --*table_at(&reached, goal->key);
-        give_up(*each);
-      }
-    taken.count = 0;
-    VEC_FREE(&offered[i]);
-  }
-  VEC_FREE(&taken);
+  take_tests(plan, &first, &reached, &room);
+  take_tests(plan, &others, &reached, &room);
   table_free(&reached);
 }

@@ -25,13 +25,23 @@ static int by_id(const void *a, const void *b) {
                 ((const struct exported_case *)b)->stored->id);
 }
 
-/* The source of a fuzz target is test code, whatever its name. */
+/* A fuzz target, or a main that feeds one. */
+static bool is_harness(const struct site_info *site) {
+  static const char target[] = "LLVMFuzzerTestOneInput";
+  if (site->kind != SITE_ENTRY || strcmp(site->function, "main") != 0)
+    return strcmp(site->function, target) == 0;
+  struct bytes source = {0};
+  bool feeds = file_read(site->file, &source) && strstr(bytes_text(&source), target);
+  bytes_free(&source);
+  return feeds;
+}
+
+/* A harness's source is test code, whatever its name. */
 static void leave_out_harnesses(struct export_plan *plan) {
   const struct sites *sites = plan->options->sites.of[VARIANT_COVERAGE];
   struct table files = {0};
   for (uint32_t i = 0; i < sites_count(sites); i++)
-    if (strcmp(sites_at(sites, i)->function, "LLVMFuzzerTestOneInput") == 0)
-      table_add(&files, hash_text(sites_at(sites, i)->file, 0));
+    if (is_harness(sites_at(sites, i))) table_add(&files, hash_text(sites_at(sites, i)->file, 0));
   for (uint32_t i = 0; files.count && i < sites_count(sites); i++)
     if (table_get(&files, hash_text(sites_at(sites, i)->file, 0)))
       table_add(&plan->known, goal_key(sites, i));
