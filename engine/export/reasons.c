@@ -99,6 +99,8 @@ static char *describe(const struct export_plan *plan, struct test_goal goal,
                       const struct condition *condition) {
   const struct site_info *site = plan_site(plan, goal.site);
   const char *file = path_shown(plan->options->root, site->file);
+  /* Outside the project, as in a build directory, the path would hold only on this machine. */
+  if (*file == '/') file = path_name(file);
   if (site->kind == SITE_ENTRY) {
     char *function = symbolizer_demangle(site->function);
     char *purpose = xformat("Newly calls %s, at %s:%" PRIu32 ".", function, file, site->line);

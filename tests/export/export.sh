@@ -36,6 +36,15 @@ snapshot() {
   (cd project/generated && find . -type f -printf '%p %T@\n' | sort)
 }
 
+test_code_in_the_build_directory_is_named_without_its_path() {
+  cp -r "$REPO/tests/export/fixtures/notes" copied
+  sed -i 's|^add_library.*|configure_file(notes.c made.c COPYONLY)\nadd_library(notes STATIC made.c)|' \
+    copied/CMakeLists.txt
+  explore copied
+  export_tests
+  expect_in project/generated/test_calls_generated_test.c "Newly reaches made.c:21,"
+}
+
 test_each_kind_of_case_becomes_a_plain_test() {
   explore "$REPO/tests/export/fixtures/notes"
   export_tests
