@@ -18,26 +18,14 @@ static const char reserved_words[] =
     "union "
     "unsigned void";
 
-static const char *keep(struct call_printer *printer, void *text) {
-  VEC_PUSH(&printer->strings, text);
-  return text;
-}
-
-const char *printed_text(struct call_printer *printer, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  char *text = xvformat(format, arguments);
-  va_end(arguments);
-  return keep(printer, text);
-}
-
 const char *printed_name(struct call_printer *printer, const char *wish) {
   wish = text_or(wish, "value");
   while (*wish == '_')
     wish++;
   if (!isalpha((uint8_t)*wish)) wish = "value";
   for (unsigned number = word_in(wish, reserved_words) ? 2 : 1;; number++) {
-    const char *name = keep(printer, number > 1 ? xformat("%s%u", wish, number) : xstrdup(wish));
+    const char *name =
+        text_pool_keep(&printer->pool, number > 1 ? xformat("%s%u", wish, number) : xstrdup(wish));
     if (table_add(&printer->names, hash_text(name, 0))) return name;
   }
 }
@@ -45,7 +33,7 @@ const char *printed_name(struct call_printer *printer, const char *wish) {
 /* yaml_parser_t gives "parser", and Stack<int> gives "stack". */
 const char *printed_name_for_type(struct call_printer *printer, uint16_t type) {
   const char *text = printer->api->types.items[type].name;
-  strings_t words = name_words(keep(printer, xmemdup(text, strcspn(text, "<"))));
+  strings_t words = name_words(text_pool_keep(&printer->pool, xmemdup(text, strcspn(text, "<"))));
   const char *wish = "object";
   VEC_EACH (word, &words)
     if (!word_in(*word, "t s struct type ptr")) wish = *word;
@@ -59,7 +47,8 @@ void print_code(struct call_printer *printer, const char *format, ...) {
   va_start(arguments, format);
   char *code = xvformat(format, arguments);
   va_end(arguments);
-  VEC_PUSH(&printer->body, (struct printed_statement){.code = keep(printer, code)});
+  VEC_PUSH(&printer->body,
+           (struct printed_statement){.code = text_pool_keep(&printer->pool, code)});
 }
 
 static const char *declare_named(struct call_printer *printer, const char *type, const char *name,
@@ -67,7 +56,8 @@ static const char *declare_named(struct call_printer *printer, const char *type,
   struct bytes declarator = {0};
   append_declaration(&declarator, type, name);
   bytes_printf(&declarator, "%s", suffix);
-  VEC_PUSH(&printer->body, (struct printed_statement){keep(printer, declarator.data), name, value});
+  VEC_PUSH(&printer->body, (struct printed_statement){
+                               text_pool_keep(&printer->pool, declarator.data), name, value});
   return name;
 }
 
@@ -89,7 +79,7 @@ static const char *initialiser_of(struct call_printer *printer, const struct api
                                   const uint8_t *data, size_t count, bool may_be_string) {
   struct bytes text = {0};
   append_initialiser(&text, &slot->slot, data, count, may_be_string);
-  return keep(printer, text.data);
+  return text_pool_keep(&printer->pool, text.data);
 }
 
 static const char *cast(struct call_printer *printer, const char *type, const char *text) {
@@ -103,14 +93,14 @@ static const char *address_of(struct call_printer *printer, const char *name) {
 const char *printed_string(struct call_printer *printer, const void *data, size_t size) {
   struct bytes text = {0};
   append_string(&text, data, size);
-  return keep(printer, text.data);
+  return text_pool_keep(&printer->pool, text.data);
 }
 
 static const char *number_text(struct call_printer *printer, const struct api_slot *slot,
                                uint64_t bits) {
   struct bytes text = {0};
   append_number(&text, &slot->slot, bits);
-  keep(printer, text.data);
+  text_pool_keep(&printer->pool, text.data);
   bool is_exact = word_in(slot->type, "double float") ||
                   (!strcmp(slot->type, "int") && (int32_t)bits != INT32_MIN);
   return printer->step->function->text->is_overloaded && !is_exact
@@ -268,7 +258,7 @@ static const char *print_callback(struct call_printer *printer, const struct cal
       strings_addf(&printer->definitions, "%.*s", (int)strlen(feed_source) - 1, feed_source);
     if (stub->is_fed) bytes_printf(&definition, "static struct feed %s_feed;\n", *name);
     append_stub(&line, stub, *name, printed_text(printer, "take(&%s_feed, ", *name));
-    append_in_lines(&definition, keep(printer, line.data));
+    append_in_lines(&definition, text_pool_keep(&printer->pool, line.data));
     VEC_PUSH(&printer->definitions, (char *)definition.data);
   }
   if (stub->is_fed && (data->size || !is_first || printer->shares_stubs))
@@ -335,14 +325,14 @@ static const char *value_text(void *context, int index);
 static const char *expand(struct call_printer *printer, const char *form) {
   struct bytes text = bytes_copy("", 0);
   form_expand(&text, form, value_text, printer);
-  return keep(printer, text.data);
+  return text_pool_keep(&printer->pool, text.data);
 }
 
 static const char *print_aggregate(struct call_printer *printer, const struct call_value *value) {
   const char *list = "";
   VEC_EACH (assignment, &value->assignments)
-    list = keep(printer,
-                xformat("%s%s%s", list, *list ? ", " : "", value_text(printer, assignment->value)));
+    list = text_pool_keep(&printer->pool, xformat("%s%s%s", list, *list ? ", " : "",
+                                                  value_text(printer, assignment->value)));
   bool is_cxx = printer->api->is_cxx;
   return print_declaration(printer, is_cxx ? "auto" : value->type, value->name, "",
                            printed_text(printer, "%s{%s}", is_cxx ? value->type : "", list));
@@ -371,7 +361,8 @@ static const char *print_variable(struct call_printer *printer, const struct cal
     if (!printer->api->is_cxx && word_in(text, "0 0.0 0.0f NULL")) continue;
     struct bytes code = {0};
     append_assignment(&code, name, assignment, text);
-    print_code(printer, "%s", keep(printer, code.data));
+    print_code(printer, "%s", bytes_text(&code));
+    bytes_free(&code);
   }
   return name;
 }
@@ -485,6 +476,6 @@ void call_printer_free(struct call_printer *printer) {
   VEC_FREE(&printer->arguments);
   strings_free(&printer->definitions);
   table_free(&printer->names);
-  strings_free(&printer->strings);
+  text_pool_free(&printer->pool);
   free(printer->outputs);
 }

@@ -6,6 +6,7 @@
 #include "engine/api/call_text.h"
 #include "engine/api/sequence.h"
 #include "support/table.h"
+#include "support/text_pool.h"
 
 /* A declaration, whose first value is `code` if that is not null; or else `code` as it is. */
 struct printed_statement {
@@ -48,7 +49,7 @@ struct call_printer {
 
   struct table names;
   const char *stub_names[UINT8_MAX + 1];
-  strings_t strings;
+  text_pool_t pool;
   /* Of the step that is being printed. */
   const struct step *step;
   size_t index;
@@ -72,7 +73,7 @@ const char *print_result(struct call_printer *printer, const char *expression, c
 
 /* For slot printers. */
 
-const char *printed_text(struct call_printer *printer, const char *format, ...) PRINTF_LIKE(2, 3);
+#define printed_text(printer, ...) text_pool_format(&(printer)->pool, __VA_ARGS__)
 const char *printed_string(struct call_printer *printer, const void *data, size_t size);
 /* An unused one, from a wish that may be null. */
 const char *printed_name(struct call_printer *printer, const char *wish);

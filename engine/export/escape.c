@@ -1,5 +1,7 @@
 #include "engine/export/escape.h"
 
+#include "support/files.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -12,6 +14,11 @@ char *escape_comment(const char *text) {
   for (char *at = copy; *at; at++)
     if (!is_printable(*at) || strchr("*\\?@", *at)) *at = '_';
   return copy;
+}
+
+char *escape_path(const char *root, const char *path) {
+  const char *shown = path_shown(root, path);
+  return escape_comment(*shown == '/' ? path_name(shown) : shown);
 }
 
 char *escape_identifier(const char *text) {

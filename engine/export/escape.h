@@ -7,6 +7,10 @@
 /* Text for one line of a comment in C, the shell, CMake or a Makefile. */
 char *escape_comment(const char *text);
 
+/* The same for a path, from `root` on. Of one that lies elsewhere only the last part is given, as
+ * the rest would hold only on this machine. */
+char *escape_path(const char *root, const char *path);
+
 /* A C identifier, which also serves as the name of a file, a test or a target. */
 char *escape_identifier(const char *text);
 

@@ -11,6 +11,7 @@
 #include "engine/export/script_tests.h"
 #include "engine/export/source_tests.h"
 #include "engine/export/summary.h"
+#include "engine/export/test_names.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/process.h"
@@ -146,6 +147,7 @@ struct export_result export_cases(const struct export_request *request) {
   old_units_keep_unwritable(&plan, &result.summary);
   choose_tests(&plan);
   reasons_assign(&plan);
+  test_names_assign(&plan);
   char *error = export_script_tests(&plan);
   if (!error) error = export_source_tests(&plan, &warnings);
   if (!error) old_units_keep_unwritable(&plan, &result.summary);

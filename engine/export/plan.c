@@ -57,6 +57,7 @@ void export_plan_free(struct export_plan *plan) {
   VEC_EACH (exported, &plan->cases) {
     free(exported->name);
     free(exported->purpose);
+    free(exported->circumstance);
     free(exported->difference);
     free(exported->place.file);
     refusal_free(&exported->refusal);

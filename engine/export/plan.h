@@ -33,6 +33,7 @@ struct exported_case {
   struct test_goal reason;    /* that its purpose names; or all zero */
   char *name;
   char *purpose;                 /* a sentence, for the test's comment */
+  char *circumstance;            /* words for its name, after "when"; or null */
   struct refusal refusal;        /* why it has no test */
   struct refusal script_refusal; /* why it has no script, though its kind of input allows one */
 };

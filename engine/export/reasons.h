@@ -1,14 +1,7 @@
-/* Gives each test its purpose, which no other has, and a name that says what it checks. */
+/* Gives each test its reason: a goal that it reaches and that is the reason of no other test. That
+ * is put into words twice, as its `purpose` for a comment and its `circumstance` for a name. */
 #pragma once
 
 #include "engine/export/plan.h"
 
-/* Names are in snake case, and start with the function: "parse_address_throws_when_close_is_npos".
- */
 void reasons_assign(struct export_plan *plan);
-
-/* The name of a test's function without its scopes, as an identifier. The caller frees it. */
-char *subject_words(const struct draft *draft);
-
-/* What the test's call does: "throws", "returns_null"; or "". The caller frees it. */
-char *outcome_words(const struct test *test);

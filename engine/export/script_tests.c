@@ -250,14 +250,14 @@ static json_t *view_of(struct script *script, json_t *unit) {
   const struct validation *validation = &script->validation;
   const struct stored_case *stored = script->exported->stored;
   json_t *files = json_array(), *arguments = json_array(), *variables = json_array();
-  json_t *view = json_pack(
-      "{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b}", "purpose",
-      text_into_json(text_printable("%s", script->exported->purpose)), "test",
-      text_into_json(escape_comment(stored->test)), "origin",
-      text_into_json(escape_comment(path_shown(script->plan->options->build, stored->origin))),
-      "program", shell_word(script->target.program), "files", files, "arguments", arguments,
-      "variables", variables, "status", json_sprintf("%d", script->seen.status), "fails",
-      script->exported->fails);
+  json_t *view =
+      json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:b}", "purpose",
+                text_into_json(text_printable("%s", script->exported->purpose)), "test",
+                text_into_json(escape_comment(stored->test)), "origin",
+                text_into_json(escape_path(script->plan->options->build, stored->origin)),
+                "program", shell_word(script->target.program), "files", files, "arguments",
+                arguments, "variables", variables, "status",
+                json_sprintf("%d", script->seen.status), "fails", script->exported->fails);
   VEC_EACH (file, &validation->files)
     json_array_append_new(files, view_of_content(script, unit, &file->content, file->path));
   bool in_argument = script->input->kind->is_argument && !script_can_quote(&stored->bytes);

@@ -23,6 +23,8 @@ static void comments_and_names_cannot_be_left(void **state) {
   (void)state;
   expect_text(escape_comment("a*/\nb\\"), "a_/_b_");
   expect_text(escape_identifier("9 $(a);b"), "test_9_a_b");
+  expect_text(escape_path("/top", "/top/src/a.c"), "src/a.c");
+  expect_text(escape_path("/top", "/home/me/build/a.c"), "a.c");
   assert_true(escape_is_plain("my tests/a-b.c"));
   assert_false(escape_is_plain("$(shell x)"));
 }

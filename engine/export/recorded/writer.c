@@ -12,19 +12,6 @@ static const char keywords[] =
     "const unsigned signed operator template default auto export namespace register "
     "free remove index read write open close time string";
 
-void *writer_keep(struct writer *writer, void *block) {
-  VEC_PUSH(&writer->blocks, block);
-  return block;
-}
-
-const char *writer_text(struct writer *writer, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  char *text = xvformat(format, arguments);
-  va_end(arguments);
-  return writer_keep(writer, text);
-}
-
 const char *writer_refuse(struct writer *writer, enum refusal_reason reason, const char *detail) {
   refusal_set(&writer->refusal, reason, detail);
   return "0";
@@ -100,9 +87,7 @@ bool writer_declares(const struct writer *writer, const char *name) {
 }
 
 void writer_free(struct writer *writer) {
-  VEC_EACH (block, &writer->blocks)
-    free(*block);
-  VEC_FREE(&writer->blocks);
+  text_pool_free(&writer->pool);
   VEC_FREE(&writer->holdings);
   VEC_FREE(&writer->closing);
   table_free(&writer->streams);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/export/recorded/selection.h"
+#include "support/text_pool.h"
 
 /* A variable that may have to be released at the end. */
 struct holding {
@@ -30,12 +31,11 @@ struct writer {
   bool has_input;            /* it has been spelt */
 
   struct table names;
-  VEC(void *) blocks;
+  text_pool_t pool;
 };
 
-/* Takes a block, to free it at the end, and returns it. */
-void *writer_keep(struct writer *writer, void *block);
-const char *writer_text(struct writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
+#define writer_keep(writer, block) text_pool_keep(&(writer)->pool, block)
+#define writer_text(writer, ...) text_pool_format(&(writer)->pool, __VA_ARGS__)
 
 /* Notes the first reason why there can be no draft. Returns a stand-in expression. */
 const char *writer_refuse(struct writer *writer, enum refusal_reason reason, const char *detail);

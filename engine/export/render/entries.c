@@ -1,8 +1,8 @@
 #include "engine/export/render/entries.h"
 
 #include "engine/api/names.h"
-#include "engine/export/reasons.h"
 #include "engine/export/render/tables.h"
+#include "engine/export/test_names.h"
 #include "support/hash.h"
 #include "support/text.h"
 

@@ -126,14 +126,14 @@ struct bytes source_render(const struct generated_source *source) {
                                               framework, header, &headers, bytes_text(&code)});
   bool follows_test = source->drafts.count && source->drafts.items[0]->source;
   bool is_plain = !header;
-  view = json_pack(
-      "{s:o?, s:s?, s:o, s:b, s:b, s:b, s:o}", "original",
-      follows_test ? text_into_json(escape_comment(path_shown(source->root, host->source))) : NULL,
-      "main_macro", has_main ? framework->main_macro : NULL, "includes",
-      json_string_nocheck(includes), "check", is_plain && strstr(bytes_text(&code), "CHECK"),
-      "check_throws", !framework->registers_tests && strstr(bytes_text(&code), "CHECK_THROWS("),
-      "is_near", strstr(bytes_text(&code), "is_near(") != NULL, "code",
-      json_string_nocheck(bytes_text(&code)));
+  view = json_pack("{s:o?, s:s?, s:o, s:b, s:b, s:b, s:o}", "original",
+                   follows_test ? text_into_json(escape_path(source->root, host->source)) : NULL,
+                   "main_macro", has_main ? framework->main_macro : NULL, "includes",
+                   json_string_nocheck(includes), "check",
+                   is_plain && strstr(bytes_text(&code), "CHECK"), "check_throws",
+                   !framework->registers_tests && strstr(bytes_text(&code), "CHECK_THROWS("),
+                   "is_near", strstr(bytes_text(&code), "is_near(") != NULL, "code",
+                   json_string_nocheck(bytes_text(&code)));
   render("calls.c", view, &text);
   json_decref(view);
   free(includes);
