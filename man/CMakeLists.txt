@@ -1,4 +1,4 @@
-foreach(page symsan-cc symsan-c++ symsan-configure)
+foreach(page symsan-cc symsan-c++ symsan-configure symsan-variants)
   symtest_ship_file(${page}.1 share/man/man1)
 endforeach()
 

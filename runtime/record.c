@@ -131,8 +131,10 @@ static bool find_engine_among_ancestors(void) {
 static void become_coverage_variant(char **argv, char **environment) {
   struct variant_note note;
   if (!getenv("SYMSAN_TWIN") && variant_note_of_program(&note) &&
-      strcmp(note.variant, variant_key(VARIANT_COVERAGE)) != 0)
+      strcmp(note.variant, variant_key(VARIANT_COVERAGE)) != 0) {
+    variant_await(note.paths[VARIANT_COVERAGE], environment);
     RAW(execve, note.paths[VARIANT_COVERAGE], argv, environment);
+  }
 }
 
 void record_start(const char *setting, char **argv, char **environment) {

@@ -7,7 +7,7 @@
  * A note holds entries KEY=VALUE, each followed by a zero byte. A list repeats its key. */
 #pragma once
 
-#include "support/alloc.h"
+#include "support/bytes.h"
 
 #define COMPILATION_NOTES "notes"
 #define COMPILATION_NOTE_NAME "compilation"
@@ -37,6 +37,16 @@ struct link_note {
   strings_t command;   /* to link it again. Notes of earlier releases have neither list */
 };
 
+/* What else the wrapper must know to build the variants of a compilation or a link later. */
+struct deferred_note {
+  char *root, *store;
+  char *cache;           /* the path of the ccache or sccache that the call came through, or "" */
+  char *digest;          /* of the compilation's object, or of the link's inputs */
+  char *roles;           /* a hash of what symtest.ini says of them */
+  strings_t environment; /* "NAME=value" or, if it was not set, "NAME" */
+  strings_t files;       /* "HASH PATH" for the source and the headers */
+};
+
 enum { LINK_COMMAND_DIRECTORY, LINK_COMMAND_LANGUAGE, LINK_COMMAND_ARGUMENTS };
 
 /* These take the directory that holds the note. Reading fails if it is missing or incomplete; the
@@ -48,3 +58,13 @@ void compilation_note_free(struct compilation_note *note);
 bool link_note_write(const char *directory, const struct link_note *note);
 bool link_note_read(const char *directory, struct link_note *note);
 void link_note_free(struct link_note *note);
+
+/* The wrapper's arguments for doing the compilation again, in its directory. */
+strings_t compilation_note_arguments(const struct compilation_note *note);
+
+/* The same as text, which is appended. These two kinds share no key, so one text can hold both. */
+void compilation_note_encode(const struct compilation_note *note, struct bytes *text);
+bool compilation_note_decode(const struct bytes *text, struct compilation_note *note);
+void deferred_note_encode(const struct deferred_note *note, struct bytes *text);
+bool deferred_note_decode(const struct bytes *text, struct deferred_note *note);
+void deferred_note_free(struct deferred_note *note);

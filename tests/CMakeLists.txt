@@ -5,7 +5,7 @@ add_custom_target(threaded-tests)
 
 # scripts/test.sh runs these with the build that users get, and all others under the sanitizers. They
 # install it, hold it to a cap on memory, deny it ptrace, or call the compiler hundreds of times.
-set(plain_tests "^(product|limits|autotools|cmake|adoption.automake|obstacle.O2|survival.kills|confinement.it_works_where)")
+set(plain_tests "^(product|limits|autotools|cmake|deferred.(sccache|ccache_serves|make)|adoption.automake|obstacle.O2|survival.kills|confinement.it_works_where)")
 
 # A cmocka program: symtest_unit_test(NAME SOURCES file... LIBRARIES target...).
 function(symtest_unit_test name)

@@ -1,5 +1,7 @@
-add_library(toolchain STATIC arguments.c base.c clang.c compile.c generated.c link.c link_input.c
-                             modules.c notes.c object.c project.c unexplored.c)
+add_library(toolchain STATIC arguments.c base.c cache.c callers.c clang.c compile.c deferred.c
+                             deferred_link.c deferred_object.c finish_link.c generated.c link.c
+                             link_input.c modules.c notes.c object.c project.c snapshots.c
+                             unexplored.c)
 target_link_libraries(toolchain PUBLIC support protocol PRIVATE PkgConfig::libelf)
 
 # What the wrapper links into the project's programs. It is never sanitized, even when we are.
@@ -16,11 +18,17 @@ foreach(target symsan-twin symsan-fuzz symsan-unsanitized)
   set_target_properties(${target} PROPERTIES GUEST ON)
 endforeach()
 
+add_executable(symsan-variants variants.c)
+target_link_libraries(symsan-variants PRIVATE toolchain)
+symtest_ship_program(symsan-variants)
+symtest_ship_file(volatile.txt share/symsan)
+
 function(add_wrapper name is_cxx)
   add_executable(${name} wrapper.c)
   target_compile_definitions(${name} PRIVATE WRAPPER_IS_CXX=${is_cxx})
   target_link_libraries(${name} PRIVATE toolchain)
-  add_dependencies(${name} symsan-pass symsan-rt symsan-twin symsan-fuzz symsan-unsanitized)
+  add_dependencies(${name} symsan-pass symsan-rt symsan-twin symsan-fuzz symsan-unsanitized
+                   symsan-variants)
   symtest_ship_program(${name})
 endfunction()
 add_wrapper(symsan-cc false)

@@ -251,3 +251,8 @@ bool argument_is_stdin(const struct argument *argument) {
 void file_spell(const char *path, strings_t *words) {
   argument_spell(&(struct argument){.kind = ARG_FILE, .value = (char *)path}, words);
 }
+
+char *default_output(const char *source, const char *extension) {
+  const char *name = path_name(source), *dot = strrchr(name, '.');
+  return xformat("%.*s.%s", (int)(dot ? (size_t)(dot - name) : strlen(name)), name, extension);
+}

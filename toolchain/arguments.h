@@ -53,6 +53,8 @@ void argument_spell(const struct argument *argument, strings_t *words);
 /* The same for a file that is input to the linker. */
 void file_spell(const char *path, strings_t *words);
 bool argument_is_stdin(const struct argument *argument);
+/* The source's name with another extension. The caller frees it. */
+char *default_output(const char *source, const char *extension);
 
 /* Whether `text` matches one of the shell patterns in `patterns`, which spaces separate. */
 bool matches_any(const char *text, const char *patterns);

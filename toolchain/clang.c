@@ -25,7 +25,7 @@ static void check_version(char *clang) {
   bytes_free(&version);
 }
 
-char *clang_find(bool is_cxx) {
+static char *clang_find(bool is_cxx) {
   const char *given = getenv("SYMSAN_CLANG");
   if (given && !*given) given = NULL;
   const char *name = given    ? given
@@ -41,6 +41,23 @@ char *clang_find(bool is_cxx) {
   /* Asking costs as much as a small compilation, and the directory of its headers usually tells. */
   if (given || !file_exists(SYMTEST_LLVM_BINDIR "/../lib/clang/" LLVM_MAJOR)) check_version(clang);
   return clang;
+}
+
+struct compiler_call compiler_call_parse(char *const *words, bool is_cxx) {
+  struct compiler_call call = {clang_find(is_cxx), arguments_parse(words), .is_cxx = is_cxx};
+  call.is_output_plain = call.has_own_instrumentation =
+      arguments_find(&call.arguments, ARG_INSTRUMENT);
+  return call;
+}
+
+void compiler_call_free(struct compiler_call *call) {
+  free(call->stand_in);
+  free(call->overlay);
+  free(call->cache);
+  project_free(&call->project);
+  bytes_free(&call->standard_input);
+  arguments_free(&call->arguments);
+  free(call->clang);
 }
 
 /* A descriptor that a child inherits, of a response file with all words but the first. */

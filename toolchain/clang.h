@@ -8,19 +8,25 @@
 
 /* One call of the wrapper. */
 struct compiler_call {
-  const char *clang;
+  char *clang;
   arguments_t arguments;
   struct project project;
   struct bytes standard_input; /* read once, if it is a source */
   bool is_cxx;
-  bool is_configure_check; /* a trial compilation by configure, CMake or Meson */
-  /* The project asks for sanitizers or coverage. Its own output then has those and no pass, and the
-   * instrumented variant is built separately, like the other two. */
-  bool has_own_instrumentation;
+  bool is_configure_check;      /* a trial compilation by configure, CMake or Meson */
+  bool has_own_instrumentation; /* the project asks for sanitizers or coverage */
+  /* The project's own output has no pass, and the instrumented variant is built separately, like
+   * the other two. */
+  bool is_output_plain;
+  bool defers; /* its variants are left for later */
+  char *cache; /* the ccache or sccache that made the call, or null */
+  /* For a deferred compilation whose files have changed; see snapshots.h. Either may be null. */
+  char *overlay, *stand_in; /* the second is read in place of a source that is gone */
 };
 
-/* The path of SYMSAN_CLANG, or of the usual clang or clang++. Dies unless the pass fits it. */
-char *clang_find(bool is_cxx);
+/* With no project yet. Its clang is SYMSAN_CLANG or the usual one. Dies unless the pass fits it. */
+struct compiler_call compiler_call_parse(char *const *words, bool is_cxx);
+void compiler_call_free(struct compiler_call *call);
 
 /* Runs `words` with the pass set to that variant, and returns the exit status. All that clang
  * prints goes to `log`, or is left as ours if that is null. */

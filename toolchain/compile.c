@@ -3,15 +3,23 @@
 
 #include "support/build_notes.h"
 #include "support/files.h"
+#include "support/hash.h"
 #include "support/recipe.h"
+#include "support/text.h"
 #include "toolchain/base.h"
+#include "toolchain/deferred_object.h"
 #include "toolchain/generated.h"
 #include "toolchain/modules.h"
 #include "toolchain/notes.h"
+#include "toolchain/snapshots.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
+
+#define DEPENDENCY_OPTION "-fdepfile-entry="
+#define SYSTEM_HEADERS "/usr/include/* /usr/lib/* /usr/local/include/* */lib/clang/*/include/*"
 
 /* Left out of UBSan are the checks that working C trips every day: alignment, null (offsetof),
  * pointer-overflow (NULL + 0), nonnull-attribute (memcpy of nothing), shift-base (byte << 24),
@@ -64,18 +72,22 @@ static void add_variant_flags(const struct compiler_call *call, enum variant var
 
 /* Lists `path` in the dependency file, if it exists, and frees it. */
 static void add_dependency(strings_t *words, char *path) {
-  if (file_exists(path)) add_frontend_word(words, "-fdepfile-entry=", path);
+  if (file_exists(path)) add_frontend_word(words, DEPENDENCY_OPTION, path);
   free(path);
 }
 
 void compile_add_own_flags(const struct compiler_call *call, strings_t *words) {
   if (call->is_configure_check) return;
   strings_add(words, "--start-no-unused-arguments");
-  if (!call->has_own_instrumentation) add_variant_flags(call, VARIANT_INSTRUMENTED, words);
+  if (call->is_output_plain)
+    strings_add(words, "-fdebug-default-version=4");
+  else
+    add_variant_flags(call, VARIANT_INSTRUMENTED, words);
   VEC_EACH (source, &call->arguments)
     if (source->kind == ARG_SOURCE) generated_add_paths(call, source->value, words);
   add_dependency(words, path_installed("lib/symsan/symsan-pass.so"));
   add_dependency(words, path_absolute(call->project.root, "symtest.ini"));
+  if (call->cache) add_dependency(words, path_installed(CACHE_VOLATILE_FILE));
   if (call->project.configured)
     add_dependency(words, path_absolute(call->project.store, STORE_ROOT_FILE));
   strings_add(words, "--end-no-unused-arguments");
@@ -110,12 +122,6 @@ static void add_project_flags(const struct compiler_call *call, strings_t *words
   }
 }
 
-/* The source's name with another extension. */
-static char *default_output(const struct argument *source, const char *extension) {
-  const char *name = path_name(source->value), *dot = strrchr(name, '.');
-  return xformat("%.*s.%s", (int)(dot ? (size_t)(dot - name) : strlen(name)), name, extension);
-}
-
 /* Has the compiler store the project's flags, which are all that `words` holds so far, in the
  * debug information. */
 static void add_recipe(const char *output, strings_t *words) {
@@ -125,12 +131,35 @@ static void add_recipe(const char *output, strings_t *words) {
   free(recipe);
 }
 
+/* The driver looks for a source itself, and knows of no overlay. */
+static void add_source(const struct compiler_call *call, const struct argument *source,
+                       strings_t *words) {
+  struct argument spelled = *source;
+  if (call->overlay) {
+    strings_add(words, "-ivfsoverlay");
+    strings_add(words, call->overlay);
+  }
+  if (call->stand_in) {
+    char *path = path_absolute(NULL, source->value), *directory = path_parent(path);
+    strings_addf(words, "-iquote%s", directory);
+    strings_addf(words, "-fdebug-prefix-map=%s=%s", call->stand_in, path);
+    strings_addf(words, "-fmacro-prefix-map=%s=%s", call->stand_in, source->value);
+    spelled.value = call->stand_in;
+    free(directory);
+    free(path);
+  }
+  argument_spell(&spelled, words);
+}
+
 static void compile_source(const struct compiler_call *call, const struct argument *source,
                            const char *output, enum variant variant, struct bytes *result) {
   /* The coverage variant's .gcno file stays in this directory, and its .gcda file goes there. */
   char *directory =
       project_store_directory(&call->project, COMPILATION_NOTES, output, source->value);
-  char *name = default_output(source, "o"), *object = path_absolute(directory, name);
+  /* The variants may be built side by side. */
+  char *name = variant == VARIANT_COVERAGE ? default_output(source->value, "o")
+                                           : xformat("%s.part", variant_key(variant));
+  char *object = path_absolute(directory, name);
   strings_t words = {0}, headers = {0};
   add_project_flags(call, &words);
   size_t flag_count = words.count;
@@ -144,7 +173,7 @@ static void compile_source(const struct compiler_call *call, const struct argume
   }
   words_add(&words, "-w -Qunused-arguments -c -o");
   strings_add(&words, object);
-  argument_spell(source, &words);
+  add_source(call, source, &words);
 
   struct bytes log = {0};
   bytes_printf(&log, "%s does not compile in the %s variant:\n", source->value,
@@ -163,9 +192,8 @@ static void compile_source(const struct compiler_call *call, const struct argume
   if (status != 0 || !file_read(object, result)) bytes_append(result, log.data, log.size);
   if (!base && base_has_variant(variant)) base_note_object(directory, variant, span_of(result));
   unlink(object);
-  object[strlen(object) - strlen(".o")] = 0;
-  char *old_counts = xformat("%s.gcda", object);
-  unlink(old_counts);
+  char *old_counts = xformat("%.*s.gcda", (int)(strlen(object) - strlen(".o")), object);
+  if (variant == VARIANT_COVERAGE) unlink(old_counts);
   free(old_counts);
   bytes_free(&log);
   strings_free(&headers);
@@ -193,7 +221,7 @@ void compile_variant(const struct compiler_call *call, const struct argument *so
 }
 
 static bool is_built_apart(const struct compiler_call *call, enum variant variant) {
-  return variant != VARIANT_INSTRUMENTED || call->has_own_instrumentation;
+  return variant != VARIANT_INSTRUMENTED || call->is_output_plain;
 }
 
 static void precompile_variants(const struct compiler_call *call, const struct argument *source,
@@ -220,21 +248,47 @@ static void precompile_variants(const struct compiler_call *call, const struct a
   }
 }
 
+/* See deferred_object.h. */
+static struct bytes write_order(const struct compiler_call *call, const struct argument *source,
+                                const char *output, const struct bytes *object,
+                                const strings_t *headers) {
+  strings_t flags = {0};
+  add_project_flags(call, &flags);
+  struct compilation_note compilation = note_of_compilation(call, source, output, &flags, headers);
+  struct deferred_note note =
+      deferred_note_of(call, bytes_hash(object, call->cache ? deferred_hash_tools(call) : 0));
+  note.files = snapshots_take(call->project.store, source->value, headers);
+  struct bytes order = {0};
+  compilation_note_encode(&compilation, &order);
+  deferred_note_encode(&note, &order);
+  if (call->project.configured) deferred_mark(call->project.store);
+  deferred_note_free(&note);
+  compilation_note_free(&compilation);
+  strings_free(&flags);
+  return order;
+}
+
 static void add_variants(const struct compiler_call *call, const struct argument *source,
-                         const char *output) {
-  struct bytes object = {0};
+                         const char *output, const strings_t *headers) {
+  struct bytes object = {0}, content = {0};
   if (!file_read(output, &object)) die("cannot read %s: %s", output, strerror(errno));
   if (object_is_valid(span_of(&object))) {
     unlink(output); /* if we are stopped, the next build must not find it without its variants */
+    char *notes = project_store_directory(&call->project, COMPILATION_NOTES, output, source->value);
+    orders_forget(notes);
+    free(notes);
+    if (call->defers) content = write_order(call, source, output, &object, headers);
     for (enum variant variant = 0; variant < VARIANT_COUNT; variant++) {
       if (!is_built_apart(call, variant)) continue;
-      struct bytes compiled = {0};
-      compile_variant(call, source, output, variant, &compiled);
-      object_add_variant(&object, variant, span_of(&compiled));
-      bytes_free(&compiled);
+      if (!call->defers) {
+        bytes_free(&content);
+        compile_variant(call, source, output, variant, &content);
+      }
+      object_add_variant(&object, variant, span_of(&content));
     }
     write_or_die(output, span_of(&object));
   }
+  bytes_free(&content);
   bytes_free(&object);
 }
 
@@ -263,26 +317,87 @@ static int compile_base(const struct compiler_call *call) {
   return has_failed;
 }
 
-int compile_objects(const struct compiler_call *call) {
-  if (call->project.base) return compile_base(call);
+/* clang also lists the dependencies that `words` adds and, under -MD, the system's headers. */
+static void add_project_headers(const char *list, const strings_t *words, strings_t *headers) {
+  struct table seen = {0};
+  VEC_EACH (word, words) {
+    const char *dependency = text_after(*word, DEPENDENCY_OPTION);
+    if (dependency) table_add(&seen, hash_text(dependency, 0));
+  }
+  strings_t all = generated_read_list(list, &seen);
+  VEC_EACH (header, &all) {
+    char *path = path_absolute(NULL, *header);
+    if (!matches_any(path, SYSTEM_HEADERS)) strings_add(headers, *header);
+    free(path);
+  }
+  strings_free(&all);
+  table_free(&seen);
+}
+
+int compile_own(const struct compiler_call *call, strings_t *headers) {
   strings_t words = {0};
   VEC_EACH (argument, &call->arguments)
     if (argument->kind != ARG_UNWANTED) argument_spell(argument, &words);
   compile_add_own_flags(call, &words);
+  int list = call->defers ? memfd_create("headers", 0) : -1;
+  if (call->defers && list < 0) die("cannot hold a list in memory: %s", strerror(errno));
+  char *path = xformat("/proc/self/fd/%d", list);
+  if (call->defers) {
+    add_frontend_word(&words, "-header-include-file", "");
+    add_frontend_word(&words, path, "");
+  }
   int status = clang_run(call, &words, VARIANT_INSTRUMENTED, NULL);
+  if (call->defers) {
+    add_project_headers(path, &words, headers);
+    close(list);
+  }
+  free(path);
   strings_free(&words);
+  return status;
+}
 
+int compile_objects(const struct compiler_call *call) {
+  if (call->project.base) return compile_base(call);
+  strings_t headers = {0};
+  int status = compile_own(call, &headers);
   bool precompiles = arguments_find(&call->arguments, ARG_PRECOMPILE);
   const struct argument *given = arguments_find(&call->arguments, ARG_OUTPUT);
   VEC_EACH (source, &call->arguments) {
     if (status != 0 || source->kind != ARG_SOURCE) continue;
     char *output =
-        given ? xstrdup(given->value) : default_output(source, precompiles ? "pcm" : "o");
+        given ? xstrdup(given->value) : default_output(source->value, precompiles ? "pcm" : "o");
     if (!precompiles)
-      add_variants(call, source, output);
+      add_variants(call, source, output, &headers);
     else if (module_is_interface(source))
       precompile_variants(call, source, output);
     free(output);
   }
+  strings_free(&headers);
+  return status;
+}
+
+int compile_request(const char *request, const char *output) {
+  char *parcel = path_absolute(NULL, output), *overlay = xformat("%s.yaml", parcel);
+  struct variant_order order = order_of_request(request);
+  const struct compilation_note *compilation = &order.compilation;
+  strings_t words = compilation_note_arguments(compilation);
+  VEC_EACH (word, &compilation->externals)
+    strings_add(&words, *word);
+  struct compiler_call call;
+  if (!deferred_resume(&order.note, compilation->directory, compilation->language, words.items,
+                       &call))
+    die("cannot enter %s: %s", compilation->directory, strerror(errno));
+  snapshots_apply(&order.note, overlay, &call);
+  struct bytes object = {0};
+  compile_variant(&call, arguments_find(&call.arguments, ARG_SOURCE), compilation->output,
+                  order.variant, &object);
+  order_pack_parcel(&order, span_of(&object), parcel);
+  int status = !object_is_valid(span_of(&object)); /* so that no cache keeps a failure */
+  bytes_free(&object);
+  compiler_call_free(&call);
+  strings_free(&words);
+  order_free(&order);
+  free(overlay);
+  free(parcel);
   return status;
 }

@@ -96,8 +96,7 @@ static void replace_if_needed(struct rewriter *rewriter, const char *source) {
   bytes_free(&text);
 }
 
-/* The distinct lines of a file, whose hashes go into `seen`. */
-static strings_t read_list(const char *path, struct table *seen) {
+strings_t generated_read_list(const char *path, struct table *seen) {
   struct bytes text = {0};
   strings_t lines = {0};
   file_read(path, &text);
@@ -115,7 +114,8 @@ int generated_compile(const struct compiler_call *call, const char *source, cons
   strings_t all = {0};
   VEC_EACH (word, words)
     strings_add(&all, *word);
-  struct rewriter rewriter = {call, variant, path_absolute(directory, "generated"), .words = &all};
+  struct rewriter rewriter = {
+      call, variant, xformat("%s/generated-%s", directory, variant_key(variant)), .words = &all};
   char *header_list = path_absolute(rewriter.scratch, "headers");
   char *test_list = path_absolute(rewriter.scratch, "tests");
   tree_remove(rewriter.scratch);
@@ -127,13 +127,14 @@ int generated_compile(const struct compiler_call *call, const char *source, cons
   unsetenv(TEST_FILES_VARIABLE);
 
   struct table seen = {0};
-  strings_t tests = read_list(test_list, &rewriter.test_files);
+  strings_t tests = generated_read_list(test_list, &rewriter.test_files);
   strings_free(headers);
-  *headers = read_list(header_list, &seen);
+  *headers = generated_read_list(header_list, &seen);
+  bool rewrites = status == 0 && !call->overlay; /* the copies would be made from the new text */
   size_t plain_count = all.count;
   VEC_EACH (header, headers)
-    if (status == 0) replace_if_needed(&rewriter, *header);
-  if (status == 0) replace_if_needed(&rewriter, source);
+    if (rewrites) replace_if_needed(&rewriter, *header);
+  if (rewrites) replace_if_needed(&rewriter, source);
   /* The source may insist on its __LINE__, and is then compiled as it is. */
   if (all.count > plain_count && clang_run(call, &all, variant, log) != 0)
     status = clang_run(call, words, variant, log);

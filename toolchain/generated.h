@@ -6,6 +6,7 @@
  * and so does test code in every variant. */
 #pragma once
 
+#include "support/table.h"
 #include "toolchain/clang.h"
 
 /* Adds the flags that give the debug information the true paths of the files that `source` names.
@@ -19,3 +20,6 @@ void generated_add_paths(const struct compiler_call *call, const char *source, s
 int generated_compile(const struct compiler_call *call, const char *source, const char *directory,
                       const strings_t *words, enum variant variant, struct bytes *log,
                       strings_t *headers);
+
+/* The distinct lines of a list that clang or the pass wrote. Their hashes go into `seen`. */
+strings_t generated_read_list(const char *path, struct table *seen);

@@ -9,7 +9,7 @@
 #include "support/hash.h"
 #include "support/recipe.h"
 #include "toolchain/compile.h"
-#include "toolchain/link_input.h"
+#include "toolchain/deferred_link.h"
 #include "toolchain/notes.h"
 
 #include <errno.h>
@@ -80,7 +80,7 @@ static struct link_input *open_library(const strings_t *directories, const char 
   return input;
 }
 
-static struct link_input **open_inputs(const struct compiler_call *call) {
+struct link_input **link_open_inputs(const struct compiler_call *call) {
   struct link_input **inputs = xcalloc(call->arguments.count, sizeof *inputs);
   strings_t directories = library_directories(call);
   bool only_static = arguments_find(&call->arguments, ARG_STATIC);
@@ -102,7 +102,7 @@ static struct link_input **open_inputs(const struct compiler_call *call) {
   return inputs;
 }
 
-static void close_inputs(const struct compiler_call *call, struct link_input **inputs) {
+void link_close_inputs(const struct compiler_call *call, struct link_input **inputs) {
   for (size_t i = 0; i < call->arguments.count; i++)
     link_input_close(inputs[i]);
   free(inputs);
@@ -117,9 +117,9 @@ static bool any_input_has(const struct compiler_call *call, struct link_input *c
 
 bool link_is_ours(const struct compiler_call *call) {
   if (!call->is_configure_check && arguments_find(&call->arguments, ARG_SOURCE)) return true;
-  struct link_input **inputs = open_inputs(call);
+  struct link_input **inputs = link_open_inputs(call);
   bool ours = any_input_has(call, inputs, VARIANT_SANITIZER);
-  close_inputs(call, inputs);
+  link_close_inputs(call, inputs);
   return ours;
 }
 
@@ -290,21 +290,41 @@ static bool link_variant(const struct link *link, enum variant variant, const ch
   return made;
 }
 
-static bool link_variant_or_warn(const struct link *link, enum variant variant, const char *path) {
+static void write_log(const char *path, const char *text) {
   char *directory = path_parent(path), *log_path = xformat("%s" VARIANT_LOG_SUFFIX, path);
+  directory_make(directory);
+  write_or_die(log_path, (struct span){(const uint8_t *)text, strlen(text)});
+  free(log_path);
+  free(directory);
+}
+
+static bool link_variant_or_warn(const struct link *link, enum variant variant, const char *path) {
+  char *directory = path_parent(path);
   struct bytes log = {0};
   directory_make(directory);
   bool made = link_variant(link, variant, path, &log);
-  if (!made) write_or_die(log_path, span_of(&log));
+  const char *text = bytes_text(&log);
+  if (!made) write_log(path, text);
   if (!made && link->call->project.base)
-    fputs(bytes_text(&log), stderr);
+    fputs(text, stderr);
   else if (!made)
-    fprintf(stderr, "%s: warning: %s has no %s variant, so symtest cannot use it; see %s\n",
-            program_invocation_short_name, link->output, variant_name(variant), log_path);
+    fprintf(stderr,
+            "%s: warning: %s has no %s variant, so symtest cannot use it; see %s" VARIANT_LOG_SUFFIX
+            "\n  %.*s\n",
+            program_invocation_short_name, link->output, variant_name(variant), path,
+            (int)strcspn(text, "\n"), text);
   bytes_free(&log);
-  free(log_path);
   free(directory);
   return made;
+}
+
+/* An output that is gone, as after `make clean`, is not worth a warning. */
+void link_give_up(const struct link_note *linked, const char *cause) {
+  VEC_EACH (path, &linked->variants)
+    if (**path) write_log(*path, cause);
+  if (file_exists(linked->output))
+    fprintf(stderr, "%s: warning: %s has no variants, so symtest cannot use it: %s",
+            program_invocation_short_name, linked->output, cause);
 }
 
 static void write_recipe(const struct link *link) {
@@ -314,21 +334,51 @@ static void write_recipe(const struct link *link) {
       add_argument(link, argument, &words);
   char *recipe = recipe_encode(link->output, &words);
   char *path = xformat("%s" RECIPE_SUFFIX, link->note.paths[VARIANT_SANITIZER]);
+  char *directory = path_parent(path);
+  directory_make(directory);
   write_or_die(path, (struct span){(const uint8_t *)recipe, strlen(recipe)});
+  free(directory);
   free(path);
   free(recipe);
   strings_free(&words);
 }
 
-/* The output looks out of date until its variants exist, so a build that is stopped links it again.
- */
 static void link_variants(const struct link *link) {
-  utimes(link->output, (struct timeval[]){{.tv_sec = 1}, {.tv_sec = 1}});
   for (enum variant variant = 0; variant < VARIANT_COUNT; variant++)
     if (*link->note.paths[variant]) link_variant_or_warn(link, variant, link->note.paths[variant]);
+}
+
+/* The output looks out of date until this is done, so a build that is stopped links it again. */
+static void link_or_defer_variants(const struct link *link) {
+  const struct compiler_call *call = link->call;
+  utimes(link->output, (struct timeval[]){{.tv_sec = 1}, {.tv_sec = 1}});
+  if (!call->defers) {
+    deferred_link_prepare(call, link->inputs);
+    link_variants(link);
+  }
   if (!link->is_shared) write_recipe(link);
-  note_link(link->call, &link->note, link->is_shared, link->inputs);
+  note_link(call, &link->note, link->is_shared, link->inputs);
+  char *directory = path_parent(link->scratch);
+  if (call->defers) deferred_link_note(call, directory, link->inputs);
+  free(directory);
   utimes(link->output, NULL);
+}
+
+void link_noted_variants(const struct compiler_call *call, const struct link_note *linked,
+                         const char *directory, struct link_input **inputs) {
+  struct link link = {call,
+                      linked->output,
+                      strcmp(linked->kind, "shared") == 0,
+                      inputs,
+                      path_absolute(directory, "scratch"),
+                      .note = {.root = call->project.root, .output = linked->output}};
+  for (enum variant variant = 0; variant < VARIANT_COUNT; variant++)
+    link.note.paths[variant] = linked->variants.items[variant];
+  if (!directory_make(link.scratch))
+    die("cannot make the directory %s: %s", link.scratch, strerror(errno));
+  link_variants(&link);
+  tree_remove(link.scratch);
+  free(link.scratch);
 }
 
 /* Links nothing unless it compiles a source, or the base differs in one of its inputs. */
@@ -370,14 +420,16 @@ static void plan_variants(struct link *link, strings_t *paths) {
                  (uint32_t)hash_inputs(link), path_name(link->output));
     link->note.paths[variant] = paths->items[variant];
   }
-  if (!call->has_own_instrumentation && !any_input_has(call, link->inputs, VARIANT_INSTRUMENTED))
+  /* Where links are deferred, a plugin may have no pass though this program has. */
+  if (!call->defers && !call->has_own_instrumentation &&
+      !any_input_has(call, link->inputs, VARIANT_INSTRUMENTED))
     link->note.paths[VARIANT_INSTRUMENTED] = "";
   free(directory);
 }
 
 int link_all(const struct compiler_call *call, const char *output) {
   char *absolute = path_absolute(NULL, output);
-  struct link link = {call, output, .inputs = open_inputs(call),
+  struct link link = {call, output, .inputs = link_open_inputs(call),
                       .note = {.root = call->project.root, .output = absolute}};
   link.is_shared =
       arguments_have(&call->arguments, "-shared") || arguments_have(&call->arguments, "--shared");
@@ -385,11 +437,11 @@ int link_all(const struct compiler_call *call, const char *output) {
   if (!call->is_configure_check) plan_variants(&link, &paths);
   bool is_base = call->project.base && link.scratch;
   int status = is_base ? link_base(&link) : link_own(&link);
-  if (status == 0 && link.scratch && !is_base) link_variants(&link);
+  if (status == 0 && link.scratch && !is_base) link_or_defer_variants(&link);
   if (link.scratch) tree_remove(link.scratch);
   free(link.scratch);
   strings_free(&paths);
-  close_inputs(call, link.inputs);
+  link_close_inputs(call, link.inputs);
   free(absolute);
   return status;
 }

@@ -3,6 +3,7 @@
 #include "toolchain/link_input.h"
 
 #include "support/files.h"
+#include "support/hash.h"
 #include "support/process.h"
 #include "toolchain/base.h"
 #include "toolchain/clang.h"
@@ -127,14 +128,49 @@ bool link_input_has_variant(const struct link_input *input, enum variant variant
   return false;
 }
 
+void link_input_add_orders(const struct link_input *input, struct orders *orders) {
+  VEC_EACH (member, &input->members) {
+    for (enum variant variant = 0; variant < VARIANT_COUNT; variant++) {
+      spans_t contents = object_variants(*member, variant);
+      VEC_EACH (content, &contents)
+        orders_add(orders, variant, *content);
+      VEC_FREE(&contents);
+    }
+  }
+}
+
+uint64_t link_input_hash(const struct link_input *input) {
+  uint64_t hash = 0;
+  VEC_EACH (member, &input->members) {
+    spans_t contents = object_variants(*member, VARIANT_COVERAGE);
+    VEC_EACH (content, &contents)
+      hash += hash_bytes(content->data, content->size, 0);
+    VEC_FREE(&contents);
+  }
+  return hash;
+}
+
+char *link_input_directory(const struct link_input *input) {
+  if (input->kind != INPUT_SHARED) return NULL;
+  return path_absolute(input->note.paths[VARIANT_SANITIZER], "../..");
+}
+
+/* The variant that an object holds or orders. `storage` is to be freed after its use. */
+static struct span resolve(enum variant variant, struct span content, struct bytes *storage) {
+  return order_fetch(variant, content, storage) ? span_of(storage) : content;
+}
+
 bool link_input_has_base(const struct link_input *input, const struct project *project) {
   char *found = input->kind == INPUT_SHARED
                     ? base_library(project, input->note.paths[VARIANT_COVERAGE])
                     : NULL;
   VEC_EACH (member, &input->members) {
     spans_t objects = object_variants(*member, VARIANT_COVERAGE);
-    VEC_EACH (object, &objects)
-      if (!found) found = base_object(project, *object);
+    VEC_EACH (object, &objects) {
+      struct bytes storage = {0};
+      if (!found) found = base_object(project, resolve(VARIANT_COVERAGE, *object, &storage));
+      bytes_free(&storage);
+    }
     VEC_FREE(&objects);
   }
   bool has_base = found;
@@ -169,8 +205,11 @@ static bool unpack(const struct link_input *input, enum variant variant,
   VEC_EACH (member, &input->members) {
     spans_t objects = object_variants(*member, variant);
     if (!objects.count && object_is_valid(*member)) VEC_PUSH(&objects, *member);
-    VEC_EACH (object, &objects)
-      whole &= unpack_object(*object, project, directory, paths, log);
+    VEC_EACH (object, &objects) {
+      struct bytes storage = {0};
+      whole &= unpack_object(resolve(variant, *object, &storage), project, directory, paths, log);
+      bytes_free(&storage);
+    }
     VEC_FREE(&objects);
   }
   return whole;

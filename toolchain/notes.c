@@ -28,9 +28,9 @@ static void check_written(bool written, const char *directory) {
   if (!written) die("cannot write in %s: %s", directory, strerror(errno));
 }
 
-void note_compilation(const struct compiler_call *call, const struct argument *source,
-                      const char *output, const strings_t *flags, const strings_t *headers) {
-  if (argument_is_stdin(source) || module_is_precompiled(source)) return;
+struct compilation_note note_of_compilation(const struct compiler_call *call,
+                                            const struct argument *source, const char *output,
+                                            const strings_t *flags, const strings_t *headers) {
   struct compilation_note note = {path_absolute(NULL, "."), path_absolute(NULL, source->value),
                                   path_absolute(NULL, output),
                                   .language = xstrdup(is_cxx(call, source) ? "c++" : "c")};
@@ -41,6 +41,13 @@ void note_compilation(const struct compiler_call *call, const struct argument *s
     add_absolute(&note.headers, "", *header);
   VEC_EACH (argument, &call->arguments)
     if (argument->kind == ARG_INSTRUMENT) argument_spell(argument, &note.externals);
+  return note;
+}
+
+void note_compilation(const struct compiler_call *call, const struct argument *source,
+                      const char *output, const strings_t *flags, const strings_t *headers) {
+  if (argument_is_stdin(source) || module_is_precompiled(source)) return;
+  struct compilation_note note = note_of_compilation(call, source, output, flags, headers);
   char *directory = project_store_path(&call->project, COMPILATION_NOTES, output, source->value);
   check_written(compilation_note_write(directory, &note), directory);
   free(directory);

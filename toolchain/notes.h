@@ -1,10 +1,14 @@
 /* Writes the notes of support/build_notes.h. */
 #pragma once
 
+#include "support/build_notes.h"
 #include "toolchain/clang.h"
 #include "toolchain/link_input.h"
 
 /* `flags` are the project's, and `headers` are spelled as the compiler did. */
+struct compilation_note note_of_compilation(const struct compiler_call *call,
+                                            const struct argument *source, const char *output,
+                                            const strings_t *flags, const strings_t *headers);
 void note_compilation(const struct compiler_call *call, const struct argument *source,
                       const char *output, const strings_t *flags, const strings_t *headers);
 

@@ -33,7 +33,13 @@ static char *section_name(enum variant variant) {
   return xformat(".symsan.%s", variant_key(variant));
 }
 
-static void split_records(struct span records, spans_t *contents) {
+void records_append(struct bytes *records, struct span content) {
+  uint64_t size = content.size;
+  bytes_append(records, &size, sizeof size);
+  if (size) bytes_append(records, content.data, size);
+}
+
+void records_split(struct span records, spans_t *contents) {
   uint64_t size = 0;
   for (size_t at = 0; records.size - at >= sizeof size; at += size) {
     memcpy(&size, records.data + at, sizeof size);
@@ -53,7 +59,7 @@ spans_t object_variants(struct span file, enum variant variant) {
     if (!gelf_getshdr(section, &header)) continue;
     const char *name = elf_strptr(elf, names, header.sh_name);
     const Elf_Data *data = name && strcmp(name, wanted) == 0 ? elf_rawdata(section, NULL) : NULL;
-    if (data) split_records((struct span){file.data + header.sh_offset, data->d_size}, &contents);
+    if (data) records_split((struct span){file.data + header.sh_offset, data->d_size}, &contents);
   }
   free(wanted);
   elf_end(elf);
@@ -128,10 +134,11 @@ void object_add_variant(struct bytes *object, enum variant variant, struct span 
   Elf_Scn *section = add_section(
       editor.elf, name,
       (Elf64_Shdr){.sh_type = SHT_PROGBITS, .sh_flags = SHF_EXCLUDE, .sh_addralign = 1});
-  uint64_t size = content.size;
-  append_data(section, &size, sizeof size);
-  append_data(section, content.data, content.size);
+  struct bytes record = {0};
+  records_append(&record, content);
+  append_data(section, record.data, record.size);
   editor_close(editor, object);
+  bytes_free(&record);
   free(name);
 }
 

@@ -17,11 +17,15 @@ static inline struct span span_of(const struct bytes *bytes) {
   return (struct span){bytes->data, bytes->size};
 }
 
+/* Records are runs of bytes, each after its size in 64 bits. */
+void records_append(struct bytes *records, struct span content);
+void records_split(struct span records, spans_t *contents);
+
 /* Whether it is a relocatable x86-64 ELF file with a sound table of sections. */
 bool object_is_valid(struct span file);
 
-/* Adds a variant to a valid object. `content` is the variant's object file or, if that did not
- * compile, the compiler's messages. */
+/* Adds a variant to a valid object. `content` is the variant's object file; the compiler's
+ * messages, if that did not compile; or an order to build it later, as in deferred_object.h. */
 void object_add_variant(struct bytes *object, enum variant variant, struct span content);
 
 /* The contents added for that variant: none if we did not compile the file, and several after

@@ -1,7 +1,10 @@
 /* symsan-cc and symsan-c++: clang, with the pass, the runtime and the build variants. A call that
  * makes no code for the project, such as a configure check, goes to clang word for word. */
 #include "support/files.h"
+#include "toolchain/cache.h"
+#include "toolchain/callers.h"
 #include "toolchain/compile.h"
+#include "toolchain/deferred_object.h"
 #include "toolchain/link.h"
 #include "toolchain/unexplored.h"
 
@@ -17,17 +20,6 @@ static _Noreturn void become_clang(const struct compiler_call *call, char **argv
     strings_add(&words, *argv);
   execv(call->clang, words.items);
   die("cannot run %s: %s", call->clang, strerror(errno));
-}
-
-/* ccache cannot know that an object depends on symtest.ini and the pass, and would not restore its
- * coverage notes. It runs the preprocessor first, and compiles uncached if that fails. */
-static bool is_ccache_preprocessing(const struct compiler_call *call) {
-  if (!arguments_have(&call->arguments, "-E")) return false;
-  char *path = xformat("/proc/%d/exe", getppid()), *parent = realpath(path, NULL);
-  bool is_ccache = parent && strcmp(path_name(parent), "ccache") == 0;
-  free(parent);
-  free(path);
-  return is_ccache;
 }
 
 /* Such as /dev/null or a pipe, which can carry no variants and must not be replaced. */
@@ -57,34 +49,50 @@ static void read_standard_input(struct compiler_call *call) {
   }
 }
 
-int main(int argc, char **argv) {
-  (void)argc;
-  char *clang = clang_find(WRAPPER_IS_CXX);
-  struct compiler_call call = {clang, arguments_parse(argv + 1), .is_cxx = WRAPPER_IS_CXX};
-  const arguments_t *arguments = &call.arguments;
-  if (is_ccache_preprocessing(&call)) _exit(1);
+/* The pass makes a compilation several times as long, so a plain `make` leaves it for later too.
+ * `make symtest` needs it in any case, and saves the plain compilation. */
+static void plan_compilation(struct compiler_call *call) {
+  call->defers = deferred_suits_compilation(call);
+  if (call->defers && call->project.configured && !callers_want_symtest())
+    call->is_output_plain = true;
+}
 
+static int handle(struct compiler_call *call, char **argv) {
+  const arguments_t *arguments = &call->arguments;
   const struct argument *given = arguments_find(arguments, ARG_OUTPUT);
-  const char *output = given ? given->value : "a.out", *input = scan_inputs(&call);
-  call.is_configure_check |= is_configure_check(output) || getenv(CONFIGURING_VARIABLE);
-  call.has_own_instrumentation = arguments_find(arguments, ARG_INSTRUMENT);
+  const char *output = given ? given->value : "a.out", *input = scan_inputs(call);
+  const char *request = request_of(call);
+  call->is_configure_check |= is_configure_check(output) || getenv(CONFIGURING_VARIABLE);
+  bool preprocesses = cache_is_preprocessing(call);
+  if (request) return preprocesses ? cache_preprocess(call) : compile_request(request, output);
+
   bool has_header = arguments_find(arguments, ARG_HEADER);
   bool has_source = arguments_find(arguments, ARG_SOURCE);
   bool precompiles = arguments_find(arguments, ARG_PRECOMPILE);
-  bool links =
-      !precompiles && !arguments_find(arguments, ARG_COMPILE_ONLY) && (has_source || !has_header);
-  if (!call.is_configure_check && !is_special_file(output)) unexplored_warn(arguments);
-  if (arguments_find(arguments, ARG_NOT_OURS) || is_special_file(output) ||
-      (precompiles && !has_source) ||
-      !(links ? link_is_ours(&call) : !call.is_configure_check && (has_source || has_header)))
-    become_clang(&call, argv);
+  bool links = !preprocesses && !precompiles && !arguments_find(arguments, ARG_COMPILE_ONLY) &&
+               (has_source || !has_header);
+  if (!call->is_configure_check && !is_special_file(output)) unexplored_warn(arguments);
+  if (!preprocesses &&
+      (arguments_find(arguments, ARG_NOT_OURS) || is_special_file(output) ||
+       (precompiles && !has_source) ||
+       !(links ? link_is_ours(call) : !call->is_configure_check && (has_source || has_header))))
+    become_clang(call, argv);
 
-  read_standard_input(&call);
-  call.project = project_find(input ? input : ".", output);
-  int status = links ? link_all(&call, output) : compile_objects(&call);
-  project_free(&call.project);
-  bytes_free(&call.standard_input);
-  arguments_free(&call.arguments);
-  free(clang);
+  read_standard_input(call);
+  call->project = project_find(input ? input : ".", output);
+  if (links) {
+    call->defers = deferred_suits_link(call);
+    return link_all(call, output);
+  }
+  plan_compilation(call);
+  return preprocesses ? cache_preprocess(call) : compile_objects(call);
+}
+
+int main(int argc, char **argv) {
+  (void)argc;
+  struct compiler_call call = compiler_call_parse(argv + 1, WRAPPER_IS_CXX);
+  call.cache = callers_cache();
+  int status = handle(&call, argv);
+  compiler_call_free(&call);
   return status;
 }

@@ -47,14 +47,10 @@ bool base_compile(struct base_place place, const struct compilation *compilation
                   struct bytes *log) {
   const struct compilation_note *note = &compilation->note;
   strings_t argv = start_command(note->language);
-  VEC_EACH (flag, &note->flags)
-    strings_add(&argv, *flag);
+  strings_t words = compilation_note_arguments(note);
+  strings_add_all(&argv, &words);
+  strings_free(&words);
   strings_add(&argv, "-fno-color-diagnostics");
-  strings_addf(&argv, "-x%s", note->language);
-  strings_add(&argv, note->spelling.count ? note->spelling.items[0] : note->source);
-  strings_add(&argv, "-c");
-  strings_add(&argv, "-o");
-  strings_add(&argv, note->output);
   return run(place, note->directory, &argv, log);
 }
 

@@ -27,6 +27,7 @@ static bool ask_tool(char *const *argv, struct bytes *found) {
 
 static char *check_installation(struct bytes *found) {
   static const char *const parts[] = {"bin/symsan-cc",
+                                      "bin/symsan-variants",
                                       "lib/symsan/symsan-pass.so",
                                       "lib/symsan/libsymsan-rt.so",
                                       "lib/symsan/libsymsan-models.so",

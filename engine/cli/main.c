@@ -9,6 +9,7 @@
 #include "engine/cli/signals.h"
 #include "engine/cli/suggest.h"
 #include "engine/cli/suppress.h"
+#include "engine/cli/variants.h"
 #include "report/report.h"
 #include "support/progress.h"
 
@@ -109,6 +110,7 @@ int main(int argc, char **argv) {
     die("%s takes no command", subcommand->name);
   signals_catch();
   progress_open((struct progress_options){stderr, LOG_EVERY_S, getenv("SYMSAN_TIMES")});
+  if (strstr(subcommand->arguments, "COMMAND")) variants_update(settings.jobs);
   int status = subcommand->run(&settings);
   settings_free(&settings);
   return status;

@@ -2,7 +2,9 @@
 #include "runtime/base/variant.h"
 
 #include "protocol/base.h"
+#include "protocol/deferred.h"
 #include "protocol/variant_note.h"
+#include "runtime/base/raw.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -10,13 +12,36 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { STATUS_NO_VARIANT = 125 };
+enum {
+  STATUS_NO_VARIANT = 125,
+  VARIANT_DEPTH = 4, /* of STORE/twins/HASH/KEY-HASH/NAME below the store */
+};
 
 /* `prefix` is a variable's name and "=". */
 static const char *value_in(char **environment, const char *prefix) {
   for (; environment && *environment; environment++)
     if (strncmp(*environment, prefix, strlen(prefix)) == 0) return *environment + strlen(prefix);
   return "";
+}
+
+void variant_await(const char *path, char **environment) {
+  char store[PATH_MAX], mark[PATH_MAX + sizeof DEFERRED_MARK];
+  snprintf(store, sizeof store, "%s", path);
+  for (int depth = 0; depth < VARIANT_DEPTH; depth++) {
+    char *slash = strrchr(store, '/');
+    if (!slash) return;
+    *slash = 0;
+  }
+  snprintf(mark, sizeof mark, "%s/" DEFERRED_MARK, store);
+  if (RAW(access, mark, X_OK) != 0) return;
+  char *argv[] = {DEFERRED_PROGRAM, "--quiet", store, NULL};
+  long child = RAW(fork);
+  if (child == 0) {
+    RAW(execve, mark, argv, environment);
+    RAW(exit, STATUS_NO_VARIANT);
+  }
+  while (child > 0 && RAW(wait4, child, NULL, 0, NULL) == -EINTR)
+    continue;
 }
 
 void variant_switch(char **argv, char **environment) {
@@ -28,6 +53,7 @@ void variant_switch(char **argv, char **environment) {
     variant++;
   if (variant < VARIANT_COUNT) {
     const char *path = note.paths[variant], *base = value_in(environment, BASE_VARIABLE "=");
+    variant_await(path, environment);
     char base_path[2 * PATH_MAX];
     snprintf(base_path, sizeof base_path, BASE_PROGRAM_FORMAT, base, path);
     if (*base && syscall(SYS_access, base_path, F_OK) == 0) path = base_path;

@@ -6,6 +6,9 @@
  * arguments and environment. If it cannot, it says why on standard error and exits with 125. */
 void variant_switch(char **argv, char **environment);
 
+/* Has the variants built, if the store of the one at `path` has any that were deferred. */
+void variant_await(const char *path, char **environment);
+
 /* The source directory of the project that this program was built in; null if the program itself
  * was not linked by us, and only loaded a library that was. */
 const char *variant_project_root(void);

@@ -1,4 +1,4 @@
-foreach(script wrapper.sh linking.sh cmake.sh autotools.sh product.sh sources.sh)
+foreach(script wrapper.sh linking.sh cmake.sh deferred.sh autotools.sh product.sh sources.sh)
   symtest_script_tests(${script})
 endforeach()
 

@@ -32,12 +32,13 @@ test_rebuilds_only_what_changed() {
   configure -G Ninja
   expect_status 0 ninja -C build
   local before
-  before=$(list_files build/.symsan)
+  expect_equal "$(SYMSAN_TWIN=checked build/count)" "checked checked"
+  before=$(list_files build/.symsan | wc -l)
   sed -i 's/return VARIANT/return "new " VARIANT/' source/src/words.c
   expect_status 0 ninja -C build
   expect_equal "$(grep -c Building output)" 1
   expect_equal "$(SYMSAN_TWIN=checked build/count)" "checked new checked"
-  expect_equal "$(list_files build/.symsan)" "$before"
+  expect_equal "$(list_files build/.symsan | wc -l)" "$before"
   for change in created edited; do
     echo "; $change" >source/symtest.ini
     expect_status 0 ninja -C build

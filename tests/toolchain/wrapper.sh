@@ -83,17 +83,6 @@ test_called_through_a_symlink() {
   expect_variants ./a.out
 }
 
-test_ccache_does_not_hide_a_compilation() {
-  copy_sources
-  export CCACHE_DIR=$WORK/cache
-  touch -d '1 hour ago' ./*.[ch]
-  for _ in first second; do
-    rm -rf .symsan words.o
-    quietly ccache symsan-cc -O2 -c words.c
-    expect_status 0 ls .symsan/notes/*/words.gcno
-  done
-}
-
 test_precompiled_header() {
   copy_sources
   quietly symsan-cc -O2 -x c-header words.h -o words.h.gch
