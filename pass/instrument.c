@@ -2,6 +2,7 @@
 
 #include "pass/coverage/boundaries.h"
 #include "pass/coverage/counters.h"
+#include "pass/coverage/mutants.h"
 #include "pass/trace/clones.h"
 #include "pass/variant.h"
 
@@ -30,7 +31,12 @@ void instrument_pass(LLVMModuleRef module) {
     }
   }
   if (sites.variant == VARIANT_INSTRUMENTED) clones_add(&sites, &functions);
-  if (sites.variant == VARIANT_COVERAGE) boundaries_insert(&sites, &functions);
+  if (sites.variant == VARIANT_COVERAGE) {
+    boundaries_t boundaries = boundaries_find(&sites, &functions);
+    VEC_EACH (function, &functions)
+      mutants_insert(&sites, *function);
+    boundaries_insert(&sites, &boundaries);
+  }
   sites_finish(&sites);
   ir_close(&ir);
   VEC_FREE(&functions);

@@ -13,6 +13,7 @@
 extern "C" {
 #include "pass/boundary/boundary.h"
 #include "pass/coverage/gcov_branches.h"
+#include "pass/coverage/mutants.h"
 #include "pass/instrument.h"
 }
 
@@ -28,6 +29,7 @@ template <void (*Run)(LLVMModuleRef)> struct CPass : llvm::PassInfoMixin<CPass<R
 
 void registerPasses(llvm::PassBuilder &builder) {
   builder.registerPipelineStartEPCallback([](llvm::ModulePassManager &passes, auto...) {
+    passes.addPass(CPass<mutants_mark_pass>());
     passes.addPass(CPass<boundary_pass>());
     passes.addPass(CPass<gcov_branches_pass>());
   });

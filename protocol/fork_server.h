@@ -25,7 +25,7 @@
 /* Names the test process's socket descriptor. The first message on it is a `struct setup`. */
 #define SOCKET_VARIABLE "SYMSAN_WALK"
 
-enum { PROTOCOL_VERSION = 3, MAX_FILTER_LENGTH = 1024, MAX_SITES = 1 << 22 };
+enum { PROTOCOL_VERSION = 4, MAX_FILTER_LENGTH = 1024, MAX_SITES = 1 << 22 };
 
 /* In a system call's sixth argument, marks it as the runtime's own, which is not trapped. It is a
  * multiple of the page size, as mmap requires there. */
@@ -169,6 +169,7 @@ struct batch {
   uint64_t cost_limit;
   uint64_t budget;    /* on the cost of all runs, where a killed one counts as KILLED_RUN_COST */
   uint64_t late_key;  /* see KEY_START; otherwise 0 */
+  uint32_t mutant;    /* the site whose switch is to be on, plus 1; or 0 */
   uint32_t last_file; /* end a run when the test turns to this many other files; 0 for never */
   /* The leak check is slow, so it is skipped if the heap has grown by exactly this many bytes, or
    * if its growth is not positive and is less than this. */

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define MODULE_ABI 3
+#define MODULE_ABI 4
 
 /* Each program is built three times; see docs/builds.md. */
 enum variant { VARIANT_INSTRUMENTED, VARIANT_SANITIZER, VARIANT_COVERAGE, VARIANT_COUNT };
@@ -33,7 +33,22 @@ enum site_kind {
   SITE_DIRECTION, /* one way out of a br, switch or indirectbr */
   SITE_OTHER,     /* any other place that a trace can name */
   SITE_BOUNDARY, /* in the coverage variant: one side of the boundary of a `<`, `<=`, `>` or `>=` */
+  SITE_MUTANT,   /* in the coverage variant: a small fault that a run can switch on */
 };
+
+/* What a mutant does. A boundary of a comparison is one too: switched on, it turns the result round
+ * for just those operands, so that `<` is `<=`. */
+enum mutant_kind {
+  MUTANT_BRANCH,          /* a br that would take the direction that is its guard takes the other */
+  MUTANT_TRUE_COMPARISON, /* one that is used as a value gives false when it holds */
+  MUTANT_FALSE_COMPARISON, /* the reverse */
+  MUTANT_CONSTANT,         /* its lowest bit is flipped */
+  MUTANT_SIGN,             /* `+` is `-`, or `-` is `+` */
+  MUTANT_CALL,             /* one whose result is not used is left out */
+  MUTANT_RESULT,           /* a `return` gives 0 */
+};
+
+static inline bool site_has_switch(unsigned kind) { return kind >= SITE_BOUNDARY; }
 
 enum site_test {
   TEST_OTHER,
@@ -69,7 +84,7 @@ struct site_detail {
   uint8_t test : 7;         /* enum site_test: the comparison itself, or what the br tests */
   uint8_t next_is_jump : 1; /* a jump that is not in the source has the place of earlier code */
   /* Of a br, 0 if its condition holds, and else 1. Of a switch, the number of cases that lead this
-   * way. Of a boundary, its enum boundary_side. */
+   * way. Of a boundary, its enum boundary_side. Of a mutant, its enum mutant_kind. */
   uint8_t way;
 };
 
@@ -77,7 +92,12 @@ struct site {
   uint32_t file;     /* offset in the module's names of an absolute path, without . or .. */
   uint32_t function; /* offset of the linkage name of the function that the source line is in */
   uint32_t line;
-  uint16_t behind; /* how many other directions can be reached only through this one */
+  union {
+    uint16_t behind; /* how many other directions can be reached only through this one */
+    /* Of a mutant, the direction that leads straight to it, counted from its function's entry; or
+     * 0. */
+    uint16_t guard;
+  };
   uint8_t kind;
   uint8_t role; /* of the source line; for inlined system code, of what it was inlined into */
   struct site_detail detail;
@@ -102,9 +122,11 @@ struct module {
   const char *names;            /* strings, each with its terminator */
   void (*dump_coverage)(void);  /* __gcov_dump in the coverage variant, otherwise null */
   void (*reset_coverage)(void); /* __gcov_reset, likewise */
-  /* The last sites are boundaries. They add nothing to a run's cost, and are never new coverage. */
-  uint8_t *boundaries; /* 1 for each that has been met */
-  uint32_t boundary_count;
+  /* The last sites are boundaries and mutants, and have switches. They add nothing to a run's cost,
+   * and are never new coverage. Each array has a spare byte before its first. */
+  uint8_t *met;      /* 1 where the site has been met, so that its switch would have mattered */
+  uint8_t *switches; /* 1 for the one that is on, if any is */
+  uint32_t switch_count;
   struct module *next; /* the runtime's */
 };
 

@@ -87,11 +87,15 @@ struct outcome_record {
 
 struct outcome_plan {
   uint8_t is_on, revision, logs_arguments;
+  /* If this is not 0, the log holds so many bytes from an earlier run already. Nothing is written
+   * to it, and the run ends at the first record that differs. */
+  uint32_t expected_size;
 };
 
 struct outcome_log {
   struct outcome_plan plan;
   uint32_t size;
-  uint32_t is_full; /* later records were left out */
+  uint32_t is_full;      /* later records were left out */
+  uint32_t has_differed; /* from the expected record at `size` */
   uint8_t bytes[OUTCOME_LOG_BYTES];
 };

@@ -174,7 +174,8 @@ enum step_effect {
 };
 
 struct sequence_log {
-  uint32_t step_count; /* that were reached */
+  uint32_t step_count;  /* that were reached */
+  uint32_t live_blocks; /* the library's, after the last step, plus 1; or 0 if that is not known */
   struct {
     uint8_t end, doubts, effects;
     uint8_t is_after_failure; /* the failure of protocol/failures.h came in an earlier step */

@@ -357,7 +357,7 @@ __attribute__((destructor)) static void note_hits(void) {
   note_parts(NOTE_END, &(uint64_t){raw_nanoseconds(CLOCK_MONOTONIC)}, sizeof(uint64_t), NULL, 0);
   for (const struct module *module = modules_first(); module; module = module->next) {
     int fd = open_numbered("/hits-", module->id, O_RDWR);
-    size_t size = module->boundary_count ? module->site_count : module->counter_count;
+    size_t size = module->switch_count ? module->site_count : module->counter_count;
     uint8_t *hits = MAP_FAILED;
     if (size && RAW(fallocate, fd, 0, 0, size) != -ENOSPC && RAW(ftruncate, fd, size) == 0)
       hits = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
@@ -365,8 +365,8 @@ __attribute__((destructor)) static void note_hits(void) {
     if (hits == MAP_FAILED) continue;
     for (size_t i = 0; i < module->counter_count; i++)
       if (module->counters[i]) hits[i] = 1;
-    for (size_t i = 0; i < module->boundary_count; i++)
-      if (module->boundaries[i]) hits[size - module->boundary_count + i] = 1;
+    for (size_t i = 0; i < module->switch_count; i++)
+      if (module->met[i]) hits[size - module->switch_count + i] = 1;
     munmap(hits, size);
   }
 }

@@ -555,6 +555,33 @@ enum {
   VALIDATION_TIMEOUT_FACTOR = 4, /* on --run-timeout, for a whole program under the sanitizers */
 };
 
+/* Trying mutants for an export. Each kind of work is a few seconds of two cores. */
+#define MUTANTS_CASE_WORK UINT64_C(12000000000)
+#define MUTANTS_SUITE_WORK UINT64_C(12000000000)
+#define WORK_PER_LOGGED_CALL INT64_C(3000)
+#define WORK_PER_WHOLE_RUN INT64_C(1000000)   /* a fork, and the test's own code */
+#define WORK_PER_TEST_START INT64_C(20000000) /* on each thread */
+enum {
+  MUTANTS_MAX_CASE_BYTES = 4096,    /* nobody would want a test of a longer case */
+  MUTANTS_MAX_CASE_COST = 1 << 18,  /* a slower one would take the turns of many others */
+  MUTANTS_BYTES_PER_STEP = 16,      /* one more call is as much to read as this much more text */
+  MUTANTS_COST_ALLOWANCE = 1 << 16, /* many mutants loop for ever, so it is small */
+  MUTANTS_CPU_MS = 200,
+  MUTANTS_PRINTERS = 2, /* of one object, to show what a sequence has done */
+  MUTANTS_ACCESSORS = 24,
+  MUTANTS_ADDED_CHECKS = 3, /* in one test, beyond those that it would have anyway */
+  MUTANTS_FIRST_TRIES = 4,  /* at one mutant. Most that can be killed are killed by then */
+  MUTANTS_TRIES_FACTOR = 3,
+  MUTANTS_CREDIT_TRIES = 36, /* with the cases that are tests anyway */
+  MUTANTS_MAX_TRIES = 1000,
+  MUTANTS_PROGRAMS_PER_SHARE = 16,
+  MUTANTS_SHARES_AT_ONCE = 8, /* more would try each other's mutants again */
+  MUTANTS_FIRST_TESTS = 8,    /* of the project's. A mutant that passes these may be a survivor */
+  MUTANTS_WAVE = 32,          /* of their runs, between two looks at the work that is left */
+  MUTANTS_SLOW_TEST_COST = 1 << 20, /* some 10 ms */
+  MUTANTS_SHARE_FACTOR = 4,
+};
+
 /* Looking for the inputs that put a comparison on its boundary. */
 #define BOUNDARY_WORK UINT64_C(6000000000) /* in all: it is a small part of an export's time */
 #define BOUNDARY_WORK_PER_TARGET UINT64_C(10000000) /* to start its test in two variants */

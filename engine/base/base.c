@@ -264,13 +264,19 @@ static void fail_all(struct building *building, char *error) {
   free(error);
 }
 
-struct base base_build(const struct base_request *request) {
-  struct base base = {.directory = xstrdup(request->directory)};
-  tree_remove(base.directory);
+static struct built read_built(const struct base_request *request) {
   strings_t programs = {0};
   VEC_EACH (invocation, request->invocations)
     strings_add_once(&programs, (*invocation)->program);
   struct built built = built_read(request->root, request->build, &programs, true);
+  strings_free(&programs);
+  return built;
+}
+
+struct base base_build(const struct base_request *request) {
+  struct base base = {.directory = xstrdup(request->directory)};
+  tree_remove(base.directory);
+  struct built built = read_built(request);
   struct building building = {request, &base, .place = {&built, base.directory}};
   char *error = old_files_read(&built, request->changes->commit, &building.files, &base.literals);
   if (error)
@@ -287,7 +293,18 @@ struct base base_build(const struct base_request *request) {
   VEC_FREE(&building.compilations);
   old_files_free(&building.files);
   built_free(&built);
-  strings_free(&programs);
+  return base;
+}
+
+struct base base_of_today(const struct base_request *request) {
+  struct base base = {0};
+  struct built built = read_built(request);
+  VEC_EACH (link, &built.links)
+    for (int revision = 0; revision < REVISION_COUNT; revision++)
+      if (is_needed(link) && link->note.variants.count == VARIANT_COUNT)
+        strings_add_once(&base.modules[revision], link->note.variants.items[VARIANT_SANITIZER]);
+  list_files(&base, &built);
+  built_free(&built);
   return base;
 }
 

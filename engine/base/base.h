@@ -36,6 +36,9 @@ struct base {
 };
 
 struct base base_build(const struct base_request *request);
+/* Builds nothing, and describes today's programs as both revisions, for their outcomes to be
+ * logged. It needs neither the request's directory nor its changes. */
+struct base base_of_today(const struct base_request *request);
 void base_free(struct base *base);
 
 enum base_state base_state_of(const struct base *base, const struct invocation *invocation);

@@ -1,6 +1,7 @@
 #include "engine/cli/export.h"
 
 #include "engine/cli/find_inputs.h"
+#include "engine/compare/observables.h"
 #include "engine/execute/whole_runs.h"
 #include "engine/export/export.h"
 #include "report/coverage/diff.h"
@@ -30,6 +31,15 @@ static char *read_results(const struct run_context *context, struct results *las
   return error;
 }
 
+static struct observables list_observables(const struct run_context *context,
+                                           const invocations_t *tests) {
+  struct base today = base_of_today(
+      &(struct base_request){context->settings->root, context->build, .invocations = tests});
+  struct observables observables = observables_create(&today, context->sites.of[VARIANT_COVERAGE]);
+  base_free(&today);
+  return observables;
+}
+
 static char *write_tests(const struct run_context *context, struct export_directory *directory,
                          const cases_t *cases, size_t committed_count) {
   const struct settings *settings = context->settings;
@@ -41,6 +51,9 @@ static char *write_tests(const struct run_context *context, struct export_direct
     result.error = found.error;
   }
   matched_cases_t matches = match_cases(cases, &found.inventory);
+  struct observables observables = {0};
+  if (!result.error && !strings_match(&settings->without, "mutants"))
+    observables = list_observables(context, &found.suite.invocations);
   struct export_request request = {
       .options = {.root = settings->root,
                   .build = context->build,
@@ -49,12 +62,14 @@ static char *write_tests(const struct run_context *context, struct export_direct
                   .triage = &context->triage,
                   .symbolizer = context->triage.symbolizer,
                   .sites = context->sites,
+                  .observables = observables.table,
                   .snapshots = !strings_match(&settings->without, "snapshots")},
       .directory = directory,
       .cases = &matches,
       .committed_count = committed_count,
       .suite_covered = &found.suite.covered,
       .tests = &found.suite.invocations,
+      .inventory = &found.inventory,
       .drivers = &found.added.drivers,
       .comparison = &last.comparison,
       .changes = settings->changed_only ? &changed.changes : NULL,
@@ -62,6 +77,7 @@ static char *write_tests(const struct run_context *context, struct export_direct
   if (!result.error) result = export_cases(&request);
   fputs(bytes_text(&result.summary), stdout);
   bytes_free(&result.summary);
+  if (observables.table) observables_free(&observables);
   VEC_FREE(&matches);
   found_inputs_free(&found);
   results_free(&changed);

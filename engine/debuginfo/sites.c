@@ -1,6 +1,7 @@
 #include "engine/debuginfo/sites.h"
 
 #include "protocol/fork_server.h"
+#include "support/files.h"
 #include "support/hash.h"
 #include "support/table.h"
 
@@ -43,15 +44,23 @@ static struct site read_site(const uint8_t *table, uint32_t index) {
   return site;
 }
 
+/* It is the same in every copy of the function, in every checkout, and after edits elsewhere.
+ * `earlier` counts the module's sites of each function. */
+static uint64_t hash_of_switch(const struct site_info *site, struct table *earlier) {
+  uint64_t function = hash_number(site->kind, function_key(path_name(site->file), site->function));
+  return hash_number((*table_at(earlier, function))++, function);
+}
+
 static uint32_t append(struct sites *sites, const struct module_header *header,
                        const uint8_t *table) {
   uint32_t first = sites->count;
   char *names = xmemdup(table + header->site_count * sizeof(struct site), header->names_size);
   VEC_PUSH(&sites->names, names);
-  /* Hashes steer the search, in which boundaries have no part. */
+  /* Hashes steer the search, in which boundaries and mutants have no part. */
   uint32_t searched = header->site_count;
-  while (searched && read_site(table, searched - 1).kind == SITE_BOUNDARY)
+  while (searched && site_has_switch(read_site(table, searched - 1).kind))
     searched--;
+  struct table earlier = {0};
   for (uint32_t i = 0; i < header->site_count; i++) {
     struct site site = read_site(table, i);
     struct site_info *info = &sites->all[first + i];
@@ -59,18 +68,21 @@ static uint32_t append(struct sites *sites, const struct module_header *header,
                                .function =
                                    site.function < header->names_size ? names + site.function : "",
                                .line = site.line,
-                               .behind = site.behind,
+                               .behind = site.kind == SITE_MUTANT ? 0 : site.behind,
+                               .guard = site.kind == SITE_MUTANT ? site.guard : 0,
                                .kind = site.kind,
                                .role = site.role,
                                .has_counter = i < header->counter_count,
                                .detail = site.detail};
-    uint64_t function = function_key(info->file, info->function);
-    info->hash = hash_number(i, hash_text(info->function, searched));
+    info->hash = site_has_switch(site.kind) ? hash_of_switch(info, &earlier)
+                                            : hash_number(i, hash_text(info->function, searched));
     if (site.kind != SITE_ENTRY) continue;
+    uint64_t function = function_key(info->file, info->function);
     *table_at(&sites->functions, function) = first + i + 1;
     uint64_t *any = table_at(&sites->functions, function_key(info->file, ""));
     if (!*any) *any = first + i + 1;
   }
+  table_free(&earlier);
   sites->count = first + header->site_count;
   return first;
 }

@@ -1,5 +1,5 @@
 /* A site is a place in the code that the pass has numbered: a function's entry, a direction of a
- * branch, a side of a comparison's boundary, or another line that a trace can name.
+ * branch, a side of a comparison's boundary, a mutant, or another line that a trace can name.
  *
  * This table has one variant's sites, from all modules of all programs, under one numbering. Any
  * thread may add modules while others read. The numbers depend on which thread came first, so no
@@ -15,9 +15,9 @@ struct site_info {
   const char *file, *function;
   uint64_t hash;
   uint32_t line;
-  uint16_t behind;
+  uint16_t behind, guard;
   uint8_t kind, role;
-  bool has_counter; /* a boundary has none */
+  bool has_counter; /* a boundary or a mutant has none */
   struct site_detail detail;
 };
 

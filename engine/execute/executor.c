@@ -20,7 +20,7 @@ struct executor {
   struct control *control;
   struct fork_servers servers;
   uint64_t leak_searches;
-  VEC(struct hit) hits, boundaries;
+  VEC(struct hit) hits, boundaries, mutants;
   VEC(struct call_event) events;
   struct bytes sanitizer_output, errors, call_trace, outcomes;
   const struct observable_table *observables; /* that the shared memory has */
@@ -46,6 +46,7 @@ void executor_destroy(struct executor *executor) {
   munmap(executor->control, sizeof *executor->control);
   VEC_FREE(&executor->hits);
   VEC_FREE(&executor->boundaries);
+  VEC_FREE(&executor->mutants);
   VEC_FREE(&executor->events);
   bytes_free(&executor->sanitizer_output);
   bytes_free(&executor->call_trace);
@@ -79,6 +80,7 @@ static void set_limits(struct executor *executor, const struct target *target, e
                               (double)RUN_CPU_FACTOR * baseline->wall_ms);
   if (options.cpu_limit_ms) cpu_ms = options.cpu_limit_ms;
   batch->flags = options.flags;
+  batch->mutant = options.mutant;
   batch->cost_limit = options.cost_limit ? options.cost_limit : executor_cost_limit(target, mode);
   batch->cpu_limit_ms = (uint32_t)fmin(cpu_ms, INT32_MAX);
   double wait_ms = (tight ? RUN_WAIT_ALLOWANCE_MS : cpu_ms) + 4.0 * baseline->wall_ms;
@@ -99,12 +101,14 @@ static void set_limits(struct executor *executor, const struct target *target, e
 static void plan_outcomes(struct executor *executor, const struct target *target,
                           struct run_options options) {
   struct control *control = executor->control;
+  const struct bytes *expected = options.expected_outcomes;
   if (options.observables && options.observables != executor->observables)
     control->observables = *(executor->observables = options.observables);
-  control->outcomes.plan =
-      (struct outcome_plan){options.observables != NULL,
-                            target->base ? REVISION_BASE : REVISION_TODAY, options.logs_arguments};
-  control->outcomes.size = control->outcomes.is_full = 0;
+  control->outcomes.plan = (struct outcome_plan){
+      options.observables != NULL, target->base ? REVISION_BASE : REVISION_TODAY,
+      options.logs_arguments, expected ? expected->size : 0};
+  if (expected) memcpy(control->outcomes.bytes, bytes_text(expected), expected->size);
+  control->outcomes.size = control->outcomes.is_full = control->outcomes.has_differed = 0;
 }
 
 static void set_rules(struct executor *executor, const struct target *target, enum mode mode,
@@ -187,7 +191,8 @@ static const struct sequence_log *copy_sequence_log(struct executor *executor) {
   const struct sequence_log *shared = &executor->control->sequence;
   struct sequence_log *log = &executor->sequence;
   uint32_t count = shared->step_count;
-  *log = (struct sequence_log){.step_count = count <= SEQUENCE_MAX_STEPS ? count : 0};
+  *log = (struct sequence_log){count <= SEQUENCE_MAX_STEPS ? count : 0,
+                               .live_blocks = shared->live_blocks};
   memcpy(log->steps, shared->steps, log->step_count * sizeof *log->steps);
   for (uint32_t i = 0; i < log->step_count; i++)
     if (log->steps[i].end > STEP_THREW) log->steps[i].end = STEP_NOT_REACHED;
@@ -199,11 +204,14 @@ static void copy_recording(struct executor *executor, enum mode mode, struct run
   const struct control *control = executor->control;
   const struct sites *sites = executor->sandbox->sites.of[mode_variant(mode)];
   uint32_t count = control->hit_count, site_count = sites_count(sites);
-  executor->hits.count = executor->boundaries.count = 0;
+  executor->hits.count = executor->boundaries.count = executor->mutants.count = 0;
   for (uint32_t i = 0; i < count && i < MAX_SITES; i++) {
     struct hit hit = control->hits[i];
     if (hit.site >= site_count) continue;
-    if (mode == MODE_COVERAGE && sites_at(sites, hit.site)->kind == SITE_BOUNDARY)
+    unsigned kind = mode == MODE_COVERAGE ? sites_at(sites, hit.site)->kind : SITE_DIRECTION;
+    if (kind == SITE_MUTANT)
+      VEC_PUSH(&executor->mutants, hit);
+    else if (kind == SITE_BOUNDARY)
       VEC_PUSH(&executor->boundaries, hit);
     else
       VEC_PUSH(&executor->hits, hit);
@@ -212,6 +220,8 @@ static void copy_recording(struct executor *executor, enum mode mode, struct run
   run->hit_count = executor->hits.count;
   run->boundaries = executor->boundaries.items;
   run->boundary_count = executor->boundaries.count;
+  run->mutants = executor->mutants.items;
+  run->mutant_count = executor->mutants.count;
   run->calls = control->calls.summary;
   run->leak_watch = control->leak_watch;
   if (options.examined.examines) run->properties = &control->calls.properties;
@@ -237,6 +247,7 @@ static void copy_recording(struct executor *executor, enum mode mode, struct run
     bytes_append(&executor->outcomes, control->outcomes.bytes,
                  size <= OUTCOME_LOG_BYTES ? size : 0);
     run->outcomes = &executor->outcomes;
+    run->has_unexpected_outcome = control->outcomes.has_differed;
     run->has_all_outcomes = !control->outcomes.is_full;
   }
   if (mode == MODE_TRACED) run->trace = &control->trace;
@@ -256,7 +267,7 @@ struct run executor_run(struct executor *executor, const struct target *target, 
   put_one(&control->batch, candidate, SITE_UNKNOWN);
   control->hit_count = 0;
   control->call_trace.size = 0;
-  control->sequence.step_count = 0;
+  control->sequence.step_count = control->sequence.live_blocks = 0;
   control->trace.header =
       (struct trace_header){.node_limit = options.node_limit ? options.node_limit : TRACE_MAX_NODES,
                             .self_check = executor->sandbox->limits.self_check,

@@ -28,7 +28,10 @@ struct run_options {
   uint32_t later_calls, skipped_call;
   const struct failure_guide *guide; /* or null */
 
+  uint32_t mutant; /* in MODE_COVERAGE: the site whose switch is to be on, plus 1 */
+
   /* To log the outcomes of its calls. The table must not change while the executor lives. */
   const struct observable_table *observables;
   bool logs_arguments;
+  const struct bytes *expected_outcomes; /* an earlier run's; see struct outcome_plan */
 };

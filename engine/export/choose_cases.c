@@ -1,6 +1,7 @@
 #include "engine/export/choose_cases.h"
 
 #include "engine/export/examine.h"
+#include "engine/export/mutants/oracle.h"
 #include "engine/export/sequence/focus.h"
 #include "support/progress.h"
 
@@ -8,6 +9,7 @@
 struct use {
   goals_t goals;
   cases_t made;
+  VEC(goals_t) held; /* for each of those, without the mutants that it does not kill */
 };
 
 struct simplification {
@@ -54,8 +56,11 @@ static void simplify_case(void *context, struct exported_case *exported) {
   const struct export_plan *plan = simplification->plan;
   struct use *use = &simplification->uses[exported - plan->cases.items];
   const struct stored_case *stored = exported->stored;
-  struct simplifier simplifier = {executors_current(plan->options->executors), exported->target,
-                                  stored->failure, plan->options->snapshots,
+  struct simplifier simplifier = {executors_current(plan->options->executors),
+                                  exported->target,
+                                  stored->failure,
+                                  plan->options->snapshots,
+                                  plan->options,
                                   .run_limit = EXPORT_SIMPLIFY_RUNS};
   focused_sequences_t all = {0};
   if (exported->target->input->kind->is_sequence)
@@ -63,11 +68,13 @@ static void simplify_case(void *context, struct exported_case *exported) {
   else
     VEC_PUSH(&all, simplify_input(&simplifier, &stored->bytes, &use->goals));
   VEC_EACH (bytes, &all) {
-    cases_add(&use->made, (struct target_candidate){exported->target, bytes, stored->failure}, NULL,
-              NULL);
+    struct target_candidate made = {exported->target, bytes, stored->failure};
+    VEC_PUSH(&use->made, case_create(made, NULL, NULL));
+    VEC_PUSH(&use->held, oracle_filter(plan->options, made, 0, &use->goals));
     bytes_free(bytes);
   }
   VEC_FREE(&all);
+  simplifier_free(&simplifier);
 }
 
 static case_list_t assign_goals(struct export_plan *plan, struct use *uses) {
@@ -93,28 +100,54 @@ static case_list_t assign_goals(struct export_plan *plan, struct use *uses) {
   return used;
 }
 
-void choose_more_cases(struct export_plan *plan) {
-  size_t count = plan->cases.count;
-  struct use *uses = xcalloc(count + 1, sizeof *uses);
-  case_list_t used = assign_goals(plan, uses);
-  progress_begin("simplifying the cases", used.count);
-  cases_visit(plan, &used, simplify_case, &(struct simplification){plan, uses});
-  for (size_t i = 0; i < count; i++) {
-    VEC_EACH (made, &uses[i].made) {
-      struct exported_case *added = plan_add(plan, *made, plan->cases.items[i].target);
-      added->chosen = added->is_spent = true;
-    }
-    VEC_FREE(&uses[i].made);
-    VEC_FREE(&uses[i].goals);
+/* A made case is credited with those of its origin's mutants that it still kills. */
+static void add_made(struct export_plan *plan, size_t origin, struct use *use) {
+  VEC_EACH (made, &use->made) {
+    struct exported_case *added = plan_add(plan, *made, plan->cases.items[origin].target);
+    added->chosen = added->is_spent = true;
+    goals_t *held = &use->held.items[made - use->made.items];
+    VEC_EACH (goal, held)
+      if (goal->aim) goals_add(&added->goals, *goal);
+    VEC_FREE(held);
   }
+  VEC_FREE(&use->held);
+  VEC_FREE(&use->made);
+  VEC_FREE(&use->goals);
+}
+
+/* Frees the uses and the list. */
+static void simplify_cases(struct export_plan *plan, struct use *uses, case_list_t *used) {
+  size_t count = plan->cases.count;
+  progress_begin("simplifying the cases", used->count);
+  cases_visit(plan, used, simplify_case, &(struct simplification){plan, uses});
+  for (size_t i = 0; i < count; i++)
+    add_made(plan, i, &uses[i]);
   examine_goals(plan, count);
-  VEC_FREE(&used);
+  VEC_FREE(used);
   free(uses);
+}
+
+void choose_more_cases(struct export_plan *plan) {
+  struct use *uses = xcalloc(plan->cases.count + 1, sizeof *uses);
+  case_list_t used = assign_goals(plan, uses);
+  simplify_cases(plan, uses, &used);
+}
+
+void choose_offered_cases(struct export_plan *plan) {
+  struct use *uses = xcalloc(plan->cases.count + 1, sizeof *uses);
+  case_list_t used = {0};
+  VEC_EACH (exported, &plan->cases) {
+    if (!exported->offered.count) continue;
+    uses[exported - plan->cases.items].goals = exported->offered;
+    exported->offered = (goals_t){0};
+    VEC_PUSH(&used, exported);
+  }
+  simplify_cases(plan, uses, &used);
 }
 
 static bool adds_nothing(const struct exported_case *exported, const struct table *reached) {
   VEC_EACH (goal, exported_case_goals(exported))
-    if (table_get(reached, goal->key) == 1) return false;
+    if (goal->aim != AIM_KILL_IN_PASSING && table_get(reached, goal->key) == 1) return false;
   return true;
 }
 

@@ -7,5 +7,8 @@
  * those that have not been used yet. */
 void choose_more_cases(struct export_plan *plan);
 
+/* The same, for the mutants that cases have been `offered`. */
+void choose_offered_cases(struct export_plan *plan);
+
 /* Gives up the tests that add nothing to the others, or that exceed the limit. */
 void choose_tests(struct export_plan *plan);

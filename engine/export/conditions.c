@@ -51,7 +51,7 @@ static const struct lexeme *next_lexeme(const struct subject *subject,
 static char *clause_of(struct snippet snippet, const char *predicate) {
   struct bytes text = {0};
   bool is_whole = snippet_print(snippet, &text);
-  char *clause = xformat("`%s` %s", bytes_text(&text), predicate);
+  char *clause = xformat("`%s`%s%s", bytes_text(&text), *predicate ? " " : "", predicate);
   char *printable = text_printable("%s", clause);
   if (!is_whole || strlen(clause) > MAX_CLAUSE_BYTES || strcmp(clause, printable) != 0 ||
       strstr(clause, "*/") || strstr(clause, "/*")) {
@@ -62,6 +62,8 @@ static char *clause_of(struct snippet snippet, const char *predicate) {
   bytes_free(&text);
   return clause;
 }
+
+char *condition_quote(struct snippet snippet) { return clause_of(snippet, ""); }
 
 static struct condition of_truth(struct snippet snippet, bool value) {
   value = words_simplify(&snippet, value);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/debuginfo/sites.h"
+#include "engine/export/conditions/lexemes.h"
 
 struct condition {
   /* For a comment, after "Reaches FILE:LINE, where": "`close == npos` is true", "`kind` is
@@ -10,6 +11,9 @@ struct condition {
   /* For a name, after "when", in at most six words: "close_is_npos", "count_is_10". Or null. */
   char *words;
 };
+
+/* In backquotes. Null if it is too long, or could not stand in a comment. */
+char *condition_quote(struct snippet snippet);
 
 /* For a site of the coverage variant. */
 struct condition condition_of_site(const struct sites *sites, uint32_t site);

@@ -1,6 +1,7 @@
 #include "engine/export/examine.h"
 
 #include "engine/execute/fork_points.h"
+#include "engine/export/mutants/oracle.h"
 #include "engine/triage/confirm.h"
 #include "engine/triage/triage.h"
 #include "support/process.h"
@@ -79,9 +80,11 @@ static void find_goals(void *context, struct exported_case *exported) {
   const struct export_plan *plan = context;
   calibrate(plan, exported->target);
   struct run run = run_for_coverage(plan, exported, 0);
-  if (outcome_is_normal(run.result.outcome))
-    exported->goals = goals_of(plan, &run);
-  else if (!exported->stored->finding)
+  goals_t reached = outcome_is_normal(run.result.outcome) ? goals_of(plan, &run) : (goals_t){0};
+  VEC_EACH (goal, &reached)
+    goals_add(&exported->goals, *goal);
+  VEC_FREE(&reached);
+  if (!outcome_is_normal(run.result.outcome) && !exported->stored->finding)
     refusal_set(&exported->refusal, REFUSAL_DOES_NOT_END, NULL);
   exported->ends_well =
       !exported->target->input->kind->is_sequence && run_ends_well(exported->target, &run);
@@ -165,16 +168,23 @@ void examine_stored_cases(struct export_plan *plan) {
 static void count_calls(void *context, struct exported_case *exported) {
   const struct export_plan *plan = context;
   uint32_t reader = exported->target->rules.reader;
+  goals_t kills = goals_with_aim(&exported->goals, AIM_KILL);
   for (uint32_t least = reader ? reader : 1; least < exported->calls;) {
     uint32_t middle = (least + exported->calls) / 2;
     struct run run = run_for_coverage(plan, exported, middle);
     goals_t goals = goals_of(plan, &run);
+    goals_t killed = oracle_filter(
+        plan->options, case_candidate(exported->stored, exported->target), middle, &kills);
+    VEC_EACH (goal, &killed)
+      goals_add(&goals, *goal);
+    VEC_FREE(&killed);
     if (goals_include(&goals, &exported->goals))
       exported->calls = middle;
     else
       least = middle + 1;
     VEC_FREE(&goals);
   }
+  VEC_FREE(&kills);
 }
 
 /* A difference, or a fault that is mended, needs all its calls, whatever they reach. */

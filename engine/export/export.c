@@ -4,6 +4,7 @@
 #include "engine/export/build_files.h"
 #include "engine/export/choose_cases.h"
 #include "engine/export/examine.h"
+#include "engine/export/mutants/analysis.h"
 #include "engine/export/old_units.h"
 #include "engine/export/probe/probing.h"
 #include "engine/export/reasons.h"
@@ -44,8 +45,7 @@ static void leave_out_harnesses(struct export_plan *plan) {
   for (uint32_t i = 0; i < sites_count(sites); i++)
     if (is_harness(sites_at(sites, i))) table_add(&files, hash_text(sites_at(sites, i)->file, 0));
   for (uint32_t i = 0; files.count && i < sites_count(sites); i++)
-    if (table_get(&files, hash_text(sites_at(sites, i)->file, 0)))
-      table_add(&plan->known, goal_key(sites, i));
+    if (table_get(&files, hash_text(sites_at(sites, i)->file, 0))) plan_leave_out(plan, i);
   table_free(&files);
 }
 
@@ -117,6 +117,25 @@ static void add_boundary_cases(struct export_plan *plan) {
   table_free(&reached);
 }
 
+/* Each round is for what the tests so far have not reached or killed. */
+static void draft_tests(struct export_plan *plan, const struct export_request *request,
+                        struct prober *prober) {
+  struct mutation_analysis *analysis =
+      plan->options->observables
+          ? mutation_analysis_create(plan, request->inventory, request->suite_covered)
+          : NULL;
+  for (int round = 0; round < EXPORT_ROUNDS && !process_interrupted(); round++) {
+    choose_more_cases(plan);
+    if (analysis) {
+      mutation_analysis_offer(analysis);
+      choose_offered_cases(plan);
+    }
+    if (!prober_write_tests(prober)) break;
+    if (analysis) mutation_analysis_review_scripts(analysis);
+  }
+  mutation_analysis_destroy(analysis);
+}
+
 /* A case whose test was refused at the last is of no use in the directory. */
 static char *save_cases(struct export_plan *plan) {
   cases_t chosen = {0};
@@ -140,10 +159,7 @@ struct export_result export_cases(const struct export_request *request) {
   add_boundary_cases(&plan);
   old_units_keep_edited(&plan, &result.summary);
   struct prober *prober = prober_create(&plan, request->tests, request->drivers);
-  for (int round = 0; round < EXPORT_ROUNDS && !process_interrupted(); round++) {
-    choose_more_cases(&plan);
-    if (!prober_write_tests(prober)) break;
-  }
+  draft_tests(&plan, request, prober);
   old_units_keep_unwritable(&plan, &result.summary);
   choose_tests(&plan);
   reasons_assign(&plan);

@@ -14,6 +14,7 @@ struct export_request {
   size_t committed_count;            /* so many of the first cases are the directory's own */
   const struct bytes *suite_covered; /* for each site of the coverage variant */
   const invocations_t *tests;
+  const struct inventory *inventory; /* for their whole runs */
   const struct drivers *drivers;
   const struct comparison_result *comparison; /* of the last run, for its differences */
   const struct changes *changes;              /* for --changed-only; otherwise null */

@@ -18,6 +18,7 @@ void old_units_recall(struct export_plan *plan) {
       struct exported_case *exported = case_of(plan, test);
       const char *difference = json_string_value(json_object_get(test, "difference"));
       if (!exported) continue;
+      exported_case_recall_kills(exported, test);
       exported->had_script |= !json_object_get(unit, "source") && !json_object_get(unit, "thin");
       if (difference && !exported->difference) exported->difference = xstrdup(difference);
     }

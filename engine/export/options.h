@@ -9,5 +9,6 @@ struct export_options {
   const struct triage_options *triage;
   struct symbolizer *symbolizer;
   struct site_tables sites;
-  bool snapshots; /* candidates may be run in place */
+  const struct observable_table *observables; /* null if mutants are not to be tried */
+  bool snapshots;                             /* candidates may be run in place */
 };

@@ -1,5 +1,8 @@
 #include "engine/export/plan.h"
 
+#include "support/text.h"
+
+#include <inttypes.h>
 #include <string.h>
 
 bool exported_case_is_written(const struct exported_case *exported) {
@@ -16,9 +19,14 @@ size_t plan_gain(const struct export_plan *plan, const goals_t *goals,
                  const struct table *reached) {
   size_t gain = 0;
   VEC_EACH (goal, goals)
-    if (!table_get(reached, goal->key))
-      gain += plan_site(plan, goal->site)->kind == SITE_BOUNDARY ? 1 : EXPORT_BRANCH_WEIGHT;
+    if (goal->aim != AIM_KILL_IN_PASSING && !table_get(reached, goal->key))
+      gain += site_has_switch(plan_site(plan, goal->site)->kind) ? 1 : EXPORT_BRANCH_WEIGHT;
   return gain;
+}
+
+void plan_leave_out(struct export_plan *plan, uint32_t site) {
+  table_add(&plan->known, goal_key(plan->options->sites.of[VARIANT_COVERAGE], site));
+  table_add(&plan->known, kill_key(plan->options->sites.of[VARIANT_COVERAGE], site));
 }
 
 struct exported_case *plan_find(const struct export_plan *plan, const char *id) {
@@ -45,11 +53,34 @@ void exported_case_found_in(struct exported_case *exported, const json_t *unit) 
   exported->chosen = true;
 }
 
+/* "1b2c3d4e 5f607182L", where L marks a leak; or null if there are none. */
+static char *list_kills(const goals_t *goals) {
+  struct bytes text = {0};
+  VEC_EACH (goal, goals)
+    if (goal->aim == AIM_KILL || goal->aim == AIM_KILL_BY_LEAK)
+      bytes_printf(&text, "%s%08" PRIx64 "%s", text.size ? " " : "", goal->key >> 32,
+                   goal->aim == AIM_KILL_BY_LEAK ? "L" : "");
+  return (char *)text.data;
+}
+
+void exported_case_recall_kills(struct exported_case *exported, const json_t *test) {
+  const char *at = text_or(json_string_value(json_object_get(test, "kills")), "");
+  for (char *end = NULL;; at = end + (*end == 'L')) {
+    uint64_t key = kill_key_of_half(strtoul(at, &end, 16));
+    if (end == at) return;
+    goals_add(&exported->old_kills,
+              (struct test_goal){key, .aim = *end == 'L' ? AIM_KILL_BY_LEAK : AIM_KILL});
+  }
+}
+
 void exported_case_register(struct exported_case *exported, json_t *unit, const char *script) {
+  char *kills = list_kills(exported_case_goals(exported));
   json_array_append_new(json_object_get(unit, "tests"),
-                        json_pack("{s:s, s:s, s:s, s:b, s:s*}", "test", exported->name, "case",
-                                  exported->stored->id, "script", script, "fails", exported->fails,
-                                  "difference", exported->difference));
+                        json_pack("{s:s, s:s, s:s, s:b, s:s*, s:s*}", "test", exported->name,
+                                  "case", exported->stored->id, "script", script, "fails",
+                                  exported->fails, "difference", exported->difference, "kills",
+                                  kills));
+  free(kills);
   exported_case_found_in(exported, unit);
 }
 
@@ -64,6 +95,8 @@ void export_plan_free(struct export_plan *plan) {
     refusal_free(&exported->script_refusal);
     test_destroy(exported->test);
     VEC_FREE(&exported->goals);
+    VEC_FREE(&exported->offered);
+    VEC_FREE(&exported->old_kills);
   }
   VEC_EACH (made, &plan->made) {
     case_free(*made);

@@ -14,8 +14,10 @@ struct exported_case {
   const struct inventory_item *item; /* null if it is stale, or was made here */
   struct target *target;             /* null if it cannot be run */
   goals_t goals;                     /* that it reaches, and the project's own tests do not */
-  bool ends_well;                    /* see goals.h. That is not known of a sequence */
-  uint32_t calls;                    /* how many it takes to reach them */
+  goals_t offered;   /* mutants that it kills, for which simpler cases are to be made of it */
+  goals_t old_kills; /* that its committed test was written for; they have no sites */
+  bool ends_well;    /* see goals.h. That is not known of a sequence */
+  uint32_t calls;    /* how many it takes to reach them */
 
   bool committed;   /* the directory has it already */
   bool had_script;  /* and a script for it */
@@ -71,6 +73,9 @@ static inline const struct site_info *plan_site(const struct export_plan *plan, 
 /* What the goals that are not among the `reached` keys are worth. */
 size_t plan_gain(const struct export_plan *plan, const goals_t *goals, const struct table *reached);
 
+/* Makes the site no goal, to reach or to kill. */
+void plan_leave_out(struct export_plan *plan, uint32_t site);
+
 /* Null if there is none with that id. */
 struct exported_case *plan_find(const struct export_plan *plan, const char *id);
 
@@ -80,6 +85,9 @@ struct exported_case *plan_add(struct export_plan *plan, struct stored_case stor
 
 /* Notes that a unit of the directory has a test of the case. */
 void exported_case_found_in(struct exported_case *exported, const json_t *unit);
+
+/* Reads `old_kills` from the case's test in the manifest. */
+void exported_case_recall_kills(struct exported_case *exported, const json_t *test);
 
 /* Adds the case's test to a unit. */
 void exported_case_register(struct exported_case *exported, json_t *unit, const char *script);

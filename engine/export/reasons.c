@@ -2,6 +2,7 @@
 
 #include "engine/export/conditions.h"
 #include "engine/export/escape.h"
+#include "engine/export/mutants/wording.h"
 #include "engine/export/test_names.h"
 #include "support/hash.h"
 #include "support/text.h"
@@ -69,9 +70,22 @@ static uint64_t rank_of(const struct reasoner *reasoner, const struct exported_c
   return (rank << 1 | is_own) << 24 | (0xffffff - (site->line & 0xffffff));
 }
 
+static struct reason reason_of_kill(const struct reasoner *reasoner,
+                                    const struct exported_case *exported, struct test_goal goal) {
+  const struct export_plan *plan = reasoner->plan;
+  struct condition wording = mutant_wording(plan->options->sites.of[VARIANT_COVERAGE], goal.site);
+  char *function = symbolizer_demangle(plan_site(plan, goal.site)->function);
+  struct reason reason = {goal, xformat("Fails if %s %s.", function, wording.clause), wording.words,
+                          rank_of(reasoner, exported, goal, &wording)};
+  free(function);
+  free(wording.clause);
+  return reason;
+}
+
 static struct reason reason_of(const struct reasoner *reasoner,
                                const struct exported_case *exported, struct test_goal goal) {
   const struct export_plan *plan = reasoner->plan;
+  if (goal.aim) return reason_of_kill(reasoner, exported, goal);
   struct condition condition =
       condition_of_site(plan->options->sites.of[VARIANT_COVERAGE], goal.site);
   struct reason reason = {goal, describe(plan, plan_site(plan, goal.site), condition.clause),
@@ -83,7 +97,7 @@ static struct reason reason_of(const struct reasoner *reasoner,
 static void choose_reason(struct reasoner *reasoner, struct exported_case *exported) {
   struct reason best = {0};
   VEC_EACH (goal, exported_case_goals(exported)) {
-    if (table_get(&reasoner->taken, goal->key)) continue;
+    if (goal->aim == AIM_KILL_IN_PASSING || table_get(&reasoner->taken, goal->key)) continue;
     struct reason reason = reason_of(reasoner, exported, *goal);
     if (table_get(&reasoner->purposes, hash_text(reason.purpose, 0))) reason.rank = 1;
     bool is_better = reason.rank > best.rank;

@@ -39,7 +39,7 @@ void scope_restrict(struct export_plan *plan, const struct changes *changes) {
   for (uint32_t i = 0; i < sites_count(sites); i++) {
     const struct site_info *site = sites_at(sites, i);
     if (!table_get(&functions, hash_text(site->function, hash_text(site->file, 0))))
-      table_add(&plan->known, goal_key(sites, i));
+      plan_leave_out(plan, i);
   }
   VEC_EACH (exported, &plan->cases) {
     size_t kept = 0;

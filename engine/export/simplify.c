@@ -1,32 +1,59 @@
 #include "engine/export/simplify.h"
 
+#include "engine/export/mutants/oracle.h"
 #include "support/process.h"
 
 #include <ctype.h>
 #include <string.h>
 #include <sys/param.h>
 
-bool simplifier_passed(const struct simplifier *simplifier, uint32_t site) {
-  for (uint32_t i = 0; i < simplifier->run.hit_count; i++)
-    if (simplifier->run.hits[i].site == site) return true;
-  for (uint32_t i = 0; i < simplifier->run.boundary_count; i++)
-    if (simplifier->run.boundaries[i].site == site) return true;
+void simplifier_free(struct simplifier *simplifier) { bytes_free(&simplifier->bytes); }
+
+static void run_bytes(struct simplifier *simplifier) {
+  simplifier->run =
+      executor_run(simplifier->executor, simplifier->target, MODE_COVERAGE, &simplifier->bytes,
+                   (struct run_options){simplifier->in_place ? BATCH_IN_PLACE : 0, .tight = true,
+                                        .failure = simplifier->failure});
+}
+
+static bool has_met(const struct run *run, uint32_t site) {
+  for (uint32_t i = 0; i < run->hit_count; i++)
+    if (run->hits[i].site == site) return true;
+  for (uint32_t i = 0; i < run->mutant_count + run->boundary_count; i++)
+    if (run_switch_at(run, i) == site) return true;
   return false;
+}
+
+/* The runs with mutants overwrite what the last one left, so that is made again. */
+static bool has_goals(struct simplifier *simplifier, const goals_t *goals) {
+  VEC_EACH (goal, goals)
+    if (!has_met(&simplifier->run, goal->site)) return false;
+  if (!goals_have_kills(goals)) return true;
+  struct oracle *oracle = oracle_open(
+      simplifier->options,
+      (struct target_candidate){simplifier->target, &simplifier->bytes, simplifier->failure}, 0);
+  bool has_all = true;
+  VEC_EACH (goal, goals)
+    has_all = has_all && (!goal->aim || oracle_confirms(oracle, *goal));
+  oracle_close(oracle);
+  run_bytes(simplifier);
+  return has_all;
+}
+
+bool simplifier_passed(struct simplifier *simplifier, const struct test_goal *goal) {
+  return has_goals(simplifier, &(goals_t){(struct test_goal *)goal, 1, 0});
 }
 
 bool simplifier_reaches(struct simplifier *simplifier, const struct bytes *bytes,
                         const goals_t *goals) {
   simplifier->runs++;
-  struct run *run = &simplifier->run;
-  *run = executor_run(simplifier->executor, simplifier->target, MODE_COVERAGE, bytes,
-                      (struct run_options){simplifier->in_place ? BATCH_IN_PLACE : 0, .tight = true,
-                                           .failure = simplifier->failure});
-  if (!outcome_is_normal(run->result.outcome) || run->result.breach ||
-      (simplifier->failure.place && !run->failures->summary.has_happened))
-    return false;
-  VEC_EACH (goal, goals)
-    if (!simplifier_passed(simplifier, goal->site)) return false;
-  return true;
+  simplifier->bytes.size = 0;
+  bytes_append(&simplifier->bytes, bytes_text(bytes), bytes->size);
+  run_bytes(simplifier);
+  const struct run *run = &simplifier->run;
+  return outcome_is_normal(run->result.outcome) && !run->result.breach &&
+         (!simplifier->failure.place || run->failures->summary.has_happened) &&
+         has_goals(simplifier, goals);
 }
 
 struct allowance {

@@ -5,6 +5,7 @@
 #include "engine/corpus/store.h"
 #include "engine/execute/executor.h"
 #include "engine/export/goals.h"
+#include "engine/export/options.h"
 #include "support/shrink.h"
 
 struct simplifier {
@@ -12,17 +13,21 @@ struct simplifier {
   struct target *target;
   struct failure failure;
   bool in_place;
+  const struct export_options *options; /* needed only for mutants */
   size_t runs, run_limit;
-  struct run run; /* the last */
+  struct run run;     /* the last */
+  struct bytes bytes; /* of that */
 };
 
+void simplifier_free(struct simplifier *simplifier);
+
 /* Runs the bytes in the coverage variant. Returns whether they end normally, with the failure if
- * there is one, and pass the sites of all these goals. */
+ * there is one, and reach or kill all these goals. */
 bool simplifier_reaches(struct simplifier *simplifier, const struct bytes *bytes,
                         const goals_t *goals);
 
-/* Whether the last run passed this site. */
-bool simplifier_passed(const struct simplifier *simplifier, uint32_t site);
+/* Whether the last bytes that were run reach or kill this goal. */
+bool simplifier_passed(struct simplifier *simplifier, const struct test_goal *goal);
 
 /* These replace the data by each variation that holds. */
 void simplify_data(struct simplifier *simplifier, struct bytes *data, size_t element,

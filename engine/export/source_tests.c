@@ -1,6 +1,7 @@
 #include "engine/export/source_tests.h"
 
 #include "engine/driver/built.h"
+#include "engine/export/draft/injection.h"
 #include "engine/export/escape.h"
 #include "engine/export/probe/building.h"
 #include "engine/export/probe/trial.h"
@@ -39,7 +40,13 @@ static void reject_as_run(struct final_source *final, size_t entry, enum refusal
   refusal_free(&cause);
 }
 
-/* It must pass by itself, and reach what its comments say. */
+static bool kills(struct test_trial *trial, const struct run *plain, uint32_t mutant) {
+  struct run_options options = {.cost_limit = mutant_cost_limit(plain->result.cost),
+                                .mutant = mutant};
+  return mutant && !test_trial_run(trial, MODE_COVERAGE, options).has_passed;
+}
+
+/* It must pass by itself, and reach or kill what its comments say. */
 static void check_entry(struct final_source *final, size_t index) {
   const struct export_options *options = final->plan->options;
   const struct generated_source *source = &final->arranged.source;
@@ -50,8 +57,13 @@ static void check_entry(struct final_source *final, size_t index) {
   goals_t goals =
       goals_of_run(options->sites.of[VARIANT_COVERAGE], &result.run, &final->plan->known);
   bool is_true = result.has_passed;
-  VEC_EACH (member, &final->arranged.members[index])
-    is_true &= !(*member)->reason.key || goals_have(&goals, (*member)->reason.key);
+  struct table met = kills_met(options->sites.of[VARIANT_COVERAGE], &result.run);
+  VEC_EACH (member, &final->arranged.members[index]) {
+    struct test_goal reason = (*member)->reason;
+    is_true = is_true && (reason.aim ? kills(trial, &result.run, table_get(&met, reason.key))
+                                     : !reason.key || goals_have(&goals, reason.key));
+  }
+  table_free(&met);
   if (!is_true) reject_as_run(final, index, REFUSAL_RESULTS_DIFFER);
   VEC_FREE(&goals);
   test_trial_close(trial);
@@ -158,7 +170,7 @@ static void add_source(struct final_source *final, json_t *unit, strings_t *warn
   host_describe(final->host, source->inclusion, unit);
   json_object_set_new(unit, "source", json_string(file));
   VEC_EACH (draft, &source->drafts)
-    if ((*draft)->injects_failure) json_object_set(unit, "injects", json_true());
+    if (injection_is_needed(*draft)) json_object_set(unit, "injects", json_true());
   export_directory_add_file(directory, unit, file, &text);
   bytes_free(&text);
   free(warning), free(path), free(file);

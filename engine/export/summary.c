@@ -17,12 +17,14 @@ static void explain_refusal(const struct exported_case *exported, struct bytes *
 
 struct reach {
   struct table keys;
-  size_t counts[SITE_BOUNDARY + 1]; /* by the kind of site */
+  size_t counts[SITE_MUTANT + 1]; /* by the kind of site; the last is for all kills */
 };
 
 static void add_reach(const struct export_plan *plan, struct reach *reach, const goals_t *goals) {
   VEC_EACH (goal, goals)
-    reach->counts[plan_site(plan, goal->site)->kind] += table_add(&reach->keys, goal->key);
+    if (goal->aim != AIM_KILL_IN_PASSING)
+      reach->counts[goal->aim ? SITE_MUTANT : plan_site(plan, goal->site)->kind] +=
+          table_add(&reach->keys, goal->key);
 }
 
 void export_summarise(const struct export_plan *plan, struct bytes *summary) {
@@ -58,6 +60,9 @@ void export_summarise(const struct export_plan *plan, struct bytes *summary) {
             "meet %zu more boundar%s of comparisons.",
             reached.counts[SITE_DIRECTION], offered.counts[SITE_DIRECTION],
             reached.counts[SITE_BOUNDARY], reached.counts[SITE_BOUNDARY] == 1 ? "y" : "ies");
+  if (reached.counts[SITE_MUTANT])
+    text_line(summary, "They kill %zu mutant%s that the project's own tests were not seen to kill.",
+              reached.counts[SITE_MUTANT], text_plural(reached.counts[SITE_MUTANT]));
   if (!directory->changed) text_line(summary, "No test has changed.");
   table_free(&reached.keys);
   table_free(&offered.keys);

@@ -1,7 +1,8 @@
 /* A comparison gets one store and no branch, so that neither gcov's counts nor a run's cost change.
  * The store goes to a spare byte unless the operands are on the boundary:
  *
- *   a < b   =>   met[a == b ? equal : a < b && a + 1 == b ? below : spare] = 1; a < b
+ *   a < b   =>   i = a == b ? equal : a < b && a + 1 == b ? below : spare;
+ *                met[i] = 1; (a < b) ^ switches[i]
  *
  * A pointer's step is not known here, and no test can say which float is next, so those two have
  * only the side on which they are equal.
@@ -14,8 +15,6 @@
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
-
-typedef VEC(LLVMValueRef) comparisons_t;
 
 /* va_arg asks whether a register is left. */
 static bool reads_va_list(LLVMValueRef value) {
@@ -70,18 +69,18 @@ static LLVMValueRef add_side(struct sites *sites, LLVMValueRef comparison, enum 
   return LLVMBuildSelect(sites->ir->builder, is_met, ir_i64(sites->ir, index), otherwise, "");
 }
 
-static LLVMValueRef add_result(struct sites *sites, LLVMValueRef instruction, uint32_t spare) {
+static LLVMValueRef add_result(struct sites *sites, LLVMValueRef instruction) {
   LLVMValueRef is_set = LLVMBuildIsNotNull(sites->ir->builder, LLVMGetOperand(instruction, 0), "");
-  return add_side(sites, instruction, SIDE_ABOVE, is_set, ir_i64(sites->ir, spare));
+  return add_side(sites, instruction, SIDE_ABOVE, is_set, ir_i64(sites->ir, SPARE_SWITCH));
 }
 
-static LLVMValueRef add_comparison(struct sites *sites, LLVMValueRef comparison, uint32_t spare) {
+static LLVMValueRef add_comparison(struct sites *sites, LLVMValueRef comparison) {
   const struct ir *ir = sites->ir;
   LLVMValueRef a = LLVMGetOperand(comparison, 0), b = LLVMGetOperand(comparison, 1);
   LLVMValueRef equal = LLVMIsAFCmpInst(comparison)
                            ? LLVMBuildFCmp(ir->builder, LLVMRealOEQ, a, b, "")
                            : LLVMBuildICmp(ir->builder, LLVMIntEQ, a, b, "");
-  LLVMValueRef index = add_side(sites, comparison, SIDE_EQUAL, equal, ir_i64(ir, spare));
+  LLVMValueRef index = add_side(sites, comparison, SIDE_EQUAL, equal, ir_i64(ir, SPARE_SWITCH));
   if (compares_integers(comparison)) {
     enum site_test test = conditions_test_of(comparison);
     index =
@@ -92,32 +91,33 @@ static LLVMValueRef add_comparison(struct sites *sites, LLVMValueRef comparison,
   return index;
 }
 
-static void mark(struct sites *sites, LLVMValueRef instruction, uint32_t spare) {
-  const struct ir *ir = sites->ir;
-  LLVMPositionBuilderBefore(ir->builder, instruction);
-  LLVMValueRef index =
-      (LLVMIsAReturnInst(instruction) ? add_result : add_comparison)(sites, instruction, spare);
-  ir_store(ir, LLVMConstInt(ir->i8, 1, false),
-           LLVMBuildGEP2(ir->builder, ir->i8, sites->boundaries, &index, 1, ""));
+static void turn_round(const struct ir *ir, LLVMValueRef comparison, LLVMValueRef is_on) {
+  LLVMPositionBuilderBefore(ir->builder, LLVMGetNextInstruction(comparison));
+  LLVMValueRef turned = LLVMBuildXor(ir->builder, is_on, is_on, "");
+  LLVMReplaceAllUsesWith(comparison, turned);
+  LLVMSetOperand(turned, 0, comparison);
 }
 
-void boundaries_insert(struct sites *sites, const functions_t *functions) {
-  comparisons_t comparisons = {0};
-  uint32_t count = 0;
+boundaries_t boundaries_find(const struct sites *sites, const functions_t *functions) {
+  boundaries_t instructions = {0};
   VEC_EACH (function, functions) {
     if (!conditions_are_as_written(*function)) continue;
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(*function); block;
          block = LLVMGetNextBasicBlock(block))
-      EACH_INSTRUCTION (instruction, block) {
-        if (!has_boundary(sites, instruction)) continue;
-        VEC_PUSH(&comparisons, instruction);
-        count += 1 + compares_integers(instruction);
-      }
+      EACH_INSTRUCTION (instruction, block)
+        if (has_boundary(sites, instruction)) VEC_PUSH(&instructions, instruction);
   }
-  if (count)
-    sites->boundaries = ir_define(sites->ir, "__symsan_boundaries",
-                                  LLVMConstNull(LLVMArrayType(sites->ir->i8, count + 1)), false);
-  VEC_EACH (comparison, &comparisons)
-    mark(sites, *comparison, count);
-  VEC_FREE(&comparisons);
+  return instructions;
+}
+
+void boundaries_insert(struct sites *sites, boundaries_t *boundaries) {
+  VEC_EACH (each, boundaries) {
+    LLVMValueRef instruction = *each;
+    LLVMPositionBuilderBefore(sites->ir->builder, instruction);
+    if (LLVMIsAReturnInst(instruction))
+      sites_meet(sites, add_result(sites, instruction));
+    else
+      turn_round(sites->ir, instruction, sites_meet(sites, add_comparison(sites, instruction)));
+  }
+  VEC_FREE(boundaries);
 }

@@ -62,6 +62,11 @@ static void number_function(struct sites *sites, LLVMValueRef function, bool cou
   cfg_destroy(&cfg);
 }
 
+static LLVMValueRef after_spare(const struct ir *ir, LLVMValueRef bytes) {
+  LLVMValueRef one = ir_i64(ir, 1);
+  return LLVMConstGEP2(ir->i8, bytes, &one, 1);
+}
+
 static LLVMValueRef module_content(const struct sites *sites, LLVMValueRef table,
                                    LLVMValueRef names, LLVMValueRef dump_coverage,
                                    LLVMValueRef reset_coverage) {
@@ -80,8 +85,9 @@ static LLVMValueRef module_content(const struct sites *sites, LLVMValueRef table
                            names,
                            dump_coverage,
                            reset_coverage,
-                           sites->boundaries,
-                           ir_i32(ir, sites->boundary_count),
+                           after_spare(ir, sites->met),
+                           after_spare(ir, sites->switches),
+                           ir_i32(ir, sites->switch_count),
                            LLVMConstNull(ir->pointer)};
   return LLVMConstStructInContext(ir->context, fields, COUNT_OF(fields), false);
 }
@@ -94,7 +100,11 @@ struct sites sites_create(const struct ir *ir, enum variant variant, const funct
   VEC_EACH (function, functions)
     number_function(&sites, *function, false);
 
-  LLVMValueRef null = sites.counters = sites.boundaries = LLVMConstNull(ir->pointer);
+  LLVMValueRef null = sites.counters = sites.met = sites.switches = LLVMConstNull(ir->pointer);
+  if (variant == VARIANT_COVERAGE) {
+    sites.met = ir_define(ir, "", LLVMConstNull(ir->i8), false);
+    sites.switches = ir_define(ir, "", LLVMConstNull(ir->i8), false);
+  }
   if (sites.counter_count) {
     LLVMTypeRef type = LLVMArrayType(ir->i32, (sites.counter_count + 7) & ~7U);
     sites.counters = ir_define(ir, "__symsan_counters", LLVMConstNull(type), false);
@@ -130,7 +140,34 @@ uint32_t sites_add_boundary(struct sites *sites, LLVMValueRef comparison,
   struct site site = site_at(sites, place_of_instruction(sites->roles, comparison), SITE_BOUNDARY);
   site.detail = detail;
   VEC_PUSH(&sites->table, site);
-  return sites->boundary_count++;
+  return ++sites->switch_count;
+}
+
+uint32_t sites_add_mutant(struct sites *sites, LLVMValueRef instruction, enum mutant_kind kind,
+                          uint16_t guard) {
+  struct site_detail detail = {conditions_of_comparison(instruction).column, .way = kind};
+  uint32_t index = sites_add_boundary(sites, instruction, detail);
+  struct site *site = &sites->table.items[sites->table.count - 1];
+  site->kind = SITE_MUTANT;
+  site->guard = guard;
+  return index;
+}
+
+LLVMValueRef sites_meet(const struct sites *sites, LLVMValueRef index) {
+  const struct ir *ir = sites->ir;
+  ir_store(ir, LLVMConstInt(ir->i8, 1, false),
+           LLVMBuildGEP2(ir->builder, ir->i8, sites->met, &index, 1, ""));
+  LLVMValueRef on =
+      ir_load(ir, ir->i8, LLVMBuildGEP2(ir->builder, ir->i8, sites->switches, &index, 1, ""));
+  return LLVMBuildTrunc(ir->builder, on, LLVMInt1TypeInContext(ir->context), "");
+}
+
+static void give_size(const struct sites *sites, LLVMValueRef *stand_in, const char *name) {
+  LLVMTypeRef type = LLVMArrayType(sites->ir->i8, sites->switch_count + 1);
+  LLVMValueRef bytes = ir_define(sites->ir, name, LLVMConstNull(type), false);
+  LLVMReplaceAllUsesWith(*stand_in, bytes);
+  LLVMDeleteGlobal(*stand_in);
+  *stand_in = bytes;
 }
 
 static LLVMValueRef define_bytes(const struct ir *ir, const char *name, const void *bytes,
@@ -169,6 +206,10 @@ static void add_registration(const struct ir *ir, LLVMValueRef module) {
 
 void sites_finish(struct sites *sites) {
   const struct ir *ir = sites->ir;
+  if (sites->variant == VARIANT_COVERAGE) {
+    give_size(sites, &sites->met, "__symsan_met");
+    give_size(sites, &sites->switches, "__symsan_switches");
+  }
   LLVMValueRef table = define_bytes(ir, "__symsan_sites", sites->table.items,
                                     sites->table.count * sizeof(struct site));
   LLVMValueRef names = define_bytes(ir, "__symsan_names", sites->names.data, sites->names.size);

@@ -14,10 +14,11 @@ struct sites {
   struct roles *roles;
   enum variant variant;
   VEC(struct site) table;
-  uint32_t counter_count, boundary_count;
+  uint32_t counter_count, switch_count;
   struct bytes names;
   struct table name_offsets, numbers, others;
-  LLVMValueRef module, counters, boundaries; /* globals */
+  LLVMValueRef module, counters; /* globals */
+  LLVMValueRef met, switches;    /* stand-ins, until their size is known */
 };
 
 /* Numbers the entries and directions of these functions, those with counters first. */
@@ -31,6 +32,14 @@ uint32_t sites_first(const struct sites *sites, LLVMValueRef function_or_termina
 void sites_add_to_counter(const struct sites *sites, uint32_t site, LLVMValueRef amount);
 /* The SITE_OTHER of the instruction's source line. */
 uint32_t sites_other(struct sites *sites, LLVMValueRef instruction);
-/* Returns its index among the boundaries. No other kind of site may be added afterwards. */
+
+/* These return the index of the site's switch. No other kind of site may be added afterwards. */
 uint32_t sites_add_boundary(struct sites *sites, LLVMValueRef comparison,
                             struct site_detail detail);
+uint32_t sites_add_mutant(struct sites *sites, LLVMValueRef instruction, enum mutant_kind kind,
+                          uint16_t guard);
+
+enum { SPARE_SWITCH = 0 }; /* the index of one that belongs to no site, and is never on */
+
+/* Builds the note that the site with this i64 index is met. Returns whether its switch is on. */
+LLVMValueRef sites_meet(const struct sites *sites, LLVMValueRef index);

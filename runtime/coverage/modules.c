@@ -47,8 +47,15 @@ void modules_zero_counters(void) {
   for (const struct module *module = modules; module; module = module->next) {
     for (uint32_t i = 0; i < module->counter_count; i++)
       if (module->counters[i]) module->counters[i] = 0; /* leaves clean pages clean */
-    for (uint32_t i = 0; i < module->boundary_count; i++)
-      if (module->boundaries[i]) module->boundaries[i] = 0;
+    for (uint32_t i = 0; i < module->switch_count; i++)
+      if (module->met[i]) module->met[i] = 0;
+  }
+}
+
+void modules_switch_on(uint32_t site) {
+  for (const struct module *module = modules; module; module = module->next) {
+    uint32_t index = site - (module->first_site + module->site_count - module->switch_count);
+    if (module->first_site < MAX_SITES && index < module->switch_count) module->switches[index] = 1;
   }
 }
 
@@ -90,11 +97,10 @@ void modules_collect(struct control *control, bool list_hits, uint32_t aim,
         novel = true;
       }
     }
-    first += module->site_count - module->boundary_count;
-    if (aim - first < module->boundary_count) result->arrived = module->boundaries[aim - first];
-    for (uint32_t i = 0; list_hits && i < module->boundary_count; i++)
-      if (module->boundaries[i])
-        control->hits[hit_count++ % MAX_SITES] = (struct hit){first + i, 1};
+    first += module->site_count - module->switch_count;
+    if (aim - first < module->switch_count) result->arrived = module->met[aim - first];
+    for (uint32_t i = 0; list_hits && i < module->switch_count; i++)
+      if (module->met[i]) control->hits[hit_count++ % MAX_SITES] = (struct hit){first + i, 1};
   }
   if (list_hits) control->hit_count = hit_count;
   result->novel = novel;

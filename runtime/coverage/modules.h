@@ -22,10 +22,12 @@ void module_describe(const struct module *module, struct module_header *header,
                      struct iovec parts[MODULE_PARTS]);
 
 void modules_zero_counters(void);
+/* Switches on the mutant or boundary with this site, if this process has it. */
+void modules_switch_on(uint32_t site);
 uint64_t modules_cost(void);
 
 /* Sets the result's `arrived` and `novel`, and either updates `seen` or lists the hits, with the
- * boundaries. `aim` is the site that the run was meant to reach. */
+ * boundaries and mutants. `aim` is the site that the run was meant to reach. */
 void modules_collect(struct control *control, bool list_hits, uint32_t aim,
                      struct run_result *result);
 

@@ -3,6 +3,7 @@
 #include "runtime/base/raw.h"
 #include "runtime/boundary/library_functions.h"
 #include "runtime/outcomes/capture.h"
+#include "runtime/server/runner.h"
 #include "support/hash.h"
 
 enum { MAX_FILES = 4 };
@@ -14,7 +15,7 @@ static struct {
   const struct observable_table *table;
   struct outcome_plan plan;
   uint32_t size; /* the log's own is not trusted as an index */
-  bool has_calls;
+  bool has_calls, is_ending;
   uint32_t step; /* plus 1, until it has been logged */
   int files[MAX_FILES];
   unsigned file_count;
@@ -32,8 +33,31 @@ static struct {
 
 static struct observed_value value;
 
+/* What both calls left as it was may have held anything before. */
+static void compare_record(struct outcome_record header, const void *payload) {
+  struct outcome_log *log = run.log;
+  struct outcome_record expected;
+  if (run.size + sizeof expected > run.plan.expected_size) return;
+  memcpy(&expected, log->bytes + run.size, sizeof expected);
+  size_t start = run.size + sizeof expected;
+  if (start + expected.size > OUTCOME_LOG_BYTES) return;
+  if (!(header.flags & expected.flags & VALUE_IS_OLD) &&
+      (memcmp(&header, &expected, sizeof header) != 0 ||
+       memcmp(payload, log->bytes + start, header.size) != 0)) {
+    log->has_differed = true;
+    run.plan.expected_size = run.size + 1;
+    if (!run.is_ending) runner_end_run();
+    return;
+  }
+  log->size = run.size = start + expected.size;
+}
+
 static void record(struct outcome_record header, const void *payload) {
   struct outcome_log *log = run.log;
+  if (run.plan.expected_size) {
+    compare_record(header, payload);
+    return;
+  }
   if (log->is_full || run.size + sizeof header + header.size > OUTCOME_LOG_BYTES) {
     log->is_full = true;
     return;
@@ -150,6 +174,7 @@ void outcomes_end_call(bool has_returned, uint64_t result) {
 
 void outcomes_end_run(bool is_clean) {
   if (!run.log) return;
+  run.is_ending = true;
   if (!run.has_calls) record_mark(RECORD_CALL, 0);
   if (!run.has_calls && is_clean && capture_take(&value)) record_value(RECORD_OUTPUT, 0);
   capture_end();

@@ -87,7 +87,7 @@ __attribute__((noinline)) static void interpret(const struct driver *driver,
                                                 struct sequence_log *log) {
   struct reader reader = {candidate, 0};
   const uint8_t *format = take(&reader, 1);
-  log->step_count = 0;
+  log->step_count = log->live_blocks = 0;
   if (!format || *format != SEQUENCE_FORMAT) return;
   struct watched_call *call = heap_table(sizeof *call);
   call->given_text = NULL;
@@ -119,6 +119,7 @@ __attribute__((noinline)) static void interpret(const struct driver *driver,
     review_borrowed_text(call, log);
     return;
   }
+  log->live_blocks = heap.live_count + 1;
 }
 
 __attribute__((noinline)) static bool may_leak(void) {

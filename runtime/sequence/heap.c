@@ -117,6 +117,7 @@ void heap_note_allocation(uintptr_t start, size_t size) {
   heap.blocks[heap.count] = (struct block){start, size, .origin = heap.origin};
   sort_in(heap.count++, start, start + size);
   heap.changes.kept++;
+  heap.live_count += heap.origin == BLOCK_OF_LIBRARY;
 }
 
 struct block *heap_starting_at(uintptr_t start) {
@@ -128,6 +129,7 @@ void heap_note_free(struct block *block) {
   heap.changes.freed_unknown |= !block;
   if (!block || block->freed_in) return;
   block->freed_in = heap.call ? heap.call : 1;
+  heap.live_count -= block->origin == BLOCK_OF_LIBRARY;
   heap.changes.freed_any = true;
   heap.changes.freed_ours |= block->origin != BLOCK_OF_LIBRARY;
   if (heap_is_new(block - heap.blocks))

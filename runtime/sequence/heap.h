@@ -51,8 +51,9 @@ struct heap_changes {
 extern struct heap {
   struct block *blocks;
   block_t count;
-  uint8_t call;   /* calls are numbered from 1 */
-  uint8_t origin; /* of what is allocated now */
+  block_t live_count; /* of the library's */
+  uint8_t call;       /* calls are numbered from 1 */
+  uint8_t origin;     /* of what is allocated now */
   block_t first_new;
   uintptr_t lowest, span; /* all blocks lie within these */
   const uint64_t *roots;  /* under ASan, the words given to heap_keep */

@@ -180,6 +180,7 @@ static const struct candidate *begin_run(void) {
   runner.candidate =
       (struct candidate){batch->bytes + batch->runs[index].offset, batch->runs[index].size};
   descriptors_renew();
+  if (batch->mutant) modules_switch_on(batch->mutant - 1);
   if (runner.flags & BATCH_TRACE_CALLS) call_trace_begin(&runner.control->call_trace);
   atomic_store_explicit(&runner.under_way, true, memory_order_release);
   return runner.late_key ? NULL : begin_input(runner.shape);

@@ -38,10 +38,12 @@ static void check(const char *call, int of_boundaries, const char *expected) {
     if (module->counters[i] && module->sites[i].kind == SITE_DIRECTION &&
         module->sites[i].role == ROLE_LIBRARY)
       say(i, &said);
-  for (uint32_t i = 0; of_boundaries && i < module->boundary_count; i++)
-    if (module->boundaries[i]) say(module->site_count - module->boundary_count + i, &said);
+  uint32_t first_switch = module->site_count - module->switch_count;
+  for (uint32_t i = 0; of_boundaries && i < module->switch_count; i++)
+    if (module->met[i] && module->sites[first_switch + i].kind == SITE_BOUNDARY)
+      say(first_switch + i, &said);
   memset(module->counters, 0, module->counter_count * sizeof *module->counters);
-  memset(module->boundaries, 0, module->boundary_count);
+  memset(module->met, 0, module->switch_count);
   checks++;
   if (strcmp(bytes_text(&said), expected) != 0) {
     failures++;

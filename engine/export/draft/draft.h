@@ -22,10 +22,11 @@ enum line_kind {
 /* Why a group of lines is there. A group is a run of lines with the same number, which can be left
  * out together: nothing else uses what they declare. */
 enum group_use {
-  GROUP_NONE,     /* the line is needed */
-  GROUP_SETUP,    /* it is left out if the test reaches its goals without it */
-  GROUP_ACCESSOR, /* it shows an object; the few that say most are kept, and none that crashes */
-  GROUP_RELEASE,  /* it is a guess at how to free something, kept if it is safe and ends a leak */
+  GROUP_NONE,       /* the line is needed */
+  GROUP_SETUP,      /* it is left out if the test reaches its goals without it */
+  GROUP_ACCESSOR,   /* it shows an object; the few that say most are kept, and none that crashes */
+  GROUP_RELEASE,    /* it is a guess at how to free something, kept if it is safe and ends a leak */
+  GROUP_LEAK_CHECK, /* one of the two that count the blocks which the test leaves allocated */
 };
 
 /* A name for a value: an enumerator or a macro. */
@@ -78,7 +79,7 @@ struct draft {
   char *setup, *teardown; /* the functions that cmocka or Check ran around it */
   bool needs_source;      /* it uses what only that source defines, which is then included whole */
 
-  bool injects_failure; /* see injection.h */
+  bool injects_failure, counts_blocks; /* see injection.h */
 
   /* Lines that are added get these. */
   enum group_use use;

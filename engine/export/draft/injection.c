@@ -58,3 +58,13 @@ struct refusal injection_add(struct draft *draft, size_t line, struct injection 
   draft->injects_failure = true;
   return (struct refusal){0};
 }
+
+void injection_add_leak_check(struct draft *draft) {
+  draft_begin_group(draft, GROUP_LEAK_CHECK);
+  draft_add(draft, LINE_CODE, "watch_for_leaks();");
+  draft_move_last(draft, 0);
+  draft_begin_group(draft, GROUP_LEAK_CHECK);
+  draft_add(draft, LINE_RESULT, "leaked_blocks()");
+  draft_begin_group(draft, GROUP_NONE);
+  draft->counts_blocks = true;
+}

@@ -24,3 +24,11 @@ struct injection injection_of_run(const struct run *run, struct failure failure)
  * line should keep its result in a variable, since a check that is made before the second line may
  * allocate or write too. A source with such a draft includes INJECTION_HEADER, after all others. */
 struct refusal injection_add(struct draft *draft, size_t line, struct injection injection);
+
+/* The same header can count blocks, which shows a leak where there is no sanitizer. This adds a
+ * first and a last line to a whole draft. */
+void injection_add_leak_check(struct draft *draft);
+
+static inline bool injection_is_needed(const struct draft *draft) {
+  return draft->injects_failure || draft->counts_blocks;
+}

@@ -1,5 +1,6 @@
 #include "engine/export/probe/probing.h"
 
+#include "engine/export/draft/injection.h"
 #include "engine/export/examine.h"
 #include "engine/export/probe/building.h"
 #include "engine/export/probe/settle.h"
@@ -102,6 +103,12 @@ static const struct host *host_of(const struct prober *prober, struct attempt *a
   return host_of_test(prober->hosts, invocation, attempt->test->draft.source, &attempt->refusal);
 }
 
+static bool looks_for_leak(const struct exported_case *exported) {
+  VEC_EACH (goal, &exported->goals)
+    if (goal->aim == AIM_KILL_BY_LEAK) return true;
+  return false;
+}
+
 static void draft_case(void *context, struct exported_case *exported) {
   const struct round *round = context;
   const struct prober *prober = round->prober;
@@ -127,6 +134,9 @@ static void draft_case(void *context, struct exported_case *exported) {
                                    faults && exported->fault_class == FAULT_CLASS_HANG,
                                    test->expectation == TEST_BREAKS_CLAIM, exported->attempts},
         &test->draft);
+  if (!attempt->refusal.reason && !exported->fails && !test->draft.is_cxx &&
+      (test->draft.injects_failure || looks_for_leak(exported)))
+    injection_add_leak_check(&test->draft);
   if (draft_mentions(&test->draft, options->root, false) ||
       draft_mentions(&test->draft, options->build, false))
     refusal_set(&attempt->refusal, REFUSAL_NAMES_PROJECT_PATH, NULL);
@@ -218,7 +228,7 @@ static bool expects_a_finding(const struct export_plan *plan, const struct test 
   VEC_EACH (other, &plan->cases)
     VEC_EACH (goal, &test->goals) {
       const struct site_info *site = plan_site(plan, goal->site);
-      if (other->fault_class == FAULT_CLASS_UNCAUGHT && other->place.file &&
+      if (!goal->aim && other->fault_class == FAULT_CLASS_UNCAUGHT && other->place.file &&
           other->place.line == site->line &&
           strcmp(path_shown(plan->options->root, site->file), other->place.file) == 0)
         return true;
@@ -246,7 +256,8 @@ static void settle(void *context, size_t index) {
       attempt->test);
   if (!attempt->refusal.reason && !exported->committed && expects_a_finding(plan, attempt->test))
     refusal_set(&attempt->refusal, REFUSAL_EXPECTS_A_FINDING, NULL);
-  if (!exported_case_is_pinned(exported) && !attempt->test->goals.count)
+  if (!exported_case_is_pinned(exported) &&
+      !plan_gain(plan, &attempt->test->goals, &(struct table){0}))
     refusal_set(&attempt->refusal, REFUSAL_REACHES_NOTHING, NULL);
   test_trial_close(trial);
   strings_free(&arguments);

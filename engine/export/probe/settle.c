@@ -1,36 +1,12 @@
 #include "engine/export/probe/settle.h"
 
 #include "engine/export/probe/accessors.h"
-#include "support/files.h"
+#include "engine/export/probe/kills.h"
 
 #include <string.h>
 
-struct settler {
-  const struct settle_request *request;
-  struct test *test;
-  const struct draft *draft;
-  uint8_t *is_on;              /* for each line */
-  struct probed_values values; /* of the last run */
-  bool lacks_memory;
-};
-
 static struct trial_result run(struct settler *settler, enum mode mode, uint32_t flags) {
-  struct test_trial *trial = settler->request->trial;
-  size_t count = settler->draft->lines.count;
-  struct bytes file = {0};
-  file_write(trial->plan_path, settler->is_on, count);
-  tree_remove(trial->values_path);
-  struct trial_result result =
-      test_trial_run(trial, mode,
-                     (struct run_options){
-                         flags, .cpu_limit_ms = settler->request->hangs ? EXPORT_HANG_CPU_MS : 0});
-  file_read(trial->values_path, &file);
-  values_free(&settler->values);
-  settler->values = values_read(&file, count);
-  bytes_free(&file);
-  result.has_passed &= settler->values.last_begun == count;
-  settler->lacks_memory |= result.lacks_memory;
-  return result;
+  return settler_run(settler, mode, (struct run_options){.flags = flags});
 }
 
 /* Returns whether that changed any line. */
@@ -51,26 +27,48 @@ static bool starts_group(const struct draft *draft, size_t index, enum group_use
 
 static bool measure(struct settler *settler, goals_t *goals) {
   struct trial_result result = run(settler, MODE_COVERAGE, 0);
-  const struct export_options *options = settler->request->trial->options;
+  const struct sites *sites = settler->request->trial->options->sites.of[VARIANT_COVERAGE];
   VEC_FREE(goals);
-  *goals = goals_of_run(options->sites.of[VARIANT_COVERAGE], &result.run, settler->request->known);
+  *goals = goals_of_run(sites, &result.run, settler->request->known);
   return result.has_passed;
+}
+
+/* Those that it has now, with no accessor on. */
+static goals_t goals_to_keep(struct settler *settler) {
+  goals_t wanted = {0};
+  bool has_setup = false;
+  for (size_t i = 0; i < settler->draft->lines.count; i++)
+    has_setup |= starts_group(settler->draft, i, GROUP_SETUP);
+  if (!has_setup) return wanted;
+  goals_t kills = goals_with_aim(settler->request->goals, AIM_KILL);
+  kills_measure(settler, &kills, &wanted);
+  VEC_EACH (goal, settler->request->goals)
+    if (goals_have(&settler->test->goals, goal->key)) goals_add(&wanted, *goal);
+  VEC_FREE(&kills);
+  return wanted;
+}
+
+static bool keeps_goals(struct settler *settler, const goals_t *wanted) {
+  goals_t reached = {0};
+  bool has_passed = measure(settler, &reached);
+  if (has_passed) kills_measure(settler, wanted, &reached);
+  bool keeps = has_passed && goals_include(&reached, wanted);
+  VEC_FREE(&reached);
+  return keeps;
 }
 
 /* The call that the test is about must still succeed, or still fail. */
 static void drop_setup(struct settler *settler, const goals_t *wanted) {
   const struct draft *draft = settler->draft;
+  if (!run(settler, MODE_SANITIZER, 0).has_passed) return;
   bool was_blank = value_is_blank(&settler->values.of_line[draft->subject_line]);
-  goals_t reached = {0};
   for (size_t i = draft->lines.count; i-- > 0;) {
     if (!starts_group(draft, i, GROUP_SETUP)) continue;
     group_set(draft, settler->is_on, i, false);
-    if (!measure(settler, &reached) || !goals_include(&reached, wanted) ||
-        value_is_blank(&settler->values.of_line[draft->subject_line]) != was_blank ||
-        !run(settler, MODE_SANITIZER, 0).has_passed)
+    if (!keeps_goals(settler, wanted) || !run(settler, MODE_SANITIZER, 0).has_passed ||
+        value_is_blank(&settler->values.of_line[draft->subject_line]) != was_blank)
       group_set(draft, settler->is_on, i, true);
   }
-  VEC_FREE(&reached);
 }
 
 /* Turns off the accessor that the last run ended in; or if it was in none, all. False if there are
@@ -140,43 +138,55 @@ static void add_releases(struct settler *settler) {
   }
 }
 
-static bool is_checked(const struct settler *settler, size_t index) {
-  const struct draft_line *line = &settler->draft->lines.items[index];
-  return settler->is_on[index] && !line->is_unchecked &&
-         value_is_known(&settler->test->values.of_line[index]);
+/* The count of blocks stays only if it is 0, and so says nothing of the library's insides. */
+static void add_leak_check(struct settler *settler) {
+  if (!set_all(settler, GROUP_LEAK_CHECK, true)) return;
+  bool has_passed = run(settler, MODE_COVERAGE, 0).has_passed;
+  const struct probed_value *count = &settler->values.of_line[settler->draft->lines.count - 1];
+  if (!has_passed || !value_is_known(count) || !value_is_blank(count))
+    set_all(settler, GROUP_LEAK_CHECK, false);
+}
+
+static void choose_checks(struct settler *settler) {
+  bool has_accessors = set_all(settler, GROUP_ACCESSOR, true) && pass_under_sanitizers(settler) &&
+                       compare_builds(settler);
+  uint8_t *can_be_on = xmemdup(settler->is_on, settler->draft->lines.count);
+  if (has_accessors) {
+    accessors_choose(settler->draft, &settler->test->values, settler->is_on);
+    kills_add_checks(settler, can_be_on);
+  } else {
+    set_all(settler, GROUP_ACCESSOR, false);
+  }
+  free(can_be_on);
 }
 
 static enum refusal_reason settle_passing(struct settler *settler) {
   struct test *test = settler->test;
   if (!measure(settler, &test->goals)) return REFUSAL_CALLS_CRASH;
-  goals_t wanted = {0};
-  VEC_EACH (goal, settler->request->goals)
-    if (goals_have(&test->goals, goal->key)) VEC_PUSH(&wanted, *goal);
+  goals_t wanted = goals_to_keep(settler);
   if (wanted.count) drop_setup(settler, &wanted);
   VEC_FREE(&wanted);
 
-  bool has_accessors = set_all(settler, GROUP_ACCESSOR, true);
-  if (has_accessors && pass_under_sanitizers(settler) && compare_builds(settler))
-    accessors_choose(settler->draft, &test->values, settler->is_on);
-  else
-    set_all(settler, GROUP_ACCESSOR, false);
+  choose_checks(settler);
   add_releases(settler);
+  add_leak_check(settler);
   struct trial_result result = run(settler, MODE_SANITIZER, BATCH_FIND_LEAKS);
   if (!result.has_passed)
     return result.leaks && !result.has_faulted ? REFUSAL_CALLS_LEAK : REFUSAL_CALLS_CRASH;
   if (!compare_builds(settler)) return REFUSAL_RUNS_DIFFER;
   drop_unknown_observations(settler);
   if (!measure(settler, &test->goals)) return REFUSAL_RUNS_DIFFER;
+  kills_measure(settler, settler->request->goals, &test->goals);
 
   bool checks = false;
   for (size_t i = 0; i < settler->draft->lines.count; i++) {
     const struct draft_line *line = &settler->draft->lines.items[i];
-    if (line->kind == LINE_THROWS && settler->is_on[i] && !is_checked(settler, i))
+    if (line->kind == LINE_THROWS && settler->is_on[i] && !settler_checks(settler, i))
       return REFUSAL_RESULTS_DIFFER;
     if (line->kind == LINE_CLAIM && test->expectation == TEST_BREAKS_CLAIM &&
         !value_is_blank(&test->values.of_line[i]))
       return REFUSAL_FAULT_NOT_IN_CALLS;
-    checks |= is_checked(settler, i);
+    checks |= settler_checks(settler, i);
   }
   return checks ? REFUSAL_NONE : REFUSAL_NOTHING_TO_CHECK;
 }
@@ -195,6 +205,7 @@ static void remove_lines_that_are_off(struct settler *settler) {
   struct draft *draft = &settler->test->draft;
   struct probed_values *values = &settler->test->values;
   size_t kept = 0, subject = 0;
+  draft->counts_blocks = false;
   for (size_t i = 0; i < draft->lines.count; i++) {
     struct probed_value value = values->of_line[i];
     values->of_line[i] = (struct probed_value){0};
@@ -204,6 +215,7 @@ static void remove_lines_that_are_off(struct settler *settler) {
       draft_line_free(&draft->lines.items[i]);
       continue;
     }
+    draft->counts_blocks |= draft->lines.items[i].use == GROUP_LEAK_CHECK;
     if (draft->lines.items[i].is_truth && value_is_known(&value))
       value.form = FORM_BOOL, value.number = value.number != 0;
     draft->lines.items[kept] = draft->lines.items[i];

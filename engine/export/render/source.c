@@ -120,7 +120,7 @@ struct bytes source_render(const struct generated_source *source) {
       if (!strstr(*each, INJECTION_HEADER)) strings_add_once(&headers, *each);
   if (source->is_probe) strings_add(&headers, "\"probe_test.h\"");
   VEC_EACH (draft, &source->drafts)
-    if ((*draft)->injects_failure) strings_add_once(&headers, "\"" INJECTION_HEADER "\"");
+    if (injection_is_needed(*draft)) strings_add_once(&headers, "\"" INJECTION_HEADER "\"");
   char *includes =
       includes_for(&(struct includes_request){host, bytes_text(&original), source->inclusion,
                                               framework, header, &headers, bytes_text(&code)});

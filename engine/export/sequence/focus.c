@@ -289,8 +289,7 @@ static size_t *steps_needed(struct simplifier *simplifier, const sequence_t *seq
   for (size_t count = 1; count <= sequence->count && left; count++) {
     if (!reaches(simplifier, &(sequence_t){sequence->items, count, 0}, &(goals_t){0})) continue;
     for (size_t i = 0; i < goals->count; i++)
-      if (!needed[i] && simplifier_passed(simplifier, goals->items[i].site))
-        needed[i] = count, left--;
+      if (!needed[i] && simplifier_passed(simplifier, &goals->items[i])) needed[i] = count, left--;
   }
   return needed;
 }
@@ -306,7 +305,7 @@ static void split(struct simplifier *simplifier, const sequence_t *sequence, con
     sequence_t part = own.count ? cut_down(simplifier, sequence, count, &own) : (sequence_t){0};
     if (part.count && reaches(simplifier, &part, &own))
       for (size_t i = 0; i < goals->count; i++)
-        if (simplifier_passed(simplifier, goals->items[i].site)) needed[i] = 0;
+        if (needed[i] && simplifier_passed(simplifier, &goals->items[i])) needed[i] = 0;
     add_focused(focused, part);
     VEC_FREE(&own);
   }

@@ -5,7 +5,11 @@
 static const char printer_words[] = "print dump dumps serialize serialise format str tostring";
 static const char accessor_words[] = "get is has size length count type value name";
 
-static bool observes(const struct api_function *function, size_t slot) {
+bool function_prints(const struct api_function *function) {
+  return name_has(function->name, printer_words);
+}
+
+bool function_observes(const struct api_function *function, size_t slot) {
   for (size_t i = 0; i < function->slots.count; i++) {
     const struct api_slot *other = &function->slots.items[i];
     uint8_t kind = other->slot.kind;
@@ -16,7 +20,7 @@ static bool observes(const struct api_function *function, size_t slot) {
   uint16_t flags = function->slots.items[slot].slot.flags;
   return !function->is_helper && !(function->result_flags & RESULT_IS_NEW) &&
          !(flags & (SLOT_RELEASES | SLOT_DELETES | SLOT_MOVES)) &&
-         (flags & SLOT_CONST || name_has(function->name, printer_words) ||
+         (flags & SLOT_CONST || function_prints(function) ||
           name_has(function->name, accessor_words));
 }
 
@@ -27,9 +31,8 @@ struct observers observers_list(const struct vocabulary *vocabulary) {
   for (size_t type = 0; type < types; type++)
     VEC_EACH (use, &vocabulary->takers[type]) {
       const struct api_function *function = vocabulary->callables.items[use->callable].function;
-      uses_t *lists =
-          name_has(function->name, printer_words) ? observers.printers : observers.accessors;
-      if (observes(function, use->position)) VEC_PUSH(&lists[type], *use);
+      uses_t *lists = function_prints(function) ? observers.printers : observers.accessors;
+      if (function_observes(function, use->position)) VEC_PUSH(&lists[type], *use);
     }
   return observers;
 }

@@ -4,6 +4,10 @@
 
 #include "engine/search/sequences/values.h"
 
+/* Whether it only reads the object in that slot, and needs no other. */
+bool function_observes(const struct api_function *function, size_t slot);
+bool function_prints(const struct api_function *function);
+
 struct observers {
   const struct vocabulary *vocabulary;
   uses_t *printers, *accessors; /* for each type */

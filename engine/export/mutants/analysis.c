@@ -1,0 +1,173 @@
+#include "engine/export/mutants/analysis.h"
+
+#include "engine/export/examine.h"
+#include "engine/export/mutants/killers.h"
+#include "engine/export/mutants/oracle.h"
+#include "engine/export/mutants/suite.h"
+#include "support/hash.h"
+#include "support/progress.h"
+
+struct mutation_analysis {
+  struct export_plan *plan;
+  struct mutant_table table;
+  struct suite_trials *suite;
+  tried_programs_t pool; /* of the cases that were not chosen at first */
+  bool has_pool;
+  size_t credited;      /* so many of the plan's cases have had their turn at that */
+  uint8_t *is_hopeless; /* for each mutant: no program of the pool has been seen to kill it */
+  struct table spent, scripted; /* as in struct killer_search */
+  uint64_t work_left;
+};
+
+struct mutation_analysis *mutation_analysis_create(struct export_plan *plan,
+                                                   const struct inventory *inventory,
+                                                   const struct bytes *suite_covered) {
+  struct mutation_analysis analysis = {
+      plan,
+      mutant_table_create(plan->options->sites.of[VARIANT_COVERAGE], &plan->known, suite_covered),
+      suite_trials_create(plan->options, inventory), .work_left = MUTANTS_CASE_WORK};
+  analysis.is_hopeless = xcalloc(analysis.table.all.count + 1, 1);
+  return xmemdup(&analysis, sizeof analysis);
+}
+
+void mutation_analysis_destroy(struct mutation_analysis *analysis) {
+  if (!analysis) return;
+  suite_trials_destroy(analysis->suite);
+  programs_free(&analysis->pool);
+  mutant_table_free(&analysis->table);
+  free(analysis->is_hopeless);
+  table_free(&analysis->spent);
+  table_free(&analysis->scripted);
+  free(analysis);
+}
+
+static bool is_usable(const struct exported_case *exported) {
+  return exported->target && !exported->refusal.reason && !exported->fails &&
+         exported->stored->bytes.size <= MUTANTS_MAX_CASE_BYTES;
+}
+
+static bool is_about_to_be_drafted(const struct exported_case *exported) {
+  return exported->chosen && !exported->attempts && !exported->refusal.reason;
+}
+
+/* For each mutant, whether it still lacks a test. */
+static uint8_t *list_open(const struct mutation_analysis *analysis) {
+  const struct mutant_table *table = &analysis->table;
+  uint8_t *is_open = xcalloc(table->all.count + 1, 1);
+  for (size_t i = 0; i < table->all.count; i++)
+    is_open[i] = table->all.items[i].fate != SUITE_KILLS && !analysis->is_hopeless[i];
+  VEC_EACH (exported, &analysis->plan->cases) {
+    if (!exported_case_is_written(exported) && !is_about_to_be_drafted(exported)) continue;
+    VEC_EACH (goal, exported_case_goals(exported)) {
+      const struct mutant *mutant = goal->aim ? mutant_table_find(table, goal->key) : NULL;
+      if (mutant) is_open[mutant - table->all.items] = false;
+    }
+  }
+  return is_open;
+}
+
+/* A test that was written for some mutants is for those again, so that it stays as it is. */
+static void recall_goals(struct mutation_analysis *analysis, const tried_programs_t *programs) {
+  struct export_plan *plan = analysis->plan;
+  VEC_EACH (program, programs) {
+    struct exported_case *exported = &plan->cases.items[program->origin];
+    goals_t claimed = {0};
+    VEC_EACH (copy, &program->met) {
+      uint64_t key = analysis->table.all.items[copy->mutant].key;
+      const struct test_goal *old = goals_find(&exported->old_kills, key);
+      if (old) VEC_PUSH(&claimed, (struct test_goal){key, copy->site, old->aim});
+    }
+    goals_t held = oracle_filter(plan->options, program_candidate(plan, program), 0, &claimed);
+    VEC_EACH (goal, &held)
+      goals_add(&exported->goals, *goal);
+    VEC_FREE(&held);
+    VEC_FREE(&claimed);
+  }
+}
+
+static struct killer *find_killers(struct mutation_analysis *analysis,
+                                   const tried_programs_t *programs, const uint8_t *is_open,
+                                   uint32_t max_tries) {
+  return killers_find(&(struct killer_search){
+      analysis->plan, &analysis->table, programs, is_open, &analysis->spent, &analysis->scripted,
+      max_tries, &analysis->work_left, .is_for_drafts = programs != &analysis->pool});
+}
+
+static void credit_chosen(struct mutation_analysis *analysis) {
+  struct export_plan *plan = analysis->plan;
+  case_list_t fresh = {0};
+  for (; analysis->credited < plan->cases.count; analysis->credited++) {
+    struct exported_case *exported = &plan->cases.items[analysis->credited];
+    if (is_usable(exported) && is_about_to_be_drafted(exported)) VEC_PUSH(&fresh, exported);
+  }
+  tried_programs_t programs = programs_list(plan, &analysis->table, &fresh, false);
+  recall_goals(analysis, &programs);
+  uint8_t *is_open = list_open(analysis);
+  struct killer *killers = find_killers(analysis, &programs, is_open, MUTANTS_CREDIT_TRIES);
+  for (size_t i = 0; i < analysis->table.all.count; i++) {
+    struct killer killer = killers[i];
+    if (killer.goal.aim == AIM_KILL && analysis->table.all.items[i].fate != SUITE_MISSES)
+      killer.goal.aim = AIM_KILL_IN_PASSING;
+    if (killer.program) goals_add(&plan->cases.items[killer.program->origin].goals, killer.goal);
+  }
+  free(killers);
+  free(is_open);
+  programs_free(&programs);
+  VEC_FREE(&fresh);
+}
+
+static void fill_pool(struct mutation_analysis *analysis) {
+  case_list_t cases = {0};
+  VEC_EACH (exported, &analysis->plan->cases)
+    if (is_usable(exported)) VEC_PUSH(&cases, exported);
+  analysis->pool = programs_list(analysis->plan, &analysis->table, &cases, true);
+  analysis->has_pool = true;
+  VEC_FREE(&cases);
+}
+
+static void offer(struct mutation_analysis *analysis, struct killer killer) {
+  goals_add(&analysis->plan->cases.items[killer.program->origin].offered, killer.goal);
+  table_add(&analysis->spent, hash_number(killer.program->origin, killer.goal.key));
+}
+
+void mutation_analysis_offer(struct mutation_analysis *analysis) {
+  size_t count = analysis->table.all.count;
+  progress_begin("trying mutants on the cases", 0);
+  credit_chosen(analysis);
+  if (!analysis->has_pool) fill_pool(analysis);
+  uint8_t *is_open = list_open(analysis);
+  struct killer *killers = find_killers(analysis, &analysis->pool, is_open, MUTANTS_MAX_TRIES);
+  for (size_t i = 0; i < count; i++) {
+    analysis->is_hopeless[i] |= is_open[i] && !killers[i].program;
+    is_open[i] = killers[i].program != NULL;
+  }
+  suite_trials_judge(analysis->suite, &analysis->table, is_open);
+  for (size_t i = 0; i < count; i++)
+    if (is_open[i] && analysis->table.all.items[i].fate == SUITE_MISSES)
+      offer(analysis, killers[i]);
+  free(killers);
+  free(is_open);
+}
+
+static void review_script(void *context, struct exported_case *exported) {
+  const struct export_plan *plan = context;
+  struct oracle *oracle =
+      oracle_open(plan->options, case_candidate(exported->stored, exported->target), 0);
+  size_t kept = 0;
+  VEC_EACH (goal, &exported->goals)
+    if (!goal->aim || (oracle && oracle_judge(oracle, goal->site) == VERDICT_SHOWS))
+      exported->goals.items[kept++] = *goal;
+  exported->goals.count = kept;
+  oracle_close(oracle);
+}
+
+void mutation_analysis_review_scripts(struct mutation_analysis *analysis) {
+  case_list_t scripts = {0};
+  VEC_EACH (exported, &analysis->plan->cases) {
+    if (!exported->wants_script) continue;
+    table_add(&analysis->scripted, exported->target->input->id);
+    if (goals_have_kills(&exported->goals)) VEC_PUSH(&scripts, exported);
+  }
+  cases_visit(analysis->plan, &scripts, review_script, analysis->plan);
+  VEC_FREE(&scripts);
+}

@@ -1,0 +1,105 @@
+#include "engine/export/mutants/programs.h"
+
+#include "engine/api/sequence.h"
+#include "engine/export/examine.h"
+
+#include <string.h>
+
+struct listing {
+  const struct export_plan *plan;
+  const struct mutant_table *table;
+  bool with_beginnings;
+  tried_programs_t *of_case;
+};
+
+struct target_candidate program_candidate(const struct export_plan *plan,
+                                          const struct tried_program *program) {
+  const struct exported_case *exported = &plan->cases.items[program->origin];
+  return (struct target_candidate){exported->target, &program->bytes, exported->stored->failure};
+}
+
+/* Takes the bytes. `is_met` marks the mutants to leave out, and gets those that it meets. */
+static void add_program(const struct listing *listing, const struct exported_case *exported,
+                        struct bytes bytes, size_t steps, uint8_t *is_met) {
+  const struct export_options *options = listing->plan->options;
+  const struct stored_case *stored = exported->stored;
+  size_t origin = exported - listing->plan->cases.items;
+  struct run run = executor_run(
+      executors_current(options->executors), exported->target, MODE_COVERAGE, &bytes,
+      (struct run_options){options->snapshots && !exported->target->from_start ? BATCH_IN_PLACE : 0,
+                           .cost_limit = MUTANTS_MAX_CASE_COST, .failure = stored->failure});
+  struct tried_program program = {origin, bytes,
+                                  .length = bytes.size + steps * MUTANTS_BYTES_PER_STEP};
+  mutant_copies_t met = {0};
+  if (outcome_is_normal(run.result.outcome) && !run.result.breach &&
+      (!stored->failure.place || run.failures->summary.has_happened))
+    met = mutants_met(listing->table, &run);
+  VEC_EACH (copy, &met) {
+    if (!is_met || !is_met[copy->mutant]) VEC_PUSH(&program.met, *copy);
+    if (is_met) is_met[copy->mutant] = true;
+  }
+  VEC_FREE(&met);
+  if (program.met.count)
+    VEC_PUSH(&listing->of_case[origin], program);
+  else
+    bytes_free(&bytes);
+}
+
+static void list_case(void *context, struct exported_case *exported) {
+  const struct listing *listing = context;
+  const struct bytes *whole = &exported->stored->bytes;
+  const struct input *input = exported->target->input;
+  sequence_t sequence = {0};
+  if (input->kind->is_sequence && !sequence_decode(input->invocation->api, whole, &sequence))
+    sequence_free(&sequence);
+  uint8_t *is_met = xcalloc(listing->table->all.count + 1, 1);
+  for (size_t steps = 1; listing->with_beginnings && steps < sequence.count; steps++) {
+    struct bytes beginning = {0};
+    sequence_encode(&(sequence_t){sequence.items, steps, 0}, &beginning);
+    add_program(listing, exported, beginning, steps, is_met);
+  }
+  add_program(listing, exported, bytes_copy(bytes_text(whole), whole->size), sequence.count, NULL);
+  free(is_met);
+  sequence_free(&sequence);
+}
+
+/* Sequences come first, since they check the most, and what needs a failure last. */
+static uint64_t group_of(const struct export_plan *plan, const struct tried_program *program) {
+  const struct exported_case *exported = &plan->cases.items[program->origin];
+  const struct input *input = exported->target->input;
+  uint64_t rank = exported->stored->failure.place ? 2 : !input->kind->is_sequence;
+  return rank << 62 | input->id >> 2;
+}
+
+static int by_group_and_length(const void *a, const void *b, void *plan) {
+  const struct tried_program *first = a, *second = b;
+  uint64_t left = group_of(plan, first), right = group_of(plan, second);
+  if (left == right) left = first->length, right = second->length;
+  if (left == right) left = first->origin, right = second->origin;
+  return (left > right) - (left < right);
+}
+
+tried_programs_t programs_list(const struct export_plan *plan, const struct mutant_table *table,
+                               const case_list_t *cases, bool with_beginnings) {
+  struct listing listing = {plan, table, with_beginnings,
+                            xcalloc(plan->cases.count + 1, sizeof(tried_programs_t))};
+  cases_visit(plan, cases, list_case, &listing);
+  tried_programs_t all = {0};
+  for (size_t i = 0; i < plan->cases.count; i++) {
+    VEC_EACH (program, &listing.of_case[i])
+      VEC_PUSH(&all, *program);
+    VEC_FREE(&listing.of_case[i]);
+  }
+  free(listing.of_case);
+  if (all.count)
+    qsort_r(all.items, all.count, sizeof *all.items, by_group_and_length, (void *)plan);
+  return all;
+}
+
+void programs_free(tried_programs_t *programs) {
+  VEC_EACH (program, programs) {
+    bytes_free(&program->bytes);
+    VEC_FREE(&program->met);
+  }
+  VEC_FREE(programs);
+}

@@ -1,0 +1,24 @@
+/* The programs that are tried on mutants: the cases, and the beginnings of their sequences. Each is
+ * run once, to learn which mutants it meets. */
+#pragma once
+
+#include "engine/export/mutants/table.h"
+#include "engine/export/plan.h"
+
+struct tried_program {
+  size_t origin;      /* the index of its case in the plan */
+  struct bytes bytes; /* that case's, or its first steps */
+  mutant_copies_t met;
+  uint64_t length; /* how much a reader would have to take in */
+};
+
+typedef VEC(struct tried_program) tried_programs_t;
+
+/* For the cases with these indexes. A program that is a beginning has only the mutants that its
+ * last step is the first to meet. Those of one target stay together, the shortest first. */
+tried_programs_t programs_list(const struct export_plan *plan, const struct mutant_table *table,
+                               const case_list_t *cases, bool with_beginnings);
+void programs_free(tried_programs_t *programs);
+
+struct target_candidate program_candidate(const struct export_plan *plan,
+                                          const struct tried_program *program);

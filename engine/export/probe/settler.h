@@ -1,0 +1,19 @@
+/* A draft that is being settled, and runs of its probe with some of its lines on. */
+#pragma once
+
+#include "engine/export/probe/settle.h"
+
+struct settler {
+  const struct settle_request *request;
+  struct test *test;
+  const struct draft *draft;
+  uint8_t *is_on;              /* for each line */
+  struct probed_values values; /* of the last run */
+  bool lacks_memory;
+};
+
+struct trial_result settler_run(struct settler *settler, enum mode mode,
+                                struct run_options options);
+
+/* Whether the test is to assert that line's value. */
+bool settler_checks(const struct settler *settler, size_t line);
