@@ -556,7 +556,9 @@ enum {
 };
 
 /* Trying mutants for an export. Each kind of work is a few seconds of two cores. */
-#define MUTANTS_CASE_WORK UINT64_C(12000000000)
+#define MUTANTS_CASE_WORK UINT64_C(6000000000)
+#define MUTANTS_VARIATION_WORK UINT64_C(8000000000)
+#define MUTANTS_TURN_WORK UINT64_C(10000000) /* on one function: some dozens of variations */
 #define MUTANTS_SUITE_WORK UINT64_C(12000000000)
 #define WORK_PER_LOGGED_CALL INT64_C(3000)
 #define WORK_PER_WHOLE_RUN INT64_C(1000000)   /* a fork, and the test's own code */
@@ -573,7 +575,9 @@ enum {
   MUTANTS_FIRST_TRIES = 4,  /* at one mutant. Most that can be killed are killed by then */
   MUTANTS_TRIES_FACTOR = 3,
   MUTANTS_CREDIT_TRIES = 36, /* with the cases that are tests anyway */
-  MUTANTS_MAX_TRIES = 1000,
+  MUTANTS_MAX_TRIES = 108,
+  MUTANTS_TRIES_ON_PATH = 3, /* through its function, with other values */
+  MUTANTS_BARREN_TURNS = 3,  /* with no new path, after which a function is left */
   MUTANTS_PROGRAMS_PER_SHARE = 16,
   MUTANTS_SHARES_AT_ONCE = 8, /* more would try each other's mutants again */
   MUTANTS_FIRST_TESTS = 8,    /* of the project's. A mutant that passes these may be a survivor */

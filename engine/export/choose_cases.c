@@ -9,7 +9,7 @@
 struct use {
   goals_t goals;
   cases_t made;
-  VEC(goals_t) held; /* for each of those, without the mutants that it does not kill */
+  VEC(goals_t) held; /* for each of those, the goals that it takes over */
 };
 
 struct simplification {
@@ -70,7 +70,9 @@ static void simplify_case(void *context, struct exported_case *exported) {
   VEC_EACH (bytes, &all) {
     struct target_candidate made = {exported->target, bytes, stored->failure};
     VEC_PUSH(&use->made, case_create(made, NULL, NULL));
-    VEC_PUSH(&use->held, oracle_filter(plan->options, made, 0, &use->goals));
+    goals_t held = oracle_filter(plan->options, made, 0, &use->goals);
+    goals_remove(&use->goals, &held);
+    VEC_PUSH(&use->held, held);
     bytes_free(bytes);
   }
   VEC_FREE(&all);

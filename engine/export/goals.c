@@ -90,6 +90,13 @@ void goals_add(goals_t *goals, struct test_goal goal) {
   goals->items[at] = goal;
 }
 
+void goals_remove(goals_t *goals, const goals_t *others) {
+  size_t kept = 0;
+  VEC_EACH (goal, goals)
+    if (!goals_have(others, goal->key)) goals->items[kept++] = *goal;
+  goals->count = kept;
+}
+
 goals_t goals_with_aim(const goals_t *goals, enum aim aim) {
   goals_t found = {0};
   VEC_EACH (goal, goals)

@@ -49,6 +49,7 @@ bool run_ends_well(const struct target *target, const struct run *run);
 
 /* It takes the place of one with that key. */
 void goals_add(goals_t *goals, struct test_goal goal);
+void goals_remove(goals_t *goals, const goals_t *others);
 goals_t goals_with_aim(const goals_t *goals, enum aim aim);
 
 const struct test_goal *goals_find(const goals_t *goals, uint64_t key);

@@ -4,6 +4,7 @@
 #include "engine/export/mutants/killers.h"
 #include "engine/export/mutants/oracle.h"
 #include "engine/export/mutants/suite.h"
+#include "engine/export/mutants/variations.h"
 #include "support/hash.h"
 #include "support/progress.h"
 
@@ -11,6 +12,7 @@ struct mutation_analysis {
   struct export_plan *plan;
   struct mutant_table table;
   struct suite_trials *suite;
+  const struct inventory *inventory;
   tried_programs_t pool; /* of the cases that were not chosen at first */
   bool has_pool;
   size_t credited;      /* so many of the plan's cases have had their turn at that */
@@ -25,7 +27,7 @@ struct mutation_analysis *mutation_analysis_create(struct export_plan *plan,
   struct mutation_analysis analysis = {
       plan,
       mutant_table_create(plan->options->sites.of[VARIANT_COVERAGE], &plan->known, suite_covered),
-      suite_trials_create(plan->options, inventory), .work_left = MUTANTS_CASE_WORK};
+      suite_trials_create(plan->options, inventory), .inventory = inventory};
   analysis.is_hopeless = xcalloc(analysis.table.all.count + 1, 1);
   return xmemdup(&analysis, sizeof analysis);
 }
@@ -85,12 +87,18 @@ static void recall_goals(struct mutation_analysis *analysis, const tried_program
   }
 }
 
-static struct killer *find_killers(struct mutation_analysis *analysis,
-                                   const tried_programs_t *programs, const uint8_t *is_open,
-                                   uint32_t max_tries) {
-  return killers_find(&(struct killer_search){
-      analysis->plan, &analysis->table, programs, is_open, &analysis->spent, &analysis->scripted,
-      max_tries, &analysis->work_left, .is_for_drafts = programs != &analysis->pool});
+static struct killer_search search_among(struct mutation_analysis *analysis,
+                                         const tried_programs_t *programs, const uint8_t *is_open) {
+  bool is_pool = programs == &analysis->pool;
+  return (struct killer_search){analysis->plan,
+                                &analysis->table,
+                                programs,
+                                is_open,
+                                &analysis->spent,
+                                &analysis->scripted,
+                                is_pool ? MUTANTS_MAX_TRIES : MUTANTS_CREDIT_TRIES,
+                                &analysis->work_left,
+                                .is_for_drafts = !is_pool};
 }
 
 static void credit_chosen(struct mutation_analysis *analysis) {
@@ -103,12 +111,13 @@ static void credit_chosen(struct mutation_analysis *analysis) {
   tried_programs_t programs = programs_list(plan, &analysis->table, &fresh, false);
   recall_goals(analysis, &programs);
   uint8_t *is_open = list_open(analysis);
-  struct killer *killers = find_killers(analysis, &programs, is_open, MUTANTS_CREDIT_TRIES);
+  struct killer_search search = search_among(analysis, &programs, is_open);
+  struct killer *killers = killers_find(&search);
   for (size_t i = 0; i < analysis->table.all.count; i++) {
     struct killer killer = killers[i];
     if (killer.goal.aim == AIM_KILL && analysis->table.all.items[i].fate != SUITE_MISSES)
       killer.goal.aim = AIM_KILL_IN_PASSING;
-    if (killer.program) goals_add(&plan->cases.items[killer.program->origin].goals, killer.goal);
+    if (killer.is_found) goals_add(&plan->cases.items[killer.origin].goals, killer.goal);
   }
   free(killers);
   free(is_open);
@@ -126,20 +135,28 @@ static void fill_pool(struct mutation_analysis *analysis) {
 }
 
 static void offer(struct mutation_analysis *analysis, struct killer killer) {
-  goals_add(&analysis->plan->cases.items[killer.program->origin].offered, killer.goal);
-  table_add(&analysis->spent, hash_number(killer.program->origin, killer.goal.key));
+  goals_add(&analysis->plan->cases.items[killer.origin].offered, killer.goal);
+  table_add(&analysis->spent, hash_number(killer.origin, killer.goal.key));
 }
 
 void mutation_analysis_offer(struct mutation_analysis *analysis) {
   size_t count = analysis->table.all.count;
+  bool is_first = !analysis->has_pool;
+  analysis->work_left = is_first ? MUTANTS_CASE_WORK : MUTANTS_CASE_WORK / 4;
   progress_begin("trying mutants on the cases", 0);
   credit_chosen(analysis);
-  if (!analysis->has_pool) fill_pool(analysis);
+  if (is_first) fill_pool(analysis);
   uint8_t *is_open = list_open(analysis);
-  struct killer *killers = find_killers(analysis, &analysis->pool, is_open, MUTANTS_MAX_TRIES);
+  struct killer_search search = search_among(analysis, &analysis->pool, is_open);
+  struct killer *killers = killers_find(&search);
+  if (is_first) {
+    progress_begin("changing the cases to kill more mutants", 0);
+    search.work_left = &(uint64_t){MUTANTS_VARIATION_WORK};
+    variations_try(analysis->plan, &search, analysis->inventory, killers);
+  }
   for (size_t i = 0; i < count; i++) {
-    analysis->is_hopeless[i] |= is_open[i] && !killers[i].program;
-    is_open[i] = killers[i].program != NULL;
+    analysis->is_hopeless[i] |= is_open[i] && !killers[i].is_found;
+    is_open[i] = killers[i].is_found;
   }
   suite_trials_judge(analysis->suite, &analysis->table, is_open);
   for (size_t i = 0; i < count; i++)

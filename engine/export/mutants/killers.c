@@ -1,6 +1,5 @@
 #include "engine/export/mutants/killers.h"
 
-#include "engine/export/mutants/oracle.h"
 #include "support/hash.h"
 #include "support/process.h"
 
@@ -29,27 +28,27 @@ struct pass {
 
 static bool is_open(const struct pass *pass, uint32_t index) {
   return pass->search->is_wanted[index] && !pass->search->table->all.items[index].hangs &&
-         (!pass->killers[index].program ||
+         (!pass->killers[index].is_found ||
           (pass->killers[index].goal.aim == AIM_KILL_BY_LEAK && !pass->tried));
 }
 
 /* A script sees less than a test of calls does. Blocks can be counted only in C, where all that a
  * test has made is freed before its last line; and a test for another purpose counts them only
  * after a failure. */
-static enum verdict least_verdict(const struct killer_search *search,
-                                  const struct exported_case *exported) {
-  const struct input *input = exported->target->input;
+enum verdict killer_least_verdict(const struct killer_search *search,
+                                  struct target_candidate candidate) {
+  const struct input *input = candidate.target->input;
   if (table_get(search->scripted, input->id)) return VERDICT_SHOWS;
   bool can_count = input->kind->is_sequence && !input->invocation->api->is_cxx;
-  return can_count && (!search->is_for_drafts || exported->stored->failure.place) ? VERDICT_LEAKS
-                                                                                  : VERDICT_DIFFERS;
+  return can_count && (!search->is_for_drafts || candidate.failure.place) ? VERDICT_LEAKS
+                                                                          : VERDICT_DIFFERS;
 }
 
 static void try_program(const struct pass *pass, struct share *share,
                         const struct tried_program *program, struct table *settled) {
   const struct export_plan *plan = pass->search->plan;
-  const struct exported_case *exported = &plan->cases.items[program->origin];
-  uint64_t chance = bytes_hash(&program->bytes, exported->target->input->id);
+  struct target_candidate candidate = program_candidate(plan, program);
+  uint64_t chance = bytes_hash(&program->bytes, candidate.target->input->id);
   struct oracle *oracle = NULL;
   VEC_EACH (copy, &program->met) {
     const struct mutant *mutant = &pass->search->table->all.items[copy->mutant];
@@ -58,11 +57,12 @@ static void try_program(const struct pass *pass, struct share *share,
         table_get(pass->search->spent, hash_number(program->origin, mutant->key)))
       continue;
     if (!oracle) {
-      oracle = oracle_open(plan->options, program_candidate(plan, program), 0);
+      oracle = oracle_open(plan->options, candidate, 0);
       if (!oracle || !oracle_repeats(oracle)) break;
     }
     enum verdict verdict = oracle_judge(oracle, copy->site);
-    if (verdict != VERDICT_HANGS && verdict < least_verdict(pass->search, exported)) continue;
+    if (verdict != VERDICT_HANGS && verdict < killer_least_verdict(pass->search, candidate))
+      continue;
     VEC_PUSH(&share->results, (struct result){program, *copy, verdict});
     table_add(settled, copy->mutant + 1);
   }
@@ -85,11 +85,12 @@ static void merge(struct pass *pass, struct share *share) {
   VEC_EACH (result, &share->results) {
     struct mutant *mutant = &search->table->all.items[result->copy.mutant];
     struct killer *killer = &pass->killers[result->copy.mutant];
-    enum aim aim = result->verdict == VERDICT_LEAKS ? AIM_KILL_BY_LEAK : AIM_KILL;
+    enum aim aim = verdict_aim(result->verdict);
     if (result->verdict == VERDICT_HANGS)
-      mutant->hangs |= !killer->program;
-    else if (!killer->program || aim < killer->goal.aim)
-      *killer = (struct killer){result->program, {mutant->key, result->copy.site, aim}};
+      mutant->hangs |= !killer->is_found;
+    else if (!killer->is_found || aim < killer->goal.aim)
+      *killer =
+          (struct killer){true, result->program->origin, {mutant->key, result->copy.site, aim}};
   }
   *search->work_left -= MIN(*search->work_left, share->work);
   VEC_FREE(&share->results);

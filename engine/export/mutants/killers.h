@@ -2,10 +2,12 @@
  * nothing, so each gets a few of the programs that meet it, and more while there is work left. */
 #pragma once
 
+#include "engine/export/mutants/oracle.h"
 #include "engine/export/mutants/programs.h"
 
 struct killer {
-  const struct tried_program *program; /* null if none was found */
+  bool is_found;
+  size_t origin; /* the index of a case in the plan */
   struct test_goal goal;
 };
 
@@ -21,6 +23,10 @@ struct killer_search {
   uint64_t *work_left;
   bool is_for_drafts; /* the programs are to be tests as they are, whatever they kill */
 };
+
+/* The weakest verdict that a test of this program could show. */
+enum verdict killer_least_verdict(const struct killer_search *search,
+                                  struct target_candidate candidate);
 
 /* Returns one for each mutant. The number of threads changes nothing. The caller frees them. */
 struct killer *killers_find(const struct killer_search *search);

@@ -25,6 +25,10 @@ enum verdict {
   VERDICT_SHOWS, /* in what the program prints, or in how it ends */
 };
 
+static inline enum aim verdict_aim(enum verdict verdict) {
+  return verdict == VERDICT_LEAKS ? AIM_KILL_BY_LEAK : AIM_KILL;
+}
+
 /* Runs the case with no mutant; with 0 for `max_calls`, as far as the target's runs go. Null if it
  * does not end normally. */
 struct oracle *oracle_open(const struct export_options *options, struct target_candidate candidate,

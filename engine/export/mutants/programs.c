@@ -18,21 +18,26 @@ struct target_candidate program_candidate(const struct export_plan *plan,
   return (struct target_candidate){exported->target, &program->bytes, exported->stored->failure};
 }
 
+bool program_run(const struct export_options *options, struct target_candidate candidate,
+                 struct run *run) {
+  bool in_place = options->snapshots && !candidate.target->from_start;
+  *run = executor_run(
+      executors_current(options->executors), candidate.target, MODE_COVERAGE, candidate.bytes,
+      (struct run_options){in_place ? BATCH_IN_PLACE : 0, .cost_limit = MUTANTS_MAX_CASE_COST,
+                           .cpu_limit_ms = MUTANTS_CPU_MS, .failure = candidate.failure});
+  return outcome_is_normal(run->result.outcome) && !run->result.breach &&
+         (!candidate.failure.place || run->failures->summary.has_happened);
+}
+
 /* Takes the bytes. `is_met` marks the mutants to leave out, and gets those that it meets. */
 static void add_program(const struct listing *listing, const struct exported_case *exported,
                         struct bytes bytes, size_t steps, uint8_t *is_met) {
-  const struct export_options *options = listing->plan->options;
-  const struct stored_case *stored = exported->stored;
   size_t origin = exported - listing->plan->cases.items;
-  struct run run = executor_run(
-      executors_current(options->executors), exported->target, MODE_COVERAGE, &bytes,
-      (struct run_options){options->snapshots && !exported->target->from_start ? BATCH_IN_PLACE : 0,
-                           .cost_limit = MUTANTS_MAX_CASE_COST, .failure = stored->failure});
   struct tried_program program = {origin, bytes,
                                   .length = bytes.size + steps * MUTANTS_BYTES_PER_STEP};
+  struct run run;
   mutant_copies_t met = {0};
-  if (outcome_is_normal(run.result.outcome) && !run.result.breach &&
-      (!stored->failure.place || run.failures->summary.has_happened))
+  if (program_run(listing->plan->options, program_candidate(listing->plan, &program), &run))
     met = mutants_met(listing->table, &run);
   VEC_EACH (copy, &met) {
     if (!is_met || !is_met[copy->mutant]) VEC_PUSH(&program.met, *copy);

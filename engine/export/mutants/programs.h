@@ -20,5 +20,9 @@ tried_programs_t programs_list(const struct export_plan *plan, const struct muta
                                const case_list_t *cases, bool with_beginnings);
 void programs_free(tried_programs_t *programs);
 
+/* With no mutant. False if no test could be made of such a run. */
+bool program_run(const struct export_options *options, struct target_candidate candidate,
+                 struct run *run);
+
 struct target_candidate program_candidate(const struct export_plan *plan,
                                           const struct tried_program *program);

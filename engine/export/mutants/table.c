@@ -7,34 +7,47 @@ static int by_key(const void *a, const void *b) {
   return (first > second) - (first < second);
 }
 
+/* In the order of the mutants, since that of the sites is chance. */
+static void number_functions(struct mutant_table *table, const struct sites *sites) {
+  struct table numbers = {0};
+  VEC_EACH (mutant, &table->all) {
+    uint64_t *number = table_at(&numbers, hash_text(sites_at(sites, mutant->site)->function, 0));
+    if (!*number) *number = ++table->function_count;
+    mutant->function = *number;
+  }
+  for (uint32_t site = 0; site < table->site_count; site++)
+    table->functions[site] = table_get(&numbers, hash_text(sites_at(sites, site)->function, 0));
+  table_free(&numbers);
+}
+
 struct mutant_table mutant_table_create(const struct sites *sites, const struct table *known,
                                         const struct bytes *suite_covered) {
-  struct mutant_table table = {0};
-  struct table seen = {0};
   uint32_t count = sites_count(sites);
-  uint64_t *keys = xcalloc(count + 1, sizeof *keys);
+  struct mutant_table table = {.site_count = count,
+                               .numbers = xcalloc(count + 1, sizeof(uint32_t)),
+                               .functions = xcalloc(count + 1, sizeof(uint32_t))};
+  struct table seen = {0};
   for (uint32_t site = 0; site < count; site++) {
-    uint64_t key = keys[site] = kill_key(sites, site);
+    uint64_t key = kill_key(sites, site);
     if (key && !table_get(known, key) && table_add(&seen, key))
-      VEC_PUSH(&table.all, (struct mutant){.key = key});
+      VEC_PUSH(&table.all, (struct mutant){key, site, .fate = SUITE_MISSES});
   }
+  table_free(&seen);
   VEC_SORT(&table.all, by_key);
   for (uint32_t site = 0; site < count; site++) {
-    struct mutant *mutant = keys[site] ? mutant_table_find(&table, keys[site]) : NULL;
-    VEC_PUSH(&table.of_site, mutant ? mutant - table.all.items + 1 : 0);
+    struct mutant *mutant = mutant_table_find(&table, kill_key(sites, site));
+    table.numbers[site] = mutant ? mutant - table.all.items + 1 : 0;
     if (mutant && site < suite_covered->size && suite_covered->data[site])
-      mutant->is_met_by_suite = true;
+      mutant->fate = SUITE_UNTRIED;
   }
-  VEC_EACH (mutant, &table.all)
-    if (!mutant->is_met_by_suite) mutant->fate = SUITE_MISSES;
-  table_free(&seen);
-  free(keys);
+  number_functions(&table, sites);
   return table;
 }
 
 void mutant_table_free(struct mutant_table *table) {
   VEC_FREE(&table->all);
-  VEC_FREE(&table->of_site);
+  free(table->numbers);
+  free(table->functions);
 }
 
 struct mutant *mutant_table_find(const struct mutant_table *table, uint64_t key) {
@@ -51,7 +64,7 @@ mutant_copies_t mutants_met(const struct mutant_table *table, const struct run *
   uint8_t *is_listed = xcalloc(table->all.count + 1, 1);
   for (uint32_t i = 0; i < run->mutant_count + run->boundary_count; i++) {
     uint32_t site = run_switch_at(run, i);
-    uint32_t number = site < table->of_site.count ? table->of_site.items[site] : 0;
+    uint32_t number = mutant_table_number(table, site);
     if (number && !is_listed[number]) VEC_PUSH(&met, (struct mutant_copy){number - 1, site});
     is_listed[number] = true;
   }

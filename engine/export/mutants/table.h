@@ -7,7 +7,8 @@ enum suite_fate { SUITE_UNTRIED, SUITE_KILLS, SUITE_MISSES };
 
 struct mutant {
   uint64_t key;
-  bool is_met_by_suite;
+  uint32_t site;     /* of one copy */
+  uint32_t function; /* a number from 1 */
   bool hangs;
   uint8_t fate; /* enum suite_fate */
 };
@@ -22,10 +23,22 @@ typedef VEC(struct mutant_copy) mutant_copies_t;
 
 struct mutant_table {
   VEC(struct mutant) all; /* in the order of their keys */
-  VEC(uint32_t) of_site;  /* an index plus 1, or 0 */
+  uint32_t site_count, function_count;
+  uint32_t *numbers, *functions; /* for each site */
 };
 
-/* Leaves out the `known` keys. `suite_covered` is not 0 for the sites that the suite has met. */
+/* The index of the site's mutant plus 1; or 0. */
+static inline uint32_t mutant_table_number(const struct mutant_table *table, uint32_t site) {
+  return site < table->site_count ? table->numbers[site] : 0;
+}
+
+/* The number of the function that any site is in; or 0 if that has no mutant. */
+static inline uint32_t mutant_table_function(const struct mutant_table *table, uint32_t site) {
+  return site < table->site_count ? table->functions[site] : 0;
+}
+
+/* Leaves out the `known` keys. `suite_covered` is not 0 for the sites that the suite has met: it
+ * misses all others. */
 struct mutant_table mutant_table_create(const struct sites *sites, const struct table *known,
                                         const struct bytes *suite_covered);
 void mutant_table_free(struct mutant_table *table);

@@ -52,7 +52,8 @@ static void add_sites(struct vocabulary *vocabulary, const struct vocabulary_req
     if (number - 1 >= vocabulary->callables.count || !site->has_counter) continue;
     struct callable *callable = &vocabulary->callables.items[number - 1];
     VEC_PUSH(&callable->sites, i);
-    callable->steering = fmax(callable->steering, sqrt(proximity_weight(request->proximity[i])));
+    if (request->proximity)
+      callable->steering = fmax(callable->steering, sqrt(proximity_weight(request->proximity[i])));
   }
   table_free(&by_symbol);
 }

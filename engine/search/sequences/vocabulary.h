@@ -46,7 +46,7 @@ struct vocabulary_request {
   const struct inventory *inventory;
   const sample_files_t *samples;
   const struct sites *sites;       /* of the instrumented variant */
-  const enum proximity *proximity; /* for each of those */
+  const enum proximity *proximity; /* for each of those; or null */
 };
 
 /* It points into the API, the inventory and the samples. */

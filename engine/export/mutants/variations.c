@@ -1,0 +1,301 @@
+#include "engine/export/mutants/variations.h"
+
+#include "engine/execute/work.h"
+#include "engine/search/sequences/mutate.h"
+#include "support/hash.h"
+#include "support/process.h"
+
+#include <sys/param.h>
+
+struct varied_case {
+  struct target *target;
+  struct failure failure;
+  struct bytes bytes;
+  goals_t kills;
+};
+
+typedef VEC(struct varied_case) variations_t;
+
+/* One function of the library. */
+struct fuzzed_function {
+  uint32_t number; /* as in the table */
+  size_t open;     /* how many of its mutants have no killer */
+  uint64_t spent;
+  unsigned barren_turns; /* in a row, in which no new path was taken */
+  variations_t parents;
+  struct table tried; /* the hashes of a mutant and a path */
+};
+
+struct driver_words {
+  struct vocabulary vocabulary;
+  double *weights;
+};
+
+struct fuzzing_turn {
+  struct fuzzed_function *function;
+  struct rng rng;
+  uint64_t work;
+  bool has_new_path;
+  variations_t found;
+};
+
+struct fuzzer {
+  const struct killer_search *search;
+  struct killer *killers;
+  VEC(struct driver_words) drivers; /* one for each driver */
+  VEC(struct fuzzed_function) functions;
+  VEC(struct fuzzing_turn) turns;
+};
+
+static bool is_open(const struct fuzzer *fuzzer, uint32_t index) {
+  return fuzzer->search->is_wanted[index] && !fuzzer->killers[index].is_found &&
+         !fuzzer->search->table->all.items[index].hangs;
+}
+
+/* The shorter of two. */
+static const struct varied_case *pick_parent(struct fuzzing_turn *turn) {
+  const variations_t *parents = &turn->function->parents;
+  const struct varied_case *a = &parents->items[rng_below(&turn->rng, parents->count)];
+  const struct varied_case *b = &parents->items[rng_below(&turn->rng, parents->count)];
+  return a->bytes.size <= b->bytes.size ? a : b;
+}
+
+static bool vary_sequence(const struct fuzzer *fuzzer, struct fuzzing_turn *turn,
+                          const struct varied_case *parent, const struct varied_case *donor,
+                          struct bytes *child) {
+  const struct api *api = parent->target->input->invocation->api;
+  const struct driver_words *words = fuzzer->drivers.items;
+  while (words->vocabulary.api != api)
+    words++;
+  sequence_t own = {0}, other = {0};
+  bool is_valid = sequence_decode(api, &parent->bytes, &own);
+  bool has_donor = donor->target == parent->target && sequence_decode(api, &donor->bytes, &other);
+  if (is_valid)
+    sequence_mutate(&(struct sequence_mutator){&words->vocabulary, words->weights, &turn->rng,
+                                               .donors = &other, .donor_count = has_donor},
+                    &own, child);
+  sequence_free(&other);
+  sequence_free(&own);
+  return is_valid;
+}
+
+static bool vary(const struct fuzzer *fuzzer, struct fuzzing_turn *turn,
+                 struct varied_case *child) {
+  const struct varied_case *parent = pick_parent(turn), *donor = pick_parent(turn);
+  const struct input *input = parent->target->input;
+  *child = (struct varied_case){parent->target, .failure = parent->failure};
+  if (input->kind->is_sequence) return vary_sequence(fuzzer, turn, parent, donor, &child->bytes);
+  const struct bytes *donors[] = {donor->target->input->kind->is_sequence ? &input->original
+                                                                          : &donor->bytes};
+  mutator_make(&(struct mutator){.rng = &turn->rng,
+                                 .fields = &(fields_t){0},
+                                 .donors = donors,
+                                 .donor_count = donors[0]->size != 0,
+                                 .min_size = input_min_size(input),
+                                 .max_size = input_max_size(input),
+                                 .element_size = input->format.element_size},
+               &parent->bytes, &child->bytes);
+  return input_fit(input, &child->bytes);
+}
+
+/* With it goes whether the last call gave anything: a path shows more in a call that succeeds. */
+static uint64_t path_of(const struct fuzzer *fuzzer, const struct fuzzed_function *function,
+                        const struct run *run) {
+  const struct sites *sites = fuzzer->search->plan->options->sites.of[VARIANT_COVERAGE];
+  const struct sequence_log *log = run->sequence;
+  uint64_t path =
+      log ? 2U + (log->step_count && log->steps[log->step_count - 1].result) : run->calls.went_wrong;
+  for (uint32_t i = 0; i < run->hit_count; i++)
+    if (mutant_table_function(fuzzer->search->table, run->hits[i].site) == function->number)
+      path += hash_number(run->hits[i].bit, sites_at(sites, run->hits[i].site)->hash);
+  return path;
+}
+
+/* The function's open mutants that the run meets, and that have not been tried on its path. */
+static mutant_copies_t list_untried(const struct fuzzer *fuzzer, struct fuzzed_function *function,
+                                    const struct run *run) {
+  const struct mutant_table *table = fuzzer->search->table;
+  uint64_t path = path_of(fuzzer, function, run);
+  mutant_copies_t untried = {0};
+  for (uint32_t i = 0; i < run->mutant_count + run->boundary_count; i++) {
+    uint32_t site = run_switch_at(run, i), number = mutant_table_number(table, site);
+    if (!number || mutant_table_function(table, site) != function->number ||
+        !is_open(fuzzer, number - 1))
+      continue;
+    uint64_t *tries = table_at(&function->tried, hash_number(number, path));
+    if (*tries >= MUTANTS_TRIES_ON_PATH) continue;
+    ++*tries;
+    VEC_PUSH(&untried, (struct mutant_copy){number - 1, site});
+  }
+  return untried;
+}
+
+static bool is_killed_in(const struct fuzzing_turn *turn, uint64_t key) {
+  VEC_EACH (found, &turn->found)
+    if (goals_have(&found->kills, key)) return true;
+  return false;
+}
+
+static void try_mutants(const struct fuzzer *fuzzer, struct fuzzing_turn *turn,
+                        struct varied_case *child, const mutant_copies_t *untried) {
+  const struct killer_search *search = fuzzer->search;
+  struct target_candidate candidate = {child->target, &child->bytes, child->failure};
+  struct oracle *oracle = oracle_open(search->plan->options, candidate, 0);
+  VEC_EACH (copy, untried) {
+    uint64_t key = search->table->all.items[copy->mutant].key;
+    enum verdict verdict =
+        !oracle || is_killed_in(turn, key) ? VERDICT_SURVIVES : oracle_judge(oracle, copy->site);
+    if (verdict >= killer_least_verdict(search, candidate))
+      goals_add(&child->kills, (struct test_goal){key, copy->site, verdict_aim(verdict)});
+  }
+  if (child->kills.count && !oracle_repeats(oracle)) child->kills.count = 0;
+  turn->work += oracle ? oracle->work : 0;
+  oracle_close(oracle);
+}
+
+static void try_child(const struct fuzzer *fuzzer, struct fuzzing_turn *turn,
+                      struct varied_case *child) {
+  struct run run;
+  bool is_clean =
+      program_run(fuzzer->search->plan->options,
+                  (struct target_candidate){child->target, &child->bytes, child->failure}, &run);
+  turn->work += WORK_PER_BATCH +
+                (run.result.outcome > OUTCOME_DROPPED && !run.result.cost
+                     ? WORK_PER_KILL
+                     : work_of_run(child->target->input, WORK_COVERAGE_FACTOR * run.result.cost));
+  mutant_copies_t untried =
+      is_clean ? list_untried(fuzzer, turn->function, &run) : (mutant_copies_t){0};
+  if (!untried.count) return;
+  turn->has_new_path = true;
+  try_mutants(fuzzer, turn, child, &untried);
+  VEC_FREE(&untried);
+  VEC_PUSH(&turn->function->parents,
+           (struct varied_case){child->target, child->failure,
+                                .bytes = bytes_copy(bytes_text(&child->bytes), child->bytes.size)});
+  if (!child->kills.count) return;
+  VEC_PUSH(&turn->found, *child);
+  *child = (struct varied_case){0};
+}
+
+/* No two turns of a wave have the same function. */
+static void take_turn(void *context, size_t index) {
+  const struct fuzzer *fuzzer = context;
+  struct fuzzing_turn *turn = &fuzzer->turns.items[index];
+  while (turn->work < MUTANTS_TURN_WORK && !process_interrupted()) {
+    struct varied_case child;
+    turn->work += WORK_PER_RUN;
+    if (vary(fuzzer, turn, &child) && child.bytes.size <= MUTANTS_MAX_CASE_BYTES)
+      try_child(fuzzer, turn, &child);
+    bytes_free(&child.bytes);
+    VEC_FREE(&child.kills);
+  }
+}
+
+static void merge(struct fuzzer *fuzzer, struct export_plan *plan, struct fuzzing_turn *turn) {
+  const struct mutant_table *table = fuzzer->search->table;
+  VEC_EACH (found, &turn->found) {
+    struct target_candidate candidate = {found->target, &found->bytes, found->failure};
+    struct exported_case *added = plan_add(plan, case_create(candidate, NULL, NULL), found->target);
+    VEC_EACH (goal, &found->kills)
+      fuzzer->killers[mutant_table_find(table, goal->key) - table->all.items] =
+          (struct killer){true, added - plan->cases.items, *goal};
+    turn->function->open -= found->kills.count;
+    bytes_free(&found->bytes);
+    VEC_FREE(&found->kills);
+  }
+  VEC_FREE(&turn->found);
+  turn->function->barren_turns = turn->has_new_path ? 0 : turn->function->barren_turns + 1;
+  turn->function->spent += turn->work;
+  *fuzzer->search->work_left -= MIN(*fuzzer->search->work_left, turn->work);
+}
+
+static bool is_worth_a_turn(const struct fuzzed_function *function) {
+  return function->open && function->parents.count && function->barren_turns < MUTANTS_BARREN_TURNS;
+}
+
+/* Work goes to a function in proportion to the root of its open mutants. */
+static double spent_share(const struct fuzzed_function *function) {
+  return (double)function->spent * (double)function->spent / (double)function->open;
+}
+
+static bool plan_wave(struct fuzzer *fuzzer, struct rng *rng) {
+  fuzzer->turns.count = 0;
+  while (fuzzer->turns.count < MUTANTS_SHARES_AT_ONCE) {
+    struct fuzzed_function *best = NULL;
+    VEC_EACH (function, &fuzzer->functions) {
+      bool is_free =
+          is_worth_a_turn(function) && (!best || spent_share(function) < spent_share(best));
+      VEC_EACH (turn, &fuzzer->turns)
+        is_free = is_free && turn->function != function;
+      if (is_free) best = function;
+    }
+    if (!best) break;
+    VEC_PUSH(&fuzzer->turns, (struct fuzzing_turn){best, .rng = {rng_next(rng)}});
+  }
+  return fuzzer->turns.count;
+}
+
+static void add_driver(struct fuzzer *fuzzer, const struct api *api,
+                       const struct inventory *inventory) {
+  VEC_EACH (words, &fuzzer->drivers)
+    if (words->vocabulary.api == api) return;
+  const struct sites *sites = fuzzer->search->plan->options->sites.of[VARIANT_INSTRUMENTED];
+  struct driver_words words = {.vocabulary = vocabulary_create(&(struct vocabulary_request){
+                                   api, inventory, &(sample_files_t){0}, .sites = sites})};
+  words.weights = vocabulary_weigh(&words.vocabulary, sites, NULL, 0);
+  VEC_PUSH(&fuzzer->drivers, words);
+}
+
+/* A program is a parent for each function in which it meets some mutant. */
+static void add_parents(struct fuzzer *fuzzer, const struct tried_program *program) {
+  struct target_candidate candidate = program_candidate(fuzzer->search->plan, program);
+  struct table seen = {0};
+  VEC_EACH (copy, &program->met) {
+    struct fuzzed_function *function =
+        &fuzzer->functions.items[mutant_table_function(fuzzer->search->table, copy->site)];
+    if (function->open && table_add(&seen, function->number + 1))
+      VEC_PUSH(&function->parents,
+               (struct varied_case){
+                   candidate.target, candidate.failure,
+                   .bytes = bytes_copy(bytes_text(&program->bytes), program->bytes.size)});
+  }
+  table_free(&seen);
+}
+
+static void fuzzer_free(struct fuzzer *fuzzer) {
+  VEC_EACH (function, &fuzzer->functions) {
+    VEC_EACH (parent, &function->parents)
+      bytes_free(&parent->bytes);
+    VEC_FREE(&function->parents);
+    table_free(&function->tried);
+  }
+  VEC_EACH (words, &fuzzer->drivers) {
+    vocabulary_free(&words->vocabulary);
+    free(words->weights);
+  }
+  VEC_FREE(&fuzzer->functions);
+  VEC_FREE(&fuzzer->drivers);
+  VEC_FREE(&fuzzer->turns);
+}
+
+void variations_try(struct export_plan *plan, const struct killer_search *search,
+                    const struct inventory *inventory, struct killer *killers) {
+  const struct mutant_table *table = search->table;
+  struct fuzzer fuzzer = {search, .killers = killers};
+  for (uint32_t number = 0; number <= table->function_count; number++)
+    VEC_PUSH(&fuzzer.functions, (struct fuzzed_function){.number = number});
+  for (size_t i = 0; i < table->all.count; i++)
+    fuzzer.functions.items[table->all.items[i].function].open += is_open(&fuzzer, i);
+  VEC_EACH (program, search->programs) {
+    const struct input *input = plan->cases.items[program->origin].target->input;
+    if (input->kind->is_sequence) add_driver(&fuzzer, input->invocation->api, inventory);
+    add_parents(&fuzzer, program);
+  }
+  struct rng rng = {0};
+  while (*search->work_left && !process_interrupted() && plan_wave(&fuzzer, &rng)) {
+    pool_for(plan->options->executors->pool, fuzzer.turns.count, take_turn, &fuzzer);
+    VEC_EACH (turn, &fuzzer.turns)
+      merge(&fuzzer, plan, turn);
+  }
+  fuzzer_free(&fuzzer);
+}
