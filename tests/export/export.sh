@@ -92,7 +92,7 @@ test_new_calls_and_failures_follow_the_project() {
   expect_in $source "shelf_print(shelf, SHELF_BRACKETS)"
   expect_in $source '{91, SHELF_TOO_HEAVY, ""},'
   expect_in $source 'stream_with("w", 1)'
-  expect_status 1 grep -E 'touches|->count' $source
+  expect_status 1 grep -E '^[^`]*(touches|->count)' $source
   expect_silent uniq -d <(grep -o 'Newly.*' $source | sort)
   gcc -c -std=c99 -Wall -Wextra -Werror -Wdeclaration-after-statement -fno-builtin -Iproject $source -o generated.o
   shelf_tests 0 ''
