@@ -549,6 +549,11 @@ enum {
   EXPORT_ACCESSORS_PER_OBJECT = 3,
   EXPORT_LOOP_REPEATS = 4, /* of one statement, from which a loop is easier to read */
   EXPORT_MAX_ROWS = 24,
+  EXPORT_CONVENTION_USES = 3, /* in one source, from which a call is the project's way to assert */
+  /* A buffer that is just too small for an object must shrink with it. Sizes this near to 0 and to
+   * the present one are tried with each variation, in so many runs in all. */
+  EXPORT_REFIT_BYTES = 40,
+  EXPORT_REFIT_RUNS = 20000,
   EXPORT_OUTPUT_ELEMENTS = 256,  /* of room for an output that has no stated size */
   EXPORT_CHECKED_BYTES = 16,     /* at the start of an output that is no text */
   EXPORT_HANG_CPU_MS = 2000,     /* to record a hang: its calls have all begun by then */

@@ -1,6 +1,7 @@
 #include "engine/api/builder.h"
 
 #include "engine/api/free_api.h"
+#include "engine/api/names.h"
 #include "engine/api/parts.h"
 
 const char *builder_keep(struct builder *builder, const char *text) {
@@ -52,6 +53,9 @@ int add_block(struct builder *builder, const char *name, const char *type, CXTyp
     builder_slot(builder, value)->parts = parts_of(builder->reader, element);
   builder_value(builder, value)->type =
       is_void ? "unsigned char" : builder_keep(builder, type_plain_text(builder->reader, element));
+  const char *alias = type_alias(builder->reader, element);
+  if (word_in(alias, "size_t int64_t uint64_t int32_t uint32_t"))
+    builder_value(builder, value)->alias = builder_keep(builder, alias);
   return value;
 }
 

@@ -314,8 +314,9 @@ static const char *print_slot(struct call_printer *printer, const struct call_va
       printer->outputs[printer->index][value->slot + 1].variable = printer->body.items[first].name;
     return text;
   }
-  bool needs_type = printer->step->function->text->is_overloaded || slot->slot.kind == SLOT_ARRAY ||
-                    slot->slot.kind == SLOT_BUFFER;
+  bool is_block = slot->slot.kind == SLOT_ARRAY || slot->slot.kind == SLOT_BUFFER;
+  bool needs_type =
+      printer->step->function->text->is_overloaded || (is_block && printer->casts_objects);
   if (needs_type) return cast(printer, slot->type, "NULL");
   return printer->api->is_cxx ? "nullptr" : "NULL";
 }
@@ -372,6 +373,13 @@ static bool is_default(const struct step *step, const struct call_value *value) 
   const struct api_slot *slot = &step->function->slots.items[value->slot];
   const struct sequence_argument *argument = &step->arguments[value->slot];
   if (argument->form == ARGUMENT_NULL) return slot->slot.flags & SLOT_DEFAULTS_TO_NULL;
+  /* A length of -1 stands for that of a terminated text. */
+  if (slot->slot.kind == SLOT_LENGTH) {
+    const struct bytes *block = &step->arguments[slot->slot.of].data;
+    return slot->has_default && slot->default_number == -1 && block->size &&
+           step->function->slots.items[slot->slot.of].slot.flags & SLOT_CONST &&
+           strlen(bytes_text(block)) == block->size;
+  }
   return slot->has_default && (int64_t)number_in(&slot->slot, argument->data.data,
                                                  argument->data.size) == slot->default_number;
 }

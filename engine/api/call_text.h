@@ -32,10 +32,11 @@ struct call_value {
   int slot;
   const char *form, *absent;
   const char *name;
-  const char *type; /* of a variable, or of the elements of a slot's block */
-  unsigned count;   /* of its elements, if it is an array of a fixed size; otherwise 0 */
-  bool is_copied;   /* only our own code reads the slot's block, so its size does not matter */
-  bool is_listable; /* its assignments give each field a number, in order, as Box{8, 0} does */
+  const char *type;  /* of a variable, or of the elements of a slot's block */
+  const char *alias; /* a standard name for that, such as int64_t; or null */
+  unsigned count;    /* of its elements, if it is an array of a fixed size; otherwise 0 */
+  bool is_copied;    /* only our own code reads the slot's block, so its size does not matter */
+  bool is_listable;  /* its assignments give each field a number, in order, as Box{8, 0} does */
   VEC(struct assignment) assignments;
 };
 

@@ -492,6 +492,12 @@ int value_for(struct builder *builder, const char *name, CXType type) {
   return value;
 }
 
+static void note_default(struct builder *builder, const struct item *item, int value) {
+  if (!item->defaults_to_number || value == NO_VALUE || builder_value(builder, value)->kind != VALUE_SLOT) return;
+  builder_slot(builder, value)->has_default = true;
+  builder_slot(builder, value)->default_number = item->default_number;
+}
+
 int *values_for_items(struct builder *builder, const items_t *items,
                       const struct location *locations) {
   struct pairing *pairings = pair_items(builder->reader, builder->declared->short_name, items);
@@ -519,10 +525,11 @@ int *values_for_items(struct builder *builder, const items_t *items,
     } else if (item->defaults_to_null && builder_value(builder, values[i])->slot != NO_SLOT) {
       builder_slot(builder, values[i])->is_optional = true;
       builder_slot(builder, values[i])->slot.flags |= SLOT_DEFAULTS_TO_NULL;
-    } else if (item->defaults_to_number && builder_value(builder, values[i])->kind == VALUE_SLOT) {
-      builder_slot(builder, values[i])->has_default = true;
-      builder_slot(builder, values[i])->default_number = item->default_number;
+    } else {
+      note_default(builder, item, values[i]);
     }
+    if (pairings[i].bound && values[i] != NO_VALUE)
+      note_default(builder, &items->items[partner], values[partner]);
   }
   free(pairings);
   return values;

@@ -7,6 +7,7 @@
 
 #include "engine/export/conditions/operands.h"
 #include "engine/export/conditions/words.h"
+#include "support/table.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -93,17 +94,28 @@ static struct condition of_result(const struct lexeme *keyword) {
                             words_of_condition(value, true)};
 }
 
+/* A comparison that is not in the text has the place of its macro's name. */
+static struct condition in_macro(const struct lexeme *name, const char *predicate) {
+  if (!name || name->kind != LEXEME_WORD || !lexeme_is(name + 1, "(") || !lexeme_opens(name + 1))
+    return (struct condition){0};
+  char *clause = clause_of((struct snippet){name, name[1].partner}, predicate);
+  struct condition condition = {.clause = clause ? xformat("a comparison in %s", clause) : NULL};
+  free(clause);
+  return condition;
+}
+
 static struct condition of_boundary(const struct subject *subject) {
   const struct site_detail *detail = &subject->site->detail;
   const struct lexeme *mark = own_lexeme(subject, subject->site);
   if (detail->test == TEST_UNEQUAL) return of_result(mark);
   struct snippet whole;
-  if (detail->way > SIDE_ABOVE || !find_comparison(subject->site, mark, &whole))
-    return (struct condition){0};
+  if (detail->way > SIDE_ABOVE) return (struct condition){0};
   bool is_strict = detail->test == TEST_LESS || detail->test == TEST_MORE;
-  return (struct condition){clause_of(whole, detail->way == SIDE_EQUAL ? "has equal sides"
-                                             : is_strict               ? "holds by just 1"
-                                                                       : "fails by just 1"),
+  const char *predicate = detail->way == SIDE_EQUAL ? "has equal sides"
+                          : is_strict               ? "holds by just 1"
+                                                    : "fails by just 1";
+  if (!find_comparison(subject->site, mark, &whole)) return in_macro(mark, predicate);
+  return (struct condition){clause_of(whole, predicate),
                             words_of_boundary((struct snippet){whole.first, mark - 1},
                                               (struct snippet){mark + 1, whole.last}, detail->way)};
 }
@@ -233,15 +245,49 @@ static struct condition of_switch(const struct subject *subject) {
                             words_of_case(value, (struct snippet){keyword + 1, keyword})};
 }
 
+static struct condition condition_of(const struct subject *subject) {
+  const struct site_info *site = subject->site;
+  if (!site->detail.column) return (struct condition){0};
+  return site->kind == SITE_BOUNDARY      ? of_boundary(subject)
+         : site->detail.test >= TEST_CASE ? of_switch(subject)
+                                          : of_branch(subject);
+}
+
 struct condition condition_of_site(const struct sites *sites, uint32_t site) {
   const struct site_info *info = sites_at(sites, site);
   if (!info || !info->detail.column) return (struct condition){0};
   struct subject subject = {sites, site, info, lexemes_read(info->file)};
-  struct condition condition = info->kind == SITE_BOUNDARY      ? of_boundary(&subject)
-                               : info->detail.test >= TEST_CASE ? of_switch(&subject)
-                                                                : of_branch(&subject);
+  struct condition condition = condition_of(&subject);
   lexemes_free(&subject.source);
   return condition;
+}
+
+static bool is_like(const struct site_info *other, const struct site_info *site) {
+  return other && other->kind == site->kind && other->file == site->file &&
+         strcmp(other->function, site->function) == 0;
+}
+
+/* The sites of one kind that a function has are numbered together. */
+unsigned condition_ordinal(const struct sites *sites, uint32_t site, const char *clause) {
+  const struct site_info *own = sites_at(sites, site);
+  const char *quoted = strchr(clause, '`');
+  char *text = xmemdup(quoted, strcspn(quoted + 1, "`") + 2);
+  struct subject subject = {sites, site, .source = lexemes_read(own->file)};
+  while (is_like(sites_at(sites, subject.number - 1), own))
+    subject.number--;
+  struct table lines = {0};
+  unsigned ordinal = 0;
+  for (; is_like(subject.site = sites_at(sites, subject.number), own); subject.number++) {
+    struct condition condition = condition_of(&subject);
+    if (condition.clause && strstr(condition.clause, text) && table_add(&lines, subject.site->line))
+      ordinal += subject.site->line <= own->line;
+    condition_free(&condition);
+  }
+  if (lines.count < 2) ordinal = 0;
+  table_free(&lines);
+  lexemes_free(&subject.source);
+  free(text);
+  return ordinal;
 }
 
 void condition_free(struct condition *condition) {

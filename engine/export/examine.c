@@ -4,11 +4,11 @@
 #include "engine/export/mutants/oracle.h"
 #include "engine/triage/confirm.h"
 #include "engine/triage/triage.h"
+#include "support/files.h"
 #include "support/process.h"
 #include "support/progress.h"
 #include "support/text.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
@@ -109,16 +109,17 @@ static void describe_fault(struct exported_case *exported, const struct fault *f
   const struct finding *finding = &fault->finding;
   exported->fails = finding->status != FINDING_UNCONFIRMED;
   exported->fault_class = fault->fault_class;
-  exported->place = (struct frame){.file = xstrdup(text_or(finding->place.file, "?")),
-                                   .line = finding->place.line};
+  exported->place =
+      (struct frame){finding->place.function ? xstrdup(finding->place.function) : NULL,
+                     xstrdup(text_or(finding->place.file, "?")), finding->place.line};
   if (!exported->fails)
     refusal_set(&exported->refusal, REFUSAL_UNCONFIRMED, doubt_text(fault->doubt));
   if (fault->fault_class == FAULT_CLASS_MEMORY_LIMIT)
     refusal_set(&exported->refusal, REFUSAL_USES_UP_MEMORY, NULL);
   if (!exported_case_is_pinned(exported))
     refusal_set(&exported->refusal, REFUSAL_SHOWS_FAULT, finding->kind);
-  exported->purpose = xformat("Expected to fail: %s at %s:%" PRIu32 ".", finding->kind,
-                              exported->place.file, finding->place.line);
+  exported->purpose = xformat("Expected to fail: %s in %s.", finding->kind,
+                              text_or(exported->place.function, path_name(exported->place.file)));
   exported->name = xformat("%s", finding->kind);
 }
 

@@ -3,6 +3,7 @@
 #include "engine/export/boundaries.h"
 #include "engine/export/build_files.h"
 #include "engine/export/choose_cases.h"
+#include "engine/export/conditions/off_limits.h"
 #include "engine/export/examine.h"
 #include "engine/export/mutants/analysis.h"
 #include "engine/export/old_units.h"
@@ -62,6 +63,7 @@ static struct export_plan start_plan(const struct export_request *request) {
   }
   VEC_SORT(&plan.cases, by_id);
   leave_out_harnesses(&plan);
+  off_limits_leave_out(&plan);
   old_units_recall(&plan);
   VEC_EACH (difference, &request->comparison->differences) {
     struct exported_case *exported =

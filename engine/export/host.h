@@ -4,6 +4,7 @@
 #pragma once
 
 #include "engine/driver/drivers.h"
+#include "engine/export/convention.h"
 #include "engine/export/options.h"
 #include "engine/export/refusal.h"
 
@@ -26,6 +27,8 @@ struct host {
   /* Another source of the program has the main of GoogleTest, Catch2 or doctest, and is linked. A
    * source that is to be adopted must then have no main; one that is only built here may. */
   bool has_runner;
+  struct convention convention; /* its source's, or else one that a header gives other tests */
+  char *entry_point;            /* as in convention.h, for one of `headers`; or null */
   const struct invocation *invocation; /* whose environment finds the libraries */
   struct host_details *details;
 };

@@ -90,7 +90,7 @@ void export_plan_free(struct export_plan *plan) {
     free(exported->purpose);
     free(exported->circumstance);
     free(exported->difference);
-    free(exported->place.file);
+    frame_free(&exported->place);
     refusal_free(&exported->refusal);
     refusal_free(&exported->script_refusal);
     test_destroy(exported->test);

@@ -26,7 +26,7 @@ struct exported_case {
   char *difference; /* if it shows one, a sentence that starts with the function */
   bool fails;       /* it shows an open finding, of this class: */
   enum fault_class fault_class;
-  struct frame place; /* of that finding; it has no function */
+  struct frame place; /* of that finding; otherwise it has just the function of its reason */
 
   unsigned attempts;          /* at a draft */
   struct test *test;          /* if one has worked */
@@ -34,6 +34,7 @@ struct exported_case {
   bool has_script, has_calls; /* in a unit of the directory */
   struct test_goal reason;    /* that its purpose names; or all zero */
   char *name;
+  size_t number_length; /* of the "_2" that ends that, if another case has the rest too */
   char *purpose;                 /* a sentence, for the test's comment */
   char *circumstance;            /* words for its name, after "when"; or null */
   struct refusal refusal;        /* why it has no test */

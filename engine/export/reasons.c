@@ -1,36 +1,29 @@
 #include "engine/export/reasons.h"
 
 #include "engine/export/conditions.h"
-#include "engine/export/escape.h"
 #include "engine/export/mutants/wording.h"
 #include "engine/export/test_names.h"
 #include "support/hash.h"
 #include "support/text.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 struct reasoner {
   struct export_plan *plan;
   struct table sharers;  /* for each goal, how many tests reach it */
   struct table taken;    /* the keys of the goals that are some test's reason */
-  struct table purposes; /* the hashes of those so far */
+  struct table purposes; /* for the hash of each, how many tests have it */
 };
 
 struct reason {
   struct test_goal goal;
-  char *purpose, *circumstance;
+  struct condition condition;
   uint64_t rank; /* higher is better */
 };
 
-static void reason_free(struct reason *reason) {
-  free(reason->purpose);
-  free(reason->circumstance);
-}
-
 static bool is_in_subject(const struct exported_case *exported, const struct site_info *site) {
   if (!exported->test) return false;
-  char *subject = subject_words(&exported->test->draft);
+  char *subject = subject_words(&exported->test->draft, false);
   char *mangled = xformat("%zu%s", strlen(subject), subject);
   bool is_in = !strcmp(site->function, subject) || strstr(site->function, mangled);
   free(mangled);
@@ -38,21 +31,44 @@ static bool is_in_subject(const struct exported_case *exported, const struct sit
   return is_in;
 }
 
-static char *describe(const struct export_plan *plan, const struct site_info *site,
-                      const char *clause) {
-  char *file = escape_path(plan->options->root, site->file), *purpose = NULL;
-  if (site->kind == SITE_ENTRY) {
-    char *function = symbolizer_demangle(site->function);
-    purpose = xformat("Newly calls %s, at %s:%" PRIu32 ".", function, file, site->line);
-    free(function);
-  } else if (clause) {
-    purpose = xformat("Newly reaches %s:%" PRIu32 ", where %s.", file, site->line, clause);
-  } else {
-    purpose = xformat("Newly %s at %s:%" PRIu32 ".",
-                      site->kind == SITE_BOUNDARY ? "meets a boundary" : "takes a branch", file,
-                      site->line);
+/* With its class, but no namespace, template arguments or parameters. */
+static char *short_function(const char *name) {
+  char *whole = symbolizer_demangle(name);
+  struct bytes text = bytes_copy("", 0);
+  const char *at = text_or(text_after(whole, "(anonymous namespace)::"), whole);
+  for (int depth = 0; *at && (depth || *at != '(') && !text_after(at, "operator"); at++) {
+    depth += *at == '<' || *at == '[';
+    if (!depth && *at == ' ') bytes_resize(&text, 0); /* that was a template's result */
+    if (!depth && *at != ' ') bytes_append(&text, at, 1);
+    depth -= *at == '>' || *at == ']';
   }
-  free(file);
+  bytes_append(&text, at, strcspn(at, "("));
+  const char *start = bytes_text(&text);
+  for (const char *next; (next = strstr(start, "::")) && strstr(next + 2, "::");)
+    start = next + 2;
+  char *function = xstrdup(start);
+  bytes_free(&text);
+  free(whole);
+  return function;
+}
+
+/* No line is named, since its number would soon be wrong. `ordinal` is as in conditions.h. */
+static char *describe(const struct site_info *site, const char *clause, unsigned ordinal) {
+  static const char *const endings[] = {"th", "st", "nd", "rd"};
+  char *function = short_function(site->function), *purpose = NULL;
+  const char *quoted = clause ? strchr(clause, '`') : NULL;
+  if (site->kind == SITE_ENTRY)
+    purpose = xformat("Covers %s().", function);
+  else if (!clause)
+    purpose = xformat("Covers one more %s of %s().",
+                      site->kind == SITE_BOUNDARY ? "boundary" : "branch", function);
+  else if (!ordinal)
+    purpose = xformat("Covers %s() where %s.", function, clause);
+  else
+    purpose =
+        xformat("Covers %s() where %.*sthe %u%s %s.", function, (int)(quoted - clause), clause,
+                ordinal, endings[ordinal % 10 < 4 && ordinal / 10 != 1 ? ordinal % 10 : 0], quoted);
+  free(function);
   return purpose;
 }
 
@@ -64,52 +80,53 @@ static uint64_t rank_of(const struct reasoner *reasoner, const struct exported_c
   bool is_own = is_in_subject(exported, site);
   uint64_t rank = table_get(&reasoner->sharers, goal.key) == 1;
   rank = rank << 1 | (site->kind == SITE_ENTRY && is_own && !exported->stored->failure.place);
-  rank = rank << 1 | (condition->words != NULL);
+  rank = rank << 1 | (condition->clause != NULL);
+  rank = rank << 1 | is_own;
   rank = rank << 1 | (site->kind == SITE_DIRECTION);
   rank = rank << 16 | site->behind;
-  return (rank << 1 | is_own) << 24 | (0xffffff - (site->line & 0xffffff));
-}
-
-static struct reason reason_of_kill(const struct reasoner *reasoner,
-                                    const struct exported_case *exported, struct test_goal goal) {
-  const struct export_plan *plan = reasoner->plan;
-  struct condition wording = mutant_wording(plan->options->sites.of[VARIANT_COVERAGE], goal.site);
-  char *function = symbolizer_demangle(plan_site(plan, goal.site)->function);
-  struct reason reason = {goal, xformat("Fails if %s %s.", function, wording.clause), wording.words,
-                          rank_of(reasoner, exported, goal, &wording)};
-  free(function);
-  free(wording.clause);
-  return reason;
+  return rank << 24 | (0xffffff - (site->line & 0xffffff));
 }
 
 static struct reason reason_of(const struct reasoner *reasoner,
                                const struct exported_case *exported, struct test_goal goal) {
-  const struct export_plan *plan = reasoner->plan;
-  if (goal.aim) return reason_of_kill(reasoner, exported, goal);
+  struct sites *sites = reasoner->plan->options->sites.of[VARIANT_COVERAGE];
   struct condition condition =
-      condition_of_site(plan->options->sites.of[VARIANT_COVERAGE], goal.site);
-  struct reason reason = {goal, describe(plan, plan_site(plan, goal.site), condition.clause),
-                          condition.words, rank_of(reasoner, exported, goal, &condition)};
-  free(condition.clause);
-  return reason;
+      goal.aim ? mutant_wording(sites, goal.site) : condition_of_site(sites, goal.site);
+  return (struct reason){goal, condition, rank_of(reasoner, exported, goal, &condition)};
 }
 
 static void choose_reason(struct reasoner *reasoner, struct exported_case *exported) {
+  const struct sites *sites = reasoner->plan->options->sites.of[VARIANT_COVERAGE];
   struct reason best = {0};
   VEC_EACH (goal, exported_case_goals(exported)) {
     if (goal->aim == AIM_KILL_IN_PASSING || table_get(&reasoner->taken, goal->key)) continue;
     struct reason reason = reason_of(reasoner, exported, *goal);
-    if (table_get(&reasoner->purposes, hash_text(reason.purpose, 0))) reason.rank = 1;
     bool is_better = reason.rank > best.rank;
-    reason_free(is_better ? &best : &reason);
+    condition_free(is_better ? &best.condition : &reason.condition);
     if (is_better) best = reason;
   }
   if (!best.rank) return;
-  free(exported->purpose);
+  const struct site_info *site = sites_at(sites, best.goal.site);
+  char *clause = best.condition.clause;
+  free(exported->purpose), free(exported->place.function);
   exported->reason = best.goal;
-  exported->purpose = best.purpose;
-  exported->circumstance = best.circumstance;
+  exported->circumstance = best.condition.words;
+  exported->place.function = short_function(site->function);
+  exported->purpose =
+      best.goal.aim
+          ? xformat("Fails if %s() %s.", exported->place.function, clause)
+          : describe(site, clause, clause ? condition_ordinal(sites, best.goal.site, clause) : 0);
   table_add(&reasoner->taken, best.goal.key);
+  free(clause);
+}
+
+/* Overloads, and the comparisons within one macro, come to the same words. */
+static void tell_apart(struct reasoner *reasoner, struct exported_case *exported) {
+  uint64_t *count = table_at(&reasoner->purposes, hash_text(exported->purpose, 0));
+  if (!(*count)++) return;
+  char *common = exported->purpose;
+  exported->purpose = xformat("%.*s (case %u).", (int)strlen(common) - 1, common, (unsigned)*count);
+  free(common);
 }
 
 static void give_reason(struct reasoner *reasoner, struct exported_case *exported) {
@@ -120,12 +137,7 @@ static void give_reason(struct reasoner *reasoner, struct exported_case *exporte
   else if (!exported->fails)
     choose_reason(reasoner, exported);
   if (!exported->purpose) exported->purpose = xstrdup("Other tests now reach all that this does.");
-  if (!table_add(&reasoner->purposes, hash_text(exported->purpose, 0))) {
-    char *common = exported->purpose;
-    exported->purpose =
-        xformat("%.*s (case %s).", (int)strlen(common) - 1, common, exported->stored->id);
-    free(common);
-  }
+  tell_apart(reasoner, exported);
 }
 
 /* Those with few goals choose first. */

@@ -4,6 +4,7 @@
 #include "support/process.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -61,6 +62,7 @@ struct allowance {
   size_t run_limit;
   bool (*holds)(void *context, const struct bytes *variation);
   void *context;
+  bool stays_balanced;
 };
 
 static bool is_allowed(void *context) {
@@ -68,20 +70,82 @@ static bool is_allowed(void *context) {
   return allowance->simplifier->runs < allowance->run_limit && !process_interrupted();
 }
 
+/* Whether its brackets are paired, and its tags too if it is markup. */
+static bool is_balanced(const struct bytes *text) {
+  static const char opening[] = "([{<", closing[] = ")]}>";
+  int depths[sizeof opening] = {0}, tags = 0;
+  for (const char *at = bytes_text(text); *at; at++) {
+    for (size_t i = 0; opening[i]; i++)
+      depths[i] += (*at == opening[i]) - (*at == closing[i]);
+    tags += (*at == '<' && (isalpha((uint8_t)at[1]) || at[1] & 0x80)) -
+            (*at == '<' && at[1] == '/') - (*at == '/' && at[1] == '>');
+  }
+  return !tags && !memcmp(depths, (int[sizeof opening]){0}, sizeof depths);
+}
+
+/* A lax parser would let `<a>b</a>` become `b</a>`, which a reader takes for the point. */
 static bool allowed_holds(void *context, const struct bytes *variation) {
   const struct allowance *allowance = context;
+  if (allowance->stays_balanced && !is_balanced(variation)) return false;
   return allowance->holds(allowance->context, variation);
 }
 
-static int is_filler(int byte) {
-  return (byte >= 'a' && byte <= 'e') || isdigit(byte) || byte == ' ';
+static int is_filler(int byte) { return byte == 'a' || isdigit(byte) || byte == ' '; }
+
+static bool try_inserting(const struct shrinker *shrinker, size_t at, const char *text, size_t size) {
+  struct bytes *data = shrinker->data, longer = bytes_copy(data->data, at);
+  bytes_append(&longer, text, size);
+  bytes_append(&longer, data->data + at, data->size - at);
+  bool holds = is_allowed(shrinker->context) && shrinker->holds(shrinker->context, &longer);
+  bytes_free(holds ? data : &longer);
+  if (holds) *data = longer;
+  return holds;
+}
+
+/* A text that is right but for one thing shows what that is. So a last tag that is only closed is
+ * opened, and the brackets that are only opened are closed. */
+static void mend_balance(const struct shrinker *shrinker) {
+  const struct bytes *data = shrinker->data;
+  const char *tag = strrchr(bytes_text(data), '<');
+  struct bytes missing = {0}, open = {0};
+  if (tag && tag[1] == '/' && !is_balanced(data)) {
+    bytes_printf(&missing, "<%s", tag + 2);
+    try_inserting(shrinker, 0, bytes_text(&missing), missing.size);
+    bytes_resize(&missing, 0);
+  }
+  for (size_t at = 0; at < data->size; at++)
+    if (data->data[at] == '[' || data->data[at] == '{')
+      bytes_append(&open, data->data[at] == '[' ? "]" : "}", 1);
+    else if (open.size && data->data[at] == open.data[open.size - 1])
+      bytes_resize(&open, open.size - 1);
+  for (size_t i = open.size; open.size <= EXPORT_RESTORED_BYTES && i-- > 0;)
+    bytes_append(&missing, open.data + i, 1);
+  if (missing.size) try_inserting(shrinker, data->size, bytes_text(&missing), missing.size);
+  bytes_free(&missing), bytes_free(&open);
+}
+
+/* Empty keys and values look like a special case, so each gets a letter if it can. A word that
+ * follows one is set off. */
+static void fill_quotes(const struct shrinker *shrinker) {
+  struct bytes *data = shrinker->data;
+  char letter = 'a', quote = 0;
+  for (size_t at = 0; at < data->size && letter <= 'z' && is_allowed(shrinker->context); at++) {
+    char own = (char)data->data[at];
+    at += own == '\\';
+    if (own != '"' && own != '\'') continue;
+    if (own == quote && data->data[at - 1] == own && try_inserting(shrinker, at, &letter, 1))
+      letter++, at++;
+    if (own == quote && at + 1 < data->size && isalpha(data->data[at + 1]))
+      try_inserting(shrinker, at + 1, " ", 1);
+    quote = (char)(!quote ? own : own == quote ? 0 : quote);
+  }
 }
 
 void simplify_data(struct simplifier *simplifier, struct bytes *data, size_t element,
                    bool (*holds)(void *context, const struct bytes *variation), void *context) {
   struct allowance allowance = {
       simplifier, MIN(simplifier->run_limit, simplifier->runs + EXPORT_SIMPLIFY_DATA_RUNS), holds,
-      context};
+      context, element == 1 && is_balanced(data)};
   struct shrinker shrinker = {data, allowed_holds, is_allowed, &allowance};
   if (element == 1) shrink_brackets(&shrinker);
   for (size_t before = SIZE_MAX; data->size < before;) {
@@ -93,6 +157,8 @@ void simplify_data(struct simplifier *simplifier, struct bytes *data, size_t ele
   shrink_spans(&shrinker);
   shrink_alphabet(&shrinker, isprint, "a1 ");
   shrink_alphabet(&shrinker, is_filler, "a1");
+  fill_quotes(&shrinker);
+  mend_balance(&shrinker);
 }
 
 void simplify_number(struct bytes *data, size_t size, bool is_floating,
@@ -159,6 +225,13 @@ static bool restore_original(struct input_trial *trial, struct bytes *data) {
   return is_restored;
 }
 
+/* An input does not say its type. A double of any usual size would be a huge integer. */
+static bool looks_real(const struct bytes *number) {
+  double real = 0;
+  if (number->size == sizeof real) memcpy(&real, number->data, sizeof real);
+  return fabs(real) > 1e-30 && fabs(real) < 1e30;
+}
+
 struct bytes simplify_input(struct simplifier *simplifier, const struct bytes *bytes,
                             const goals_t *goals) {
   const struct input *input = simplifier->target->input;
@@ -166,7 +239,7 @@ struct bytes simplify_input(struct simplifier *simplifier, const struct bytes *b
   struct bytes data = bytes_copy(bytes_text(bytes), bytes->size);
   if (!input_holds(&trial, &data) || !data.size) return data;
   if (input->kind->is_number)
-    simplify_number(&data, data.size, false, input_holds, &trial);
+    simplify_number(&data, data.size, looks_real(&input->original), input_holds, &trial);
   else if (input->original.size > EXPORT_RESTORED_BYTES || !restore_original(&trial, &data))
     simplify_data(simplifier, &data, input->format.element_size, input_holds, &trial);
   return data;

@@ -5,6 +5,7 @@
 #include "engine/export/escape.h"
 #include "engine/export/probe/building.h"
 #include "engine/export/probe/trial.h"
+#include "engine/export/render/body.h"
 #include "engine/export/render/entries.h"
 #include "engine/export/render/layout.h"
 #include "engine/export/validation.h"
@@ -21,6 +22,7 @@ struct final_source {
   struct arranged_source arranged;
   struct build_result built;
   bool is_due;      /* it has not been built as it is now */
+  bool is_plain;    /* the project's own assertion has not worked for it */
   bool is_isolated; /* its tests pass only in processes of their own */
 };
 
@@ -81,16 +83,72 @@ static void drop_refused_tests(struct final_source *final) {
       if ((*member)->refusal.reason) (*member)->test->is_refused = true;
 }
 
+/* ---- Trying the project's own assertion ---- */
+
+static const struct canary {
+  const char *name;
+  bool is_of_text, holds;
+} canaries[] = {
+    {"true_canary", false, true}, {"false_canary", false, false}, {"text_canary", true, false}};
+
+static void add_canaries(struct generated_source *source) {
+  static const struct draft no_draft;
+  struct framework framework = framework_of_convention(source->host);
+  for (size_t i = 0; i < COUNT_OF(canaries); i++) {
+    struct source_entry entry = {xstrdup(canaries[i].name), .draft = &no_draft, .is_held = true};
+    body_t body = body_of_canary(&framework, canaries[i].is_of_text, canaries[i].holds);
+    body_write(&body, false, "  ", &entry.lines);
+    body_free(&body);
+    VEC_PUSH(&source->entries, entry);
+  }
+}
+
+static bool canary_passes(const struct final_source *final, const struct source_entry *entry) {
+  strings_t arguments = source_arguments(&final->arranged.source, entry);
+  struct test_trial *trial =
+      test_trial_open(final->plan->options, final->host, final->built.executable, &arguments);
+  bool passes = test_trial_run(trial, MODE_COVERAGE, (struct run_options){0}).has_passed;
+  test_trial_close(trial);
+  strings_free(&arguments);
+  return passes;
+}
+
+/* Takes them out again. Returns whether they passed and failed as they should. If the source did
+ * not build, the assertion is to blame, unless a table may be. */
+static bool remove_canaries(struct final_source *final) {
+  struct generated_source *source = &final->arranged.source;
+  bool works = final->built.executable;
+  source->entries.count -= COUNT_OF(canaries);
+  for (size_t i = 0; i < COUNT_OF(canaries); i++) {
+    struct source_entry *entry = &source->entries.items[source->entries.count + i];
+    works = works && canary_passes(final, entry) == canaries[i].holds;
+    refusal_free(&final->built.refusals[source->entries.count + i]);
+    strings_free(&entry->lines);
+    free(entry->name);
+  }
+  for (size_t i = 0; i < source->entries.count; i++)
+    works |= final->built.refusals[i].reason && final->arranged.members[i].count > 1;
+  return works;
+}
+
+/* ---- Building and writing ---- */
+
 static void build_and_check(void *context, size_t index) {
   struct final_source *final = (struct final_source *)context + index;
   while (final->is_due && !process_interrupted()) {
     drop_refused_tests(final);
     final_clear(final);
     final->is_due = false;
-    final->arranged = entries_arrange(final->plan, final->host);
+    final->arranged = entries_arrange(final->plan, final->host, final->is_plain);
     struct generated_source *source = &final->arranged.source;
     source->can_pick_any = true;
-    if (source->entries.count) final->built = source_build(final->plan->options, source, "final");
+    if (!source->entries.count) break;
+    if (source->follows_convention) add_canaries(source);
+    final->built = source_build(final->plan->options, source, "final");
+    if (source->follows_convention && !remove_canaries(final)) {
+      final->is_plain = final->is_due = true;
+      continue;
+    }
     for (size_t i = 0; i < source->entries.count; i++)
       if (final->built.failure.reason)
         reject(final, i, &final->built.failure);

@@ -1,13 +1,17 @@
-/* Gives each test a name that says what it checks: its function, what that gives, and when. */
+/* Gives each test a name that says what it checks: its function, what that gives, and when. The
+ * words are a caller's where they can be, since the library's own variables mean little outside. */
 #pragma once
 
 #include "engine/export/plan.h"
 
-/* After reasons_assign. Names are in snake case: "parse_address_throws_when_close_is_npos". */
+/* After reasons_assign. Names are in snake case: "parse_address_throws_when_text_is_empty". */
 void test_names_assign(struct export_plan *plan);
 
-/* The name of a test's function without its scopes, as an identifier. The caller frees it. */
-char *subject_words(const struct draft *draft);
+/* These give texts that the caller frees. */
 
-/* What the test's call does: "throws", "returns_null"; or "". The caller frees it. */
-char *outcome_words(const struct test *test);
+/* The name of a test's function as an identifier, with no scope but perhaps its class. */
+char *subject_words(const struct draft *draft, bool with_class);
+
+/* For tests that are the rows of a table, whose first column has this name. With `is_taken`, it is
+ * one that also says where their goals lie. */
+char *table_name(const case_list_t *rows, const char *column, bool is_taken);

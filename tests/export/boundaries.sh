@@ -24,7 +24,7 @@ test_a_comparison_that_is_off_by_one_fails_a_test() {
   expect_status 0 symtest run -C build --runs 300 --jobs 1
   expect_status 0 symtest export -C build ../project/generated --jobs 2
   # shellcheck disable=SC2016 # the backquotes are text
-  expect_status 0 grep -r 'limits.c:9, where `value > 150003` has equal sides' project/generated
+  expect_status 0 grep -r 'classify() .*where `value > 150003` has equal sides' project/generated
   generated_tests 0
   for change in 's/ < / <= /' 's/ <= / < /' 's/ > / >= /' 's/ >= / > /' 's/18018/18017/'; do
     edit project/limits.c "$change"

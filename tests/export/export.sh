@@ -36,21 +36,12 @@ snapshot() {
   (cd project/generated && find . -type f -printf '%p %T@\n' | sort)
 }
 
-test_code_in_the_build_directory_is_named_without_its_path() {
-  cp -r "$REPO/tests/export/fixtures/notes" copied
-  sed -i 's|^add_library.*|configure_file(notes.c made.c COPYONLY)\nadd_library(notes STATIC made.c)|' \
-    copied/CMakeLists.txt
-  explore copied
-  export_tests
-  expect_in project/generated/test_calls_generated_test.c "Newly reaches made.c:21,"
-}
-
 test_each_kind_of_case_becomes_a_plain_test() {
   explore "$REPO/tests/export/fixtures/notes"
   export_tests
   expect_in project/generated/tests.cmake WILL_FAIL
   local source=project/generated/test_calls_generated_test.c
-  expect_in $source "Newly reaches notes.c:21, where \`*tune == '\"'\` is true."
+  expect_in $source "() where \`*tune == '\"'\` is true."
   expect_in $source "static void stream_kind_returns_1_when_text_is_hash(void) {"
   expect_in $source "player_create(FIRST_VOLUME)"
   expect_in $source '{"\\ga", 10},'
@@ -85,15 +76,15 @@ test_new_calls_and_failures_follow_the_project() {
   build_with_symsan
   expect_status 0 symtest run -C build --runs 6000 --jobs 1
   export_tests
-  expect_output "They take 18 of the 18 branches"
+  expect_output "They take 19 of the 19 branches"
   local source=project/generated/api_generated_test.c change
   expect_in $source "static void shelf_put_returns_no_memory_when_out_of_memory(void **state) {"
   expect_in $source "    fail_allocation(1);"
   expect_in $source "shelf_print(shelf, SHELF_BRACKETS)"
   expect_in $source '{91, SHELF_TOO_HEAVY, ""},'
-  expect_in $source 'stream_with("w", 1)'
-  expect_status 1 grep -E '^[^`]*(touches|->count)' $source
-  expect_silent uniq -d <(grep -o 'Newly.*' $source | sort)
+  expect_in $source 'stream_with_text("w")'
+  expect_status 1 grep -E '^[^`]*(touches|->count|shelf_version|-9)' $source
+  expect_silent uniq -d <(grep -oE '(Covers|Fails if).*' $source | sort)
   gcc -c -std=c99 -Wall -Wextra -Werror -Wdeclaration-after-statement -fno-builtin -Iproject $source -o generated.o
   shelf_tests 0 ''
   for change in 's/weight < 1/weight <= 1/' 's/weight > 90/weight >= 90/' 's/weight > 90/weight > 91/' \
@@ -218,8 +209,13 @@ text::Word text::Lexer::word(const std::string &line) const {
 END
   cat >project/tests/test_lexer.cpp <<'END'
 #include "../lexer.h"
+static bool check(const char *, bool wanted, bool got) { return wanted == got; }
 int main() {
   text::Lexer lexer('%');
+  // No status comes of these, so exported tests must not rely on them.
+  check("one", true, true);
+  check("two", true, true);
+  check("three", true, true);
   try {
     return lexer.word("plain").size != 1;
   } catch (int) {
@@ -235,7 +231,7 @@ END
   local source=generated/test_lexer_generated_test.cpp
   expect_in $source "text::Lexer lexer('%');"
   expect_in $source 'CHECK_THROWS(lexer.word("#'
-  expect_in $source '.spelling == "quoted");'
+  expect_in $source 'CHECK(result.spelling == "quoted");'
   g++ -Itests lexer.cpp $source -o test_lexer_generated_test
   expect_status 0 generated/test_lexer_generated_test.sh
 }

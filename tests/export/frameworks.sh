@@ -54,7 +54,7 @@ check_framework() {
   done
   mapfile -t held < <("$PREFIX/tests/write-source" "$PWD/original.$1" "$2" 2)
   expect_status 1 ./sample "${held[@]}"
-  expect_output "twice(1) == 3"
+  expect_output "twice"
 }
 
 test_plain_c_is_c89() {
@@ -65,6 +65,29 @@ test_plain_cxx() {
   check_framework cpp none.h '' 'CHECK_THROWS(refuse(), std::range_error);'
 }
 
+test_a_macro_that_fails_and_a_main_in_a_header() {
+  cat >util.h <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+#define fail(message) (puts(message), exit(1))
+static void run_tests(void);
+int main(void) { run_tests(); return 0; }
+END
+  check_framework c "$PWD/util.h" \
+    'void test_a(void) { if (a) fail("a"); }\nvoid test_b(void) { if (b) fail("b"); }\nvoid test_c(void) { if (c) { fail("c"); } }' \
+    'fail("wrong result of name_of");'
+  expect_status 0 grep -A2 'static void run_tests(void) {' sample.c
+  expect_output "test_all_kinds();"
+}
+
+test_a_function_that_counts_failures() {
+  check_framework cpp none.h '#include <cstdio>\n#include <cstring>\nint failures;
+template <class T> void Test(const char *label, T wanted, T got) { if (wanted != got) failures++, puts(label); }
+void Test(const char *label, const char *wanted, const char *got) { Test(label, 0, strcmp(wanted, got)); }
+int main()\n{\n  Test("a", 1, 1);\n  Test("b", true, true);\n  Test("c", "c", "c");\n  return failures;\n}' \
+    'Test("all: colour", BLUE, colour());'
+}
+
 test_cmocka() {
   check_framework c /usr/include/cmocka.h '' 'assert_string_equal(word, "one");' -lcmocka
 }
@@ -72,7 +95,7 @@ test_cmocka() {
 test_check() {
   local libraries
   read -ra libraries < <(pkg-config --libs check)
-  check_framework c /usr/include/check_stdint.h '' 'START_TEST(twice_handles_each_count)' "${libraries[@]}"
+  check_framework c /usr/include/check_stdint.h '' 'START_TEST(twice_handles_edge_cases_of_count)' "${libraries[@]}"
 }
 
 # Debian has no Unity, so this stands in for the macros that are used.
@@ -99,12 +122,12 @@ END
 
 test_googletest() {
   check_framework cpp /usr/include/gtest/gtest.h '#include "gtest/gtest.h"' \
-    'TEST(TwiceTest, HandlesEachCount)' -lgtest_main -lgtest
+    'TEST(TwiceTest, HandlesEdgeCasesOfCount)' -lgtest_main -lgtest
 }
 
 test_doctest() {
   check_framework cpp /usr/include/doctest/doctest.h '#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN' \
-    'TEST_CASE("twice handles each count")'
+    'TEST_CASE("twice handles edge cases of count")'
 }
 
 test_catch2() {

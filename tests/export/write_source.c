@@ -60,13 +60,14 @@ int main(int argc, char **argv) {
   struct host host = {"sample_generated_test", argv[1], .is_cxx = strstr(argv[1], ".cpp")};
   struct export_plan plan = {.options = &(struct export_options){.root = "/no/project"}};
   strings_add(&host.headers, argv[2]);
+  host.convention = convention_of(argv[1], &host.headers);
   add_each_kind_of_check(&plan, &host);
   add_row(&plan, &host, "twice_returns_4", "2", 4);
   add_row(&plan, &host, "twice_returns_minus_6", "-3", -6);
   draft_add(&add_test(&plan, &host, "wrong_is_held", "wrong")->draft, LINE_CLAIM, "twice(1) == 3");
   plan.cases.items[plan.cases.count - 1].fails = true;
 
-  struct arranged_source arranged = entries_arrange(&plan, &host);
+  struct arranged_source arranged = entries_arrange(&plan, &host, false);
   struct bytes source = source_render(&arranged.source);
   free(layout_apply(&(struct layout_request){"/no/project", "/no/project/a.c", argv[1]}, &source));
   strings_t arguments = {0};
@@ -81,6 +82,7 @@ int main(int argc, char **argv) {
   bytes_free(&source);
   arranged_source_free(&arranged);
   export_plan_free(&plan);
+  convention_free(&host.convention);
   strings_free(&host.headers);
   return 0;
 }

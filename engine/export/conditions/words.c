@@ -1,5 +1,6 @@
 #include "engine/export/conditions/words.h"
 
+#include "engine/api/names.h"
 #include "engine/export/conditions/names.h"
 #include "support/text.h"
 
@@ -121,8 +122,58 @@ static char *words_of_comparison(struct snippet left, const struct relation *rel
   return idiom ? idiom : relate(left, relation->words, right);
 }
 
+/* `is_array(item)` and `node->ToText()` ask what a thing is, `ToInt(text, &n)` whether a value is
+ * such, and `FirstChild()` whether there is one. Null for other calls. */
+static char *words_of_question(struct snippet call, bool value) {
+  const struct lexeme *callee = call.last->partner - 1;
+  struct snippet arguments = snippet_within(call.last->partner);
+  char *function = name_of((struct snippet){callee, callee}, false).words;
+  if (!function) return NULL;
+  bool has_arguments = arguments.first <= arguments.last;
+  bool is_member = callee - call.first >= 2 && lexeme_is(callee - 1, ". ->");
+  const char *is = strstr(function, "_is_"), *target = text_after(function, "to_");
+  const char *verb = value ? "is" : "is_not";
+  struct value_name subject = {0};
+  if (target && has_arguments)
+    subject.words = xstrdup("value");
+  else if (target && is_member)
+    subject = name_of((struct snippet){call.first, callee - 2}, false);
+  else if (is && !is_member && arguments.first == arguments.last)
+    subject = name_of(arguments, false), target = is + strlen("_is_");
+  char *words =
+      subject.words ? sentence(subject, verb, (struct value_name){.words = xstrdup(target)}) : NULL;
+  if (!target && !has_arguments && name_has(function, "first last next previous parent child root"))
+    words = if_short(xformat("there_is_%s_%s", value ? "a" : "no", function));
+  const struct lexeme *comma = snippet_operator(arguments, ",");
+  if (!words && comma && name_ends_in(function, "equal equals"))
+    words = statement(name_of(after(arguments, comma), false), value ? "matches" : "differs");
+  if (!words && !value && text_after(function, "find_"))
+    words = if_short(xformat("%s_is_missing", function + strlen("find_")));
+  free(function);
+  return words;
+}
+
+/* For `text` just after `text = node->ToText();`, the words for that call. Or null. */
+static char *words_of_origin(const struct lexeme *variable, bool value) {
+  for (const struct lexeme *at = variable - 1; at->kind != LEXEME_DIRECTIVE && !lexeme_is(at, "{ }"); at--) {
+    if (!lexeme_is(at, "=") || at[-1].length != variable->length ||
+        memcmp(at[-1].start, variable->start, variable->length) != 0)
+      continue;
+    struct snippet origin = {at + 1, at};
+    while (origin.last < variable && !lexeme_is(origin.last + 1, ";"))
+      origin.last++;
+    bool is_plain = is_call(origin) && !snippet_operator(origin, ARITHMETIC " ? && ||");
+    return is_plain ? words_of_question(origin, value) : NULL;
+  }
+  return NULL;
+}
+
 static char *words_of_truth(struct snippet snippet, bool value) {
   char *words = words_of_idiom(snippet, value);
+  if (!words && is_call(snippet) && !snippet_operator(snippet, ARITHMETIC) &&
+      !lexeme_is(snippet.first, "*"))
+    words = words_of_question(snippet, value);
+  if (!words && snippet.first == snippet.last) words = words_of_origin(snippet.first, value);
   if (words) return words;
   struct value_name name = name_of(snippet, false);
   /* json_is_object(x) says it all, but is_object(x) + 1 does not. */

@@ -106,6 +106,9 @@ void draft_free(struct draft *draft) {
   strings_free(&draft->headers);
   strings_free(&draft->definitions);
   free(draft->subject);
+  free(draft->class_name);
+  strings_free(&draft->parameters);
+  free(draft->circumstance);
   free(draft->source);
   free(draft->suite);
   free(draft->fixture);

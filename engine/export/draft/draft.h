@@ -49,6 +49,7 @@ struct draft_line {
   labels_t labels;   /* that an integer's value may be spelt by */
   bool is_vital;     /* later lines would crash if it failed, so the test ends then */
   bool is_truth;     /* its integer stands for true or false */
+  bool is_int;       /* its type is known to be just that */
   bool is_unchecked; /* a LINE_RESULT whose value does not matter */
   enum group_use use;
   unsigned group;
@@ -69,8 +70,11 @@ struct draft {
   strings_t definitions; /* that go before the tests, such as stubs. Equal ones are written once */
   VEC(struct datum) data;
 
-  char *subject;       /* the function that it is about, with its scopes */
-  size_t subject_line; /* the index of the line that calls that, or that declares its result */
+  char *subject;        /* the function that it is about, with its scopes */
+  char *class_name;     /* whose method or constructor that is; or null */
+  strings_t parameters; /* its names for the arguments that are written */
+  char *circumstance;   /* words for the test's name, if the drafter knows why the call fails */
+  size_t subject_line;  /* the index of the line that calls that, or that declares its result */
 
   /* The original test, whose set-up it may reuse. All are null for a sequence. */
   char *source;           /* its source file */

@@ -2,7 +2,9 @@
 
 #include "engine/api/call_text.h"
 #include "engine/api/names.h"
+#include "engine/export/draft/calls.h"
 #include "engine/export/draft/parts.h"
+#include "engine/export/draft/polish.h"
 #include "engine/export/draft/tokens.h"
 #include "support/files.h"
 #include "support/hash.h"
@@ -17,6 +19,8 @@ static const char accessor_words[] = "get is has size length count type value na
 /* They give what the library is free to change, or they do more than read. */
 static const char unspecified_words[] = "capacity hash address user id pop next take read detach "
                                         "set remove delete create new add version";
+/* A count of references is the library's own business, even where a test of that looks at it. */
+static const char private_field_words[] = "refcount refcnt refs";
 
 struct interface {
   VEC(const struct api *) apis;
@@ -60,6 +64,11 @@ void interface_destroy(struct interface *interface) {
 
 bool interface_tests_use_field(const struct interface *interface, const char *field) {
   return table_get(&interface->used_fields, hash_bytes(field, strlen(field), 0));
+}
+
+void interface_polish(const struct interface *interface, struct draft *draft) {
+  VEC_EACH (api, &interface->apis)
+    if (draft->is_cxx || !(*api)->is_cxx) draft_polish(draft, *api);
 }
 
 static void add_like(labels_t *like, const struct api *api, size_t index, int direction) {
@@ -112,8 +121,7 @@ static struct known_type find_type(const struct interface *interface, const stru
 }
 
 static const char *short_name(const struct api_function *function) {
-  const char *scope = strrchr(function->name, ':');
-  return scope ? scope + 1 : function->name;
+  return name_without_scopes(function->name);
 }
 
 static bool takes_first(const struct api_function *function, struct known_type type) {
@@ -222,10 +230,25 @@ static void add_accessor(const struct interface *interface, struct draft *draft,
     add_free(interface, draft, name);
     free(declarator);
   } else {
-    draft_add_part(draft, LINE_OBSERVATION, function->result_parts.items, call, false)
-        ->is_printout = is_printer(function);
+    struct draft_line *line =
+        draft_add_part(draft, LINE_OBSERVATION, function->result_parts.items, call, false);
+    line->is_printout = is_printer(function);
+    line->is_int = strcmp(function->text->result_type, "int") == 0;
   }
   free(call);
+}
+
+/* The second such variable is named after its object: "printed_root". The caller frees it. */
+static char *name_for_showing(const struct draft *draft, const char *stem, const char *address) {
+  struct code_token object = token_at(address + (*address == '&'));
+  bool is_first = !draft_declaration_of(draft, (struct code_span){stem, strlen(stem)});
+  if (is_first || object.kind != TOKEN_WORD) return draft_new_name(draft, stem);
+  char *wish = strcmp(stem, "printed") == 0
+                   ? xformat("%s_%.*s", stem, (int)object.length, object.start)
+                   : xformat("%.*s_%s", (int)object.length, object.start, stem);
+  char *name = draft_new_name(draft, wish);
+  free(wish);
+  return name;
 }
 
 /* The constructor of a class like a visitor that prints, which can be passed as type `wanted`. */
@@ -247,7 +270,7 @@ static bool add_visit(struct draft *draft, const struct api *api, const struct a
     VEC_EACH (getter, &api->functions) {
       if (!takes_first(getter, (struct known_type){api, maker->result_type}) || !is_printer(getter))
         continue;
-      char *name = draft_new_name(draft, "printer"), *sink = xformat("&%s", name);
+      char *name = name_for_showing(draft, "printer", address), *sink = xformat("&%s", name);
       char *declarator = xformat("%s %s", api->types.items[maker->result_type].name, name);
       char *call = plain_text((struct plain_call){visit, {address, sink}});
       char *text = plain_text((struct plain_call){getter, {sink}});
@@ -336,7 +359,7 @@ bool interface_show(const struct interface *interface, struct draft *draft, cons
   VEC_SORT(&takers, in_header_order);
   size_t first = draft->lines.count;
   bool has_visit = false;
-  char *printed = draft_new_name(draft, "printed");
+  char *printed = name_for_showing(draft, "printed", address);
   struct table names = {0};
   VEC_EACH (taker, &takers) {
     size_t before = draft->lines.count;
@@ -354,7 +377,10 @@ bool interface_show(const struct interface *interface, struct draft *draft, cons
        is_state = is_made_or_ended_by_library(known) &&
                   (has_functions || !is_read_directly(interface, known));
   VEC_EACH (part, &known.api->types.items[known.number].parts) {
-    if (is_state && !interface_tests_use_field(interface, text_or(part->field, ""))) continue;
+    const char *field = text_or(part->field, "");
+    if (name_has(field, private_field_words) ||
+        (is_state && !interface_tests_use_field(interface, field)))
+      continue;
     draft_begin_group(draft, GROUP_ACCESSOR);
     draft_add_part(draft, LINE_OBSERVATION, part, address, true);
   }

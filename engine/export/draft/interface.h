@@ -27,6 +27,9 @@ bool interface_release(const struct interface *interface, struct draft *draft, c
 /* Adds a group that frees the text or buffer in this variable, which the library allocated. */
 void interface_free_text(const struct interface *interface, struct draft *draft, const char *name);
 
+/* Applies polish.h, with each API that the draft can use. */
+void interface_polish(const struct interface *interface, struct draft *draft);
+
 /* A public constant of this name, and its like: those beside it in its header that share its first
  * word, as far as no value comes twice. The caller frees the list, and not the names. */
 labels_t interface_constants_like(const struct interface *interface, const char *name);

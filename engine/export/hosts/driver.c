@@ -48,6 +48,13 @@ static const struct linking *run_link_of(const struct built *built,
   return NULL;
 }
 
+static bool has_convention(const struct compilation *compilation) {
+  struct convention convention = convention_of(compilation->note.source, &compilation->note.headers);
+  bool has = convention.style;
+  convention_free(&convention);
+  return has;
+}
+
 /* `link` is null for a source of the library. The criteria are in falling order of weight. */
 static size_t score_model(const struct built_driver *driver, const struct compilation *compilation,
                           const struct linking *link) {
@@ -55,6 +62,7 @@ static size_t score_model(const struct built_driver *driver, const struct compil
   size_t score = 1 + (link != NULL);
   score = 2 * score + (headers > 0);
   score = 2 * score + (link && object_needs(compilation->object, framework_calls));
+  score = 2 * score + (link && has_convention(compilation));
   score = (driver->needs.parts.count + 1) * score + (link ? count_parts(link, &driver->needs) : 0);
   return (driver->api->headers.count + 1) * score + headers;
 }

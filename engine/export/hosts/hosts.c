@@ -1,6 +1,7 @@
 /* Makes, names and keeps the hosts of host.h. */
 #include "engine/export/escape.h"
 #include "engine/export/hosts/details.h"
+#include "engine/export/render/frameworks.h"
 #include "support/files.h"
 #include "support/hash.h"
 
@@ -44,6 +45,8 @@ static void made_host_free(struct made_host *made) {
   strings_free(&details->externals);
   build_target_close(&details->target);
   strings_free(&made->host.headers);
+  convention_free(&made->host.convention);
+  free(made->host.entry_point);
   free(made->host.name);
   refusal_free(&made->refusal);
   free(made);
@@ -100,6 +103,22 @@ static struct made_host *add_host(struct hosts *hosts, const struct invocation *
   return made;
 }
 
+/* A program that only feeds files to the library has none of its own. */
+static void find_convention(struct host *host) {
+  const struct host_details *details = host->details;
+  host->convention = convention_of(host->source, &details->model->note.headers);
+  VEC_EACH (other, &details->built->compilations) {
+    if (host->convention.style || other->is_cxx != host->is_cxx ||
+        !source_is_test(details->options, other))
+      continue;
+    host->convention = convention_of(other->note.source, &other->note.headers);
+    if (!host->convention.header || !path_below(details->options->root, host->convention.header))
+      convention_free(&host->convention);
+  }
+  VEC_EACH (header, &details->model->note.headers)
+    if (!host->entry_point) host->entry_point = convention_entry_point(*header);
+}
+
 /* Once its model and link are known. */
 static struct refusal follow_test(struct made_host *made, const char *program) {
   const struct export_options *options = made->details.options;
@@ -109,6 +128,7 @@ static struct refusal follow_test(struct made_host *made, const char *program) {
   char *shown = path_between(options->root, made->host.source);
   if (!escape_is_plain(shown)) refusal_set(&refusal, REFUSAL_UNSAFE_NAME, shown);
   if (!refusal.reason) host_read_sources(&made->host);
+  if (!refusal.reason && framework_is_plain(&made->host)) find_convention(&made->host);
   free(shown);
   return refusal;
 }

@@ -1,7 +1,11 @@
 #include "engine/export/probe/accessors.h"
 
 #include "engine/api/names.h"
+#include "engine/export/draft/calls.h"
+#include "support/text.h"
 #include "support/tuning.h"
+
+#include <string.h>
 
 void group_set(const struct draft *draft, uint8_t *is_on, size_t line, bool value) {
   unsigned group = draft->lines.items[line].group;
@@ -57,11 +61,24 @@ static bool has_error(const struct choice *choice) {
   return !has_code;
 }
 
+/* As Value does after SetValue. */
+static bool reads_what_was_set(const struct choice *choice, size_t index) {
+  strings_t words = name_words(name_without_scopes(text_or(choice->draft->subject, "")));
+  struct code_token accessor = call_in(choice->draft->lines.items[index].code, NULL);
+  char *name = xmemdup(accessor.start, accessor.length);
+  bool reads = words.count > 1 && strcmp(words.items[words.count - 2], "set") == 0 &&
+               name_ends_in(name, words.items[words.count - 1]);
+  free(name);
+  strings_free(&words);
+  return reads;
+}
+
 /* 0 if it is not worth a line. Of two printouts, the shorter is better. */
 static size_t worth_of(const struct choice *choice, size_t index, bool is_first) {
   const struct draft_line *line = &choice->draft->lines.items[index];
   const struct probed_value *value = &choice->values->of_line[index];
   if (!shows_object(choice, index) || choice->is_kept[index]) return 0;
+  if (reads_what_was_set(choice, index)) return SIZE_MAX;
   if (value_is_blank(value)) return !is_first ? 0 : line->is_printout ? 3 : 1;
   if (repeats_a_check(choice, index)) return 0;
   if (line->is_printout)

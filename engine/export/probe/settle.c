@@ -191,12 +191,16 @@ static enum refusal_reason settle_passing(struct settler *settler) {
   return checks ? REFUSAL_NONE : REFUSAL_NOTHING_TO_CHECK;
 }
 
-/* What the calls give now is not expected of them: it may be the fault's doing. */
+/* What the subject and later calls give may be the fault's doing, and is not expected of them. But
+ * a call that leaks on its way to failing should still fail once that is mended. */
 static enum refusal_reason settle_faulting(struct settler *settler) {
   bool leaks = settler->request->leaks;
   if (leaks) add_releases(settler);
   struct trial_result result = run(settler, MODE_SANITIZER, leaks ? BATCH_FIND_LEAKS : 0);
-  settler->test->values = values_read(&(struct bytes){0}, settler->draft->lines.count);
+  struct probed_values *values = &settler->test->values;
+  compare_builds(settler);
+  for (size_t i = settler->draft->subject_line; i < values->line_count; i++)
+    if (!leaks || !value_is_blank(&values->of_line[i])) value_free(&values->of_line[i]);
   drop_unknown_observations(settler);
   return result.has_faulted || (leaks && result.leaks) ? REFUSAL_NONE : REFUSAL_FAULT_NOT_IN_CALLS;
 }

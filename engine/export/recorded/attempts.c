@@ -5,6 +5,7 @@
 #include "engine/export/recorded/source/habits.h"
 #include "engine/export/recorded/source/reuse.h"
 #include "engine/export/recorded/values/values.h"
+#include "support/text.h"
 #include "support/tuning.h"
 
 static const struct method {
@@ -17,6 +18,7 @@ static void finish(struct writer *writer) {
   const struct recording *recording = writer->recording;
   struct draft *draft = writer->draft;
   releases_write(writer);
+  interface_polish(recording->interface, draft);
   size_t written = 0;
   VEC_EACH (line, &draft->lines) {
     written += line->use != GROUP_ACCESSOR;
@@ -39,6 +41,9 @@ static struct refusal write_draft(const struct recording *recording, const struc
   const char *class =
       subject->kind == FUNCTION_FREE ? NULL : subject->parameters.items->type->target->name;
   draft->subject = class ? xformat("%s::%s", class, subject->name) : xstrdup(subject->name);
+  draft->class_name = class ? xstrdup(class) : NULL;
+  for (size_t i = subject->kind != FUNCTION_FREE; i < subject->parameters.count; i++)
+    strings_add(&draft->parameters, text_or(subject->parameters.items[i].name, ""));
   draft->source = xstrdup(recording->source->path);
   draft->is_cxx = recording->source->is_cxx;
   struct writer writer = {recording, selection, &recording->program->memory, .draft = draft};

@@ -1,5 +1,6 @@
 #include "engine/export/recorded/streams.h"
 
+#include "engine/export/draft/helpers.h"
 #include "engine/export/recorded/literals.h"
 #include "roles/names.h"
 #include "support/files.h"
@@ -12,25 +13,19 @@ bool type_is_stdio_file(const struct type *type) {
          name_in(type->target->name, "FILE std::FILE *_IO_FILE");
 }
 
-static const char *open_file(struct writer *writer, const char *wish, const char *path,
-                             const char *mode) {
-  const char *name = writer_name(writer, wish, "file", "stream");
-  writer_include(writer, "stdio.h");
-  draft_declare(writer->draft, writer_declarator(writer, "FILE *", name), name,
-                writer_text(writer, "fopen(%s, \"%s\")", path, mode));
-  draft_add(writer->draft, LINE_OBSERVATION, "%s", name)->is_vital = true;
-  return name;
-}
-
-static void write_input(struct writer *writer, const char *file) {
+/* The call of a helper that is given the input after its `first` arguments. There are two, for a
+ * text and for any bytes. */
+static const char *call_with_input(struct writer *writer, const char *for_text,
+                                   const char *for_bytes, const char *first) {
   const struct bytes *input = writer->recording->request->candidate.bytes;
   const char *text = literal_of_text(writer, bytes_text(input), input->size);
+  const char *helper = bytes_are_text(input) ? for_text : for_bytes;
   writer->has_input = true;
   draft_name_datum(writer->draft, text, "content");
-  if (strlen(bytes_text(input)) == input->size)
-    draft_add(writer->draft, LINE_CODE, "fputs(%s, %s);", text, file);
-  else
-    draft_add(writer->draft, LINE_RESULT, "fwrite(%s, 1, %zu, %s)", text, input->size, file);
+  draft_add_definition(writer->draft, writer_keep(writer, helper_definition(helper)));
+  return bytes_are_text(input)
+             ? writer_text(writer, "%s(%s%s)", helper, first, text)
+             : writer_text(writer, "%s(%s%s, %zu)", helper, first, text, input->size);
 }
 
 /* A test runs in a directory of its own. The file is removed at the draft's end. */
@@ -47,12 +42,11 @@ static const char *new_path(struct writer *writer, const char *stem, const char 
 static const char *make_file(struct writer *writer, const char *wish, bool holds_input) {
   enum group_use use = writer->draft->use;
   draft_begin_group(writer->draft, GROUP_NONE);
-  const char *path = new_path(writer, holds_input ? "input" : "output", ".tmp");
-  const char *file = open_file(writer, wish, path, "w+b");
-  if (holds_input) {
-    write_input(writer, file);
-    draft_add(writer->draft, LINE_CODE, "rewind(%s);", file);
-  }
+  const char *file = writer_name(writer, wish, "file", "stream");
+  writer_include(writer, "stdio.h");
+  draft_declare(writer->draft, writer_declarator(writer, "FILE *", file), file,
+                holds_input ? call_with_input(writer, "stream_with_text", "stream_with", "")
+                            : "tmpfile()");
   VEC_PUSH(&writer->closing, writer_text(writer, "fclose(%s);", file));
   draft_begin_group(writer->draft, use);
   return file;
@@ -69,9 +63,9 @@ const char *stream_of_path(struct writer *writer, const char *text) {
   writer->input_path = new_path(writer, "input", text_or(strrchr(path_name(text), '.'), ""));
   enum group_use use = writer->draft->use;
   draft_begin_group(writer->draft, GROUP_NONE);
-  const char *file = open_file(writer, NULL, writer->input_path, "wb");
-  write_input(writer, file);
-  draft_add(writer->draft, LINE_CODE, "fclose(%s);", file);
+  draft_add(writer->draft, LINE_CODE, "%s;",
+            call_with_input(writer, "write_text", "write_file",
+                            writer_text(writer, "%s, ", writer->input_path)));
   draft_begin_group(writer->draft, use);
   return writer->input_path;
 }

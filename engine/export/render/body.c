@@ -1,6 +1,7 @@
 #include "engine/export/render/body.h"
 
 #include "engine/api/literals.h"
+#include "engine/export/draft/calls.h"
 #include "engine/export/draft/tokens.h"
 #include "support/c_string.h"
 #include "support/text.h"
@@ -27,6 +28,7 @@ struct check {
   char *expected, *extra; /* $1 and $2 */
   const char *type;       /* of a variable that could hold `expected` */
   bool is_unusual;        /* the framework's own assertion might not take it */
+  bool is_exact;          /* `expected` has the very type of what is checked */
 };
 
 const char *line_label(const struct draft_line *line, const struct probed_value *value) {
@@ -88,14 +90,17 @@ static struct check check_real(const struct probed_value *value, bool is_cxx) {
 static struct check check_integer(const struct draft_line *line, const struct probed_value *value,
                                   bool is_cxx) {
   const char *label = line_label(line, value);
-  if (label) return (struct check){ASSERT_EQUAL, xstrdup(label), .type = is_cxx ? "" : "int"};
+  if (label)
+    return (struct check){ASSERT_EQUAL, xstrdup(label), .type = is_cxx ? "" : "int",
+                          .is_exact = true};
   bool is_small = value->number == (int32_t)value->number;
   bool is_unsigned = value->form == FORM_UNSIGNED;
   return (struct check){ASSERT_EQUAL, number_text(value, is_cxx),
                         .type = !is_small     ? NULL
                                 : is_unsigned ? "unsigned"
                                               : "int",
-                        .is_unusual = !is_small || (is_unsigned && value->number < 0)};
+                        .is_unusual = !is_small || (is_unsigned && value->number < 0),
+                        .is_exact = line->is_int};
 }
 
 static struct check check_of(const struct draft_line *line, const struct probed_value *value,
@@ -148,28 +153,73 @@ static void add_text(body_t *body, char *text) {
   VEC_PUSH(body, (struct body_statement){.text = text});
 }
 
+/* The function whose result the code is, or a variable has; a TOKEN_END if there is none. */
+static struct code_token origin_of(const struct draft *draft, const char *code) {
+  const struct draft_line *declaration =
+      draft_declaration_of(draft, (struct code_span){code, strlen(code)});
+  return call_in(declaration ? declaration->code : code, NULL);
+}
+
+static struct code_token last_word_of(const char *code) {
+  struct code_token last = token_at("value");
+  for (struct code_token token = token_at(code); token.kind; token = token_after(token))
+    if (token.kind == TOKEN_WORD) last = token;
+  return last;
+}
+
+/* For a message: "result of parse", "line". A label names the test's function too, since the
+ * project's assertion may not say where it is. */
+static char *description_of(const struct draft *draft, const char *code, bool is_label) {
+  struct code_token origin = origin_of(draft, code),
+                    word = origin.kind ? origin : last_word_of(code);
+  const char *subject = name_without_scopes(text_or(draft->subject, ""));
+  if (!is_label)
+    return xformat("%s%.*s", origin.kind ? "result of " : "", (int)word.length, word.start);
+  const char *class = draft->class_name ? name_without_scopes(draft->class_name) : NULL;
+  if (token_is(word, subject)) word = token_at("result");
+  return xformat("%s%s%s: %.*s", text_or(class, ""), class ? "::" : "", subject, (int)word.length,
+                 word.start);
+}
+
+/* Null where ASSERT_TRUE must do. A project's own may want both its values to have one type. */
+static const char *own_form(const struct framework *framework, const struct check *check) {
+  enum assertion_style style = framework->convention ? framework->convention->style : STYLE_NONE;
+  if ((check->is_unusual && !framework->registers_tests && style != STYLE_FAILURE) ||
+      (style == STYLE_LABELLED && check->assertion == ASSERT_EQUAL && !check->is_exact))
+    return NULL;
+  return framework->assertions[check->assertion];
+}
+
 /* Takes the check's texts. */
-static void add_assertion(body_t *body, const struct framework *framework, const char *code,
-                          struct check check) {
+static void add_assertion(body_t *body, const struct framework *framework,
+                          const struct draft *draft, const char *code, struct check check) {
+  const struct convention *convention = framework->convention;
   if (check.assertion == ASSERT_VITAL_TRUE && !framework->assertions[ASSERT_VITAL_TRUE])
     check.assertion = ASSERT_TRUE;
   if (check.assertion == ASSERT_VITAL && !framework->assertions[ASSERT_VITAL])
     check.assertion = ASSERT_NOT_NULL;
-  const char *own = framework->assertions[check.assertion];
-  if (check.is_unusual && !framework->registers_tests) own = NULL;
+  const char *own = own_form(framework, &check);
   struct bytes form = {0}, text = {0};
   if (own)
     bytes_printf(&form, "%s", own);
   else
-    form_fill(&form, framework->assertions[ASSERT_TRUE], &conditions[check.assertion]);
-  bool is_operand = !own || strchr(own, '=') || framework->naming == NAMING_SENTENCE;
+    form_fill(&form, framework->assertions[ASSERT_TRUE],
+              (const char *[]){conditions[check.assertion], "", "", "$3", "$4"});
+  bool is_operand = !own || strpbrk(own, "=!") || framework->naming == NAMING_SENTENCE;
   char *actual = xformat(needs_brackets(code, is_operand) ? "(%s)" : "%s", code);
-  size_t at =
-      form_fill(&text, bytes_text(&form), (const char *[]){actual, check.expected, check.extra});
+  char *description =
+      description_of(draft, code, convention && convention->style == STYLE_LABELLED);
+  size_t at = form_fill(&text, bytes_text(&form),
+                        (const char *[]){actual, check.expected, check.extra, description,
+                                         convention ? convention->assertion : NULL});
+  struct code_token topic = call_in(code, NULL).kind ? call_in(code, NULL) : last_word_of(code);
+  if (token_is(topic, name_without_scopes(text_or(draft->subject, "")))) topic = token_at("result");
   VEC_PUSH(body, (struct body_statement){.text = (char *)text.data,
                                          .expected_at = at,
                                          .expected_size = check.type ? strlen(check.expected) : 0,
-                                         .expected_type = check.type});
+                                         .expected_type = check.type,
+                                         .topic = xmemdup(topic.start, topic.length)});
+  free(description);
   free(actual);
   free(check.expected);
   free(check.extra);
@@ -218,7 +268,7 @@ static void roll_up(body_t *body, bool is_cxx) {
     char *loop = xformat("for (%srepeat = 0; repeat < %zu; repeat++) %s", is_cxx ? "int " : "",
                          count, first->text);
     for (size_t j = 0; j < count; j++)
-      free(first[j].text);
+      free(first[j].text), free(first[j].topic);
     if (!has_counter)
       *first++ = (struct body_statement){xstrdup("int repeat"), .name = xstrdup("repeat")};
     *first++ = (struct body_statement){.text = loop};
@@ -235,21 +285,34 @@ body_t body_with_assertions(const struct test *test, const struct framework *fra
     const struct draft_line *line = &test->draft.lines.items[i];
     const struct probed_value *value = &test->values.of_line[i];
     if (line->kind == LINE_CLAIM) {
-      add_assertion(&body, framework, line->code, (struct check){.assertion = ASSERT_TRUE});
+      add_assertion(&body, framework, &test->draft, line->code,
+                    (struct check){.assertion = ASSERT_TRUE});
     } else if (line->kind == LINE_THROWS && !value_is_known(value)) {
       add_text(&body, xformat("try { %s; } catch (...) {}", line->code));
     } else if (value->form == FORM_ENUM && !line_label(line, value)) {
       char *code = xformat("static_cast<int>(%s)", line->code);
-      add_assertion(&body, framework, code, check_of(line, value, true));
+      add_assertion(&body, framework, &test->draft, code, check_of(line, value, true));
       free(code);
     } else if (value_is_known(value)) {
-      add_assertion(&body, framework, line->code, check_of(line, value, test->draft.is_cxx));
+      add_assertion(&body, framework, &test->draft, line->code,
+                    check_of(line, value, test->draft.is_cxx));
     } else if (line->kind != LINE_RESULT || strpbrk(line->code, "(= +[")) {
       add_line(&body, line); /* a name by itself does nothing */
     }
   }
   drop_unused_variables(&body);
   roll_up(&body, test->draft.is_cxx);
+  return body;
+}
+
+body_t body_of_canary(const struct framework *framework, bool is_of_text, bool holds) {
+  body_t body = {0};
+  if (is_of_text)
+    add_assertion(&body, framework, &(struct draft){0}, "\"a\"",
+                  (struct check){ASSERT_TEXT, .expected = xstrdup(holds ? "\"a\"" : "\"b\"")});
+  else
+    add_assertion(&body, framework, &(struct draft){0}, holds ? "1 == 1" : "1 == 2",
+                  (struct check){.assertion = ASSERT_TRUE});
   return body;
 }
 
@@ -289,7 +352,7 @@ body_t body_with_probes(const struct draft *draft) {
 
 void body_free(body_t *body) {
   VEC_EACH (each, body)
-    free(each->declarator), free(each->name), free(each->text);
+    free(each->declarator), free(each->name), free(each->text), free(each->topic);
   VEC_FREE(body);
 }
 
@@ -301,7 +364,11 @@ bool statement_is_constant(const struct body_statement *statement) {
 
 static void write_statement(const struct body_statement *each, const char *indent,
                             strings_t *lines) {
-  if (!each->declarator)
+  const char *second = each->declarator ? NULL : strchr(each->text, '\v');
+  if (second) {
+    strings_addf(lines, "%s%.*s", indent, (int)(second - each->text), each->text);
+    strings_addf(lines, "%s  %s", indent, second + 1);
+  } else if (!each->declarator)
     strings_addf(lines, "%s%s", indent, each->text);
   else if (each->text)
     strings_addf(lines, "%s%s = %s;", indent, each->declarator, each->text);
@@ -310,7 +377,7 @@ static void write_statement(const struct body_statement *each, const char *inden
 }
 
 void body_write(const body_t *body, bool hoists, const char *indent, strings_t *lines) {
-  size_t leading = 0;
+  size_t leading = 0, first = lines->count;
   while (hoists && leading < body->count && body->items[leading].declarator)
     write_statement(&body->items[leading++], indent, lines);
   for (size_t i = leading; hoists && i < body->count; i++) {
@@ -323,6 +390,7 @@ void body_write(const body_t *body, bool hoists, const char *indent, strings_t *
       strings_addf(lines, "%s%s;", indent,
                    text_or(text_after(each->declarator, "const "), each->declarator));
   }
+  if (lines->count > first && leading < body->count) strings_add(lines, "");
   for (size_t i = leading; i < body->count; i++) {
     const struct body_statement *each = &body->items[i];
     if (!hoists || !each->declarator)

@@ -10,12 +10,15 @@ struct body_statement {
   /* Where an assertion's text has what is expected; and a type for that, or null if it is fixed. */
   size_t expected_at, expected_size;
   const char *expected_type;
+  char *topic; /* of an assertion: one word for what it checks, such as "line" */
 };
 
 typedef VEC(struct body_statement) body_t;
 
 body_t body_with_assertions(const struct test *test, const struct framework *framework);
 body_t body_with_probes(const struct draft *draft);
+/* One assertion, of a truth or of a text, which holds or not. */
+body_t body_of_canary(const struct framework *framework, bool is_of_text, bool holds);
 void body_free(body_t *body);
 
 /* Adds its lines, which start with `indent`. In C, declarations move to the top. */

@@ -3,6 +3,7 @@
 #include "engine/api/names.h"
 #include "engine/export/render/tables.h"
 #include "engine/export/test_names.h"
+#include "support/files.h"
 #include "support/hash.h"
 #include "support/text.h"
 
@@ -13,7 +14,8 @@
 struct arranger {
   struct arranged_source *arranged;
   const struct framework *framework;
-  struct table names;
+  struct table names, tables;  /* the hashes of the names of all entries, and of those */
+  bool says_test, says_should; /* in their names, the original's tests mostly do */
 };
 
 struct written {
@@ -39,21 +41,51 @@ static char *camel_of(const char *snake) {
   return (char *)text.data;
 }
 
+/* `rest` is the end of the name, from the `_` before its verb: "_returns_null". */
+static char *in_original_words(const struct arranger *arranger, const char *name,
+                               const char *rest) {
+  const char *prefix = arranger->says_test ? "test_" : "";
+  if (!arranger->says_should || rest == name) return xformat("%s%s", prefix, name);
+  int length = strcspn(rest + 1, "_");
+  const char *verb = text_after(rest, "_has_") ? "_have" : text_after(rest, "_does_") ? "" : rest;
+  return xformat("%s%.*s_should%.*s%s", prefix, (int)(rest - name), name,
+                 verb == rest ? length : (int)strlen(verb), verb, rest + 1 + length);
+}
+
+static size_t count_in(const struct bytes *text, const char *part) {
+  size_t count = 0;
+  for (const char *at = bytes_text(text); (at = strstr(at, part)); at++)
+    count++;
+  return count;
+}
+
+static void read_original_names(struct arranger *arranger, const char *path) {
+  struct bytes text = {0};
+  if (path) file_read(path, &text);
+  size_t functions = count_in(&text, "void "), tests = count_in(&text, "void test_");
+  arranger->says_test = tests >= EXPORT_CONVENTION_USES && 2 * tests >= functions;
+  arranger->says_should = count_in(&text, "_should_") >= EXPORT_CONVENTION_USES;
+  bytes_free(&text);
+}
+
 /* `name` is in snake case, and starts with the draft's subject. */
 static void name_entry(struct arranger *arranger, struct source_entry *entry, const char *name) {
-  char *subject = subject_words(entry->draft), *plain = NULL;
+  char *subject = subject_words(entry->draft, true), *plain = NULL;
   const char *rest = text_or(text_after(name, subject), name);
   if (arranger->framework->naming == NAMING_SUITE_AND_CAMEL) {
-    char *function = camel_of(subject), *outcome = camel_of(rest);
     const char *suite = text_or(entry->draft->fixture, entry->draft->suite);
+    char *words = subject_words(entry->draft, !suite);
+    char *function = camel_of(words), *outcome = camel_of(rest);
+    free(words);
     entry->suite = suite ? xstrdup(suite) : xformat("%sTest", function);
     plain = xformat("%s%s%s%s", entry->is_held ? "DISABLED_" : "", suite ? function : "",
                     suite ? "_" : "", outcome);
     free(function), free(outcome);
+  } else if (arranger->framework->naming == NAMING_SNAKE) {
+    plain = in_original_words(arranger, name, rest);
   } else {
     plain = xstrdup(name);
-    for (char *at = plain + (rest - name); arranger->framework->naming == NAMING_SENTENCE && *at;
-         at++)
+    for (char *at = plain + (rest - name); *at; at++)
       if (*at == '_') *at = ' ';
   }
   entry->name = xstrdup(plain);
@@ -74,22 +106,6 @@ static void add_entry(struct arranger *arranger, struct source_entry entry, cons
   VEC_PUSH(&arranger->arranged->source.entries, entry);
 }
 
-static char *table_name(const case_list_t *members, const char *column) {
-  const struct test *first = members->items[0]->test;
-  char *subject = subject_words(&first->draft), *outcome = outcome_words(first);
-  VEC_EACH (member, members) {
-    char *own = outcome_words((*member)->test);
-    if (strcmp(own, outcome) != 0) *outcome = 0;
-    free(own);
-  }
-  char *name = first->draft.injects_failure
-                   ? xformat("%s_%s_when_a_call_fails", subject, text_or(outcome, "copes"))
-               : *outcome ? xformat("%s_%s_for_each_%s", subject, outcome, column)
-                          : xformat("%s_handles_each_%s", subject, column);
-  free(subject), free(outcome);
-  return name;
-}
-
 /* Makes a table of the first and those like it, if there are any. */
 static bool add_table(struct arranger *arranger, struct written *first, size_t count) {
   VEC(struct table_row) rows = {0};
@@ -108,7 +124,11 @@ static bool add_table(struct arranger *arranger, struct written *first, size_t c
                      : NULL;
   for (size_t i = 0, next = 0; column && next < members.count; i++)
     if (first[i].exported == members.items[next]) first[i].exported = NULL, next++;
-  char *name = column ? table_name(&members, column) : NULL;
+  char *name = column ? table_name(&members, column, false) : NULL;
+  if (name && !table_add(&arranger->tables, hash_text(name, 0))) {
+    free(name);
+    name = table_name(&members, column, true);
+  }
   if (column)
     add_entry(arranger, entry, name, members);
   else
@@ -128,7 +148,10 @@ static void add_single(struct arranger *arranger, const struct written *written)
   case_list_t members = {0};
   VEC_PUSH(&members, exported);
   body_write(&written->body, !entry.draft->is_cxx, "  ", &entry.lines);
-  add_entry(arranger, entry, exported->name, members);
+  char *name = xstrdup(exported->name);
+  if (!exported->fails) name[strlen(name) - exported->number_length] = 0;
+  add_entry(arranger, entry, name, members);
+  free(name);
 }
 
 /* Rows would share a fixture, and a finding's test must fail alone. */
@@ -145,10 +168,16 @@ static int by_name(const void *a, const void *b) {
                 ((const struct written *)b)->exported->name);
 }
 
-struct arranged_source entries_arrange(const struct export_plan *plan, const struct host *host) {
+struct arranged_source entries_arrange(const struct export_plan *plan, const struct host *host,
+                                       bool is_plain) {
   const char *header = NULL;
   struct arranged_source arranged = {.source = {host, .root = plan->options->root}};
-  struct arranger arranger = {&arranged, .framework = framework_of(host, &header)};
+  arranged.source.follows_convention = !is_plain && host->convention.style;
+  struct framework framework = arranged.source.follows_convention ? framework_of_convention(host)
+                                                                  : *framework_of(host, &header);
+  struct arranger arranger = {&arranged, .framework = &framework};
+  if (framework.convention && !host->convention.header) arranged.source.inclusion = INCLUDES_SOURCE;
+  read_original_names(&arranger, host->source);
   VEC(struct written) all = {0};
   VEC_EACH (exported, &plan->cases) {
     if (!exported->test || exported->test->host != host || exported->test->is_refused) continue;
@@ -167,6 +196,7 @@ struct arranged_source entries_arrange(const struct export_plan *plan, const str
     body_free(&written->body);
   VEC_FREE(&all);
   table_free(&arranger.names);
+  table_free(&arranger.tables);
   return arranged;
 }
 

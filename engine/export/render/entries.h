@@ -10,5 +10,7 @@ struct arranged_source {
   case_list_t *members; /* for each entry, its cases */
 };
 
-struct arranged_source entries_arrange(const struct export_plan *plan, const struct host *host);
+/* With `is_plain`, the host's convention is not followed. */
+struct arranged_source entries_arrange(const struct export_plan *plan, const struct host *host,
+                                       bool is_plain);
 void arranged_source_free(struct arranged_source *arranged);

@@ -89,6 +89,37 @@ const struct framework *framework_of(const struct host *host, const char **heade
   return &frameworks[COUNT_OF(frameworks) - 1];
 }
 
+bool framework_is_plain(const struct host *host) {
+  const char *header = NULL;
+  framework_of(host, &header);
+  return !header;
+}
+
+static const char *const conventional[][ASSERTION_COUNT] = {
+    [STYLE_CONDITION] = {[ASSERT_TRUE] = "$4($0);"},
+    [STYLE_FAILURE] = {[ASSERT_TRUE] = "if (!$0)\v$4(\"$3 is false\");",
+                       [ASSERT_FALSE] = "if ($0)\v$4(\"$3 is true\");",
+                       [ASSERT_EQUAL] = "if ($0 != $1)\v$4(\"wrong $3\");",
+                       [ASSERT_NULL] = "if ($0)\v$4(\"$3 is not NULL\");",
+                       [ASSERT_NOT_NULL] = "if (!$0)\v$4(\"$3 is NULL\");",
+                       [ASSERT_TEXT] = "if (strcmp($0, $1) != 0)\v$4(\"wrong $3\");",
+                       [ASSERT_BYTES] = "if (memcmp($0, $1, $2) != 0)\v$4(\"wrong $3\");",
+                       [ASSERT_FLOAT] = "if (!is_near($0, $1))\v$4(\"wrong $3\");",
+                       [ASSERT_DOUBLE] = "if (!is_near($0, $1))\v$4(\"wrong $3\");"},
+    [STYLE_LABELLED] = {[ASSERT_TRUE] = "$4(\"$3\", true, $0);",
+                        [ASSERT_FALSE] = "$4(\"$3\", false, $0);",
+                        [ASSERT_EQUAL] = "$4(\"$3\", $1, $0);",
+                        [ASSERT_TEXT] = "$4(\"$3\", $1, $0);"},
+};
+
+struct framework framework_of_convention(const struct host *host) {
+  struct framework framework = frameworks[COUNT_OF(frameworks) - 1];
+  for (int i = 0; i < ASSERT_THROWS; i++)
+    framework.assertions[i] = conventional[host->convention.style][i];
+  framework.convention = &host->convention;
+  return framework;
+}
+
 size_t form_fill(struct bytes *sink, const char *form, const char *const *values) {
   size_t expected_at = SIZE_MAX;
   for (const char *at = form; *at; at++) {

@@ -3,7 +3,8 @@
 
 #include "engine/export/host.h"
 
-/* In their forms, $0 is what is checked, $1 what is expected of it, and $2 a size. */
+/* In their forms, $0 is what is checked, $1 what is expected of it, and $2 a size. A project's own
+ * assertion is $4, and $3 says what it checks. A \v starts a line that is indented further. */
 enum assertion {
   ASSERT_TRUE,
   ASSERT_FALSE,
@@ -38,10 +39,16 @@ struct framework {
   const char *all_ours; /* the one that runs no test of an included source; null in GoogleTest */
   const char *trace;    /* tells which row of a table failed, or null */
   const char *assertions[ASSERTION_COUNT]; /* with null for one that ASSERT_TRUE must do */
+  const struct convention *convention;     /* that those follow, or null */
 };
 
 /* That of the host's original source; or the plain one. `header` gets the path of its header. */
 const struct framework *framework_of(const struct host *host, const char **header);
+
+bool framework_is_plain(const struct host *host);
+
+/* The plain one, with the assertion of the host's convention. */
+struct framework framework_of_convention(const struct host *host);
 
 /* Appends a form, with `values` for $0 and so on. Returns where $1 went, or SIZE_MAX. */
 size_t form_fill(struct bytes *sink, const char *form, const char *const *values);

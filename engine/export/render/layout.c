@@ -84,6 +84,20 @@ static size_t break_in(const char *line, size_t room, bool is_comment) {
   return best;
 }
 
+/* Whether most of its functions have their opening brace on a line of its own. */
+static bool breaks_before_braces(const char *path) {
+  struct bytes source = bytes_copy("", 0);
+  if (path) file_read(path, &source);
+  int balance = 0;
+  for (char *rest = (char *)source.data, *line; (line = text_take_line(&rest));)
+    if (*line == '{')
+      balance++;
+    else if (*line != ' ' && *line != '\t' && strstr(line, ") {"))
+      balance--;
+  bytes_free(&source);
+  return balance > 0;
+}
+
 static void append_line(struct bytes *sink, const char *line, const char *indent) {
   struct bytes margin = bytes_copy("", 0);
   size_t depth = strspn(line, " ");
@@ -108,8 +122,16 @@ char *layout_apply(const struct layout_request *request, struct bytes *text) {
   if (!style || warning) {
     char *indent = indent_in(request->original), *rest = (char *)text->data;
     struct bytes laid_out = {0};
-    for (char *line; (line = text_take_line(&rest));)
+    bool breaks = breaks_before_braces(request->original);
+    for (char *line; (line = text_take_line(&rest));) {
+      size_t length = strlen(line), depth = strspn(line, " ");
+      bool is_broken = breaks && length > 3 && strcmp(line + length - 3, ") {") == 0;
+      if (is_broken) line[length - 2] = 0;
       append_line(&laid_out, line, indent);
+      if (!is_broken) continue;
+      memcpy(line + depth, "{", sizeof "{");
+      append_line(&laid_out, line, indent);
+    }
     bytes_free(text);
     *text = laid_out;
     free(indent);

@@ -82,14 +82,45 @@ static json_t *entry_view(const struct source_entry *entry) {
                    entry->draft->setup || entry->draft->teardown);
 }
 
-static json_t *main_view(const struct generated_source *source) {
+/* The function that a header's main calls, if the source includes such a header itself; or null.
+ * The caller frees it. */
+static char *entry_point_of(const struct generated_source *source) {
+  const struct host *host = source->host;
+  if (source->inclusion == INCLUDES_SOURCE) return NULL;
+  if (source->inclusion == INCLUDES_DIRECTIVES && host->entry_point)
+    return xstrdup(host->entry_point);
+  return source->follows_convention ? convention_entry_point(host->convention.header) : NULL;
+}
+
+/* The convention's header as the original would include it, unless it is there already; or null. */
+static char *convention_header(const struct generated_source *source) {
+  const struct host *host = source->host;
+  const char *header = source->follows_convention ? host->convention.header : NULL;
+  if (!header || (source->inclusion > INCLUDES_HEADERS && strings_have(&host->headers, header)))
+    return NULL;
+  char *home = path_parent(host->source), *relative = path_between(home, header);
+  char *quoted = xformat("\"%s\"", relative);
+  free(relative), free(home);
+  return quoted;
+}
+
+static json_t *status_view(const struct generated_source *source) {
+  const char *status = source->follows_convention ? source->host->convention.status : NULL;
+  if (!status) return json_string("EXIT_SUCCESS");
+  return text_into_json(
+      xformat(strpbrk(status, " (") ? "%s" : "%s ? EXIT_FAILURE : EXIT_SUCCESS", status));
+}
+
+static json_t *main_view(const struct generated_source *source, const char *entry_point) {
   json_t *usual = json_array(), *named = json_array();
   VEC_EACH (entry, &source->entries) {
     if (!entry->is_held) json_array_append_new(usual, entry_view(entry));
     if (entry->is_held || source->can_pick_any) json_array_append_new(named, entry_view(entry));
   }
-  return json_pack("{s:o, s:o, s:s, s:b}", "usual", usual, "named", named, "program",
-                   source->host->name, "whole", source->inclusion == INCLUDES_SOURCE);
+  bool has_main = !entry_point || json_array_size(named);
+  return json_pack("{s:o, s:o, s:s, s:b, s:s?, s:b, s:o}", "usual", usual, "named", named,
+                   "program", source->host->name, "whole", source->inclusion == INCLUDES_SOURCE,
+                   "entry_point", entry_point, "has_main", has_main, "status", status_view(source));
 }
 
 /* A framework that registers its tests may get its main from a library or another source. */
@@ -108,7 +139,10 @@ struct bytes source_render(const struct generated_source *source) {
   struct bytes original = {0}, text = {0}, code = definitions_and_tests(source, framework);
   if (host->source) file_read(host->source, &original);
   bool has_main = needs_main(host, framework, bytes_text(&original));
-  json_t *view = main_view(source);
+  char *entry_point = entry_point_of(source);
+  json_t *view = main_view(source, entry_point);
+  bool hides_main = entry_point && json_is_true(json_object_get(view, "has_main"));
+  free(entry_point);
   if (has_main && !framework->main_macro) render(framework->name, view, &code);
   json_decref(view);
   if (host->is_cxx)
@@ -118,6 +152,9 @@ struct bytes source_render(const struct generated_source *source) {
   VEC_EACH (draft, &source->drafts)
     VEC_EACH (each, &(*draft)->headers)
       if (!strstr(*each, INJECTION_HEADER)) strings_add_once(&headers, *each);
+  char *own = convention_header(source);
+  if (own) strings_add_once(&headers, own);
+  free(own);
   if (source->is_probe) strings_add(&headers, "\"probe_test.h\"");
   VEC_EACH (draft, &source->drafts)
     if (injection_is_needed(*draft)) strings_add_once(&headers, "\"" INJECTION_HEADER "\"");
@@ -125,8 +162,9 @@ struct bytes source_render(const struct generated_source *source) {
       includes_for(&(struct includes_request){host, bytes_text(&original), source->inclusion,
                                               framework, header, &headers, bytes_text(&code)});
   bool follows_test = source->drafts.count && source->drafts.items[0]->source;
-  bool is_plain = !header;
-  view = json_pack("{s:o?, s:s?, s:o, s:b, s:b, s:b, s:o}", "original",
+  bool is_plain = !header && !source->follows_convention;
+  view = json_pack("{s:s, s:b, s:o?, s:s?, s:o, s:b, s:b, s:b, s:o}", "truth",
+                   host->is_cxx ? "bool" : "int", "hides_main", hides_main, "original",
                    follows_test ? text_into_json(escape_path(source->root, host->source)) : NULL,
                    "main_macro", has_main ? framework->main_macro : NULL, "includes",
                    json_string_nocheck(includes), "check",

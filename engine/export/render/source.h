@@ -20,7 +20,8 @@ struct generated_source {
   VEC(struct source_entry) entries;
   VEC(const struct draft *) drafts; /* all, for their headers and definitions */
   bool is_probe;
-  bool can_pick_any; /* main runs any test that is named, and not only those that are held */
+  bool follows_convention; /* its assertions are those of the host's */
+  bool can_pick_any;       /* main runs any test that is named, and not only those that are held */
 };
 
 struct bytes source_render(const struct generated_source *source);

@@ -1,6 +1,9 @@
 #include "engine/export/render/tables.h"
 
+#include "engine/export/draft/calls.h"
 #include "engine/export/draft/tokens.h"
+#include "engine/export/traits.h"
+#include "support/c_string.h"
 #include "support/hash.h"
 #include "support/text.h"
 
@@ -132,11 +135,52 @@ static const struct datum *datum_of(const struct layout *layout, size_t row, siz
   return found && isalpha((uint8_t)*found->name) ? found : NULL;
 }
 
+/* That of the subject's parameter which gets the cell, or null. */
+static const char *parameter_of(const struct layout *layout, const struct cell *cell) {
+  const struct draft *draft = layout->rows->draft;
+  struct code_token name =
+      call_in(layout->rows->body->items[cell->statement].text, text_or(draft->subject, ""));
+  code_spans_t arguments = name.kind ? call_arguments(name) : (code_spans_t){0};
+  const char *parameter = NULL;
+  for (size_t i = 0; i < arguments.count && i < draft->parameters.count; i++)
+    if (arguments.items[i].start == cell->start && isalpha((uint8_t)*draft->parameters.items[i]))
+      parameter = draft->parameters.items[i];
+  VEC_FREE(&arguments);
+  return parameter;
+}
+
+/* The cell after a text, if it has the length of that text in all rows. */
+static bool is_length(const struct layout *layout, size_t index) {
+  bool is = index && !layout->cells->items[index].is_expected;
+  for (size_t row = 0; is && row < layout->row_count; row++) {
+    const struct cell *cell = &layout->cells[row].items[index], *text = cell - 1;
+    struct bytes bytes = {0};
+    is = *text->start == '"' && text->start + text->length + strlen(", ") == cell->start;
+    if (is) c_string_decode(&bytes, text->start + 1);
+    is = is && isdigit((uint8_t)*cell->start) && strtoul(cell->start, NULL, 0) == bytes.size &&
+         strlen(bytes_text(&bytes)) == bytes.size;
+    bytes_free(&bytes);
+  }
+  return is;
+}
+
+/* One that is not the only one says what it is expected of. The caller frees it. */
+static char *expectation_name(const struct layout *layout, const struct cell *cell) {
+  size_t count = 0;
+  for (size_t i = 0; i < layout->cells->count; i++)
+    count += layout->cells->items[i].is_expected && varies(layout, i);
+  char *topic = snake_of(layout->rows->body->items[cell->statement].topic);
+  char *name = count > 1 && *topic ? xformat("expected_%s", topic) : xstrdup("expected");
+  free(topic);
+  return name;
+}
+
 static void add_column(struct layout *layout, size_t index) {
   const struct cell *cell = &layout->cells->items[index];
   const struct datum *datum = NULL;
   const struct body_statement *statement = &layout->rows->body->items[cell->statement];
-  const char *wish = cell->is_expected ? "expected" : NULL;
+  char *expectation = cell->is_expected ? expectation_name(layout, cell) : NULL;
+  const char *wish = expectation;
   for (size_t row = 0; !wish && !datum && row < layout->row_count; row++)
     datum = datum_of(layout, row, index);
   if (datum) wish = datum->name;
@@ -144,7 +188,10 @@ static void add_column(struct layout *layout, size_t index) {
   for (size_t row = 0; row < layout->row_count; row++)
     is_size &= *layout->cells[row].items[index].start != '-';
   strings_add(&layout->types, is_size ? "unsigned" : cell->type);
+  if (!wish) wish = parameter_of(layout, cell);
   if (!wish && cell->start == statement->text) wish = statement->name;
+  if (!wish && (text_after(statement->text, "fail_") || text_after(statement->text, "shorten_")))
+    wish = "failing_call";
   if (!wish) wish = strchr(cell->type, '*') ? "text" : "number";
   unsigned namesakes = 0;
   VEC_EACH (name, &layout->names) {
@@ -153,11 +200,18 @@ static void add_column(struct layout *layout, size_t index) {
   }
   strings_addf(&layout->names, namesakes ? "%s%u" : "%s", wish, namesakes + 1);
   VEC_PUSH(&layout->columns, index);
+  free(expectation);
 }
 
 /* Returns what stands for the cell in the loop; null if it stays as it is. */
 static char *place_cell(struct layout *layout, size_t cell) {
   if (!varies(layout, cell)) return NULL;
+  const struct datum *datum = datum_of(layout, 0, cell);
+  if (datum && datum->is_size && is_length(layout, cell)) {
+    char *text = place_cell(layout, cell - 1), *length = xformat("strlen(%s)", text);
+    free(text);
+    return length;
+  }
   size_t column = 0;
   while (column < layout->columns.count &&
          !go_together(layout, layout->columns.items[column], cell))
@@ -208,6 +262,7 @@ char *table_write(const struct table_row *rows, size_t count, const struct frame
     body_t loop = with_cells_replaced(rows->body, layout.cells, texts.items);
     write_rows(&layout, lines);
     if (!is_cxx) strings_add(lines, "  size_t i;");
+    strings_add(lines, "");
     strings_addf(lines, "  for (%si = 0; i < sizeof rows / sizeof rows[0]; i++) {",
                  is_cxx ? "size_t " : "");
     if (framework->trace) strings_addf(lines, "    %s", framework->trace);

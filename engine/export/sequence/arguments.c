@@ -3,22 +3,28 @@
 #include "engine/api/literals.h"
 #include "engine/api/names.h"
 #include "engine/export/draft/draft.h"
+#include "engine/export/draft/helpers.h"
 #include "engine/export/draft/tokens.h"
-#include "report/formats/template.h"
-#include "support/files.h"
 #include "support/tuning.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <string.h>
 
 const char *arguments_use_helper(struct call_printer *printer, const char *name) {
-  struct bytes text = {0};
-  char *error = template_read(printed_text(printer, "export/%s.c.in", name), &text);
-  if (error) die("%s", error);
-  strings_addf(&printer->definitions, "%.*s", (int)text.size - 1, bytes_text(&text));
-  bytes_free(&text);
+  VEC_PUSH(&printer->definitions, helper_definition(name));
   return name;
+}
+
+/* Calls one of two helpers, for a text and for any bytes, with the content after `first`. */
+static const char *call_with_content(struct call_printer *printer, const char *for_text,
+                                     const char *for_bytes, const char *first,
+                                     const struct bytes *content) {
+  const char *literal = printed_string(printer, content->data, content->size);
+  return bytes_are_text(content)
+             ? printed_text(printer, "%s(%s%s)", arguments_use_helper(printer, for_text), first,
+                            literal)
+             : printed_text(printer, "%s(%s%s, %zu)", arguments_use_helper(printer, for_bytes),
+                            first, literal, content->size);
 }
 
 static const char *print_stream(struct call_printer *printer, const struct call_value *value,
@@ -26,8 +32,8 @@ static const char *print_stream(struct call_printer *printer, const struct call_
   bool is_stream = slot->slot.kind == SLOT_STREAM;
   const char *made = "tmpfile()";
   if (data->size > 1 && !(data->data[0] & 1))
-    made = printed_text(printer, "%s(%s, %zu)", arguments_use_helper(printer, "stream_with"),
-                        printed_string(printer, data->data + 1, data->size - 1), data->size - 1);
+    made = call_with_content(printer, "stream_with_text", "stream_with", "",
+                             &(struct bytes){data->data + 1, data->size - 1, 0});
   const char *name =
       print_declaration(printer, "FILE *", is_stream ? value->name : "file", "", made);
   return is_stream ? name : printed_text(printer, "fileno(%s)", name);
@@ -38,8 +44,9 @@ static const char *print_path(struct call_printer *printer, const struct call_va
   const char *name = print_declaration(
       printer, slot->slot.flags & SLOT_CONST ? "const char" : "char", value->name, "[]",
       printed_text(printer, "\"%s%s\"", printer->file_prefix, printed_name(printer, "data")));
-  print_code(printer, "%s(%s, %s, %zu);", arguments_use_helper(printer, "write_file"), name,
-             printed_string(printer, data->data, data->size), data->size);
+  print_code(printer, "%s;",
+             call_with_content(printer, "write_text", "write_file",
+                               printed_text(printer, "%s, ", name), data));
   return name;
 }
 
@@ -70,8 +77,41 @@ static const char *print_array(struct call_printer *printer, const struct call_v
   return needs_cast ? printed_text(printer, "(%s)%s", slot->type, literal) : literal;
 }
 
+static const char *print_buffer(struct call_printer *printer, const struct call_value *value,
+                                const struct api_slot *slot, const struct bytes *data) {
+  return step_block_length(printer->step, value->slot) ? print_exact_array(printer, value, slot, data)
+                                                       : print_zeroed(printer, value->type, value->name, 1);
+}
+
+static const char *print_length(struct call_printer *printer, const struct call_value *value,
+                                const struct api_slot *slot, const struct bytes *data) {
+  const struct api_function *function = printer->step->function;
+  const struct slot *block = &function->slots.items[slot->slot.of].slot;
+  const char *name = printer->outputs[printer->index][slot->slot.of + 1].variable;
+  bool is_whole = name && block->kind == SLOT_BUFFER && block->size == 1 &&
+                  step_block_length(printer->step, slot->slot.of) && !function->text->is_overloaded;
+  return is_whole ? printed_text(printer, "sizeof(%s)", name)
+                  : print_plain_number(printer, value, slot, data);
+}
+
 static size_t room_for(const struct api_slot *slot, const struct bytes *data) {
   return ((data->size / slot->slot.size + 1) / EXPORT_OUTPUT_ELEMENTS + 1) * EXPORT_OUTPUT_ELEMENTS;
+}
+
+/* A getter's output starts as something that it is unlikely to write, which shows if it does. */
+static const char *print_number_out(struct call_printer *printer, const struct call_value *value,
+                                    const struct api_slot *slot, const struct bytes *data) {
+  struct call_value portable = *value;
+  if (value->alias) portable.type = value->alias;
+  const char *address = print_plain_out(printer, &portable, slot, data);
+  struct printed_statement *declaration = &printer->body.items[printer->body.count - 1];
+  if (!value->count && !(slot->slot.flags & SLOT_HOLDS_LENGTH) && !strchr(value->type, '*') &&
+      name_has_only(value->type, "unsigned int long short float double") &&
+      name_has(printer->step->function->name, "get query lookup to")) {
+    declaration->declarator = printed_text(printer, "%s %s", portable.type, declaration->name);
+    declaration->code = "42";
+  }
+  return address;
 }
 
 static const char *print_out(struct call_printer *printer, const struct call_value *value,
@@ -79,7 +119,7 @@ static const char *print_out(struct call_printer *printer, const struct call_val
   const struct step *step = printer->step;
   const struct api_slot *block = &step->function->slots.items[slot->slot.of];
   if (!(slot->slot.flags & SLOT_HOLDS_LENGTH) || block->slot.kind != SLOT_UNSIZED)
-    return print_plain_out(printer, value, slot, data);
+    return print_number_out(printer, value, slot, data);
   const char *room =
       printed_text(printer, "%zu", room_for(block, &step->arguments[slot->slot.of].data));
   return printed_text(printer, "&%s",
@@ -105,78 +145,27 @@ static const char *print_unsized(struct call_printer *printer, const struct call
 static const char *print_opaque(struct call_printer *printer, const struct call_value *value,
                                 const struct api_slot *slot, const struct bytes *data) {
   (void)slot, (void)data;
+  /* With a callback, it is most likely only handed on to that. */
+  VEC_EACH (other, &printer->step->function->slots)
+    if (other->slot.kind == SLOT_CALLBACK && !printer->casts_objects) return "NULL";
   return print_zeroed(printer, "long", value->name, SEQUENCE_OPAQUE_BYTES / sizeof(long));
-}
-
-/* The constant with one bit that this line of a header defines, or null. */
-static const struct api_constant *flag_on_line(const struct api *api, const char *line) {
-  struct code_token name = token_at(line);
-  if (token_is(name, "#")) name = token_after(token_after(name));
-  VEC_EACH (constant, &api->constants) {
-    const char *scope = strrchr(constant->name, ':');
-    if (constant->value > 0 && !(constant->value & (constant->value - 1)) &&
-        token_is(name, scope ? scope + 1 : constant->name))
-      return constant;
-  }
-  return NULL;
-}
-
-typedef VEC(const struct api_constant *) flags_t;
-
-/* A header lists a function's flags above it: they are the last paragraph there with several. */
-static flags_t flags_for(const struct api *api, const struct api_function *function) {
-  struct bytes header = {0};
-  flags_t found = {0}, paragraph = {0};
-  file_read(function->header, &header);
-  const char *line = bytes_text(&header);
-  for (uint32_t number = 1; *line && number < function->line; number++) {
-    size_t length = strcspn(line, "\n");
-    bool is_blank = strspn(line, " \t\r") == length;
-    const struct api_constant *flag = is_blank ? NULL : flag_on_line(api, line);
-    if (flag) VEC_PUSH(&paragraph, flag);
-    if (flag && paragraph.count > 1) {
-      found.count = 0;
-      VEC_EACH (each, &paragraph)
-        VEC_PUSH(&found, *each);
-    }
-    if (is_blank) paragraph.count = 0;
-    line += length + (line[length] != 0);
-  }
-  VEC_FREE(&paragraph);
-  bytes_free(&header);
-  return found;
-}
-
-/* Null if none of the bits has a name. */
-static const char *print_flags(struct call_printer *printer, uint64_t bits) {
-  flags_t flags = flags_for(printer->api, printer->step->function);
-  const char *text = NULL;
-  VEC_EACH (flag, &flags) {
-    if (!(bits & (*flag)->value)) continue;
-    bits &= ~(*flag)->value;
-    text = text ? printed_text(printer, "%s | %s", text, (*flag)->name) : (*flag)->name;
-  }
-  VEC_FREE(&flags);
-  return text && bits ? printed_text(printer, "%s | 0x%" PRIx64, text, bits) : text;
 }
 
 /* C89 has no INFINITY or NAN. */
 static const char *print_number(struct call_printer *printer, const struct call_value *value,
                                 const struct api_slot *slot, const struct bytes *data) {
-  uint64_t bits = number_in(&slot->slot, data->data, data->size);
   const char *text = print_plain_number(printer, value, slot, data);
   const char *cast = slot->slot.size == sizeof(float) ? "(float)" : "";
   if (code_mentions(text, "NAN")) return printed_text(printer, "%sstrtod(\"nan\", NULL)", cast);
   if (code_mentions(text, "INFINITY"))
     return printed_text(printer, "%s%sHUGE_VAL", cast, strchr(text, '-') ? "-" : "");
-  bool has_flags =
-      name_says_flags(slot->name) && !(slot->slot.flags & SLOT_FLOATING) && bits <= INT32_MAX;
-  const char *flags = has_flags && bits ? print_flags(printer, bits) : NULL;
-  return flags ? flags : text;
+  return text;
 }
 
 void arguments_print_for_tests(struct call_printer *printer, bool faults) {
   if (!faults) printer->printers[SLOT_ARRAY] = print_array;
+  if (!faults) printer->printers[SLOT_BUFFER] = print_buffer;
+  printer->printers[SLOT_LENGTH] = print_length;
   printer->printers[SLOT_OUT] = print_out;
   printer->printers[SLOT_NUMBER] = print_number;
   printer->printers[SLOT_UNSIZED] = print_unsized;

@@ -1,5 +1,5 @@
 /* How a test spells the arguments of a sequence, where that differs from a finding's program: files
- * come from small helpers, blocks are of a modest size, flags go by their names, and nothing draws
+ * come from small helpers, blocks are of a modest size, and nothing draws
  * a warning from a strict compiler. */
 #pragma once
 

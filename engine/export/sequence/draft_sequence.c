@@ -2,8 +2,10 @@
 
 #include "engine/api/names.h"
 #include "engine/api/releases.h"
+#include "engine/export/draft/calls.h"
 #include "engine/export/draft/injection.h"
 #include "engine/export/draft/parts.h"
+#include "engine/export/draft/polish.h"
 #include "engine/export/draft/tokens.h"
 #include "engine/export/sequence/arguments.h"
 #include "support/hash.h"
@@ -86,13 +88,44 @@ static const struct step *user_of(const struct drafter *drafter, size_t step, si
   return NULL;
 }
 
+static bool is_free(const struct drafter *drafter, const char *name) {
+  return !table_get(&drafter->printer.names, hash_text(name, 0));
+}
+
 /* That of the parameter to which the result is passed, or null. */
-static const char *name_for_result(const struct drafter *drafter, size_t step) {
+static const char *name_of_use(const struct drafter *drafter, size_t step) {
   const char *name = "";
   const struct step *user = user_of(drafter, step, MAX(step + 1, drafter->subject), &name);
   if (!user || step_releases(user)) user = user_of(drafter, step, step + 1, &name);
   bool is_apt = user && !step_releases(user) && strlen(name) > 1 && strcmp(name, "self") != 0;
-  return is_apt && !table_get(&drafter->printer.names, hash_text(name, 0)) ? name : NULL;
+  return is_apt && is_free(drafter, name) ? name : NULL;
+}
+
+/* "child" for the result of FirstChildElement, and "real" for json_real's; or null. */
+static const char *name_of_origin(struct drafter *drafter, const struct api_function *function) {
+  static const char *const roles[] = {"root",  "child", "sibling", "parent", "next",
+                                      "clone", "copy",  "patches", "patch"};
+  for (size_t i = 0; i < COUNT_OF(roles); i++)
+    if (name_has(name_without_scopes(function->name), roles[i]) && is_free(drafter, roles[i]))
+      return roles[i];
+  const char *kind = text_pool_keep(&drafter->printer.pool, kind_made_by(function->name));
+  return kind && !word_in(kind, "true false null bool") && is_free(drafter, kind) ? kind : NULL;
+}
+
+/* Null to name it after its type. */
+static const char *name_for_result(struct drafter *drafter, size_t step) {
+  const struct api_function *function = drafter->sequence.items[step].function;
+  const char *name = function->result_flags & RESULT_IS_NEW ? NULL : name_of_use(drafter, step);
+  if (name || !function->result_type) return name;
+  if ((name = name_of_origin(drafter, function))) return name;
+  if (step == drafter->subject && step) return "result";
+  strings_t words = name_words(drafter->printer.api->types.items[function->result_type].name);
+  VEC_EACH (word, &words)
+    if (!is_free(drafter, *word) &&
+        word + 1 + word_in(words.items[words.count - 1], "t s") == words.items + words.count)
+      name = printed_text(&drafter->printer, "other_%s", *word);
+  strings_free(&words);
+  return name;
 }
 
 /* `new Document(true)` that only the end of the test deletes becomes `Document document(true)`. */
@@ -104,8 +137,10 @@ static bool declare_automatic(struct drafter *drafter, size_t step, const char *
   const struct step *release = user_of(drafter, step, drafter->own_count, &unused);
   bool is_ours = release ? release->function->slots.items->slot.flags & SLOT_DELETES
                          : !api_find_release(printer->api, function->result_type);
-  if (drafter->request->attempt || !arguments || !is_ours) return false;
-  const char *name = printed_name_for_type(printer, function->result_type);
+  if (drafter->request->attempt > 1 || !arguments || !is_ours) return false;
+  const char *wish = name_for_result(drafter, step);
+  const char *name =
+      wish ? printed_name(printer, wish) : printed_name_for_type(printer, function->result_type);
   draft_declare(
       drafter->draft,
       printed_text(printer, "%s %s%s", type, name, strcmp(arguments, "()") ? arguments : ""), name,
@@ -161,7 +196,8 @@ static const char *add_call(struct drafter *drafter, size_t step) {
     return name;
   }
   if (parts_are_whole(&function->result_parts)) {
-    draft_add_part(drafter->draft, LINE_RESULT, function->result_parts.items, call, false);
+    draft_add_part(drafter->draft, LINE_RESULT, function->result_parts.items, call, false)->is_int =
+        strcmp(text->result_type, "int") == 0;
   } else if (function->result_parts.count) {
     const char *type = printer->api->is_cxx ? "const auto &" : text->result_type;
     const char *name = print_declaration(printer, type, "result", "", call);
@@ -178,7 +214,8 @@ static void check_result(struct drafter *drafter, size_t step, const char *varia
   VEC_EACH (part, &function->result_parts)
     draft_add_part(drafter->draft, LINE_OBSERVATION, part, variable, false);
   if (!function->result_parts.count && function->text->use == USE_POINTER &&
-      step == drafter->subject && !(function->result_flags & RESULT_IS_NEW))
+      (step == drafter->subject || drafter->request->faults) &&
+      !(function->result_flags & RESULT_IS_NEW))
     draft_add(drafter->draft, LINE_OBSERVATION, "%s", variable)->is_vital = true;
 }
 
@@ -206,8 +243,9 @@ static void show_variable(struct drafter *drafter, const struct step *step, size
   size_t first = draft->lines.count, length = step_block_length(step, index);
   VEC_EACH (part, &slot->parts) {
     draft_begin_group(draft, GROUP_ACCESSOR);
-    draft_add_part(draft, LINE_OBSERVATION, part, name, false)->is_printout =
-        slot->parts.count == 1;
+    struct draft_line *line = draft_add_part(draft, LINE_OBSERVATION, part, name, false);
+    line->is_printout = slot->parts.count == 1;
+    line->is_int = strcmp(slot->type, "int *") == 0;
   }
   draft_begin_group(draft, GROUP_ACCESSOR);
   if (writes && (kind == SLOT_STREAM || kind == SLOT_DESCRIPTOR || kind == SLOT_PATH))
@@ -237,7 +275,7 @@ static void show_effects(struct drafter *drafter, size_t at) {
   bool is_shown = outputs->address && user_of(drafter, at, drafter->own_count, &unused) &&
                   !name_has(function->name, "detach remove take pop");
   bool reads =
-      function->text->use && name_has(function->name, "get is has find print dump compare");
+      function->text->use && name_has(function->name, "get is has to find print dump compare");
   bool has_failed = parts_are_whole(&function->result_parts) &&
                     function->result_parts.items->is_truth &&
                     !(uint8_t)drafter->log.steps[at].result;
@@ -271,10 +309,15 @@ static void note_arguments(struct drafter *drafter, size_t at) {
     if (step->arguments[i].form == ARGUMENT_DIRECTORY)
       strings_addf(&drafter->closings, "remove(\"%sdirectory\");", drafter->printer.file_prefix);
   }
-  VEC_EACH (argument, &drafter->printer.arguments)
-    draft_name_datum(drafter->draft, argument->text, argument->slot->name)->is_size =
-        !(argument->slot->slot.flags & SLOT_SIGNED) && argument->slot->slot.size >= sizeof(int) &&
-        argument->slot->slot.kind != SLOT_CHOICE;
+  char *kind = kind_made_by(step->function->name);
+  VEC_EACH (argument, &drafter->printer.arguments) {
+    const struct api_slot *slot = argument->slot;
+    bool is_content = kind && name_has_only(slot->name, "value val num");
+    draft_name_datum(drafter->draft, argument->text, is_content ? kind : slot->name)->is_size =
+        !(slot->slot.flags & SLOT_SIGNED) && slot->slot.size >= sizeof(int) &&
+        slot->slot.kind != SLOT_CHOICE;
+  }
+  free(kind);
   drafter->printer.arguments.count = 0;
 }
 
@@ -350,17 +393,57 @@ static bool run_with_releases(struct drafter *drafter) {
   return true;
 }
 
+/* Whether the subject gives 0, and would not if its buffer were as large as can be. */
+static bool lacks_room(const struct drafter *drafter) {
+  const struct sequence_request *request = drafter->request;
+  size_t at = drafter->subject;
+  if (request->faults || request->candidate.failure.place || drafter->log.steps[at].result)
+    return false;
+  sequence_t roomy = sequence_copy(&(sequence_t){drafter->sequence.items, at + 1, 0});
+  struct bytes bytes = {0};
+  for (size_t i = 0; i < roomy.items[at].function->slots.count; i++) {
+    struct sequence_argument *argument = &roomy.items[at].arguments[i];
+    if (roomy.items[at].function->slots.items[i].slot.kind != SLOT_BUFFER) continue;
+    bytes_free(&argument->data);
+    argument->data = bytes_copy(&(uint16_t){EXPORT_MAX_QUOTED_BYTES}, sizeof(uint16_t));
+    sequence_encode(&roomy, &bytes);
+  }
+  bool lacks = bytes.size && executor_run(request->executor, request->candidate.target,
+                                          MODE_COVERAGE, &bytes, (struct run_options){0})
+                                 .sequence->steps[at]
+                                 .result;
+  bytes_free(&bytes);
+  sequence_free(&roomy);
+  return lacks;
+}
+
+static void describe_subject(struct drafter *drafter) {
+  struct draft *draft = drafter->draft;
+  const struct api *api = drafter->printer.api;
+  const struct api_function *function = drafter->sequence.items[drafter->subject].function;
+  const char *name = name_without_scopes(function->name);
+  bool is_method = function->slots.count && strcmp(function->slots.items->name, "self") == 0;
+  bool constructs =
+      function->result_flags & RESULT_IS_NEW &&
+      !strcmp(name, name_without_scopes(api->types.items[function->result_type].name));
+  draft->subject = xstrdup(function->name);
+  if ((is_method || constructs) && name > function->name + strlen("::"))
+    draft->class_name = xmemdup(function->name, name - function->name - strlen("::"));
+  api_add_parameter_names(function, &draft->parameters);
+  if (lacks_room(drafter)) draft->circumstance = xstrdup("buffer_is_too_small");
+}
+
 struct refusal draft_sequence(const struct sequence_request *request, struct draft *draft) {
   struct drafter *drafter = xmemdup(&(struct drafter){request, .draft = draft}, sizeof *drafter);
   const struct api *api = request->candidate.target->input->invocation->api;
   if (run_with_releases(drafter)) {
     drafter->printer = call_printer_create(api, &drafter->sequence, &drafter->log);
     drafter->printer.casts_objects = request->attempt;
-    drafter->printer.omits_defaults = !request->attempt;
+    drafter->printer.omits_defaults = request->attempt < 2;
     arguments_print_for_tests(&drafter->printer, request->faults);
     drafter->subject = find_subject(drafter);
     draft->is_cxx = api->is_cxx;
-    draft->subject = xstrdup(drafter->sequence.items[drafter->subject].function->name);
+    describe_subject(drafter);
     for (size_t at = 0; at < drafter->sequence.count; at++) {
       for (size_t i = 0; at == drafter->own_count && i < drafter->texts.count; i++)
         interface_free_text(request->interface, draft, drafter->texts.items[i]);
@@ -372,6 +455,7 @@ struct refusal draft_sequence(const struct sequence_request *request, struct dra
     VEC_EACH (closing, &drafter->closings)
       draft_add(draft, LINE_CODE, "%s", *closing);
     add_context(drafter);
+    interface_polish(request->interface, draft);
     call_printer_free(&drafter->printer);
   }
   if (!draft->lines.count) refusal_set(&drafter->refusal, REFUSAL_DOES_NOT_FIT, NULL);

@@ -11,8 +11,8 @@ struct sequence_request {
   const struct interface *interface;
   struct target_candidate candidate;
   bool faults; /* it shows a finding, so its last call may never return */
-  /* From 0. The second is more literal: it keeps each `new` and each default argument, and casts to
-   * choose overloads. */
+  /* From 0. The second casts to choose overloads, and the third also keeps each `new` and each
+   * default argument. */
   unsigned attempt;
 };
 

@@ -2,21 +2,10 @@
 
 #include "engine/api/call_text.h"
 #include "engine/api/names.h"
-#include "engine/api/sequence.h"
+#include "engine/export/sequence/natural.h"
 
 #include <string.h>
 #include <sys/param.h>
-
-enum { NO_RESULT = -2, ANY_SIGN = 2 };
-
-struct trial {
-  struct simplifier *simplifier;
-  const goals_t *goals;
-  sequence_t sequence;
-  unsigned doubts;   /* of all its steps */
-  int sign;          /* of the last call's result */
-  size_t step, slot; /* the argument that is being simplified */
-};
 
 static bool reaches(struct simplifier *simplifier, const sequence_t *sequence,
                     const goals_t *goals) {
@@ -43,11 +32,37 @@ static int last_sign(const sequence_t *sequence, const struct sequence_log *log)
   return use == USE_INTEGER ? ((int32_t)result > 0) - ((int32_t)result < 0) : 0;
 }
 
-/* Takes the variation, and makes it the trial's sequence if it is as good. */
-static bool adopt(struct trial *trial, sequence_t variation) {
+/* The last call's, or null. */
+static struct bytes *buffer_size_in(const sequence_t *sequence) {
+  const struct step *last = &sequence->items[sequence->count - 1];
+  for (size_t i = 0; i < last->function->slots.count; i++)
+    if (last->function->slots.items[i].slot.kind == SLOT_BUFFER &&
+        last->arguments[i].form == ARGUMENT_DATA &&
+        last->arguments[i].data.size == sizeof(uint16_t))
+      return &last->arguments[i].data;
+  return NULL;
+}
+
+/* Leaves the variation with a smaller buffer, if it reaches the goals with one. */
+static bool refit(struct sequence_trial *trial, const sequence_t *variation) {
+  struct bytes *data = buffer_size_in(variation);
+  uint16_t present = 0;
+  if (data) memcpy(&present, data->data, sizeof present);
+  for (uint16_t size = 1; size < present && trial->refits; size++) {
+    if (size > EXPORT_REFIT_BYTES && size + EXPORT_REFIT_BYTES < present) continue;
+    memcpy(data->data, &size, sizeof size);
+    trial->refits--;
+    bool is_reached = reaches(trial->simplifier, variation, trial->goals);
+    trial->simplifier->runs--;
+    if (is_reached) return true;
+  }
+  return false;
+}
+
+bool trial_adopt(struct sequence_trial *trial, sequence_t variation) {
   struct simplifier *simplifier = trial->simplifier;
   bool is_good = variation.count && simplifier->runs < simplifier->run_limit &&
-                 reaches(simplifier, &variation, trial->goals) &&
+                 (reaches(simplifier, &variation, trial->goals) || refit(trial, &variation)) &&
                  !(doubts_in(simplifier->run.sequence) & ~trial->doubts);
   int sign = is_good ? last_sign(&variation, simplifier->run.sequence) : 0;
   if (is_good && trial->sequence.count) {
@@ -65,29 +80,29 @@ static bool adopt(struct trial *trial, sequence_t variation) {
 }
 
 /* Halves go first, and single steps last. */
-static void drop_steps(struct trial *trial) {
+static void drop_steps(struct sequence_trial *trial) {
   for (size_t together = MAX(trial->sequence.count / 2, 1); together; together /= 2)
     for (size_t end = trial->sequence.count; end >= together; end -= together) {
       if (end > trial->sequence.count) continue;
       sequence_t shorter = sequence_copy(&trial->sequence);
       for (size_t i = 1; i <= together; i++)
         sequence_remove(&shorter, end - i);
-      adopt(trial, shorter);
+      trial_adopt(trial, shorter);
     }
 }
 
-static struct sequence_argument *argument_in(const struct trial *trial,
+static struct sequence_argument *argument_in(const struct sequence_trial *trial,
                                              const sequence_t *sequence) {
   return &sequence->items[trial->step].arguments[trial->slot];
 }
 
-static bool try_argument(struct trial *trial, struct sequence_argument argument) {
+static bool try_argument(struct sequence_trial *trial, struct sequence_argument argument) {
   sequence_t variation = sequence_copy(&trial->sequence);
   struct sequence_argument *changed = argument_in(trial, &variation);
   bytes_free(&changed->data);
   *changed = argument;
   changed->data = bytes_copy(bytes_text(&argument.data), argument.data.size);
-  return adopt(trial, variation);
+  return trial_adopt(trial, variation);
 }
 
 static bool data_holds(void *context, const struct bytes *variation) {
@@ -95,7 +110,7 @@ static bool data_holds(void *context, const struct bytes *variation) {
 }
 
 struct element {
-  struct trial *trial;
+  struct sequence_trial *trial;
   size_t offset;
 };
 
@@ -109,10 +124,23 @@ static bool element_holds(void *context, const struct bytes *variation) {
   return holds;
 }
 
+/* Elements that differ show their order. */
+static bool count_up(struct bytes *number, size_t index, bool is_floating,
+                     struct element *element) {
+  int64_t integer = (int64_t)index + 1;
+  double real = (double)integer + 0.5;
+  float narrow = (float)real;
+  if (number->size > sizeof integer) return false;
+  void *value = !is_floating                    ? (void *)&integer
+                : number->size == sizeof narrow ? (void *)&narrow
+                                                : &real;
+  return element_holds(element, &(struct bytes){value, number->size, 0});
+}
+
 /* The earliest object that will do replaces a later one, whose steps may then go. No call is given
  * one object twice for that. */
-static void use_earlier_object(struct trial *trial, uint16_t wanted) {
-  const struct api *api = trial->simplifier->target->input->invocation->api;
+static void use_earlier_object(struct sequence_trial *trial, uint16_t wanted) {
+  const struct api *api = trial_api(trial);
   const struct sequence_argument *argument = argument_in(trial, &trial->sequence);
   size_t end = argument->form == ARGUMENT_OBJECT ? argument->step : trial->step;
   for (size_t step = 0; step < end; step++) {
@@ -130,7 +158,14 @@ static void use_earlier_object(struct trial *trial, uint16_t wanted) {
   }
 }
 
-static void simplify_value(struct trial *trial, const struct api_slot *api_slot) {
+static bool refit_alone(struct sequence_trial *trial) {
+  sequence_t variation = sequence_copy(&trial->sequence);
+  if (refit(trial, &variation)) return trial_adopt(trial, variation);
+  sequence_free(&variation);
+  return false;
+}
+
+static void simplify_value(struct sequence_trial *trial, const struct api_slot *api_slot) {
   const struct slot *slot = &api_slot->slot;
   const struct bytes *given = &argument_in(trial, &trial->sequence)->data;
   struct bytes data = bytes_copy(bytes_text(given), given->size), none = {0};
@@ -151,7 +186,9 @@ static void simplify_value(struct trial *trial, const struct api_slot *api_slot)
       if (!data_holds(trial, &data)) data.data[bit / 8] ^= mask;
     }
   } else if (slot->kind == SLOT_BUFFER) {
-    if (!data_holds(trial, &(struct bytes){(uint8_t[]){64}, 1, 0}))
+    if (trial->refits && refit_alone(trial)) {
+      /* It is as small as can be. */
+    } else if (!data_holds(trial, &(struct bytes){(uint8_t[]){64}, 1, 0}))
       simplify_number(&data, sizeof(uint16_t), false, data_holds, trial);
   } else if (slot_piece_size(slot) && data.size) {
     /* An empty text would not show that it is copied or compared. */
@@ -160,15 +197,16 @@ static void simplify_value(struct trial *trial, const struct api_slot *api_slot)
     for (size_t at = 0; slot->kind == SLOT_ARRAY && slot->size > 1 && at + slot->size <= data.size;
          at += slot->size) {
       struct bytes number = bytes_copy(data.data + at, slot->size);
-      simplify_number(&number, slot->size, slot->flags & SLOT_FLOATING, element_holds,
-                      &(struct element){trial, at});
+      struct element element = {trial, at};
+      if (!count_up(&number, at / slot->size, slot->flags & SLOT_FLOATING, &element))
+        simplify_number(&number, slot->size, slot->flags & SLOT_FLOATING, element_holds, &element);
       bytes_free(&number);
     }
   }
   bytes_free(&data);
 }
 
-static void simplify_argument(struct trial *trial) {
+static void simplify_argument(struct sequence_trial *trial) {
   const struct api_slot *slot =
       &trial->sequence.items[trial->step].function->slots.items[trial->slot];
   enum argument_form form = argument_in(trial, &trial->sequence)->form;
@@ -183,8 +221,7 @@ static void simplify_argument(struct trial *trial) {
     data_holds(trial, &(struct bytes){(uint8_t[]){'a'}, slot->slot.kind == SLOT_TEXT, 0});
 }
 
-/* Whether a function makes an object from nothing but so many plain values. */
-static bool is_plain_maker(const struct api_function *function, uint16_t type, size_t slots) {
+bool is_plain_maker(const struct api_function *function, uint16_t type, size_t slots) {
   if (function->uncallable || function->is_helper || function->result_type != type ||
       function->slots.count != slots)
     return false;
@@ -197,8 +234,8 @@ static bool is_plain_maker(const struct api_function *function, uint16_t type, s
 
 /* The search makes objects in whatever way it happens on. The plainest that will do takes the place
  * of this step's, with the same text if both take one. */
-static void use_plain_maker(struct trial *trial, size_t index) {
-  const struct api *api = trial->simplifier->target->input->invocation->api;
+static void use_plain_maker(struct sequence_trial *trial, size_t index) {
+  const struct api *api = trial_api(trial);
   const struct api_function *old = trial->sequence.items[index].function;
   size_t most = is_plain_maker(old, old->result_type, old->slots.count) && old->slots.count < 2
                     ? old->slots.count
@@ -214,7 +251,7 @@ static void use_plain_maker(struct trial *trial, size_t index) {
                      replaced->arguments->data.size);
       step_free(replaced);
       *replaced = plain;
-      if (adopt(trial, variation)) return;
+      if (trial_adopt(trial, variation)) return;
     }
 }
 
@@ -230,7 +267,7 @@ static bool gives_more(const sequence_t *sequence, size_t index) {
 }
 
 /* `get(key, 0)` that gives 0 does not show where that came from. */
-static void vary_fallbacks(struct trial *trial) {
+static void vary_fallbacks(struct sequence_trial *trial) {
   trial->step = trial->sequence.count - 1;
   const struct api_function *function = trial->sequence.items[trial->step].function;
   for (trial->slot = 0; trial->slot < function->slots.count; trial->slot++) {
@@ -246,29 +283,47 @@ static void vary_fallbacks(struct trial *trial) {
     bytes_free(&argument_in(trial, &variation)->data);
     argument_in(trial, &variation)->data = bytes_copy(value, slot->slot.size);
     trial->sign = ANY_SIGN;
-    adopt(trial, variation);
+    trial_adopt(trial, variation);
   }
+}
+
+static void simplify_steps(struct sequence_trial *trial) {
+  for (size_t before = SIZE_MAX; trial->sequence.count < before;) {
+    before = trial->sequence.count;
+    drop_steps(trial);
+    use_plainer_functions(trial);
+    for (size_t i = trial->sequence.count - 1; i-- > 0;)
+      if (!gives_more(&trial->sequence, i)) use_plain_maker(trial, i);
+    drop_steps(trial);
+  }
+}
+
+static void simplify_arguments(struct sequence_trial *trial) {
+  for (trial->step = 0; trial->step < trial->sequence.count; trial->step++)
+    for (trial->slot = 0; trial->slot < trial->sequence.items[trial->step].function->slots.count;
+         trial->slot++)
+      simplify_argument(trial);
 }
 
 /* The first `count` steps, cut down; or an empty sequence if they do not reach the goals. */
 static sequence_t cut_down(struct simplifier *simplifier, const sequence_t *sequence, size_t count,
                            const goals_t *goals) {
-  struct trial trial = {simplifier, goals, .doubts = UINT_MAX};
+  struct sequence_trial trial = {simplifier, goals, .doubts = UINT_MAX};
   simplifier->run_limit = simplifier->runs + EXPORT_SIMPLIFY_RUNS;
-  if (!adopt(&trial, sequence_copy(&(sequence_t){sequence->items, count, 0})))
+  if (!trial_adopt(&trial, sequence_copy(&(sequence_t){sequence->items, count, 0})))
     return trial.sequence;
-  for (size_t before = SIZE_MAX; trial.sequence.count < before;) {
-    before = trial.sequence.count;
-    drop_steps(&trial);
-    for (size_t i = trial.sequence.count - 1; i-- > 0;)
-      if (!gives_more(&trial.sequence, i)) use_plain_maker(&trial, i);
-    drop_steps(&trial);
+  /* A call that fails may do so for want of room. */
+  trial.refits = trial.sign <= 0 ? EXPORT_REFIT_RUNS : 0;
+  /* Plainer arguments may let more steps go, and the other way round. */
+  for (int pass = 0; pass < 2; pass++) {
+    simplify_steps(&trial);
+    simplify_arguments(&trial);
   }
-  for (trial.step = 0; trial.step < trial.sequence.count; trial.step++)
-    for (trial.slot = 0; trial.slot < trial.sequence.items[trial.step].function->slots.count;
-         trial.slot++)
-      simplify_argument(&trial);
-  simplifier->run_limit = simplifier->runs + trial.sequence.count * 2 + SEQUENCE_MAX_SLOTS;
+  simplifier->run_limit = simplifier->runs + trial.sequence.count * 4 * SEQUENCE_MAX_SLOTS;
+  trial.refits = 0;
+  drop_steps(&trial);
+  use_fitting_makers(&trial);
+  use_words_for_texts(&trial);
   vary_fallbacks(&trial);
   drop_steps(&trial);
   return trial.sequence;

@@ -1,0 +1,98 @@
+#include "engine/export/draft/polish.h"
+
+#include "engine/api/call_text.h"
+#include "engine/api/names.h"
+#include "engine/export/draft/calls.h"
+#include "engine/export/draft/flags.h"
+#include "support/text.h"
+
+#include <string.h>
+
+void api_add_parameter_names(const struct api_function *function, strings_t *names) {
+  const struct call_text *text = function->text;
+  struct code_token name = call_in(text->values.items[text->call].form, function->name);
+  code_spans_t arguments = name.kind ? call_arguments(name) : (code_spans_t){0};
+  VEC_EACH (argument, &arguments) {
+    const char *mark = memchr(argument->start, '$', argument->length);
+    const struct call_value *value = mark ? &text->values.items[strtol(mark + 1, NULL, 10)] : NULL;
+    while (value && value->kind == VALUE_FORM && strchr(value->form, '$'))
+      value = &text->values.items[strtol(strchr(value->form, '$') + 1, NULL, 10)];
+    strings_add(names, !value                     ? ""
+                       : value->kind < VALUE_FORM ? function->slots.items[value->slot].name
+                                                  : text_or(value->name, ""));
+  }
+  VEC_FREE(&arguments);
+}
+
+static void name_flags(struct draft *draft, struct draft_line *line, const struct api *api,
+                       const struct api_function *function) {
+  strings_t parameters = {0};
+  api_add_parameter_names(function, &parameters);
+  code_spans_t arguments = call_arguments(call_in(line->code, function->name));
+  char *code = NULL;
+  for (size_t i = 0; !code && i < arguments.count && i < parameters.count; i++) {
+    const char *start = arguments.items[i].start;
+    char *end = NULL;
+    uint64_t bits = strtoull(start, &end, 0);
+    if (!name_says_flags(parameters.items[i]) || end != start + arguments.items[i].length ||
+        !bits || bits > INT32_MAX)
+      continue;
+    char *flags = flags_text(api, function, bits, draft);
+    if (flags) code = xformat("%.*s%s%s", (int)(start - line->code), line->code, flags, end);
+    free(flags);
+  }
+  if (code) free(line->code), line->code = code;
+  VEC_FREE(&arguments);
+  strings_free(&parameters);
+}
+
+static bool sets_allocator(const struct api_function *function) {
+  return name_has(function->name, "set init install register") &&
+         name_has(function->name, "hooks alloc allocator allocators mem memory");
+}
+
+/* The C library's functions, as the parameters' names ask for them; or a null for a struct of
+ * them. Null if it takes anything else. */
+static char *usual_allocator(const struct api_function *function) {
+  static const char *const usual[] = {"malloc", "calloc", "realloc", "free"};
+  strings_t parameters = {0};
+  struct bytes list = {0};
+  size_t known = 0;
+  api_add_parameter_names(function, &parameters);
+  VEC_EACH (parameter, &parameters)
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+      if (name_has(*parameter, usual[i]))
+        bytes_printf(&list, "%s%s", known++ ? ", " : "", usual[i]);
+  if (known != parameters.count) bytes_free(&list);
+  if (!known && parameters.count == 1) list = bytes_copy("NULL", strlen("NULL"));
+  strings_free(&parameters);
+  return (char *)list.data;
+}
+
+static void restore_allocator(struct draft *draft, const struct api_function *function) {
+  char *arguments = usual_allocator(function);
+  char *code = arguments ? xformat("%s(%s);", function->name, arguments) : NULL;
+  bool is_restored = !code;
+  VEC_EACH (line, &draft->lines)
+    is_restored |= code && line->code && strcmp(line->code, code) == 0;
+  if (!is_restored) {
+    draft_begin_group(draft, GROUP_RELEASE);
+    draft_add(draft, LINE_CODE, "%s", code);
+    draft_begin_group(draft, GROUP_NONE);
+  }
+  free(code), free(arguments);
+}
+
+void draft_polish(struct draft *draft, const struct api *api) {
+  VEC_EACH (function, &api->functions) {
+    if (function->uncallable) continue;
+    const char *name = name_without_scopes(function->name);
+    bool is_needed = false;
+    VEC_EACH (line, &draft->lines) {
+      if (!line->code || !strstr(line->code, name) || !call_in(line->code, name).kind) continue;
+      is_needed |= line->use == GROUP_NONE || line->use == GROUP_SETUP;
+      name_flags(draft, line, api, function);
+    }
+    if (is_needed && sets_allocator(function)) restore_allocator(draft, function);
+  }
+}

@@ -1,0 +1,12 @@
+/* Last touches to a draft, wherever it came from, that need to know the public functions. */
+#pragma once
+
+#include "engine/api/api.h"
+#include "engine/export/draft/draft.h"
+
+/* Flags that are passed as a number get their names. A draft that gives the library an allocator
+ * ends by giving it the usual one back. */
+void draft_polish(struct draft *draft, const struct api *api);
+
+/* Adds the name of each argument that a call of it is written with; "" if one has none. */
+void api_add_parameter_names(const struct api_function *function, strings_t *names);

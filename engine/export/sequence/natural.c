@@ -1,0 +1,193 @@
+#include "engine/export/sequence/natural.h"
+
+#include "engine/api/call_text.h"
+#include "engine/api/names.h"
+#include "engine/export/draft/calls.h"
+
+#include <string.h>
+
+static void set_data(struct sequence_argument *argument, const void *data, size_t size) {
+  struct bytes copy = bytes_copy(data, size);
+  bytes_free(&argument->data);
+  *argument = (struct sequence_argument){ARGUMENT_DATA, .data = copy};
+}
+
+static bool try_step(struct sequence_trial *trial, size_t index, struct step step) {
+  sequence_t variation = sequence_copy(&trial->sequence);
+  step_free(&variation.items[index]);
+  variation.items[index] = step;
+  return trial_adopt(trial, variation);
+}
+
+/* ---- Plainer functions ---- */
+
+/* How much a test must do to call it. 0 if it takes nothing but objects, texts and numbers. */
+static unsigned bother_of(const struct api_function *function) {
+  static const unsigned bothers[SLOT_KIND_COUNT] = {
+      [SLOT_LENGTH] = 1, [SLOT_BUFFER] = 1, [SLOT_UNSIZED] = 2,    [SLOT_OPAQUE] = 1,
+      [SLOT_STREAM] = 3, [SLOT_PATH] = 3,   [SLOT_DESCRIPTOR] = 4, [SLOT_CALLBACK] = 5};
+  unsigned bother = 0;
+  VEC_EACH (slot, &function->slots)
+    bother += bothers[slot->slot.kind];
+  return bother;
+}
+
+static bool has_content(const struct slot *slot) {
+  return slot->kind == SLOT_TEXT || (slot->kind == SLOT_ARRAY && slot->size == 1) ||
+         (slot->kind >= SLOT_STREAM && slot->kind <= SLOT_CALLBACK);
+}
+
+/* Gives the slot the first of the old step's arguments that suits it, and is not used yet. */
+static bool take_argument(const struct step *old, const struct api_slot *slot, bool *is_used,
+                          struct sequence_argument *argument) {
+  for (size_t i = 0; i < old->function->slots.count; i++) {
+    const struct api_slot *own = &old->function->slots.items[i];
+    const struct sequence_argument *given = &old->arguments[i];
+    bool is_alike = own->slot.kind == slot->slot.kind && own->slot.type == slot->slot.type &&
+                    strcmp(own->type, slot->type) == 0;
+    if (is_used[i] || !(is_alike || (has_content(&own->slot) && has_content(&slot->slot) &&
+                                     slot->slot.kind < SLOT_STREAM)))
+      continue;
+    size_t skipped = !is_alike && given->data.size &&
+                     (own->slot.kind == SLOT_STREAM || own->slot.kind == SLOT_DESCRIPTOR);
+    *argument = *given;
+    argument->data = bytes_copy(bytes_text(&given->data) + skipped, given->data.size - skipped);
+    return is_used[i] = true;
+  }
+  return slot->slot.kind == SLOT_LENGTH;
+}
+
+/* `dump_file` and `dumps` start alike, for more than their library's prefix. */
+static bool are_siblings(const struct api_function *a, const struct api_function *b) {
+  enum { SHORTEST_VERB = 4 };
+  size_t common = 0;
+  while (a->name[common] && a->name[common] == b->name[common])
+    common++;
+  const char *name = name_without_scopes(a->name), *prefix = strchr(name, '_');
+  return a->name + common >= (prefix ? prefix + 1 : name) + SHORTEST_VERB &&
+         a->result_type == b->result_type && (b->text->use || !a->text->use);
+}
+
+static bool use_sibling(struct sequence_trial *trial, size_t index, unsigned bother) {
+  VEC_EACH (function, &trial_api(trial)->functions) {
+    const struct step *old = &trial->sequence.items[index];
+    if (function->uncallable || function->is_helper || bother_of(function) != bother ||
+        !are_siblings(old->function, function))
+      continue;
+    struct step step = step_create(function);
+    bool is_used[SEQUENCE_MAX_SLOTS] = {0}, is_whole = true;
+    for (size_t i = 0; i < function->slots.count; i++)
+      is_whole &= take_argument(old, &function->slots.items[i], is_used, &step.arguments[i]);
+    if (!is_whole) step_free(&step);
+    if (is_whole && try_step(trial, index, step)) return true;
+  }
+  return false;
+}
+
+void use_plainer_functions(struct sequence_trial *trial) {
+  for (size_t i = 0; i < trial->sequence.count; i++)
+    for (unsigned bother = 0; bother < bother_of(trial->sequence.items[i].function); bother++)
+      if (use_sibling(trial, i, bother)) break;
+}
+
+/* ---- Fitting makers ---- */
+
+static bool makes_one_of(const struct api_function *function, const char *name) {
+  char *kind = kind_made_by(function->name);
+  bool makes = kind && name_has(name, kind);
+  free(kind);
+  return makes;
+}
+
+/* Returns whether any function makes what the name has a word for. */
+static bool use_maker_for(struct sequence_trial *trial, size_t index, const char *name) {
+  const struct api_function *old = trial->sequence.items[index].function;
+  if (makes_one_of(old, name)) return true;
+  for (size_t slots = 0; slots < 2; slots++)
+    VEC_EACH (function, &trial_api(trial)->functions) {
+      if (!is_plain_maker(function, old->result_type, slots) || !makes_one_of(function, name))
+        continue;
+      struct step step = step_create(function);
+      if (slots && function->slots.items->slot.kind == SLOT_TEXT) set_data(step.arguments, "a", 1);
+      try_step(trial, index, step);
+      return true;
+    }
+  return false;
+}
+
+/* The last call comes last, so it has the last word. */
+void use_fitting_makers(struct sequence_trial *trial) {
+  for (size_t at = 0; at < trial->sequence.count; at++) {
+    const struct api_function *user = trial->sequence.items[at].function;
+    for (size_t i = 0; i < user->slots.count; i++) {
+      const struct step *step = &trial->sequence.items[at];
+      if (!step_passes_object(step, i) || step->arguments[i].output) continue;
+      size_t index = step->arguments[i].step;
+      const struct api_function *maker = trial->sequence.items[index].function;
+      if (maker->result_type && !(maker->result_flags & RESULT_IS_NEW) &&
+          !use_maker_for(trial, index, user->slots.items[i].name) &&
+          (!i || name_has(user->slots.items[i].name, "other")))
+        use_maker_for(trial, index, user->name);
+    }
+  }
+}
+
+/* ---- Words for texts ---- */
+
+/* The caller frees it. */
+static char *word_for(const struct api_function *function, const struct api_slot *slot) {
+  static const char *const roles[] = {"key", "comment", "label", "title", "prefix", "suffix"};
+  char *kind = kind_made_by(function->name);
+  if (kind && !word_in(kind, "string reference")) return kind;
+  free(kind);
+  for (size_t i = 0; i < COUNT_OF(roles); i++)
+    if (name_has(slot->name, roles[i])) return xstrdup(roles[i]);
+  return xstrdup(name_has(slot->name, "name") ? "name" : "text");
+}
+
+static bool is_plain_text(const struct step *step, size_t index) {
+  const struct slot *slot = &step->function->slots.items[index].slot;
+  const struct bytes *data = &step->arguments[index].data;
+  return has_content(slot) && slot->kind < SLOT_STREAM &&
+         step->arguments[index].form == ARGUMENT_DATA &&
+         strspn(bytes_text(data), "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") ==
+             data->size;
+}
+
+/* Puts the word in this argument, and with `is_everywhere` in all that have the same text. */
+static bool try_word(struct sequence_trial *trial, const char *word, bool is_everywhere) {
+  const struct bytes *old = &trial->sequence.items[trial->step].arguments[trial->slot].data;
+  sequence_t variation = sequence_copy(&trial->sequence);
+  for (size_t at = trial->step; at < variation.count; at++) {
+    struct step *step = &variation.items[at];
+    for (size_t i = 0; i < step->function->slots.count; i++)
+      if (is_everywhere ? is_plain_text(step, i) && bytes_equal(&step->arguments[i].data, old)
+                        : at == trial->step && i == trial->slot)
+        set_data(&step->arguments[i], word, strlen(word));
+  }
+  return trial_adopt(trial, variation);
+}
+
+static bool is_among(const strings_t *words, const char *word) {
+  VEC_EACH (each, words)
+    if (strcmp(*each, word) == 0) return true;
+  return false;
+}
+
+void use_words_for_texts(struct sequence_trial *trial) {
+  strings_t given = {0};
+  for (trial->step = 0; trial->step < trial->sequence.count; trial->step++) {
+    const struct api_function *function = trial->sequence.items[trial->step].function;
+    for (trial->slot = 0; trial->slot < function->slots.count; trial->slot++) {
+      const struct step *step = &trial->sequence.items[trial->step];
+      if (!is_plain_text(step, trial->slot) ||
+          is_among(&given, bytes_text(&step->arguments[trial->slot].data)))
+        continue;
+      char *stem = word_for(function, &function->slots.items[trial->slot]);
+      char *word = xformat(is_among(&given, stem) ? "other_%s" : "%s", stem);
+      if (try_word(trial, word, false) || try_word(trial, word, true)) strings_add(&given, word);
+      free(word), free(stem);
+    }
+  }
+  strings_free(&given);
+}

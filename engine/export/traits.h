@@ -1,0 +1,17 @@
+/* Says what a reader of a test can see to be special about its call, for the test's name. */
+#pragma once
+
+#include "engine/export/draft/draft.h"
+
+/* What is unusual about its arguments, in their order: "key_is_null", "count_is_negative". */
+strings_t traits_unusual(const struct draft *draft);
+
+/* What its first object is: "real" for one from json_real, "empty_array". With `of_any`, it may be
+ * the type of a number or an output instead. Null if nothing is known. The caller frees it. */
+char *traits_kind(const struct draft *draft, bool of_any);
+
+/* Whether it is given a value to fall back on, that is spelt so. */
+bool traits_fall_back_on(const struct draft *draft, double value);
+
+/* `nBytes` is "n_bytes". The caller frees it. */
+char *snake_of(const char *name);
