@@ -30,7 +30,8 @@ void instrument_pass(LLVMModuleRef module) {
       counters_insert(&sites, *function);
     }
   }
-  if (sites.variant == VARIANT_INSTRUMENTED) clones_add(&sites, &functions);
+  if (sites.variant == VARIANT_INSTRUMENTED && !getenv(UNTRACED_VARIABLE))
+    clones_add(&sites, &functions);
   if (sites.variant == VARIANT_COVERAGE) {
     boundaries_t boundaries = boundaries_find(&sites, &functions);
     VEC_EACH (function, &functions)

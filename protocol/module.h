@@ -21,6 +21,10 @@ static inline const char *variant_name(enum variant variant) {
   return (const char *const[]){"instrumented", "sanitizer", "coverage"}[variant];
 }
 
+/* If this is set, the pass gives the instrumented variant no traced clones, which are most of the
+ * time that it takes to compile. That is for programs which are run, but never explored. */
+#define UNTRACED_VARIABLE "SYMSAN_UNTRACED"
+
 enum role {
   ROLE_LIBRARY,   /* the code under test */
   ROLE_TEST,      /* the project's test code */

@@ -135,13 +135,15 @@ static bool execute(const struct build_step *step, const strings_t *argv, struct
     bytes_printf(log, word[1] ? " " : "\n");
   }
   char *root = xformat("SYMSAN_ROOT=%s", step->root), *rule = xformat("%s.d", step->name);
+  char *untraced = step->is_untraced ? UNTRACED_VARIABLE "=1" : NULL;
   unlink(rule);
-  int status = process_run(&(struct command){.argv = argv->items,
-                                             .directory = step->directory,
-                                             .environment = (char *[]){root, "LC_ALL=C", NULL},
-                                             .output = log,
-                                             .errors = log,
-                                             .timeout_ms = STEP_TIMEOUT_MS});
+  int status =
+      process_run(&(struct command){.argv = argv->items,
+                                    .directory = step->directory,
+                                    .environment = (char *[]){root, "LC_ALL=C", untraced, NULL},
+                                    .output = log,
+                                    .errors = log,
+                                    .timeout_ms = STEP_TIMEOUT_MS});
   if (status == PROCESS_NOT_STARTED)
     bytes_printf(log, "error: cannot run %s: %s\n", argv->items[0], strerror(errno));
   if (status == PROCESS_TIMED_OUT) bytes_printf(log, "error: the compiler did not finish\n");

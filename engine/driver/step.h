@@ -12,6 +12,7 @@ struct build_step {
   strings_t words;    /* for the compiler. Any that is the absolute path of a file is read by it */
   const char *output; /* absolute */
   bool compiles;      /* otherwise it links */
+  bool is_untraced;   /* see UNTRACED_VARIABLE */
 };
 
 /* Whether the output exists, in every variant. `log` receives the messages if it does not. */

@@ -39,6 +39,7 @@ static struct {
   struct object *objects;
   size_t count;
   uint16_t guesses[CALL_TRACE_MAX_OBJECTS]; /* by address, the index of an object that had it */
+  uint16_t by_start[2 * CALL_TRACE_MAX_OBJECTS]; /* a hash table of their indexes, plus 1 */
   uint32_t size, start; /* of the log; `start` is where the modules and streams end */
   bool input_begun, full;
   uint32_t serial;
@@ -94,15 +95,26 @@ static bool object_has(size_t index, uint64_t address) {
   return address - (uintptr_t)state.objects[index].start < state.objects[index].size;
 }
 
-/* Linked structures name the same objects again and again, so the last answer is tried first. */
-static bool is_followed(uint64_t address) {
-  uint16_t *guess = &state.guesses[(address >> 4) % CALL_TRACE_MAX_OBJECTS];
-  if (*guess < state.count && object_has(*guess, address)) return true;
-  for (size_t i = state.count; i-- > 0;)
-    if (object_has(i, address)) {
-      *guess = i;
-      return true;
-    }
+/* The slot that has the object which starts there, or the free one where it belongs. */
+static uint16_t *slot_of(const uint8_t *start) {
+  enum { SLOTS = sizeof state.by_start / sizeof *state.by_start };
+  size_t slot = hash_number((uintptr_t)start, 0) % SLOTS;
+  while (state.by_start[slot] && state.objects[state.by_start[slot] - 1].start != start)
+    slot = (slot + 1) % SLOTS;
+  return &state.by_start[slot];
+}
+
+static void keep_first(size_t count) {
+  if (count == state.count) return;
+  state.count = count;
+  memset(state.by_start, 0, sizeof state.by_start);
+  for (size_t i = 0; i < count; i++)
+    *slot_of(state.objects[i].start) = i + 1;
+}
+
+static bool is_in_any_object(uint64_t address) {
+  for (size_t i = 0; i < state.count; i++)
+    if (object_has(i, address)) return true;
   return false;
 }
 
@@ -126,25 +138,34 @@ static struct object global_around(uintptr_t address) {
                          .size = end - start < MAX_OBJECT_BYTES ? end - start : 0};
 }
 
+/* Linked structures name the same objects again and again, so the last answer is tried first. */
 static void follow(uint64_t address) {
+  uint16_t *guess = &state.guesses[(address >> 4) % CALL_TRACE_MAX_OBJECTS];
   if (address <= UINT16_MAX || address >> ARCH_ADDRESS_BITS ||
-      state.count == CALL_TRACE_MAX_OBJECTS || is_followed(address))
+      state.count == CALL_TRACE_MAX_OBJECTS ||
+      (*guess < state.count && object_has(*guess, address)))
     return;
   struct object object = {0};
   const char *kind =
       __asan_locate_address((void *)address, object.description.name, CALL_TRACE_NAME_SIZE,
                             (void **)&object.start, &object.size);
+  bool is_on_heap = strcmp(kind, "heap") == 0;
+  if (!is_on_heap && object.start && is_in_any_object(address)) return;
   if (strcmp(kind, "global") == 0 && address - (uintptr_t)object.start > object.size)
     object = global_around(address);
+  uint16_t *slot = slot_of(object.start);
+  if (*slot) *guess = *slot - 1;
   if (!object.start || !object.size || address - (uintptr_t)object.start > object.size ||
-      object.size > MAX_OBJECT_BYTES ||
-      ((uintptr_t)object.start != address && is_followed((uintptr_t)object.start)) ||
+      object.size > MAX_OBJECT_BYTES || *slot ||
+      (!is_on_heap && is_in_any_object((uintptr_t)object.start)) ||
       __asan_region_is_poisoned(object.start, object.size))
     return;
-  object.description.storage = strcmp(kind, "heap") == 0    ? TRACED_ON_HEAP
+  object.description.storage = is_on_heap                   ? TRACED_ON_HEAP
                                : strcmp(kind, "stack") == 0 ? TRACED_ON_STACK
                                                             : TRACED_GLOBAL;
+  *guess = state.count;
   state.objects[state.count++] = object;
+  *slot = state.count;
 }
 
 /* Drops what has been freed, and the stack's objects below `frame`. */
@@ -158,7 +179,7 @@ static void drop_dead(uintptr_t frame) {
     else
       state.objects[kept++] = *object;
   }
-  state.count = kept;
+  keep_first(kept);
 }
 
 static void record_if_changed(struct object *object) {
@@ -194,7 +215,7 @@ static void make_room(void) {
                             state.count < CALL_TRACE_MAX_OBJECTS / 2))
     return;
   state.size = state.start;
-  state.count = 0;
+  keep_first(0);
   state.full = false;
 }
 

@@ -1,6 +1,7 @@
 symtest_script_tests(adoption.sh)
 symtest_script_tests(export.sh)
 symtest_script_tests(injection.sh)
+symtest_script_tests(mutants.sh)
 symtest_script_tests(recorded.sh)
 add_executable(say-conditions say_conditions.c)
 target_link_libraries(say-conditions PRIVATE engine ${CMAKE_DL_LIBS})

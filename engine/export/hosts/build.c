@@ -12,6 +12,7 @@ static bool run(const struct host *host, struct build_step *step, struct bytes *
   static char *const quiet[] = {"-Qunused-arguments", "-ferror-limit=0", "-fno-color-diagnostics"};
   strings_add_all(&step->words, &(strings_t){(char **)quiet, COUNT_OF(quiet), 0});
   step->name = step->output;
+  step->is_untraced = true;
   step->root = host->details->options->root;
   struct bytes said = {0};
   bool succeeded = step_run(step, &said);

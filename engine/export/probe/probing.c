@@ -43,6 +43,7 @@ struct round {
   struct prober *prober;
   VEC(struct attempt) attempts;
   VEC(struct probe *) probes;
+  targets_t prepared; /* by recorded_prepare */
 };
 
 struct prober *prober_create(struct export_plan *plan, const invocations_t *tests,
@@ -292,8 +293,9 @@ static void start_round(struct round *round) {
   VEC_EACH (exported, &plan->cases) {
     if (is_due(exported) && exported->had_script && could_be_script(exported))
       exported->wants_script = true;
-    if (is_due(exported) && !is_sequence(exported))
-      recorded_prepare(plan->options->executors, exported->target);
+    if (is_due(exported) && !is_sequence(exported) &&
+        recorded_prepare(plan->options->executors, exported->target))
+      VEC_PUSH(&round->prepared, exported->target);
     if (is_due(exported))
       VEC_PUSH(&round->attempts,
                (struct attempt){exported, .test = xcalloc(1, sizeof(struct test))});
@@ -311,6 +313,9 @@ size_t prober_write_tests(struct prober *prober) {
     VEC_PUSH(&due, attempt->exported);
   cases_visit(prober->plan, &due, draft_case, &round);
   VEC_FREE(&due);
+  VEC_EACH (target, &round.prepared)
+    recorded_restore(prober->plan->options->executors, *target);
+  VEC_FREE(&round.prepared);
   VEC_EACH (attempt, &round.attempts) {
     if (process_interrupted()) refusal_set(&attempt->refusal, REFUSAL_DOES_NOT_START, NULL);
     if (!attempt->refusal.reason) add_to_probe(&round, attempt);

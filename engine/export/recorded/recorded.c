@@ -112,11 +112,17 @@ static struct refusal draft_run(struct recorded_drafter *drafter, struct recordi
   return attempt_draft(recording, draft);
 }
 
-void recorded_prepare(const struct executors *executors, struct target *target) {
-  for (size_t i = 0; !target->from_start && i < executors->count; i++)
-    for (int mode = 0; mode < MODE_COUNT; mode++)
-      fork_point_close(executors->all[i], target, mode);
-  target->from_start = true;
+bool recorded_prepare(const struct executors *executors, struct target *target) {
+  if (target->from_start) return false;
+  for (size_t i = 0; i < executors->count; i++)
+    fork_point_close(executors->all[i], target, MODE_SANITIZER);
+  return target->from_start = true;
+}
+
+void recorded_restore(const struct executors *executors, struct target *target) {
+  for (size_t i = 0; i < executors->count; i++)
+    fork_point_close(executors->all[i], target, MODE_SANITIZER);
+  target->from_start = false;
 }
 
 struct refusal recorded_draft(struct recorded_drafter *drafter,

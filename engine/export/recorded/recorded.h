@@ -13,8 +13,10 @@ struct recorded_drafter *recorded_drafter_create(const struct export_options *op
 void recorded_drafter_destroy(struct recorded_drafter *drafter);
 
 /* Has the target's runs start where the program does, since the calls that prepare for the input
- * count too. No thread may be running tests meanwhile. */
-void recorded_prepare(const struct executors *executors, struct target *target);
+ * count too. Returns whether they did not; then recorded_restore makes them quick again. No thread
+ * may be running tests during either. */
+bool recorded_prepare(const struct executors *executors, struct target *target);
+void recorded_restore(const struct executors *executors, struct target *target);
 
 /* Fills an empty draft, which is to be freed either way. A drafter is for one thread at a time. */
 struct refusal recorded_draft(struct recorded_drafter *drafter,
