@@ -589,6 +589,8 @@ enum {
   MUTANTS_WAVE = 32,          /* of their runs, between two looks at the work that is left */
   MUTANTS_SLOW_TEST_COST = 1 << 20, /* some 10 ms */
   MUTANTS_SHARE_FACTOR = 4,
+  SAMPLE_MAX_PROGRAMS = 1500, /* of the corpus, kept for this: about a second to list their mutants */
+  SAMPLE_MAX_INPUTS = 24,
 };
 
 /* Looking for the inputs that put a comparison on its boundary. */

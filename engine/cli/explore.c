@@ -2,6 +2,7 @@
 
 #include "engine/cli/replay_cases.h"
 #include "engine/corpus/minimise.h"
+#include "engine/corpus/sample.h"
 #include "engine/driver/samples.h"
 #include "engine/search/cross_check.h"
 #include "engine/search/relation_check.h"
@@ -16,6 +17,7 @@
 #include "support/table.h"
 #include "support/text.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -243,6 +245,16 @@ static void keep_new_cases(const target_candidates_t *chosen, const struct searc
       if (candidate->bytes == &find->bytes) cases_add(kept, *candidate, NULL, NULL);
 }
 
+static void keep_sample(const char *out, const struct search_result *search, strings_t *warnings) {
+  target_candidates_t finds = {0};
+  VEC_EACH (find, &search->finds)
+    VEC_PUSH(&finds, (struct target_candidate){find->target, &find->bytes, find->failure});
+  if (!corpus_sample_save(out, &finds))
+    strings_addf(warnings, "cannot keep a sample of the corpus in %s, for the export: %s", out,
+                 strerror(errno));
+  VEC_FREE(&finds);
+}
+
 /* No case of the output directory is dropped. Those whose inputs are there get their names afresh,
  * so that they can follow the next edit too. */
 static void keep_earlier_cases(struct run_context *context, const matched_cases_t *matches,
@@ -354,6 +366,7 @@ struct exploration explore(struct run_context *context, struct found_inputs *fou
   if (!counts_now) background_start(counting, context->executors.pool, 1);
   move_stale_cases(&earlier.others, &chosen, &exploration.kept);
   keep_new_cases(&chosen, search, &exploration.kept);
+  keep_sample(context->output.path, search, &exploration.warnings);
   warn_of_cases_not_run(&replays, &earlier.others, &exploration.warnings);
   keep_earlier_cases(context, &earlier.findings, &exploration.kept);
   keep_earlier_cases(context, &earlier.others, &exploration.kept);

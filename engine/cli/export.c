@@ -2,6 +2,7 @@
 
 #include "engine/cli/find_inputs.h"
 #include "engine/compare/observables.h"
+#include "engine/corpus/sample.h"
 #include "engine/execute/whole_runs.h"
 #include "engine/export/export.h"
 #include "report/coverage/diff.h"
@@ -31,6 +32,10 @@ static char *read_results(const struct run_context *context, struct results *las
   return error;
 }
 
+static bool tries_mutants(const struct settings *settings) {
+  return !strings_match(&settings->without, "mutants");
+}
+
 static struct observables list_observables(const struct run_context *context,
                                            const invocations_t *tests) {
   struct base today = base_of_today(
@@ -41,7 +46,7 @@ static struct observables list_observables(const struct run_context *context,
 }
 
 static char *write_tests(const struct run_context *context, struct export_directory *directory,
-                         const cases_t *cases, size_t committed_count) {
+                         const cases_t *cases, size_t committed_count, size_t stored_count) {
   const struct settings *settings = context->settings;
   struct results last = {0}, changed = {0};
   struct export_result result = {.error = read_results(context, &last, &changed)};
@@ -50,9 +55,11 @@ static char *write_tests(const struct run_context *context, struct export_direct
     found = find_inputs_of_cases(context, cases, true);
     result.error = found.error;
   }
-  matched_cases_t matches = match_cases(cases, &found.inventory);
+  matched_cases_t matches = match_cases(&(cases_t){cases->items, stored_count, 0}, &found.inventory);
+  matched_cases_t sample = match_cases(
+      &(cases_t){cases->items + stored_count, cases->count - stored_count, 0}, &found.inventory);
   struct observables observables = {0};
-  if (!result.error && !strings_match(&settings->without, "mutants"))
+  if (!result.error && tries_mutants(settings))
     observables = list_observables(context, &found.suite.invocations);
   struct export_request request = {
       .options = {.root = settings->root,
@@ -67,6 +74,7 @@ static char *write_tests(const struct run_context *context, struct export_direct
       .directory = directory,
       .cases = &matches,
       .committed_count = committed_count,
+      .sample = &sample,
       .suite_covered = &found.suite.covered,
       .tests = &found.suite.invocations,
       .inventory = &found.inventory,
@@ -78,6 +86,7 @@ static char *write_tests(const struct run_context *context, struct export_direct
   fputs(bytes_text(&result.summary), stdout);
   bytes_free(&result.summary);
   if (observables.table) observables_free(&observables);
+  VEC_FREE(&sample);
   VEC_FREE(&matches);
   found_inputs_free(&found);
   results_free(&changed);
@@ -97,10 +106,12 @@ static char *export_into(struct run_context *context, struct export_directory *d
     if (strcmp(stored->kind, whole_run_kind.name) != 0 || stored->failure.place)
       cases_take(&cases, stored);
   }
+  size_t stored_count = cases.count;
+  if (tries_mutants(context->settings)) corpus_sample_load(context->output.path, &cases);
   if (!error && !cases.count)
     error =
         xformat("there are no cases to export in %s. Do `symtest run` first", context->output.path);
-  if (!error) error = write_tests(context, directory, &cases, committed_count);
+  if (!error) error = write_tests(context, directory, &cases, committed_count, stored_count);
   cases_free(&cases);
   return error;
 }

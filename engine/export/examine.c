@@ -70,7 +70,7 @@ static goals_t goals_of(const struct export_plan *plan, const struct run *run) {
   return goals_of_run(plan->options->sites.of[VARIANT_COVERAGE], run, &plan->known);
 }
 
-static void calibrate(const struct export_plan *plan, struct target *target) {
+void examine_calibrate(const struct export_plan *plan, struct target *target) {
   if (target->baselines[MODE_COVERAGE].known) return;
   executor_calibrate(executors_current(plan->options->executors), target, MODE_COVERAGE,
                      (struct run_options){0});
@@ -78,7 +78,7 @@ static void calibrate(const struct export_plan *plan, struct target *target) {
 
 static void find_goals(void *context, struct exported_case *exported) {
   const struct export_plan *plan = context;
-  calibrate(plan, exported->target);
+  examine_calibrate(plan, exported->target);
   struct run run = run_for_coverage(plan, exported, 0);
   goals_t reached = outcome_is_normal(run.result.outcome) ? goals_of(plan, &run) : (goals_t){0};
   VEC_EACH (goal, &reached)
@@ -97,7 +97,7 @@ void examine_goals(struct export_plan *plan, size_t first) {
     struct exported_case *exported = &plan->cases.items[i];
     if (exported->refusal.reason || exported->fails) continue;
     /* Several threads share a driver's target, so none of them may calibrate it. */
-    if (exported->target->input->kind->is_sequence) calibrate(plan, exported->target);
+    if (exported->target->input->kind->is_sequence) examine_calibrate(plan, exported->target);
     VEC_PUSH(&cases, exported);
   }
   progress_begin("measuring the cases", cases.count);

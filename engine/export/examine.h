@@ -16,3 +16,7 @@ void examine_goals(struct export_plan *plan, size_t first);
 
 /* Looks for faults in those of the list, and counts the calls that each needs. */
 void examine_chosen(struct export_plan *plan, const case_list_t *cases);
+
+/* Gives the target its baseline in the coverage variant, if it has none. No other thread may be
+ * running it. */
+void examine_calibrate(const struct export_plan *plan, struct target *target);

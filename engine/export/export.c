@@ -119,9 +119,19 @@ static void add_boundary_cases(struct export_plan *plan) {
   table_free(&reached);
 }
 
+static void add_sample(struct export_plan *plan, const matched_cases_t *sample) {
+  VEC_EACH (matched, sample) {
+    struct target *target = matched_target(matched);
+    if (!target || !case_fits(matched->stored, target->input)) continue;
+    examine_calibrate(plan, target);
+    plan_add(plan, case_create(case_candidate(matched->stored, target), NULL, NULL), target);
+  }
+}
+
 /* Each round is for what the tests so far have not reached or killed. */
 static void draft_tests(struct export_plan *plan, const struct export_request *request,
                         struct prober *prober) {
+  add_sample(plan, request->sample);
   struct mutation_analysis *analysis =
       plan->options->observables
           ? mutation_analysis_create(plan, request->inventory, request->suite_covered)

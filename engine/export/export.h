@@ -12,6 +12,7 @@ struct export_request {
   struct export_directory *directory;
   const matched_cases_t *cases;      /* with calibrated targets */
   size_t committed_count;            /* so many of the first cases are the directory's own */
+  const matched_cases_t *sample;     /* of the corpus. They serve only to kill mutants */
   const struct bytes *suite_covered; /* for each site of the coverage variant */
   const invocations_t *tests;
   const struct inventory *inventory; /* for their whole runs */
