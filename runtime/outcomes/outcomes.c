@@ -3,7 +3,6 @@
 #include "runtime/base/raw.h"
 #include "runtime/boundary/library_functions.h"
 #include "runtime/outcomes/capture.h"
-#include "runtime/server/runner.h"
 #include "support/hash.h"
 
 enum { MAX_FILES = 4 };
@@ -14,8 +13,9 @@ static struct {
   struct outcome_log *log;
   const struct observable_table *table;
   struct outcome_plan plan;
-  uint32_t size; /* the log's own is not trusted as an index */
-  bool has_calls, is_ending;
+  uint32_t size;     /* the log's own is not trusted as an index */
+  void (*end)(void); /* null once the run is ending */
+  bool has_calls;
   uint32_t step; /* plus 1, until it has been logged */
   int files[MAX_FILES];
   unsigned file_count;
@@ -46,7 +46,7 @@ static void compare_record(struct outcome_record header, const void *payload) {
        memcmp(payload, log->bytes + start, header.size) != 0)) {
     log->has_differed = true;
     run.plan.expected_size = run.size + 1;
-    if (!run.is_ending) runner_end_run();
+    if (run.end) run.end();
     return;
   }
   log->size = run.size = start + expected.size;
@@ -77,8 +77,10 @@ static void record_value(enum outcome_record_kind kind, uint32_t subject) {
 
 static uint64_t hash_value(void) { return hash_bytes(value.bytes, value.size, value.flags); }
 
-void outcomes_begin_run(struct outcome_log *log, const struct observable_table *table) {
+void outcomes_begin_run(struct outcome_log *log, const struct observable_table *table,
+                        void (*end)(void)) {
   if (!log->plan.is_on) return;
+  run.end = end;
   run.log = log;
   run.table = table;
   run.plan = log->plan;
@@ -174,7 +176,7 @@ void outcomes_end_call(bool has_returned, uint64_t result) {
 
 void outcomes_end_run(bool is_clean) {
   if (!run.log) return;
-  run.is_ending = true;
+  run.end = NULL;
   if (!run.has_calls) record_mark(RECORD_CALL, 0);
   if (!run.has_calls && is_clean && capture_take(&value)) record_value(RECORD_OUTPUT, 0);
   capture_end();

@@ -10,8 +10,10 @@
 /* Call the functions after the first only while this is true. */
 extern THREAD_LOCAL bool outcomes_are_logged __attribute__((visibility("hidden")));
 
-/* Starts to log, if the log's plan says so. */
-void outcomes_begin_run(struct outcome_log *log, const struct observable_table *table);
+/* Starts to log, if the log's plan says so. `end` ends the run, at an outcome that is not expected.
+ */
+void outcomes_begin_run(struct outcome_log *log, const struct observable_table *table,
+                        void (*end)(void));
 
 /* `target` is null unless the call is indirect. */
 void outcomes_begin_call(const struct call_site *site, const void *target,

@@ -132,7 +132,7 @@ static const struct candidate *begin_input(struct input_shape shape) {
     tracer_begin(&runner.control->trace, candidate->bytes, candidate->size,
                  candidate->size + terminator);
   }
-  outcomes_begin_run(&runner.control->outcomes, &runner.control->observables);
+  outcomes_begin_run(&runner.control->outcomes, &runner.control->observables, runner_end_run);
   boundary_begin(&runner.control->calls, candidate->bytes, candidate->size);
   failures_begin_run(&runner.control->failures);
   return candidate;

@@ -3,13 +3,15 @@
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-source=project/generated/api_generated_test.c
-
 # digits_tests STATUS SED-ARGUMENT: runs the exported tests against a changed library, with no sanitizer.
 digits_tests() {
+  local source status=0
   sed "$2" project/digits.c >changed.c
-  gcc -fno-builtin -Iproject changed.c $source -o changed
-  if ./changed >output 2>&1; then expect_equal "0 after $2" "$1 after $2"; else expect_equal "1 after $2" "$1 after $2"; fi
+  for source in project/generated/*_test.c; do
+    gcc -fno-builtin -Iproject changed.c "$source" -o changed
+    ./changed >output 2>&1 || status=1
+  done
+  expect_equal "$status after $2" "$1 after $2"
 }
 
 test_survivors_of_a_suite_with_full_coverage_are_killed() {
@@ -22,9 +24,9 @@ test_survivors_of_a_suite_with_full_coverage_are_killed() {
   digits_tests 0 ''
   digits_tests 1 's/10 \* number/9 * number/'
   digits_tests 1 '/free(text)/d'
-  expect_status 0 grep -F 'leaves out `free(text)`' $source
+  expect_status 0 grep -r 'Fails if digits_width() leaves out .free(text)' project/generated
   # The project's test kills all of these, so they are no reason for another.
-  expect_status 1 grep 'Fails if digits_triple' $source
+  expect_status 1 grep -r 'digits_triple' project/generated
   expect_status 0 symtest export -C build ../project/generated --jobs 2
   expect_output "No test has changed."
 }

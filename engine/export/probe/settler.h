@@ -1,7 +1,15 @@
 /* A draft that is being settled, and runs of its probe with some of its lines on. */
 #pragma once
 
-#include "engine/export/probe/settle.h"
+#include "engine/export/probe/trial.h"
+#include "engine/export/test.h"
+
+struct settle_request {
+  struct test_trial *trial;
+  const goals_t *goals;      /* that the test is meant to reach */
+  const struct table *known; /* the keys of the goals that do not count */
+  bool hangs, leaks;         /* its finding is of that kind */
+};
 
 struct settler {
   const struct settle_request *request;
