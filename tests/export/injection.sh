@@ -36,7 +36,7 @@ test_calls_fail_in_each_variant() {
 
 test_every_fallible_function_is_there() {
   sed -n 's/^FALLIBLE(\([a-z][^,]*\),.*/\1/p' "$REPO/protocol/failures.def" | sort >wanted
-  sed -n 's/^GENERATED_[A-Z]*(\([a-z][^,)]*\).*/\1/p' "$HEADER" | sort | grep -v ^operator >there
+  sed -n 's/^GENERATED_[A-Z]*(\([a-z][^,)]*\).*/\1/p' "$HEADER" | sort | grep -v '^operator\|^generated_own_free' >there
   expect_silent diff wanted there
 }
 
