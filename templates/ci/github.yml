@@ -42,6 +42,8 @@ jobs:
           path: |
             build/symtest-out/cases
             build/symtest-out/history.jsonl
+            build/symtest-out/.probes
+            build/symtest-out/.one-at-a-time
           key: symtest-${{ github.sha }}
           restore-keys: symtest-
       - name: Explore
@@ -56,6 +58,7 @@ jobs:
         with:
           name: symtest-shard-${{ matrix.shard }}
           path: build/symtest-out
+          include-hidden-files: true
           overwrite: true
           retention-days: 1
 
@@ -82,6 +85,10 @@ jobs:
         with:
           pattern: symtest-shard-*
           path: shards
+      - name: Keep what a shard learnt of the tests
+        run: |
+          mkdir -p build/symtest-out
+          find shards/symtest-shard-1 -maxdepth 1 \( -name .probes -o -name .one-at-a-time \) -exec cp {} build/symtest-out \;
       - name: Merge
         run: symtest merge --out build/symtest-out shards/*
       - name: Show the summary
@@ -93,6 +100,8 @@ jobs:
           path: |
             build/symtest-out/cases
             build/symtest-out/history.jsonl
+            build/symtest-out/.probes
+            build/symtest-out/.one-at-a-time
           key: symtest-${{ github.sha }}-${{ github.run_id }}-${{ github.run_attempt }}
       - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}

@@ -41,7 +41,11 @@
     fallback_keys: [symtest-default]
     # Without this, no other branch can read a protected one's cache. With it, any can write there.
     unprotect: true
-    paths: [build/symtest-out/cases, build/symtest-out/history.jsonl]
+    paths:
+      - build/symtest-out/cases
+      - build/symtest-out/history.jsonl
+      - build/symtest-out/.probes
+      - build/symtest-out/.one-at-a-time
 
 symtest-explore:
   extends: .symtest
@@ -65,6 +69,8 @@ symtest-merge:
     policy: push
     when: always
   script:
+    - mkdir -p build/symtest-out # and keep there what a shard learnt of the tests
+    - find shards/1 -maxdepth 1 \( -name .probes -o -name .one-at-a-time \) -exec cp {} build/symtest-out \;
     - symtest merge --out build/symtest-out shards/*
   after_script:
     - cat build/symtest-out/summary.md

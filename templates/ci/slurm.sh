@@ -35,7 +35,8 @@ merge() {
 submit() {
   local array status=0
   mkdir -p "$BUILDS"
-  rm -rf "$BUILDS"/shard-*/symtest-out "$merged/results.json" # those of the last commit
+  # Those of the last commit. The hidden files hold what each shard learnt of the tests.
+  rm -rf "$BUILDS"/shard-*/symtest-out/* "$merged/results.json"
   array=$(sbatch --parsable --array="1-$SHARDS" --output="$BUILDS/shard-%a.log" "$0" explore)
   sbatch --wait --dependency="afterany:${array%%;*}" --output="$BUILDS/merge.log" "$0" merge || status=$?
   cat "$BUILDS/merge.log"
