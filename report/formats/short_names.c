@@ -84,6 +84,7 @@ static size_t size_of_token(const char *text) {
 static size_t size_to_drop(const char *text, bool starts_name) {
   if (text_after(text, "[abi:")) return strcspn(text, "]") + (strchr(text, ']') != NULL);
   if (starts_name && text_after(text, "__asan_mem")) return strlen("__asan_");
+  if (starts_name && text_after(text, "_IO_FILE")) return strlen("_IO_");
   size_t size = starts_name ? SIZE_OF_ANY(text, interceptors) : 0;
   return size ? size : SIZE_OF_ANY(text, dropped);
 }

@@ -94,6 +94,7 @@ static void names_are_as_people_write_them(void **state) {
       {"f(std::pair<int, std::hash<int> >)", "f(std::pair<int, std::hash<int>>)"},
       {"___interceptor_strlen", "strlen"},
       {"__asan_memcpy", "memcpy"},
+      {"load(_IO_FILE*, MY_IO_FILE*)", "load(FILE*, MY_IO_FILE*)"},
       {"f(\"std::__1::\\\" <a >\")", "f(\"std::__1::\\\" <a >\")"},
       {"Assertion `a<b && c > d' failed > <[abi:", "Assertion `a<b && c > d' failed > <"}};
   for (size_t i = 0; i < COUNT_OF(names); i++) {

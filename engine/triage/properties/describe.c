@@ -72,6 +72,7 @@ static void append_side(struct bytes *text, const struct side_value *side, size_
   for (size_t at = start; at < end; at++) {
     unsigned char byte = side->shown[at];
     bool is_special = side->is_text && (byte == '"' || byte == '\\');
+    if (byte == '\n' || byte == '\t') is_special = true, byte = byte == '\n' ? 'n' : 't';
     bytes_printf(text, is_special ? "\\%c" : byte < ' ' || byte > '~' ? "\\x%02x" : "%c", byte);
   }
   bytes_printf(text, "%s%s", quote, end < side->size ? "..." : "");
