@@ -98,6 +98,11 @@ uint64_t input_hash_format(const struct input *input, uint64_t seed) {
   return hash_bytes(parts, sizeof parts, seed);
 }
 
+int input_compare_ranks(const struct input *a, const struct input *b) {
+  if (a->rank != b->rank) return a->rank < b->rank ? -1 : 1;
+  return (a->key > b->key) - (a->key < b->key);
+}
+
 void input_free(struct input *input) {
   VEC_FREE(&input->pins);
   bytes_free(&input->original);

@@ -45,6 +45,7 @@ struct input {
   const struct input_kind *kind;
   uint64_t key;  /* the runtime's name for it, from its content */
   uint64_t id;   /* from the test and the key; unique, and the same in every run */
+  uint64_t rank; /* orders inputs by their tests, and then as a test reaches them */
   char *file;    /* the file that it is, or the source that it is in; otherwise "" */
   uint32_t line; /* in that source; for an argument, its position */
   char *origin;  /* those two as reports show them */
@@ -73,5 +74,8 @@ void input_mark_pins(const struct input *input, const struct bytes *candidate, u
 
 /* Equal for two inputs if each can take the other's candidates, pins aside. */
 uint64_t input_hash_format(const struct input *input, uint64_t seed);
+
+/* Less than, equal to or greater than 0, as for qsort. */
+int input_compare_ranks(const struct input *a, const struct input *b);
 
 void input_free(struct input *input);

@@ -58,9 +58,9 @@ enum {
 /* ---- Discovery ---- */
 
 enum {
-  DISCOVERY_ROUND_INVOCATIONS = 256, /* enough that threads seldom wait for the end of a round */
-  DISCOVERY_MAX_PARTS = 8, /* each passes through the test, which more would spend most time on */
-  PROBE_NODES = 1 << 20,   /* of a probe's trace; it need not see all of a long one */
+  DISCOVERY_FEW_TESTS = 256, /* invocations that a short search has time to look into */
+  DISCOVERY_MAX_PARTS = 8,   /* each passes through the test, which more would spend most time on */
+  PROBE_NODES = 1 << 20,     /* of a probe's trace; it need not see all of a long one */
   /* The library is taken to be done with a literal after this many calls that do no work on it. */
   PROBE_QUIET_CALLS = 200,
   PROBE_SPARE_CALLS = 64,   /* beyond twice the original's: a changed input may need more */
@@ -83,9 +83,16 @@ enum {
   PROBE_CACHE_MAX_BYTES = 128 << 20, /* read in a moment, and room for some 10,000 large probes */
 };
 #define CALIBRATION_SLICE_SECONDS 0.02 /* about as long as a task */
-#define CALIBRATION_AHEAD_SECONDS 0.5  /* before the search: all that a small suite needs */
-#define CALIBRATION_PART 0.25   /* of the search, at most: it finds little in its last quarter */
-enum { CALIBRATION_SHARE = 2 }; /* of the threads, while any is left: it adds whole targets */
+#define PROBE_SLICE_SECONDS 0.05       /* longer, since each batch of probes has to be clustered */
+/* Before the search, for probing and again for calibrating: all that a small suite needs. A search
+ * that is shorter than the second figure can do little of that itself, and gets the difference. */
+#define HEAD_START_SECONDS 0.25
+#define SHORT_SEARCH_SECONDS 5.0
+enum {
+  PREPARATION_SHARE = 2, /* of the threads, while any is left: it adds whole targets */
+  LATE_TARGETS = 4096,   /* room in the corpus; far more than clustering leaves */
+  VOCABULARY_GROWTH = 4, /* new calls get the tests' values afresh after so small a part more */
+};
 
 /* ---- --total-time: each phase may take this part of the time that is left when it starts. ---- */
 

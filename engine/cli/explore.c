@@ -133,9 +133,9 @@ static target_candidates_t choose_new_cases(const struct search_request *request
   return chosen;
 }
 
-/* When a stage after the search must end. It gets a second, and one part in `share` of the time. */
+/* When a stage after the search must end. It gets one part in `share` of the time, or a second. */
 static double deadline_of_stage(const struct search_options *options, double share) {
-  return deadline_after(options->runs ? INFINITY : 1 + options->time_s / share, 1);
+  return deadline_after(options->runs ? INFINITY : fmax(1, options->time_s / share), 1);
 }
 
 /* The search runs an unchanged input again if its baseline has a report, but it may have ended
@@ -314,7 +314,7 @@ struct exploration explore(struct run_context *context, struct found_inputs *fou
                                    .sites = context->sites,
                                    .root = context->settings->root,
                                    .inventory = inventory,
-                                   .calibrator = found->calibrator,
+                                   .preparation = found->preparation,
                                    .suite_covered = &found->suite.covered,
                                    .seeds = &earlier.seeds,
                                    .comparer = comparison->comparer};

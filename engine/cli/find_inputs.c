@@ -1,18 +1,16 @@
 #include "engine/cli/find_inputs.h"
 
-#include "engine/cli/phases.h"
 #include "engine/corpus/committed.h"
 #include "engine/corpus/matching.h"
 #include "engine/discover/clustering.h"
-#include "engine/discover/discovery.h"
 #include "engine/execute/children.h"
-#include "engine/execute/input_kinds.h"
 #include "engine/execute/whole_runs.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/process.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* In the output directory; see sharing.h and probe_cache.h in engine/discover/. */
 #define SHARING_MEMO ".one-at-a-time"
@@ -52,41 +50,65 @@ static struct found_inputs run_suite(const struct run_context *context, const st
   return found;
 }
 
-struct building {
+/* The way from a suite that has run to its inventory. */
+struct finder {
   const struct run_context *context;
   struct found_inputs *found;
+  struct discovery *discovery;
+  struct background building;
+  const struct background *beside; /* null unless the search takes over what is left */
+  double head_start_s;
 };
 
+static struct finder finder_start(const struct run_context *context,
+                                  struct discovery_options options, struct found_inputs *found) {
+  options.root = context->settings->root;
+  options.max_inputs = context->settings->max_inputs;
+  return (struct finder){context, found,
+                         .discovery = discovery_create(&context->executors, options)};
+}
+
 static void build_programs(void *context) {
-  const struct building *building = context;
-  building->found->added = added_programs_build(building->context, &building->found->suite);
+  const struct finder *finder = context;
+  finder->found->added = added_programs_build(finder->context, &finder->found->suite);
+}
+
+static bool is_waiting(const void *context) {
+  const struct finder *finder = context;
+  return finder->building.is_running || finder->beside->is_running;
+}
+
+/* A small suite is probed in the head start, and so is clustered as a whole. */
+static void probe_and_prepare(struct finder *finder) {
+  discovery_probe(finder->discovery, &finder->found->suite.invocations);
+  if (!finder->beside) return;
+  discovery_run(finder->discovery, finder->head_start_s);
+  preparation_match_cases(finder->found->preparation);
+  preparation_run(finder->found->preparation, (struct head_start){0, is_waiting, finder});
 }
 
 /* Probes the suite's inputs, and meanwhile builds the programs that we add, if it `adds` any. */
-static probes_t discover(const struct run_context *context, struct discovery_options options,
-                         bool adds, struct found_inputs *found) {
+static void discover(struct finder *finder, bool adds) {
+  const struct run_context *context = finder->context;
+  struct found_inputs *found = finder->found;
   struct suite *suite = &found->suite;
-  options.root = context->settings->root;
-  options.max_inputs = context->settings->max_inputs;
-  struct discovery *discovery = discovery_start(&context->executors, options);
-  struct background building = {
-      "building the program for new calls",
-      .job = {build_programs, .context = &(struct building){context, found}}};
-  if (adds) background_start(&building, context->executors.pool, TOTAL_BACKGROUND_PART);
+  finder->building.name = "building the program for new calls";
+  finder->building.job = (struct job){build_programs, .context = finder};
+  if (adds) background_start(&finder->building, context->executors.pool, TOTAL_BACKGROUND_PART);
   phase_begin("looking for inputs", TOTAL_PROBING_PART);
-  if (!suite->error) discovery_probe(discovery, &suite->invocations);
+  if (!suite->error) probe_and_prepare(finder);
   size_t own_count = suite->error ? 0 : suite->invocations.count;
-  if (adds) background_wait(&building);
+  if (adds) background_wait(&finder->building);
   phase_begin("starting the program for new calls", TOTAL_PROBING_PART);
   added_programs_start(context, suite, &found->added);
   if (suite->error) {
     found->error = xstrdup(suite->error);
   } else {
     whole_runs_add(&found->inventory, &suite->invocations, own_count);
-    discovery_probe(discovery, &suite->invocations);
+    discovery_probe(finder->discovery, &suite->invocations);
+    discovery_learn_sites(finder->discovery);
   }
   phase_end();
-  return discovery_finish(discovery);
 }
 
 static bool finds_leaks(const struct run_context *context) {
@@ -97,51 +119,42 @@ bool calibrate_alone(const struct run_context *context, struct target *target) {
   return calibrate_for_triage(&context->executors, target, finds_leaks(context));
 }
 
-/* Leaves about `spare_s` seconds of it for later. */
-static void calibrate(const struct run_context *context, enum mode last, double spare_s,
-                      struct found_inputs *found) {
-  phase_begin("starting fork points", TOTAL_PROBING_PART);
-  found->calibrator =
-      calibrator_create(&context->executors, &found->inventory, last, finds_leaks(context));
-  calibrator_run(found->calibrator, spare_s);
-  if (process_interrupted() || calibrator_is_done(found->calibrator)) found_inputs_complete(found);
-  phase_end();
-  if (found->error || !process_signalled()) return;
-  found->error = xstrdup("interrupted while looking for inputs");
-  found_inputs_complete(found);
+static void note_interrupt(struct found_inputs *found) {
+  if (!found->error && process_signalled())
+    found->error = xstrdup("interrupted while looking for inputs");
 }
 
 void found_inputs_complete(struct found_inputs *found) {
-  if (!found->calibrator) return;
-  calibrator_run(found->calibrator, 0);
-  calibrator_destroy(found->calibrator);
-  found->calibrator = NULL;
+  if (found->preparation) preparation_finish(found->preparation);
+  found->preparation = NULL;
 }
 
-/* A case runs on its own input. Every shard runs the findings' cases. */
-static void promote_inputs_with_case(struct inventory *inventory, const cases_t *cases) {
-  matched_cases_t matches = match_cases(cases, inventory);
-  VEC_EACH (matched, &matches)
-    if (matched->item && matched->item->own &&
-        (matched->stored->finding || matched->item->skip.reason != SKIP_OTHER_SHARD))
-      inventory_promote(matched->item);
-  VEC_FREE(&matches);
-}
-
-static void find_and_cluster(const struct run_context *context, struct probe_cache *cache,
-                             struct found_inputs *found) {
+static void find_and_prepare(struct finder *finder, enum mode last) {
+  const struct run_context *context = finder->context;
+  struct found_inputs *found = finder->found;
   struct shard shard = context->settings->shard;
-  /* Shards must agree on the inputs, whatever their machines. */
-  struct discovery_options options = {.cache = cache, .splits = cache && shard.count == 1};
-  probes_t probes = discover(context, options, true, found);
-  cluster_inputs(&probes, shard.index, shard.count, &found->inventory);
-  promote_inputs_with_case(&found->inventory, &context->stored);
+  found->preparation = preparation_create((struct preparation_options){
+      &context->executors, finder->discovery,
+      calibrator_create(&context->executors, &found->inventory, last, finds_leaks(context)),
+      &found->inventory, &context->stored, shard.index, shard.count, !finder->beside});
+  discover(finder, true);
+  phase_begin("starting fork points", TOTAL_PROBING_PART);
+  if (finder->beside) {
+    preparation_match_cases(found->preparation);
+    preparation_run(found->preparation, (struct head_start){.seconds = finder->head_start_s});
+  }
+  if (!finder->beside || process_interrupted() || preparation_is_done(found->preparation))
+    found_inputs_complete(found);
+  phase_end();
+  note_interrupt(found);
+  if (found->error) found_inputs_complete(found);
 }
 
 struct found_inputs find_all_inputs(const struct run_context *context, enum mode last) {
   struct found_inputs found = run_suite(context, &(strings_t){0}, false);
-  find_and_cluster(context, NULL, &found);
-  calibrate(context, last, 0, &found);
+  struct finder finder =
+      finder_start(context, (struct discovery_options){.cases = &context->stored}, &found);
+  find_and_prepare(&finder, last);
   return found;
 }
 
@@ -161,14 +174,22 @@ static struct probe_cache *open_cache(const struct run_context *context) {
   return cache;
 }
 
-void find_inputs_to_explore(const struct run_context *context, struct found_inputs *found) {
+/* Shards must agree on the inputs, whatever their machines. The base's twins are made from all
+ * targets at once, and so are a fuzzer's files dealt out. */
+void find_inputs_to_explore(const struct run_context *context, const struct background *beside,
+                            struct found_inputs *found) {
   const struct settings *settings = context->settings;
+  bool is_shard = settings->shard.count > 1;
+  bool needs_all = settings->runs || is_shard || settings->diff || settings->corpus.count;
   struct probe_cache *cache = settings->runs || found->suite.error ? NULL : open_cache(context);
-  find_and_cluster(context, cache, found);
-  if (cache) probe_cache_close(cache);
-  /* The base's twins are made from all targets at once, and so are a fuzzer's files dealt out. */
-  bool needs_all = settings->runs || settings->diff || settings->corpus.count;
-  calibrate(context, MODE_COVERAGE, needs_all ? 0 : settings->time_s * CALIBRATION_PART, found);
+  struct finder finder = finder_start(
+      context,
+      (struct discovery_options){needs_all ? DISCOVER_ALL : DISCOVER_WANTED_FIRST, &context->stored,
+                                 .cache = cache, .splits = cache && !is_shard},
+      found);
+  finder.beside = needs_all ? NULL : beside;
+  finder.head_start_s = fmax(HEAD_START_SECONDS, (SHORT_SEARCH_SECONDS - settings->time_s) / 2);
+  find_and_prepare(&finder, MODE_COVERAGE);
 }
 
 static void skip_inputs_without_case(struct inventory *inventory, const cases_t *cases) {
@@ -195,12 +216,14 @@ static bool has_all_inputs(const struct inventory *inventory, const cases_t *cas
 }
 
 static struct found_inputs find_each_alone(const struct run_context *context,
-                                           const strings_t *tests, const struct table *keys,
-                                           const cases_t *cases) {
+                                           const strings_t *tests, const cases_t *cases) {
   struct found_inputs found = run_suite(context, tests, false);
-  probes_t probes =
-      discover(context, (struct discovery_options){.keys = keys},
-               !tests->count || !has_tests_of(&found.suite.invocations, cases), &found);
+  struct finder finder =
+      finder_start(context, (struct discovery_options){DISCOVER_WANTED, .cases = cases}, &found);
+  discover(&finder, !tests->count || !has_tests_of(&found.suite.invocations, cases));
+  const struct invocation *unfinished = NULL;
+  probes_t probes = discovery_collect(finder.discovery, &unfinished);
+  discovery_destroy(finder.discovery);
   cluster_each_alone(&probes, &found.inventory);
   return found;
 }
@@ -208,25 +231,21 @@ static struct found_inputs find_each_alone(const struct run_context *context,
 struct found_inputs find_inputs_of_cases(const struct run_context *context, const cases_t *cases,
                                          bool all_tests) {
   strings_t tests = {0};
-  struct table keys = {0};
-  bool any_stream = false; /* a file that has been edited has a new key, so all must be probed */
-  VEC_EACH (stored, cases) {
-    const struct input_kind *kind = input_kind_named(stored->kind);
+  VEC_EACH (stored, cases)
     if (!all_tests) strings_add(&tests, stored->test);
-    table_add(&keys, stored->key);
-    any_stream |= kind && kind->is_stream;
-  }
   setenv(SKIP_EXPORTED_VARIABLE, "1", true);
-  struct found_inputs found = find_each_alone(context, &tests, any_stream ? NULL : &keys, cases);
+  struct found_inputs found = find_each_alone(context, &tests, cases);
   /* An input may have moved to another test. */
   if (!found.error && tests.count && !context->command.count &&
       !has_all_inputs(&found.inventory, cases)) {
     found_inputs_free(&found);
-    found = find_each_alone(context, &(strings_t){0}, any_stream ? NULL : &keys, cases);
+    found = find_each_alone(context, &(strings_t){0}, cases);
   }
   skip_inputs_without_case(&found.inventory, cases);
-  calibrate(context, MODE_SANITIZER, 0, &found);
-  table_free(&keys);
+  phase_begin("starting fork points", TOTAL_PROBING_PART);
+  calibrate_inventory(&context->executors, &found.inventory, MODE_SANITIZER, finds_leaks(context));
+  phase_end();
+  note_interrupt(&found);
   strings_free(&tests);
   return found;
 }

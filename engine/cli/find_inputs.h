@@ -3,14 +3,15 @@
 #pragma once
 
 #include "engine/cli/new_calls.h"
-#include "engine/execute/calibration.h"
+#include "engine/cli/phases.h"
+#include "engine/discover/preparation.h"
 
 struct found_inputs {
   char *error; /* the caller's to take */
   struct suite suite;
-  struct added_programs added;   /* their invocations follow the suite's own */
-  struct inventory inventory;    /* empty if the suite could not be run */
-  struct calibrator *calibrator; /* of its targets, until found_inputs_complete */
+  struct added_programs added;     /* their invocations follow the suite's own */
+  struct inventory inventory;      /* empty if the suite could not be run */
+  struct preparation *preparation; /* of what is left, until found_inputs_complete */
 };
 
 /* All inputs, or this shard's, calibrated in every mode up to `last`. One that has a stored case
@@ -18,10 +19,11 @@ struct found_inputs {
 struct found_inputs find_all_inputs(const struct run_context *context, enum mode last);
 
 /* The same in steps, for `symtest run`. The first runs the suite, and lists its whole runs. The
- * second may take probes from the last run, and leave targets for the search to calibrate. The
- * third calibrates what is left, or after an interrupt skips it. */
+ * second may take probes from the last run, and leave work for the search; it uses the time that
+ * `beside` takes. The third makes the inputs of stored cases ready, and skips what else is left. */
 struct found_inputs find_tests(const struct run_context *context);
-void find_inputs_to_explore(const struct run_context *context, struct found_inputs *found);
+void find_inputs_to_explore(const struct run_context *context, const struct background *beside,
+                            struct found_inputs *found);
 void found_inputs_complete(struct found_inputs *found);
 
 /* Only the inputs of these cases, each with a target of its own. Unless `all_tests`, only their

@@ -37,10 +37,12 @@ static void run_background(void *context) {
   struct background *background = context;
   background->job.run(background->job.context);
   background->was_cut = deadline_passed();
+  background->is_running = false;
 }
 
 void background_start(struct background *background, struct pool *pool, double part) {
   background->pool = pool;
+  background->is_running = true;
   background->wrapper = (struct job){.run = run_background, .context = background};
   double own = deadline_set(deadline_after(INFINITY, part));
   pool_submit(pool, &background->wrapper);

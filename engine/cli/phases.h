@@ -5,6 +5,8 @@
 #include "support/alloc.h"
 #include "support/pool.h"
 
+#include <stdatomic.h>
+
 /* Ends the last phase. `name` must outlive the command. */
 void phase_begin(const char *name, double part);
 void phase_end(void);
@@ -18,6 +20,7 @@ struct background {
   struct job job; /* the caller fills in its function and context */
   struct job wrapper;
   struct pool *pool;
+  atomic_bool is_running;
   bool was_cut;
 };
 

@@ -136,7 +136,8 @@ static void explore_and_store(struct run_context *context, struct found_inputs *
   comparison_start(comparison, context, found, results);
   phase_end();
   size_t usable = count_usable(&found->inventory);
-  printf("symtest: exploring %zu input%s\n", usable, text_plural(usable));
+  printf("symtest: exploring %zu input%s%s\n", usable, text_plural(usable),
+         found->preparation ? ", and preparing more" : "");
   fflush(stdout);
   struct exploration exploration = explore(context, found, &results->changes, comparison, counting);
   struct search_result *search = &exploration.search;
@@ -190,7 +191,7 @@ static void run_steps(struct run_context *context, double counting_deadline,
   fflush(stdout);
   struct found_inputs found = find_tests(context);
   struct unchanged_pass *pass = unchanged_pass_start(context, &found.inventory);
-  find_inputs_to_explore(context, &found);
+  find_inputs_to_explore(context, unchanged_pass_background(pass), &found);
   struct unchanged_tests unchanged = unchanged_pass_finish(pass, context, &found.inventory);
   bool ready = results_take_tests(results, &found);
   if (found.suite.warning) strings_add(&results->warnings, found.suite.warning);

@@ -64,6 +64,10 @@ struct unchanged_pass *unchanged_pass_start(const struct run_context *context,
   return pass;
 }
 
+const struct background *unchanged_pass_background(const struct unchanged_pass *pass) {
+  return &pass->background;
+}
+
 static void take_results(struct unchanged_pass *pass, struct unchanged_tests *tests) {
   struct table said = {0};
   VEC_EACH (check, &pass->checks) {

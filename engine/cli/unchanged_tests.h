@@ -19,6 +19,8 @@ struct unchanged_pass;
 struct unchanged_pass *unchanged_pass_start(const struct run_context *context,
                                             const struct inventory *inventory);
 
+const struct background *unchanged_pass_background(const struct unchanged_pass *pass);
+
 /* Ends the pass, with the whole runs that the inventory has gained meanwhile. It takes the cases of
  * whole runs out of the context's. */
 struct unchanged_tests unchanged_pass_finish(struct unchanged_pass *pass,

@@ -63,6 +63,8 @@ matched_cases_t match_cases(const cases_t *cases, const struct inventory *invent
       if (item->input->id == stored->input_id) best = item, most = LIKENESS_SAME_ID;
     for (size_t i = 0; i < count && most < LIKENESS_SAME_ID; i++) {
       struct inventory_item *item = &inventory->items.items[i];
+      /* What the search had no turn for was looked into for the cases' inputs. */
+      if (!item->input->key && item->skip.reason == SKIP_NO_TURN) continue;
       enum likeness likeness = likeness_of(&identity, &identities[i], item->input);
       if (likeness > most) best = item, most = likeness;
     }

@@ -1,269 +1,328 @@
+/* An invocation gets a pass for the inputs that cannot wait, and perhaps another for the rest.
+ * Probes leave an agenda in its order, whichever thread is faster. So that plays no part in their
+ * ids, or in which of them fit in --max-inputs. */
 #include "engine/discover/discovery.h"
 
-#include "engine/execute/input_kinds.h"
+#include "engine/discover/probe_walk.h"
 #include "support/deadline.h"
-#include "support/files.h"
 #include "support/hash.h"
 #include "support/process.h"
 #include "support/progress.h"
 
+#include <pthread.h>
 #include <sys/param.h>
 
-/* What one invocation has given. */
-struct yield {
-  probes_t probes;
-  bool is_whole;   /* no limit or mishap has cut it short */
-  bool was_cached; /* so its test was not started */
+struct discovery_piece {
+  struct pass *pass;
+  struct probe_walk walk;
+  size_t passed; /* the inputs that it has dealt with; SIZE_MAX once it has ended */
+  bool has_started, is_claimed;
 };
 
-/* One start of an invocation, for some of its inputs. */
-struct piece {
+struct pass {
   const struct invocation *invocation;
-  size_t part;
-  struct yield *whole;
-  probes_t probes;
-  struct skip failure; /* why there may be more */
+  uint64_t number;           /* of the invocation */
+  struct table known, taken; /* keys: of inputs that need no probe, and of those that have left */
+  probes_t waiting;          /* for their turn to leave */
+  VEC(struct discovery_piece) pieces;
+  struct skip failure;
+  bool needs_walk, leaves_rest;
+};
+
+struct agenda {
+  VEC(struct pass *) passes;
+  size_t first; /* earlier ones are over */
 };
 
 struct discovery {
   const struct executors *executors;
   struct discovery_options options;
-  const invocations_t *invocations;
-  size_t first; /* the index of the first invocation of the present round */
-  struct yield yields[DISCOVERY_ROUND_INVOCATIONS];
-  VEC(struct piece) pieces;
-  size_t parts; /* of each invocation in this round */
-  size_t room;  /* how many more inputs --max-inputs allows */
+  struct wanted_inputs wanted;
+  pthread_mutex_t lock;
+  struct agenda urgent, later;
+  size_t invocation_count;
+  size_t room; /* how many more inputs --max-inputs allows */
   probes_t probes;
-  struct table ids, programs;
-  invocations_t to_start; /* the first of each program, where that was cached */
+  struct table ids, programs, started; /* the last two by the programs' paths */
+  invocations_t firsts;                /* of each program */
+  double seconds, until;               /* of discovery_run */
 };
 
-static struct probe probe_of(struct input input, bool from_start) {
-  return (struct probe){.target = target_create(xmemdup(&input, sizeof input), from_start)};
-}
-
-static struct probe probe_of_reached(const struct invocation *invocation, const char *root,
-                                     const struct announced_input *reached) {
-  struct input input = {.invocation = invocation,
-                        .kind = reached->kind,
-                        .key = reached->key,
-                        .id = hash_text(invocation->test, reached->key),
-                        .file = xstrdup(reached->file),
-                        .line = reached->line,
-                        .origin = input_describe_origin(
-                            reached->kind, path_shown(root, reached->file), reached->line),
-                        .original = bytes_copy(reached->content.data, reached->content.size),
-                        .format = reached->format};
-  struct probe probe = probe_of(input, reached->threaded);
-  if (*reached->refusal) skip_set(&probe.skip, SKIP_RUNTIME_REFUSES, reached->refusal);
-  probe.is_no_input = reached->is_no_input;
-  return probe;
-}
-
-/* Reports list the program's file in place of the inputs that could not be found. */
-static void skip_invocation(const struct invocation *invocation, struct skip skip,
-                            probes_t *found) {
-  struct input input = {.invocation = invocation,
-                        .kind = input_kind_numbered(INPUT_FILE),
-                        .id = hash_text(invocation->test, 0),
-                        .file = xstrdup(invocation->program),
-                        .origin = xstrdup(path_name(invocation->program)),
-                        .format = {.element_size = 1}};
-  struct probe probe = probe_of(input, false);
-  skip_set(&probe.skip, skip.reason, skip.detail);
-  VEC_PUSH(found, probe);
-}
-
-/* A long test often goes through the same inputs again with other options, so it is left after the
- * last that the recording saw. A short one may as well show those that chance has added. */
-static const struct announced_input *next_input(struct test_process *process,
-                                                const struct invocation *invocation,
-                                                uint64_t *literal_sum) {
-  if (*literal_sum && *literal_sum == invocation->literal_sum &&
-      invocation->seconds >= PROBE_LONG_TEST_SECONDS)
-    return NULL;
-  const struct announced_input *reached = test_process_next(process);
-  if (reached && reached->kind->in_source) *literal_sum += reached->key;
-  return reached;
-}
-
-static void probe_test(const struct discovery *job, struct piece *piece) {
-  const struct invocation *invocation = piece->invocation;
-  probes_t *found = &piece->probes;
-  const struct sandbox *sandbox = job->executors->sandbox;
-  const struct table *keys = job->options.keys;
-  struct executor *executor = executors_current(job->executors);
-  struct test_process *process =
-      test_process_start(sandbox, (struct launch){invocation, .mode = MODE_TRACED});
-  struct probing probing = {executor, .sandbox = sandbox};
-  struct table seen = {0};
-  size_t input_count = 0;
-  uint64_t literal_sum = 0;
-  for (const struct announced_input *reached = NULL;
-       (reached = next_input(process, invocation, &literal_sum));) {
-    if (reached->key == KEY_START || !table_add(&seen, reached->key)) continue;
-    if (hash_number(reached->key, 0) % job->parts != piece->part) continue;
-    if (keys && !table_get(keys, reached->key)) continue;
-    if (invocation->api && !reached->kind->is_sequence) continue; /* of a test's stubs */
-    if (input_count == job->room && !invocation->api) {
-      skip_set(&piece->failure, SKIP_TOO_MANY_INPUTS, NULL);
-      break;
-    }
-    struct probe probe = probe_of_reached(invocation, job->options.root, reached);
-    probe.order = seen.count;
-    if (reached->kind->is_sequence) { /* it is empty, so a probe would show nothing */
-      probe.target->family = probe.target->input->id;
-      VEC_PUSH(found, probe);
-      continue;
-    }
-    if (!probe.skip.reason && !probe.target->from_start)
-      fork_servers_adopt(executor_servers(executor), process, probe.target, MODE_TRACED);
-    if (!probe.skip.reason) probe_run(&probe, &probing);
-    fork_servers_release(executor_servers(executor), probe.target, MODE_TRACED);
-    if (deadline_passed()) { /* its runs may have been lost */
-      skip_set(&piece->failure, SKIP_NO_TIME, NULL);
-      probe_free(&probe);
-      continue;
-    }
-    input_count += !probe.is_no_input;
-    VEC_PUSH(found, probe);
-  }
-  const struct skip *failure = test_process_failure(process);
-  skip_set(&piece->failure, failure->reason, failure->detail);
-  test_process_end(process);
-  table_free(&seen);
-  trace_copy_free(&probing.trace);
-}
-
-static void probe_piece(void *context, size_t index) {
-  const struct discovery *job = context;
-  struct piece *piece = &job->pieces.items[index];
-  if (process_interrupted())
-    skip_set(&piece->failure, test_process_interruption(), NULL);
-  else
-    probe_test(job, piece);
-  progress_advance(piece->part == 0);
-}
-
-/* Returns whether the yield is complete with no start of the test. */
-static bool is_known(const struct discovery *job, const struct invocation *invocation,
-                     struct yield *yield) {
-  enum skip_reason reason = invocation->skip_reason;
-  if (!reason && !job->room && !invocation->api) reason = SKIP_TOO_MANY_INPUTS;
-  if (reason)
-    skip_invocation(invocation, (struct skip){reason, invocation->skip_detail}, &yield->probes);
-  else if (job->options.cache)
-    yield->was_cached = probe_cache_get(job->options.cache, invocation, &yield->probes);
-  yield->is_whole = yield->was_cached;
-  return reason || yield->was_cached;
-}
-
-static void plan_pieces(struct discovery *job, size_t count) {
-  VEC(size_t) unknown = {0};
-  for (size_t i = 0; i < count; i++)
-    if (!is_known(job, job->invocations->items[job->first + i], &job->yields[i]))
-      VEC_PUSH(&unknown, i);
-  progress_advance(count - unknown.count);
-  size_t threads_each = job->executors->count / MAX(unknown.count, 1);
-  job->parts = job->options.splits && threads_each ? MIN(threads_each, DISCOVERY_MAX_PARTS) : 1;
-  VEC_EACH (i, &unknown)
-    for (size_t part = 0; part < job->parts; part++)
-      VEC_PUSH(&job->pieces, (struct piece){job->invocations->items[job->first + *i], part,
-                                            .whole = &job->yields[*i]});
-  VEC_FREE(&unknown);
+struct discovery *discovery_create(const struct executors *executors,
+                                   struct discovery_options options) {
+  struct discovery *job = xcalloc(1, sizeof *job);
+  *job = (struct discovery){executors, options, .room = options.max_inputs};
+  pthread_mutex_init(&job->lock, NULL);
+  return job;
 }
 
 static int in_order(const void *a, const void *b) {
   const struct probe *x = a, *y = b;
   if (x->order != y->order) return x->order < y->order ? -1 : 1;
-  return (x->target->input->key > y->target->input->key) -
-         (x->target->input->key < y->target->input->key);
+  return input_compare_ranks(x->target->input, y->target->input);
 }
 
-/* Takes the first of an invocation's pieces. */
-static void join_pieces(struct piece *pieces, size_t count) {
-  struct yield *yield = pieces->whole;
-  struct skip failure = {0};
-  for (struct piece *piece = pieces; piece < pieces + count; piece++) {
-    VEC_EACH (probe, &piece->probes)
-      VEC_PUSH(&yield->probes, *probe);
-    VEC_FREE(&piece->probes);
-    skip_set(&failure, piece->failure.reason, piece->failure.detail);
-    skip_free(&piece->failure);
+/* Counts a probe against --max-inputs, and makes its input's id unique. */
+static void admit(struct discovery *job, const struct pass *pass, struct probe probe) {
+  struct input *input = probe.target->input;
+  input->rank = pass->number << 32 | probe.order;
+  if (!probe.is_no_input && !input->kind->is_sequence) {
+    job->room -= job->room > 0;
+    while (!table_add(&job->ids, input->id))
+      input->id = hash_number(1, input->id);
   }
-  VEC_SORT(&yield->probes, in_order);
-  yield->is_whole = !failure.reason;
-  if (failure.reason) skip_invocation(pieces->invocation, failure, &yield->probes);
-  skip_free(&failure);
+  VEC_PUSH(&job->probes, probe);
 }
 
-/* A program tells of its sites as it starts, and the search must know them all from the outset. */
-static void learn_sites(void *context, size_t index) {
+static bool has_room(const struct discovery *job, const struct pass *pass) {
+  return job->room || pass->invocation->api;
+}
+
+/* Takes the probes up to that order. */
+static void take_probes(struct discovery *job, struct pass *pass, size_t last) {
+  VEC_SORT(&pass->waiting, in_order);
+  size_t kept = 0;
+  VEC_EACH (probe, &pass->waiting) {
+    if (probe->order > last) {
+      pass->waiting.items[kept++] = *probe;
+    } else if (!has_room(job, pass)) {
+      skip_set(&pass->failure, SKIP_TOO_MANY_INPUTS, NULL);
+      probe_free(probe);
+    } else {
+      if (job->options.cache) probe_cache_put(job->options.cache, probe);
+      table_add(&pass->taken, probe->target->input->key);
+      admit(job, pass, *probe);
+    }
+  }
+  pass->waiting.count = kept;
+}
+
+static void end_pass(struct discovery *job, struct pass *pass) {
+  VEC_EACH (piece, &pass->pieces) {
+    skip_set(&pass->failure, piece->walk.failure.reason, piece->walk.failure.detail);
+    skip_free(&piece->walk.failure);
+  }
+  if (pass->failure.reason) {
+    admit(job, pass, probe_stand_in(pass->invocation, pass->failure));
+  } else if (pass->leaves_rest) {
+    struct pass rest = {pass->invocation, pass->number, table_copy(&pass->taken),
+                        .needs_walk = true};
+    VEC_PUSH(&job->later.passes, xmemdup(&rest, sizeof rest));
+  } else if (job->options.cache) {
+    probe_cache_note_end(job->options.cache, pass->invocation);
+  }
+  skip_free(&pass->failure);
+  table_free(&pass->known);
+  table_free(&pass->taken);
+  VEC_FREE(&pass->waiting);
+  VEC_FREE(&pass->pieces);
+  free(pass);
+}
+
+static void take_finished(struct discovery *job, struct agenda *agenda) {
+  for (; agenda->first < agenda->passes.count; agenda->first++) {
+    struct pass *pass = agenda->passes.items[agenda->first];
+    if (!has_room(job, pass) && !pass->taken.count)
+      skip_set(&pass->failure, SKIP_TOO_MANY_INPUTS, NULL);
+    size_t passed = SIZE_MAX;
+    VEC_EACH (piece, &pass->pieces)
+      passed = MIN(passed, piece->passed);
+    take_probes(job, pass, passed);
+    if (passed != SIZE_MAX) break;
+    end_pass(job, pass);
+  }
+}
+
+/* The piece that is furthest behind in the first pass that has a free one. */
+static struct discovery_piece *claim(struct discovery *job, const struct agenda *agenda) {
+  pthread_mutex_lock(&job->lock);
+  struct discovery_piece *chosen = NULL;
+  for (size_t i = agenda->first; !chosen && i < agenda->passes.count; i++)
+    VEC_EACH (piece, &agenda->passes.items[i]->pieces)
+      if (!piece->is_claimed && piece->passed < (chosen ? chosen->passed : SIZE_MAX))
+        chosen = piece;
+  if (chosen && !chosen->has_started) {
+    const struct invocation *invocation = chosen->pass->invocation;
+    chosen->walk.room = invocation->api ? SIZE_MAX : job->room;
+    table_add(&job->started, hash_text(invocation->program, 0));
+  }
+  if (chosen) chosen->is_claimed = chosen->has_started = true;
+  pthread_mutex_unlock(&job->lock);
+  return chosen;
+}
+
+static void work(struct discovery *job, struct agenda *agenda, struct discovery_piece *piece,
+                 double until) {
+  bool goes_on = probe_walk_go_on(&piece->walk, job->executors, until);
+  pthread_mutex_lock(&job->lock);
+  VEC_EACH (probe, &piece->walk.probes)
+    VEC_PUSH(&piece->pass->waiting, *probe);
+  VEC_FREE(&piece->walk.probes);
+  piece->passed = goes_on ? piece->walk.seen.count : SIZE_MAX;
+  piece->is_claimed = false;
+  take_finished(job, agenda);
+  pthread_mutex_unlock(&job->lock);
+}
+
+static void work_on_urgent(void *context, size_t thread) {
+  struct discovery *job = context;
+  (void)thread;
+  for (struct discovery_piece *piece = NULL; (piece = claim(job, &job->urgent));) {
+    work(job, &job->urgent, piece, clock_seconds() + PROBE_SLICE_SECONDS);
+    pthread_mutex_lock(&job->lock);
+    progress_note("%zu of %zu tests done, %zu inputs", job->urgent.first, job->urgent.passes.count,
+                  job->ids.count);
+    pthread_mutex_unlock(&job->lock);
+  }
+}
+
+/* How many of the inputs that the cases name it has yet to give. */
+static size_t count_missing(const struct discovery *job, const struct pass *pass) {
+  size_t count = wanted_inputs_count(&job->wanted, pass->invocation);
+  VEC_EACH (probe, &pass->waiting)
+    count -= count && wanted_inputs_name(&job->wanted, pass->invocation, probe->target->input->key);
+  return count;
+}
+
+static struct pass *plan_first_pass(struct discovery *job, struct invocation *invocation) {
+  struct pass *pass = xcalloc(1, sizeof *pass);
+  *pass = (struct pass){invocation, .number = job->invocation_count++};
+  skip_set(&pass->failure, invocation->skip_reason, invocation->skip_detail);
+  if (pass->failure.reason) return pass;
+  if (table_add(&job->programs, hash_text(invocation->program, 0)))
+    VEC_PUSH(&job->firsts, invocation);
+  if (job->options.cache && probe_cache_get(job->options.cache, invocation, &pass->waiting))
+    return pass;
+  VEC_EACH (probe, &pass->waiting)
+    table_add(&pass->known, probe->target->input->key);
+  pass->leaves_rest = job->options.scope == DISCOVER_WANTED_FIRST && !invocation->api;
+  pass->needs_walk = !pass->leaves_rest || count_missing(job, pass);
+  return pass;
+}
+
+/* For the passes from that index on, which will have so many threads. */
+static void plan_pieces(struct discovery *job, struct agenda *agenda, size_t first,
+                        size_t threads) {
+  size_t walks = 0;
+  for (size_t i = first; i < agenda->passes.count; i++)
+    walks += agenda->passes.items[i]->needs_walk;
+  size_t parts = job->options.splits && walks ? MIN(threads / walks, DISCOVERY_MAX_PARTS) : 1;
+  for (size_t i = first; i < agenda->passes.count; i++) {
+    struct pass *pass = agenda->passes.items[i];
+    struct probe_walk walk = {pass->invocation, job->options.root, 0,
+                              MAX(parts, 1),    &pass->known,      .named_left = SIZE_MAX};
+    if (pass->leaves_rest || job->options.scope == DISCOVER_WANTED) walk.wanted = &job->wanted;
+    if (pass->leaves_rest) walk.named_left = wanted_inputs_count(&job->wanted, pass->invocation);
+    for (; pass->needs_walk && walk.part < walk.parts; walk.part++)
+      VEC_PUSH(&pass->pieces, (struct discovery_piece){pass, .walk = walk});
+  }
+}
+
+/* The time may not do for a large suite, so each build starts somewhere else in it. A test's
+ * invocations stay in their order, on which their inputs' ids depend. */
+static void rotate(struct pass **passes, size_t count) {
+  if (count <= DISCOVERY_FEW_TESTS) return;
+  size_t start = passes[0]->invocation->fingerprint % count;
+  while (start && strcmp(passes[start - 1]->invocation->test, passes[start]->invocation->test) == 0)
+    start--;
+  struct pass **old = (struct pass **)xmemdup((void *)passes, count * sizeof(struct pass *));
+  for (size_t i = 0; i < count; i++)
+    passes[i] = old[(start + i) % count];
+  free((void *)old);
+}
+
+void discovery_probe(struct discovery *job, const invocations_t *invocations) {
+  size_t threads = job->executors->count, first_later = job->later.passes.count;
+  wanted_inputs_free(&job->wanted);
+  job->wanted = wanted_inputs_of(job->options.cases, invocations);
+  while (job->invocation_count < invocations->count)
+    VEC_PUSH(&job->urgent.passes, plan_first_pass(job, invocations->items[job->invocation_count]));
+  plan_pieces(job, &job->urgent, job->urgent.first, threads);
+  take_finished(job, &job->urgent);
+  if (job->urgent.first < job->urgent.passes.count)
+    pool_for(job->executors->pool, threads, work_on_urgent, job);
+  if (first_later == job->later.passes.count) return;
+  rotate(job->later.passes.items + first_later, job->later.passes.count - first_later);
+  plan_pieces(job, &job->later, first_later, threads / PREPARATION_SHARE);
+}
+
+struct discovery_piece *discovery_claim(struct discovery *job) { return claim(job, &job->later); }
+
+void discovery_work(struct discovery *job, struct discovery_piece *piece) {
+  work(job, &job->later, piece, clock_seconds() + PROBE_SLICE_SECONDS);
+}
+
+/* The time counts from when the first thread is free for it. */
+static void work_for_a_while(void *context, size_t thread) {
+  struct discovery *job = context;
+  (void)thread;
+  pthread_mutex_lock(&job->lock);
+  if (!job->until) job->until = deadline_after(job->seconds, TOTAL_CHECK_PART);
+  pthread_mutex_unlock(&job->lock);
+  for (struct discovery_piece *piece = NULL;
+       clock_seconds() < job->until && (piece = discovery_claim(job));)
+    discovery_work(job, piece);
+}
+
+void discovery_run(struct discovery *job, double seconds) {
+  job->seconds = seconds;
+  job->until = 0;
+  pool_for(job->executors->pool, job->executors->count, work_for_a_while, job);
+}
+
+static void start_program(void *context, size_t index) {
   const struct discovery *job = context;
-  struct test_process *process = test_process_start(
-      job->executors->sandbox, (struct launch){job->to_start.items[index], .mode = MODE_PLAIN});
+  const struct invocation *invocation = job->firsts.items[index];
+  if (table_get(&job->started, hash_text(invocation->program, 0)) || process_interrupted()) return;
+  struct test_process *process =
+      test_process_start(job->executors->sandbox, (struct launch){invocation, .mode = MODE_PLAIN});
   for (const struct announced_input *reached = NULL;
        (reached = test_process_next(process)) && reached->key != KEY_START;)
     continue;
   test_process_end(process);
 }
 
-/* Counts a probe against --max-inputs, and makes its input's id unique. */
-static void admit(struct discovery *job, struct probe *probe) {
-  struct input *input = probe->target->input;
-  if (input->kind->is_sequence) return;
-  if (job->room)
-    job->room--;
-  else
-    skip_set(&probe->skip, SKIP_TOO_MANY_INPUTS, NULL);
-  while (!table_add(&job->ids, input->id))
-    input->id = hash_number(1, input->id);
+void discovery_learn_sites(struct discovery *job) {
+  pool_for(job->executors->pool, job->firsts.count, start_program, job);
+  VEC_FREE(&job->firsts);
 }
 
-static void take_yield(struct discovery *job, struct invocation *invocation, struct yield *yield) {
-  if (yield->is_whole && job->options.cache)
-    probe_cache_put(job->options.cache, invocation, &yield->probes);
-  if (yield->is_whole && table_add(&job->programs, hash_text(invocation->program, 0)) &&
-      yield->was_cached)
-    VEC_PUSH(&job->to_start, invocation);
-  VEC_EACH (probe, &yield->probes) {
-    if (!probe->is_no_input) admit(job, probe);
-    VEC_PUSH(&job->probes, *probe);
-  }
-  VEC_FREE(&yield->probes);
-  *yield = (struct yield){0};
+void discovery_stop(struct discovery *job, enum skip_reason reason) {
+  for (size_t i = job->later.first; i < job->later.passes.count; i++)
+    VEC_EACH (piece, &job->later.passes.items[i]->pieces) {
+      if (piece->passed != SIZE_MAX) skip_set(&piece->walk.failure, reason, NULL);
+      probe_walk_end(&piece->walk);
+      piece->passed = SIZE_MAX;
+    }
+  take_finished(job, &job->later);
 }
 
-struct discovery *discovery_start(const struct executors *executors,
-                                  struct discovery_options options) {
-  struct discovery *job = xcalloc(1, sizeof *job);
-  *job = (struct discovery){executors, options, .room = options.max_inputs};
-  return job;
+static int by_rank(const void *a, const void *b) {
+  return input_compare_ranks(((const struct probe *)a)->target->input,
+                             ((const struct probe *)b)->target->input);
 }
 
-/* In rounds, so that which inputs fit in --max-inputs does not depend on which thread is faster. */
-void discovery_probe(struct discovery *job, const invocations_t *invocations) {
-  job->invocations = invocations;
-  progress_set(job->first, invocations->count);
-  while (job->first < invocations->count) {
-    size_t count = MIN(DISCOVERY_ROUND_INVOCATIONS, invocations->count - job->first);
-    plan_pieces(job, count);
-    pool_for(job->executors->pool, job->pieces.count, probe_piece, job);
-    for (size_t i = 0; i < job->pieces.count; i += job->parts)
-      join_pieces(&job->pieces.items[i], job->parts);
-    VEC_FREE(&job->pieces);
-    for (size_t i = 0; i < count; i++)
-      take_yield(job, invocations->items[job->first++], &job->yields[i]);
-  }
-  pool_for(job->executors->pool, job->to_start.count, learn_sites, job);
-  VEC_FREE(&job->to_start);
-}
-
-probes_t discovery_finish(struct discovery *job) {
+probes_t discovery_collect(struct discovery *job, const struct invocation **unfinished) {
+  pthread_mutex_lock(&job->lock);
+  const struct agenda *later = &job->later;
   probes_t probes = job->probes;
+  job->probes = (probes_t){0};
+  *unfinished =
+      later->first < later->passes.count ? later->passes.items[later->first]->invocation : NULL;
+  pthread_mutex_unlock(&job->lock);
+  VEC_SORT(&probes, by_rank);
+  return probes;
+}
+
+void discovery_destroy(struct discovery *job) {
+  if (job->options.cache) probe_cache_close(job->options.cache);
+  wanted_inputs_free(&job->wanted);
+  VEC_FREE(&job->urgent.passes);
+  VEC_FREE(&job->later.passes);
+  VEC_FREE(&job->firsts);
   table_free(&job->ids);
   table_free(&job->programs);
+  table_free(&job->started);
+  pthread_mutex_destroy(&job->lock);
   free(job);
-  return probes;
 }

@@ -1,4 +1,5 @@
-/* The file is a checksum and then entries: a fingerprint, a size, and that many bytes of probes.
+/* The file is a checksum and then entries: a fingerprint, a size, and that many bytes. They say
+ * whether the invocation has no more probes, and then hold those that are known.
  * The checksum's seed covers this very program, so structures are stored as they lie in memory.
  * One function, transfer_probe, lists the fields for both writing and reading. */
 #include "engine/discover/probe_cache.h"
@@ -8,11 +9,20 @@
 #include "support/hash.h"
 #include "support/table.h"
 
+struct new_entry {
+  uint64_t fingerprint;
+  struct bytes probes;
+  bool has_ended, has_gap;
+};
+
 struct probe_cache {
   char *path;
   uint64_t seed;
-  struct bytes old, new;
+  struct bytes old;
   struct table entries; /* for a fingerprint, where its size is in `old` */
+  VEC(struct new_entry) new;
+  struct table new_numbers; /* for an invocation's address, an index plus 1 */
+  size_t new_size;
 };
 
 /* Appends to `sink`, or if that is null takes from the bytes that are left. */
@@ -87,6 +97,7 @@ static void transfer_probe(struct stream *stream, struct probe *probe) {
   TRANSFER(stream, probe->skip.reason);
   transfer_text(stream, &probe->skip.detail);
   TRANSFER(stream, probe->is_no_input);
+  TRANSFER(stream, probe->order);
   TRANSFER(stream, probe->path);
   TRANSFER(stream, probe->context);
   TRANSFER_VEC(stream, &probe->sites);
@@ -116,7 +127,6 @@ struct probe_cache *probe_cache_open(const char *path, uint64_t conditions) {
   file_read("/proc/self/exe", &program);
   *cache = (struct probe_cache){xstrdup(path), .seed = bytes_hash(&program, conditions)};
   bytes_free(&program);
-  bytes_resize(&cache->new, sizeof(uint64_t));
   if (file_read(path, &cache->old)) index_entries(cache);
   return cache;
 }
@@ -127,6 +137,8 @@ bool probe_cache_get(const struct probe_cache *cache, const struct invocation *i
   if (!start || !invocation->fingerprint) return false;
   struct stream stream = {.at = cache->old.data + start, .left = cache->old.size - start};
   stream.left = transfer_count(&stream, 0, 1);
+  uint8_t is_whole = 0;
+  TRANSFER(&stream, is_whole);
   while (stream.left && !stream.is_damaged) {
     struct input input = {.invocation = invocation};
     struct probe probe = {.target = target_create(xmemdup(&input, sizeof input), false)};
@@ -135,7 +147,7 @@ bool probe_cache_get(const struct probe_cache *cache, const struct invocation *i
   }
   while (stream.is_damaged && probes->count > had)
     probe_free(&probes->items[--probes->count]);
-  return !stream.is_damaged;
+  return is_whole && !stream.is_damaged;
 }
 
 /* On a busy machine, a test may pass a limit that it usually keeps to. */
@@ -143,29 +155,54 @@ static bool may_be_chance(enum skip_reason reason) {
   return reason == SKIP_NEEDS_TIME || reason == SKIP_CANNOT_FORK;
 }
 
-void probe_cache_put(struct probe_cache *cache, const struct invocation *invocation,
-                     const probes_t *probes) {
-  struct bytes entry = {0};
-  bool is_sure = invocation->fingerprint;
-  VEC_EACH (probe, probes) {
-    is_sure &= !may_be_chance(probe->skip.reason);
-    if (is_sure) transfer_probe(&(struct stream){.sink = &entry}, probe);
+static struct new_entry *entry_of(struct probe_cache *cache, const struct invocation *invocation) {
+  uint64_t *number = table_at(&cache->new_numbers, (uintptr_t)invocation);
+  if (!*number) {
+    VEC_PUSH(&cache->new, (struct new_entry){.fingerprint = invocation->fingerprint});
+    *number = cache->new.count;
   }
-  if (is_sure && cache->new.size + entry.size <= PROBE_CACHE_MAX_BYTES) {
-    bytes_append(&cache->new, &invocation->fingerprint, sizeof invocation->fingerprint);
-    bytes_append(&cache->new, &entry.size, sizeof entry.size);
-    bytes_append(&cache->new, bytes_text(&entry), entry.size);
+  return &cache->new.items[*number - 1];
+}
+
+void probe_cache_put(struct probe_cache *cache, struct probe *probe) {
+  struct new_entry *entry = entry_of(cache, probe->target->input->invocation);
+  if (!entry->fingerprint || may_be_chance(probe->skip.reason) ||
+      cache->new_size >= PROBE_CACHE_MAX_BYTES) {
+    entry->has_gap = true;
+    return;
   }
-  bytes_free(&entry);
+  size_t had = entry->probes.size;
+  transfer_probe(&(struct stream){.sink = &entry->probes}, probe);
+  cache->new_size += entry->probes.size - had;
+}
+
+void probe_cache_note_end(struct probe_cache *cache, const struct invocation *invocation) {
+  entry_of(cache, invocation)->has_ended = true;
+}
+
+static void write_entry(const struct new_entry *entry, struct bytes *file) {
+  uint8_t is_whole = entry->has_ended && !entry->has_gap;
+  size_t size = sizeof is_whole + entry->probes.size;
+  bytes_append(file, &entry->fingerprint, sizeof entry->fingerprint);
+  bytes_append(file, &size, sizeof size);
+  bytes_append(file, &is_whole, sizeof is_whole);
+  bytes_append(file, bytes_text(&entry->probes), entry->probes.size);
 }
 
 void probe_cache_close(struct probe_cache *cache) {
-  uint64_t sum = checksum(cache, &cache->new);
-  memcpy(cache->new.data, &sum, sizeof sum);
-  if (!bytes_equal(&cache->new, &cache->old))
-    file_write(cache->path, cache->new.data, cache->new.size);
+  struct bytes file = {0};
+  bytes_resize(&file, sizeof(uint64_t));
+  VEC_EACH (entry, &cache->new) {
+    if (entry->fingerprint) write_entry(entry, &file);
+    bytes_free(&entry->probes);
+  }
+  uint64_t sum = checksum(cache, &file);
+  memcpy(file.data, &sum, sizeof sum);
+  if (!bytes_equal(&file, &cache->old)) file_write(cache->path, file.data, file.size);
+  bytes_free(&file);
   table_free(&cache->entries);
-  bytes_free(&cache->new);
+  table_free(&cache->new_numbers);
+  VEC_FREE(&cache->new);
   bytes_free(&cache->old);
   free(cache->path);
   free(cache);

@@ -10,13 +10,15 @@ struct probe_cache;
 /* `conditions` is a hash of the settings that a probe depends on. */
 struct probe_cache *probe_cache_open(const char *path, uint64_t conditions);
 
-/* If the invocation's probes are known, appends them and returns true. Any thread may call it. */
+/* Appends those of the invocation's probes that are known, and returns whether it has no others. */
 bool probe_cache_get(const struct probe_cache *cache, const struct invocation *invocation,
                      probes_t *probes);
 
-/* Keeps all the probes of an invocation for the next run, unless the clock decided one of them. */
-void probe_cache_put(struct probe_cache *cache, const struct invocation *invocation,
-                     const probes_t *probes);
+/* Keeps a probe for the next run, unless the clock decided it. */
+void probe_cache_put(struct probe_cache *cache, struct probe *probe);
+
+/* Says that all of the invocation's probes have been put. */
+void probe_cache_note_end(struct probe_cache *cache, const struct invocation *invocation);
 
 /* Writes what was put, and so forgets the rest. */
 void probe_cache_close(struct probe_cache *cache);

@@ -9,11 +9,20 @@
 
 struct calibrator;
 
-/* For the targets that are in use, in every mode up to `last`. Drivers come first. */
+/* For targets of the inventory, in every mode up to `last`. */
 struct calibrator *calibrator_create(const struct executors *executors, struct inventory *inventory,
                                      enum mode last, bool find_leaks);
 /* Skips the targets whose turn has not come. */
-void calibrator_destroy(struct calibrator *calibrator);
+void calibrator_destroy(struct calibrator *calibrator, enum skip_reason reason);
+
+/* Targets have their turns in this order. A driver's always has the first. */
+enum urgency { URGENCY_DRIVER, URGENCY_NEEDED, URGENCY_NONE, URGENCY_COUNT };
+
+/* Adds those that it does not have yet. */
+void calibrator_add(struct calibrator *calibrator, const targets_t *targets, enum urgency urgency);
+
+/* Says which invocation later targets may go on with, so that its test need not start again. */
+void calibrator_expect(struct calibrator *calibrator, const struct invocation *invocation);
 
 /* A slice of work: one thread may have it from calibrator_claim until calibrator_work returns. */
 struct calibration_lane;
@@ -27,13 +36,15 @@ void calibrator_work(struct calibrator *calibrator, struct calibration_lane *lan
  * their clusters take their place. Only one thread at a time may call it, or use the inventory. */
 targets_t calibrator_collect(struct calibrator *calibrator);
 
-/* Works and collects, on all threads, until what is left seems to need no more than `spare_s`
- * seconds; with 0, until all are ready. Under a deadline it may leave more. Unless it is
- * interrupted, the drivers and some target are ready by then. */
-void calibrator_run(struct calibrator *calibrator, double spare_s);
+/* Whether all that are at least so urgent have been collected. */
+bool calibrator_is_done(const struct calibrator *calibrator, enum urgency urgency);
 
-/* Whether all have been collected. */
-bool calibrator_is_done(const struct calibrator *calibrator);
+/* Works and collects on all threads, until that is so or it is interrupted. */
+void calibrator_run(struct calibrator *calibrator, enum urgency urgency);
+
+/* All of the above, for the targets that are in use. */
+void calibrate_inventory(const struct executors *executors, struct inventory *inventory,
+                         enum mode last, bool find_leaks);
 
 /* Makes a target that is not in use ready for triage. False if it cannot be. */
 bool calibrate_for_triage(const struct executors *executors, struct target *target,

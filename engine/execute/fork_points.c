@@ -2,6 +2,7 @@
 
 #include "support/table.h"
 
+#include <math.h>
 #include <unistd.h>
 
 struct target_group target_group_at(const targets_t *targets, size_t first) {
@@ -28,7 +29,8 @@ static bool needs_fork_point(const struct target *target, enum mode mode) {
 }
 
 struct fork_point_walk *fork_point_walk_start(const struct sandbox *sandbox,
-                                              struct target_group group, enum mode mode) {
+                                              struct target_group group, enum mode mode,
+                                              struct fork_point_walk *before) {
   struct fork_point_walk *walk = xcalloc(1, sizeof *walk);
   *walk = (struct fork_point_walk){group, mode, .is_given = xcalloc(group.count, sizeof(bool))};
   for (size_t i = 0; i < group.count; i++)
@@ -37,7 +39,12 @@ struct fork_point_walk *fork_point_walk_start(const struct sandbox *sandbox,
   walk->remaining = walk->awaited.count;
   struct launch launch = {group.targets[0]->input->invocation, .mode = mode,
                           .base = group.targets[0]->base};
-  if (walk->remaining) walk->process = test_process_start(sandbox, launch);
+  if (before) {
+    walk->process = before->process;
+    before->process = NULL;
+    fork_point_walk_end(before);
+  }
+  if (walk->remaining && !walk->process) walk->process = test_process_start(sandbox, launch);
   return walk;
 }
 
@@ -52,9 +59,11 @@ static void end_process(struct fork_point_walk *walk) {
   walk->process = NULL;
 }
 
-size_t fork_point_walk_next(struct fork_point_walk *walk, struct skip *missed) {
-  for (const struct announced_input *reached = NULL;
-       walk->process && walk->remaining && (reached = test_process_next(walk->process));) {
+size_t fork_point_walk_next(struct fork_point_walk *walk, double until, struct skip *missed) {
+  while (walk->process && walk->remaining) {
+    if (!test_process_stops_by(walk->process, until)) return SIZE_MAX;
+    const struct announced_input *reached = test_process_next(walk->process);
+    if (!reached) break;
     uint64_t number = table_get(&walk->awaited, reached->key);
     if (!number || walk->is_given[number - 1]) continue;
     walk->is_given[number - 1] = true;
@@ -81,10 +90,10 @@ void fork_point_walk_end(struct fork_point_walk *walk) {
 
 void fork_points_visit(const struct sandbox *sandbox, struct target_group group, enum mode mode,
                        void (*visit)(struct target *target, void *context), void *context) {
-  struct fork_point_walk *walk = fork_point_walk_start(sandbox, group, mode);
+  struct fork_point_walk *walk = fork_point_walk_start(sandbox, group, mode, NULL);
   for (size_t i = 0; i < group.count; i++) {
     struct skip missed = {0};
-    size_t index = fork_point_walk_next(walk, &missed);
+    size_t index = fork_point_walk_next(walk, INFINITY, &missed);
     if (!missed.reason) visit(group.targets[index], context);
     skip_free(&missed);
   }

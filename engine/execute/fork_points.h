@@ -16,11 +16,14 @@ struct target_group target_group_at(const targets_t *targets, size_t first);
 /* A pass through the test, which may be left waiting, and taken up by another thread. */
 struct fork_point_walk;
 
+/* It ends `before`, unless that is null, and goes on where that one has left the same test. */
 struct fork_point_walk *fork_point_walk_start(const struct sandbox *sandbox,
-                                              struct target_group group, enum mode mode);
-/* Call it at most once for each target. Returns the index of the next whose fork point is started;
- * or of one that the test does not reach, and then gives `missed` the reason. */
-size_t fork_point_walk_next(struct fork_point_walk *walk, struct skip *missed);
+                                              struct target_group group, enum mode mode,
+                                              struct fork_point_walk *before);
+/* Returns the index of the next target whose fork point is started; or of one that the test does
+ * not reach, and then gives `missed` the reason; or SIZE_MAX if the time is up. Do not call it once
+ * it has given all. */
+size_t fork_point_walk_next(struct fork_point_walk *walk, double until, struct skip *missed);
 void fork_point_walk_end(struct fork_point_walk *walk);
 
 /* Calls `visit` for each target of the group that the test reaches, with its fork point started. */

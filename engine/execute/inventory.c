@@ -42,6 +42,13 @@ targets_t inventory_skip_targets(struct inventory *inventory, const targets_t *t
   return added;
 }
 
+static int by_rank(const void *a, const void *b) {
+  return input_compare_ranks(((const struct inventory_item *)a)->input,
+                             ((const struct inventory_item *)b)->input);
+}
+
+void inventory_sort(struct inventory *inventory) { VEC_SORT(&inventory->items, by_rank); }
+
 static void items_free(inventory_items_t *items) {
   VEC_EACH (item, items) {
     input_free(item->input);

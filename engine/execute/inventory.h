@@ -41,4 +41,7 @@ targets_t inventory_targets(const struct inventory *inventory);
 targets_t inventory_skip_targets(struct inventory *inventory, const targets_t *targets,
                                  struct skip *skips, bool whole_clusters);
 
+/* Puts items that were added in any order into that of their inputs' ranks. */
+void inventory_sort(struct inventory *inventory);
+
 void inventory_free(struct inventory *inventory);

@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <math.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -33,6 +34,7 @@ struct test_process {
   enum mode mode;
   bool keeps_output, finds_leaks;
   double timeout_s;
+  double hangs_at; /* unless it has asked again by then; 0 until we wait for it */
   const char *base;
   pid_t pid;
   int socket, reply, errors;
@@ -194,16 +196,22 @@ enum skip_reason test_process_interruption(void) {
   return process_signalled() ? SKIP_INTERRUPTED : SKIP_NO_TIME;
 }
 
+static void start_waiting(struct test_process *process) {
+  if (!process->hangs_at) process->hangs_at = clock_seconds() + process->timeout_s;
+}
+
 static bool await_question(struct test_process *process) {
-  double deadline = clock_seconds() + process->timeout_s;
+  start_waiting(process);
   if (deadline_passed()) skip_set(&process->failure, SKIP_NO_TIME, NULL);
   while (!process->failure.reason &&
          poll(&(struct pollfd){process->socket, POLLIN, 0}, 1, POLL_MS) <= 0) {
     char seconds[32];
     snprintf(seconds, sizeof seconds, "%g", process->timeout_s);
     if (process_interrupted()) skip_set(&process->failure, test_process_interruption(), NULL);
-    if (clock_seconds() > deadline) skip_set(&process->failure, SKIP_HANGS_CONFINED, seconds);
+    if (clock_seconds() > process->hangs_at)
+      skip_set(&process->failure, SKIP_HANGS_CONFINED, seconds);
   }
+  process->hangs_at = 0;
   return !process->failure.reason;
 }
 
@@ -271,6 +279,15 @@ const struct announced_input *test_process_next(struct test_process *process) {
                "the tests have more code than one run can number; select fewer of them");
   }
   return NULL;
+}
+
+bool test_process_stops_by(struct test_process *process, double until) {
+  decline(process);
+  start_waiting(process);
+  double now = clock_seconds(), wait_ms = fmin((until - now) * 1e3 + 1, INT32_MAX);
+  return process->failure.reason || process_interrupted() || now > process->hangs_at ||
+         isinf(until) ||
+         (now < until && poll(&(struct pollfd){process->socket, POLLIN, 0}, 1, (int)wait_ms) > 0);
 }
 
 int test_process_order(struct test_process *process, enum order_kind kind, const int *fds,

@@ -34,6 +34,10 @@ struct test_process *test_process_start(const struct sandbox *sandbox, struct la
 /* Lets the process run on to its next input, where it waits. Null once it has ended or hangs. */
 const struct announced_input *test_process_next(struct test_process *process);
 
+/* Lets it run on, but waits for it only until that time. False if test_process_next would have to
+ * wait on. */
+bool test_process_stops_by(struct test_process *process, double until);
+
 /* Has the waiting process fork, and returns the socket of the fork point or fork server that
  * results. `fds` are as for ORDER_SERVE, less the socket. */
 int test_process_order(struct test_process *process, enum order_kind kind, const int *fds,

@@ -14,9 +14,7 @@ struct sequence_work {
 
 static void start_sequences(struct task *task, struct sequence_work *work) {
   const struct api *api = task->target->input->invocation->api;
-  const struct vocabulary *vocabulary = task->context->vocabularies.items;
-  while (vocabulary->api != api)
-    vocabulary++;
+  const struct vocabulary *vocabulary = task->vocabulary;
   for (size_t i = 0; i < task->donor_count; i++)
     if (!sequence_decode(api, task->donors[i], &work->donors[i])) sequence_free(&work->donors[i]);
   work->mutator =

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/compare/comparer.h"
-#include "engine/execute/calibration.h"
+#include "engine/discover/preparation.h"
 #include "engine/search/options.h"
 #include "engine/search/sequences/vocabulary.h"
 #include "engine/search/slow_candidates.h"
@@ -16,8 +16,8 @@ struct search_request {
   struct site_tables sites;
   const char *root; /* paths in the result are shown from it */
   const struct inventory *inventory;
-  /* Of the targets that are not ready yet; null if all are, as they must be with --runs. */
-  struct calibrator *calibrator;
+  /* It adds to the inventory and makes targets ready. Null if all are, as with --runs. */
+  struct preparation *preparation;
   const struct bytes *suite_covered; /* for each site of the coverage variant */
   const target_candidates_t *seeds;  /* to start from, besides the unchanged inputs */
   const sample_files_t *samples;     /* first values for the arguments of new calls */

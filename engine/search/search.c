@@ -35,6 +35,7 @@ struct task_slot {
 };
 
 struct search {
+  const struct search_request *request;
   struct task_context context;
   struct search_result result;
   struct corpus corpus;
@@ -53,7 +54,11 @@ struct search {
   uint64_t promised_runs;                   /* with --runs: those made, and those planned */
   uint64_t seeded_directions, seeded_finds; /* what the corpus had before exploring added to it */
   bool has_explored;
-  double calibration_seconds; /* on all threads */
+  /* Preparing and triage, while there is more to prepare, share one part of the threads. */
+  size_t upkeep_tasks;
+  double upkeep_seconds;
+  VEC(struct vocabulary *) editions; /* the latest last */
+  size_t edition_inputs;             /* how many the latest knows */
   struct loss_totals losses;
 };
 
@@ -68,17 +73,35 @@ static double fraction_done(const struct search *search, uint64_t runs) {
                        : (clock_seconds() - search->start) / options->time_s;
 }
 
-static bool plan_calibration(struct search *search, struct task *task) {
-  double all_seconds = (clock_seconds() - search->start) * (double)search->context.executors->count;
-  if (!search->context.calibrator || search->calibration_seconds * CALIBRATION_SHARE > all_seconds)
+static bool plan_upkeep(struct search *search, struct task *task, double progress) {
+  struct preparation *preparation = search->context.preparation;
+  size_t threads = search->context.executors->count;
+  bool is_preparing = preparation && !preparation_is_done(preparation);
+  if (is_preparing && (search->upkeep_tasks * PREPARATION_SHARE >= threads ||
+                       search->upkeep_seconds * PREPARATION_SHARE >
+                           (clock_seconds() - search->start) * (double)threads))
     return false;
-  task->lane = calibrator_claim(search->context.calibrator);
-  if (task->lane) task->kind = TASK_CALIBRATE;
-  return task->lane;
+  if (!triage_queue_plan(&search->triage, &search->result, task, progress)) {
+    if (!is_preparing || !preparation_claim(preparation, &task->slice)) return false;
+    task->kind = TASK_PREPARE;
+  }
+  search->upkeep_tasks++;
+  return true;
 }
 
-static void calibration_task_run(struct task *task) {
-  calibrator_work(task->context->calibrator, task->lane);
+static void preparation_task_run(struct task *task) {
+  preparation_work(task->context->preparation, task->slice);
+}
+
+/* Null unless the target is a driver's. */
+static const struct vocabulary *vocabulary_for(const struct search *search,
+                                               const struct target *target) {
+  const struct api *api = target->input->invocation->api;
+  for (size_t i = search->editions.count; i-- > 0;)
+    if (search->editions.items[i]->api == api) return search->editions.items[i];
+  VEC_EACH (vocabulary, &search->context.vocabularies)
+    if (vocabulary->api == api) return vocabulary;
+  return NULL;
 }
 
 static bool plan(void *context, size_t index) {
@@ -92,13 +115,8 @@ static bool plan(void *context, size_t index) {
                                       .budgets = search->budgets,
                                       .deadline = search->deadline},
                              .given = search->budgets};
-  if (plan_calibration(search, task)) return true;
   double progress = fraction_done(search, search->promised_runs);
-  /* Together, the two could leave no thread to explore. */
-  const struct calibrator *calibrator = search->context.calibrator;
-  if ((!calibrator || calibrator_is_done(calibrator)) &&
-      triage_queue_plan(&search->triage, &search->result, task, progress))
-    return true;
+  if (plan_upkeep(search, task, progress)) return true;
   bool has_thread = 2 * search->side_tasks < search->context.executors->count;
   if (has_thread && (compare_queue_plan(search->comparisons, task, progress) ||
                      failure_queue_plan(search->failures, task, progress))) {
@@ -111,6 +129,7 @@ static bool plan(void *context, size_t index) {
   if (!slot->turn.queue && !scheduler_next(&search->scheduler, &slot->turn)) return false;
   feedback_copy(&task->feedback, &search->corpus.feedback);
   plan_task(task, &slot->turn, effort_of(search, slot->turn.queue), runs_left);
+  task->vocabulary = vocabulary_for(search, task->target);
   search->has_explored |= task->kind != TASK_SEED;
   slot->is_seeding = !search->has_explored;
   if (runs) search->promised_runs += task->max_runs;
@@ -119,10 +138,10 @@ static bool plan(void *context, size_t index) {
 
 static void run(void *context, size_t index) {
   static void (*const kinds[])(struct task *task) = {
-      [TASK_SOLVE] = solve_task_run,           [TASK_MUTATE] = mutate_task_run,
-      [TASK_DEEP_SOLVE] = solve_task_run,      [TASK_SEED] = seed_task_run,
-      [TASK_FAIL] = failure_task_run,          [TASK_COMPARE] = compare_task_run,
-      [TASK_CALIBRATE] = calibration_task_run, [TASK_TRIAGE] = triage_task_run};
+      [TASK_SOLVE] = solve_task_run,         [TASK_MUTATE] = mutate_task_run,
+      [TASK_DEEP_SOLVE] = solve_task_run,    [TASK_SEED] = seed_task_run,
+      [TASK_FAIL] = failure_task_run,        [TASK_COMPARE] = compare_task_run,
+      [TASK_PREPARE] = preparation_task_run, [TASK_TRIAGE] = triage_task_run};
   struct task_slot *slot = &((struct search *)context)->slots[index];
   struct task *task = &slot->task;
   double start = clock_seconds();
@@ -217,25 +236,44 @@ static struct queue *add_target(struct search *search, struct target *target) {
   return queue;
 }
 
-static void merge_calibration(struct search *search, const struct task_slot *slot) {
-  search->calibration_seconds += slot->seconds;
-  size_t first = search->corpus.queues.count;
-  targets_t ready = calibrator_collect(search->context.calibrator);
+static void renew_vocabularies(struct search *search) {
+  const struct search_request *request = search->request;
+  size_t gained = request->inventory->items.count - search->edition_inputs;
+  if (!gained || (gained * VOCABULARY_GROWTH < search->edition_inputs &&
+                  !preparation_is_done(request->preparation)))
+    return;
+  search->edition_inputs += gained;
+  VEC_EACH (vocabulary, &search->context.vocabularies)
+    VEC_PUSH(&search->editions,
+             vocabulary_edition_create(vocabulary, request->inventory, request->samples));
+}
+
+static void merge_preparation(struct search *search) {
+  const struct corpus *corpus = &search->corpus;
+  size_t first_queue = corpus->queues.count, first_item = search->request->inventory->items.count;
+  targets_t ready = preparation_collect(search->context.preparation);
+  seed_queue_add_members(search->seeds, first_item);
   VEC_EACH (target, &ready) {
+    if (corpus->queues.count == corpus->queues.capacity) break;
     scheduler_add(&search->scheduler, add_target(search, *target));
     failure_queue_add_target(search->failures, *target);
   }
-  if (ready.count) seed_queue_add_queues(search->seeds, first);
+  if (ready.count) seed_queue_add_queues(search->seeds, first_queue);
   VEC_FREE(&ready);
+  renew_vocabularies(search);
 }
 
 static void merge(void *context, size_t index) {
   struct search *search = context;
   struct task_slot *slot = &search->slots[index];
-  if (slot->task.kind == TASK_CALIBRATE) merge_calibration(search, slot);
+  if (slot->task.kind == TASK_PREPARE) merge_preparation(search);
   if (slot->task.kind == TASK_TRIAGE)
     triage_queue_merge(&search->triage, &search->result, &slot->task, slot->seconds);
-  if (slot->task.kind >= TASK_CALIBRATE) return;
+  if (slot->task.kind >= TASK_PREPARE) {
+    search->upkeep_tasks--;
+    search->upkeep_seconds += slot->seconds;
+    return;
+  }
   double work = search->context.options->runs ? (double)slot->task.work : slot->seconds * 1e9;
   if (slot->task.kind == TASK_FAIL)
     failure_queue_merge(search->failures, &slot->task, work, slot->seconds);
@@ -301,10 +339,12 @@ static void start(struct search *search, const struct search_request *request) {
   enum proximity *proximity =
       memcpy(xcalloc(room, sizeof *proximity), of_known, known * sizeof *proximity);
   free(of_known);
-  corpus_init(corpus, request->inventory->items.count, room, proximity);
+  search->edition_inputs = request->inventory->items.count;
+  corpus_init(corpus, search->edition_inputs + (request->preparation ? LATE_TARGETS : 0), room,
+              proximity);
   if (options->recount)
     corpus->feedback.covered = recount_start(request->sites, request->suite_covered);
-  search->efforts = xcalloc(request->inventory->items.count, sizeof *search->efforts);
+  search->efforts = xcalloc(corpus->queues.capacity, sizeof *search->efforts);
   VEC_EACH (target, &targets)
     if ((*target)->is_ready) add_target(search, *target);
   VEC_FREE(&targets);
@@ -351,11 +391,12 @@ static void collect_result(struct search *search, const char *root) {
 struct search_result search_run(const struct search_request *request) {
   const struct executors *executors = request->executors;
   struct search search = {
+      .request = request,
       .context = {.options = &request->options,
                   .executors = executors,
                   .triage = request->triage,
                   .comparer = request->comparer,
-                  .calibrator = request->calibrator,
+                  .preparation = request->preparation,
                   .sites = request->sites.of[VARIANT_INSTRUMENTED],
                   .solver = jigsaw_create(executors->pool),
                   .buffers = xcalloc(executors->count, sizeof(struct task_buffers))},
@@ -372,6 +413,9 @@ struct search_result search_run(const struct search_request *request) {
     bytes_free(&buffers->recounted.bytes);
     free(buffers->hits);
   }
+  VEC_EACH (edition, &search.editions)
+    vocabulary_edition_destroy(*edition);
+  VEC_FREE(&search.editions);
   VEC_EACH (vocabulary, &search.context.vocabularies)
     vocabulary_free(vocabulary);
   VEC_FREE(&search.context.vocabularies);

@@ -52,15 +52,26 @@ static bool is_among(const struct corpus *corpus, size_t first, const struct tar
   return queue >= corpus->queues.items + first && queue->target == target;
 }
 
+static void add_members(struct seed_queue *seeds, size_t first_item, size_t first_queue) {
+  for (size_t i = first_item; i < seeds->inventory->items.count; i++) {
+    const struct inventory_item *item = &seeds->inventory->items.items[i];
+    if (item->target && !inventory_is_representative(item) &&
+        is_among(seeds->corpus, first_queue, item->target))
+      seed_queue_add(seeds, item->target, &item->input->original);
+  }
+}
+
+void seed_queue_add_members(struct seed_queue *seeds, size_t first_item) {
+  add_members(seeds, first_item, 0);
+}
+
 void seed_queue_add_queues(struct seed_queue *seeds, size_t first) {
   const struct corpus *corpus = seeds->corpus;
   for (size_t i = first; i < corpus->queues.count; i++) {
     const struct target *target = corpus->queues.items[i].target;
     if (seed_task_wants_original(target)) seed_queue_add(seeds, target, &target->input->original);
   }
-  VEC_EACH (item, &seeds->inventory->items)
-    if (item->target && !inventory_is_representative(item) && is_among(corpus, first, item->target))
-      seed_queue_add(seeds, item->target, &item->input->original);
+  add_members(seeds, 0, first);
   /* Calibration may since have found that the input must not shrink. */
   VEC_EACH (candidate, seeds->stored)
     if (!candidate->failure.place && is_among(corpus, first, candidate->target) &&

@@ -15,6 +15,9 @@ struct seed_queue *seed_queue_create(const struct search_options *options, struc
 /* Adds the seeds of the queues that the corpus has gained since, from that index on. */
 void seed_queue_add_queues(struct seed_queue *seeds, size_t first);
 
+/* Adds the contents of the inventory's items from that index on, for clusters that have a queue. */
+void seed_queue_add_members(struct seed_queue *seeds, size_t first_item);
+
 /* The bytes must last as long as the queue. */
 void seed_queue_add(struct seed_queue *seeds, const struct target *target,
                     const struct bytes *bytes);

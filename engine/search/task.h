@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/corpus/corpus.h"
+#include "engine/discover/preparation.h"
 #include "engine/execute/trace_copy.h"
 #include "engine/search/budgets.h"
 #include "engine/search/differences/work.h"
@@ -20,7 +21,7 @@ enum task_kind {
   TASK_SEED,       /* run candidates that come from outside the search */
   TASK_FAIL,       /* make the allocations and I/O of some programs fail */
   TASK_COMPARE,    /* run some programs at two revisions */
-  TASK_CALIBRATE,  /* go on making more targets ready */
+  TASK_PREPARE,    /* go on finding inputs, and making their targets ready */
   TASK_TRIAGE,     /* reach a verdict on a pending fault or a slow candidate */
 };
 
@@ -47,7 +48,7 @@ struct task_context {
   const struct sites *sites;       /* of the instrumented variant */
   const enum proximity *proximity; /* of each of those */
   const struct comparer *comparer; /* or null */
-  struct calibrator *calibrator;
+  struct preparation *preparation;
   struct jigsaw *solver;
   VEC(struct vocabulary) vocabularies; /* one for each driver */
   struct task_buffers *buffers;        /* for each thread */
@@ -74,6 +75,7 @@ struct task {
   struct parent parents[TASK_MAX_PARENTS];     /* the entries to trace or mutate */
   const struct bytes *donors[TASK_MAX_DONORS]; /* to splice from */
   const struct token *tokens;
+  const struct vocabulary *vocabulary; /* for a driver's target */
   const struct bytes *seeds[TASK_MAX_SEEDS];
   const struct entry *backlog[TASK_MAX_BACKLOG]; /* to run under the sanitizers afterwards */
   size_t parent_count, donor_count, token_count, seed_count, backlog_count;
@@ -96,7 +98,7 @@ struct task {
 
   struct failure_work failures;   /* the plan and results of a TASK_FAIL */
   struct compare_work comparison; /* and of a TASK_COMPARE */
-  struct calibration_lane *lane;  /* the plan of a TASK_CALIBRATE */
+  struct preparation_slice slice; /* the plan of a TASK_PREPARE */
   struct fault triaged; /* and of a TASK_TRIAGE; a slow candidate has only its bytes there */
 };
 

@@ -6,7 +6,7 @@
 static const struct invocation invocation = {.fingerprint = 7};
 static char directory[] = "/tmp/symtest-probes-XXXXXX", *path;
 
-static void store(enum skip_reason reason) {
+static void store_part(enum skip_reason reason, bool is_all) {
   struct input input = {&invocation,
                         input_kind_named("literal"),
                         .key = 1,
@@ -22,10 +22,13 @@ static void store(enum skip_reason reason) {
   skip_set(&probe.skip, reason, "why");
   VEC_PUSH(&probe.sites, 6);
   struct probe_cache *cache = probe_cache_open(path, 0);
-  probe_cache_put(cache, &invocation, &(probes_t){&probe, 1, 0});
+  probe_cache_put(cache, &probe);
+  if (is_all) probe_cache_note_end(cache, &invocation);
   probe_cache_close(cache);
   probe_free(&probe);
 }
+
+static void store(enum skip_reason reason) { store_part(reason, true); }
 
 /* It forgets all, since it puts nothing. */
 static probes_t load(uint64_t conditions, const struct invocation *wanted) {
@@ -57,6 +60,18 @@ TEST(a_probe_comes_back_as_it_was) {
   assert_null(load(0, &invocation).items);
 }
 
+TEST(a_part_does_not_pass_for_all) {
+  store_part(SKIP_NONE, false);
+  probes_t probes = {0};
+  struct probe_cache *cache = probe_cache_open(path, 0);
+  assert_false(probe_cache_get(cache, &invocation, &probes));
+  probe_cache_close(cache);
+  assert_int_equal(probes.count, 1);
+  VEC_EACH (probe, &probes)
+    probe_free(probe);
+  VEC_FREE(&probes);
+}
+
 TEST(nothing_comes_back_that_may_be_wrong) {
   store(SKIP_NONE);
   assert_null(load(0, &(struct invocation){.fingerprint = 8}).items);
@@ -78,6 +93,7 @@ TEST(nothing_comes_back_that_may_be_wrong) {
 int main(void) {
   path = path_absolute(mkdtemp(directory), "probes");
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_probe_comes_back_as_it_was),
+                                     cmocka_unit_test(a_part_does_not_pass_for_all),
                                      cmocka_unit_test(nothing_comes_back_that_may_be_wrong)};
   int failures = cmocka_run_group_tests(tests, NULL, NULL);
   tree_remove(directory);

@@ -17,7 +17,7 @@ test_the_next_run_starts_from_the_cases() {
   expect_equal "$(ls symtest-out/cases)" "$cases"
 }
 
-# expect_inputs COUNT: a short search has so many inputs. The last is calibrated during or after it.
+# expect_inputs COUNT: a short search has so many inputs.
 expect_inputs() {
   expect_status 0 symtest run --time 1 --jobs 2 --without calls -- ./program
   expect_json $SUMMARY ".inputs.explored == $1"
@@ -35,6 +35,18 @@ test_probes_are_kept_until_a_library_changes() {
   edit src/parse.c s/120/119/
   symsan-cc -shared -fPIC src/parse.c -o libparse.so
   expect_inputs 3
+}
+
+test_the_search_takes_up_late_inputs_and_waits_for_none() {
+  mkdir src tests
+  cp "$REPO/tests/engine/fixtures/late.c" tests/
+  echo 'int idle(void) { return 0; } int parse(const char *s) { return *s == 120 ? s[1] : 0; }' >src/parse.c
+  symsan-cc tests/late.c src/parse.c -o program
+  expect_status 0 symtest run --time 4.5 --jobs 2 --without calls -- ./program
+  expect_output "exploring 1 input, and preparing more"
+  expect_json $SUMMARY '[.inputs.used[] | .origin] == ["tests/late.c:18", "tests/late.c:20"] and
+    .inputs.used[1].runs > 0 and [.inputs.skipped[].reason] == ["the search ended before its turn; see --time"]'
+  expect_nothing_left
 }
 
 test_a_fixed_bug_that_returns_fails_at_once() {

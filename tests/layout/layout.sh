@@ -64,8 +64,9 @@ test_each_folder_includes_only_what_the_table_allows() {
   local -A allowed=([support]="" [protocol]="" [model]=support [report]='support model'
     [toolchain]='support protocol' [pass]='support protocol' [runtime]='support protocol'
     [jigsaw]='support protocol' [engine/debuginfo]=$base [engine/execute]="$base debuginfo"
-    [engine/discover]=$below [engine/triage]=$below [engine/corpus]=$below
-    [engine/search]="$below triage corpus jigsaw" [engine/export]="$below triage corpus search jigsaw report"
+    [engine/discover]="$below corpus" [engine/triage]=$below [engine/corpus]=$below
+    [engine/search]="$below triage corpus discover jigsaw"
+    [engine/export]="$below triage corpus search jigsaw report"
     [engine/cli]="$below discover triage corpus search export jigsaw report")
   for folder in "${!allowed[@]}"; do
     for header in "${!allowed[@]}"; do

@@ -103,12 +103,18 @@ struct vocabulary vocabulary_create(const struct vocabulary_request *request) {
   return vocabulary;
 }
 
-void vocabulary_free(struct vocabulary *vocabulary) {
+static void free_first_values(struct vocabulary *vocabulary) {
   VEC_EACH (callable, &vocabulary->callables) {
     VEC_FREE(&callable->texts);
     VEC_FREE(&callable->numbers);
-    VEC_FREE(&callable->sites);
   }
+  VEC_FREE(&vocabulary->texts);
+}
+
+void vocabulary_free(struct vocabulary *vocabulary) {
+  free_first_values(vocabulary);
+  VEC_EACH (callable, &vocabulary->callables)
+    VEC_FREE(&callable->sites);
   for (size_t type = 0; type < vocabulary->api->types.count; type++) {
     VEC_FREE(&vocabulary->takers[type]);
     VEC_FREE(&vocabulary->makers[type]);
@@ -117,8 +123,27 @@ void vocabulary_free(struct vocabulary *vocabulary) {
   free(vocabulary->makers);
   VEC_FREE(&vocabulary->callables);
   VEC_FREE(&vocabulary->borrowings);
-  VEC_FREE(&vocabulary->texts);
   test_sequences_free(&vocabulary->test_sequences);
+}
+
+struct vocabulary *vocabulary_edition_create(const struct vocabulary *vocabulary,
+                                             const struct inventory *inventory,
+                                             const sample_files_t *samples) {
+  struct vocabulary *edition = xmemdup(vocabulary, sizeof *vocabulary);
+  edition->texts = (first_values_t){0};
+  edition->callables = (__typeof__(edition->callables)){0};
+  VEC_EACH (callable, &vocabulary->callables)
+    VEC_PUSH(&edition->callables, (struct callable){callable->function, .sites = callable->sites,
+                                                    .steering = callable->steering});
+  add_first_values(edition,
+                   &(struct vocabulary_request){.inventory = inventory, .samples = samples});
+  return edition;
+}
+
+void vocabulary_edition_destroy(struct vocabulary *edition) {
+  free_first_values(edition);
+  VEC_FREE(&edition->callables);
+  free(edition);
 }
 
 static int by_function(const void *function, const void *callable) {

@@ -53,6 +53,13 @@ struct vocabulary_request {
 struct vocabulary vocabulary_create(const struct vocabulary_request *request);
 void vocabulary_free(struct vocabulary *vocabulary);
 
+/* Tasks read a vocabulary while they run, so the values of inputs that are found later go into an
+ * edition, which shares all else with the vocabulary. */
+struct vocabulary *vocabulary_edition_create(const struct vocabulary *vocabulary,
+                                             const struct inventory *inventory,
+                                             const sample_files_t *samples);
+void vocabulary_edition_destroy(struct vocabulary *edition);
+
 const struct callable *vocabulary_callable(const struct vocabulary *vocabulary,
                                            const struct api_function *function);
 
