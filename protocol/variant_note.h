@@ -4,6 +4,7 @@
 
 #include "protocol/module.h"
 
+#include <fcntl.h>
 #include <link.h>
 #include <stdbool.h>
 #include <string.h>
@@ -12,6 +13,9 @@
 #define VARIANT_NOTE_TYPE 1
 /* Appended to the path of a variant that could not be built: the file that says why. */
 #define VARIANT_LOG_SUFFIX ".log"
+/* The flags with which dlopen's replacement opens a library to read its note. They make no sense
+ * together, so the runtime can tell that the file is not one of the test's inputs. */
+#define VARIANT_NOTE_OPEN_FLAGS (O_RDONLY | O_EXCL | O_NOCTTY | O_CLOEXEC)
 
 struct variant_note {
   const char *variant; /* this file's own; "" if it has the project's sanitizers and no pass */

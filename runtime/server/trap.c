@@ -1,5 +1,6 @@
 #include "runtime/server/trap.h"
 
+#include "protocol/variant_note.h"
 #include "runtime/base/export.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/raw.h"
@@ -109,7 +110,7 @@ static long reroute(long number, struct path_argument which, long arguments[stat
   }
   int moved = overlay_place(route->name, reads ? USE_READ : route->use, route->place);
   const char *input = NULL;
-  if (reads && moved >= 0 && !in_loader)
+  if (reads && moved >= 0 && !in_loader && flags != VARIANT_NOTE_OPEN_FLAGS)
     input = process_inputs_reading(route->name, moved ? route->place : route->name);
   if (reads && !input && route->use != USE_READ)
     moved = overlay_place(route->name, route->use, route->place);

@@ -12,7 +12,7 @@ test_the_planted_bug_is_found_reported_and_replayed() {
   expect_status 2 make symtest SYMTEST_RUNS=2000
   expect_output "heap-buffer-overflow in read_name at src/packet.c:23"
   replay=$(sed -n 's/^ *replay *//p' "$WORK/output")
-  expect_json $SUMMARY '.exit == 1 and .inputs.explored == 1 and .stats.runs == 2000 and
+  expect_json $SUMMARY '.exit == 1 and .inputs.explored == 1 and .inputs.skipped == [] and .stats.runs == 2000 and
     .coverage.before.branches == {covered: 15, total: 30} and .coverage.after.branches.covered >= 26 and
     [.findings[] | [.status, .file, .line, .function]] == [["confirmed", "src/packet.c", 23, "read_name"]]'
   expect_equal "$(xmllint --xpath 'count(//failure[contains(., "read_name")])' symtest-out/junit.xml)" 1

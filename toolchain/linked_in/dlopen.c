@@ -39,7 +39,7 @@ static bool search(const char *name, const void *caller, char path[PATH_MAX]) {
 
 /* The library is opened by system call, or it would be recorded as one of the test's inputs. */
 static bool find_variant(const char *library, char result[PATH_MAX]) {
-  int fd = (int)syscall(SYS_openat, AT_FDCWD, library, O_RDONLY | O_CLOEXEC);
+  int fd = (int)syscall(SYS_openat, AT_FDCWD, library, VARIANT_NOTE_OPEN_FLAGS);
   if (fd < 0) return false;
   struct stat status;
   void *file = fstat(fd, &status) == 0 ? mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0)
