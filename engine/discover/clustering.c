@@ -9,6 +9,9 @@ struct clustering {
   struct inventory *inventory;
   uint64_t shard, shards;
   probes_t probes; /* each has the inventory's item of the same index, once it has been added */
+  /* For each probe. An input that leads to a relation can show what one without it cannot, whatever
+   * its path. It is a copy, since another thread may be taking the target's baseline again. */
+  VEC(uint32_t) relations;
   size_t *representatives; /* for each probe, the index of its cluster's */
   bool *is_repeat;         /* for each probe */
 };
@@ -28,12 +31,6 @@ static bool is_representative(const struct clustering *clustering, size_t index)
              ? !clustering->probes.items[index].skip.reason &&
                    clustering->representatives[index] == index
              : inventory_is_representative(&clustering->inventory->items.items[index]);
-}
-
-/* An input that leads to a relation can show what one without it cannot, whatever its path. */
-static uint32_t relation_at(const struct clustering *clustering, size_t index) {
-  const struct target *target = clustering->probes.items[index].target;
-  return target->input->kind->is_number ? 0 : target->baselines[MODE_TRACED].relation;
 }
 
 static size_t count_clusters(const struct clustering *clustering) {
@@ -75,7 +72,7 @@ static void join_equal_paths(const struct clustering *clustering, bool from_same
         input->kind->is_number)
       continue;
     uint64_t *first = table_at(&firsts, (from_same_places ? probe->context : probe->path) +
-                                            relation_at(clustering, i));
+                                            clustering->relations.items[i]);
     if (!*first) *first = i + 1;
     if (is_new(clustering, i)) clustering->representatives[i] = *first - 1;
   }
@@ -100,7 +97,7 @@ static struct table find_essential(const struct clustering *clustering) {
         continue;
       VEC_EACH (site, &clustering->probes.items[i].sites)
         if (table_add(&passed, *site)) table_add(&essential, i);
-      uint32_t relation = relation_at(clustering, i);
+      uint32_t relation = clustering->relations.items[i];
       if (relation && ++*table_at(&relations, relation) <= RELATION_INPUTS)
         table_add(&essential, i);
     }
@@ -172,8 +169,12 @@ static void set_aside_no_inputs(probes_t *probes, struct inventory *inventory) {
 
 static void start_alone(struct clustering *clustering, probes_t *probes) {
   set_aside_no_inputs(probes, clustering->inventory);
-  VEC_EACH (probe, probes)
+  VEC_EACH (probe, probes) {
+    const struct target *target = probe->target;
     VEC_PUSH(&clustering->probes, *probe);
+    VEC_PUSH(&clustering->relations,
+             target->input->kind->is_number ? 0 : target->baselines[MODE_TRACED].relation);
+  }
   VEC_FREE(probes);
   size_t count = clustering->probes.count;
   clustering->representatives = xcalloc(count, sizeof(size_t));
@@ -213,6 +214,7 @@ void clustering_destroy(struct clustering *clustering) {
     VEC_FREE(&probe->sites);
   }
   VEC_FREE(&clustering->probes);
+  VEC_FREE(&clustering->relations);
   free(clustering);
 }
 
