@@ -2,18 +2,19 @@
 # Usage: bench/around.sh OLD_PREFIX NEW_PREFIX TREE...
 # The time that `symtest run` takes besides its search and the two passes through the tests that it
 # cannot do without, for two installed versions side by side. Each TREE is a CMake build directory
-# that NEW_PREFIX's toolchain file has built; or a number, for a generated project of so many tests.
+# that NEW_PREFIX's toolchain file has built, after one of OLD_PREFIX's and a comma; or a number, for a
+# generated project of so many tests. With - for OLD_PREFIX, only the new version is measured.
 #
 # The passes are timed apart from symtest: CTest runs the coverage and the sanitizer variant on all
 # cores. Compiling counts for neither version, so each has built its program for new calls before.
 # SEARCH sets the seconds of the search, and TOTAL those of a last run, under --total-time.
+# RUNS chooses among the runs: first, second and bounded.
 set -euo pipefail
 [ $# -ge 3 ] || { sed -n '2s/^# //p' "$0" >&2 && exit 2; }
-declare -A prefixes=([old]=$(realpath "$1") [new]=$(realpath "$2"))
-search=${SEARCH:-30} total=${TOTAL:-60} trees=()
-for tree in "${@:3}"; do
-  if [ -d "$tree" ]; then trees+=("$(realpath "$tree")"); else trees+=("$tree"); fi
-done
+declare -A prefixes=([new]=$(realpath "$2")) trees
+versions=(new)
+[ "$1" = - ] || prefixes[old]=$(realpath "$1") versions=(old new)
+search=${SEARCH:-30} total=${TOTAL:-60} runs=${RUNS:-first second bounded} here=$PWD
 # shellcheck source=targets.sh
 . "$(dirname "$0")/targets.sh"
 enter_work
@@ -30,38 +31,49 @@ pass() {
   seconds env SYMSAN_TWIN="$2" GCOV_PREFIX="$PWD/gcov" ctest --test-dir "$1" -j "$(nproc)"
 }
 
-# measure TREE VERSION RUN FLAG...
+# measure VERSION RUN FLAG...
 measure() {
-  local out=$PWD/out-$2 whole
+  local out=$PWD/out-$1 whole
   rm -f "$out/summary.json"
-  whole=$(seconds "${prefixes[$2]}/bin/symtest" run -C "$1" --out "$out" "${@:4}")
-  jq -e '.exit != 2' "$out/summary.json" >checked || { tail -n 20 log >&2 && exit 1; }
-  jq -r -L "$bench" --arg version "$2" --arg run "$3" --argjson whole "$whole" \
+  whole=$(seconds "${prefixes[$1]}/bin/symtest" run -C "${trees[$1]}" --out "$out" "${@:3}")
+  cp log "${tree//\//_}.$1.$2.log"
+  jq -e '.exit != 2' "$out/summary.json" >checked || { tail -n 20 log >&2 && failed=1; }
+  jq -r -L "$bench" --arg version "$1" --arg run "$2" --arg load "$(cut -d' ' -f1 /proc/loadavg)" --argjson whole "$whole" \
     --argjson passes "$passes" --argjson budget "$search" 'include "figures";
     ([.stats.seconds, if $run == "bounded" then infinite else $budget end] | min) as $search
     | [$version, $run, ($whole, $search, $whole - $search - $passes | hundredths),
-       .inputs.explored, .stats.runs, .coverage.after.branches.covered, (.findings | length)]
+       .inputs.explored, .stats.runs, .coverage.after.branches.covered, (.findings | length), $load]
     | map(pad(10)) | add' "$out/summary.json"
 }
 
-for tree in "${trees[@]}"; do
-  if [[ $tree != /* ]]; then
-    build_many_tests "$tree" "${prefixes[new]}"
-    tree=$PWD/tests-$tree/b
+# prepare VERSION TREE: sets the version's tree, and does all of its compiling.
+prepare() {
+  if [[ $2 =~ ^[0-9]+$ ]]; then
+    mkdir -p "$1" && (cd "$1" && build_many_tests "$2" "${prefixes[$1]}")
+    trees[$1]=$PWD/$1/tests-$2/b
+  else
+    trees[$1]=$(cd "$here" && realpath "$2")
   fi
-  coverage=$(pass "$tree" counted) sanitizers=$(pass "$tree" checked)
+  seconds "${prefixes[$1]}/bin/symtest" list -C "${trees[$1]}" --out "$PWD/out-$1" --max-inputs 1 >compiling
+  rm -rf "out-$1"
+}
+
+failed=0
+for tree in "${@:3}"; do
+  [ "$1" = - ] || prepare old "${tree%,*}"
+  prepare new "${tree#*,}"
+  coverage=$(pass "${trees[new]}" counted) sanitizers=$(pass "${trees[new]}" checked)
   passes=$(jq -n "$coverage + $sanitizers")
   printf '\n%s: the passes take %.2f s and %.2f s\n' "$tree" "$coverage" "$sanitizers"
-  printf '%-10s' Version Run Whole Search Beyond Inputs Runs Branches Findings
+  printf '%-10s' Version Run Whole Search Beyond Inputs Runs Branches Findings Load
   echo
-  for version in old new; do
-    seconds "${prefixes[$version]}/bin/symtest" list -C "$tree" --out "$PWD/out-$version" \
-      --max-inputs 1 >compiling
-    rm -rf "out-$version"
+  for run in $runs; do
+    if [ "$run" = bounded ]; then
+      rm -rf out-new
+      measure new bounded --time "$total" --total-time "$total"
+    else
+      for version in "${versions[@]}"; do measure "$version" "$run" --time "$search"; done
+    fi
   done
-  for run in first second; do
-    for version in old new; do measure "$tree" $version $run --time "$search"; done
-  done
-  rm -rf out-new
-  measure "$tree" new bounded --time "$total" --total-time "$total"
 done
+exit "$failed"
