@@ -170,6 +170,9 @@ static void count_calls(void *context, struct exported_case *exported) {
   const struct export_plan *plan = context;
   uint32_t reader = exported->target->rules.reader;
   goals_t kills = goals_with_aim(&exported->goals, AIM_KILL);
+  goals_t wanted = goals_with_aim(&exported->goals, AIM_REACH);
+  VEC_EACH (goal, &kills)
+    goals_add(&wanted, *goal);
   for (uint32_t least = reader ? reader : 1; least < exported->calls;) {
     uint32_t middle = (least + exported->calls) / 2;
     struct run run = run_for_coverage(plan, exported, middle);
@@ -179,12 +182,13 @@ static void count_calls(void *context, struct exported_case *exported) {
     VEC_EACH (goal, &killed)
       goals_add(&goals, *goal);
     VEC_FREE(&killed);
-    if (goals_include(&goals, &exported->goals))
+    if (goals_include(&goals, &wanted))
       exported->calls = middle;
     else
       least = middle + 1;
     VEC_FREE(&goals);
   }
+  VEC_FREE(&wanted);
   VEC_FREE(&kills);
 }
 

@@ -108,6 +108,12 @@ const struct test_goal *goals_find(const goals_t *goals, uint64_t key) {
   return VEC_FIND(goals, &(struct test_goal){.key = key}, by_key);
 }
 
+bool goals_have_aim(const goals_t *goals, enum aim aim) {
+  VEC_EACH (goal, goals)
+    if (goal->aim == aim) return true;
+  return false;
+}
+
 bool goals_have_kills(const goals_t *goals) {
   VEC_EACH (goal, goals)
     if (goal->aim) return true;

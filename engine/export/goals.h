@@ -53,6 +53,7 @@ void goals_remove(goals_t *goals, const goals_t *others);
 goals_t goals_with_aim(const goals_t *goals, enum aim aim);
 
 const struct test_goal *goals_find(const goals_t *goals, uint64_t key);
+bool goals_have_aim(const goals_t *goals, enum aim aim);
 bool goals_have_kills(const goals_t *goals);
 bool goals_have(const goals_t *goals, uint64_t key);
 /* Mutants that are killed in passing do not count. */

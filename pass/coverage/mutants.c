@@ -4,7 +4,7 @@
  *   x * 10   =>   met[i] = 1; x * (10 ^ switches[i])
  *   f(x);    =>   met[i] = 1; (switches[i] ? nothing : f)(x);
  *
- * Constants in comparisons have none: a moved boundary and a misjudged condition stand for them. */
+ * A constant in `<` and its like has none, since a moved boundary stands for that. */
 #include "pass/coverage/mutants.h"
 
 #include "pass/boundary/callees.h"
@@ -120,13 +120,40 @@ static void misjudge(struct sites *sites, LLVMValueRef user, unsigned operand) {
   LLVMSetOperand(user, operand, LLVMBuildXor(ir->builder, condition, sites_meet(sites, own), ""));
 }
 
-static void change_constant(struct sites *sites, LLVMValueRef user, unsigned operand) {
-  LLVMBuilderRef builder = sites->ir->builder;
+static void flip_bit(const struct ir *ir, LLVMValueRef user, unsigned operand, LLVMValueRef is_on) {
   LLVMValueRef constant = LLVMGetOperand(user, operand);
-  if (!LLVMIsAConstantInt(constant)) return;
-  LLVMValueRef bit = LLVMBuildZExtOrBitCast(builder, add(sites, user, MUTANT_CONSTANT, NULL),
-                                            LLVMTypeOf(constant), "");
-  LLVMSetOperand(user, operand, LLVMBuildXor(builder, constant, bit, ""));
+  LLVMValueRef bit = LLVMBuildZExtOrBitCast(ir->builder, is_on, LLVMTypeOf(constant), "");
+  LLVMSetOperand(user, operand, LLVMBuildXor(ir->builder, constant, bit, ""));
+}
+
+static void change_constant(struct sites *sites, LLVMValueRef user, unsigned operand) {
+  if (LLVMIsAConstantInt(LLVMGetOperand(user, operand)))
+    flip_bit(sites->ir, user, operand, add(sites, user, MUTANT_CONSTANT, NULL));
+}
+
+/* `x != 0` is left alone: mostly the source has only `x`. */
+static void change_equality(struct sites *sites, LLVMValueRef comparison) {
+  const struct ir *ir = sites->ir;
+  LLVMValueRef constant = LLVMIsAConstantInt(LLVMGetOperand(comparison, 1));
+  enum site_test test = conditions_test_of(comparison);
+  if (!constant || value_bits(constant) == 1 ||
+      (test != TEST_EQUAL && (test != TEST_UNEQUAL || LLVMIsNull(constant))))
+    return;
+  LLVMValueRef distance = LLVMBuildXor(ir->builder, LLVMGetOperand(comparison, 0), constant, "");
+  LLVMValueRef is_near = LLVMBuildICmp(ir->builder, LLVMIntULE, distance,
+                                       LLVMConstInt(LLVMTypeOf(constant), 1, false), "");
+  flip_bit(ir, comparison, 1, add(sites, comparison, MUTANT_CONSTANT, is_near));
+}
+
+/* The sides of a `?:`. A bit comes from `&&` or `||`, whose branches have mutants already. */
+static void change_choices(struct sites *sites, LLVMValueRef phi) {
+  for (unsigned i = 0; value_bits(phi) > 1 && i < LLVMCountIncoming(phi); i++) {
+    LLVMValueRef way_in = LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(phi, i));
+    if (LLVMGetNumSuccessors(way_in) != 1 || !LLVMInstructionGetDebugLoc(way_in)) continue;
+    LLVMPositionBuilderBefore(sites->ir->builder, way_in);
+    if (LLVMIsAConstantInt(LLVMGetOperand(phi, i)))
+      flip_bit(sites->ir, phi, i, add(sites, way_in, MUTANT_CONSTANT, NULL));
+  }
 }
 
 static void change_sign(struct sites *sites, LLVMValueRef sum) {
@@ -197,9 +224,12 @@ static void mutate_call(struct sites *sites, LLVMValueRef call) {
     return;
   for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
     change_constant(sites, call, i);
-  if (can_be_dropped(ir, call))
-    replace_operand(ir, call, LLVMGetNumOperands(call) - 1, add(sites, call, MUTANT_CALL, NULL),
-                    function_that_does_nothing(ir));
+  if (!can_be_dropped(ir, call)) return;
+  /* free(NULL) does nothing anyway. */
+  LLVMValueRef only = LLVMGetNumArgOperands(call) == 1 ? LLVMGetOperand(call, 0) : NULL;
+  LLVMValueRef matters = only && value_is_pointer(only) ? build_is_set(ir, only) : NULL;
+  replace_operand(ir, call, LLVMGetNumOperands(call) - 1, add(sites, call, MUTANT_CALL, matters),
+                  function_that_does_nothing(ir));
 }
 
 static void mutate_arithmetic(struct sites *sites, LLVMValueRef operation) {
@@ -224,6 +254,10 @@ static void mutate(struct sites *sites, LLVMValueRef instruction, LLVMValueRef r
   } else if (value_is_call(instruction)) {
     if (!LLVMIsACallInst(instruction) || !LLVMIsTailCall(instruction))
       mutate_call(sites, instruction);
+  } else if (LLVMIsAICmpInst(instruction)) {
+    change_equality(sites, instruction);
+  } else if (LLVMIsAPHINode(instruction)) {
+    change_choices(sites, instruction);
   } else if (LLVMIsABinaryOperator(instruction)) {
     mutate_arithmetic(sites, instruction);
   } else if (LLVMIsAStoreInst(instruction)) {

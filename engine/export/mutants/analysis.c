@@ -80,6 +80,8 @@ static void recall_goals(struct mutation_analysis *analysis, const tried_program
       if (old) VEC_PUSH(&claimed, (struct test_goal){key, copy->site, old->aim});
     }
     goals_t held = oracle_filter(plan->options, program_candidate(plan, program), 0, &claimed);
+    VEC_EACH (goal, &claimed)
+      if (goal->aim == AIM_KILL_BY_LEAK) goals_add(&held, *goal); /* the probe will tell */
     VEC_EACH (goal, &held)
       goals_add(&exported->goals, *goal);
     VEC_FREE(&held);
@@ -101,7 +103,8 @@ static struct killer_search search_among(struct mutation_analysis *analysis,
                                 .is_for_drafts = !is_pool};
 }
 
-static void credit_chosen(struct mutation_analysis *analysis) {
+/* Returns their programs. */
+static tried_programs_t credit_chosen(struct mutation_analysis *analysis) {
   struct export_plan *plan = analysis->plan;
   case_list_t fresh = {0};
   for (; analysis->credited < plan->cases.count; analysis->credited++) {
@@ -121,8 +124,8 @@ static void credit_chosen(struct mutation_analysis *analysis) {
   }
   free(killers);
   free(is_open);
-  programs_free(&programs);
   VEC_FREE(&fresh);
+  return programs;
 }
 
 static void fill_pool(struct mutation_analysis *analysis) {
@@ -139,12 +142,31 @@ static void offer(struct mutation_analysis *analysis, struct killer killer) {
   table_add(&analysis->spent, hash_number(killer.origin, killer.goal.key));
 }
 
+/* Only a driver watches the heap, so for a test's own calls it takes a probe to see a leak. Each
+ * call whose dropping has changed nothing so far goes to the first draft that makes it. */
+static void guess_leaks(struct mutation_analysis *analysis, const tried_programs_t *drafts,
+                        uint8_t *is_open) {
+  VEC_EACH (program, drafts) {
+    struct exported_case *exported = &analysis->plan->cases.items[program->origin];
+    if (exported->target->input->kind->is_sequence) continue;
+    VEC_EACH (copy, &program->met) {
+      const struct site_info *site = plan_site(analysis->plan, copy->site);
+      const struct mutant *mutant = &analysis->table.all.items[copy->mutant];
+      if (!is_open[copy->mutant] || mutant->hangs || site->kind != SITE_MUTANT ||
+          site->detail.way != MUTANT_CALL)
+        continue;
+      goals_add(&exported->goals, (struct test_goal){mutant->key, copy->site, AIM_KILL_BY_LEAK});
+      is_open[copy->mutant] = false;
+    }
+  }
+}
+
 void mutation_analysis_offer(struct mutation_analysis *analysis) {
   size_t count = analysis->table.all.count;
   bool is_first = !analysis->has_pool;
   analysis->work_left = is_first ? MUTANTS_CASE_WORK : MUTANTS_CASE_WORK / 4;
   progress_begin("trying mutants on the cases", 0);
-  credit_chosen(analysis);
+  tried_programs_t drafts = credit_chosen(analysis);
   if (is_first) fill_pool(analysis);
   uint8_t *is_open = list_open(analysis);
   struct killer_search search = search_among(analysis, &analysis->pool, is_open);
@@ -155,9 +177,13 @@ void mutation_analysis_offer(struct mutation_analysis *analysis) {
     variations_try(analysis->plan, &search, analysis->inventory, killers);
   }
   for (size_t i = 0; i < count; i++) {
-    analysis->is_hopeless[i] |= is_open[i] && !killers[i].is_found;
-    is_open[i] = killers[i].is_found;
+    is_open[i] &= !killers[i].is_found;
+    analysis->is_hopeless[i] |= is_open[i];
   }
+  guess_leaks(analysis, &drafts, is_open);
+  programs_free(&drafts);
+  for (size_t i = 0; i < count; i++)
+    is_open[i] = killers[i].is_found;
   suite_trials_judge(analysis->suite, &analysis->table, is_open);
   for (size_t i = 0; i < count; i++)
     if (is_open[i] && analysis->table.all.items[i].fate == SUITE_MISSES)

@@ -104,12 +104,6 @@ static const struct host *host_of(const struct prober *prober, struct attempt *a
   return host_of_test(prober->hosts, invocation, attempt->test->draft.source, &attempt->refusal);
 }
 
-static bool looks_for_leak(const struct exported_case *exported) {
-  VEC_EACH (goal, &exported->goals)
-    if (goal->aim == AIM_KILL_BY_LEAK) return true;
-  return false;
-}
-
 static void draft_case(void *context, struct exported_case *exported) {
   const struct round *round = context;
   const struct prober *prober = round->prober;
@@ -136,7 +130,7 @@ static void draft_case(void *context, struct exported_case *exported) {
                                    test->expectation == TEST_BREAKS_CLAIM, exported->attempts},
         &test->draft);
   if (!attempt->refusal.reason && !exported->fails && !test->draft.is_cxx &&
-      (test->draft.injects_failure || looks_for_leak(exported)))
+      (test->draft.injects_failure || goals_have_aim(&exported->goals, AIM_KILL_BY_LEAK)))
     injection_add_leak_check(&test->draft);
   if (draft_mentions(&test->draft, options->root, false) ||
       draft_mentions(&test->draft, options->build, false))

@@ -177,6 +177,8 @@ static enum refusal_reason settle_passing(struct settler *settler) {
   drop_unknown_observations(settler);
   if (!measure(settler, &test->goals)) return REFUSAL_RUNS_DIFFER;
   kills_measure(settler, settler->request->goals, &test->goals);
+  if (!test->draft.injects_failure && !goals_have_aim(&test->goals, AIM_KILL_BY_LEAK))
+    set_all(settler, GROUP_LEAK_CHECK, false);
 
   bool checks = false;
   for (size_t i = 0; i < settler->draft->lines.count; i++) {
