@@ -1,6 +1,10 @@
 /* Loads a library of the coverage variant, and calls its `run`. That calls `check` after each of
- * its cases, which compares what the case is said to reach with what it should be. */
+ * its cases, which compares what the case is said to reach with what it should be.
+ * Or it calls one function with two numbers, and prints what each mutant that this meets makes of
+ * it. */
 #include "engine/export/conditions.h"
+#include "engine/export/goals.h"
+#include "engine/export/mutants/wording.h"
 #include "protocol/fork_server.h"
 
 #include <dlfcn.h>
@@ -52,13 +56,31 @@ static void check(const char *call, int of_boundaries, const char *expected) {
   bytes_free(&said);
 }
 
+static void try_mutants(int (*function)(int, int), int a, int b) {
+  printf("%d\n", function(a, b));
+  uint8_t *met = xmemdup(module->met, module->switch_count);
+  for (uint32_t i = 0; i < module->switch_count; i++) {
+    uint32_t site = module->site_count - module->switch_count + i;
+    if (!met[i] || !kill_key(sites, site)) continue;
+    struct condition wording = mutant_wording(sites, site);
+    module->switches[i] = 1;
+    printf("%d if it %s\n", function(a, b), wording.clause);
+    module->switches[i] = 0;
+    condition_free(&wording);
+  }
+  free(met);
+}
+
 int main(int argc, char **argv) {
-  void *library = argc == 2 ? dlopen(argv[1], RTLD_NOW) : NULL;
-  void (*run)(__typeof__(check) *) = library ? dlsym(library, "run") : NULL;
-  if (!run || !module) die("usage: say-conditions LIBRARY; %s", dlerror());
+  void *library = argc == 2 || argc == 5 ? dlopen(argv[1], RTLD_NOW) : NULL;
+  void *function = library ? dlsym(library, argc == 2 ? "run" : argv[2]) : NULL;
+  if (!function || !module) die("usage: say-conditions LIBRARY [FUNCTION A B]; %s", dlerror());
   sites = sites_create();
   add_module();
-  run(check);
+  if (argc == 2)
+    ((void (*)(__typeof__(check) *))function)(check);
+  else
+    try_mutants(function, (int)strtol(argv[3], NULL, 10), (int)strtol(argv[4], NULL, 10));
   sites_destroy(sites);
-  return failures || !checks;
+  return failures || (argc == 2 && !checks);
 }
