@@ -92,7 +92,8 @@ static bool allowed_holds(void *context, const struct bytes *variation) {
 
 static int is_filler(int byte) { return byte == 'a' || isdigit(byte) || byte == ' '; }
 
-static bool try_inserting(const struct shrinker *shrinker, size_t at, const char *text, size_t size) {
+static bool try_inserting(const struct shrinker *shrinker, size_t at, const char *text,
+                          size_t size) {
   struct bytes *data = shrinker->data, longer = bytes_copy(data->data, at);
   bytes_append(&longer, text, size);
   bytes_append(&longer, data->data + at, data->size - at);
@@ -133,7 +134,7 @@ static void fill_quotes(const struct shrinker *shrinker) {
     char own = (char)data->data[at];
     at += own == '\\';
     if (own != '"' && own != '\'') continue;
-    if (own == quote && data->data[at - 1] == own && try_inserting(shrinker, at, &letter, 1))
+    if (own == quote && (char)data->data[at - 1] == own && try_inserting(shrinker, at, &letter, 1))
       letter++, at++;
     if (own == quote && at + 1 < data->size && isalpha(data->data[at + 1]))
       try_inserting(shrinker, at + 1, " ", 1);

@@ -23,6 +23,7 @@ enum {
   MAX_OBJECT_BYTES = 5 << 20,
   NEIGHBOUR_BYTES = 64, /* further back, there may be data that has no red zones */
   SHADOW_OUT_OF_SCOPE = 0xf8,
+  REFUSED_SLOTS = 256,
 };
 
 struct object {
@@ -38,7 +39,9 @@ struct call_trace *call_trace;
 static struct {
   struct object *objects;
   size_t count;
-  uint16_t guesses[CALL_TRACE_MAX_OBJECTS]; /* by address, the index of an object that had it */
+  /* By address, and by page, the index of an object that had it. */
+  uint16_t guesses[CALL_TRACE_MAX_OBJECTS], page_guesses[CALL_TRACE_MAX_OBJECTS];
+  uint64_t refused[REFUSED_SLOTS]; /* addresses that were in no object, during this call */
   uint16_t by_start[2 * CALL_TRACE_MAX_OBJECTS]; /* a hash table of their indexes, plus 1 */
   uint32_t size, start; /* of the log; `start` is where the modules and streams end */
   bool input_begun, full;
@@ -112,9 +115,12 @@ static void keep_first(size_t count) {
     *slot_of(state.objects[i].start) = i + 1;
 }
 
-static bool is_in_any_object(uint64_t address) {
+static bool is_in_any_object(uint64_t address, uint16_t *index) {
   for (size_t i = 0; i < state.count; i++)
-    if (object_has(i, address)) return true;
+    if (object_has(i, address)) {
+      *index = i;
+      return true;
+    }
   return false;
 }
 
@@ -138,26 +144,34 @@ static struct object global_around(uintptr_t address) {
                          .size = end - start < MAX_OBJECT_BYTES ? end - start : 0};
 }
 
-/* Linked structures name the same objects again and again, so the last answer is tried first. */
+static bool is_guessed(uint16_t guess, uint64_t address) {
+  return guess < state.count && object_has(guess, address);
+}
+
+/* Linked structures name the same objects again and again, and ASan is slow to say what an address
+ * is in, so earlier answers are tried first. */
 static void follow(uint64_t address) {
   uint16_t *guess = &state.guesses[(address >> 4) % CALL_TRACE_MAX_OBJECTS];
+  uint16_t *page_guess = &state.page_guesses[address / PAGE % CALL_TRACE_MAX_OBJECTS];
+  uint64_t *refused = &state.refused[hash_number(address, 0) % REFUSED_SLOTS];
   if (address <= UINT16_MAX || address >> ARCH_ADDRESS_BITS ||
-      state.count == CALL_TRACE_MAX_OBJECTS ||
-      (*guess < state.count && object_has(*guess, address)))
+      state.count == CALL_TRACE_MAX_OBJECTS || is_guessed(*guess, address) ||
+      is_guessed(*page_guess, address) || *refused == address)
     return;
   struct object object = {0};
   const char *kind =
       __asan_locate_address((void *)address, object.description.name, CALL_TRACE_NAME_SIZE,
                             (void **)&object.start, &object.size);
   bool is_on_heap = strcmp(kind, "heap") == 0;
-  if (!is_on_heap && object.start && is_in_any_object(address)) return;
+  if (!is_on_heap && object.start && is_in_any_object(address, guess)) return;
   if (strcmp(kind, "global") == 0 && address - (uintptr_t)object.start > object.size)
     object = global_around(address);
   uint16_t *slot = slot_of(object.start);
-  if (*slot) *guess = *slot - 1;
+  if (*slot) *guess = *page_guess = *slot - 1;
+  if (!object.start) *refused = address;
   if (!object.start || !object.size || address - (uintptr_t)object.start > object.size ||
       object.size > MAX_OBJECT_BYTES || *slot ||
-      (!is_on_heap && is_in_any_object((uintptr_t)object.start)) ||
+      (!is_on_heap && is_in_any_object((uintptr_t)object.start, guess)) ||
       __asan_region_is_poisoned(object.start, object.size))
     return;
   object.description.storage = is_on_heap                   ? TRACED_ON_HEAP
@@ -202,6 +216,7 @@ static void record_if_changed(struct object *object) {
 static void record_objects(const uint64_t *roots, size_t root_count) {
   if (state.full && state.input_begun) return;
   drop_dead((uintptr_t)__builtin_frame_address(0));
+  memset(state.refused, 0, sizeof state.refused);
   for (size_t i = 0; i < root_count; i++)
     follow(roots[i]);
   for (size_t i = 0; i < state.count; i++)

@@ -103,8 +103,8 @@ static uint64_t path_of(const struct fuzzer *fuzzer, const struct fuzzed_functio
                         const struct run *run) {
   const struct sites *sites = fuzzer->search->plan->options->sites.of[VARIANT_COVERAGE];
   const struct sequence_log *log = run->sequence;
-  uint64_t path =
-      log ? 2U + (log->step_count && log->steps[log->step_count - 1].result) : run->calls.went_wrong;
+  uint64_t path = log ? 2U + (log->step_count && log->steps[log->step_count - 1].result)
+                      : run->calls.went_wrong;
   for (uint32_t i = 0; i < run->hit_count; i++)
     if (mutant_table_function(fuzzer->search->table, run->hits[i].site) == function->number)
       path += hash_number(run->hits[i].bit, sites_at(sites, run->hits[i].site)->hash);
