@@ -26,7 +26,7 @@ configure() {
 }
 
 rebuild() {
-  ninja -C "$1" -t targets all | sed -n "s|^\(.*/$file\.o\):.*|$1/\1|p" | xargs -d '\n' rm
+  ninja -C "$1" -t targets all | sed -nE "s#^(.*/($file|${file%.*})\.o):.*#$1/\1#p" | xargs -d '\n' rm
   timed "$1-file" ninja -C "$1"
 }
 
