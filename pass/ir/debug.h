@@ -11,7 +11,6 @@ enum debug_operand {
   DEBUG_VARIABLE_NAME = 1,
   DEBUG_VARIABLE_TYPE = 3,
   DEBUG_SUBPROGRAM_TYPE = 4,
-  DEBUG_BASE_TYPE = 3, /* of a derived type; of a function's type, its result and parameters */
 };
 
 /* Null if the node is null, or has no such operand. */

@@ -23,11 +23,11 @@ enum {
 static unsigned tag_of(LLVMMetadataRef type) { return type ? debug_tag(type) : 0; }
 
 /* Looks through typedefs and qualifiers. Null stands for void. */
-static LLVMMetadataRef bare_type(LLVMContextRef context, LLVMMetadataRef type, bool *is_const) {
+static LLVMMetadataRef bare_type(LLVMMetadataRef type, bool *is_const) {
   for (unsigned tag; (tag = tag_of(type)) == TAG_TYPEDEF || tag == TAG_CONST ||
                      tag == TAG_VOLATILE || tag == TAG_RESTRICT;) {
     *is_const |= tag == TAG_CONST;
-    type = debug_operand(context, type, DEBUG_BASE_TYPE);
+    type = debug_base_type(type);
   }
   return type;
 }
@@ -41,8 +41,7 @@ static bool is_named(LLVMContextRef context, LLVMMetadataRef type, const char *p
 
 static enum source_type pointer_type(LLVMContextRef context, LLVMMetadataRef pointer) {
   bool is_const = false;
-  LLVMMetadataRef to =
-      bare_type(context, debug_operand(context, pointer, DEBUG_BASE_TYPE), &is_const);
+  LLVMMetadataRef to = bare_type(debug_base_type(pointer), &is_const);
   if (!is_const) return SOURCE_OTHER;
   if (tag_of(pointer) == TAG_POINTER && is_named(context, to, "char")) return SOURCE_TEXT;
   return !to || tag_of(to) == TAG_BASE ||
@@ -52,7 +51,7 @@ static enum source_type pointer_type(LLVMContextRef context, LLVMMetadataRef poi
 }
 
 enum source_type source_type_of(LLVMContextRef context, LLVMMetadataRef type) {
-  type = bare_type(context, type, &(bool){false});
+  type = bare_type(type, &(bool){false});
   unsigned tag = tag_of(type);
   if (tag == TAG_POINTER || tag == TAG_REFERENCE) return pointer_type(context, type);
   if (tag == TAG_ENUMERATION || is_named(context, type, "bool _Bool")) return SOURCE_CHOICE;
@@ -68,8 +67,7 @@ static LLVMContextRef context_of(LLVMValueRef value) {
 enum source_type source_type_of_result(LLVMValueRef function) {
   LLVMContextRef context = context_of(function);
   LLVMMetadataRef type = debug_operand(context, LLVMGetSubprogram(function), DEBUG_SUBPROGRAM_TYPE);
-  return source_type_of(context,
-                        debug_operand(context, debug_operand(context, type, DEBUG_BASE_TYPE), 0));
+  return source_type_of(context, debug_operand(context, debug_base_type(type), 0));
 }
 
 LLVMMetadataRef source_variable_of(LLVMValueRef value) {

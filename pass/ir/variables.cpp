@@ -24,3 +24,10 @@ LLVMMetadataRef debug_local_variable(LLVMValueRef alloca) {
 }
 
 unsigned debug_tag(LLVMMetadataRef node) { return llvm::unwrap<llvm::DINode>(node)->getTag(); }
+
+LLVMMetadataRef debug_base_type(LLVMMetadataRef type) {
+  if (auto *derived = llvm::dyn_cast_or_null<llvm::DIDerivedType>(llvm::unwrap(type)))
+    return llvm::wrap(derived->getRawBaseType());
+  auto *function = llvm::dyn_cast_or_null<llvm::DISubroutineType>(llvm::unwrap(type));
+  return function ? llvm::wrap(function->getRawTypeArray()) : nullptr;
+}

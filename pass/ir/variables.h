@@ -8,3 +8,7 @@ LLVMMetadataRef debug_local_variable(LLVMValueRef alloca);
 
 /* The DWARF tag of a DINode. */
 unsigned debug_tag(LLVMMetadataRef node);
+
+/* What a derived type is made from; for a function's type, the list of its result and parameters.
+ * Otherwise null. Which operand that is depends on the version of LLVM. */
+LLVMMetadataRef debug_base_type(LLVMMetadataRef type);

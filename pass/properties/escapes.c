@@ -4,6 +4,7 @@
 #include "pass/boundary/calls.h"
 #include "pass/boundary/values.h"
 #include "pass/ir/debug.h"
+#include "pass/ir/variables.h"
 #include "protocol/properties.h"
 #include "roles/names.h"
 #include "support/hash.h"
@@ -83,7 +84,7 @@ enum { THROWS_OWN = 1, THROWS_STANDARD = 2, RETURNS_ERROR = 4 };
 static bool has_error_type(const struct unit *unit, LLVMValueRef function) {
   LLVMContextRef context = unit->ir.context;
   LLVMMetadataRef type = debug_operand(context, LLVMGetSubprogram(function), DEBUG_SUBPROGRAM_TYPE);
-  type = debug_operand(context, debug_operand(context, type, DEBUG_BASE_TYPE), 0);
+  type = debug_operand(context, debug_base_type(type), 0);
   char *name = debug_string(context, type, DEBUG_NAME);
   bool has = part_in(name, strlen(name), "optional<* expected<* *result* *status* *error* *errc");
   free(name);
