@@ -87,6 +87,10 @@ struct deferred_note deferred_note_of(const struct compiler_call *call, uint64_t
     const char *value = getenv(*name);
     strings_addf(&note.environment, "%s%s%s", *name, value ? "=" : "", value ? value : "");
   }
+  /* clang spells the directory as PWD does, links and all, unless that is out of date. */
+  char *here = get_current_dir_name();
+  if (here) strings_addf(&note.environment, "PWD=%s", here);
+  free(here);
   strings_free(&names);
   return note;
 }
@@ -94,7 +98,6 @@ struct deferred_note deferred_note_of(const struct compiler_call *call, uint64_t
 bool deferred_resume(const struct deferred_note *note, const char *directory, const char *language,
                      char *const *words, struct compiler_call *call) {
   if (chdir(directory) != 0) return false;
-  setenv("PWD", directory, 1);
   VEC_EACH (variable, &note->environment) {
     size_t size = strcspn(*variable, "=");
     char *name = xmemdup(*variable, size);

@@ -176,6 +176,7 @@ static void send_request(const struct variant_order *order, const char *object, 
   if (!is_built && (process_run(&command), !unpack_parcel(order, parcel, object)))
     bytes_printf(log, "the %s variant of %s was not built\n", variant_name(order->variant),
                  order->compilation.source);
+  unlink(request); /* a project that globs for sources must not find it */
   free(wrapper);
   free(text);
   free(parcel);
