@@ -1,6 +1,10 @@
 # Finds what symtest itself is built from, and says where its parts are staged and installed.
 
-set(SYMTEST_LLVM 19 CACHE STRING "Major version of the LLVM to build against (16 to 22)")
+set(SYMTEST_LLVM 19 CACHE STRING "Major version of the LLVM to build against")
+if(SYMTEST_LLVM LESS 17)
+  message(FATAL_ERROR "LLVM ${SYMTEST_LLVM} is too old, since its libclang cannot tell operators "
+                      "apart. symtest is tested with -DSYMTEST_LLVM=19")
+endif()
 find_program(SYMTEST_LLVM_CONFIG_${SYMTEST_LLVM} NAMES llvm-config-${SYMTEST_LLVM} llvm-config)
 set(llvm_config "${SYMTEST_LLVM_CONFIG_${SYMTEST_LLVM}}")
 if(NOT llvm_config)
