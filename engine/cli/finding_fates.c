@@ -127,8 +127,11 @@ static bool ends_well(const struct triage_options *options, struct target_candid
   subject_run(&subject, (struct run_options){.go_on = candidate.failure.place});
   const struct observation *seen = &subject.run.observation;
   bool is_in_library = seen->ended_in_call || !subject.run.program.call_count;
+  bool has_died = subject.result.outcome == OUTCOME_FAULT;
+  VEC_EACH (report, &seen->reports) /* ASan ends the program with a plain exit */
+    has_died |= report->sanitizer == SANITIZER_ADDRESS;
   bool ends_well = subject.result.outcome <= OUTCOME_FAULT &&
-                   (subject.result.outcome != OUTCOME_FAULT || !is_in_library ||
+                   (!has_died || !is_in_library ||
                     (fault_class_of_kind(kind) != FAULT_CLASS_UNCAUGHT &&
                      abort_is_library_throw(options, &seen->reports)));
   VEC_EACH (report, &seen->reports)

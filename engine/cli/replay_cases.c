@@ -79,6 +79,8 @@ static char *why_inconclusive(const struct run_context *context,
     return xstrdup("the call that it makes fail is no longer made from there");
   if (run.result.outcome > OUTCOME_FAULT)
     return xstrdup("it does not finish under the sanitizers; see --run-timeout and --run-memory");
+  if (strstr(run.sanitizer_output, "<empty stack>")) /* as may happen when the stack overflows */
+    return xstrdup("it ends in a fault, but the sanitizer gives no stack to say where");
   if (fault_class_of_kind(stored->finding) == FAULT_CLASS_LEAK &&
       target->baselines[MODE_SANITIZER].leaks)
     return xstrdup("leaks are not looked for with its input");

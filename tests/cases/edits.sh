@@ -49,8 +49,13 @@ test_a_finding_is_new_then_known_and_fixed_only_by_the_library() {
   scan=$(jq -r '.findings[] | select(.function == "scan").id' $SUMMARY)
   cp -r symtest-out third
 
+  edit_library 's/memset(seen, 2/memset((char *)8, 2/'
+  run 1 1 --ignore SEGV
+  expect_states known -
+  expect_output "may not be fixed: its case still does not run cleanly"
+
   BODIES[0]='return scan("hello");'
-  edit_library 's/strlen(text) + sizeof seen/sizeof seen/'
+  edit_library 's/(char \*)8, 2, strlen(text) + sizeof seen/seen, 2, sizeof seen/'
   run 0 1
   expect_states - - "$scan"
   expect_output "Fixed     $scan, global-buffer-overflow in scan at library.c"
