@@ -1,6 +1,7 @@
 #include "engine/export/mutants/variations.h"
 
 #include "engine/execute/work.h"
+#include "engine/search/sequences/generate.h"
 #include "engine/search/sequences/mutate.h"
 #include "support/hash.h"
 #include "support/process.h"
@@ -16,6 +17,13 @@ struct varied_case {
 
 typedef VEC(struct varied_case) variations_t;
 
+struct driver_words {
+  struct target *target;
+  struct vocabulary vocabulary;
+  double *weights;
+  VEC(const struct bytes *) programs;
+};
+
 /* One function of the library. */
 struct fuzzed_function {
   uint32_t number; /* as in the table */
@@ -23,12 +31,9 @@ struct fuzzed_function {
   uint64_t spent;
   unsigned barren_turns; /* in a row, in which no new path was taken */
   variations_t parents;
+  const struct api_function *callable; /* if it is public; and then a driver that can call it: */
+  const struct driver_words *driver;
   struct table tried; /* the hashes of a mutant and a path */
-};
-
-struct driver_words {
-  struct vocabulary vocabulary;
-  double *weights;
 };
 
 struct fuzzing_turn {
@@ -79,8 +84,30 @@ static bool vary_sequence(const struct fuzzer *fuzzer, struct fuzzing_turn *turn
   return is_valid;
 }
 
+/* Its own result shows most of a function, so a public one is also called last, after any program.
+ */
+static void call_directly(struct fuzzing_turn *turn, struct varied_case *child) {
+  const struct driver_words *driver = turn->function->driver;
+  const struct bytes *a = driver->programs.items[rng_below(&turn->rng, driver->programs.count)];
+  const struct bytes *b = driver->programs.items[rng_below(&turn->rng, driver->programs.count)];
+  sequence_t sequence = {0};
+  if (rng_one_in(&turn->rng, 4) ||
+      !sequence_decode(driver->vocabulary.api, a->size <= b->size ? a : b, &sequence))
+    sequence_free(&sequence);
+  generate_call_of(
+      &(struct sequence_mutator){&driver->vocabulary, driver->weights, .rng = &turn->rng},
+      &sequence, turn->function->callable);
+  *child = (struct varied_case){.target = driver->target};
+  sequence_encode(&sequence, &child->bytes);
+  sequence_free(&sequence);
+}
+
 static bool vary(const struct fuzzer *fuzzer, struct fuzzing_turn *turn,
                  struct varied_case *child) {
+  if (turn->function->callable && (!turn->function->parents.count || rng_one_in(&turn->rng, 3))) {
+    call_directly(turn, child);
+    return true;
+  }
   const struct varied_case *parent = pick_parent(turn), *donor = pick_parent(turn);
   const struct input *input = parent->target->input;
   *child = (struct varied_case){parent->target, .failure = parent->failure};
@@ -210,7 +237,8 @@ static void merge(struct fuzzer *fuzzer, struct export_plan *plan, struct fuzzin
 }
 
 static bool is_worth_a_turn(const struct fuzzed_function *function) {
-  return function->open && function->parents.count && function->barren_turns < MUTANTS_BARREN_TURNS;
+  return function->open && (function->parents.count || function->callable) &&
+         function->barren_turns < MUTANTS_BARREN_TURNS;
 }
 
 /* Work goes to a function in proportion to the root of its open mutants. */
@@ -235,15 +263,33 @@ static bool plan_wave(struct fuzzer *fuzzer, struct rng *rng) {
   return fuzzer->turns.count;
 }
 
-static void add_driver(struct fuzzer *fuzzer, const struct api *api,
-                       const struct inventory *inventory) {
+static struct driver_words *driver_of(struct fuzzer *fuzzer, struct target *target,
+                                      const struct inventory *inventory) {
   VEC_EACH (words, &fuzzer->drivers)
-    if (words->vocabulary.api == api) return;
+    if (words->target == target) return words;
   const struct sites *sites = fuzzer->search->plan->options->sites.of[VARIANT_INSTRUMENTED];
-  struct driver_words words = {.vocabulary = vocabulary_create(&(struct vocabulary_request){
-                                   api, inventory, &(sample_files_t){0}, .sites = sites})};
+  struct driver_words words = {target, .vocabulary = vocabulary_create(&(struct vocabulary_request){
+                                           target->input->invocation->api, inventory,
+                                           &(sample_files_t){0}, .sites = sites})};
   words.weights = vocabulary_weigh(&words.vocabulary, sites, NULL, 0);
   VEC_PUSH(&fuzzer->drivers, words);
+  return &fuzzer->drivers.items[fuzzer->drivers.count - 1];
+}
+
+static void find_callables(struct fuzzer *fuzzer, const struct driver_words *driver) {
+  struct table by_symbol = {0};
+  VEC_EACH (callable, &driver->vocabulary.callables)
+    if (callable->function->symbol)
+      *table_at(&by_symbol, hash_text(callable->function->symbol, 0)) =
+          (uintptr_t)callable->function;
+  VEC_EACH (mutant, &fuzzer->search->table->all) {
+    struct fuzzed_function *function = &fuzzer->functions.items[mutant->function];
+    if (function->callable) continue;
+    const char *symbol = plan_site(fuzzer->search->plan, mutant->site)->function;
+    function->callable = (const struct api_function *)table_get(&by_symbol, hash_text(symbol, 0));
+    function->driver = driver;
+  }
+  table_free(&by_symbol);
 }
 
 /* A program is a parent for each function in which it meets some mutant. */
@@ -272,6 +318,7 @@ static void fuzzer_free(struct fuzzer *fuzzer) {
   VEC_EACH (words, &fuzzer->drivers) {
     vocabulary_free(&words->vocabulary);
     free(words->weights);
+    VEC_FREE(&words->programs);
   }
   VEC_FREE(&fuzzer->functions);
   VEC_FREE(&fuzzer->drivers);
@@ -287,10 +334,14 @@ void variations_try(struct export_plan *plan, const struct killer_search *search
   for (size_t i = 0; i < table->all.count; i++)
     fuzzer.functions.items[table->all.items[i].function].open += is_open(&fuzzer, i);
   VEC_EACH (program, search->programs) {
-    const struct input *input = plan->cases.items[program->origin].target->input;
-    if (input->kind->is_sequence) add_driver(&fuzzer, input->invocation->api, inventory);
+    struct target *target = plan->cases.items[program->origin].target;
+    struct driver_words *driver =
+        target->input->kind->is_sequence ? driver_of(&fuzzer, target, inventory) : NULL;
+    if (driver) VEC_PUSH(&driver->programs, &program->bytes);
     add_parents(&fuzzer, program);
   }
+  VEC_EACH (driver, &fuzzer.drivers)
+    find_callables(&fuzzer, driver);
   struct rng rng = {0};
   while (*search->work_left && !process_interrupted() && plan_wave(&fuzzer, &rng)) {
     pool_for(plan->options->executors->pool, fuzzer.turns.count, take_turn, &fuzzer);

@@ -177,6 +177,12 @@ size_t generate_call(const struct sequence_mutator *mutator, sequence_t *sequenc
   return generator.at;
 }
 
+void generate_call_of(const struct sequence_mutator *mutator, sequence_t *sequence,
+                      const struct api_function *function) {
+  insert_call(&(struct generator){mutator, sequence, sequence->count, 0}, step_create(function),
+              SIZE_MAX);
+}
+
 /* An object that has a text and is ours was often detached or copied from another. */
 static bool derive_object(struct generator *generator, const struct slot *slot,
                           struct variable *made) {

@@ -7,6 +7,10 @@
  * index after it. */
 size_t generate_call(const struct sequence_mutator *mutator, sequence_t *sequence, size_t at);
 
+/* Appends a call of this function, if its objects can be had. */
+void generate_call_of(const struct sequence_mutator *mutator, sequence_t *sequence,
+                      const struct api_function *function);
+
 /* Appends one of the vocabulary's borrowings, of which there must be some. */
 void generate_borrowing(const struct sequence_mutator *mutator, sequence_t *sequence);
 
