@@ -571,7 +571,7 @@ enum {
 #define MUTANTS_CASE_WORK UINT64_C(6000000000)
 #define MUTANTS_VARIATION_WORK UINT64_C(8000000000)
 #define MUTANTS_TURN_WORK UINT64_C(10000000) /* on one function: some dozens of variations */
-#define MUTANTS_SUITE_WORK UINT64_C(12000000000)
+#define MUTANTS_SUITE_WORK UINT64_C(20000000000) /* only a slow suite needs all of it */
 #define WORK_PER_LOGGED_CALL INT64_C(3000)
 #define WORK_PER_WHOLE_RUN INT64_C(1000000)   /* a fork, and the test's own code */
 #define WORK_PER_TEST_START INT64_C(20000000) /* on each thread */
