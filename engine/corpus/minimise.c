@@ -94,9 +94,12 @@ static void choose_for_target(struct target *target, void *context) {
     minimiser->target = target;
     minimiser->contenders = &minimiser->all.items[number - 1];
     pool_for(request->executors->pool, minimiser->contenders->count, measure, minimiser);
-    for (struct contender *best = NULL; (best = next_best(minimiser));)
+    size_t untried = minimiser->contenders->count;
+    for (struct contender *best = NULL; (best = next_best(minimiser)); untried--) {
       try_to_keep(minimiser, best);
-    progress_advance(minimiser->contenders->count);
+      progress_advance(1);
+    }
+    progress_advance(untried);
     *table_at(&minimiser->index_of, target->input->id) = 0;
   }
   if (minimiser->is_last_pass)

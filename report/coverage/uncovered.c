@@ -245,8 +245,10 @@ static char *needs_of_function(struct piece *piece, const struct table *by_name)
   }
   bool was_sought = piece->source->lines.count &&
                     table_get(by_name, hash_text(bare_name(piece->function->scoped), 0));
-  return xstrdup(was_sought ? "a test that calls it: no function of the code under test names it"
-                            : "a call: no test or case enters it");
+  return xstrdup(
+      was_sought
+          ? "a call from a test, or through a pointer: no function of the code under test names it"
+          : "a call: no test or case enters it");
 }
 
 static char *needs_of_lines(const struct results *results, const struct piece *piece) {

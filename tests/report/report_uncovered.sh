@@ -12,7 +12,7 @@ test_each_piece_says_what_it_needs() {
       {place: frame("print"; "kind.h"; 1), use: "not callable", reason: "it is variadic"}]}}'
   expect_status 0 driver out load=results.in "${COVER[@]}" finish
   expect_output "Uncovered 8 lines in forgotten at src/kind.c:13-16 and 2 functions that only it calls"
-  expect_output "needs a test that calls it: no function of the code under test names it"
+  expect_output "needs a call from a test, or through a pointer: no function of the code under test names it"
   jq -r '.uncovered[1:] | sort_by(.line)[] | "\(.line) \(.needs)"' out/summary.json >needs
   diff - needs <<'END'
 9 a call, such as from forgotten at src/kind.c:16
