@@ -570,7 +570,7 @@ enum {
 /* Trying mutants for an export. Each kind of work is a few seconds of two cores. */
 #define MUTANTS_CASE_WORK UINT64_C(6000000000)
 #define MUTANTS_VARIATION_WORK UINT64_C(8000000000)
-#define MUTANTS_TURN_WORK UINT64_C(10000000) /* on one function: some dozens of variations */
+#define MUTANTS_TURN_WORK UINT64_C(10000000)     /* on one function: some dozens of variations */
 #define MUTANTS_SUITE_WORK UINT64_C(20000000000) /* only a slow suite needs all of it */
 #define WORK_PER_LOGGED_CALL INT64_C(3000)
 #define WORK_PER_WHOLE_RUN INT64_C(1000000)   /* a fork, and the test's own code */
@@ -596,7 +596,8 @@ enum {
   MUTANTS_WAVE = 32,          /* of their runs, between two looks at the work that is left */
   MUTANTS_SLOW_TEST_COST = 1 << 20, /* some 10 ms */
   MUTANTS_SHARE_FACTOR = 4,
-  SAMPLE_MAX_PROGRAMS = 1500, /* of the corpus, kept for this: about a second to list their mutants */
+  SAMPLE_MAX_PROGRAMS =
+      1500, /* of the corpus, kept for this: about a second to list their mutants */
   SAMPLE_MAX_INPUTS = 24,
 };
 

@@ -493,7 +493,9 @@ int value_for(struct builder *builder, const char *name, CXType type) {
 }
 
 static void note_default(struct builder *builder, const struct item *item, int value) {
-  if (!item->defaults_to_number || value == NO_VALUE || builder_value(builder, value)->kind != VALUE_SLOT) return;
+  if (!item->defaults_to_number || value == NO_VALUE ||
+      builder_value(builder, value)->kind != VALUE_SLOT)
+    return;
   builder_slot(builder, value)->has_default = true;
   builder_slot(builder, value)->default_number = item->default_number;
 }

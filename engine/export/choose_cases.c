@@ -185,7 +185,7 @@ static void take_tests(const struct export_plan *plan, case_list_t *offered, str
 void choose_tests(struct export_plan *plan) {
   struct table reached = {0};
   case_list_t first = {0}, others = {0};
-  size_t room = plan->max_tests ? plan->max_tests : SIZE_MAX;
+  size_t room = plan->is_complete ? 0 : plan->max_tests ? plan->max_tests : SIZE_MAX;
   VEC_EACH (exported, &plan->cases) {
     bool is_written = exported_case_is_written(exported);
     bool is_new = is_written && !exported->committed;

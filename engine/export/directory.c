@@ -35,6 +35,8 @@ char *export_directory_open(struct export_directory *directory, const char *path
                                          : json_pack("{s:i, s:{}, s:{}}", "format", MANIFEST_FORMAT,
                                                      "files", "units");
   json_int_t format = json_integer_value(json_object_get(directory->old, "format"));
+  const char *fingerprint = json_string_value(json_object_get(directory->old, "fingerprint"));
+  if (fingerprint) directory->fingerprint = xstrdup(fingerprint);
   if (stat(directory->path, &status) == 0 && !S_ISDIR(status.st_mode))
     error = xformat("%s is not a directory", directory->path);
   else if (format > MANIFEST_FORMAT)
@@ -55,6 +57,7 @@ void export_directory_close(struct export_directory *directory) {
   strings_free(&directory->left);
   json_decref(directory->old);
   json_decref(directory->units);
+  free(directory->fingerprint);
   free(directory->path);
 }
 
@@ -183,8 +186,8 @@ static void remove_unneeded(struct export_directory *directory, json_t *hashes) 
 }
 
 static char *save_manifest(struct export_directory *directory, json_t *hashes) {
-  json_t *manifest = json_pack("{s:i, s:O, s:O}", "format", MANIFEST_FORMAT, "files", hashes,
-                               "units", directory->units);
+  json_t *manifest = json_pack("{s:i, s:O, s:O, s:s*}", "format", MANIFEST_FORMAT, "files", hashes,
+                               "units", directory->units, "fingerprint", directory->fingerprint);
   struct bytes text = {0};
   output_append_json(&text, manifest, JSON_INDENT(1) | JSON_SORT_KEYS);
   json_t *hash = hash_of(&text), *present = present_hash(directory, MANIFEST_NAME);

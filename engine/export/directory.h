@@ -41,8 +41,9 @@ struct export_directory {
   json_t *old;   /* the manifest that was there */
   json_t *units; /* of the new one, by name */
   VEC(struct export_file) files;
-  strings_t left; /* files that are the user's */
-  size_t changed; /* files written or removed */
+  strings_t left;    /* files that are the user's */
+  char *fingerprint; /* see fingerprint.h; or null */
+  size_t changed;    /* files written or removed */
 };
 
 /* Returns null, or why the directory cannot be used. */

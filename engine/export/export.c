@@ -5,6 +5,7 @@
 #include "engine/export/choose_cases.h"
 #include "engine/export/conditions/off_limits.h"
 #include "engine/export/examine.h"
+#include "engine/export/fingerprint.h"
 #include "engine/export/mutants/analysis.h"
 #include "engine/export/old_units.h"
 #include "engine/export/probe/probing.h"
@@ -54,7 +55,7 @@ static struct export_plan start_plan(const struct export_request *request) {
   struct export_plan plan = {
       &request->options, request->directory,
       .known = goals_covered(request->options.sites.of[VARIANT_COVERAGE], request->suite_covered),
-      .max_tests = request->max_tests};
+      .max_tests = request->max_tests, .is_complete = fingerprint_matches(request)};
   for (size_t i = 0; i < request->cases->count; i++) {
     const struct matched_case *matched = &request->cases->items[i];
     VEC_PUSH(&plan.cases,
@@ -168,7 +169,7 @@ struct export_result export_cases(const struct export_request *request) {
   strings_t warnings = {0};
   examine_stored_cases(&plan);
   if (request->changes) scope_restrict(&plan, request->changes);
-  add_boundary_cases(&plan);
+  if (!plan.is_complete) add_boundary_cases(&plan);
   old_units_keep_edited(&plan, &result.summary);
   struct prober *prober = prober_create(&plan, request->tests, request->drivers);
   draft_tests(&plan, request, prober);
@@ -183,6 +184,7 @@ struct export_result export_cases(const struct export_request *request) {
   if (!error) error = export_build_files(&plan, &advice);
   if (!error && process_interrupted()) error = xstrdup("interrupted; nothing was written");
   if (!error) error = save_cases(&plan);
+  fingerprint_update(request, &plan);
   if (!error) error = export_directory_save(plan.directory);
   if (error) {
     bytes_free(&result.summary);

@@ -34,7 +34,7 @@ struct exported_case {
   bool has_script, has_calls; /* in a unit of the directory */
   struct test_goal reason;    /* that its purpose names; or all zero */
   char *name;
-  size_t number_length; /* of the "_2" that ends that, if another case has the rest too */
+  size_t number_length;          /* of the "_2" that ends that, if another case has the rest too */
   char *purpose;                 /* a sentence, for the test's comment */
   char *circumstance;            /* words for its name, after "when"; or null */
   struct refusal refusal;        /* why it has no test */
@@ -50,6 +50,7 @@ struct export_plan {
   VEC(struct stored_case *) made; /* the cases that the export itself has made */
   struct table known;             /* the keys of the goals that need no test */
   size_t max_tests;               /* new ones; 0 for no limit */
+  bool is_complete;               /* the directory needs no new ones: see fingerprint.h */
 };
 
 static inline bool exported_case_has_test(const struct exported_case *exported) {

@@ -92,6 +92,22 @@ static bool allowed_holds(void *context, const struct bytes *variation) {
 
 static int is_filler(int byte) { return byte == 'a' || isdigit(byte) || byte == ' '; }
 
+/* A text that is still long may need only its length. Byte by byte, that would take too many runs.
+ */
+static void fill_pieces(const struct shrinker *shrinker) {
+  enum { SMALLEST_PIECE = 16 };
+  struct bytes *data = shrinker->data;
+  for (size_t piece = data->size;
+       data->size > 2 * (size_t)EXPORT_RESTORED_BYTES && piece >= SMALLEST_PIECE; piece /= 2)
+    for (size_t at = 0; at + piece <= data->size && is_allowed(shrinker->context); at += piece) {
+      struct bytes filled = bytes_copy(data->data, data->size);
+      memset(filled.data + at, 'a', piece);
+      bool holds = !bytes_equal(&filled, data) && shrinker->holds(shrinker->context, &filled);
+      bytes_free(holds ? data : &filled);
+      if (holds) *data = filled;
+    }
+}
+
 static bool try_inserting(const struct shrinker *shrinker, size_t at, const char *text,
                           size_t size) {
   struct bytes *data = shrinker->data, longer = bytes_copy(data->data, at);
@@ -149,11 +165,16 @@ void simplify_data(struct simplifier *simplifier, struct bytes *data, size_t ele
       context, element == 1 && is_balanced(data)};
   struct shrinker shrinker = {data, allowed_holds, is_allowed, &allowance};
   if (element == 1) shrink_brackets(&shrinker);
+  /* The last passes get a share of the runs, however long the first could go on. */
+  size_t reserve = (allowance.run_limit - MIN(allowance.run_limit, simplifier->runs)) / 4;
+  allowance.run_limit -= reserve;
   for (size_t before = SIZE_MAX; data->size < before;) {
     before = data->size;
     shrink_pieces(&shrinker, element);
   }
   if (element != 1) return;
+  allowance.run_limit += reserve;
+  fill_pieces(&shrinker);
   shrink_words(&shrinker);
   shrink_spans(&shrinker);
   shrink_alphabet(&shrinker, isprint, "a1 ");

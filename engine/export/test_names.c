@@ -181,25 +181,44 @@ static bool is_telling(const char *circumstance) {
   return tells;
 }
 
+/* What any good argument is says nothing. Nor does the state of a pointer or a flag deep within. */
+static bool is_apt(const struct exported_case *exported, const char *condition,
+                   bool is_of_parameter) {
+  static const char *const usual[] = {"_is_not_null", "_at_least_0", "_at_most_"};
+  for (size_t i = 0; i < COUNT_OF(usual); i++)
+    if (strstr(condition, usual[i])) return false;
+  bool is_deep =
+      exported->place.function && !strstr(name_without_scopes(exported->test->draft.subject),
+                                          name_without_scopes(exported->place.function));
+  return is_of_parameter || !is_deep || !name_has(condition, "null set unset has lacks matches at");
+}
+
 /* An argument that the condition is about comes first, then a condition on the arguments, then any
  * odd argument, and last what the library itself meets. Null if there is nothing to say. */
-static char *circumstance_of(const struct exported_case *exported) {
+static char *circumstance_of(const struct exported_case *exported, bool fails) {
   const char *condition = exported->circumstance;
   if (!exported->test) return condition ? xstrdup(condition) : NULL;
   const struct draft *draft = &exported->test->draft;
   if (draft->injects_failure) return failure_words(draft);
   if (draft->circumstance) return xstrdup(draft->circumstance);
   if (exported->fails || exported->difference) return NULL;
-  strings_t traits = traits_unusual(draft), words = name_words(text_or(condition, ""));
+  strings_t traits = traits_unusual(draft, fails), words = name_words(text_or(condition, ""));
   const char *best = NULL;
   VEC_EACH (trait, &traits)
     if (!best && words.count && text_after(*trait, words.items[0])) best = *trait;
-  bool tells = condition && is_telling(condition);
-  if (!best && tells && (is_parameter_word(draft, words.items[0]) || !traits.count))
+  bool is_of_parameter = words.count && is_parameter_word(draft, words.items[0]);
+  char *plainer =
+      is_of_parameter && strlen(words.items[0]) <= 2 && text_after(condition, words.items[0])
+          ? xformat("argument%s", condition + strlen(words.items[0]))
+          : NULL;
+  if (plainer && !traits.count) condition = plainer;
+  if (!best && condition && (is_of_parameter || !traits.count) && is_telling(condition) &&
+      is_apt(exported, condition, is_of_parameter))
     best = condition;
   if (!best && traits.count) best = traits.items[0];
   char *circumstance = best ? xstrdup(best) : NULL;
   strings_free(&traits), strings_free(&words);
+  free(plainer);
   return circumstance;
 }
 
@@ -220,8 +239,9 @@ static char *by_kind(const struct exported_case *exported) {
 static char *by_place(const struct exported_case *exported) {
   if (!exported->place.function) return NULL;
   char *function = function_words(exported->place.function);
-  char *words = strstr(exported->name, function) ? NULL : xformat("in_%s", function);
-  free(function);
+  char *own = snake_of(exported->name), *other = snake_of(function);
+  char *words = strstr(own, other) ? NULL : xformat("in_%s", function);
+  free(other), free(own), free(function);
   return words;
 }
 
@@ -267,7 +287,8 @@ static void name_test(struct exported_case *exported) {
   char *subject = exported->test         ? subject_words(&exported->test->draft, true)
                   : exported->difference ? function_words(exported->difference)
                                          : escape_identifier(exported->stored->test);
-  char *outcome = expected_words(exported), *circumstance = circumstance_of(exported);
+  char *outcome = expected_words(exported),
+       *circumstance = circumstance_of(exported, is_failure(outcome));
   if (!circumstance && exported->test && !exported->name && !exported->difference &&
       reads_text(&exported->test->draft)) {
     char *verdict = verdict_on("input", outcome);
@@ -275,8 +296,9 @@ static void name_test(struct exported_case *exported) {
     outcome = verdict;
   }
   free(exported->name);
-  exported->name = xformat("%s_%s%s%s", subject, outcome, circumstance ? "_when_" : "",
-                           text_or(circumstance, ""));
+  exported->name = xformat("%s_%s%s%s%s", subject, outcome,
+                           exported->reason.aim == AIM_KILL_BY_LEAK ? "_without_leaking" : "",
+                           circumstance ? "_when_" : "", text_or(circumstance, ""));
   if (!circumstance && !exported->fails && !exported->difference) {
     char *words = is_failure(outcome) ? by_place(exported) : kind_words(exported, false);
     append_words(exported, words);

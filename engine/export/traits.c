@@ -80,7 +80,7 @@ static char *wrong_kind_of(const struct draft *draft, struct code_span argument,
   const char *asker = strcmp(parameter, "other") == 0 ? draft->subject : parameter;
   for (size_t i = 0; kind && !wrong && i < COUNT_OF(containers); i++)
     if (name_has(asker, containers[i]) && strcmp(kind, containers[i]) != 0)
-      wrong = xformat("%s_is_no_%s", asker == parameter ? "argument" : parameter, containers[i]);
+      wrong = xformat("%s_is_not_%s", asker == parameter ? "argument" : parameter, containers[i]);
   free(kind), free(function);
   return wrong;
 }
@@ -98,7 +98,7 @@ static bool are_joined(const struct draft *draft, struct code_span a, struct cod
   return false;
 }
 
-strings_t traits_unusual(const struct draft *draft) {
+strings_t traits_unusual(const struct draft *draft, bool fails) {
   strings_t traits = {0};
   code_spans_t arguments = subject_arguments(draft);
   for (size_t i = 0; i < arguments.count; i++) {
@@ -119,9 +119,9 @@ strings_t traits_unusual(const struct draft *draft) {
       strings_add(&traits, "given_one_object_twice");
     else if (spans_equal(receiver_of(draft), argument))
       strings_add(&traits, "given_itself");
-    else if (wrong_kind)
+    else if (fails && wrong_kind)
       strings_add(&traits, wrong_kind);
-    else if (i == 1 && are_joined(draft, bare(arguments.items[0]), argument))
+    else if (fails && i == 1 && are_joined(draft, bare(arguments.items[0]), argument))
       strings_add(&traits, "one_holds_the_other");
     free(wrong_kind);
     free(parameter);

@@ -3,8 +3,9 @@
 
 #include "engine/export/draft/draft.h"
 
-/* What is unusual about its arguments, in their order: "key_is_null", "count_is_negative". */
-strings_t traits_unusual(const struct draft *draft);
+/* What is unusual about its arguments, in their order: "key_is_null", "count_is_negative". Some
+ * things are worth saying only of a call that `fails`. */
+strings_t traits_unusual(const struct draft *draft, bool fails);
 
 /* What its first object is: "real" for one from json_real, "empty_array". With `of_any`, it may be
  * the type of a number or an output instead. Null if nothing is known. The caller frees it. */

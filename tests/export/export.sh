@@ -107,6 +107,7 @@ test_committed_tests_last() {
   export_tests
   local before source=project/generated/test_calls_generated_test.c
   before=$(snapshot)
+  expect_json project/generated/.generated-tests.json '.fingerprint | length == 16'
 
   # A fresh checkout that has adopted them.
   echo 'add_subdirectory(generated)' >>project/CMakeLists.txt

@@ -74,7 +74,7 @@ void off_limits_leave_out(struct export_plan *plan) {
     const struct site_info *site = sites_at(sites, i);
     if (site->role != ROLE_LIBRARY) continue;
     uint64_t *number = table_at(&numbers, hash_text(site->file, 0));
-    if (!*number) {
+    if (!files.items || !*number) {
       VEC_PUSH(&files, source_file_read(site->file));
       *number = files.count;
     }

@@ -155,7 +155,8 @@ static char *words_of_question(struct snippet call, bool value) {
 
 /* For `text` just after `text = node->ToText();`, the words for that call. Or null. */
 static char *words_of_origin(const struct lexeme *variable, bool value) {
-  for (const struct lexeme *at = variable - 1; at->kind != LEXEME_DIRECTIVE && !lexeme_is(at, "{ }"); at--) {
+  for (const struct lexeme *at = variable - 1;
+       at->kind != LEXEME_DIRECTIVE && !lexeme_is(at, "{ }"); at--) {
     if (!lexeme_is(at, "=") || at[-1].length != variable->length ||
         memcmp(at[-1].start, variable->start, variable->length) != 0)
       continue;

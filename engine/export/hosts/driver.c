@@ -49,7 +49,8 @@ static const struct linking *run_link_of(const struct built *built,
 }
 
 static bool has_convention(const struct compilation *compilation) {
-  struct convention convention = convention_of(compilation->note.source, &compilation->note.headers);
+  struct convention convention =
+      convention_of(compilation->note.source, &compilation->note.headers);
   bool has = convention.style;
   convention_free(&convention);
   return has;

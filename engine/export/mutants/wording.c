@@ -31,8 +31,8 @@ static const struct {
     [MUTANT_BRANCH] = {NULL, "takes a wrong branch"},
     [MUTANT_TRUE_COMPARISON] = {"gets false for a comparison in", "gets a comparison wrong"},
     [MUTANT_FALSE_COMPARISON] = {"gets true for a comparison in", "gets a comparison wrong"},
-    [MUTANT_CONSTANT] = {"has another constant in", "has another constant"},
-    [MUTANT_SIGN] = {"has another sign in", "has another sign"},
+    [MUTANT_CONSTANT] = {"gets a constant wrong in", "gets a constant wrong"},
+    [MUTANT_SIGN] = {"gets a sign wrong in", "gets a sign wrong"},
     [MUTANT_CALL] = {"leaves out", "leaves out a call"},
     [MUTANT_RESULT] = {"gives 0 for", "returns 0"},
 };

@@ -1,12 +1,15 @@
 #include "engine/export/recorded/attempts.h"
 
 #include "engine/export/recorded/groups.h"
+#include "engine/export/recorded/literals.h"
 #include "engine/export/recorded/releases.h"
 #include "engine/export/recorded/source/habits.h"
 #include "engine/export/recorded/source/reuse.h"
 #include "engine/export/recorded/values/values.h"
 #include "support/text.h"
 #include "support/tuning.h"
+
+#include <inttypes.h>
 
 static const struct method {
   void (*write)(struct writer *writer);
@@ -32,6 +35,19 @@ static void finish(struct writer *writer) {
     refusal_take(&writer->refusal, injection_add(draft, draft->subject_line, recording->injection));
 }
 
+/* So that a table's column for one is unsigned too. */
+static void note_sizes(const struct call *call, struct draft *draft) {
+  for (size_t i = 0; i < call->arguments.count; i++) {
+    const struct value *value = &call->arguments.items[i];
+    if (!value->type || value->type->kind != TYPE_INTEGER || value->type->is_signed ||
+        value->type->size < sizeof(int) || !parameter_name(call, i))
+      continue;
+    char *spelling = xformat("%" PRIu64, value->words[0]);
+    draft_name_datum(draft, spelling, parameter_name(call, i))->is_size = true;
+    free(spelling);
+  }
+}
+
 static struct refusal write_draft(const struct recording *recording, const struct method *method,
                                   const struct selection *selection, struct draft *draft) {
   const struct function *subject = recording_call(recording, selection->subject)->function;
@@ -49,6 +65,7 @@ static struct refusal write_draft(const struct recording *recording, const struc
   struct writer writer = {recording, selection, &recording->program->memory, .draft = draft};
   method->write(&writer);
   if (!writer.refusal.reason) finish(&writer);
+  note_sizes(recording_call(recording, selection->subject), draft);
   writer_free(&writer);
   return writer.refusal;
 }

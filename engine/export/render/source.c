@@ -132,6 +132,14 @@ static bool needs_main(const struct host *host, const struct framework *framewor
                                (framework->main_macro && strstr(original, framework->main_macro)));
 }
 
+/* C89 promises so little, and a pedantic compiler says so. */
+static bool has_long_string(const char *code) {
+  enum { LONGEST_IN_C89 = 509 };
+  for (struct code_token token = token_at(code); token.kind; token = token_after(token))
+    if (token.kind == TOKEN_STRING && token.length > LONGEST_IN_C89) return true;
+  return false;
+}
+
 struct bytes source_render(const struct generated_source *source) {
   const struct host *host = source->host;
   const char *header = NULL;
@@ -172,6 +180,8 @@ struct bytes source_render(const struct generated_source *source) {
                    !framework->registers_tests && strstr(bytes_text(&code), "CHECK_THROWS("),
                    "is_near", strstr(bytes_text(&code), "is_near(") != NULL, "code",
                    json_string_nocheck(bytes_text(&code)));
+  json_object_set_new(view, "long_strings",
+                      json_boolean(!host->is_cxx && has_long_string(bytes_text(&code))));
   render("calls.c", view, &text);
   json_decref(view);
   free(includes);

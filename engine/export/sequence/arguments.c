@@ -79,8 +79,9 @@ static const char *print_array(struct call_printer *printer, const struct call_v
 
 static const char *print_buffer(struct call_printer *printer, const struct call_value *value,
                                 const struct api_slot *slot, const struct bytes *data) {
-  return step_block_length(printer->step, value->slot) ? print_exact_array(printer, value, slot, data)
-                                                       : print_zeroed(printer, value->type, value->name, 1);
+  return step_block_length(printer->step, value->slot)
+             ? print_exact_array(printer, value, slot, data)
+             : print_zeroed(printer, value->type, value->name, 1);
 }
 
 static const char *print_length(struct call_printer *printer, const struct call_value *value,
