@@ -9,7 +9,7 @@
 #include <sys/param.h>
 
 struct suite_test {
-  struct target target; /* a copy of its whole run, which has no baselines to end a run early */
+  struct target *target; /* like its whole run, but with no baselines to end a run early */
   bool is_measured, is_usable;
   struct run_result result;
   mutant_copies_t met;
@@ -35,12 +35,11 @@ struct wave {
   VEC(struct trial) list;
 };
 
-static int by_time(const void *a, const void *b) {
+static int by_cost(const void *a, const void *b) {
   const struct suite_test *first = a, *second = b;
-  if (first->result.cost != second->result.cost)
-    return first->result.cost < second->result.cost ? -1 : 1;
-  return (first->target.input->id > second->target.input->id) -
-         (first->target.input->id < second->target.input->id);
+  uint64_t left = first->result.cost, right = second->result.cost;
+  if (left == right) left = first->target->input->id, right = second->target->input->id;
+  return (left > right) - (left < right);
 }
 
 struct suite_trials *suite_trials_create(const struct export_options *options,
@@ -48,11 +47,9 @@ struct suite_trials *suite_trials_create(const struct export_options *options,
   struct suite_trials trials = {options, .work_left = MUTANTS_SUITE_WORK};
   VEC_EACH (item, &inventory->whole_runs) {
     if (item->input->invocation->api || item->input->invocation->skip_reason) continue;
-    struct target *fresh = target_create(item->own->input, true);
-    VEC_PUSH(&trials.tests, (struct suite_test){.target = *fresh});
-    free(fresh);
+    VEC_PUSH(&trials.tests, (struct suite_test){.target = target_create(item->own->input, true)});
   }
-  VEC_SORT(&trials.tests, by_time);
+  VEC_SORT(&trials.tests, by_cost);
   return xmemdup(&trials, sizeof trials);
 }
 
@@ -60,7 +57,8 @@ void suite_trials_destroy(struct suite_trials *trials) {
   const struct executors *executors = trials->options->executors;
   VEC_EACH (test, &trials->tests) {
     for (size_t i = 0; i < executors->count; i++)
-      fork_servers_release(executor_servers(executors->all[i]), &test->target, MODE_COVERAGE);
+      fork_servers_release(executor_servers(executors->all[i]), test->target, MODE_COVERAGE);
+    target_destroy(test->target);
     VEC_FREE(&test->met);
     bytes_free(&test->outcomes);
   }
@@ -70,7 +68,7 @@ void suite_trials_destroy(struct suite_trials *trials) {
 
 static struct run run_test(const struct suite_trials *trials, const struct suite_test *test,
                            struct run_options options) {
-  return executor_run(executors_current(trials->options->executors), &test->target, MODE_COVERAGE,
+  return executor_run(executors_current(trials->options->executors), test->target, MODE_COVERAGE,
                       &(struct bytes){0}, options);
 }
 
@@ -81,7 +79,7 @@ static uint64_t work_of(struct run_result result) {
 
 static void release(const struct suite_trials *trials, const struct suite_test *test) {
   fork_servers_release(executor_servers(executors_current(trials->options->executors)),
-                       &test->target, MODE_COVERAGE);
+                       test->target, MODE_COVERAGE);
 }
 
 /* The second run is of another process, with other addresses and seeds. */
@@ -175,7 +173,7 @@ static void try_test(struct suite_trials *trials, struct judging *judging,
     for (wave.list.count = 0; next < test->met.count && wave.list.count < MUTANTS_WAVE; next++) {
       struct mutant_copy copy = test->met.items[next];
       if (is_open(judging, copy.mutant) &&
-          mutant_is_due(&judging->table->all.items[copy.mutant], test->target.input->id,
+          mutant_is_due(&judging->table->all.items[copy.mutant], test->target->input->id,
                         judging->chances[copy.mutant], judging->tried, judging->wanted))
         VEC_PUSH(&wave.list, (struct trial){test, copy, .cost_limit = cost_share(trials, judging)});
     }
@@ -188,15 +186,6 @@ static void try_test(struct suite_trials *trials, struct judging *judging,
   VEC_FREE(&wave.list);
 }
 
-/* The tests stay where they are, since fork servers know them by their addresses. */
-static void try_tests(struct suite_trials *trials, struct judging *judging) {
-  for (uint64_t least = 0, most = MUTANTS_COST_ALLOWANCE; least < UINT64_MAX / RUN_COST_FACTOR;
-       least = most, most *= RUN_COST_FACTOR / 2)
-    VEC_EACH (test, &trials->tests)
-      if (test->is_usable && test->result.cost >= least && test->result.cost < most)
-        try_test(trials, judging, test);
-}
-
 void suite_trials_judge(struct suite_trials *trials, struct mutant_table *table,
                         const uint8_t *is_asked) {
   size_t count = table->all.count;
@@ -207,12 +196,14 @@ void suite_trials_judge(struct suite_trials *trials, struct mutant_table *table,
   progress_begin("trying mutants on the project's tests", judging.open);
   trials->table = table;
   if (judging.open) measure_tests(trials);
+  VEC_SORT(&trials->tests, by_cost);
   VEC_EACH (test, &trials->tests)
     VEC_EACH (copy, &test->met)
       judging.chances[copy->mutant] += test->is_usable;
   for (judging.wanted = MUTANTS_FIRST_TESTS; judging.tried < trials->tests.count;
        judging.tried = judging.wanted, judging.wanted *= MUTANTS_FIRST_TESTS)
-    try_tests(trials, &judging);
+    VEC_EACH (test, &trials->tests)
+      if (test->is_usable) try_test(trials, &judging, test);
   for (size_t i = 0; i < count; i++)
     if (is_open(&judging, i))
       table->all.items[i].fate =
