@@ -573,10 +573,11 @@ enum {
 #define MUTANTS_TURN_WORK UINT64_C(10000000)     /* on one function: some dozens of variations */
 #define MUTANTS_SUITE_WORK UINT64_C(20000000000) /* only a slow suite needs all of it */
 #define WORK_PER_LOGGED_CALL INT64_C(3000)
-#define WORK_PER_WHOLE_RUN INT64_C(1000000)   /* a fork, and the test's own code */
-#define WORK_PER_TEST_START INT64_C(20000000) /* on each thread */
+#define WORK_PER_WHOLE_RUN INT64_C(2000000) /* a fork, and the test's own code */
+#define WORK_PER_TEST_START INT64_C(30000000)
 enum {
   MUTANTS_MAX_CASE_BYTES = 4096,    /* nobody would want a test of a longer case */
+  MUTANTS_MAX_TEST_BYTES = 300,     /* nor one that is still this long when it has been cut down */
   MUTANTS_MAX_CASE_COST = 1 << 18,  /* a slower one would take the turns of many others */
   MUTANTS_BYTES_PER_STEP = 16,      /* one more call is as much to read as this much more text */
   MUTANTS_COST_ALLOWANCE = 1 << 16, /* many mutants loop for ever, so it is small */

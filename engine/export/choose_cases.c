@@ -67,7 +67,12 @@ static void simplify_case(void *context, struct exported_case *exported) {
     all = focus_sequence(&simplifier, &stored->bytes, &use->goals, plan->max_tests);
   else
     VEC_PUSH(&all, simplify_input(&simplifier, &stored->bytes, &use->goals));
+  bool is_only_for_mutants = !goals_have_aim(&use->goals, AIM_REACH);
   VEC_EACH (bytes, &all) {
+    if (is_only_for_mutants && bytes->size > MUTANTS_MAX_TEST_BYTES) {
+      bytes_free(bytes);
+      continue;
+    }
     struct target_candidate made = {exported->target, bytes, stored->failure};
     VEC_PUSH(&use->made, case_create(made, NULL, NULL));
     goals_t held = oracle_filter(plan->options, made, 0, &use->goals);

@@ -77,9 +77,14 @@ static uint64_t work_of(struct run_result result) {
   return WORK_PER_WHOLE_RUN + result.cost * WORK_COVERAGE_FACTOR * WORK_PER_BRANCH;
 }
 
-static void release(const struct suite_trials *trials, const struct suite_test *test) {
-  fork_servers_release(executor_servers(executors_current(trials->options->executors)),
-                       test->target, MODE_COVERAGE);
+static void leave_running(struct target *target, void *context) { (void)target, (void)context; }
+
+/* A large suite has more tests than a thread keeps fork servers, so each keeps its process. */
+static void start_test(const struct suite_trials *trials, struct suite_test *test) {
+  const struct executors *executors = trials->options->executors;
+  fork_point_close(executors_current(executors), test->target, MODE_COVERAGE);
+  fork_points_visit(executors->sandbox, (struct target_group){&test->target, 1}, MODE_COVERAGE,
+                    leave_running, NULL);
 }
 
 /* The second run is of another process, with other addresses and seeds. */
@@ -87,7 +92,7 @@ static void learn_outcomes(const struct suite_trials *trials, struct suite_test 
   struct run_options options = {.observables = trials->options->observables};
   struct run run = run_test(trials, test, options);
   test->outcomes = bytes_copy(run.outcomes->data, run.outcomes->size);
-  release(trials, test);
+  start_test(trials, test);
   options.expected_outcomes = &test->outcomes;
   test->outcomes.size = run_test(trials, test, options).outcomes->size;
 }
@@ -96,6 +101,7 @@ static void measure(void *context, size_t index) {
   const struct wave *wave = context;
   struct trial *trial = &wave->list.items[index];
   struct suite_test *test = trial->test;
+  start_test(wave->trials, test);
   struct run run = run_test(wave->trials, test, (struct run_options){0});
   test->is_measured = true;
   test->is_usable = run.result.outcome <= OUTCOME_EXITED;
