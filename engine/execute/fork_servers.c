@@ -85,8 +85,8 @@ int fork_point_create(struct test_process *process) {
 }
 
 /* For a target that keeps no fork point. Returns -1 if the test no longer reaches its input. */
-static int start_fork_point(const struct fork_servers *servers, const struct target *target,
-                            enum mode mode) {
+int fork_point_start(const struct fork_servers *servers, const struct target *target,
+                     enum mode mode) {
   if (sandbox_is_late(servers->sandbox)) return -1;
   struct test_process *process =
       test_process_start(servers->sandbox, (struct launch){target->input->invocation, .mode = mode,
@@ -109,7 +109,7 @@ struct fork_server *fork_servers_get(struct fork_servers *servers, const struct 
     int sockets[2];
     make_sockets(sockets);
     int fork_point = target->fork_points[mode] >= 0 ? target->fork_points[mode]
-                                                    : start_fork_point(servers, target, mode);
+                                                    : fork_point_start(servers, target, mode);
     servers->fds[SERVE_SOCKET] = sockets[1];
     message_send(fork_point, &(struct order){.kind = ORDER_SERVE}, sizeof(struct order),
                  servers->fds, descriptors_for(mode));

@@ -41,5 +41,9 @@ void fork_servers_adopt(struct fork_servers *servers, struct test_process *proce
 void fork_servers_release(struct fork_servers *servers, const struct target *target,
                           enum mode mode);
 
+/* Runs the target's test as far as its input, and leaves a fork point there. -1 if it cannot. */
+int fork_point_start(const struct fork_servers *servers, const struct target *target,
+                     enum mode mode);
+
 /* Leaves a fork point where the test process waits, and returns its socket. */
 int fork_point_create(struct test_process *process);

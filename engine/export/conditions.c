@@ -23,7 +23,7 @@ struct subject {
   const struct sites *sites;
   uint32_t number;
   const struct site_info *site;
-  struct lexemes source;
+  struct lexemes source; /* not its own */
 };
 
 static const struct lexeme *lexeme_at(const struct subject *subject, const struct site_info *site,
@@ -256,9 +256,8 @@ static struct condition condition_of(const struct subject *subject) {
 struct condition condition_of_site(const struct sites *sites, uint32_t site) {
   const struct site_info *info = sites_at(sites, site);
   if (!info || !info->detail.column) return (struct condition){0};
-  struct subject subject = {sites, site, info, lexemes_read(info->file)};
+  struct subject subject = {sites, site, info, *lexemes_of(info->file)};
   struct condition condition = condition_of(&subject);
-  lexemes_free(&subject.source);
   return condition;
 }
 
@@ -272,7 +271,7 @@ unsigned condition_ordinal(const struct sites *sites, uint32_t site, const char 
   const struct site_info *own = sites_at(sites, site);
   const char *quoted = strchr(clause, '`');
   char *text = xmemdup(quoted, strcspn(quoted + 1, "`") + 2);
-  struct subject subject = {sites, site, .source = lexemes_read(own->file)};
+  struct subject subject = {sites, site, .source = *lexemes_of(own->file)};
   while (is_like(sites_at(sites, subject.number - 1), own))
     subject.number--;
   struct table lines = {0};
@@ -285,7 +284,6 @@ unsigned condition_ordinal(const struct sites *sites, uint32_t site, const char 
   }
   if (lines.count < 2) ordinal = 0;
   table_free(&lines);
-  lexemes_free(&subject.source);
   free(text);
   return ordinal;
 }

@@ -2,6 +2,8 @@
 
 #include "engine/export/scan.h"
 #include "support/files.h"
+#include "support/hash.h"
+#include "support/table.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -102,6 +104,16 @@ struct lexemes lexemes_read(const char *path) {
   split(&lexemes);
   pair_brackets(&lexemes);
   return lexemes;
+}
+
+const struct lexemes *lexemes_of(const char *path) {
+  static struct table files;
+  uint64_t *known = table_at(&files, hash_text(path, 0));
+  if (!*known) {
+    struct lexemes read = lexemes_read(path);
+    *known = (uintptr_t)xmemdup(&read, sizeof read);
+  }
+  return (const struct lexemes *)*known;
 }
 
 void lexemes_free(struct lexemes *lexemes) {

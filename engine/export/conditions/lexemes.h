@@ -36,6 +36,9 @@ struct snippet {
 struct lexemes lexemes_read(const char *path);
 void lexemes_free(struct lexemes *lexemes);
 
+/* The same, read only once and kept until the program ends. It is for one thread. */
+const struct lexemes *lexemes_of(const char *path);
+
 /* The one that starts there, or null. */
 const struct lexeme *lexemes_at(const struct lexemes *lexemes, uint32_t line, uint32_t column);
 

@@ -77,14 +77,12 @@ static uint64_t work_of(struct run_result result) {
   return WORK_PER_WHOLE_RUN + result.cost * WORK_COVERAGE_FACTOR * WORK_PER_BRANCH;
 }
 
-static void leave_running(struct target *target, void *context) { (void)target, (void)context; }
-
 /* A large suite has more tests than a thread keeps fork servers, so each keeps its process. */
 static void start_test(const struct suite_trials *trials, struct suite_test *test) {
-  const struct executors *executors = trials->options->executors;
-  fork_point_close(executors_current(executors), test->target, MODE_COVERAGE);
-  fork_points_visit(executors->sandbox, (struct target_group){&test->target, 1}, MODE_COVERAGE,
-                    leave_running, NULL);
+  struct executor *executor = executors_current(trials->options->executors);
+  fork_point_close(executor, test->target, MODE_COVERAGE);
+  test->target->fork_points[MODE_COVERAGE] =
+      fork_point_start(executor_servers(executor), test->target, MODE_COVERAGE);
 }
 
 /* The second run is of another process, with other addresses and seeds. */

@@ -38,13 +38,10 @@ static const struct {
 };
 
 static char *quote_statement(const struct site_info *site) {
-  struct lexemes source = lexemes_read(site->file);
-  const struct lexeme *lexeme = lexemes_at(&source, site->line, site->detail.column);
-  char *quoted = lexeme && lexeme->kind != LEXEME_DIRECTIVE && !lexeme_is(lexeme, "; { }")
-                     ? condition_quote(statement_at(lexeme))
-                     : NULL;
-  lexemes_free(&source);
-  return quoted;
+  const struct lexeme *lexeme = lexemes_at(lexemes_of(site->file), site->line, site->detail.column);
+  return lexeme && lexeme->kind != LEXEME_DIRECTIVE && !lexeme_is(lexeme, "; { }")
+             ? condition_quote(statement_at(lexeme))
+             : NULL;
 }
 
 static struct condition guard_of(struct sites *sites, const struct site_info *site) {
