@@ -30,28 +30,28 @@ test_each_mutant_does_what_is_said_of_it() {
   expect_silent diff - said <<EOF
 0
 4 if it overlooks that 'a < b' is false
-1 if it has another constant in 'return 0'
+1 if it gets a constant wrong in 'return 0'
 4 if it is off by one where 'a < b' has equal sides
 4
 0 if it overlooks that 'a < b' is true
-5 if it has another constant in 'return 4'
+5 if it gets a constant wrong in 'return 4'
 0 if it is off by one where 'a < b' holds by just 1
 2
-8 if it has another sign in 'return a - b'
+8 if it gets a sign wrong in 'return a - b'
 0 if it gives 0 for 'return a - b'
 5
 0 if it gives 0 for 'return a - b'
 7
 5 if it leaves out 'add(&a)'
 0 if it gives 0 for 'return total'
-3 if it has another sign in 'total += *amount'
+3 if it gets a sign wrong in 'total += *amount'
 8
-1 if it has another constant in 'return a == 6 ? 8 : b'
+1 if it gets a constant wrong in 'return a == 6 ? 8 : b'
 1 if it overlooks that 'a == 6' is true
-9 if it has another constant in 'return a == 6 ? 8 : b'
+9 if it gets a constant wrong in 'return a == 6 ? 8 : b'
 0 if it gives 0 for 'return a == 6 ? 8 : b'
 1
-8 if it has another constant in 'return a == 6 ? 8 : b'
+8 if it gets a constant wrong in 'return a == 6 ? 8 : b'
 8 if it overlooks that 'a == 6' is false
 0 if it gives 0 for 'return a == 6 ? 8 : b'
 EOF
