@@ -187,6 +187,7 @@ static bool is_apt(const struct exported_case *exported, const char *condition,
   static const char *const usual[] = {"_is_not_null", "_at_least_0", "_at_most_"};
   for (size_t i = 0; i < COUNT_OF(usual); i++)
     if (strstr(condition, usual[i])) return false;
+  if (!is_of_parameter && name_ends_in(condition, "set")) return false;
   bool is_deep =
       exported->place.function && !strstr(name_without_scopes(exported->test->draft.subject),
                                           name_without_scopes(exported->place.function));
@@ -250,8 +251,25 @@ static char *by_failed_call(const struct exported_case *exported) {
   return number ? xformat("at_call_%lu", strtoul(number + 1, NULL, 10)) : NULL;
 }
 
-static char *(*const qualifiers[])(const struct exported_case *) = {by_kind, by_place,
-                                                                    by_failed_call};
+/* Frees the name. */
+static char *phrase_of(const char *preposition, char *name) {
+  char *snake = name ? snake_of(name) : NULL;
+  char *words = snake ? xformat("%s_%s", preposition, snake) : NULL;
+  free(snake), free(name);
+  return words;
+}
+
+static char *by_constant(const struct exported_case *exported) {
+  return exported->test ? phrase_of("with", traits_constant(&exported->test->draft)) : NULL;
+}
+
+static char *by_setup(const struct exported_case *exported) {
+  return exported->test ? phrase_of("after", traits_last_setup(&exported->test->draft)) : NULL;
+}
+
+/* What a reader sees in the test comes before what lies within the library. */
+static char *(*const qualifiers[])(const struct exported_case *) = {
+    by_kind, by_constant, by_failed_call, by_setup, by_place};
 
 static void append_words(struct exported_case *exported, const char *words) {
   char *longer = words ? xformat("%s_%s", exported->name, words) : NULL;

@@ -43,6 +43,22 @@ static bool span_is(struct code_span span, const char *choices) {
   return is;
 }
 
+/* For a literal whose high bytes are all in octal. */
+static bool is_utf8(struct code_span literal) {
+  struct bytes high = bytes_copy("", 0);
+  for (const char *at = literal.start; at < literal.start + literal.length; at++) {
+    bool is_high = *at == '\\' && strspn(at + 1, "01234567") >= 3 && at[1] >= '2';
+    uint8_t byte = is_high ? (at[1] - '0') << 6 | (at[2] - '0') << 3 | (at[3] - '0') : 'a';
+    at += is_high ? 3 : *at == '\\';
+    bytes_append(&high, &byte, 1);
+  }
+  char *printable = text_printable("%s", bytes_text(&high));
+  bool is_valid = strcmp(printable, bytes_text(&high)) == 0;
+  free(printable);
+  bytes_free(&high);
+  return is_valid;
+}
+
 static const char *oddity_of(struct code_span argument, const char *parameter) {
   if (span_is(argument, "NULL nullptr")) return "null";
   if (span_is(argument, "\"\"")) return "empty";
@@ -52,7 +68,7 @@ static const char *oddity_of(struct code_span argument, const char *parameter) {
   if (*argument.start == '"' && !name_has(parameter, "bytes data buf buffer") &&
       (memmem(argument.start, argument.length, "\\2", 2) ||
        memmem(argument.start, argument.length, "\\3", 2)))
-    return "not_ascii";
+    return is_utf8(argument) ? "not_ascii" : "not_utf8";
   if (*argument.start == '-' && isdigit((uint8_t)argument.start[1])) return "negative";
   if (span_is(argument, "0") && name_says_length(parameter)) return "zero";
   return NULL;
@@ -209,4 +225,30 @@ bool traits_fall_back_on(const struct draft *draft, double value) {
   }
   VEC_FREE(&arguments);
   return does;
+}
+
+char *traits_constant(const struct draft *draft) {
+  code_spans_t arguments = subject_arguments(draft);
+  char *found = NULL;
+  VEC_EACH (argument, &arguments)
+    for (struct code_token token = token_at(argument->start);
+         !found && token.kind && token.start < argument->start + argument->length;
+         token = token_after(token))
+      if (token.kind == TOKEN_WORD && memchr(token.start, '_', token.length) &&
+          strspn(token.start, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == token.length)
+        found = xmemdup(token.start, token.length);
+  VEC_FREE(&arguments);
+  return found;
+}
+
+char *traits_last_setup(const struct draft *draft) {
+  for (size_t i = draft->subject_line; i-- > 0;) {
+    const struct draft_line *line = &draft->lines.items[i];
+    struct code_token name = call_in(line->code, NULL);
+    if (!name.kind || line->use == GROUP_LEAK_CHECK || line->kind == LINE_OBSERVATION ||
+        text_after(name.start, "fail_") || text_after(name.start, "shorten_"))
+      continue;
+    return xmemdup(name.start, name.length);
+  }
+  return NULL;
 }

@@ -59,6 +59,17 @@ static bool refit(struct sequence_trial *trial, const sequence_t *variation) {
   return false;
 }
 
+/* Whether the last call ends otherwise when nothing is made to fail. If not, a test would have two
+ * causes for one result. */
+static bool needs_failure(struct simplifier *simplifier, const sequence_t *sequence, int sign) {
+  struct failure failure = simplifier->failure;
+  simplifier->failure = (struct failure){0};
+  bool needs = failure.place && (!reaches(simplifier, sequence, &(goals_t){0}) ||
+                                 last_sign(sequence, simplifier->run.sequence) != sign);
+  simplifier->failure = failure;
+  return needs;
+}
+
 bool trial_adopt(struct sequence_trial *trial, sequence_t variation) {
   struct simplifier *simplifier = trial->simplifier;
   bool is_good = variation.count && simplifier->runs < simplifier->run_limit &&
@@ -71,10 +82,14 @@ bool trial_adopt(struct sequence_trial *trial, sequence_t variation) {
               sign == trial->sign || trial->sign == ANY_SIGN ||
               (last->text->use == USE_POINTER && sign > 0);
   }
+  unsigned doubts = is_good ? doubts_in(simplifier->run.sequence) : 0;
+  bool has_one_cause = is_good && needs_failure(simplifier, &variation, sign);
+  is_good = is_good && has_one_cause >= trial->has_one_cause;
   sequence_free(is_good ? &trial->sequence : &variation);
   if (!is_good) return false;
   trial->sequence = variation;
-  trial->doubts = doubts_in(simplifier->run.sequence);
+  trial->doubts = doubts;
+  trial->has_one_cause = has_one_cause;
   trial->sign = sign;
   return true;
 }
@@ -305,6 +320,17 @@ static void simplify_arguments(struct sequence_trial *trial) {
       simplify_argument(trial);
 }
 
+/* A test that is only for mutants can be done without, if it needs a failure that does not decide
+ * its result, or a doubtful call in its set-up. */
+static bool is_contrived(struct sequence_trial *trial) {
+  if (goals_have_aim(trial->goals, AIM_REACH)) return false;
+  if (trial->simplifier->failure.place && !trial->has_one_cause) return true;
+  bool has_doubt = !reaches(trial->simplifier, &trial->sequence, &(goals_t){0});
+  for (size_t i = 0; !has_doubt && i + 1 < trial->sequence.count; i++)
+    has_doubt = trial->simplifier->run.sequence->steps[i].doubts;
+  return has_doubt;
+}
+
 /* The first `count` steps, cut down; or an empty sequence if they do not reach the goals. */
 static sequence_t cut_down(struct simplifier *simplifier, const sequence_t *sequence, size_t count,
                            const goals_t *goals) {
@@ -326,6 +352,7 @@ static sequence_t cut_down(struct simplifier *simplifier, const sequence_t *sequ
   use_words_for_texts(&trial);
   vary_fallbacks(&trial);
   drop_steps(&trial);
+  if (is_contrived(&trial)) sequence_free(&trial.sequence);
   return trial.sequence;
 }
 

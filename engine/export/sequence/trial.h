@@ -10,10 +10,11 @@ struct sequence_trial {
   struct simplifier *simplifier;
   const goals_t *goals;
   sequence_t sequence;
-  unsigned doubts;   /* of all its steps */
-  int sign;          /* of the last call's result */
-  size_t step, slot; /* the argument that is being simplified */
-  size_t refits;     /* runs that are left for trying variations with other sizes of a buffer */
+  unsigned doubts;    /* of all its steps */
+  int sign;           /* of the last call's result */
+  bool has_one_cause; /* it has a failure, without which that sign is another */
+  size_t step, slot;  /* the argument that is being simplified */
+  size_t refits;      /* runs that are left for trying variations with other sizes of a buffer */
 };
 
 /* Takes the variation, and makes it the trial's sequence if it is as good. */
