@@ -55,7 +55,8 @@ static char *write_tests(const struct run_context *context, struct export_direct
     found = find_inputs_of_cases(context, cases, true);
     result.error = found.error;
   }
-  matched_cases_t matches = match_cases(&(cases_t){cases->items, stored_count, 0}, &found.inventory);
+  matched_cases_t matches =
+      match_cases(&(cases_t){cases->items, stored_count, 0}, &found.inventory);
   matched_cases_t sample = match_cases(
       &(cases_t){cases->items + stored_count, cases->count - stored_count, 0}, &found.inventory);
   struct observables observables = {0};
