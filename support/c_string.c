@@ -11,7 +11,9 @@ char *c_string_of(const void *bytes, size_t size) {
   size_t piece = 0;
   for (size_t i = 0; i < size; i++) {
     const uint8_t *at = (const uint8_t *)bytes + i;
-    if (text.size - piece > PIECE_COLUMNS) {
+    bool ends_word = i && strchr(" ,\n", at[-1]);
+    if (text.size - piece > (ends_word ? PIECE_COLUMNS * 3 / 4 : PIECE_COLUMNS) &&
+        (text.size - piece + size - i > PIECE_COLUMNS)) {
       bytes_printf(&text, "\"\n      \"");
       piece = text.size;
     }

@@ -546,8 +546,15 @@ enum {
   /* Runs that go into simplifying one test's input, and each piece of data in it. */
   EXPORT_SIMPLIFY_RUNS = 2500,
   EXPORT_SIMPLIFY_DATA_RUNS = 900,
+  EXPORT_SIMPLIFY_RUN_WORK = 200000, /* a slower run counts as several */
   EXPORT_RESTORED_BYTES = 48, /* a case stays near an original this short, and is not cut down */
-  EXPORT_ROUNDS = 3,          /* of choosing cases for what the tests so far have not reached */
+  EXPORT_SHORT_INPUT_BYTES = 120, /* about a line */
+  EXPORT_FAVOURED_PROGRAMS = 3,   /* most small projects have no more */
+  /* A test that is longer than these is worth having only if it reaches new code. */
+  EXPORT_PLAIN_STEPS = 6,
+  EXPORT_PLAIN_LINES = 24,
+  EXPORT_MAX_BLOCKS = 8, /* in one test, each for a case that would have had its name */
+  EXPORT_ROUNDS = 3,     /* of choosing cases for what the tests so far have not reached */
   /* With --max-tests, a sequence this short stays one test, though it is about several calls. */
   EXPORT_WHOLE_STEPS = 16,
   /* A new branch is worth this many boundaries, when cases compete. */

@@ -83,3 +83,10 @@ bool name_is_plural(const char *name) {
 }
 
 bool name_says_flags(const char *name) { return name_ends_in(name, "flags options opts mask"); }
+
+bool name_says_descriptor(const char *name, const char *function) {
+  size_t size = strlen(function);
+  return name_ends_in(name, "fd fildes filedes infd outfd") ||
+         (size > 2 && !strcasecmp(function + size - 2, "fd") &&
+          name_has(name, "input output in out"));
+}

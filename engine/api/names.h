@@ -21,5 +21,8 @@ bool name_says_length(const char *name);
 
 bool name_is_plural(const char *name);
 
+/* Whether an `int` of this name, that this function takes, is a file descriptor. */
+bool name_says_descriptor(const char *name, const char *function);
+
 /* Whether a number of this name is a set of bits. */
 bool name_says_flags(const char *name);

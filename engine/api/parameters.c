@@ -35,14 +35,6 @@ bool names_a_file(const struct builder *builder, const char *name) {
   return name_has_only(name, "name") && name_ends_in(function, "file");
 }
 
-static bool names_a_descriptor(const struct builder *builder, const char *name) {
-  if (name_ends_in(name, "fd fildes filedes infd outfd")) return true;
-  const char *function = builder->declared->short_name;
-  size_t size = strlen(function);
-  return size > 2 && !strcasecmp(function + size - 2, "fd") &&
-         name_has(name, "input output in out");
-}
-
 /* A last enumerator such as COLOUR_COUNT is a bound, and no colour. */
 static int value_for_enum(struct builder *builder, const char *name, CXType type) {
   CXCursor declaration = type_cursor(type);
@@ -81,7 +73,7 @@ static int value_for_scalar(struct builder *builder, const char *name, CXType ty
     int narrow = add_slot(builder, name, type_is_floating(type) ? "double" : "long", slot);
     return add_form(builder, "(%s)$%d", text, narrow);
   }
-  if (type_kind(type) == CXType_Int && names_a_descriptor(builder, name))
+  if (type_kind(type) == CXType_Int && name_says_descriptor(name, builder->declared->short_name))
     return add_slot(builder, name, text, (struct slot){SLOT_DESCRIPTOR, .size = slot.size});
   bool is_bool = type_kind(type) == CXType_Bool;
   if (!is_bool && !name_has(type_alias(builder->reader, type), "bool boolean"))

@@ -1,6 +1,7 @@
 #include "engine/export/choose_cases.h"
 
 #include "engine/export/examine.h"
+#include "engine/export/favour.h"
 #include "engine/export/mutants/oracle.h"
 #include "engine/export/sequence/focus.h"
 #include "support/progress.h"
@@ -23,17 +24,27 @@ static void add_goals(struct table *reached, const goals_t *goals) {
 }
 
 /* Each goal goes to a case of the first rank that reaches it, unless the tests must be few. */
-enum rank { RANK_ENDS_WELL, RANK_OTHER, RANK_NEEDS_FAILURE, RANK_COUNT };
+enum rank {
+  RANK_ENDS_WELL,
+  RANK_OTHER,
+  RANK_UNFAVOURED_ENDS_WELL,
+  RANK_UNFAVOURED,
+  RANK_NEEDS_FAILURE,
+  RANK_UNFAVOURED_NEEDS_FAILURE,
+  RANK_COUNT
+};
 
-static enum rank rank_of(const struct exported_case *exported) {
-  return exported->stored->failure.place ? RANK_NEEDS_FAILURE
-         : exported->ends_well           ? RANK_ENDS_WELL
-                                         : RANK_OTHER;
+static enum rank rank_of(const struct export_plan *plan, const struct exported_case *exported) {
+  bool is_favoured = target_is_favoured(plan, exported->target);
+  if (exported->stored->failure.place)
+    return is_favoured ? RANK_NEEDS_FAILURE : RANK_UNFAVOURED_NEEDS_FAILURE;
+  if (exported->ends_well) return is_favoured ? RANK_ENDS_WELL : RANK_UNFAVOURED_ENDS_WELL;
+  return is_favoured ? RANK_OTHER : RANK_UNFAVOURED;
 }
 
-static size_t cost_of(const struct exported_case *exported) {
+static size_t cost_of(const struct export_plan *plan, const struct exported_case *exported) {
   size_t size = exported->test ? exported->test->draft.lines.count : exported->stored->bytes.size;
-  return size + (size_t)INPUT_MAX_BYTES * rank_of(exported);
+  return size + (size_t)INPUT_MAX_BYTES * rank_of(plan, exported);
 }
 
 /* Takes the case that adds most out of the list. */
@@ -43,7 +54,8 @@ static struct exported_case *take_best(const struct export_plan *plan, case_list
   size_t best_gain = 0;
   VEC_EACH (each, cases) {
     size_t gain = *each ? plan_gain(plan, exported_case_goals(*each), reached) : 0;
-    if (gain > best_gain || (gain && gain == best_gain && cost_of(*each) < cost_of(*best)))
+    if (gain > best_gain ||
+        (gain && gain == best_gain && cost_of(plan, *each) < cost_of(plan, *best)))
       best = each, best_gain = gain;
   }
   struct exported_case *taken = best ? *best : NULL;
@@ -56,11 +68,8 @@ static void simplify_case(void *context, struct exported_case *exported) {
   const struct export_plan *plan = simplification->plan;
   struct use *use = &simplification->uses[exported - plan->cases.items];
   const struct stored_case *stored = exported->stored;
-  struct simplifier simplifier = {executors_current(plan->options->executors),
-                                  exported->target,
-                                  stored->failure,
-                                  plan->options->snapshots,
-                                  plan->options,
+  struct simplifier simplifier = {executors_current(plan->options->executors), exported->target,
+                                  stored->failure, plan->options,
                                   .run_limit = EXPORT_SIMPLIFY_RUNS};
   focused_sequences_t all = {0};
   if (exported->target->input->kind->is_sequence)
@@ -68,8 +77,10 @@ static void simplify_case(void *context, struct exported_case *exported) {
   else
     VEC_PUSH(&all, simplify_input(&simplifier, &stored->bytes, &use->goals));
   bool is_only_for_mutants = !goals_have_aim(&use->goals, AIM_REACH);
+  size_t longest = exported->target->input->kind->is_sequence ? MUTANTS_MAX_TEST_BYTES
+                                                              : EXPORT_SHORT_INPUT_BYTES;
   VEC_EACH (bytes, &all) {
-    if (is_only_for_mutants && bytes->size > MUTANTS_MAX_TEST_BYTES) {
+    if (is_only_for_mutants && bytes->size > longest) {
       bytes_free(bytes);
       continue;
     }
@@ -88,11 +99,10 @@ static case_list_t assign_goals(struct export_plan *plan, struct use *uses) {
   struct table reached = {0};
   case_list_t unused[RANK_COUNT] = {{0}}, used = {0};
   VEC_EACH (exported, &plan->cases)
-    if (exported_case_is_written(exported) ||
-        (exported->chosen && !exported->attempts && !exported->refusal.reason))
+    if (exported_case_is_written(exported) || exported_case_awaits_draft(exported))
       add_goals(&reached, exported_case_goals(exported));
     else if (!exported->is_spent && !exported->refusal.reason && !exported->chosen)
-      VEC_PUSH(&unused[plan->max_tests ? RANK_OTHER : rank_of(exported)], exported);
+      VEC_PUSH(&unused[plan->max_tests ? RANK_OTHER : rank_of(plan, exported)], exported);
   for (size_t i = 0; i < COUNT_OF(unused); i++) {
     for (struct exported_case *best; (best = take_best(plan, &unused[i], &reached));) {
       VEC_EACH (goal, &best->goals)
@@ -195,7 +205,7 @@ void choose_tests(struct export_plan *plan) {
     bool is_written = exported_case_is_written(exported);
     bool is_new = is_written && !exported->committed;
     if (!exported_case_is_pinned(exported) && is_written) {
-      VEC_PUSH(!plan->max_tests && rank_of(exported) == RANK_ENDS_WELL ? &first : &others,
+      VEC_PUSH(!plan->max_tests && rank_of(plan, exported) == RANK_ENDS_WELL ? &first : &others,
                exported);
     } else if (!exported_case_is_pinned(exported) || (is_new && !room)) {
       give_up(exported);

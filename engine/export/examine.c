@@ -81,8 +81,7 @@ static void find_goals(void *context, struct exported_case *exported) {
   examine_calibrate(plan, exported->target);
   struct run run = run_for_coverage(plan, exported, 0);
   goals_t reached = outcome_is_normal(run.result.outcome) ? goals_of(plan, &run) : (goals_t){0};
-  VEC_EACH (goal, &reached)
-    goals_add(&exported->goals, *goal);
+  goals_add_all(&exported->goals, &reached);
   VEC_FREE(&reached);
   if (!outcome_is_normal(run.result.outcome) && !exported->stored->finding)
     refusal_set(&exported->refusal, REFUSAL_DOES_NOT_END, NULL);
@@ -171,16 +170,14 @@ static void count_calls(void *context, struct exported_case *exported) {
   uint32_t reader = exported->target->rules.reader;
   goals_t kills = goals_with_aim(&exported->goals, AIM_KILL);
   goals_t wanted = goals_with_aim(&exported->goals, AIM_REACH);
-  VEC_EACH (goal, &kills)
-    goals_add(&wanted, *goal);
+  goals_add_all(&wanted, &kills);
   for (uint32_t least = reader ? reader : 1; least < exported->calls;) {
     uint32_t middle = (least + exported->calls) / 2;
     struct run run = run_for_coverage(plan, exported, middle);
     goals_t goals = goals_of(plan, &run);
     goals_t killed = oracle_filter(
         plan->options, case_candidate(exported->stored, exported->target), middle, &kills);
-    VEC_EACH (goal, &killed)
-      goals_add(&goals, *goal);
+    goals_add_all(&goals, &killed);
     VEC_FREE(&killed);
     if (goals_include(&goals, &wanted))
       exported->calls = middle;

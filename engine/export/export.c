@@ -5,6 +5,7 @@
 #include "engine/export/choose_cases.h"
 #include "engine/export/conditions/off_limits.h"
 #include "engine/export/examine.h"
+#include "engine/export/favour.h"
 #include "engine/export/fingerprint.h"
 #include "engine/export/mutants/analysis.h"
 #include "engine/export/old_units.h"
@@ -120,25 +121,32 @@ static void add_boundary_cases(struct export_plan *plan) {
   table_free(&reached);
 }
 
+/* Its sequences may reach what only the inputs of unfavoured tests do so far. */
 static void add_sample(struct export_plan *plan, const matched_cases_t *sample) {
-  VEC_EACH (matched, sample) {
-    struct target *target = matched_target(matched);
-    if (!target || !case_fits(matched->stored, target->input)) continue;
-    examine_calibrate(plan, target);
-    plan_add(plan, case_create(case_candidate(matched->stored, target), NULL, NULL), target);
+  for (int is_sequence = 0; is_sequence < 2; is_sequence++) {
+    size_t first = plan->cases.count;
+    VEC_EACH (matched, sample) {
+      struct target *target = matched_target(matched);
+      if (!target || target->input->kind->is_sequence != is_sequence ||
+          !target_is_favoured(plan, target) || !case_fits(matched->stored, target->input))
+        continue;
+      examine_calibrate(plan, target);
+      plan_add(plan, case_create(case_candidate(matched->stored, target), NULL, NULL), target);
+    }
+    if (is_sequence) examine_goals(plan, first);
   }
 }
 
 /* Each round is for what the tests so far have not reached or killed. */
 static void draft_tests(struct export_plan *plan, const struct export_request *request,
                         struct prober *prober) {
-  add_sample(plan, request->sample);
+  if (!plan->is_complete) add_sample(plan, request->sample);
   struct mutation_analysis *analysis =
       plan->options->observables
           ? mutation_analysis_create(plan, request->inventory, request->suite_covered)
           : NULL;
   for (int round = 0; round < EXPORT_ROUNDS && !process_interrupted(); round++) {
-    choose_more_cases(plan);
+    if (!plan->is_complete) choose_more_cases(plan);
     if (analysis) {
       mutation_analysis_offer(analysis);
       choose_offered_cases(plan);
@@ -169,6 +177,7 @@ struct export_result export_cases(const struct export_request *request) {
   strings_t warnings = {0};
   examine_stored_cases(&plan);
   if (request->changes) scope_restrict(&plan, request->changes);
+  favour_programs(&plan);
   if (!plan.is_complete) add_boundary_cases(&plan);
   old_units_keep_edited(&plan, &result.summary);
   struct prober *prober = prober_create(&plan, request->tests, request->drivers);

@@ -55,11 +55,10 @@ void fingerprint_update(const struct export_request *request, const struct expor
     if (exported->chosen) add_case(&sum, exported->stored, true);
     adds |= exported->chosen && !exported->committed;
   }
-  char *fingerprint = finish(&sum, request);
   if (adds) {
     free(request->directory->fingerprint);
     request->directory->fingerprint =
-        request->max_tests || request->changes ? NULL : xstrdup(fingerprint);
+        request->max_tests || request->changes ? NULL : finish(&sum, request);
   }
-  free(fingerprint);
+  table_free(&sum.seen);
 }

@@ -79,6 +79,11 @@ bool run_ends_well(const struct target *target, const struct run *run) {
                           : run->result.status == target->baselines[MODE_COVERAGE].status;
 }
 
+bool run_could_be_test(const struct run *run, struct failure failure) {
+  return outcome_is_normal(run->result.outcome) && !run->result.breach &&
+         (!failure.place || run->failures->summary.has_happened);
+}
+
 void goals_add(goals_t *goals, struct test_goal goal) {
   size_t at = goals->count;
   while (at && goals->items[at - 1].key >= goal.key)
@@ -88,6 +93,11 @@ void goals_add(goals_t *goals, struct test_goal goal) {
     memmove(goals->items + at + 1, goals->items + at, (goals->count - 1 - at) * sizeof goal);
   }
   goals->items[at] = goal;
+}
+
+void goals_add_all(goals_t *goals, const goals_t *others) {
+  VEC_EACH (goal, others)
+    goals_add(goals, *goal);
 }
 
 void goals_remove(goals_t *goals, const goals_t *others) {

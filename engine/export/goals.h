@@ -47,8 +47,12 @@ goals_t goals_of_run(const struct sites *sites, const struct run *run, const str
  * code, whether it has that input's status. A call that fails anyway shows little of its work. */
 bool run_ends_well(const struct target *target, const struct run *run);
 
-/* It takes the place of one with that key. */
+/* Whether it ended normally, broke no relation, and met the failure if there is one. */
+bool run_could_be_test(const struct run *run, struct failure failure);
+
+/* Each takes the place of one with that key. */
 void goals_add(goals_t *goals, struct test_goal goal);
+void goals_add_all(goals_t *goals, const goals_t *others);
 void goals_remove(goals_t *goals, const goals_t *others);
 goals_t goals_with_aim(const goals_t *goals, enum aim aim);
 

@@ -12,3 +12,9 @@ struct export_options {
   const struct observable_table *observables; /* null if mutants are not to be tried */
   bool snapshots;                             /* candidates may be run in place */
 };
+
+/* BATCH_IN_PLACE, if the target's runs can be made so. */
+static inline uint32_t batch_flags_for(const struct export_options *options,
+                                       const struct target *target) {
+  return options->snapshots && !target->from_start ? BATCH_IN_PLACE : 0;
+}

@@ -11,6 +11,13 @@ bool exported_case_is_written(const struct exported_case *exported) {
                               exported_case_has_test(exported));
 }
 
+bool exported_case_can_share_test(const struct exported_case *exported) {
+  const struct test *test = exported->test;
+  return test && !test->stands_alone && !exported->stored->finding && !exported->fails &&
+         !exported->difference && !test->draft.fixture && !test->draft.setup &&
+         !test->draft.teardown;
+}
+
 const goals_t *exported_case_goals(const struct exported_case *exported) {
   return exported->test ? &exported->test->goals : &exported->goals;
 }
@@ -22,6 +29,14 @@ size_t plan_gain(const struct export_plan *plan, const goals_t *goals,
     if (goal->aim != AIM_KILL_IN_PASSING && !table_get(reached, goal->key))
       gain += site_has_switch(plan_site(plan, goal->site)->kind) ? 1 : EXPORT_BRANCH_WEIGHT;
   return gain;
+}
+
+bool plan_gains_code(const struct export_plan *plan, const goals_t *goals,
+                     const struct table *reached) {
+  VEC_EACH (goal, goals)
+    if (!table_get(reached, goal->key) && !site_has_switch(plan_site(plan, goal->site)->kind))
+      return true;
+  return false;
 }
 
 void plan_leave_out(struct export_plan *plan, uint32_t site) {
@@ -105,4 +120,5 @@ void export_plan_free(struct export_plan *plan) {
   VEC_FREE(&plan->made);
   VEC_FREE(&plan->cases);
   table_free(&plan->known);
+  table_free(&plan->favoured);
 }

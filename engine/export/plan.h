@@ -49,6 +49,7 @@ struct export_plan {
   VEC(struct exported_case) cases;
   VEC(struct stored_case *) made; /* the cases that the export itself has made */
   struct table known;             /* the keys of the goals that need no test */
+  struct table favoured;          /* see favour.h */
   size_t max_tests;               /* new ones; 0 for no limit */
   bool is_complete;               /* the directory needs no new ones: see fingerprint.h */
 };
@@ -62,8 +63,16 @@ static inline bool exported_case_is_pinned(const struct exported_case *exported)
   return exported->committed || exported->stored->finding || exported->difference;
 }
 
+static inline bool exported_case_awaits_draft(const struct exported_case *exported) {
+  return exported->chosen && !exported->attempts && !exported->refusal.reason;
+}
+
 /* Whether it has a test, or is set to get one. */
 bool exported_case_is_written(const struct exported_case *exported);
+
+/* Whether its calls may be a row or a block of a test that has others. Those would share a fixture,
+ * and a finding's test must fail alone. */
+bool exported_case_can_share_test(const struct exported_case *exported);
 
 /* Those of its test, if that has been measured. */
 const goals_t *exported_case_goals(const struct exported_case *exported);
@@ -74,6 +83,10 @@ static inline const struct site_info *plan_site(const struct export_plan *plan, 
 
 /* What the goals that are not among the `reached` keys are worth. */
 size_t plan_gain(const struct export_plan *plan, const goals_t *goals, const struct table *reached);
+
+/* Whether a function's entry or a branch is among those. */
+bool plan_gains_code(const struct export_plan *plan, const goals_t *goals,
+                     const struct table *reached);
 
 /* Makes the site no goal, to reach or to kill. */
 void plan_leave_out(struct export_plan *plan, uint32_t site);

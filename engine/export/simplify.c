@@ -1,5 +1,6 @@
 #include "engine/export/simplify.h"
 
+#include "engine/execute/work.h"
 #include "engine/export/mutants/oracle.h"
 #include "support/process.h"
 
@@ -11,10 +12,14 @@
 void simplifier_free(struct simplifier *simplifier) { bytes_free(&simplifier->bytes); }
 
 static void run_bytes(struct simplifier *simplifier) {
-  simplifier->run =
-      executor_run(simplifier->executor, simplifier->target, MODE_COVERAGE, &simplifier->bytes,
-                   (struct run_options){simplifier->in_place ? BATCH_IN_PLACE : 0, .tight = true,
-                                        .failure = simplifier->failure});
+  struct run *run = &simplifier->run;
+  *run = executor_run(simplifier->executor, simplifier->target, MODE_COVERAGE, &simplifier->bytes,
+                      (struct run_options){simplifier->options->snapshots ? BATCH_IN_PLACE : 0,
+                                           .tight = true, .failure = simplifier->failure});
+  if (run->sequence) simplifier->log = *run->sequence, run->sequence = &simplifier->log;
+  simplifier->has_hits = true;
+  simplifier->runs +=
+      work_of_coverage_run(simplifier->target->input, run->result) / EXPORT_SIMPLIFY_RUN_WORK;
 }
 
 static bool has_met(const struct run *run, uint32_t site) {
@@ -25,8 +30,8 @@ static bool has_met(const struct run *run, uint32_t site) {
   return false;
 }
 
-/* The runs with mutants overwrite what the last one left, so that is made again. */
 static bool has_goals(struct simplifier *simplifier, const goals_t *goals) {
+  if (!simplifier->has_hits) run_bytes(simplifier);
   VEC_EACH (goal, goals)
     if (!has_met(&simplifier->run, goal->site)) return false;
   if (!goals_have_kills(goals)) return true;
@@ -36,8 +41,9 @@ static bool has_goals(struct simplifier *simplifier, const goals_t *goals) {
   bool has_all = true;
   VEC_EACH (goal, goals)
     has_all = has_all && (!goal->aim || oracle_confirms(oracle, *goal));
+  simplifier->runs += oracle ? oracle->work / EXPORT_SIMPLIFY_RUN_WORK : 0;
+  simplifier->has_hits = false;
   oracle_close(oracle);
-  run_bytes(simplifier);
   return has_all;
 }
 
@@ -51,10 +57,7 @@ bool simplifier_reaches(struct simplifier *simplifier, const struct bytes *bytes
   simplifier->bytes.size = 0;
   bytes_append(&simplifier->bytes, bytes_text(bytes), bytes->size);
   run_bytes(simplifier);
-  const struct run *run = &simplifier->run;
-  return outcome_is_normal(run->result.outcome) && !run->result.breach &&
-         (!simplifier->failure.place || run->failures->summary.has_happened) &&
-         has_goals(simplifier, goals);
+  return run_could_be_test(&simplifier->run, simplifier->failure) && has_goals(simplifier, goals);
 }
 
 struct allowance {

@@ -12,11 +12,12 @@ struct simplifier {
   struct executor *executor;
   struct target *target;
   struct failure failure;
-  bool in_place;
-  const struct export_options *options; /* needed only for mutants */
-  size_t runs, run_limit;
-  struct run run;     /* the last */
-  struct bytes bytes; /* of that */
+  const struct export_options *options;
+  size_t runs, run_limit;  /* a slow run counts as several */
+  struct run run;          /* the last. After runs with mutants, only its results and these hold: */
+  struct sequence_log log; /* what its `sequence` points to */
+  struct bytes bytes;
+  bool has_hits;
 };
 
 void simplifier_free(struct simplifier *simplifier);

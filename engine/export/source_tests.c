@@ -26,7 +26,7 @@ struct final_source {
   bool is_isolated; /* its tests pass only in processes of their own */
 };
 
-/* The rows of a table get another chance, each by itself. */
+/* The rows or blocks of a test get another chance, each by itself. */
 static void reject(struct final_source *final, size_t entry, const struct refusal *cause) {
   const case_list_t *members = &final->arranged.members[entry];
   final->is_due = true;

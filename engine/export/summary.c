@@ -45,7 +45,7 @@ void export_summarise(const struct export_plan *plan, struct bytes *summary) {
     if (!exported_case_has_test(exported) &&
         (exported->refusal.reason || exported->script_refusal.reason) &&
         (exported->chosen || !exported->target ||
-         (!plan->max_tests && plan_gain(plan, &exported->goals, &reached.keys))))
+         (!plan->max_tests && plan_gains_code(plan, &exported->goals, &reached.keys))))
       explain_refusal(exported, summary);
   VEC_EACH (name, &directory->left)
     text_line(summary, "%s was edited, and is left as it is. Remove it to have it written anew.",

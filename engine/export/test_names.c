@@ -1,6 +1,7 @@
 #include "engine/export/test_names.h"
 
 #include "engine/api/names.h"
+#include "engine/driver/built.h"
 #include "engine/export/draft/calls.h"
 #include "engine/export/escape.h"
 #include "engine/export/render/body.h"
@@ -52,8 +53,10 @@ static char *label_words(const char *label) {
 }
 
 static char *number_words(const struct draft *draft, int64_t number) {
+  static const char commands[] = "set setn append insert remove del deln clear update extend apply";
   if (number == -1 && !name_has(text_or(draft->subject, ""), "cmp compare"))
     return xstrdup("fails");
+  if (!number && name_has(text_or(draft->subject, ""), commands)) return xstrdup("succeeds");
   if (number < -99 || number > 999) return xstrdup("returns_value");
   return xformat("returns_%s%d", number < 0 ? "minus_" : "", abs((int)number));
 }
@@ -181,17 +184,25 @@ static bool is_telling(const char *circumstance) {
   return tells;
 }
 
-/* What any good argument is says nothing. Nor does the state of a pointer or a flag deep within. */
+/* Whether a caller knows the function that has the test's goal: it is the one that the test calls,
+ * or a method of the same class. */
+static bool is_goal_in_sight(const struct exported_case *exported) {
+  const struct draft *draft = &exported->test->draft;
+  const char *function = text_or(exported->place.function, draft->subject);
+  const char *class = draft->class_name ? name_without_scopes(draft->class_name) : NULL;
+  return strstr(name_without_scopes(draft->subject), name_without_scopes(function)) ||
+         (class && text_after(text_or(text_after(function, class), ""), "::"));
+}
+
+/* What any good argument is says nothing. Nor does the state of a pointer or a flag, or the
+ * condition under which something is freed. */
 static bool is_apt(const struct exported_case *exported, const char *condition,
                    bool is_of_parameter) {
   static const char *const usual[] = {"_is_not_null", "_at_least_0", "_at_most_"};
   for (size_t i = 0; i < COUNT_OF(usual); i++)
     if (strstr(condition, usual[i])) return false;
-  if (!is_of_parameter && name_ends_in(condition, "set")) return false;
-  bool is_deep =
-      exported->place.function && !strstr(name_without_scopes(exported->test->draft.subject),
-                                          name_without_scopes(exported->place.function));
-  return is_of_parameter || !is_deep || !name_has(condition, "null set unset has lacks matches at");
+  return exported->reason.aim != AIM_KILL_BY_LEAK &&
+         (is_of_parameter || (is_goal_in_sight(exported) && !name_ends_in(condition, "set")));
 }
 
 /* An argument that the condition is about comes first, then a condition on the arguments, then any
@@ -236,9 +247,10 @@ static char *by_kind(const struct exported_case *exported) {
   return kind_words(exported, exported->test && exported->test->draft.is_cxx);
 }
 
-/* The function that has its goal, if that is not the one that it calls. */
+/* The function that has its goal, if that is not the one that it calls. That means little to a
+ * reader, so it is only for the tests that cannot share a name. */
 static char *by_place(const struct exported_case *exported) {
-  if (!exported->place.function) return NULL;
+  if (!exported->place.function || exported_case_can_share_test(exported)) return NULL;
   char *function = function_words(exported->place.function);
   char *own = snake_of(exported->name), *other = snake_of(function);
   char *words = strstr(own, other) ? NULL : xformat("in_%s", function);
@@ -246,30 +258,15 @@ static char *by_place(const struct exported_case *exported) {
   return words;
 }
 
-static char *by_failed_call(const struct exported_case *exported) {
-  const char *number = exported->test ? strchr(failure_line(&exported->test->draft), '(') : NULL;
-  return number ? xformat("at_call_%lu", strtoul(number + 1, NULL, 10)) : NULL;
-}
-
-/* Frees the name. */
-static char *phrase_of(const char *preposition, char *name) {
-  char *snake = name ? snake_of(name) : NULL;
-  char *words = snake ? xformat("%s_%s", preposition, snake) : NULL;
+static char *by_constant(const struct exported_case *exported) {
+  char *name = exported->test ? traits_constant(&exported->test->draft) : NULL;
+  char *snake = name ? snake_of(name) : NULL, *words = snake ? xformat("with_%s", snake) : NULL;
   free(snake), free(name);
   return words;
 }
 
-static char *by_constant(const struct exported_case *exported) {
-  return exported->test ? phrase_of("with", traits_constant(&exported->test->draft)) : NULL;
-}
-
-static char *by_setup(const struct exported_case *exported) {
-  return exported->test ? phrase_of("after", traits_last_setup(&exported->test->draft)) : NULL;
-}
-
 /* What a reader sees in the test comes before what lies within the library. */
-static char *(*const qualifiers[])(const struct exported_case *) = {
-    by_kind, by_constant, by_failed_call, by_setup, by_place};
+static char *(*const qualifiers[])(const struct exported_case *) = {by_kind, by_constant, by_place};
 
 static void append_words(struct exported_case *exported, const char *words) {
   char *longer = words ? xformat("%s_%s", exported->name, words) : NULL;
@@ -314,11 +311,13 @@ static void name_test(struct exported_case *exported) {
     outcome = verdict;
   }
   free(exported->name);
-  exported->name = xformat("%s_%s%s%s%s", subject, outcome,
-                           exported->reason.aim == AIM_KILL_BY_LEAK ? "_without_leaking" : "",
-                           circumstance ? "_when_" : "", text_or(circumstance, ""));
+  const char *leak = exported->reason.aim == AIM_KILL_BY_LEAK ? "_without_leaking" : "";
+  bool only_frees = *leak && !is_failure(outcome);
+  exported->name =
+      xformat("%s_%s%s%s%s", subject, only_frees ? "does_not_leak" : outcome,
+              only_frees ? "" : leak, circumstance ? "_when_" : "", text_or(circumstance, ""));
   if (!circumstance && !exported->fails && !exported->difference) {
-    char *words = is_failure(outcome) ? by_place(exported) : kind_words(exported, false);
+    char *words = kind_words(exported, false);
     append_words(exported, words);
     free(words);
   }
@@ -373,20 +372,21 @@ static char *table_words(const struct draft *draft, const char *outcome, const c
     return words;
   }
   if (outcome && reads_text(draft)) return verdict_on("input", outcome);
-  if (word_in(column, "value text content string str")) column = "input";
-  return outcome && strcmp(outcome, "works") != 0 && strcmp(outcome, "returns_text") != 0
-             ? xformat("%s_for_edge_cases_of_%s", outcome, column)
-             : xformat("handles_edge_cases_of_%s", column);
+  char *edges =
+      strings_have(&draft->parameters, column) && !word_in(column, "value text content string str")
+          ? xformat("edge_cases_of_%s", column)
+          : xstrdup("edge_cases");
+  char *words = outcome && strcmp(outcome, "works") != 0 && strcmp(outcome, "returns_text") != 0
+                    ? xformat("%s_for_%s", outcome, edges)
+                    : xformat("handles_%s", edges);
+  free(edges);
+  return words;
 }
 
-char *table_name(const case_list_t *rows, const char *column, bool is_taken) {
-  const struct exported_case *first = rows->items[0];
-  const struct draft *draft = &first->test->draft;
+char *table_name(const case_list_t *rows, const char *column) {
+  const struct draft *draft = &rows->items[0]->test->draft;
   char *subject = subject_words(draft, true), *outcome = common_outcome(rows);
-  char *words = table_words(draft, outcome, column);
-  char *place = is_taken && first->place.function ? function_words(first->place.function) : NULL;
-  if (place && strstr(subject, place)) free(place), place = NULL;
-  char *name = xformat("%s_%s%s%s", subject, words, place ? "_in_" : "", text_or(place, ""));
-  free(place), free(words), free(outcome), free(subject);
+  char *words = table_words(draft, outcome, column), *name = xformat("%s_%s", subject, words);
+  free(words), free(outcome), free(subject);
   return name;
 }

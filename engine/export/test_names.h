@@ -12,6 +12,5 @@ void test_names_assign(struct export_plan *plan);
 /* The name of a test's function as an identifier, with no scope but perhaps its class. */
 char *subject_words(const struct draft *draft, bool with_class);
 
-/* For tests that are the rows of a table, whose first column has this name. With `is_taken`, it is
- * one that also says where their goals lie. */
-char *table_name(const case_list_t *rows, const char *column, bool is_taken);
+/* For tests that are the rows of a table, whose first column has this name. */
+char *table_name(const case_list_t *rows, const char *column);

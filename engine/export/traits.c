@@ -227,6 +227,21 @@ bool traits_fall_back_on(const struct draft *draft, double value) {
   return does;
 }
 
+bool traits_use_foreign_descriptor(const struct draft *draft) {
+  code_spans_t arguments = subject_arguments(draft);
+  bool does = false;
+  for (size_t i = 0; i < arguments.count; i++) {
+    struct code_span argument = bare(arguments.items[i]);
+    const struct draft_line *declaration = draft_declaration_of(draft, argument);
+    if (declaration && declaration->code)
+      argument = (struct code_span){declaration->code, strlen(declaration->code)};
+    does |= isdigit((uint8_t)*argument.start) && !span_is(argument, "1 2") &&
+            name_says_descriptor(draft->parameters.items[i], draft->subject);
+  }
+  VEC_FREE(&arguments);
+  return does;
+}
+
 char *traits_constant(const struct draft *draft) {
   code_spans_t arguments = subject_arguments(draft);
   char *found = NULL;
@@ -239,16 +254,4 @@ char *traits_constant(const struct draft *draft) {
         found = xmemdup(token.start, token.length);
   VEC_FREE(&arguments);
   return found;
-}
-
-char *traits_last_setup(const struct draft *draft) {
-  for (size_t i = draft->subject_line; i-- > 0;) {
-    const struct draft_line *line = &draft->lines.items[i];
-    struct code_token name = call_in(line->code, NULL);
-    if (!name.kind || line->use == GROUP_LEAK_CHECK || line->kind == LINE_OBSERVATION ||
-        text_after(name.start, "fail_") || text_after(name.start, "shorten_"))
-      continue;
-    return xmemdup(name.start, name.length);
-  }
-  return NULL;
 }

@@ -11,10 +11,12 @@ strings_t traits_unusual(const struct draft *draft, bool fails);
  * the type of a number or an output instead. Null if nothing is known. The caller frees it. */
 char *traits_kind(const struct draft *draft, bool of_any);
 
-/* The first macro or enumerator among its arguments; and the last function that the test calls
- * before it. Each is null if there is none. The caller frees them. */
+/* The first macro or enumerator among its arguments, or null. The caller frees it. */
 char *traits_constant(const struct draft *draft);
-char *traits_last_setup(const struct draft *draft);
+
+/* Whether it is given a file descriptor as a plain number, other than that of standard output or
+ * error. What is open there depends on who runs the test. */
+bool traits_use_foreign_descriptor(const struct draft *draft);
 
 /* Whether it is given a value to fall back on, that is spelt so. */
 bool traits_fall_back_on(const struct draft *draft, double value);

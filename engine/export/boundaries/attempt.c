@@ -37,10 +37,7 @@ static struct run run_candidate(struct trial *trial, enum mode mode, const struc
   struct run run = executor_run(executors_current(attempt->search->options->executors),
                                 attempt->target, mode, bytes, options);
   attempt->work += options.flags & BATCH_IN_PLACE ? WORK_PER_BATCH : work_per_run[mode];
-  attempt->work +=
-      run.result.outcome > OUTCOME_DROPPED && !run.result.cost
-          ? WORK_PER_KILL
-          : work_of_run(attempt->target->input, WORK_COVERAGE_FACTOR * run.result.cost);
+  attempt->work += work_of_coverage_run(attempt->target->input, run.result);
   return run;
 }
 
@@ -169,7 +166,7 @@ static void try_neighbour(struct trial *trial, struct neighbour *neighbour, bool
 
 void attempt_run(struct attempt *attempt) {
   struct trial trial = {.attempt = attempt};
-  bool in_place = attempt->search->options->snapshots && !attempt->target->from_start;
+  bool in_place = batch_flags_for(attempt->search->options, attempt->target);
   solve(&trial);
   if (trial.cost_limit) {
     if (attempt->is_step)

@@ -1,6 +1,7 @@
 #include "engine/export/mutants/analysis.h"
 
 #include "engine/export/examine.h"
+#include "engine/export/favour.h"
 #include "engine/export/mutants/killers.h"
 #include "engine/export/mutants/oracle.h"
 #include "engine/export/mutants/suite.h"
@@ -48,10 +49,6 @@ static bool is_usable(const struct exported_case *exported) {
          exported->stored->bytes.size <= MUTANTS_MAX_CASE_BYTES;
 }
 
-static bool is_about_to_be_drafted(const struct exported_case *exported) {
-  return exported->chosen && !exported->attempts && !exported->refusal.reason;
-}
-
 /* For each mutant, whether it still lacks a test. */
 static uint8_t *list_open(const struct mutation_analysis *analysis) {
   const struct mutant_table *table = &analysis->table;
@@ -59,7 +56,7 @@ static uint8_t *list_open(const struct mutation_analysis *analysis) {
   for (size_t i = 0; i < table->all.count; i++)
     is_open[i] = table->all.items[i].fate != SUITE_KILLS && !analysis->is_hopeless[i];
   VEC_EACH (exported, &analysis->plan->cases) {
-    if (!exported_case_is_written(exported) && !is_about_to_be_drafted(exported)) continue;
+    if (!exported_case_is_written(exported) && !exported_case_awaits_draft(exported)) continue;
     VEC_EACH (goal, exported_case_goals(exported)) {
       const struct mutant *mutant = goal->aim ? mutant_table_find(table, goal->key) : NULL;
       if (mutant) is_open[mutant - table->all.items] = false;
@@ -82,8 +79,7 @@ static void recall_goals(struct mutation_analysis *analysis, const tried_program
     goals_t held = oracle_filter(plan->options, program_candidate(plan, program), 0, &claimed);
     VEC_EACH (goal, &claimed)
       if (goal->aim == AIM_KILL_BY_LEAK) goals_add(&held, *goal); /* the probe will tell */
-    VEC_EACH (goal, &held)
-      goals_add(&exported->goals, *goal);
+    goals_add_all(&exported->goals, &held);
     VEC_FREE(&held);
     VEC_FREE(&claimed);
   }
@@ -109,7 +105,7 @@ static tried_programs_t credit_chosen(struct mutation_analysis *analysis) {
   case_list_t fresh = {0};
   for (; analysis->credited < plan->cases.count; analysis->credited++) {
     struct exported_case *exported = &plan->cases.items[analysis->credited];
-    if (is_usable(exported) && is_about_to_be_drafted(exported)) VEC_PUSH(&fresh, exported);
+    if (is_usable(exported) && exported_case_awaits_draft(exported)) VEC_PUSH(&fresh, exported);
   }
   tried_programs_t programs = programs_list(plan, &analysis->table, &fresh, false);
   recall_goals(analysis, &programs);
@@ -131,7 +127,8 @@ static tried_programs_t credit_chosen(struct mutation_analysis *analysis) {
 static void fill_pool(struct mutation_analysis *analysis) {
   case_list_t cases = {0};
   VEC_EACH (exported, &analysis->plan->cases)
-    if (is_usable(exported)) VEC_PUSH(&cases, exported);
+    if (is_usable(exported) && target_is_favoured(analysis->plan, exported->target))
+      VEC_PUSH(&cases, exported);
   analysis->pool = programs_list(analysis->plan, &analysis->table, &cases, true);
   analysis->has_pool = true;
   VEC_FREE(&cases);
@@ -161,14 +158,10 @@ static void guess_leaks(struct mutation_analysis *analysis, const tried_programs
   }
 }
 
-void mutation_analysis_offer(struct mutation_analysis *analysis) {
-  size_t count = analysis->table.all.count;
+/* Returns a killer for each mutant, and marks the open ones that have none as hopeless. */
+static struct killer *find_killers(struct mutation_analysis *analysis, const uint8_t *is_open) {
   bool is_first = !analysis->has_pool;
-  analysis->work_left = is_first ? MUTANTS_CASE_WORK : MUTANTS_CASE_WORK / 4;
-  progress_begin("trying mutants on the cases", 0);
-  tried_programs_t drafts = credit_chosen(analysis);
   if (is_first) fill_pool(analysis);
-  uint8_t *is_open = list_open(analysis);
   struct killer_search search = search_among(analysis, &analysis->pool, is_open);
   struct killer *killers = killers_find(&search);
   if (is_first) {
@@ -176,20 +169,38 @@ void mutation_analysis_offer(struct mutation_analysis *analysis) {
     search.work_left = &(uint64_t){MUTANTS_VARIATION_WORK};
     variations_try(analysis->plan, &search, analysis->inventory, killers);
   }
-  for (size_t i = 0; i < count; i++) {
-    is_open[i] &= !killers[i].is_found;
-    analysis->is_hopeless[i] |= is_open[i];
-  }
-  guess_leaks(analysis, &drafts, is_open);
-  programs_free(&drafts);
+  for (size_t i = 0; i < analysis->table.all.count; i++)
+    analysis->is_hopeless[i] |= is_open[i] && !killers[i].is_found;
+  return killers;
+}
+
+static void offer_survivors(struct mutation_analysis *analysis, const struct killer *killers) {
+  size_t count = analysis->table.all.count;
+  uint8_t *has_killer = xcalloc(count + 1, 1);
   for (size_t i = 0; i < count; i++)
-    is_open[i] = killers[i].is_found;
-  suite_trials_judge(analysis->suite, &analysis->table, is_open);
+    has_killer[i] = killers[i].is_found;
+  suite_trials_judge(analysis->suite, &analysis->table, has_killer);
   for (size_t i = 0; i < count; i++)
-    if (is_open[i] && analysis->table.all.items[i].fate == SUITE_MISSES)
+    if (has_killer[i] && analysis->table.all.items[i].fate == SUITE_MISSES)
       offer(analysis, killers[i]);
-  free(killers);
-  free(is_open);
+  free(has_killer);
+}
+
+void mutation_analysis_offer(struct mutation_analysis *analysis) {
+  analysis->work_left = analysis->has_pool ? MUTANTS_CASE_WORK / 4 : MUTANTS_CASE_WORK;
+  progress_begin("trying mutants on the cases", 0);
+  tried_programs_t drafts = credit_chosen(analysis);
+  if (!analysis->plan->is_complete) {
+    uint8_t *is_open = list_open(analysis);
+    struct killer *killers = find_killers(analysis, is_open);
+    for (size_t i = 0; i < analysis->table.all.count; i++)
+      is_open[i] &= !killers[i].is_found;
+    guess_leaks(analysis, &drafts, is_open);
+    offer_survivors(analysis, killers);
+    free(killers);
+    free(is_open);
+  }
+  programs_free(&drafts);
 }
 
 static void review_script(void *context, struct exported_case *exported) {

@@ -11,9 +11,8 @@ static struct run run_program(struct oracle *oracle, uint32_t mutant, struct out
   outcomes_read(outcomes, &run);
   oracle->work += (options.flags & BATCH_IN_PLACE ? WORK_PER_BATCH : WORK_PER_FORK) +
                   outcomes->calls.count * WORK_PER_LOGGED_CALL +
-                  work_of_run(oracle->target->input, WORK_COVERAGE_FACTOR * run.result.cost);
+                  work_of_coverage_run(oracle->target->input, run.result);
   if (run.result.outcome == OUTCOME_TOO_SLOW) oracle->work += RUNTIME_COST_TICK_NS;
-  if (run.result.outcome > OUTCOME_DROPPED && !run.result.cost) oracle->work += WORK_PER_KILL;
   return run;
 }
 
@@ -26,13 +25,10 @@ struct oracle *oracle_open(const struct export_options *options, struct target_c
   oracle->program = bytes_copy(bytes_text(candidate.bytes), candidate.bytes->size);
   if (target->input->kind->is_sequence)
     sequence_add_checks(target->input->invocation->api, &oracle->program);
-  oracle->run_options =
-      (struct run_options){options->snapshots && !target->from_start ? BATCH_IN_PLACE : 0,
-                           .max_calls = max_calls,
-                           .cost_limit = MUTANTS_MAX_CASE_COST,
-                           .cpu_limit_ms = MUTANTS_CPU_MS,
-                           .failure = candidate.failure,
-                           .observables = options->observables};
+  oracle->run_options = (struct run_options){
+      batch_flags_for(options, target),    .max_calls = max_calls,
+      .cost_limit = MUTANTS_MAX_CASE_COST, .cpu_limit_ms = MUTANTS_CPU_MS,
+      .failure = candidate.failure,        .observables = options->observables};
   struct run run = run_program(oracle, 0, &oracle->runs.runs[REVISION_BASE]);
   oracle->run_options.cost_limit = mutant_cost_limit(run.result.cost);
   oracle->live_blocks = run.sequence ? run.sequence->live_blocks : 0;

@@ -20,13 +20,12 @@ struct target_candidate program_candidate(const struct export_plan *plan,
 
 bool program_run(const struct export_options *options, struct target_candidate candidate,
                  struct run *run) {
-  bool in_place = options->snapshots && !candidate.target->from_start;
   *run = executor_run(
       executors_current(options->executors), candidate.target, MODE_COVERAGE, candidate.bytes,
-      (struct run_options){in_place ? BATCH_IN_PLACE : 0, .cost_limit = MUTANTS_MAX_CASE_COST,
-                           .cpu_limit_ms = MUTANTS_CPU_MS, .failure = candidate.failure});
-  return outcome_is_normal(run->result.outcome) && !run->result.breach &&
-         (!candidate.failure.place || run->failures->summary.has_happened);
+      (struct run_options){batch_flags_for(options, candidate.target),
+                           .cost_limit = MUTANTS_MAX_CASE_COST, .cpu_limit_ms = MUTANTS_CPU_MS,
+                           .failure = candidate.failure});
+  return run_could_be_test(run, candidate.failure);
 }
 
 /* Takes the bytes. `is_met` marks the mutants to leave out, and gets those that it meets. */

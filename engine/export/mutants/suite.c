@@ -3,6 +3,7 @@
 #include "engine/export/mutants/suite.h"
 
 #include "engine/execute/fork_points.h"
+#include "engine/execute/work.h"
 #include "support/process.h"
 #include "support/progress.h"
 
@@ -73,7 +74,7 @@ static struct run run_test(const struct suite_trials *trials, const struct suite
 }
 
 static uint64_t work_of(struct run_result result) {
-  if (result.outcome > OUTCOME_DROPPED && !result.cost) return WORK_PER_KILL;
+  if (result_was_killed(result)) return WORK_PER_KILL;
   return WORK_PER_WHOLE_RUN + result.cost * WORK_COVERAGE_FACTOR * WORK_PER_BRANCH;
 }
 

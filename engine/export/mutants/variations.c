@@ -186,10 +186,7 @@ static void try_child(const struct fuzzer *fuzzer, struct fuzzing_turn *turn,
   bool is_clean =
       program_run(fuzzer->search->plan->options,
                   (struct target_candidate){child->target, &child->bytes, child->failure}, &run);
-  turn->work += WORK_PER_BATCH +
-                (run.result.outcome > OUTCOME_DROPPED && !run.result.cost
-                     ? WORK_PER_KILL
-                     : work_of_run(child->target->input, WORK_COVERAGE_FACTOR * run.result.cost));
+  turn->work += WORK_PER_BATCH + work_of_coverage_run(child->target->input, run.result);
   mutant_copies_t untried =
       is_clean ? list_untried(fuzzer, turn->function, &run) : (mutant_copies_t){0};
   if (!untried.count) return;

@@ -79,6 +79,7 @@ static size_t worth_of(const struct choice *choice, size_t index, bool is_first)
   const struct probed_value *value = &choice->values->of_line[index];
   if (!shows_object(choice, index) || choice->is_kept[index]) return 0;
   if (reads_what_was_set(choice, index)) return SIZE_MAX;
+  if (line->is_printout && value->form == FORM_POINTER) return 0; /* it could not be printed */
   if (value_is_blank(value)) return !is_first ? 0 : line->is_printout ? 3 : 1;
   if (repeats_a_check(choice, index)) return 0;
   if (line->is_printout)

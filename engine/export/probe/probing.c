@@ -7,6 +7,7 @@
 #include "engine/export/recorded/recorded.h"
 #include "engine/export/render/body.h"
 #include "engine/export/sequence/draft_sequence.h"
+#include "engine/export/traits.h"
 #include "support/files.h"
 #include "support/process.h"
 #include "support/progress.h"
@@ -79,11 +80,15 @@ static bool could_be_script(const struct exported_case *exported) {
 }
 
 /* A test that misses some of its case's goals may do better the second time. */
-static bool is_due(const struct exported_case *exported) {
+static bool is_due(const struct export_plan *plan, const struct exported_case *exported) {
   if (!exported->chosen || exported->wants_script || exported_case_has_test(exported) ||
       exported->attempts == RECORDED_ATTEMPTS)
     return false;
   if (!exported->attempts) return !exported->refusal.reason;
+  /* With new calls at hand, a mutant is not worth building a test's program again. */
+  if (plan->favoured.count && !is_sequence(exported) && !exported_case_is_pinned(exported) &&
+      !plan_gains_code(plan, &exported->goals, &(struct table){0}))
+    return false;
   return !exported->test || (is_sequence(exported) && exported->test->draft.is_cxx &&
                              !goals_include(&exported->test->goals, &exported->goals));
 }
@@ -135,6 +140,8 @@ static void draft_case(void *context, struct exported_case *exported) {
   if (draft_mentions(&test->draft, options->root, false) ||
       draft_mentions(&test->draft, options->build, false))
     refusal_set(&attempt->refusal, REFUSAL_NAMES_PROJECT_PATH, NULL);
+  if (!attempt->refusal.reason && traits_use_foreign_descriptor(&test->draft))
+    refusal_set(&attempt->refusal, REFUSAL_FOREIGN_DESCRIPTOR, NULL);
   /* Only a script can check what is printed. */
   if (could_be_script(exported) && (draft_mentions(&test->draft, "stdout", true) ||
                                     draft_mentions(&test->draft, "stderr", true)))
@@ -254,6 +261,9 @@ static void settle(void *context, size_t index) {
   if (!exported_case_is_pinned(exported) &&
       !plan_gain(plan, &attempt->test->goals, &(struct table){0}))
     refusal_set(&attempt->refusal, REFUSAL_REACHES_NOTHING, NULL);
+  if (!exported_case_is_pinned(exported) && attempt->test->draft.lines.count > EXPORT_PLAIN_LINES &&
+      !plan_gains_code(plan, &attempt->test->goals, &(struct table){0}))
+    refusal_set(&attempt->refusal, REFUSAL_TOO_LONG, NULL);
   test_trial_close(trial);
   strings_free(&arguments);
 }
@@ -281,16 +291,16 @@ static void start_round(struct round *round) {
   struct export_plan *plan = round->prober->plan;
   case_list_t fresh = {0};
   VEC_EACH (exported, &plan->cases)
-    if (is_due(exported) && !exported->attempts) VEC_PUSH(&fresh, exported);
+    if (is_due(plan, exported) && !exported->attempts) VEC_PUSH(&fresh, exported);
   examine_chosen(plan, &fresh);
   VEC_FREE(&fresh);
   VEC_EACH (exported, &plan->cases) {
-    if (is_due(exported) && exported->had_script && could_be_script(exported))
+    if (is_due(plan, exported) && exported->had_script && could_be_script(exported))
       exported->wants_script = true;
-    if (is_due(exported) && !is_sequence(exported) &&
+    if (is_due(plan, exported) && !is_sequence(exported) &&
         recorded_prepare(plan->options->executors, exported->target))
       VEC_PUSH(&round->prepared, exported->target);
-    if (is_due(exported))
+    if (is_due(plan, exported))
       VEC_PUSH(&round->attempts,
                (struct attempt){exported, .test = xcalloc(1, sizeof(struct test))});
   }

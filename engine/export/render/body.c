@@ -167,12 +167,14 @@ static struct code_token last_word_of(const char *code) {
   return last;
 }
 
-/* For a message: "result of parse", "line". A label names the test's function too, since the
+/* For a message: "result of parse", "error.line". A label names the test's function too, since the
  * project's assertion may not say where it is. */
 static char *description_of(const struct draft *draft, const char *code, bool is_label) {
   struct code_token origin = origin_of(draft, code),
                     word = origin.kind ? origin : last_word_of(code);
   const char *subject = name_without_scopes(text_or(draft->subject, ""));
+  if (!is_label && token_is(origin, "leaked_blocks")) return xstrdup("number of leaked blocks");
+  if (!is_label && !origin.kind && !strpbrk(code, "\"\\")) return xstrdup(code);
   if (!is_label)
     return xformat("%s%.*s", origin.kind ? "result of " : "", (int)word.length, word.start);
   const char *class = draft->class_name ? name_without_scopes(draft->class_name) : NULL;

@@ -14,7 +14,8 @@
 struct arranger {
   struct arranged_source *arranged;
   const struct framework *framework;
-  struct table names, tables;  /* the hashes of the names of all entries, and of those */
+  struct table names;          /* the hashes of those of all entries */
+  struct table sharers;        /* for a name, the latest entry that can take more blocks, plus 1 */
   bool says_test, says_should; /* in their names, the original's tests mostly do */
 };
 
@@ -98,9 +99,49 @@ static void name_entry(struct arranger *arranger, struct source_entry *entry, co
   free(plain), free(subject);
 }
 
+/* Appends the lines and the comment of the entry, which loses them, as a block. */
+static void append_block(strings_t *lines, struct source_entry *entry) {
+  if (lines->count) strings_add(lines, "");
+  if (entry->comment) strings_addf(lines, "  /* %s */", entry->comment);
+  strings_add(lines, "  {");
+  VEC_EACH (line, &entry->lines)
+    strings_addf(lines, **line ? "  %s" : "%s", *line);
+  strings_add(lines, "  }");
+  strings_free(&entry->lines);
+  free(entry->comment);
+  entry->comment = NULL;
+}
+
+/* Tests that one name describes become the blocks of one. False if there is none to join. */
+static bool join_namesake(struct arranger *arranger, struct source_entry *entry, const char *name,
+                          case_list_t *members) {
+  struct generated_source *source = &arranger->arranged->source;
+  if (!exported_case_can_share_test(members->items[0])) return false;
+  uint64_t *number =
+      table_at(&arranger->sharers, hash_text(name, hash_text(text_or(entry->draft->suite, ""), 0)));
+  struct source_entry *first = *number ? &source->entries.items[*number - 1] : NULL;
+  if (!first || first->blocks == EXPORT_MAX_BLOCKS) {
+    *number = source->entries.count + 1;
+    return false;
+  }
+  if (!first->blocks) {
+    strings_t lines = {0};
+    append_block(&lines, first);
+    first->lines = lines;
+    first->blocks++;
+  }
+  append_block(&first->lines, entry);
+  first->blocks++;
+  VEC_EACH (member, members)
+    VEC_PUSH(&arranger->arranged->members[*number - 1], *member);
+  VEC_FREE(members);
+  return true;
+}
+
 /* Takes the members. */
 static void add_entry(struct arranger *arranger, struct source_entry entry, const char *name,
                       case_list_t members) {
+  if (join_namesake(arranger, &entry, name, &members)) return;
   name_entry(arranger, &entry, name);
   arranger->arranged->members[arranger->arranged->source.entries.count] = members;
   VEC_PUSH(&arranger->arranged->source.entries, entry);
@@ -124,11 +165,7 @@ static bool add_table(struct arranger *arranger, struct written *first, size_t c
                      : NULL;
   for (size_t i = 0, next = 0; column && next < members.count; i++)
     if (first[i].exported == members.items[next]) first[i].exported = NULL, next++;
-  char *name = column ? table_name(&members, column, false) : NULL;
-  if (name && !table_add(&arranger->tables, hash_text(name, 0))) {
-    free(name);
-    name = table_name(&members, column, true);
-  }
+  char *name = column ? table_name(&members, column) : NULL;
   if (column)
     add_entry(arranger, entry, name, members);
   else
@@ -154,13 +191,10 @@ static void add_single(struct arranger *arranger, const struct written *written)
   free(name);
 }
 
-/* Rows would share a fixture, and a finding's test must fail alone. */
 static uint64_t shape_of(const struct exported_case *exported, const body_t *body) {
-  const struct test *test = exported->test;
-  bool is_alone = test->stands_alone || exported->stored->finding || exported->fails ||
-                  exported->difference || test->draft.fixture || test->draft.setup ||
-                  test->draft.teardown;
-  return is_alone ? 0 : hash_text(text_or(test->draft.subject, ""), table_shape(body)) | 1;
+  return exported_case_can_share_test(exported)
+             ? hash_text(text_or(exported->test->draft.subject, ""), table_shape(body)) | 1
+             : 0;
 }
 
 static int by_name(const void *a, const void *b) {
@@ -196,7 +230,7 @@ struct arranged_source entries_arrange(const struct export_plan *plan, const str
     body_free(&written->body);
   VEC_FREE(&all);
   table_free(&arranger.names);
-  table_free(&arranger.tables);
+  table_free(&arranger.sharers);
   return arranged;
 }
 

@@ -1,5 +1,5 @@
-/* Arranges one host's tests as the entries of its source: alike ones become a table, and each gets
- * its name in the style of the framework. */
+/* Arranges one host's tests as the entries of its source: alike ones become a table, those with one
+ * name become blocks of one test, and each gets its name in the style of the framework. */
 #pragma once
 
 #include "engine/export/plan.h"

@@ -4,12 +4,13 @@
 #include "engine/export/render/frameworks.h"
 #include "engine/export/test.h"
 
-/* One test of the framework's. It may be a table of several of ours. */
+/* One test of the framework's. It may have several of ours, as rows or blocks. */
 struct source_entry {
   char *name, *suite; /* as the framework has them */
   char *comment;      /* or null */
   strings_t lines;
   const struct draft *draft; /* that has its fixture */
+  unsigned blocks;           /* that its lines are in, if it has several */
   bool is_held;              /* it runs only if it is named */
 };
 

@@ -265,7 +265,7 @@ static void show_variable(struct drafter *drafter, const struct step *step, size
 
 /* Shows what the call gives, and the first object that it may have changed. A call with no result
  * is shown by that object in any case. What a call leaves in a buffer when it says that it has
- * failed is unspecified. */
+ * failed is unspecified, and so is a record of errors when it has not. */
 static void show_effects(struct drafter *drafter, size_t at) {
   const struct step *step = &drafter->sequence.items[at];
   const struct api_function *function = step->function;
@@ -279,6 +279,7 @@ static void show_effects(struct drafter *drafter, size_t at) {
   bool has_failed = parts_are_whole(&function->result_parts) &&
                     function->result_parts.items->is_truth &&
                     !(uint8_t)drafter->log.steps[at].result;
+  bool has_made = function->text->use == USE_POINTER && drafter->log.steps[at].result;
   for (size_t i = 0; i < function->slots.count; i++) {
     const struct slot *slot = &function->slots.items[i].slot;
     const struct printed_output *output = &outputs[i + 1];
@@ -286,6 +287,7 @@ static void show_effects(struct drafter *drafter, size_t at) {
     if (slot->kind == SLOT_OBJECT) {
       bool is_fresh = step->arguments[i].form == ARGUMENT_DATA;
       if (slot->flags & (SLOT_RELEASES | SLOT_DELETES | SLOT_MOVES) ||
+          (is_fresh && has_made && name_has(function->slots.items[i].name, "error err")) ||
           (!is_fresh && (is_unchanged || is_shown)))
         continue;
       show_object(drafter, type_of_argument(drafter, step, i), output->address);
@@ -298,7 +300,8 @@ static void show_effects(struct drafter *drafter, size_t at) {
   }
 }
 
-static void note_arguments(struct drafter *drafter, size_t at) {
+/* `variable` has the step's result, or is null. */
+static void note_arguments(struct drafter *drafter, size_t at, const char *variable) {
   const struct step *step = &drafter->sequence.items[at];
   for (size_t i = 0; i < step->function->slots.count; i++) {
     uint8_t kind = step->function->slots.items[i].slot.kind;
@@ -310,10 +313,15 @@ static void note_arguments(struct drafter *drafter, size_t at) {
       strings_addf(&drafter->closings, "remove(\"%sdirectory\");", drafter->printer.file_prefix);
   }
   char *kind = kind_made_by(step->function->name);
+  bool is_parsed =
+      variable && at != drafter->subject && name_has(step->function->name, "parse loads");
+  const char *source = is_parsed ? printed_text(&drafter->printer, "%s_text", variable) : NULL;
   VEC_EACH (argument, &drafter->printer.arguments) {
     const struct api_slot *slot = argument->slot;
     bool is_content = kind && name_has_only(slot->name, "value val num");
-    draft_name_datum(drafter->draft, argument->text, is_content ? kind : slot->name)->is_size =
+    const char *name = is_content ? kind : slot->name;
+    if (source && slot->slot.kind == SLOT_TEXT) name = source;
+    draft_name_datum(drafter->draft, argument->text, name)->is_size =
         !(slot->slot.flags & SLOT_SIGNED) && slot->slot.size >= sizeof(int) &&
         slot->slot.kind != SLOT_CHOICE;
   }
@@ -332,7 +340,7 @@ static void add_step(struct drafter *drafter, size_t at) {
   if (fails_in(drafter, at))
     refusal_take(&drafter->refusal,
                  injection_add(draft, draft->lines.count - 1, drafter->injection));
-  note_arguments(drafter, at);
+  note_arguments(drafter, at, variable);
   if (variable) check_result(drafter, at, variable);
   if (at == drafter->subject && !drafter->request->faults) show_effects(drafter, at);
   /* Accessors name variables of their own. */

@@ -3,6 +3,7 @@
 #include "engine/api/call_text.h"
 #include "engine/api/names.h"
 #include "engine/export/sequence/natural.h"
+#include "engine/export/sequence/restate.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -52,8 +53,9 @@ static bool refit(struct sequence_trial *trial, const sequence_t *variation) {
     if (size > EXPORT_REFIT_BYTES && size + EXPORT_REFIT_BYTES < present) continue;
     memcpy(data->data, &size, sizeof size);
     trial->refits--;
+    size_t runs = trial->simplifier->runs;
     bool is_reached = reaches(trial->simplifier, variation, trial->goals);
-    trial->simplifier->runs--;
+    trial->simplifier->runs = runs;
     if (is_reached) return true;
   }
   return false;
@@ -320,11 +322,41 @@ static void simplify_arguments(struct sequence_trial *trial) {
       simplify_argument(trial);
 }
 
-/* A test that is only for mutants can be done without, if it needs a failure that does not decide
- * its result, or a doubtful call in its set-up. */
+static bool steps_equal(const struct step *a, const struct step *b) {
+  bool are_equal = a->function == b->function;
+  for (size_t i = 0; are_equal && i < a->function->slots.count; i++) {
+    const struct sequence_argument *x = &a->arguments[i], *y = &b->arguments[i];
+    are_equal = x->form == y->form && x->step == y->step && bytes_equal(&x->data, &y->data);
+  }
+  return are_equal;
+}
+
+/* Whether a reader would wonder at the step: it has a scripted callback, does again what was just
+ * done, or has no object in common with any other. */
+static bool is_puzzling(const struct api *api, const sequence_t *sequence, size_t index) {
+  const struct step *step = &sequence->items[index];
+  bool takes_object = false, is_used = index + 1 == sequence->count;
+  for (size_t i = 0; i < step->function->slots.count; i++) {
+    const struct slot *slot = &step->function->slots.items[i].slot;
+    takes_object |= step->arguments[i].form == ARGUMENT_OBJECT;
+    if (slot->kind == SLOT_CALLBACK && step->arguments[i].form == ARGUMENT_DATA &&
+        api->stubs.items[slot->of].is_fed)
+      return true;
+  }
+  for (const struct step *later = step + 1; later < sequence->items + sequence->count; later++)
+    for (size_t i = 0; i < later->function->slots.count; i++)
+      is_used |= later->arguments[i].form == ARGUMENT_OBJECT && later->arguments[i].step == index;
+  return takes_object ? index && steps_equal(step, step - 1) : !is_used;
+}
+
+/* A test that is only for mutants can be done without, if it is long or puzzling, needs a failure
+ * that does not decide its result, or has a doubtful call in its set-up. */
 static bool is_contrived(struct sequence_trial *trial) {
   if (goals_have_aim(trial->goals, AIM_REACH)) return false;
   if (trial->simplifier->failure.place && !trial->has_one_cause) return true;
+  if (trial->sequence.count > EXPORT_PLAIN_STEPS) return true;
+  for (size_t i = 0; i < trial->sequence.count; i++)
+    if (is_puzzling(trial_api(trial), &trial->sequence, i)) return true;
   bool has_doubt = !reaches(trial->simplifier, &trial->sequence, &(goals_t){0});
   for (size_t i = 0; !has_doubt && i + 1 < trial->sequence.count; i++)
     has_doubt = trial->simplifier->run.sequence->steps[i].doubts;
@@ -352,6 +384,8 @@ static sequence_t cut_down(struct simplifier *simplifier, const sequence_t *sequ
   use_words_for_texts(&trial);
   vary_fallbacks(&trial);
   drop_steps(&trial);
+  simplifier->run_limit = simplifier->runs + SEQUENCE_MAX_SLOTS;
+  restate_objects(&trial);
   if (is_contrived(&trial)) sequence_free(&trial.sequence);
   return trial.sequence;
 }

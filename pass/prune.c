@@ -1,0 +1,25 @@
+#include "pass/prune.h"
+
+#include "pass/ir/ir.h"
+#include "protocol/module.h"
+#include "roles/names.h"
+
+#include <stdlib.h>
+
+static bool is_needless(LLVMValueRef function) {
+  return !LLVMIsDeclaration(function) && !LLVMGetFirstUse(function) &&
+         (LLVMGetLinkage(function) == LLVMInternalLinkage ||
+          name_in(ir_name(function), "original_main _Z13original_main*"));
+}
+
+void prune_pass(LLVMModuleRef module) {
+  for (bool has_pruned = getenv(UNTRACED_VARIABLE); has_pruned;) {
+    has_pruned = false;
+    for (LLVMValueRef function = LLVMGetFirstFunction(module), next; function; function = next) {
+      next = LLVMGetNextFunction(function);
+      if (!is_needless(function)) continue;
+      LLVMDeleteFunction(function);
+      has_pruned = true;
+    }
+  }
+}

@@ -1,0 +1,8 @@
+/* An exported test may include a test's whole source for one helper, with its main renamed. */
+#pragma once
+
+#include <llvm-c/Types.h>
+
+/* In the programs that an export builds for itself, removes that main, and the static functions
+ * that are then unused. They would be most of the time that it takes to compile. */
+void prune_pass(LLVMModuleRef module);
