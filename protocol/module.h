@@ -22,7 +22,8 @@ static inline const char *variant_name(enum variant variant) {
 }
 
 /* If this is set, the pass gives the instrumented variant no traced clones, which are most of the
- * time that it takes to compile. It also prunes
+ * time that it takes to compile. No variant
+ * then describes its types, and the pass prunes
  * all variants (pass/prune.h). That is for programs which are run, but never explored. */
 #define UNTRACED_VARIABLE "SYMSAN_UNTRACED"
 

@@ -553,8 +553,11 @@ enum {
   /* A test that is longer than these is worth having only if it reaches new code. */
   EXPORT_PLAIN_STEPS = 6,
   EXPORT_PLAIN_LINES = 24,
-  EXPORT_MAX_BLOCKS = 8, /* in one test, each for a case that would have had its name */
-  EXPORT_ROUNDS = 3,     /* of choosing cases for what the tests so far have not reached */
+  EXPORT_PLAIN_ORDINAL = 8, /* of a call that fails: a later one moves with many changes */
+  EXPORT_PLAIN_UNPRINTABLE_BYTES = 8,
+  EXPORT_MAX_FAILURE_PLACES = 1000, /* in sequences; more than most libraries have */
+  EXPORT_MAX_BLOCKS = 8,            /* in one test, each for a case that would have had its name */
+  EXPORT_ROUNDS = 3, /* of choosing cases for what the tests so far have not reached */
   /* With --max-tests, a sequence this short stays one test, though it is about several calls. */
   EXPORT_WHOLE_STEPS = 16,
   /* A new branch is worth this many boundaries, when cases compete. */
@@ -596,8 +599,9 @@ enum {
   MUTANTS_TRIES_FACTOR = 3,
   MUTANTS_CREDIT_TRIES = 36, /* with the cases that are tests anyway */
   MUTANTS_MAX_TRIES = 108,
-  MUTANTS_TRIES_ON_PATH = 3, /* through its function, with other values */
-  MUTANTS_BARREN_TURNS = 3,  /* with no new path, after which a function is left */
+  MUTANTS_TRIES_ON_PATH = 3,    /* through its function, with other values */
+  MUTANTS_NEAR_TEXT_ONE_IN = 4, /* of the variations of a sequence */
+  MUTANTS_BARREN_TURNS = 3,     /* with no new path, after which a function is left */
   MUTANTS_PROGRAMS_PER_SHARE = 16,
   MUTANTS_SHARES_AT_ONCE = 8, /* more would try each other's mutants again */
   MUTANTS_FIRST_TESTS = 8,    /* of the project's. A mutant that passes these may be a survivor */

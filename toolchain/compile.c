@@ -56,6 +56,7 @@ static void add_variant_flags(const struct compiler_call *call, enum variant var
   strings_addf(words, "-fpass-plugin=%s", plugin);
   /* Valgrind, which test scripts use when they find it, may be too old for DWARF 5. */
   words_add(words, "-g -gdwarf-4");
+  if (getenv(UNTRACED_VARIABLE)) strings_add(words, "-gline-tables-only");
   words_add(words, variant_flags[variant]);
   if (variant == VARIANT_INSTRUMENTED && file_exists(shims))
     strings_addf(words, "-isystem%s", shims);

@@ -1,5 +1,6 @@
 #include "engine/execute/executor.h"
 
+#include "engine/execute/cores.h"
 #include "engine/execute/failure_log.h"
 #include "engine/execute/lift.h"
 #include "support/hash.h"
@@ -8,7 +9,6 @@
 #include <assert.h>
 #include <errno.h>
 #include <math.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -136,16 +136,6 @@ static void set_rules(struct executor *executor, const struct target *target, en
   }
 }
 
-/* Holds the thread on its present core, and returns that; or -1 if there is no choice of cores. */
-static int hold_core(cpu_set_t *usual) {
-  cpu_set_t one = {0};
-  int core = sched_getcpu();
-  if (core < 0 || sched_getaffinity(0, sizeof *usual, usual) != 0 || CPU_COUNT(usual) < 2)
-    return -1;
-  CPU_SET(core, &one);
-  return sched_setaffinity(0, sizeof one, &one) == 0 ? core : -1;
-}
-
 /* The fork server enforces the limits. We time out only in case the server itself has stopped. */
 static void run_batch(struct executor *executor, struct fork_server *server, uint32_t count,
                       struct run_result *results) {
@@ -157,12 +147,12 @@ static void run_batch(struct executor *executor, struct fork_server *server, uin
     executor->control->results[i] =
         (struct run_result){.outcome = i ? OUTCOME_NOT_RUN : OUTCOME_LOST};
   executor->control->spent = 0;
-  cpu_set_t usual;
-  int core = batch->core = hold_core(&usual);
+  struct held_core held = core_hold();
+  batch->core = held.core;
   if (sandbox_is_late(executor->sandbox) || send(server->socket, "", 1, MSG_NOSIGNAL) != 1 ||
       !fork_server_await(&executor->servers, server, patience_ms))
     fork_server_close(server);
-  if (core >= 0) sched_setaffinity(0, sizeof usual, &usual);
+  core_release(&held);
   memcpy(results, executor->control->results, count * sizeof *results);
   for (uint32_t i = 0; i < count; i++)
     if (results[i].outcome >= (i ? OUTCOME_COUNT : OUTCOME_NOT_RUN))

@@ -63,6 +63,12 @@ static struct exported_case *take_best(const struct export_plan *plan, case_list
   return taken;
 }
 
+/* Whether a text has got many bytes which cannot be printed. */
+static bool is_obscure(const struct target *target, const struct bytes *bytes) {
+  return !target->input->kind->is_sequence && !count_unprintable(&target->input->original) &&
+         count_unprintable(bytes) > EXPORT_PLAIN_UNPRINTABLE_BYTES;
+}
+
 static void simplify_case(void *context, struct exported_case *exported) {
   const struct simplification *simplification = context;
   const struct export_plan *plan = simplification->plan;
@@ -80,7 +86,7 @@ static void simplify_case(void *context, struct exported_case *exported) {
   size_t longest = exported->target->input->kind->is_sequence ? MUTANTS_MAX_TEST_BYTES
                                                               : EXPORT_SHORT_INPUT_BYTES;
   VEC_EACH (bytes, &all) {
-    if (is_only_for_mutants && bytes->size > longest) {
+    if (is_only_for_mutants && (bytes->size > longest || is_obscure(exported->target, bytes))) {
       bytes_free(bytes);
       continue;
     }

@@ -4,6 +4,7 @@
 #include "engine/export/build_files.h"
 #include "engine/export/choose_cases.h"
 #include "engine/export/conditions/off_limits.h"
+#include "engine/export/error_paths.h"
 #include "engine/export/examine.h"
 #include "engine/export/favour.h"
 #include "engine/export/fingerprint.h"
@@ -103,7 +104,10 @@ static void add_boundary_cases(struct export_plan *plan) {
   VEC_EACH (exported, &plan->cases) {
     VEC_EACH (goal, &exported->goals)
       table_add(&reached, goal->key);
-    if (exported->refusal.reason || exported->stored->failure.place) continue;
+    if (exported->refusal.reason || exported->stored->failure.place ||
+        !target_is_favoured(plan, exported->target) ||
+        !(exported->item || exported->target->input->kind->is_sequence))
+      continue;
     VEC_PUSH(&seeds, case_candidate(exported->stored, exported->target));
     *table_at(&targets, exported->target->input->id) = (uintptr_t)exported->target;
   }
@@ -137,10 +141,17 @@ static void add_sample(struct export_plan *plan, const matched_cases_t *sample) 
   }
 }
 
+/* A run under `without = failures` stores none. */
+static bool has_failures(const struct export_plan *plan) {
+  VEC_EACH (exported, &plan->cases)
+    if (exported->stored->failure.place) return true;
+  return false;
+}
+
 /* Each round is for what the tests so far have not reached or killed. */
 static void draft_tests(struct export_plan *plan, const struct export_request *request,
                         struct prober *prober) {
-  if (!plan->is_complete) add_sample(plan, request->sample);
+  if (!plan->is_complete && has_failures(plan)) error_paths_add(plan);
   struct mutation_analysis *analysis =
       plan->options->observables
           ? mutation_analysis_create(plan, request->inventory, request->suite_covered)
@@ -178,7 +189,10 @@ struct export_result export_cases(const struct export_request *request) {
   examine_stored_cases(&plan);
   if (request->changes) scope_restrict(&plan, request->changes);
   favour_programs(&plan);
-  if (!plan.is_complete) add_boundary_cases(&plan);
+  if (!plan.is_complete) {
+    add_sample(&plan, request->sample);
+    add_boundary_cases(&plan);
+  }
   old_units_keep_edited(&plan, &result.summary);
   struct prober *prober = prober_create(&plan, request->tests, request->drivers);
   draft_tests(&plan, request, prober);

@@ -124,6 +124,12 @@ bool goals_have_aim(const goals_t *goals, enum aim aim) {
   return false;
 }
 
+bool goals_have_code(const struct sites *sites, const goals_t *goals) {
+  VEC_EACH (goal, goals)
+    if (!site_has_switch(sites_at(sites, goal->site)->kind)) return true;
+  return false;
+}
+
 bool goals_have_kills(const goals_t *goals) {
   VEC_EACH (goal, goals)
     if (goal->aim) return true;

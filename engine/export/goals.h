@@ -58,6 +58,8 @@ goals_t goals_with_aim(const goals_t *goals, enum aim aim);
 
 const struct test_goal *goals_find(const goals_t *goals, uint64_t key);
 bool goals_have_aim(const goals_t *goals, enum aim aim);
+/* Whether any is a function's entry or a direction. */
+bool goals_have_code(const struct sites *sites, const goals_t *goals);
 bool goals_have_kills(const goals_t *goals);
 bool goals_have(const goals_t *goals, uint64_t key);
 /* Mutants that are killed in passing do not count. */

@@ -48,8 +48,16 @@ static bool kills(struct test_trial *trial, const struct run *plain, uint32_t mu
   return mutant && !test_trial_run(trial, MODE_COVERAGE, options).has_passed;
 }
 
+struct checking {
+  const struct final_source *final;
+  bool *is_false; /* for each entry */
+};
+
 /* It must pass by itself, and reach or kill what its comments say. */
-static void check_entry(struct final_source *final, size_t index) {
+static void check_entry(void *context, size_t index) {
+  const struct checking *checking = context;
+  const struct final_source *final = checking->final;
+  if (final->arranged.source.entries.items[index].is_held) return;
   const struct export_options *options = final->plan->options;
   const struct generated_source *source = &final->arranged.source;
   strings_t arguments = source_arguments(source, &source->entries.items[index]);
@@ -66,10 +74,19 @@ static void check_entry(struct final_source *final, size_t index) {
                                      : !reason.key || goals_have(&goals, reason.key));
   }
   table_free(&met);
-  if (!is_true) reject_as_run(final, index, REFUSAL_RESULTS_DIFFER);
+  checking->is_false[index] = !is_true;
   VEC_FREE(&goals);
   test_trial_close(trial);
   strings_free(&arguments);
+}
+
+static void check_entries(struct final_source *final) {
+  size_t count = final->arranged.source.entries.count;
+  struct checking checking = {final, xcalloc(count, sizeof(bool))};
+  pool_for(final->plan->options->executors->pool, count, check_entry, &checking);
+  for (size_t i = 0; i < count; i++)
+    if (checking.is_false[i]) reject_as_run(final, i, REFUSAL_RESULTS_DIFFER);
+  free(checking.is_false);
 }
 
 static void final_clear(struct final_source *final) {
@@ -154,8 +171,7 @@ static void build_and_check(void *context, size_t index) {
         reject(final, i, &final->built.failure);
       else if (final->built.refusals[i].reason)
         reject(final, i, &final->built.refusals[i]);
-      else if (final->built.executable && !source->entries.items[i].is_held)
-        check_entry(final, i);
+    if (final->built.executable) check_entries(final);
   }
   progress_advance(1);
 }

@@ -93,6 +93,7 @@ static char *wrong_kind_of(const struct draft *draft, struct code_span argument,
   struct code_token maker = call_in(declaration ? declaration->code : NULL, NULL);
   char *function = xmemdup(maker.start, maker.length), *kind = kind_made_by(function),
        *wrong = NULL;
+  if (kinds_differ(kind, parameter)) wrong = xformat("argument_is_not_%s", parameter);
   const char *asker = strcmp(parameter, "other") == 0 ? draft->subject : parameter;
   for (size_t i = 0; kind && !wrong && i < COUNT_OF(containers); i++)
     if (name_has(asker, containers[i]) && strcmp(kind, containers[i]) != 0)
@@ -202,10 +203,12 @@ char *traits_kind(const struct draft *draft, bool of_any) {
     struct code_span argument = bare(arguments.items[i]);
     const struct draft_line *declaration = draft_declaration_of(draft, argument);
     free(kind);
-    if (declaration && *arguments.items[i].start != '&')
+    bool is_object = declaration && *arguments.items[i].start != '&';
+    if (is_object)
       kind = kind_of_variable(draft, declaration);
     else
       kind = !of_any ? NULL : declaration ? kind_of_output(declaration) : kind_of_number(argument);
+    if (is_object && !of_any) break;
   }
   VEC_FREE(&arguments);
   if (kind && *kind) return kind;

@@ -67,3 +67,9 @@ char *kind_made_by(const char *function) {
   strings_free(&words);
   return kind;
 }
+
+bool kinds_differ(const char *a, const char *b) {
+  static const char kinds[] =
+      "array object list map string number integer real bool true false null";
+  return a && word_in(a, kinds) && word_in(b, kinds) && strcmp(a, b) != 0;
+}

@@ -27,3 +27,7 @@ const struct draft_line *draft_declaration_of(const struct draft *draft, struct 
 /* The word for what a function makes: "array" for cJSON_CreateArray, "real" for json_real. Null
  * unless its name has no other word, but for a prefix and one like "new". The caller frees it. */
 char *kind_made_by(const char *function);
+
+/* Whether both are words for plain kinds of value, and not for the same: "array" and "true". The
+ * first may be null. */
+bool kinds_differ(const char *a, const char *b);

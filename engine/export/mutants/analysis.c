@@ -44,9 +44,10 @@ void mutation_analysis_destroy(struct mutation_analysis *analysis) {
   free(analysis);
 }
 
-static bool is_usable(const struct exported_case *exported) {
+static bool is_usable(const struct export_plan *plan, const struct exported_case *exported) {
   return exported->target && !exported->refusal.reason && !exported->fails &&
-         exported->stored->bytes.size <= MUTANTS_MAX_CASE_BYTES;
+         exported->stored->bytes.size <= MUTANTS_MAX_CASE_BYTES &&
+         (exported->old_kills.count || target_is_favoured(plan, exported->target));
 }
 
 /* For each mutant, whether it still lacks a test. */
@@ -105,7 +106,8 @@ static tried_programs_t credit_chosen(struct mutation_analysis *analysis) {
   case_list_t fresh = {0};
   for (; analysis->credited < plan->cases.count; analysis->credited++) {
     struct exported_case *exported = &plan->cases.items[analysis->credited];
-    if (is_usable(exported) && exported_case_awaits_draft(exported)) VEC_PUSH(&fresh, exported);
+    if (is_usable(plan, exported) && exported_case_awaits_draft(exported))
+      VEC_PUSH(&fresh, exported);
   }
   tried_programs_t programs = programs_list(plan, &analysis->table, &fresh, false);
   recall_goals(analysis, &programs);
@@ -127,8 +129,7 @@ static tried_programs_t credit_chosen(struct mutation_analysis *analysis) {
 static void fill_pool(struct mutation_analysis *analysis) {
   case_list_t cases = {0};
   VEC_EACH (exported, &analysis->plan->cases)
-    if (is_usable(exported) && target_is_favoured(analysis->plan, exported->target))
-      VEC_PUSH(&cases, exported);
+    if (is_usable(analysis->plan, exported)) VEC_PUSH(&cases, exported);
   analysis->pool = programs_list(analysis->plan, &analysis->table, &cases, true);
   analysis->has_pool = true;
   VEC_FREE(&cases);

@@ -6,6 +6,7 @@
 #include "support/hash.h"
 #include "support/process.h"
 
+#include <ctype.h>
 #include <sys/param.h>
 
 struct varied_case {
@@ -30,6 +31,7 @@ struct fuzzed_function {
   size_t open;     /* how many of its mutants have no killer */
   uint64_t spent;
   unsigned barren_turns; /* in a row, in which no new path was taken */
+  bool looks_beyond;     /* see path_of */
   variations_t parents;
   const struct api_function *callable; /* if it is public; and then a driver that can call it: */
   const struct driver_words *driver;
@@ -65,6 +67,36 @@ static const struct varied_case *pick_parent(struct fuzzing_turn *turn) {
   return a->bytes.size <= b->bytes.size ? a : b;
 }
 
+static struct bytes *some_text(struct rng *rng, const sequence_t *sequence) {
+  struct bytes *text = NULL;
+  size_t seen = 0;
+  VEC_EACH (step, sequence)
+    for (size_t i = 0; i < step->function->slots.count; i++)
+      if (step->function->slots.items[i].slot.kind == SLOT_TEXT && step->arguments[i].data.size &&
+          rng_one_in(rng, ++seen))
+        text = &step->arguments[i].data;
+  return text;
+}
+
+/* Many mutants show only between texts that are nearly alike. So one may become a copy of another,
+ * and then has a letter added, or its case changed. False if there is no text. */
+static bool nudge_text(struct rng *rng, const sequence_t *sequence) {
+  struct bytes *text = some_text(rng, sequence), *other = some_text(rng, sequence);
+  if (!text) return false;
+  const struct bytes *model = rng_one_in(rng, 2) ? text : other;
+  size_t at = rng_below(rng, model->size);
+  struct bytes near = bytes_copy(model->data, at);
+  uint8_t byte = model->data[at];
+  if (isalpha(byte) && !rng_one_in(rng, 3))
+    bytes_printf(&near, "%c", byte ^ ('a' ^ 'A'));
+  else
+    bytes_append(&near, (uint8_t[]){'b', byte}, 2);
+  bytes_append(&near, model->data + at + 1, model->size - at - 1);
+  bytes_free(text);
+  *text = near;
+  return true;
+}
+
 static bool vary_sequence(const struct fuzzer *fuzzer, struct fuzzing_turn *turn,
                           const struct varied_case *parent, const struct varied_case *donor,
                           struct bytes *child) {
@@ -75,7 +107,9 @@ static bool vary_sequence(const struct fuzzer *fuzzer, struct fuzzing_turn *turn
   sequence_t own = {0}, other = {0};
   bool is_valid = sequence_decode(api, &parent->bytes, &own);
   bool has_donor = donor->target == parent->target && sequence_decode(api, &donor->bytes, &other);
-  if (is_valid)
+  if (is_valid && rng_one_in(&turn->rng, MUTANTS_NEAR_TEXT_ONE_IN) && nudge_text(&turn->rng, &own))
+    sequence_encode(&own, child);
+  else if (is_valid)
     sequence_mutate(&(struct sequence_mutator){&words->vocabulary, words->weights, &turn->rng,
                                                .donors = &other, .donor_count = has_donor},
                     &own, child);
@@ -125,7 +159,8 @@ static bool vary(const struct fuzzer *fuzzer, struct fuzzing_turn *turn,
   return input_fit(input, &child->bytes);
 }
 
-/* With it goes whether the last call gave anything: a path shows more in a call that succeeds. */
+/* With it goes whether the last call gave anything: a path shows more in a call that succeeds.
+ * Once the function's own paths have run out, those through the rest of the library count too. */
 static uint64_t path_of(const struct fuzzer *fuzzer, const struct fuzzed_function *function,
                         const struct run *run) {
   const struct sites *sites = fuzzer->search->plan->options->sites.of[VARIANT_COVERAGE];
@@ -133,7 +168,8 @@ static uint64_t path_of(const struct fuzzer *fuzzer, const struct fuzzed_functio
   uint64_t path = log ? 2U + (log->step_count && log->steps[log->step_count - 1].result)
                       : run->calls.went_wrong;
   for (uint32_t i = 0; i < run->hit_count; i++)
-    if (mutant_table_function(fuzzer->search->table, run->hits[i].site) == function->number)
+    if (function->looks_beyond ||
+        mutant_table_function(fuzzer->search->table, run->hits[i].site) == function->number)
       path += hash_number(run->hits[i].bit, sites_at(sites, run->hits[i].site)->hash);
   return path;
 }
@@ -229,6 +265,7 @@ static void merge(struct fuzzer *fuzzer, struct export_plan *plan, struct fuzzin
   }
   VEC_FREE(&turn->found);
   turn->function->barren_turns = turn->has_new_path ? 0 : turn->function->barren_turns + 1;
+  turn->function->looks_beyond |= !turn->has_new_path;
   turn->function->spent += turn->work;
   *fuzzer->search->work_left -= MIN(*fuzzer->search->work_left, turn->work);
 }

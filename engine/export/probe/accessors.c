@@ -73,6 +73,12 @@ static bool reads_what_was_set(const struct choice *choice, size_t index) {
   return reads;
 }
 
+/* Whether the call that the test is about gives a number other than 0. */
+static bool has_status(const struct choice *choice) {
+  const struct probed_value *result = &choice->values->of_line[choice->draft->subject_line];
+  return result->form == FORM_SIGNED && result->number;
+}
+
 /* 0 if it is not worth a line. Of two printouts, the shorter is better. */
 static size_t worth_of(const struct choice *choice, size_t index, bool is_first) {
   const struct draft_line *line = &choice->draft->lines.items[index];
@@ -80,7 +86,7 @@ static size_t worth_of(const struct choice *choice, size_t index, bool is_first)
   if (!shows_object(choice, index) || choice->is_kept[index]) return 0;
   if (reads_what_was_set(choice, index)) return SIZE_MAX;
   if (line->is_printout && value->form == FORM_POINTER) return 0; /* it could not be printed */
-  if (value_is_blank(value)) return !is_first ? 0 : line->is_printout ? 3 : 1;
+  if (value_is_blank(value)) return !is_first ? 0 : line->is_printout ? 3 : !has_status(choice);
   if (repeats_a_check(choice, index)) return 0;
   if (line->is_printout)
     return choice->has_printout ? 0 : SIZE_MAX - 2 * value->bytes.size - !is_compact(choice, index);

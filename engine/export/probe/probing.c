@@ -238,6 +238,14 @@ static bool expects_a_finding(const struct export_plan *plan, const struct test 
   return false;
 }
 
+/* New calls have been cut down already, and may be another way to what a test's own calls reach. */
+static bool is_too_long(const struct export_plan *plan, const struct attempt *attempt) {
+  return !exported_case_is_pinned(attempt->exported) &&
+         attempt->test->draft.lines.count > EXPORT_PLAIN_LINES &&
+         ((plan->favoured.count && !is_sequence(attempt->exported)) ||
+          !plan_gains_code(plan, &attempt->test->goals, &(struct table){0}));
+}
+
 static void settle(void *context, size_t index) {
   const struct round *round = context;
   const struct export_plan *plan = round->prober->plan;
@@ -261,9 +269,7 @@ static void settle(void *context, size_t index) {
   if (!exported_case_is_pinned(exported) &&
       !plan_gain(plan, &attempt->test->goals, &(struct table){0}))
     refusal_set(&attempt->refusal, REFUSAL_REACHES_NOTHING, NULL);
-  if (!exported_case_is_pinned(exported) && attempt->test->draft.lines.count > EXPORT_PLAIN_LINES &&
-      !plan_gains_code(plan, &attempt->test->goals, &(struct table){0}))
-    refusal_set(&attempt->refusal, REFUSAL_TOO_LONG, NULL);
+  if (is_too_long(plan, attempt)) refusal_set(&attempt->refusal, REFUSAL_TOO_LONG, NULL);
   test_trial_close(trial);
   strings_free(&arguments);
 }

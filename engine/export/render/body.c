@@ -192,6 +192,12 @@ static const char *own_form(const struct framework *framework, const struct chec
   return framework->assertions[check->assertion];
 }
 
+static bool is_pointer_variable(const struct draft *draft, const char *code) {
+  const struct draft_line *line =
+      draft_declaration_of(draft, (struct code_span){code, strlen(code)});
+  return line && strchr(line->declarator, '*');
+}
+
 /* Takes the check's texts. */
 static void add_assertion(body_t *body, const struct framework *framework,
                           const struct draft *draft, const char *code, struct check check) {
@@ -202,7 +208,10 @@ static void add_assertion(body_t *body, const struct framework *framework,
     check.assertion = ASSERT_NOT_NULL;
   const char *own = own_form(framework, &check);
   struct bytes form = {0}, text = {0};
-  if (own)
+  if (own && own == framework->assertions[ASSERT_TEXT] && text_after(own, "if (") &&
+      is_pointer_variable(draft, code))
+    bytes_printf(&form, "if (!$0 || %s", text_after(own, "if ("));
+  else if (own)
     bytes_printf(&form, "%s", own);
   else
     form_fill(&form, framework->assertions[ASSERT_TRUE],

@@ -93,11 +93,14 @@ static bool is_free(const struct drafter *drafter, const char *name) {
 }
 
 /* That of the parameter to which the result is passed, or null. */
-static const char *name_of_use(const struct drafter *drafter, size_t step) {
+static const char *name_of_use(struct drafter *drafter, size_t step) {
   const char *name = "";
   const struct step *user = user_of(drafter, step, MAX(step + 1, drafter->subject), &name);
   if (!user || step_releases(user)) user = user_of(drafter, step, step + 1, &name);
   bool is_apt = user && !step_releases(user) && strlen(name) > 1 && strcmp(name, "self") != 0;
+  char *kind = kind_made_by(drafter->sequence.items[step].function->name);
+  if (is_apt && kinds_differ(kind, name)) name = printed_text(&drafter->printer, "not_%s", name);
+  free(kind);
   return is_apt && is_free(drafter, name) ? name : NULL;
 }
 
@@ -265,7 +268,8 @@ static void show_variable(struct drafter *drafter, const struct step *step, size
 
 /* Shows what the call gives, and the first object that it may have changed. A call with no result
  * is shown by that object in any case. What a call leaves in a buffer when it says that it has
- * failed is unspecified, and so is a record of errors when it has not. */
+ * failed is unspecified, and so is a record of errors when it has not. After an injected failure,
+ * both depend on just where that came. */
 static void show_effects(struct drafter *drafter, size_t at) {
   const struct step *step = &drafter->sequence.items[at];
   const struct api_function *function = step->function;
@@ -274,8 +278,12 @@ static void show_effects(struct drafter *drafter, size_t at) {
   if (function->result_type) show_object(drafter, function->result_type, outputs->address);
   bool is_shown = outputs->address && user_of(drafter, at, drafter->own_count, &unused) &&
                   !name_has(function->name, "detach remove take pop");
-  bool reads =
-      function->text->use && name_has(function->name, "get is has to find print dump compare");
+  bool reads = function->text->use &&
+               name_has(function->name, "get is has to find print dump compare") &&
+               !name_has(function->name, "add insert append set");
+  bool changes_any = false;
+  VEC_EACH (each, &function->slots)
+    changes_any |= each->slot.kind == SLOT_OBJECT && !(each->slot.flags & SLOT_CONST);
   bool has_failed = parts_are_whole(&function->result_parts) &&
                     function->result_parts.items->is_truth &&
                     !(uint8_t)drafter->log.steps[at].result;
@@ -283,18 +291,20 @@ static void show_effects(struct drafter *drafter, size_t at) {
   for (size_t i = 0; i < function->slots.count; i++) {
     const struct slot *slot = &function->slots.items[i].slot;
     const struct printed_output *output = &outputs[i + 1];
-    bool is_unchanged = function->text->use && (slot->flags & SLOT_CONST || reads);
+    bool is_unchanged = reads || (slot->flags & SLOT_CONST && (function->text->use || changes_any));
     if (slot->kind == SLOT_OBJECT) {
       bool is_fresh = step->arguments[i].form == ARGUMENT_DATA;
       if (slot->flags & (SLOT_RELEASES | SLOT_DELETES | SLOT_MOVES) ||
-          (is_fresh && has_made && name_has(function->slots.items[i].name, "error err")) ||
+          (is_fresh && (has_made || fails_in(drafter, at)) &&
+           name_has(function->slots.items[i].name, "error err")) ||
           (!is_fresh && (is_unchanged || is_shown)))
         continue;
       show_object(drafter, type_of_argument(drafter, step, i), output->address);
       is_shown |= output->address && function->text->use;
     } else if (slot->kind == SLOT_OUT && slot->type) {
       show_object(drafter, slot->type, output->address);
-    } else if (output->variable && (!has_failed || slot->kind == SLOT_OUT)) {
+    } else if (output->variable &&
+               (!(has_failed || fails_in(drafter, at)) || slot->kind == SLOT_OUT)) {
       show_variable(drafter, step, i, output->variable);
     }
   }

@@ -3,6 +3,7 @@
 #include "engine/api/call_text.h"
 #include "engine/api/names.h"
 #include "engine/export/sequence/natural.h"
+#include "engine/export/sequence/puzzles.h"
 #include "engine/export/sequence/restate.h"
 
 #include <string.h>
@@ -85,12 +86,15 @@ bool trial_adopt(struct sequence_trial *trial, sequence_t variation) {
               (last->text->use == USE_POINTER && sign > 0);
   }
   unsigned doubts = is_good ? doubts_in(simplifier->run.sequence) : 0;
+  size_t misuses = is_good ? sequence_count_misuses(&variation, simplifier->run.sequence) : 0;
+  is_good = is_good && misuses <= trial->misuses;
   bool has_one_cause = is_good && needs_failure(simplifier, &variation, sign);
   is_good = is_good && has_one_cause >= trial->has_one_cause;
   sequence_free(is_good ? &trial->sequence : &variation);
   if (!is_good) return false;
   trial->sequence = variation;
   trial->doubts = doubts;
+  trial->misuses = misuses;
   trial->has_one_cause = has_one_cause;
   trial->sign = sign;
   return true;
@@ -322,51 +326,27 @@ static void simplify_arguments(struct sequence_trial *trial) {
       simplify_argument(trial);
 }
 
-static bool steps_equal(const struct step *a, const struct step *b) {
-  bool are_equal = a->function == b->function;
-  for (size_t i = 0; are_equal && i < a->function->slots.count; i++) {
-    const struct sequence_argument *x = &a->arguments[i], *y = &b->arguments[i];
-    are_equal = x->form == y->form && x->step == y->step && bytes_equal(&x->data, &y->data);
-  }
-  return are_equal;
-}
-
-/* Whether a reader would wonder at the step: it has a scripted callback, does again what was just
- * done, or has no object in common with any other. */
-static bool is_puzzling(const struct api *api, const sequence_t *sequence, size_t index) {
-  const struct step *step = &sequence->items[index];
-  bool takes_object = false, is_used = index + 1 == sequence->count;
-  for (size_t i = 0; i < step->function->slots.count; i++) {
-    const struct slot *slot = &step->function->slots.items[i].slot;
-    takes_object |= step->arguments[i].form == ARGUMENT_OBJECT;
-    if (slot->kind == SLOT_CALLBACK && step->arguments[i].form == ARGUMENT_DATA &&
-        api->stubs.items[slot->of].is_fed)
-      return true;
-  }
-  for (const struct step *later = step + 1; later < sequence->items + sequence->count; later++)
-    for (size_t i = 0; i < later->function->slots.count; i++)
-      is_used |= later->arguments[i].form == ARGUMENT_OBJECT && later->arguments[i].step == index;
-  return takes_object ? index && steps_equal(step, step - 1) : !is_used;
-}
-
-/* A test that is only for mutants can be done without, if it is long or puzzling, needs a failure
- * that does not decide its result, or has a doubtful call in its set-up. */
+/* A test that is only for mutants and boundaries can be done without, if it is long or puzzling,
+ * has a doubtful call in its set-up, or needs a failure that comes late or does not decide its
+ * result. */
 static bool is_contrived(struct sequence_trial *trial) {
-  if (goals_have_aim(trial->goals, AIM_REACH)) return false;
-  if (trial->simplifier->failure.place && !trial->has_one_cause) return true;
+  struct simplifier *simplifier = trial->simplifier;
+  if (goals_have_code(simplifier->options->sites.of[VARIANT_COVERAGE], trial->goals)) return false;
+  if (simplifier->failure.place && !trial->has_one_cause) return true;
   if (trial->sequence.count > EXPORT_PLAIN_STEPS) return true;
-  for (size_t i = 0; i < trial->sequence.count; i++)
-    if (is_puzzling(trial_api(trial), &trial->sequence, i)) return true;
-  bool has_doubt = !reaches(trial->simplifier, &trial->sequence, &(goals_t){0});
+  if (sequence_is_puzzling(trial_api(trial), &trial->sequence)) return true;
+  bool has_doubt = !reaches(simplifier, &trial->sequence, &(goals_t){0});
+  if (simplifier->failure.place && simplifier->run.failures->summary.ordinal > EXPORT_PLAIN_ORDINAL)
+    return true;
   for (size_t i = 0; !has_doubt && i + 1 < trial->sequence.count; i++)
-    has_doubt = trial->simplifier->run.sequence->steps[i].doubts;
-  return has_doubt;
+    has_doubt = simplifier->run.sequence->steps[i].doubts;
+  return has_doubt || trial->misuses;
 }
 
 /* The first `count` steps, cut down; or an empty sequence if they do not reach the goals. */
 static sequence_t cut_down(struct simplifier *simplifier, const sequence_t *sequence, size_t count,
                            const goals_t *goals) {
-  struct sequence_trial trial = {simplifier, goals, .doubts = UINT_MAX};
+  struct sequence_trial trial = {simplifier, goals, .doubts = UINT_MAX, .misuses = SIZE_MAX};
   simplifier->run_limit = simplifier->runs + EXPORT_SIMPLIFY_RUNS;
   if (!trial_adopt(&trial, sequence_copy(&(sequence_t){sequence->items, count, 0})))
     return trial.sequence;

@@ -11,6 +11,7 @@ struct sequence_trial {
   const goals_t *goals;
   sequence_t sequence;
   unsigned doubts;    /* of all its steps */
+  size_t misuses;     /* see puzzles.h */
   int sign;           /* of the last call's result */
   bool has_one_cause; /* it has a failure, without which that sign is another */
   size_t step, slot;  /* the argument that is being simplified */

@@ -1,0 +1,91 @@
+#include "engine/export/sequence/puzzles.h"
+
+#include "engine/api/names.h"
+#include "engine/export/draft/calls.h"
+#include "engine/export/simplify.h"
+
+#include <string.h>
+
+static bool steps_equal(const struct step *a, const struct step *b) {
+  bool are_equal = a->function == b->function;
+  for (size_t i = 0; are_equal && i < a->function->slots.count; i++) {
+    const struct sequence_argument *x = &a->arguments[i], *y = &b->arguments[i];
+    are_equal = x->form == y->form && x->step == y->step && bytes_equal(&x->data, &y->data);
+  }
+  return are_equal;
+}
+
+static bool is_obscure(const struct api *api, const struct slot *slot,
+                       const struct sequence_argument *argument) {
+  if (argument->form != ARGUMENT_DATA) return false;
+  if (slot->kind == SLOT_CALLBACK) return api->stubs.items[slot->of].is_fed;
+  return slot->kind == SLOT_TEXT &&
+         count_unprintable(&argument->data) > EXPORT_PLAIN_UNPRINTABLE_BYTES;
+}
+
+static bool is_used(const sequence_t *sequence, size_t index) {
+  for (size_t at = index + 1; at < sequence->count; at++)
+    for (size_t i = 0; i < sequence->items[at].function->slots.count; i++) {
+      const struct sequence_argument *argument = &sequence->items[at].arguments[i];
+      if (argument->form == ARGUMENT_OBJECT && argument->step == index) return true;
+    }
+  return index + 1 == sequence->count;
+}
+
+bool sequence_is_puzzling(const struct api *api, const sequence_t *sequence) {
+  for (size_t at = 0; at < sequence->count; at++) {
+    const struct step *step = &sequence->items[at];
+    bool takes_object = false;
+    for (size_t i = 0; i < step->function->slots.count; i++) {
+      if (is_obscure(api, &step->function->slots.items[i].slot, &step->arguments[i])) return true;
+      takes_object |= step->arguments[i].form == ARGUMENT_OBJECT;
+    }
+    if (takes_object ? at && steps_equal(step, step - 1) : !is_used(sequence, at)) return true;
+  }
+  return false;
+}
+
+/* The container that a word of the name stands for, or null. */
+static const char *container_in(const char *name) {
+  static const char *const containers[] = {"array", "object", "list", "map"};
+  for (size_t i = 0; i < COUNT_OF(containers); i++)
+    if (name_ends_in(name, containers[i])) return containers[i];
+  return NULL;
+}
+
+/* Whether the step plainly makes something else than that container. */
+static bool makes_other_than(const struct step *maker, const char *container) {
+  char *kind = kind_made_by(maker->function->name);
+  const char *made = container_in(maker->function->name);
+  if (name_has(maker->function->name, "add get")) made = NULL;
+  bool is_other = made ? strcmp(made, container) != 0
+                       : kind && word_in(kind, "null true false bool number integer real string");
+  free(kind);
+  return is_other;
+}
+
+static bool is_misuse(const sequence_t *sequence, size_t at, const struct sequence_log *log) {
+  const struct step *step = &sequence->items[at];
+  const struct api_function *function = step->function;
+  if (at >= log->step_count || !(log->steps[at].effects & STEP_CHANGES_OBJECT)) return false;
+  for (size_t i = 0; i < function->slots.count; i++) {
+    if (!step_passes_object(step, i)) continue;
+    const struct sequence_argument *argument = &step->arguments[i];
+    const char *container = container_in(function->slots.items[i].name);
+    if (!i && container && name_has(function->name, container) && !argument->output &&
+        makes_other_than(&sequence->items[argument->step], container))
+      return true;
+    for (size_t other = 0; other < i; other++)
+      if (step_passes_object(step, other) && step->arguments[other].step == argument->step &&
+          step->arguments[other].output == argument->output)
+        return true;
+  }
+  return false;
+}
+
+size_t sequence_count_misuses(const sequence_t *sequence, const struct sequence_log *log) {
+  size_t count = 0;
+  for (size_t at = 0; at < sequence->count; at++)
+    count += is_misuse(sequence, at, log);
+  return count;
+}

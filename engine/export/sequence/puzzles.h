@@ -1,0 +1,12 @@
+/* What would make a reader wonder at a sequence, though it runs cleanly. */
+#pragma once
+
+#include "engine/api/sequence.h"
+
+/* Whether it has a scripted callback, much data that is not printable, a step that does again what
+ * was just done, or one that has no object in common with any other. */
+bool sequence_is_puzzling(const struct api *api, const sequence_t *sequence);
+
+/* The calls that a lax library lets pass, and that a test should not pin down: one that succeeds
+ * with a number for its `array`, or that changes an object which it is given twice. */
+size_t sequence_count_misuses(const sequence_t *sequence, const struct sequence_log *log);
