@@ -14,4 +14,6 @@ def branches: map(.curve[-1][1]);
      (select(.ratio) | .peer as $peer
       | "  \(.ratio | hundredths) times the better peer, whose coverage it has within \(
           .ours | map(first(.curve[] | select(.[1] >= $peer) | .[0]) // "never") | spread) s")),
-  (map(.ratio // empty | log) | select(length > 0) | "Geometric mean: \(add / length | exp | hundredths) times")
+  (map(.ratio // empty) | select(length > 0) | sort
+   | "Median: \((.[length / 2 | floor] + .[(length - 1) / 2 | floor]) / 2 | hundredths) times",
+     "Geometric mean: \(map(log) | add / length | exp | hundredths) times")

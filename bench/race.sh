@@ -47,10 +47,17 @@ race_libfuzzer() {
   grep -q INITED log # or it has never got past the seeds
 }
 
-# Version 4.04c uses cmplog only if that build is the target too.
+# As its manual advises: a plain build and a cmplog build, and fast calibration. Version 4.04c starts
+# the plain build in both roles, and then does without cmplog in silence, so it is given a script that
+# starts the right one. Each fork server leads a process group, in which it leaves a stopped run.
 race_afl() {
-  env "${AFL_SETTINGS[@]}" afl-fuzz -i "$1/seeds" -o out -s "$2" -V "$limit" -c "$1/afl/program" -- "$1/afl/program" &&
-    ln -s out/default/queue corpus
+  local status=0 server
+  install "$bench/afl_target.sh" target
+  env "${AFL_SETTINGS[@]}" AFL_SKIP_BIN_CHECK=1 AFL_FAST_CAL=1 BUILDS="$1" afl-fuzz -i "$1/seeds" -o out \
+    -s "$2" -V "$limit" -c "$1/cmplog/program" -- ./target || status=$?
+  while read -r server; do kill -KILL -- "-$server" || true; done <servers
+  ln -s out/default/queue corpus
+  return $status
 }
 
 # The seconds for which this lane's core has been busy, with whatever process.
@@ -95,7 +102,6 @@ rm -rf taken && mkdir taken
 rm -rf ./*/races
 for core in $(list_cores); do start_job lane; done
 wait_for_all
-pkill -KILL -f "^$PWD/[a-z_]*/afl/program" || true # AFL++ leaves its last run stopped
 
 for target in "${targets[@]}"; do
   rm -rf "$target/seeds.gcov"

@@ -2,7 +2,7 @@
 # The programs that the benchmarks explore, all from Debian's packages. Each function works in the
 # current directory, and needs llvm_bin to be set.
 shopt -s inherit_errexit
-export ALL_TARGETS="stb_image readelf demangle jsmn stb_vorbis"
+export ALL_TARGETS="stb_image readelf stb_vorbis demangle regex toml"
 export AFL_SETTINGS=(AFL_NO_UI=1 AFL_NO_AFFINITY=1 AFL_SKIP_CPUFREQ=1 AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1)
 bench=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 stb_image=$bench/../tests/fixtures/stb-image
@@ -64,6 +64,11 @@ describe_target() {
     flags+=(-DHAVE_CONFIG_H "-I$b/b/libiberty" "-I$b/include")
     libraries+=("$b/b/libiberty/libiberty.a") counted=/libiberty/
     ;;
+  regex)
+    sources=("$bench/targets/regex.c" "$b/libiberty/regex.c")
+    flags+=(-DHAVE_CONFIG_H "-I$b/b/libiberty" "-I$b/include") counted=/libiberty/
+    ;;
+  toml) sources=("$bench/targets/toml.cpp") libraries+=(-lstdc++) counted='/toml[+][+]/' ;;
   readelf)
     sources=("$bench/targets/elf.c" "$b"/binutils/{readelf,version,unwind-ia64,dwarf,demanguse,elfcomm}.c)
     flags+=(-DHAVE_CONFIG_H -Dmain=readelf_main -DLOCALEDIR='""' "-I$b"/{b/binutils,b/bfd,bfd,include})
@@ -86,6 +91,11 @@ make_seeds() {
     printf _ZN3foo3barEPKci >"$seeds/function"
     printf _ZNSt6vectorIiSaIiEE9push_backERKi >"$seeds/template"
     ;;
+  regex)
+    printf '1^(a|bc)+[0-9]{2}$\nabc12' >"$seeds/extended"
+    printf '0x.*\\(y\\)\nxay' >"$seeds/basic"
+    ;;
+  toml) printf 'name = "a"\nsizes = [1, 2.5]\n[owner]\nborn = 1979-05-27\n' >"$seeds/table" ;;
   readelf)
     echo 'int n = 1; int puts(const char *); int f(void) { return puts("x") + n; }' |
       "$llvm_bin/clang" -O1 -fPIC -x c -c - -o "$seeds/object"
@@ -94,16 +104,19 @@ make_seeds() {
   esac
 }
 
-# build_target NAME TOOL [PREFIX]: makes NAME/TOOL/program, for gcov, libfuzzer, afl or symtest.
+# build_target NAME TOOL [PREFIX]: makes NAME/TOOL/program, for gcov, libfuzzer, afl, cmplog or symtest.
 build_target() {
   local sources flags libraries main counted compile
   describe_target "$1"
   case $2 in
   gcov) compile=("$llvm_bin/clang" -O0 --coverage "${main[@]}") ;;
   libfuzzer) compile=("$llvm_bin/clang" -O2 -fsanitize=fuzzer) ;;
-  afl) compile=(env AFL_LLVM_CMPLOG=1 afl-clang-fast -O2 -fsanitize=fuzzer) ;;
+  afl) compile=(afl-clang-fast -O2 -fsanitize=fuzzer) ;;
+  cmplog) compile=(env AFL_LLVM_CMPLOG=1 afl-clang-fast -O2 -fsanitize=fuzzer) ;;
   symtest) compile=("$3/bin/symsan-cc" -O2 "${main[@]}") ;;
   esac
+  # Debian's AFL++ has clang 14, whose C++ is older by default.
+  [[ ${compile[*]} != *afl-clang* || ${sources[0]} != *.cpp ]] || flags+=(-std=c++17)
   mkdir -p "$1/$2"
   # symtest counts the code below the project's root, and these sources lie all over the machine.
   [ "$2" != symtest ] || echo 'library-code = *' >"$1/$2/symtest.ini"
@@ -132,10 +145,10 @@ replay_files() {
 prepare_targets() {
   local prefix=$1 name tool
   shift
-  [[ $* != *readelf* && $* != *demangle* ]] || unpack_binutils
+  [[ $* != *readelf* && $* != *demangle* && $* != *regex* ]] || unpack_binutils
   for name; do
     make_seeds "$name"
-    for tool in symtest afl libfuzzer gcov; do
+    for tool in symtest afl cmplog libfuzzer gcov; do
       [ ! -e "$name/$tool/program" ] || continue
       wait_for_a_core
       start_job build_target "$name" $tool "$prefix"
