@@ -65,7 +65,7 @@ describe_target() {
     libraries+=("$b/b/libiberty/libiberty.a") counted=/libiberty/
     ;;
   regex)
-    sources=("$bench/targets/regex.c" "$b/libiberty/regex.c")
+    sources=("$bench/targets/match.c" "$b/libiberty/regex.c")
     flags+=(-DHAVE_CONFIG_H "-I$b/b/libiberty" "-I$b/include") counted=/libiberty/
     ;;
   toml) sources=("$bench/targets/toml.cpp") libraries+=(-lstdc++) counted='/toml[+][+]/' ;;
