@@ -3,7 +3,9 @@
 #include "pass/coverage/boundaries.h"
 #include "pass/coverage/counters.h"
 #include "pass/coverage/mutants.h"
+#include "pass/coverage/words.h"
 #include "pass/trace/clones.h"
+#include "pass/trace/extremes.h"
 #include "pass/variant.h"
 
 static bool can_instrument(LLVMValueRef function) {
@@ -21,6 +23,9 @@ void instrument_pass(LLVMModuleRef module) {
   if (!functions.count) return;
 
   struct ir ir = ir_open(module);
+  bool is_traced = variant_to_build() == VARIANT_INSTRUMENTED && !getenv(UNTRACED_VARIABLE);
+  for (size_t i = 0; is_traced && i < functions.count; i++)
+    extremes_select(&ir, functions.items[i]);
   struct sites sites = sites_create(&ir, variant_to_build(), &functions);
   if (sites.variant != VARIANT_SANITIZER) {
     VEC_EACH (function, &functions) {
@@ -30,8 +35,10 @@ void instrument_pass(LLVMModuleRef module) {
       counters_insert(&sites, *function);
     }
   }
-  if (sites.variant == VARIANT_INSTRUMENTED && !getenv(UNTRACED_VARIABLE))
+  if (is_traced) {
     clones_add(&sites, &functions);
+    words_list(&sites);
+  }
   if (sites.variant == VARIANT_COVERAGE) {
     boundaries_t boundaries = boundaries_find(&sites, &functions);
     VEC_EACH (function, &functions)

@@ -25,7 +25,7 @@
 /* Names the test process's socket descriptor. The first message on it is a `struct setup`. */
 #define SOCKET_VARIABLE "SYMSAN_WALK"
 
-enum { PROTOCOL_VERSION = 4, MAX_FILTER_LENGTH = 1024, MAX_SITES = 1 << 22 };
+enum { PROTOCOL_VERSION = 5, MAX_FILTER_LENGTH = 1024, MAX_SITES = 1 << 22 };
 
 /* In a system call's sixth argument, marks it as the runtime's own, which is not trapped. It is a
  * multiple of the page size, as mmap requires there. */

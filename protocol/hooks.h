@@ -2,9 +2,9 @@
  *
  * Every value of the program has one label. A *scalar* is an integer of up to 64 bits, a pointer, a
  * float or a double, and its label names a node; it is handed over as its bits, zero-extended. Any
- * other value of up to WIDE_MAX_BYTES is *wide* (a vector, an aggregate, a 128-bit integer), and
- * it has a wide label: what shadow memory would hold for its bytes. Wide operands are handed
- * over in memory, WIDE_MAX_BYTES apart, with each lane widened to lane_bytes().
+ * other value of up to WIDE_MAX_BYTES is *wide* (a vector, an aggregate, a 128-bit integer, a long
+ * double), and it has a wide label: what shadow memory would hold for its bytes. Wide operands are
+ * handed over in memory, WIDE_MAX_BYTES apart, with each lane widened to lane_bytes().
  *
  * A hook runs after its instruction, perhaps after later ones too, and does nothing if all of its
  * labels are 0 and the memory that it names has none. */
@@ -12,7 +12,7 @@
 
 #include "protocol/expr.h"
 
-enum { WIDE_MAX_BYTES = 128 };
+enum { WIDE_MAX_BYTES = 128, LONG_DOUBLE_WIDTH = 80 };
 
 static inline unsigned lane_bytes(unsigned width) {
   unsigned bytes = 1;

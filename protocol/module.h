@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define MODULE_ABI 4
+#define MODULE_ABI 5
 
 /* Each program is built three times; see docs/builds.md. */
 enum variant { VARIANT_INSTRUMENTED, VARIANT_SANITIZER, VARIANT_COVERAGE, VARIANT_COUNT };
@@ -21,10 +21,8 @@ static inline const char *variant_name(enum variant variant) {
   return (const char *const[]){"instrumented", "sanitizer", "coverage"}[variant];
 }
 
-/* If this is set, the pass gives the instrumented variant no traced clones, which are most of the
- * time that it takes to compile. No variant
- * then describes its types, and the pass prunes
- * all variants (pass/prune.h). That is for programs which are run, but never explored. */
+/* This is set for programs that are run, but never explored. They then compile far more quickly:
+ * with no traced clones, no types in the debug information, and no unused code (pass/prune.h). */
 #define UNTRACED_VARIABLE "SYMSAN_UNTRACED"
 
 enum role {
@@ -38,6 +36,7 @@ enum site_kind {
   SITE_ENTRY,     /* a function's entry. Every function has one, in every variant */
   SITE_DIRECTION, /* one way out of a br, switch or indirectbr */
   SITE_OTHER,     /* any other place that a trace can name */
+  SITE_WORD,      /* in the instrumented variant: a short string literal, which is its `function` */
   SITE_BOUNDARY, /* in the coverage variant: one side of the boundary of a `<`, `<=`, `>` or `>=` */
   SITE_MUTANT,   /* in the coverage variant: a small fault that a run can switch on */
 };

@@ -38,8 +38,9 @@ enum fault_kind {
 
 struct branch {
   label_t label;
-  uint32_t site; /* a libc model names the site that called it, where that is known */
-  uint16_t call; /* calls from test code into the library begun so far in this run; saturates */
+  uint32_t site;  /* a libc model names the site that called it, where that is known */
+  uint32_t frame; /* the low half of the stack's address, in the function that last branched */
+  uint16_t call;  /* calls from test code into the library begun so far in this run; saturates */
   uint8_t kind : 3;
   uint8_t in_test : 1; /* test code was running, or system code on its behalf */
   uint8_t fault;       /* for BRANCH_FAULT */

@@ -175,6 +175,8 @@ enum {
   SLOW_SHARE = 16,
   RECOUNT_SHARE = 6,
   TRIM_SHARE = 24,
+  GROWTH_SHARE = 32,
+  WORDS_SHARE = 16,
   LAST_SANITIZE_SHARE = 20, /* of --time, after the search, for cases that had no budget */
   SYNC_POLL_SHARE = 100,    /* of the time, for reading fuzzers' directories */
   TRIAGE_SHARE = 5,         /* of --time, for verdicts and hangs; most searches need far less */
@@ -186,6 +188,8 @@ enum {
 /* Most finds come in the first seconds, before the shares have earned much. */
 #define SANITIZE_START_WORK (200 * WORK_PER_SANITIZED_RUN)
 #define LEAKS_START_WORK (40 * WORK_PER_LEAK_SEARCH)
+#define GROWTH_START_WORK (500 * WORK_PER_FORK)
+#define WORDS_START_WORK (WORK_PER_STREAM_RUN * 20 * FAMILY_MAX_WORDS)
 #define TRIM_START_WORK (2000 * WORK_PER_BATCH)
 #define SYNC_POLL_SECONDS 0.5 /* at least, between two readings */
 
@@ -210,8 +214,12 @@ enum {
   MAX_WAITING_PARTIALS = 1024, /* of a queue: each costs a trace, and most lead nowhere */
   TOKEN_MAX_BYTES = 23,        /* holds most keywords and magic numbers */
   FAMILY_MAX_TOKENS = 512,     /* with more, each would be drawn too seldom */
-  ENTRY_MAX_FIELDS = 256,      /* the same */
-  FIELD_NODES = 24,            /* a larger condition is a checksum or the like, not a field */
+  FAMILY_MAX_WORDS = 512,      /* one batch */
+  FAMILY_MAX_FRAGMENTS = 4096,
+  FRAGMENTS_OF_KIND = 128,          /* so that the kinds which come late find room */
+  FRAGMENT_MAX_BYTES = 256,         /* a longer one is most of an input */
+  ENTRY_MAX_FIELDS = 256,           /* the same */
+  FIELD_NODES = 24,                 /* a larger condition is a checksum or the like, not a field */
   FEEDBACK_CONTEXT_BYTES = 1 << 17, /* a million bits, and still cheap to copy for each task */
   MINIMISE_IN_PLACE_ABOVE = 4,      /* fewer candidates do not pay for a snapshot */
   MAX_REPORTED_BLOCKERS = 50,       /* nobody reads further */
@@ -250,6 +258,30 @@ enum {
    * solver has its turns in a small budget too. */
   MUTATION_BASE_RUNS = 32,
   MUTATION_RUNS_SHARE = 100,
+};
+
+/* ---- The shape of an input ---- */
+
+enum {
+  SHAPE_MAX_READS = 1 << 13, /* of a trace: the start of a long input shows its kinds of span */
+  SHAPE_MAX_SPANS = 128,
+  SHAPE_MAX_LENGTHS = 16,
+  SHAPE_MAX_HEADER = 8, /* bytes between a length and what it measures, such as a chunk's type */
+  STRUCTURE_ONE_IN = 3, /* of the children of an entry that has spans */
+  STRUCTURE_KIND_TRIES = 256, /* fragments that are looked at for one of the same kind */
+  LENGTHS_LEFT_ONE_IN = 4,    /* of the children: a wrong length finds bugs too */
+  /* Growth repeats a span until the input has the first size, and then each time so many times
+   * that. No stack holds a recursion over the second size. Work that is only quadratic stays far
+   * below that of a hang at the third. */
+  GROWTH_FIRST_BYTES = 512,
+  GROWTH_DEPTH_FACTOR = 16,
+  GROWTH_DEPTH_BYTES = 2 << 20,
+  GROWTH_WORK_FACTOR = 4,
+  GROWTH_WORK_BYTES = 8 << 10,
+  GROWTH_MAX_PIECE = 64,
+  GROWTH_PIECES_OF_KIND = 4,
+  GROWTH_COST_PER_BYTE = 256, /* far more than a parser takes, unless it is superlinear */
+  COMBINATION_RUNS = 64,      /* for one trace: all sets of up to six answers */
 };
 
 /* ---- Drivers ---- */

@@ -10,6 +10,7 @@ void corpus_free(struct corpus *corpus) {
   VEC_EACH (entry, &corpus->all) {
     bytes_free(&(*entry)->bytes);
     VEC_FREE(&(*entry)->fields);
+    shape_free(&(*entry)->shape);
     free(*entry);
   }
   VEC_EACH (queue, &corpus->queues) {
@@ -20,7 +21,9 @@ void corpus_free(struct corpus *corpus) {
   }
   VEC_EACH (family, &corpus->families) {
     VEC_FREE(&(*family)->entries);
-    table_free(&(*family)->known_tokens);
+    VEC_FREE(&(*family)->words);
+    free((*family)->fragments);
+    table_free(&(*family)->known);
     free(*family);
   }
   VEC_FREE(&corpus->all);
@@ -129,8 +132,28 @@ struct queue *corpus_add_target(struct corpus *corpus, struct target *target) {
 void corpus_add_token(struct queue *queue, const struct token *token) {
   struct family *family = queue->family;
   if (family->token_count < FAMILY_MAX_TOKENS &&
-      table_add(&family->known_tokens, hash_bytes(token->bytes, token->size, 0)))
+      table_add(&family->known, hash_bytes(token->bytes, token->size, 0)))
     family->tokens[family->token_count++] = *token;
+}
+
+static void add_fragment(struct family *family, struct fragment fragment) {
+  if (family->fragment_count == FAMILY_MAX_FRAGMENTS || fragment.size > FRAGMENT_MAX_BYTES ||
+      table_get(&family->known, fragment.kind) == FRAGMENTS_OF_KIND ||
+      !table_add(&family->known, hash_bytes(fragment.bytes, fragment.size, 1)))
+    return;
+  ++*table_at(&family->known, fragment.kind);
+  if (!family->fragments) family->fragments = xcalloc(FAMILY_MAX_FRAGMENTS, sizeof fragment);
+  family->fragments[family->fragment_count++] = fragment;
+}
+
+void corpus_add_shape(struct queue *queue, struct entry *entry, struct shape *shape) {
+  if (entry->shape.spans.count || entry->shape.lengths.count) return;
+  entry->shape = *shape;
+  *shape = (struct shape){0};
+  if (!entry->promising && entry != queue->entries.items[0]) return;
+  VEC_EACH (span, &entry->shape.spans)
+    add_fragment(queue->family, (struct fragment){entry->bytes.data + span->start,
+                                                  span->end - span->start, span->kind});
 }
 
 void corpus_add_partial(struct corpus *corpus, struct queue *queue, struct bytes *bytes,

@@ -4,6 +4,7 @@
 
 #include "engine/corpus/feedback.h"
 #include "engine/corpus/proximity.h"
+#include "engine/corpus/shape.h"
 #include "engine/execute/target.h"
 #include "support/table.h"
 
@@ -18,6 +19,8 @@ typedef VEC(struct field) fields_t;
 struct token {
   uint8_t size, bytes[TOKEN_MAX_BYTES];
 };
+
+typedef VEC(struct token) tokens_t;
 
 /* A candidate that a task found interesting, and offers to the corpus. */
 struct find {
@@ -34,6 +37,7 @@ struct entry {
   uint64_t cost;
   struct target *target;
   fields_t fields;          /* from its first trace */
+  struct shape shape;       /* likewise */
   uint32_t cheapest_at;     /* the number of sites that no cheaper entry passes */
   uint32_t traces;          /* how often it has been traced */
   uint64_t mutated;         /* the work spent on mutating it */
@@ -52,8 +56,11 @@ struct family {
   entries_t entries;
   struct token tokens[FAMILY_MAX_TOKENS]; /* only ever added to, so tasks may read them */
   size_t token_count;
-  struct table known_tokens;
-  size_t ordinary; /* how many of its unchanged inputs are not promising */
+  struct fragment *fragments; /* likewise, with room for FAMILY_MAX_FRAGMENTS; or null */
+  size_t fragment_count;
+  tokens_t words;     /* of the library: see pass/coverage/words.h */
+  struct table known; /* the hashes of the tokens and fragments */
+  size_t ordinary;    /* how many of its unchanged inputs are not promising */
 };
 
 /* One target's part of the corpus. */
@@ -100,6 +107,9 @@ void corpus_add_partial(struct corpus *corpus, struct queue *queue, struct bytes
                         uint64_t cost);
 
 void corpus_add_token(struct queue *queue, const struct token *token);
+
+/* Takes the shape for an entry that has none. Its spans become fragments for the family. */
+void corpus_add_shape(struct queue *queue, struct entry *entry, struct shape *shape);
 
 /* The work of one run of an entry. Its size counts too, as that spreads changes thin. */
 double entry_work(const struct entry *entry);

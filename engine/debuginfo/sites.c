@@ -56,9 +56,9 @@ static uint32_t append(struct sites *sites, const struct module_header *header,
   uint32_t first = sites->count;
   char *names = xmemdup(table + header->site_count * sizeof(struct site), header->names_size);
   VEC_PUSH(&sites->names, names);
-  /* Hashes steer the search, in which boundaries and mutants have no part. */
+  /* Hashes steer the search, in which words, boundaries and mutants have no part. */
   uint32_t searched = header->site_count;
-  while (searched && site_has_switch(read_site(table, searched - 1).kind))
+  while (searched && read_site(table, searched - 1).kind >= SITE_WORD)
     searched--;
   struct table earlier = {0};
   for (uint32_t i = 0; i < header->site_count; i++) {

@@ -1,5 +1,6 @@
 /* A site is a place in the code that the pass has numbered: a function's entry, a direction of a
- * branch, a side of a comparison's boundary, a mutant, or another line that a trace can name.
+ * branch, a side of a comparison's boundary, a mutant, a word, or another line that a trace can
+ * name.
  *
  * This table has one variant's sites, from all modules of all programs, under one numbering. Any
  * thread may add modules while others read. The numbers depend on which thread came first, so no

@@ -12,6 +12,8 @@ static const struct {
     [BUDGET_RECOUNT] = {1, RECOUNT_SHARE},
     [BUDGET_SWEEP] = {SWEEP_START_WORK, SWEEP_SHARE},
     [BUDGET_TRIM] = {TRIM_START_WORK, TRIM_SHARE},
+    [BUDGET_GROWTH] = {GROWTH_START_WORK, GROWTH_SHARE},
+    [BUDGET_WORDS] = {WORDS_START_WORK, WORDS_SHARE},
 };
 
 struct budgets budgets_at_start(void) {

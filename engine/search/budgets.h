@@ -13,6 +13,8 @@ enum budget {
   BUDGET_SLOW,     /* running slow candidates again with wider limits */
   BUDGET_SWEEP,    /* see sweeps.h */
   BUDGET_TRIM,     /* shortening large finds */
+  BUDGET_GROWTH,   /* see shape/growth.h */
+  BUDGET_WORDS,    /* see shape/words.h */
   BUDGET_COUNT
 };
 

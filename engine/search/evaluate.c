@@ -120,7 +120,7 @@ static struct run verify(struct task *task, const struct bytes *candidate,
   return run;
 }
 
-static void retry_slow(struct task *task, const struct bytes *candidate, struct run_result result) {
+void evaluate_slow(struct task *task, const struct bytes *candidate, struct run_result result) {
   struct run run = {.result = result};
   struct run_options wider = {.flags = BATCH_LIST_HOT,
                               .cost_limit =
@@ -149,7 +149,7 @@ static void follow_up(struct task *task, const struct bytes *candidate, struct r
     return; /* the time and memory that made-up arguments ask for are no fault of the library's */
   } else if (result.outcome == OUTCOME_TOO_BIG ||
              (result.outcome == OUTCOME_TOO_SLOW && budgets_allow(&task->budgets, BUDGET_SLOW))) {
-    retry_slow(task, candidate, result);
+    evaluate_slow(task, candidate, result);
   } else if (result.novel) {
     verify(task, candidate, (struct run_options){0}, KEEP_IF_NEW);
   }

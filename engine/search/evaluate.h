@@ -17,3 +17,6 @@ void evaluate_sanitized(struct task *task, enum budget budget, const struct byte
 
 /* The same for the entries in the task's backlog. */
 void evaluate_backlog(struct task *task);
+
+/* For a candidate that was too slow or too big. If it is so with wider limits too, it may hang. */
+void evaluate_slow(struct task *task, const struct bytes *candidate, struct run_result result);

@@ -25,7 +25,8 @@ static void start_sequences(struct task *task, struct sequence_work *work) {
                                 task->tokens,
                                 work->donors,
                                 task->token_count,
-                                task->donor_count};
+                                task->donor_count,
+                                task->words};
 }
 
 static void end_sequences(struct sequence_work *work) {
@@ -58,7 +59,11 @@ static void fill(struct task *task, const struct parent *parent, size_t count,
   const struct input *input = task->target->input;
   struct mutator mutator = {.rng = &task->rng,
                             .fields = &parent->fields,
+                            .shape = parent->shape,
                             .tokens = task->tokens,
+                            .words = task->words,
+                            .fragments = task->fragments,
+                            .fragment_count = task->fragment_count,
                             .donors = task->donors,
                             .token_count = task->token_count,
                             .donor_count = task->donor_count,

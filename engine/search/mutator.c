@@ -1,6 +1,7 @@
 #include "engine/search/mutator.h"
 
-#include <ctype.h>
+#include "engine/search/shape/editing.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,6 +11,7 @@ struct mutation {
   const struct mutator *mutator;
   struct rng *rng;
   struct bytes *bytes;
+  struct edited_child *child; /* which has those */
 };
 
 static size_t below(const struct mutation *mutation, size_t limit) {
@@ -39,27 +41,11 @@ static size_t some_place(const struct mutation *mutation, size_t size) {
   return at < last ? at : last;
 }
 
-/* Replaces `removed` bytes at `at` by others, which may not lie in the child, if the size allows.
- */
-static void splice(const struct mutation *mutation, size_t at, size_t removed, const uint8_t *added,
-                   size_t added_size) {
-  struct bytes *bytes = mutation->bytes;
-  size_t old_size = bytes->size, size = old_size - removed + added_size;
-  if (size > old_size ? size > mutation->mutator->max_size : size < mutation->mutator->min_size) {
-    memcpy(bytes->data + at, added, added_size < old_size - at ? added_size : old_size - at);
-    return;
-  }
-  if (size > old_size) bytes_resize(bytes, size);
-  memmove(bytes->data + at + added_size, bytes->data + at + removed, old_size - at - removed);
-  memcpy(bytes->data + at, added, added_size);
-  bytes_resize(bytes, size);
-}
-
 /* Inserts the bytes, writes them over others, or puts them in the place of a piece. */
 static void put(const struct mutation *mutation, const uint8_t *added, size_t size) {
   size_t at = some_gap(mutation), rest = mutation->bytes->size - at, how = below(mutation, 3);
   size_t removed = how == 0 ? 0 : how == 1 ? size : some_size(mutation, rest);
-  splice(mutation, at, removed < rest ? removed : rest, added, size);
+  child_splice(mutation->child, at, removed < rest ? removed : rest, added, size);
 }
 
 static uint8_t some_byte(const struct mutation *mutation) {
@@ -119,14 +105,14 @@ static void change_decimal(const struct mutation *mutation) {
   char text[24];
   int size =
       snprintf(text, sizeof text, "%" PRId64, (int64_t)values[below(mutation, COUNT_OF(values))]);
-  splice(mutation, start, end - start, (const uint8_t *)text, size);
+  child_splice(mutation->child, start, end - start, (const uint8_t *)text, size);
 }
 
 static void delete_piece(const struct mutation *mutation) {
   size_t at = some_gap(mutation), rest = mutation->bytes->size - at;
   if (rest)
-    splice(mutation, at, below(mutation, 8) ? some_size(mutation, rest) : rest, (const uint8_t *)"",
-           0);
+    child_splice(mutation->child, at, below(mutation, 8) ? some_size(mutation, rest) : rest,
+                 (const uint8_t *)"", 0);
 }
 
 static void put_bytes(const struct mutation *mutation) {
@@ -156,7 +142,7 @@ static void repeat_piece(const struct mutation *mutation) {
   for (size_t times = (size_t)1 << below(mutation, 1 + below(mutation, 11));
        times && total + size <= sizeof piece; times--, total += size)
     memcpy(piece + total, mutation->bytes->data + at, size);
-  splice(mutation, at, 0, piece, total);
+  child_splice(mutation->child, at, 0, piece, total);
 }
 
 static void put_token(const struct mutation *mutation) {
@@ -164,6 +150,20 @@ static void put_token(const struct mutation *mutation) {
   if (!mutator->token_count) return;
   const struct token *token = &mutator->tokens[below(mutation, mutator->token_count)];
   put(mutation, token->bytes, token->size);
+}
+
+/* One of the library's words takes the place of a word of the input. */
+static void put_word(const struct mutation *mutation) {
+  const tokens_t *words = &mutation->mutator->words;
+  const struct bytes *bytes = mutation->bytes;
+  if (!words->count || mutation->mutator->element_size != 1) return;
+  const struct token *word = &words->items[below(mutation, words->count)];
+  size_t start = below(mutation, bytes->size + 1), end = start;
+  while (start && end - start < TOKEN_MAX_BYTES && is_word_byte(bytes->data[start - 1]))
+    start--;
+  while (end < bytes->size && end - start < TOKEN_MAX_BYTES && is_word_byte(bytes->data[end]))
+    end++;
+  child_splice(mutation->child, start, end - start, word->bytes, word->size);
 }
 
 static void cross_over(const struct mutation *mutation) {
@@ -176,7 +176,7 @@ static void cross_over(const struct mutation *mutation) {
   size_t size = how <= 1 ? rest : some_size(mutation, rest);
   if (how == 1) { /* its tail for ours */
     size_t at = below(mutation, 2) && from <= mutation->bytes->size ? from : some_gap(mutation);
-    splice(mutation, at, mutation->bytes->size - at, donor->data + from, size);
+    child_splice(mutation->child, at, mutation->bytes->size - at, donor->data + from, size);
   } else if (how == 2 && from + size <= mutation->bytes->size) { /* the same place in both */
     memcpy(mutation->bytes->data + from, donor->data + from, size);
   } else {
@@ -203,16 +203,30 @@ static void crop(const struct mutation *mutation, const struct bytes *parent) {
 
 void mutator_make(const struct mutator *mutator, const struct bytes *parent, struct bytes *child) {
   static void (*const changes[])(const struct mutation *) = {
-      flip_bit,      flip_bit,      set_byte,      set_byte,       set_byte,
-      change_number, change_number, change_number, change_decimal, delete_piece,
-      delete_piece,  put_bytes,     put_bytes,     copy_piece,     copy_piece,
-      repeat_piece,  put_token,     put_token,     cross_over,     cross_over};
-  struct mutation mutation = {mutator, mutator->rng, child};
+      flip_bit,      flip_bit,      set_byte,       set_byte,     set_byte,     change_number,
+      change_number, change_number, change_decimal, delete_piece, delete_piece, put_bytes,
+      put_bytes,     copy_piece,    copy_piece,     repeat_piece, put_token,    put_token,
+      cross_over,    cross_over,    put_word};
+  struct edited_child edited = {child, mutator->min_size, .max_size = mutator->max_size};
+  struct mutation mutation = {mutator, mutator->rng, child, &edited};
+  const struct shape *shape = &mutator->shape;
+  size_t scale = 5;
   bytes_resize(child, 0);
-  if (parent->size > 2 * MUTATION_CROP_BYTES && mutator->min_size == 0 && below(&mutation, 2))
+  if (parent->size > 2 * MUTATION_CROP_BYTES && mutator->min_size == 0 && below(&mutation, 2)) {
     crop(&mutation, parent);
-  else
+  } else {
     bytes_append(child, parent->data, parent->size);
-  for (size_t count = (size_t)1 << below(&mutation, 1 + below(&mutation, 5)); count > 0; count--)
-    (child->size ? changes[below(&mutation, COUNT_OF(changes))] : put_bytes)(&mutation);
+    if (shape->lengths.count && below(&mutation, LENGTHS_LEFT_ONE_IN))
+      VEC_EACH (field, &shape->lengths)
+        edited.lengths[edited.length_count++] = *field;
+    if (shape->spans.count && !below(&mutation, STRUCTURE_ONE_IN)) {
+      child_change_span(&edited, mutator, parent);
+      if (below(&mutation, 2)) return;
+      scale = 2;
+    }
+  }
+  size_t kinds = COUNT_OF(changes) - !mutator->words.count;
+  for (size_t count = (size_t)1 << below(&mutation, 1 + below(&mutation, scale)); count > 0;
+       count--)
+    (child->size ? changes[below(&mutation, kinds)] : put_bytes)(&mutation);
 }

@@ -32,13 +32,15 @@ static void plan_mutation(struct task *task, const struct queue *queue) {
   while (task->parent_count < TASK_MAX_PARENTS) {
     struct entry *entry = select_to_mutate(queue, &task->rng);
     entry->mutated += task->max_work / TASK_MAX_PARENTS / 4; /* so that the next pick differs */
-    task->parents[task->parent_count++] = (struct parent){entry, entry->fields, 0};
+    task->parents[task->parent_count++] = (struct parent){entry, entry->fields, entry->shape, 0};
   }
   for (; task->donor_count < TASK_MAX_DONORS; task->donor_count++)
     task->donors[task->donor_count] =
         &select_donor(queue, task->donor_count % 2, &task->rng)->bytes;
   task->tokens = queue->family->tokens;
   task->token_count = queue->family->token_count;
+  task->fragments = queue->family->fragments;
+  task->fragment_count = queue->family->fragment_count;
 }
 
 /* Every second try at a branch raises the effort, and gets four times the work. */
@@ -72,6 +74,7 @@ void plan_task(struct task *task, const struct turn *turn, const struct target_e
   const struct search_options *options = task->context->options;
   const struct target *target = task->target = turn->queue->target;
   task->kind = turn->kind;
+  task->words = turn->queue->family->words;
   task->max_work = (uint64_t)TASK_WORK * (turn->kind == TASK_SEED ? TASK_MAX_SEEDS : 1);
   if (turn->kind == TASK_SOLVE) plan_solving(task, turn->queue);
   if (turn->kind == TASK_MUTATE) plan_mutation(task, turn->queue);

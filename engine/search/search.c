@@ -13,6 +13,7 @@
 #include "engine/search/recount.h"
 #include "engine/search/seed_queue.h"
 #include "engine/search/seed_task.h"
+#include "engine/search/shape/words.h"
 #include "engine/search/slow_candidates.h"
 #include "engine/search/solve_task.h"
 #include "engine/search/triage_queue.h"
@@ -183,6 +184,8 @@ static double merge_results(struct search *search, struct queue *queue, struct t
     traced->fields = task->fields;
     task->fields = (fields_t){0};
   }
+  if (task->shape.spans.count || task->shape.lengths.count)
+    corpus_add_shape(queue, traced, &task->shape);
   VEC_EACH (slow, &task->slow_candidates)
     slow_candidates_add(&search->result.slow_candidates, slow);
   VEC_EACH (loss, &task->losses)
@@ -233,6 +236,8 @@ static struct queue *add_target(struct search *search, struct target *target) {
   search->seeded_directions += corpus->directions - directions;
   search->seeded_finds += corpus->finds - finds;
   *effort_of(search, queue) = target_effort_at_start(target);
+  if (search->context.options->words && queue->family->entries.count == 1)
+    queue->family->words = words_of_library(search->context.sites, target);
   return queue;
 }
 

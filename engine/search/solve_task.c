@@ -1,9 +1,12 @@
 #include "engine/search/solve_task.h"
 
 #include "engine/execute/work.h"
+#include "engine/search/combinations.h"
 #include "engine/search/evaluate.h"
 #include "engine/search/queries.h"
 #include "engine/search/sequences/values.h"
+#include "engine/search/shape/growth.h"
+#include "engine/search/shape/words.h"
 #include "engine/search/sweeps.h"
 #include "support/hash.h"
 #include "support/table.h"
@@ -15,6 +18,8 @@ struct solving {
   struct answer *answers;
   size_t fault_checks;
   struct table passed; /* the sites of the traced run */
+  struct run_result result;
+  answer_list_t harmless; /* that turned a branch, and went about as far as that run */
 };
 
 static void pad_sequence(const struct api *api, struct bytes *bytes) {
@@ -53,6 +58,7 @@ static void trace(struct solving *solving, struct trace_copy *copy) {
   struct run run =
       executor_run(task_executor(task), task->target, MODE_TRACED, &solving->traced.bytes, options);
   answers_load_trace(&solving->traced, run.trace, copy);
+  solving->result = run.result;
   task->work +=
       WORK_PER_TRACE + run.result.cost * WORK_PER_TRACED_BRANCH + copy->exprs.count * WORK_PER_NODE;
   /* How far a killed run got depends on the clock, so its trace would make the search unrepeatable.
@@ -107,6 +113,10 @@ static void learn(struct solving *solving, size_t index, const struct bytes *can
   }
   if (aim.purpose == PURPOSE_FAULT && normal && may_check_fault(solving, aim.site))
     evaluate_sanitized(task, BUDGET_FAULT, candidate, result->cost, false);
+  if (aim.purpose <= PURPOSE_MATCH && aim.is_direction && answer->status == ANSWER_SOLVED &&
+      result->outcome == solving->result.outcome && result->status == solving->result.status &&
+      result->cost + 2 >= solving->result.cost - solving->result.cost / 8)
+    VEC_PUSH(&solving->harmless, answer);
   if (aim.purpose == PURPOSE_BOUNDARY)
     VEC_PUSH(&task->boundary_answers, bytes_copy(candidate->data, candidate->size));
   if (result->novel && aim.purpose <= PURPOSE_MATCH) note_token(task, answer, candidate);
@@ -160,6 +170,20 @@ static void count_answer(struct task *task, const struct answer *answer, struct 
     VEC_PUSH(&task->hard_sites, aim.site);
 }
 
+static void follow_shape(struct task *task, struct trace_copy *copy) {
+  const struct search_options *options = task->context->options;
+  const struct entry *entry = task->parents[0].entry;
+  input_reads_t reads = reads_of_trace(copy, task->context->sites, entry->bytes.size);
+  struct repeatables repeatables = {0};
+  task->shape = shape_learn(&reads, &entry->bytes, &repeatables);
+  task->work += reads.count * WORK_PER_NODE;
+  if (!options->structure) shape_free(&task->shape);
+  if (options->words) words_try(task, &entry->bytes, &reads);
+  if (options->growth) growth_try(task, &entry->bytes, &repeatables);
+  repeatables_free(&repeatables);
+  VEC_FREE(&reads);
+}
+
 void solve_task_run(struct task *task) {
   struct solving solving = {.task = task};
   struct trace_copy *copy = &task_buffers(task)->trace;
@@ -169,7 +193,13 @@ void solve_task_run(struct task *task) {
   solving.answers = answers_solve(task->context->solver, &solving.traced, copy, &solving.plan.asked,
                                   rng_next(&task->rng), task->max_work);
   run_answers(&solving);
-  if (task->target->input->kind->is_sequence)
+  const struct input *input = task->target->input;
+  if (task->context->options->combinations && task_has_room(task))
+    combinations_try(task, &solving.traced, &solving.harmless);
+  if (task->kind == TASK_SOLVE && !task->traces && !task->parents[0].entry->is_partial &&
+      !input->kind->is_sequence && input->format.element_size == 1)
+    follow_shape(task, copy);
+  if (input->kind->is_sequence)
     sweeps_try_formats(task, &(struct bytes){solving.traced.bytes.data, solving.traced.length, 0},
                        copy);
   for (size_t i = 0; i < solving.plan.asked.queries.count; i++) {
@@ -178,6 +208,7 @@ void solve_task_run(struct task *task) {
   }
   free(solving.answers);
   table_free(&solving.passed);
+  VEC_FREE(&solving.harmless);
   query_plan_free(&solving.plan);
   bytes_free(&solving.traced.bytes);
 }

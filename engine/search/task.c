@@ -29,6 +29,7 @@ void task_free_results(struct task *task) {
   VEC_FREE(&task->hard_sites);
   VEC_FREE(&task->losses);
   VEC_FREE(&task->fields);
+  shape_free(&task->shape);
 }
 
 uint64_t task_work_of_result(const struct task *task, const struct run_result *result,

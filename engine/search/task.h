@@ -56,8 +56,9 @@ struct task_context {
 
 struct parent {
   struct entry *entry;
-  fields_t fields; /* a view of the entry's, as they were */
-  uint64_t work;   /* a result: what was spent on it */
+  fields_t fields;    /* a view of the entry's, as they were */
+  struct shape shape; /* likewise */
+  uint64_t work;      /* a result: what was spent on it */
 };
 
 struct task {
@@ -75,10 +76,12 @@ struct task {
   struct parent parents[TASK_MAX_PARENTS];     /* the entries to trace or mutate */
   const struct bytes *donors[TASK_MAX_DONORS]; /* to splice from */
   const struct token *tokens;
+  const struct fragment *fragments;
+  tokens_t words;                      /* a view of the family's */
   const struct vocabulary *vocabulary; /* for a driver's target */
   const struct bytes *seeds[TASK_MAX_SEEDS];
   const struct entry *backlog[TASK_MAX_BACKLOG]; /* to run under the sanitizers afterwards */
-  size_t parent_count, donor_count, token_count, seed_count, backlog_count;
+  size_t parent_count, donor_count, token_count, fragment_count, seed_count, backlog_count;
   uint32_t traces; /* how often its entry has been traced before */
   uint32_t focus;  /* for TASK_DEEP_SOLVE, the site of the hard branch */
   uint8_t effort;  /* and the solver's effort */
@@ -92,7 +95,8 @@ struct task {
   VEC(struct token) new_tokens;
   VEC(uint32_t) hard_sites; /* that the solver neither reached nor showed to be out of reach */
   VEC(struct loss) losses;
-  fields_t fields; /* of the traced entry */
+  fields_t fields;    /* of the traced entry */
+  struct shape shape; /* likewise */
   faults_t faults;
   VEC(struct bytes) boundary_answers; /* for both revisions to run */
 

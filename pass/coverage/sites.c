@@ -135,6 +135,11 @@ uint32_t sites_other(struct sites *sites, LLVMValueRef instruction) {
   return *end - 1;
 }
 
+void sites_add_word(struct sites *sites, struct source_place place) {
+  struct site site = site_at(sites, place, SITE_WORD);
+  VEC_PUSH(&sites->table, site);
+}
+
 uint32_t sites_add_boundary(struct sites *sites, LLVMValueRef comparison,
                             struct site_detail detail) {
   struct site site = site_at(sites, place_of_instruction(sites->roles, comparison), SITE_BOUNDARY);

@@ -33,6 +33,9 @@ void sites_add_to_counter(const struct sites *sites, uint32_t site, LLVMValueRef
 /* The SITE_OTHER of the instruction's source line. */
 uint32_t sites_other(struct sites *sites, LLVMValueRef instruction);
 
+/* The place has the word for its function. */
+void sites_add_word(struct sites *sites, struct source_place place);
+
 /* These return the index of the site's switch. No other kind of site may be added afterwards. */
 uint32_t sites_add_boundary(struct sites *sites, LLVMValueRef comparison,
                             struct site_detail detail);

@@ -192,6 +192,8 @@ LLVMValueRef spill(struct body *body, LLVMValueRef value, unsigned position) {
     copy = bits_of(body, value);
   } else if (shape.width && shape.width != stored_width) {
     LLVMTypeRef lane = LLVMIntTypeInContext(ir->context, stored_width);
+    if (!shape.lanes) /* it may be a long double */
+      copy = LLVMBuildBitCast(builder, copy, LLVMIntTypeInContext(ir->context, shape.width), "");
     copy = LLVMBuildZExt(builder, copy, shape.lanes ? LLVMVectorType(lane, shape.lanes) : lane, "");
   }
   ir_store(ir, copy, ir_offset(ir, body->scratch, position * WIDE_MAX_BYTES));

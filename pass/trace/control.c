@@ -1,6 +1,7 @@
 #include "pass/trace/control.h"
 
 #include "pass/ir/cfg.h"
+#include "pass/trace/extremes.h"
 #include "pass/trace/values.h"
 #include "protocol/trace.h"
 
@@ -15,6 +16,7 @@ static LLVMValueRef first_direction(struct body *body) {
 }
 
 static void record_branch(struct body *body, LLVMValueRef condition) {
+  if (branch_decides_nothing(body->ir, body->instruction)) return;
   if (has_label(body, condition))
     HOOK(body, branch, first_direction(body), label_of(body, condition), bits_of(body, condition));
   if (!only_decides_branch(condition)) return;

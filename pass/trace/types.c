@@ -25,6 +25,8 @@ struct lane_shape shape_of(LLVMTypeRef type) {
   }
   if (LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) <= 128)
     return (struct lane_shape){LLVMGetIntTypeWidth(type), 0};
+  if (LLVMGetTypeKind(type) == LLVMX86_FP80TypeKind)
+    return (struct lane_shape){LONG_DOUBLE_WIDTH, 0};
   return (struct lane_shape){scalar_width(type), 0};
 }
 

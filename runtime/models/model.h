@@ -42,7 +42,8 @@ struct passed_labels {
   uint32_t waiting;
 };
 
-static inline struct passed_labels take_call(void) {
+__attribute__((always_inline)) static inline struct passed_labels take_call(void) {
+  note_frame();
   struct passed_labels call = {__symsan_thread.waiting};
   __symsan_thread.waiting = 0;
   return call;

@@ -6,6 +6,7 @@ static uint32_t other_direction(uint32_t site, bool taken) { return site + taken
 
 EXPORTED void __symsan_branch(uint32_t site, label_t condition, uint64_t bit) {
   if (!condition) return;
+  note_frame();
   struct term term = term_checked(condition, bit, 1);
   site = other_direction(site, bit);
   if (record_wanted(BRANCH_IF, site)) record_branch(BRANCH_IF, site, term);
@@ -15,6 +16,7 @@ EXPORTED void __symsan_branch(uint32_t site, label_t condition, uint64_t bit) {
 EXPORTED void __symsan_branch_on(uint32_t site, struct operation operation, label_t a,
                                  uint64_t a_bits, label_t b, uint64_t b_bits) {
   if (!a && !b) return;
+  note_frame();
   struct term first = term_checked(a, a_bits, operation.width);
   struct term second = term_checked(b, b_bits, operation.width);
   struct node comparison = {.op = operation.code, .width = 1};
@@ -54,6 +56,7 @@ static const struct switch_range *range_of(const struct switch_table *table, uin
 EXPORTED void __symsan_switch(uint32_t site, label_t label, uint64_t bits, uint32_t width,
                               const struct switch_table *table) {
   if (!label) return;
+  note_frame();
   struct term value = term_checked(label, bits, width);
   const struct switch_range *taken = range_of(table, bits);
   enum branch_kind kind = taken ? BRANCH_OPTION : BRANCH_IF;

@@ -3,9 +3,6 @@
 
 #include "runtime/trace/record.h"
 
-/* The bits of an LLVMRealPredicate. */
-enum { WHEN_EQUAL = 1, WHEN_GREATER = 2, WHEN_LESS = 4, WHEN_UNORDERED = 8, ALWAYS = 15 };
-
 static uint64_t magnitude_mask(struct term a) { return width_mask(a.width - 1); }
 static struct term magnitude(struct term a) { return term_with(OP_AND, a, magnitude_mask(a)); }
 static struct term negate(struct term a) { return term_with(OP_XOR, a, ~magnitude_mask(a)); }
@@ -23,7 +20,7 @@ static struct term pattern(struct term like, uint32_t as_float, uint64_t as_doub
 }
 
 static struct term compare(unsigned predicate, struct term a, struct term b) {
-  if (predicate & WHEN_UNORDERED) return term_not(compare(predicate ^ ALWAYS, a, b));
+  if (predicate & WHEN_UNORDERED) return term_not(compare(predicate ^ WHEN_ANY, a, b));
   // clang-format off
   switch (predicate) {
   case 0: return constant(0, 1);

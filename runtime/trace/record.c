@@ -25,6 +25,7 @@ static void append(struct branch branch) {
   if (*count < records_before_backing_off[branch.kind]) ++*count;
   branch.call = smaller(__symsan_call_count, UINT16_MAX);
   branch.in_test = __symsan_in_test;
+  branch.frame = tracer.frame;
   struct trace *trace = tracer.trace;
   uint32_t index = __atomic_fetch_add(&trace->header.branch_count, 1, __ATOMIC_RELAXED);
   if (index < TRACE_MAX_BRANCHES)

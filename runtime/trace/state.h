@@ -24,6 +24,7 @@ struct tracer {
   struct site_usage *usage;
   const uint8_t *input;
   size_t length, labelled_size;
+  uint32_t frame; /* as in struct branch */
   bool self_check, aim_faults;
   bool has_labelled_block; /* the size of some heap block depends on the input */
   bool has_file;
@@ -33,6 +34,11 @@ struct tracer {
 extern EXPORTED struct tracer tracer __asm__("__symsan_tracer");
 extern EXPORTED struct shadow_map __symsan_shadow;
 extern EXPORTED THREAD_LOCAL struct thread_state __symsan_thread;
+
+/* For a hook or a model that the program calls, whose frame lies just below the caller's. */
+__attribute__((always_inline)) static inline void note_frame(void) {
+  tracer.frame = (uintptr_t)__builtin_frame_address(0);
+}
 
 static inline struct site_usage *site_usage(uint32_t site) {
   return &tracer.usage[site % TRACER_USAGE_SLOTS];

@@ -1,6 +1,6 @@
 /* The hooks that compute with wide values: vectors lane by lane, operations across lanes (modelled
- * on x86's, but written in plain C), and integers of more than 64 bits. */
-#include "runtime/trace/int128.h"
+ * on x86's, but written in plain C), integers of more than 64 bits, and long doubles. */
+#include "runtime/trace/long_double.h"
 #include "runtime/trace/operate.h"
 #include "runtime/trace/record.h"
 #include "runtime/trace/wide_labels.h"
@@ -140,7 +140,8 @@ static label_t compute_int128(struct computation *job) {
   struct term128 a = int128_of(&job->a, operation.code == OP_SELECT ? 1 : operation.width);
   struct term128 b = int128_of(&job->b, operation.width), c = int128_of(&job->c, operation.width),
                  result;
-  if (!operate_on_int128(operation, a, b, c, &result)) {
+  if (!(operation_has_long_double(operation) ? operate_on_long_doubles
+                                             : operate_on_int128)(operation, a, b, c, &result)) {
     record_loss(LOSS_TYPE);
     return 0;
   }

@@ -366,7 +366,8 @@ static sequence_t cut_down(struct simplifier *simplifier, const sequence_t *sequ
   drop_steps(&trial);
   simplifier->run_limit = simplifier->runs + SEQUENCE_MAX_SLOTS;
   restate_objects(&trial);
-  if (is_contrived(&trial)) sequence_free(&trial.sequence);
+  if (sequence_uses_stale_part(&trial.sequence) || is_contrived(&trial))
+    sequence_free(&trial.sequence);
   return trial.sequence;
 }
 

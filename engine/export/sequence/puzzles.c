@@ -83,9 +83,38 @@ static bool is_misuse(const sequence_t *sequence, size_t at, const struct sequen
   return false;
 }
 
+/* The step that made the object from which this step's comes, by way of first arguments. */
+static size_t root_of(const sequence_t *sequence, size_t at) {
+  while (sequence->items[at].function->slots.count && step_passes_object(&sequence->items[at], 0))
+    at = sequence->items[at].arguments->step;
+  return at;
+}
+
+static bool uses_stale_part(const sequence_t *sequence, size_t at) {
+  const struct step *step = &sequence->items[at];
+  for (size_t i = 0; i < step->function->slots.count; i++) {
+    if (!step_passes_object(step, i)) continue;
+    size_t maker = step->arguments[i].step, root = root_of(sequence, maker);
+    for (size_t between = maker + 1; root != maker && between < at; between++) {
+      const struct step *other = &sequence->items[between];
+      if (name_has(name_without_scopes(other->function->name), "parse load clear reset") &&
+          other->function->slots.count && step_passes_object(other, 0) &&
+          other->arguments->step == root)
+        return true;
+    }
+  }
+  return false;
+}
+
+bool sequence_uses_stale_part(const sequence_t *sequence) {
+  for (size_t at = 0; at < sequence->count; at++)
+    if (uses_stale_part(sequence, at)) return true;
+  return false;
+}
+
 size_t sequence_count_misuses(const sequence_t *sequence, const struct sequence_log *log) {
   size_t count = 0;
   for (size_t at = 0; at < sequence->count; at++)
-    count += is_misuse(sequence, at, log);
+    count += is_misuse(sequence, at, log) || uses_stale_part(sequence, at);
   return count;
 }

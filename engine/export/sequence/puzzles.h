@@ -7,6 +7,11 @@
  * was just done, or one that has no object in common with any other. */
 bool sequence_is_puzzling(const struct api *api, const sequence_t *sequence);
 
+/* Whether a step is given a part of an object that has been emptied or loaded anew since. A library
+ * with its own pool of memory hides that from the sanitizers. */
+bool sequence_uses_stale_part(const sequence_t *sequence);
+
 /* The calls that a lax library lets pass, and that a test should not pin down: one that succeeds
- * with a number for its `array`, or that changes an object which it is given twice. */
+ * with a number for its `array`, that changes an object which it is given twice, or that uses a
+ * stale part. */
 size_t sequence_count_misuses(const sequence_t *sequence, const struct sequence_log *log);

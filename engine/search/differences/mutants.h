@@ -24,7 +24,5 @@ bool mutant_make(const struct mutant_maker *maker, const struct bytes *parent, s
 void mutant_observe(const struct mutant_maker *maker, const struct bytes *program,
                     struct bytes *observed);
 
-typedef VEC(struct token) tokens_t;
-
 /* The literals as words for the mutator. */
 tokens_t tokens_of_literals(const struct changed_literals *literals);

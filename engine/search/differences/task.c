@@ -129,10 +129,10 @@ static void start_maker(struct comparing *job) {
     if (!sequence_decode(vocabulary->api, work->programs[i], &job->donors[i]))
       sequence_free(&job->donors[i]);
   job->maker.sequences = (struct sequence_mutator){
-      vocabulary,  vocabulary_weigh(vocabulary, task->context->sites, NULL, 0),
-      &task->rng,  work->tokens->items,
-      job->donors, work->tokens->count,
-      donors};
+      vocabulary,           vocabulary_weigh(vocabulary, task->context->sites, NULL, 0),
+      &task->rng,           work->tokens->items,
+      job->donors,          work->tokens->count,
+      .donor_count = donors};
 }
 
 void compare_task_run(struct task *task) {

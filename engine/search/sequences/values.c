@@ -201,6 +201,7 @@ static void mutate_text(const struct making *making) {
                             .tokens = from->tokens,
                             .donors = &donor,
                             .token_count = from->token_count,
+                            .words = from->words,
                             .donor_count = donor != NULL,
                             .max_size = SEQUENCE_MAX_TEXT,
                             .element_size = 1};

@@ -13,6 +13,7 @@ struct sequence_mutator {
   const struct token *tokens;
   const sequence_t *donors;
   size_t token_count, donor_count;
+  tokens_t words; /* a view of the library's */
 };
 
 /* Whether arguments of this kind have data. */

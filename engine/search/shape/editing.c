@@ -1,0 +1,129 @@
+#include "engine/search/shape/editing.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+static void add_to_field(uint8_t *bytes, const struct length_field *field, int64_t amount) {
+  for (size_t i = 0; i < field->size; i++, amount >>= 8) {
+    uint8_t *byte = &bytes[field->offset + (field->is_big_endian ? field->size - 1 - i : i)];
+    *byte = (uint8_t)(amount += *byte);
+  }
+}
+
+/* The bytes from `at` to `end` have been replaced by `gained` more. A field among them is lost. */
+static void update_lengths(struct edited_child *child, size_t at, size_t end, int64_t gained) {
+  size_t kept = 0;
+  for (size_t i = 0; i < child->length_count; i++) {
+    struct length_field field = child->lengths[i];
+    bool is_within = field.start <= at && end <= field.end;
+    if (at < field.offset + field.size && field.offset < end) continue;
+    if (end <= field.offset) field.offset += gained;
+    if (field.offset + field.size > child->bytes->size) continue;
+    if (is_within) add_to_field(child->bytes->data, &field, gained);
+    if (!is_within && end <= field.start) field.start += gained;
+    if (end <= field.end) field.end += gained;
+    child->lengths[kept++] = field;
+  }
+  child->length_count = kept;
+}
+
+void child_splice(struct edited_child *child, size_t at, size_t removed, const uint8_t *added,
+                  size_t added_size) {
+  struct bytes *bytes = child->bytes;
+  size_t old_size = bytes->size, size = old_size - removed + added_size;
+  if (size > old_size ? size > child->max_size : size < child->min_size) {
+    memcpy(bytes->data + at, added, MIN(added_size, old_size - at));
+    return;
+  }
+  if (size > old_size) bytes_resize(bytes, size);
+  memmove(bytes->data + at + added_size, bytes->data + at + removed, old_size - at - removed);
+  memcpy(bytes->data + at, added, added_size);
+  bytes_resize(bytes, size);
+  if (size != old_size) update_lengths(child, at, at + removed, (int64_t)(size - old_size));
+}
+
+/* One of the parent's spans is being changed. */
+struct span_change {
+  struct edited_child *child;
+  const struct mutator *mutator;
+  const struct bytes *parent;
+  struct input_span span;
+};
+
+static struct fragment fragment_of(const struct span_change *change, struct input_span span) {
+  return (struct fragment){change->parent->data + span.start, span.end - span.start, span.kind};
+}
+
+/* Mostly one of the span's kind. */
+static struct fragment some_fragment(const struct span_change *change) {
+  const struct mutator *mutator = change->mutator;
+  if (!mutator->fragment_count) return fragment_of(change, change->span);
+  size_t at = rng_below(mutator->rng, mutator->fragment_count);
+  for (size_t tries = rng_one_in(mutator->rng, 4) ? 0 : STRUCTURE_KIND_TRIES;
+       tries && mutator->fragments[at].kind != change->span.kind; tries--)
+    at = rng_below(mutator->rng, mutator->fragment_count);
+  return mutator->fragments[at];
+}
+
+static void put_in_place(const struct span_change *change, struct input_span span,
+                         struct fragment fragment) {
+  child_splice(change->child, span.start, span.end - span.start, fragment.bytes, fragment.size);
+}
+
+static void swap_span(const struct span_change *change) {
+  put_in_place(change, change->span, some_fragment(change));
+}
+
+static void add_sibling(const struct span_change *change) {
+  struct fragment fragment = some_fragment(change);
+  child_splice(change->child,
+               rng_one_in(change->mutator->rng, 2) ? change->span.start : change->span.end, 0,
+               fragment.bytes, fragment.size);
+}
+
+static void delete_span(const struct span_change *change) {
+  put_in_place(change, change->span, (struct fragment){.bytes = change->parent->data});
+}
+
+static size_t some_count(const struct span_change *change) {
+  struct rng *rng = change->mutator->rng;
+  return (size_t)1 << rng_below(rng, 1 + rng_below(rng, 6));
+}
+
+static void repeat_span(const struct span_change *change) {
+  struct fragment own = fragment_of(change, change->span);
+  for (size_t times = some_count(change); times && own.size * times <= MUTATION_MAX_PIECE; times--)
+    child_splice(change->child, change->span.start, 0, own.bytes, own.size);
+}
+
+/* `[a]` becomes `[[a]]`, or else `a`. */
+static void nest_span(const struct span_change *change) {
+  struct input_span inner = change->span;
+  VEC_EACH (outer, &change->mutator->shape.spans) {
+    if (outer->kind != inner.kind || outer->start >= inner.start || outer->end < inner.end)
+      continue;
+    if (rng_one_in(change->mutator->rng, 4)) {
+      put_in_place(change, *outer, fragment_of(change, inner));
+      return;
+    }
+    size_t size = outer->end - outer->start;
+    for (size_t times = some_count(change); times && size * times <= MUTATION_MAX_PIECE; times--) {
+      if (change->child->bytes->size + size > change->child->max_size) return;
+      put_in_place(change, inner, fragment_of(change, *outer));
+      inner.start += change->span.start - outer->start;
+      inner.end += change->span.start - outer->start;
+    }
+    return;
+  }
+  swap_span(change);
+}
+
+void child_change_span(struct edited_child *child, const struct mutator *mutator,
+                       const struct bytes *parent) {
+  static void (*const changes[])(const struct span_change *) = {
+      swap_span,   swap_span,   swap_span,   add_sibling,
+      add_sibling, delete_span, repeat_span, nest_span};
+  const input_spans_t *spans = &mutator->shape.spans;
+  changes[rng_below(mutator->rng, COUNT_OF(changes))](&(struct span_change){
+      child, mutator, parent, spans->items[rng_below(mutator->rng, spans->count)]});
+}

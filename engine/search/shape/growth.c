@@ -1,0 +1,93 @@
+#include "engine/search/shape/growth.h"
+
+#include "engine/search/evaluate.h"
+#include "support/hash.h"
+#include "support/process.h"
+
+#include <sys/param.h>
+
+/* How a span is grown, and how much more work each size must take than the last. */
+struct growing {
+  size_t factor, max_bytes;
+  double least_rise;
+};
+
+/* Work that stops rising has met a limit on the depth. */
+static const struct growing in_depth = {GROWTH_DEPTH_FACTOR, GROWTH_DEPTH_BYTES,
+                                        GROWTH_DEPTH_FACTOR / 2.0};
+static const struct growing in_work = {GROWTH_WORK_FACTOR, GROWTH_WORK_BYTES,
+                                       GROWTH_WORK_FACTOR * 2.0};
+
+static void repeat(const struct bytes *input, struct input_span span, size_t added,
+                   struct bytes *grown) {
+  grown->size = 0;
+  bytes_append(grown, input->data, span.start);
+  while (grown->size < span.start + added)
+    bytes_append(grown, input->data + span.start, span.end - span.start);
+  bytes_append(grown, input->data + span.start, input->size - span.start);
+}
+
+static bool has_new_direction(const struct task *task, const struct run *run) {
+  for (uint32_t i = 0; i < run->hit_count; i++)
+    if (run->hits[i].site < task->feedback.site_count &&
+        !(task->feedback.seen[run->hits[i].site] & SEEN_NORMAL))
+      return true;
+  return false;
+}
+
+/* Returns its cost; or 0 if it has not ended normally, so that there is no growing on. */
+static uint64_t run_grown(struct task *task, const struct bytes *grown) {
+  uint64_t limit = executor_cost_limit(task->target, MODE_PLAIN);
+  struct run run =
+      executor_run(task_executor(task), task->target, MODE_PLAIN, grown,
+                   (struct run_options){.cost_limit = limit + GROWTH_COST_PER_BYTE * grown->size});
+  struct run_result result = run.result;
+  uint64_t before = task->work;
+  task->stats.runs++;
+  task->work += WORK_PER_FORK + task_work_of_result(task, &result, grown->size);
+  if (result.outcome == OUTCOME_FAULT)
+    evaluate_sanitized(task, BUDGET_FAULT, grown, result.cost, false);
+  else if (outcome_is_normal(result.outcome) && has_new_direction(task, &run))
+    evaluate_and_keep(task, grown);
+  else if (result.outcome == OUTCOME_TOO_SLOW && grown->size <= 2 * (size_t)GROWTH_WORK_BYTES)
+    evaluate_slow(task, grown, result);
+  task->budgets.left[BUDGET_GROWTH] -= (int64_t)(task->work - before);
+  return outcome_is_normal(result.outcome) ? result.cost : 0;
+}
+
+static void grow(struct task *task, const struct bytes *input, struct input_span span,
+                 const struct growing *growing) {
+  uint64_t base = task->parents[0].entry->cost, last = 0;
+  struct bytes grown = {0};
+  for (size_t added = GROWTH_FIRST_BYTES;
+       added <= growing->max_bytes && task->stats.runs < task->max_runs &&
+       clock_seconds() < task->deadline;
+       added *= growing->factor) {
+    repeat(input, span, added, &grown);
+    size_t size = grown.size;
+    uint64_t cost =
+        input_fit(task->target->input, &grown) && grown.size == size ? run_grown(task, &grown) : 0;
+    uint64_t extra = cost - MIN(cost, base);
+    if (!extra || (double)extra < (double)last * growing->least_rise) break;
+    last = extra;
+  }
+  bytes_free(&grown);
+}
+
+static void grow_each(struct task *task, const struct bytes *input, const input_spans_t *spans,
+                      const struct growing *growing) {
+  VEC_EACH (span, spans) {
+    size_t size = span->end - span->start;
+    uint64_t piece = hash_bytes(input->data + span->start, size, 0) % GROWTH_PIECES_OF_KIND;
+    if (size <= GROWTH_MAX_PIECE && budgets_allow(&task->budgets, BUDGET_GROWTH) &&
+        feedback_first_time(&task->feedback,
+                            hash_number(piece, hash_number(span->kind, growing->factor))))
+      grow(task, input, *span, growing);
+  }
+}
+
+void growth_try(struct task *task, const struct bytes *input, const struct repeatables *spans) {
+  if (!task->target->input->format.grows) return;
+  grow_each(task, input, &spans->nesting, &in_depth);
+  grow_each(task, input, &spans->turns, &in_work);
+}

@@ -1,0 +1,9 @@
+/* Some faults need an input far larger than the search's candidates. So a span is repeated more and
+ * more often: while that goes on deepening the stack, or raises the work faster than the size. */
+#pragma once
+
+#include "engine/search/shape/learn.h"
+#include "engine/search/task.h"
+
+/* Tries the first few spans of each kind that the search has come upon. */
+void growth_try(struct task *task, const struct bytes *input, const struct repeatables *spans);

@@ -1,0 +1,82 @@
+#include "engine/search/shape/words.h"
+
+#include "engine/search/evaluate.h"
+#include "engine/search/mutator.h"
+#include "support/hash.h"
+#include "support/process.h"
+
+#include <string.h>
+
+struct ranked_word {
+  const char *text;
+  uint64_t rank; /* the least comes first */
+};
+
+static int by_rank(const void *a, const void *b) {
+  uint64_t first = ((const struct ranked_word *)a)->rank,
+           second = ((const struct ranked_word *)b)->rank;
+  return (first > second) - (first < second);
+}
+
+tokens_t words_of_library(const struct sites *sites, const struct target *target) {
+  struct table files = {0}, seen = {0};
+  VEC_EACH (hit, &target->baselines[MODE_PLAIN].hits)
+    table_add(&files, (uintptr_t)sites_at(sites, hit->site)->file);
+  VEC(struct ranked_word) all = {0};
+  for (uint32_t i = 0; i < sites_count(sites); i++) {
+    const struct site_info *site = sites_at(sites, i);
+    if (site->kind != SITE_WORD || strlen(site->function) > TOKEN_MAX_BYTES) continue;
+    uint64_t is_far = !table_get(&files, (uintptr_t)site->file);
+    VEC_PUSH(&all, (struct ranked_word){site->function,
+                                        is_far << 63 | hash_text(site->function, 0) >> 1});
+  }
+  VEC_SORT(&all, by_rank);
+  tokens_t words = {0};
+  VEC_EACH (word, &all) {
+    if (words.count == FAMILY_MAX_WORDS || !table_add(&seen, hash_text(word->text, 0))) continue;
+    struct token token = {.size = strlen(word->text)};
+    memcpy(token.bytes, word->text, token.size);
+    VEC_PUSH(&words, token);
+  }
+  VEC_FREE(&all);
+  table_free(&seen);
+  table_free(&files);
+  return words;
+}
+
+static void try_each_word(struct task *task, const struct bytes *input, size_t start, size_t end) {
+  struct candidates *candidates = &task_buffers(task)->candidates;
+  struct bytes child = {0};
+  uint64_t before = task->work;
+  candidates_clear(candidates);
+  VEC_EACH (word, &task->words) {
+    child.size = 0;
+    bytes_append(&child, input->data, start);
+    bytes_append(&child, word->bytes, word->size);
+    bytes_append(&child, input->data + end, input->size - end);
+    if (task->stats.runs + candidates->count < task->max_runs &&
+        input_fit(task->target->input, &child) && candidates_have_room(candidates, child.size))
+      candidates_add(candidates, &child, SITE_UNKNOWN);
+  }
+  evaluate_batch(task, candidates);
+  task->budgets.left[BUDGET_WORDS] -= (int64_t)(task->work - before);
+  bytes_free(&child);
+}
+
+/* A place is known by the last line that looks at its word, and by what comes before that. */
+void words_try(struct task *task, const struct bytes *input, const input_reads_t *reads) {
+  if (!task->words.count || !task->target->input->format.grows) return;
+  uint32_t *last_line = xcalloc(input->size + 1, sizeof *last_line);
+  VEC_EACH (read, reads)
+    last_line[read->first] = read->line;
+  for (size_t start = 0, end = 0; start < input->size && clock_seconds() < task->deadline;
+       start = end + 1) {
+    for (end = start; end < input->size && is_word_byte(input->data[end]);)
+      end++;
+    uint64_t place = hash_number(last_line[start], start ? input->data[start - 1] : 0);
+    if (end > start && last_line[start] && budgets_allow(&task->budgets, BUDGET_WORDS) &&
+        feedback_first_time(&task->feedback, place))
+      try_each_word(task, input, start, end);
+  }
+  free(last_line);
+}

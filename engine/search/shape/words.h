@@ -1,0 +1,12 @@
+/* A parser may look up a word of its input by a hash, or compare lengths first, and then the solver
+ * sees no keyword. So each of the library's own words is tried in each kind of place for a word. */
+#pragma once
+
+#include "engine/search/shape/reads.h"
+#include "engine/search/task.h"
+
+/* The SITE_WORDs, or if there are too many, first those of the files that the target passes. */
+tokens_t words_of_library(const struct sites *sites, const struct target *target);
+
+/* For the words of the input that are read in a way which the search has not met before. */
+void words_try(struct task *task, const struct bytes *input, const input_reads_t *reads);
