@@ -14,6 +14,7 @@ extern "C" {
 #include "pass/boundary/boundary.h"
 #include "pass/coverage/gcov_branches.h"
 #include "pass/coverage/mutants.h"
+#include "pass/coverage/words.h"
 #include "pass/instrument.h"
 #include "pass/prune.h"
 }
@@ -31,6 +32,7 @@ template <void (*Run)(LLVMModuleRef)> struct CPass : llvm::PassInfoMixin<CPass<R
 void registerPasses(llvm::PassBuilder &builder) {
   builder.registerPipelineStartEPCallback([](llvm::ModulePassManager &passes, auto...) {
     passes.addPass(CPass<prune_pass>());
+    passes.addPass(CPass<words_note_pass>());
     passes.addPass(CPass<mutants_mark_pass>());
     passes.addPass(CPass<boundary_pass>());
     passes.addPass(CPass<gcov_branches_pass>());

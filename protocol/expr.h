@@ -43,6 +43,10 @@ struct exprs {
   uint32_t tables_size;
 };
 
+static inline bool op_orders(unsigned op) {
+  return op_table[op].properties & COMPARES && op != OP_EQ && op != OP_NE;
+}
+
 static inline uint64_t width_mask(unsigned width) {
   return width >= 64 ? UINT64_MAX : (UINT64_C(1) << width) - 1;
 }

@@ -105,6 +105,28 @@ static uint64_t hash_equality(const struct exprs *exprs, const struct node *node
   return constant && constant->value <= UINT32_MAX ? hash_number(constant->value, 1) : 1;
 }
 
+/* A search in a tree or a sorted table passes the same branches for every key, and tests for
+ * equality only at its end. So each key that it orders the input against is asked for, and so is
+ * the other side of it. Characters and counters are smaller than such keys, and addresses larger.
+ */
+static void consider_key(struct planner *planner, const struct branch *branch,
+                         const struct site_info *site) {
+  const struct node *nodes = planner->trace->exprs.nodes, *node = &nodes[branch->label];
+  if (!op_orders(node->op)) return;
+  bool is_second = nodes[node->arg[1]].op == OP_CONST;
+  const struct node *key = &nodes[node->arg[is_second]];
+  if (key->op != OP_CONST || key->value <= UINT8_MAX || key->value > UINT32_MAX ||
+      occurrences_of(planner, branch)->total < 2 ||
+      occurrences_of(planner, branch)->asked >= QUERIES_MAX_PER_SITE ||
+      !feedback_first_time(&planner->task->feedback, hash_number(site->hash, key->value)))
+    return;
+  ask(planner, branch, PURPOSE_MATCH, !node->value, false);
+  struct branch sought = *branch;
+  sought.label = node->arg[!is_second];
+  ask(planner, &sought, PURPOSE_MATCH, key->value, false);
+  planner->plan.aims.items[planner->plan.aims.count - 1].is_direction = false;
+}
+
 static void consider_known(struct planner *planner, const struct branch *branch,
                            const struct site_info *site, const struct occurrences *occurrences) {
   struct task *task = planner->task;
@@ -177,6 +199,7 @@ static void consider(struct planner *planner, const struct branch *branch) {
       ask_for_values(planner, branch);
   } else if (has_room) {
     consider_known(planner, branch, site, occurrences);
+    consider_key(planner, branch, site);
   }
   consider_boundaries(planner, branch, site);
   if (task->traces == 0 &&

@@ -1,8 +1,13 @@
 #include "pass/coverage/words.h"
 
+#include "pass/coverage/sites.h"
+#include "pass/variant.h"
 #include "support/tuning.h"
 
 #include <ctype.h>
+#include <string.h>
+
+static const char notes_name[] = "symsan.words";
 
 /* Null unless it is a literal with no space and no `%`, which would make it a message. */
 static const char *word_of(LLVMValueRef global) {
@@ -18,13 +23,37 @@ static const char *word_of(LLVMValueRef global) {
   return text;
 }
 
-void words_list(struct sites *sites) {
-  for (LLVMValueRef global = LLVMGetFirstGlobal(sites->ir->module); global;
+/* With its terminator, which LLVM would leave out. */
+static LLVMMetadataRef metadata_of(LLVMContextRef context, const char *text) {
+  return LLVMMDStringInContext2(context, text, strlen(text) + 1);
+}
+
+void words_note_pass(LLVMModuleRef module) {
+  if (variant_to_build() != VARIANT_INSTRUMENTED) return;
+  LLVMContextRef context = LLVMGetModuleContext(module);
+  struct roles *roles = roles_create(module);
+  for (LLVMValueRef global = LLVMGetFirstGlobal(module); global;
        global = LLVMGetNextGlobal(global)) {
     const char *word = word_of(global);
     if (!word) continue;
-    struct source_place place = place_of_global(sites->roles, global);
-    place.function = word;
-    if (place.role == ROLE_LIBRARY) sites_add_word(sites, place);
+    struct source_place place = place_of_global(roles, global);
+    if (place.role != ROLE_LIBRARY) continue;
+    LLVMMetadataRef pair[] = {metadata_of(context, word), metadata_of(context, place.file)};
+    LLVMAddNamedMetadataOperand(
+        module, notes_name, LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, pair, 2)));
   }
+  roles_destroy(roles);
+}
+
+void words_list(struct sites *sites) {
+  unsigned count = LLVMGetNamedMetadataNumOperands(sites->ir->module, notes_name), size;
+  LLVMValueRef *notes = xcalloc(count + 1, sizeof(LLVMValueRef)), pair[2];
+  LLVMGetNamedMetadataOperands(sites->ir->module, notes_name, notes);
+  for (unsigned i = 0; i < count; i++) {
+    LLVMGetMDNodeOperands(notes[i], pair);
+    sites_add_word(sites, (struct source_place){.function = LLVMGetMDString(pair[0], &size),
+                                                .file = LLVMGetMDString(pair[1], &size),
+                                                .role = ROLE_LIBRARY});
+  }
+  free(notes);
 }

@@ -2,7 +2,12 @@
  * its input, by a hash or a length that tracing does not see through. */
 #pragma once
 
-#include "pass/coverage/sites.h"
+#include <llvm-c/Types.h>
 
-/* Adds a SITE_WORD for each. */
+struct sites;
+
+/* Notes them before the optimiser turns the short ones into numbers. */
+void words_note_pass(LLVMModuleRef module);
+
+/* Adds a SITE_WORD for each one noted. */
 void words_list(struct sites *sites);

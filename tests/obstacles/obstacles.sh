@@ -6,13 +6,14 @@
 . "$(dirname "$0")/../lib.sh"
 
 pass() {
-  local name=$1 level=$2 compiler=symsan-cc
+  local name=$1 level=$2 compiler=symsan-cc runs=400
   mkdir src
   cp "$REPO/tests/fixtures/obstacles/$name".c* src/
   cp "$REPO/tests/fixtures/obstacles/$name.seed" seed
-  [ ! -f "src/$name.cpp" ] || compiler=symsan-c++
+  # The branches inside a standard container take most of the runs.
+  [ ! -f "src/$name.cpp" ] || compiler=symsan-c++ runs=2000
   "$compiler" "-$level" -pthread src/* -o program
-  expect_status 1 symtest run --runs 400 --seed 0 --jobs 1 --self-check \
+  expect_status 1 symtest run --runs "$runs" --seed 0 --jobs 1 --self-check \
     -- sh -c './program seed <seed'
   expect_json symtest-out/summary.json \
     '.exit == 1 and [.findings[] | [.kind, .status]] == [["abort", "confirmed"]]'

@@ -14,8 +14,8 @@ static void note_input(const struct node *node, void *context) {
 
 /* Whether it orders two values, of which neither is a constant. */
 static bool compares_variables(const struct exprs *exprs, const struct node *node) {
-  return op_table[node->op].properties & COMPARES && node->op != OP_EQ && node->op != OP_NE &&
-         exprs->nodes[node->arg[0]].op != OP_CONST && exprs->nodes[node->arg[1]].op != OP_CONST;
+  return op_orders(node->op) && exprs->nodes[node->arg[0]].op != OP_CONST &&
+         exprs->nodes[node->arg[1]].op != OP_CONST;
 }
 
 input_reads_t reads_of_trace(struct trace_copy *trace, const struct sites *sites, size_t size) {

@@ -63,20 +63,23 @@ static void try_each_word(struct task *task, const struct bytes *input, size_t s
   bytes_free(&child);
 }
 
-/* A place is known by the last line that looks at its word, and by what comes before that. */
+/* A place is known by the last line that looks at its word, by the byte before it, and by the line
+ * that looked at the word before. */
 void words_try(struct task *task, const struct bytes *input, const input_reads_t *reads) {
   if (!task->words.count || !task->target->input->format.grows) return;
-  uint32_t *last_line = xcalloc(input->size + 1, sizeof *last_line);
+  uint32_t *last_line = xcalloc(input->size + 1, sizeof *last_line), previous = 0;
   VEC_EACH (read, reads)
     last_line[read->first] = read->line;
   for (size_t start = 0, end = 0; start < input->size && clock_seconds() < task->deadline;
        start = end + 1) {
-    for (end = start; end < input->size && is_word_byte(input->data[end]);)
+    for (end = start; last_line[start] && end < input->size && is_word_byte(input->data[end]);)
       end++;
-    uint64_t place = hash_number(last_line[start], start ? input->data[start - 1] : 0);
-    if (end > start && last_line[start] && budgets_allow(&task->budgets, BUDGET_WORDS) &&
-        feedback_first_time(&task->feedback, place))
+    if (end == start) continue;
+    uint64_t before = (uint64_t)previous << 8 | (start ? input->data[start - 1] : 0);
+    if (budgets_allow(&task->budgets, BUDGET_WORDS) &&
+        feedback_first_time(&task->feedback, hash_number(last_line[start], before)))
       try_each_word(task, input, start, end);
+    previous = last_line[start];
   }
   free(last_line);
 }
