@@ -35,9 +35,11 @@ static long fail(long a, long b, long c, long d) {
   return fallible->result;
 }
 
-/* Bytes that were not delivered must not be right by chance. */
-static void spoil(long buffer, long from, long to) {
-  for (long i = from; !next.delivers && i < to; i++)
+/* Bytes that were not delivered must not be right by chance. A caller that has `asked` for more
+ * than there is cannot be counting on a full read: it may have cleared the buffer, to take it as a
+ * text. */
+static void spoil(long buffer, long from, long to, long asked) {
+  for (long i = from; !next.delivers && to == asked && i < to; i++)
     ((volatile unsigned char *)buffer)[i] ^= 0xff;
 }
 
@@ -50,14 +52,14 @@ static long read_half(long fd, long buffer, long size, long offset) {
   long count = next.real(fd, buffer, size, offset), half = count / 2;
   bool moves = next.fallible->arguments < 4 && !next.delivers;
   if (half < 1 || (moves && lseek((int)fd, half - count, SEEK_CUR) < 0)) return count;
-  spoil(buffer, half, count);
+  spoil(buffer, half, count, size);
   return half;
 }
 
 /* A stream's read is short only at its end or by an error. */
 static long read_half_of_stream(long buffer, long size, long count, long stream) {
   long whole = next.real(buffer, size, count, stream);
-  spoil(buffer, whole * size / 2, whole * size);
+  spoil(buffer, whole * size / 2, whole * size, count * size);
   set_error(next.fallible, (long[]){buffer, size, count, stream});
   return whole / 2;
 }

@@ -1,4 +1,4 @@
-foreach(name clustering corpus corpus_sample input_source inputs lift machine probe_cache sanitizer_output scheduler sequences source_text support trace_copy triage_rules)
+foreach(name clustering corpus corpus_sample input_source inputs lift machine probe_cache sanitizer_output scheduler sequences shape source_text support trace_copy triage_rules)
   symtest_unit_test(engine.${name} SOURCES ${name}.c LIBRARIES engine)
 endforeach()
 
@@ -11,6 +11,6 @@ symtest_threaded_test(engine.progress)
 add_executable(deny-call deny_call.c)
 target_link_libraries(deny-call PRIVATE PkgConfig::libseccomp)
 
-foreach(script confinement discovery example exchange faults findings hostile limits settings storage survival)
+foreach(script confinement discovery example exchange faults findings hostile limits settings shapes storage survival)
   symtest_script_tests(${script}.sh)
 endforeach()

@@ -78,7 +78,7 @@ test_new_calls_and_failures_follow_the_project() {
   export_tests
   expect_output "They take 19 of the 19 branches"
   local source=project/generated/api_generated_test.c change
-  expect_in $source "static void shelf_put_returns_no_memory_when_out_of_memory(void **state) {"
+  expect_in $source "static void shelf_print_returns_null_when_out_of_memory(void **state) {"
   expect_in $source "    fail_allocation(1);"
   expect_in $source "shelf_print(shelf, SHELF_BRACKETS)"
   expect_in $source '{91, SHELF_TOO_HEAVY, ""},'

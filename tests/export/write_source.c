@@ -51,6 +51,7 @@ static void add_row(struct export_plan *plan, const struct host *host, const cha
   struct test *test = add_test(plan, host, name, "twice");
   char *code = xformat("twice(%s)", argument);
   expect(test, code, (struct probed_value){FORM_SIGNED, .number = result});
+  strings_add(&test->draft.parameters, "count");
   draft_name_datum(&test->draft, argument, "count");
   free(code);
 }

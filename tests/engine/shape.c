@@ -1,0 +1,82 @@
+#include "engine/search/shape/editing.h"
+#include "engine/search/shape/learn.h"
+#include "tests/engine/unit.h"
+
+#include <string.h>
+
+enum { VALUE = 1, ELEMENT = 10, LENGTH = 11, TYPE = 12 };
+
+static struct input_read byte_read(uint32_t at, int32_t depth, uint32_t line) {
+  return (struct input_read){at, at, at + 1, depth, VALUE, line, false};
+}
+
+static struct bytes bytes_with(const char *data, size_t size) {
+  struct bytes bytes = {0};
+  bytes_append(&bytes, data, size);
+  return bytes;
+}
+
+static bool has_span(const input_spans_t *spans, uint32_t start, uint32_t end) {
+  VEC_EACH (span, spans)
+    if (span->start == start && span->end == end) return true;
+  return false;
+}
+
+TEST(a_call_spans_what_it_reads) {
+  struct bytes input = bytes_with("[[12]],3", 8);
+  struct input_read items[] = {byte_read(0, 0, ELEMENT),   byte_read(1, 64, ELEMENT),
+                               byte_read(2, 128, ELEMENT), byte_read(4, 64, TYPE),
+                               byte_read(5, 0, TYPE),      byte_read(7, 0, ELEMENT)};
+  struct repeatables repeatables = {0};
+  struct shape shape =
+      shape_learn(&(input_reads_t){.items = items, .count = COUNT_OF(items)}, &input, &repeatables);
+  assert_true(has_span(&shape.spans, 2, 4));
+  assert_true(has_span(&shape.spans, 1, 5));
+  assert_true(has_span(&repeatables.nesting, 0, 1));
+  assert_true(has_span(&repeatables.turns, 0, 7));
+  assert_false(has_span(&repeatables.nesting, 0, 7));
+  assert_int_equal(shape.lengths.count, 0);
+  shape_free(&shape);
+  repeatables_free(&repeatables);
+  bytes_free(&input);
+}
+
+/* Two chunks, each with a length of two bytes and that many more. */
+TEST(a_length_follows_the_span_that_it_measures) {
+  struct bytes input = bytes_with("\0\3xyz\0\1w", 8);
+  struct input_read items[] = {{0, 0, 2, 0, VALUE, LENGTH, true},
+                               {5, 5, 7, 0, VALUE, LENGTH, true}};
+  struct repeatables repeatables = {0};
+  struct shape shape =
+      shape_learn(&(input_reads_t){.items = items, .count = COUNT_OF(items)}, &input, &repeatables);
+  assert_int_equal(shape.lengths.count, 2);
+  struct edited_child child = {&input, .max_size = 1000, .length_count = 2};
+  memcpy(child.lengths, shape.lengths.items, 2 * sizeof *child.lengths);
+  uint8_t added[300] = {0};
+  child_splice(&child, 3, 1, added, sizeof added);
+  assert_memory_equal(input.data, "\x01\x2ex", 3);
+  child_splice(&child, input.size - 1, 0, (const uint8_t *)"uv", 2);
+  assert_memory_equal(input.data + 303, "z\0\3uvw", 6);
+  child_splice(&child, 2, 301, added, 0);
+  assert_int_equal(input.size, 8);
+  assert_memory_equal(input.data, "\0\1z\0\3uvw", 8);
+  shape_free(&shape);
+  repeatables_free(&repeatables);
+  bytes_free(&input);
+}
+
+TEST(an_input_of_a_fixed_size_is_written_over) {
+  struct bytes input = bytes_with("abcd", 4);
+  struct edited_child child = {&input, .min_size = 4, .max_size = 4};
+  child_splice(&child, 2, 0, (const uint8_t *)"xyz", 3);
+  assert_int_equal(input.size, 4);
+  assert_memory_equal(input.data, "abxy", 4);
+  bytes_free(&input);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(a_call_spans_what_it_reads),
+                                     cmocka_unit_test(a_length_follows_the_span_that_it_measures),
+                                     cmocka_unit_test(an_input_of_a_fixed_size_is_written_over)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
