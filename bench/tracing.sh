@@ -40,10 +40,11 @@ measure() {
     traced timing_main.c "./$1" "$2" "$3" >>unlabelled.times
     "./$1-native" "$2" 1 >>once.times
     traced "$2" "./$1" "$2" 1 >>labelled.times
+    TRACE_FIRST=1 traced "$2" "./$1" "$2" 1 >>first.times
   done
-  printf '%-22s %9.2f %11.1f %9.1f %9.1f %8.1f\n' "$1 $2" "$(ratio untraced native 1)" \
+  printf '%-22s %9.2f %11.1f %9.1f %9.1f %8.1f %10.1f %8.1f\n' "$1 $2" "$(ratio untraced native 1)" \
     "$(ratio unlabelled native 1)" "$(ratio labelled once 1)" "$(ratio labelled once 2)" \
-    "$(ratio labelled once 3)"
+    "$(ratio labelled once 3)" "$(ratio first once 2)" "$(ratio first once 3)"
 }
 
 build stb decode.c
@@ -53,12 +54,12 @@ build jsmn jsmn.c
 jq -nc '[range(430) | {id: (. * 7919), name: "item \(.)", tags: ["red", "green", "a\nb"],
          price: (. / 8), sold: (. % 3 == 0), maker: {city: "Oslo", code: null}}]' >50KB.json
 
-echo "Times native            untraced   traced, no      traced with labels:"
-echo "                                      labels      call   process   memory"
+echo "Times native            untraced   traced, no      traced with labels:     a first trace:"
+echo "                                      labels      call   process   memory    process   memory"
 for image in s.bmp s.gif s.jpg s.png; do
   measure stb $image 300
 done
 measure stb picture.jpg 10
 measure stb picture.png 10
 measure jsmn 50KB.json 10
-echo "Marks: 1.3 untraced; for jsmn's process, 10 in time and 7 in memory"
+echo "Marks: 1.3 untraced; for jsmn's process, 10 in time and 7 in memory; for the pictures', 20 and 6"

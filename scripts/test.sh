@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Usage: scripts/test.sh [-R PATTERN]
+# Usage: scripts/test.sh [-R PATTERN | --build-only]
 # Installs what the tests need, and runs them, or those that match, in three builds with warnings as
-# errors: build-test as users get it, and two with sanitizers inside that.
+# errors: build-test as users get it, and two with sanitizers inside that. --build-only ends after
+# the first build.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 scripts/packages.sh all
@@ -27,12 +28,19 @@ run() {
   return $status
 }
 
+build_with_sanitizers() {
+  local clang=(-DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_C_FLAGS_RELWITHDEBINFO='-O1 -g1')
+  build build-test/address all "${clang[@]}" -DSYMTEST_SANITIZE=address
+  build build-test/thread threaded-tests "${clang[@]}" -DSYMTEST_SANITIZE=thread
+}
+
 build build-test all
-run build-test -L 'plain|unit'
+[ "${1:-}" != --build-only ] || exit 0
 
-clang=(-DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_C_FLAGS_RELWITHDEBINFO='-O1 -g1')
-build build-test/address all "${clang[@]}" -DSYMTEST_SANITIZE=address
+build_with_sanitizers &
+status=0
+run build-test -L 'plain|unit' || status=$?
+wait $!
+[ $status = 0 ] || exit $status
 run build-test/address -LE plain
-
-build build-test/thread threaded-tests "${clang[@]}" -DSYMTEST_SANITIZE=thread
 run build-test/thread -L threads

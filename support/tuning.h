@@ -351,9 +351,12 @@ enum {
   ANSWERS_WORK_FACTOR = 8,     /* on that, for running answers that have been paid for */
   DEEP_SOLVE_MAX_EFFORT = 3,   /* 64 times the usual work; more would hold a thread for seconds */
   SOLVE_FIRST_NODES = 1 << 18, /* of an entry's first trace: most new branches come early */
-  SOLVE_PADDING_BYTES = 24,    /* added for a second trace: room for another field or keyword */
-  SOLVE_MAX_PARTIALS = 32,     /* from one trace, as each costs another */
-  SOLVE_MAX_FAULT_RUNS = 12,   /* under the sanitizers, for the answers of one trace */
+  /* Of one site in that trace. A loop that makes more mostly computes data, such as pixels; a long
+   * checksum is left to the later traces. */
+  SOLVE_FIRST_SITE_NODES = 1 << 9,
+  SOLVE_PADDING_BYTES = 24,   /* added for a second trace: room for another field or keyword */
+  SOLVE_MAX_PARTIALS = 32,    /* from one trace, as each costs another */
+  SOLVE_MAX_FAULT_RUNS = 12,  /* under the sanitizers, for the answers of one trace */
   REFUTATIONS_PER_TRY = 16,   /* a fault that is shown impossible costs no run, so it counts less */
   QUERIES_MAX_OPTIONAL = 400, /* of one trace, besides untaken directions: about a batch */
   QUERIES_MAX_PER_SITE = 16,  /* in one trace, so that one loop does not take them all */

@@ -16,6 +16,7 @@ struct run_options {
   bool tight;            /* allow little more time than the baseline took, as MODE_PLAIN does */
   bool aim_faults;       /* in MODE_TRACED: also record the conditions for faults */
   uint32_t node_limit;   /* in MODE_TRACED: on the size of the trace */
+  uint32_t site_limit;   /* likewise, on what one site adds to it */
   struct leak_watch leak_watch; /* in MODE_SANITIZER */
   struct {
     bool examines;

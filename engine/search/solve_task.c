@@ -51,6 +51,7 @@ static void trace(struct solving *solving, struct trace_copy *copy) {
   struct task *task = solving->task;
   bool first = task->kind == TASK_SOLVE && task->traces == 0;
   struct run_options options = {.aim_faults = true,
+                                .site_limit = first ? SOLVE_FIRST_SITE_NODES : 0,
                                 .node_limit = first ? SOLVE_FIRST_NODES
                                                     : 4 * SOLVE_FIRST_NODES << task->effort / 2};
   options.cost_limit =

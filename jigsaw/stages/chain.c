@@ -111,6 +111,7 @@ struct answer chain_answer(struct chain *chain, const struct path_index *index, 
   problem->rng.state = hash_bytes(key, sizeof key, seed);
   problem->effort = MIN(query.effort, SOLVER_MAX_EFFORT);
   problem->work = 0;
+  problem->guesses = false;
 
   struct answer answer = {.length = index->path->length, .work = SOLVER_WORK_PER_ANSWER};
   answer.status = statuses[solve(chain, index, &query, &answer)];
@@ -119,6 +120,7 @@ struct answer chain_answer(struct chain *chain, const struct path_index *index, 
     alone.prefix = 0;
     struct answer last = answer;
     last.stage = STAGE_INVERT;
+    problem->guesses = true;
     if (solve(chain, index, &alone, &last) == RESULT_SAT) {
       bool keeps_all = verifier_run(&chain->verifier, &query, 1, &last.work);
       answer.status = keeps_all ? ANSWER_SOLVED : ANSWER_LAST_BRANCH;

@@ -156,7 +156,8 @@ static uint64_t distance_to_goal(const struct inversion *step, uint64_t result) 
  * least change to the result's other bits. */
 static bool scan(const struct inversion *step, unsigned side, uint64_t first, uint64_t count) {
   unsigned width = operand(step, side)->width;
-  uint64_t start = step->greedy ? 0 : random_below(step, count), best = 0, lowest = UINT64_MAX;
+  uint64_t start = step->greedy && !step->problem->guesses ? 0 : random_below(step, count),
+           best = 0, lowest = UINT64_MAX;
   for (uint64_t i = 0; i < count && lowest; i++) {
     uint64_t value = (first + (start + i) % count) & width_mask(width);
     if (!abstract_contains(&info_of(step, side)->abstract, value, width)) continue;

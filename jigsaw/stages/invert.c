@@ -21,7 +21,7 @@ static void set_by_table(struct problem *problem, const struct goal *goal, bool 
   struct tabulation table;
   problem_tabulate(problem, goal->label, &table);
   unsigned width = problem->graph.nodes[goal->label].width;
-  unsigned start = greedy ? 0 : rng_below(&problem->rng, table.count);
+  unsigned start = greedy && !problem->guesses ? 0 : rng_below(&problem->rng, table.count);
   uint64_t lowest = UINT64_MAX;
   for (unsigned i = 0; i < table.count && lowest; i++) {
     unsigned at = start + i < table.count ? start + i : start + i - table.count;

@@ -42,6 +42,7 @@ struct problem {
   uint32_t pass, last_change; /* passes of propagation, and the last to change anything */
   bool contradictory;
   bool exact;             /* no part of an expression was left out, so a refutation counts */
+  bool guesses;           /* it lacks the path, so of a table's equal values any may be right */
   struct _Z3_context *z3; /* null until this query needs one */
   struct rng rng;
   unsigned effort;

@@ -113,12 +113,15 @@ static bool may_add(const struct node *node) {
     return false;
   }
   if (node->op == OP_INPUT && count < limit / 2) return true;
-  uint32_t *made = &site_usage(__symsan_thread.site)->nodes;
-  if (*made >= larger((limit - count) / TRACER_SITE_SHARE, TRACER_SITE_MIN_NODES)) {
+  struct site_usage *usage = site_usage(__symsan_thread.site);
+  bool is_data = node->width > 1 && node->op != OP_CONST;
+  if (usage->nodes >= larger((limit - count) / TRACER_SITE_SHARE, TRACER_SITE_MIN_NODES) ||
+      (header->site_limit && usage->data_nodes >= header->site_limit)) {
     record_loss(LOSS_HOT_LOOP);
     return false;
   }
-  ++*made;
+  usage->nodes++;
+  usage->data_nodes += is_data;
   return true;
 }
 

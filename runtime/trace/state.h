@@ -12,7 +12,7 @@
 
 /* What one site has used in this run. */
 struct site_usage {
-  uint32_t nodes;
+  uint32_t nodes, data_nodes; /* all, and those that are neither conditions nor constants */
   uint32_t records[BRANCH_KIND_COUNT];
   uint32_t table_copies; /* tables copied into the trace */
   uint32_t loss;         /* the index of its latest entry among the losses */

@@ -30,6 +30,23 @@ static void test_prefix_and_last_branch(void **state) {
   assert_int_equal(ask(query, 1).status, ANSWER_SOLVED);
 }
 
+static void test_a_last_branch_takes_any_of_a_tables_equal_values(void **state) {
+  (void)state;
+  static const uint8_t digits[256] = {['1'] = 1, ['F'] = 15, ['f'] = 15};
+  path_begin("11", 2);
+  label_t high = lookup(input(0, 8), digits, 256, 8), low = lookup(input(1, 8), digits, 256, 8);
+  constrain(with(OP_ULE, input(1, 8), '9'));
+  struct query query = query_for(binary(OP_ADD, with(OP_SHL, high, 4), low), 0x1f);
+  query.optimist = true;
+  unsigned small = 0, seeds = 32;
+  for (unsigned seed = 0; seed < seeds; seed++) {
+    struct answer answer = ask(query, seed);
+    assert_int_equal(answer.status, ANSWER_LAST_BRANCH);
+    small += answer.patches[answer.patch_count - 1].byte == 'f';
+  }
+  assert_in_range(small, 1, seeds - 1);
+}
+
 static void test_pinned_bytes(void **state) {
   (void)state;
   path_begin(NULL, 2);
@@ -232,6 +249,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(test_changes_few_bytes),
       cmocka_unit_test(test_prefix_and_last_branch),
+      cmocka_unit_test(test_a_last_branch_takes_any_of_a_tables_equal_values),
       cmocka_unit_test(test_pinned_bytes),
       cmocka_unit_test(test_length),
       cmocka_unit_test(test_wrong_recorded_value),

@@ -3,9 +3,11 @@
  * - TRACE_INPUT: the file whose bytes get labels.
  * - TRACE_OUTPUT: a sparse file that receives the raw `struct trace`, whole even after a crash.
  * - TRACE_NODES: the limit on nodes, if not the largest.
+ * - TRACE_FIRST: sets the limits of a search's first trace of an input instead.
  * - TRACE_CHECK: turns on the self-check and the fault queries, and prints a summary at exit. */
 #include "protocol/module.h"
 #include "runtime/trace/tracer.h"
+#include "support/tuning.h"
 
 #include <err.h>
 #include <fcntl.h>
@@ -57,6 +59,10 @@ __attribute__((constructor)) static void begin(void) {
   trace = map_trace(getenv("TRACE_OUTPUT"));
   const char *limit = getenv("TRACE_NODES");
   trace->header.node_limit = limit ? strtoul(limit, NULL, 10) : TRACE_MAX_NODES;
+  if (getenv("TRACE_FIRST")) {
+    trace->header.node_limit = SOLVE_FIRST_NODES;
+    trace->header.site_limit = SOLVE_FIRST_SITE_NODES;
+  }
   trace->header.self_check = trace->header.aim_faults = getenv("TRACE_CHECK") != NULL;
   if (!tracer_init()) err(2, "reserving shadow memory");
   tracer_begin(trace, input, size, size);

@@ -114,6 +114,15 @@ test_a_long_loop_leaves_room() {
   expect_output "lost HOT_LOOP"
 }
 
+test_a_first_trace_takes_little_of_a_long_loop() {
+  trace_obstacle long_loop 262144
+  local whole first
+  whole=$(awk '$1 == "nodes" { print $2 }' "$WORK/output")
+  TRACE_FIRST=1 self_check long_loop.seed ./program long_loop.seed
+  first=$(awk '$1 == "nodes" { print $2 }' "$WORK/output")
+  [ $((4 * first)) -lt "$whole" ] || fail "$first nodes in a first trace, and $whole in another"
+}
+
 test_a_full_table_stops_only_the_tracing() {
   trace_obstacle crc32_checksum 50
   expect_output "nodes 50 "
