@@ -7,6 +7,7 @@
 #
 # The passes are timed apart from symtest: CTest runs the coverage and the sanitizer variant on all
 # cores. Compiling counts for neither version, so each has built its program for new calls before.
+# "Its own" is the time beyond symtest's own two passes, which also record what the tests do.
 # SEARCH sets the seconds of the search, and TOTAL those of a last run, under --total-time.
 # RUNS chooses among the runs: first, second and bounded.
 set -euo pipefail
@@ -33,15 +34,16 @@ pass() {
 
 # measure VERSION RUN FLAG...
 measure() {
-  local out=$PWD/out-$1 whole
+  local out=$PWD/out-$1 whole own
   rm -f "$out/summary.json"
-  whole=$(seconds "${prefixes[$1]}/bin/symtest" run -C "${trees[$1]}" --out "$out" "${@:3}")
+  whole=$(seconds env SYMSAN_TIMES=1 "${prefixes[$1]}/bin/symtest" run -C "${trees[$1]}" --out "$out" "${@:3}")
+  own=$(awk '/^symtest: running the tests (under the sanitizers )?took/ { sum += $(NF - 1) } END { print sum + 0 }' log)
   cp log "${tree//\//_}.$1.$2.log"
   jq -e '.exit != 2' "$out/summary.json" >checked || { tail -n 20 log >&2 && failed=1; }
   jq -r -L "$bench" --arg version "$1" --arg run "$2" --arg load "$(cut -d' ' -f1 /proc/loadavg)" --argjson whole "$whole" \
-    --argjson passes "$passes" --argjson budget "$search" 'include "figures";
+    --argjson passes "$passes" --argjson own "$own" --argjson budget "$search" 'include "figures";
     ([.stats.seconds, if $run == "bounded" then infinite else $budget end] | min) as $search
-    | [$version, $run, ($whole, $search, $whole - $search - $passes | hundredths),
+    | [$version, $run, ($whole, $search, $whole - $search - $passes, $whole - $search - $own | hundredths),
        .inputs.explored, .stats.runs, .coverage.after.branches.covered, (.findings | length), $load]
     | map(pad(10)) | add' "$out/summary.json"
 }
@@ -65,7 +67,7 @@ for tree in "${@:3}"; do
   coverage=$(pass "${trees[new]}" counted) sanitizers=$(pass "${trees[new]}" checked)
   passes=$(jq -n "$coverage + $sanitizers")
   printf '\n%s: the passes take %.2f s and %.2f s\n' "$tree" "$coverage" "$sanitizers"
-  printf '%-10s' Version Run Whole Search Beyond Inputs Runs Branches Findings Load
+  printf '%-10s' Version Run Whole Search Beyond 'Its own' Inputs Runs Branches Findings Load
   echo
   for run in $runs; do
     if [ "$run" = bounded ]; then

@@ -75,8 +75,9 @@ struct call_summary {
   /* The input was the text of a variadic call that also passed objects. A changed text may take or
    * leave them, so a leak would prove nothing. */
   uint32_t hands_over;
-  uint32_t relation; /* in the unchanged run, the id of the first that could be confirmed; or 0 */
-  uint32_t breach;   /* the id of the first relation that broke, or of a throw that escaped; or 0 */
+  uint32_t is_format; /* the input was the text of any variadic call */
+  uint32_t relation;  /* in the unchanged run, the id of the first that could be confirmed; or 0 */
+  uint32_t breach; /* the id of the first relation that broke, or of a throw that escaped; or 0 */
   /* Sanitizer variant: the addresses of the input, and of copies that the test made, when a call
    * began. They tell an overflow of the input from an overflow of another object of the test. */
   uint32_t holder_count;

@@ -1,5 +1,7 @@
 #include "support/shrink.h"
 
+#include "support/repetition.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -96,4 +98,64 @@ void shrink_alphabet(const struct shrinker *shrinker, int (*is_plain)(int), cons
       plainer.data[at] = *byte;
       if (adopt(shrinker, plainer)) break;
     }
+}
+
+/* A text as its start, a piece that it has `count` times, and its end. */
+struct repeated {
+  struct bytes parts[3];
+  size_t count, shrinking; /* the part that is being shrunk */
+  const struct shrinker *whole;
+};
+
+static bool try_repeated(const struct repeated *text) {
+  struct bytes joined = {0}, *data = text->whole->data;
+  for (size_t part = 0; part < COUNT_OF(text->parts); part++)
+    for (size_t times = part == 1 ? text->count : 1; times; times--)
+      bytes_append(&joined, bytes_text(&text->parts[part]), text->parts[part].size);
+  bool holds = text->whole->holds(text->whole->context, &joined);
+  bytes_free(holds ? data : &joined);
+  if (holds) *data = joined;
+  return holds;
+}
+
+static bool part_holds(void *context, const struct bytes *variation) {
+  struct repeated text = *(const struct repeated *)context;
+  text.parts[text.shrinking] = *variation;
+  return try_repeated(&text);
+}
+
+static bool part_may_go_on(void *context) {
+  const struct shrinker *whole = ((const struct repeated *)context)->whole;
+  return whole->may_go_on(whole->context);
+}
+
+/* By bisection, as more pieces mostly do what fewer do. */
+static void shrink_count(struct repeated *text) {
+  for (size_t fewest = 0; fewest < text->count && part_may_go_on(text);) {
+    struct repeated fewer = *text;
+    fewer.count = (fewest + text->count) / 2;
+    if (try_repeated(&fewer))
+      text->count = fewer.count;
+    else
+      fewest = fewer.count + 1;
+  }
+}
+
+bool shrink_repetition(const struct shrinker *shrinker) {
+  const struct bytes *data = shrinker->data;
+  struct repetition found = repetition_find(data);
+  if (!found.count) return false;
+  size_t end = repetition_end(found);
+  struct repeated text = {{bytes_copy(data->data, found.start),
+                           bytes_copy(data->data + found.start, found.piece_size),
+                           bytes_copy(data->data + end, data->size - end)},
+                          found.count,
+                          .whole = shrinker};
+  for (text.shrinking = COUNT_OF(text.parts); text.shrinking-- > 0;)
+    shrink_pieces(
+        &(struct shrinker){&text.parts[text.shrinking], part_holds, part_may_go_on, &text}, 1);
+  shrink_count(&text);
+  for (size_t part = 0; part < COUNT_OF(text.parts); part++)
+    bytes_free(&text.parts[part]);
+  return repetition_find(data).count;
 }

@@ -10,6 +10,10 @@ struct shrinker {
   void *context;
 };
 
+/* If the text has a long repetition: deletes what is around that, and shortens all of its pieces at
+ * once, and their count. Returns whether it still has one. */
+bool shrink_repetition(const struct shrinker *shrinker);
+
 /* Few pieces of a nested text can go, but what is between two brackets often can. */
 void shrink_brackets(const struct shrinker *shrinker);
 

@@ -583,6 +583,7 @@ enum {
   EXPORT_SIMPLIFY_DATA_RUNS = 900,
   EXPORT_SIMPLIFY_RUN_WORK = 200000, /* a slower run counts as several */
   EXPORT_RESTORED_BYTES = 48, /* a case stays near an original this short, and is not cut down */
+  REPETITION_MIN_BYTES = 200, /* of one piece many times; less can be spelt out in three lines */
   EXPORT_SHORT_INPUT_BYTES = 120, /* about a line */
   EXPORT_FAVOURED_PROGRAMS = 3,   /* most small projects have no more */
   /* A test that is longer than these is worth having only if it reaches new code. */

@@ -167,6 +167,9 @@ void simplify_data(struct simplifier *simplifier, struct bytes *data, size_t ele
       simplifier, MIN(simplifier->run_limit, simplifier->runs + EXPORT_SIMPLIFY_DATA_RUNS), holds,
       context, element == 1 && is_balanced(data)};
   struct shrinker shrinker = {data, allowed_holds, is_allowed, &allowance};
+  /* The other passes would only make a few of its pieces differ from the rest. */
+  if (element == 1 && shrink_repetition(&shrinker) && data->size > EXPORT_SIMPLIFY_DATA_RUNS)
+    return;
   if (element == 1) shrink_brackets(&shrinker);
   /* The last passes get a share of the runs, however long the first could go on. */
   size_t reserve = (allowance.run_limit - MIN(allowance.run_limit, simplifier->runs)) / 4;

@@ -1,18 +1,39 @@
 #include "engine/export/summary.h"
 
 #include "support/files.h"
+#include "support/hash.h"
 #include "support/text.h"
 
-static void explain_refusal(const struct exported_case *exported, struct bytes *summary) {
+#include <inttypes.h>
+
+static char *explain_refusal(const struct exported_case *exported) {
   const struct stored_case *stored = exported->stored;
   char *no_script = refusal_text(&exported->script_refusal);
   char *no_test = refusal_text(&exported->refusal);
-  text_line(summary, "%s%s (%s, %s) is %s: %s%s%s.", exported->item ? "cases/" : "A case",
-            exported->item ? stored->id : "", stored->test, stored->origin,
-            exported->chosen ? "kept for `symtest replay` only" : "not exported",
-            text_or(no_script, ""), no_script && no_test ? ", and " : "", text_or(no_test, ""));
+  char *line =
+      xformat("%s%s (%s, %s) is %s: %s%s%s", exported->item ? "cases/" : "A case",
+              exported->item ? stored->id : "", stored->test, stored->origin,
+              exported->chosen ? "kept for `symtest replay` only" : "not exported",
+              text_or(no_script, ""), no_script && no_test ? ", and " : "", text_or(no_test, ""));
   free(no_script);
   free(no_test);
+  return line;
+}
+
+/* Equal lines are given once, with their count. Frees them. */
+static void add_refusals(strings_t *lines, struct bytes *summary) {
+  struct table counts = {0}, said = {0};
+  VEC_EACH (line, lines)
+    ++*table_at(&counts, hash_text(*line, 0));
+  VEC_EACH (line, lines) {
+    uint64_t key = hash_text(*line, 0), count = table_get(&counts, key);
+    if (count == 1)
+      text_line(summary, "%s.", *line);
+    else if (table_add(&said, key))
+      text_line(summary, "%s. So it is with %" PRIu64 " more.", *line, count - 1);
+  }
+  table_free(&counts), table_free(&said);
+  strings_free(lines);
 }
 
 struct reach {
@@ -40,13 +61,15 @@ void export_summarise(const struct export_plan *plan, struct bytes *summary) {
     if (has_test) add_reach(plan, &offered, exported_case_goals(exported));
     if (has_test) add_reach(plan, &reached, exported_case_goals(exported));
   }
+  strings_t refusals = {0};
   /* A case that only gave way to others is no news. */
   VEC_EACH (exported, &plan->cases)
     if (!exported_case_has_test(exported) &&
         (exported->refusal.reason || exported->script_refusal.reason) &&
         (exported->chosen || !exported->target ||
          (!plan->max_tests && plan_gains_code(plan, &exported->goals, &reached.keys))))
-      explain_refusal(exported, summary);
+      VEC_PUSH(&refusals, explain_refusal(exported));
+  add_refusals(&refusals, summary);
   VEC_EACH (name, &directory->left)
     text_line(summary, "%s was edited, and is left as it is. Remove it to have it written anew.",
               *name);

@@ -171,7 +171,8 @@ static bool is_telling(const char *circumstance) {
       relation ? text_or(text_after(relation, "_is_not_"), relation + strlen("_is_")) : "";
   bool tells = !(relation && strlen(object) == (size_t)(relation - circumstance) &&
                  text_after(circumstance, object)) &&
-               !strstr(circumstance, "_value_is_unset") && !strstr(circumstance, "_value_is_set");
+               !strstr(circumstance, "_value_is_unset") && !strstr(circumstance, "_value_is_set") &&
+               !word_in(object, "size length count end");
   strings_t words = name_words(circumstance);
   VEC_EACH (word, &words) {
     bool is_literal =

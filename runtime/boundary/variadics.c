@@ -67,6 +67,7 @@ EXPORTED uint32_t __symsan_variadic_call(const struct variadic_call *call, const
     followed.hands_over |= call->types[i] >= VARIADIC_POINTER && !is_learning();
   }
   boundary.log->summary.hands_over |= followed.hands_over;
+  boundary.log->summary.is_format |= is_input;
   return true;
 }
 

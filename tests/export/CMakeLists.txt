@@ -9,9 +9,9 @@ target_link_options(say-conditions PRIVATE LINKER:--export-dynamic-symbol=__syms
 symtest_script_tests(boundaries.sh)
 symtest_script_tests(conditions.sh)
 symtest_unit_test(export.escape SOURCES escape.c LIBRARIES engine)
-# It finds the templates from where it lies, as symtest does.
+# These find the templates from where they lie, as symtest does.
 add_executable(write-source write_source.c)
 target_link_libraries(write-source PRIVATE engine)
-set_target_properties(write-source PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SYMTEST_STAGE}/tests")
-symtest_script_tests(frameworks.sh)
 symtest_unit_test(export.drafts SOURCES drafts.c LIBRARIES engine)
+set_target_properties(write-source test-export.drafts PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SYMTEST_STAGE}/tests")
+symtest_script_tests(frameworks.sh)

@@ -1,7 +1,11 @@
 /* A recording with no source becomes a draft of its values: only the calls that matter, with groups
  * that can each be left out. */
+#include "engine/export/draft/long_texts.h"
 #include "engine/export/recorded/attempts.h"
 #include "engine/export/recorded/groups.h"
+#include "support/c_string.h"
+#include "support/repetition.h"
+#include "support/shrink.h"
 #include "support/tuning.h"
 #include "tests/engine/recorded_run.h"
 #include "tests/engine/unit.h"
@@ -168,11 +172,61 @@ TEST(steps_that_share_a_variable_stay_or_go_together) {
   draft_free(&draft);
 }
 
+TEST(a_long_repetition_is_built_by_a_helper) {
+  struct bytes text = bytes_copy("x", 1);
+  for (int i = 0; i < 300; i++)
+    bytes_printf(&text, "{\"a\":");
+  bytes_printf(&text, "1");
+  char *literal = c_string_of(text.data, text.size);
+  struct draft draft = {0};
+  draft_declare(&draft, "char text[]", "text", literal);
+  draft_add(&draft, LINE_RESULT, "parse(text, %s, \"short\")", literal);
+  draft_shorten_long_text(&draft);
+  assert_lines(&draft,
+               "char *text = repeated_text(\"x\", \"{\\\"a\\\":\", 300, \"1\")\n"
+               "check parse(text, repeated_text(\"x\", \"{\\\"a\\\":\", 300, \"1\"), \"short\")\n");
+  assert_int_equal(draft.definitions.count, 1);
+  draft_free(&draft);
+
+  draft = (struct draft){0};
+  draft_declare(&draft, "char text[]", "text", literal);
+  draft_add(&draft, LINE_RESULT, "parse(text, sizeof text)");
+  draft_shorten_long_text(&draft);
+  assert_string_equal(draft.lines.items->code, literal);
+  draft_free(&draft);
+  free(literal);
+  bytes_free(&text);
+}
+
+static bool is_deep(__attribute__((unused)) void *context, const struct bytes *text) {
+  size_t depth = 0;
+  for (const char *at = bytes_text(text); (at = strstr(at, "(k")); at++)
+    depth++;
+  return depth > 500;
+}
+
+static bool always(__attribute__((unused)) void *context) { return true; }
+
+TEST(a_repetition_is_shrunk_in_all_its_pieces) {
+  struct bytes text = bytes_copy("start", 5);
+  for (int i = 0; i < 3000; i++)
+    bytes_printf(&text, "(key ");
+  bytes_printf(&text, "end");
+  assert_true(shrink_repetition(&(struct shrinker){&text, is_deep, always, NULL}));
+  struct repetition left = repetition_find(&text);
+  assert_int_equal(left.piece_size, 2);
+  assert_int_equal(left.count, 501);
+  assert_int_equal(text.size, 2 * 501);
+  bytes_free(&text);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_result_is_named_passed_on_and_freed),
       cmocka_unit_test(calls_after_the_goal_are_left_out),
       cmocka_unit_test(the_input_stays_text),
+      cmocka_unit_test(a_long_repetition_is_built_by_a_helper),
+      cmocka_unit_test(a_repetition_is_shrunk_in_all_its_pieces),
       cmocka_unit_test(calls_that_leave_an_object_as_it_was_are_left_out),
       cmocka_unit_test(a_long_setup_waits_for_the_second_attempt),
       cmocka_unit_test(a_call_that_does_not_return_is_drafted_only_for_a_finding),

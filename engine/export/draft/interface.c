@@ -3,6 +3,7 @@
 #include "engine/api/call_text.h"
 #include "engine/api/names.h"
 #include "engine/export/draft/calls.h"
+#include "engine/export/draft/long_texts.h"
 #include "engine/export/draft/parts.h"
 #include "engine/export/draft/polish.h"
 #include "engine/export/draft/tokens.h"
@@ -69,6 +70,7 @@ bool interface_tests_use_field(const struct interface *interface, const char *fi
 void interface_polish(const struct interface *interface, struct draft *draft) {
   VEC_EACH (api, &interface->apis)
     if (draft->is_cxx || !(*api)->is_cxx) draft_polish(draft, *api);
+  draft_shorten_long_text(draft);
 }
 
 static void add_like(labels_t *like, const struct api *api, size_t index, int direction) {

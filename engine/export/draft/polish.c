@@ -93,6 +93,9 @@ void draft_polish(struct draft *draft, const struct api *api) {
       is_needed |= line->use == GROUP_NONE || line->use == GROUP_SETUP;
       name_flags(draft, line, api, function);
     }
-    if (is_needed && sets_allocator(function)) restore_allocator(draft, function);
+    if (!is_needed || !sets_allocator(function)) continue;
+    restore_allocator(draft, function);
+    if (!draft->circumstance && draft->subject && strcmp(draft->subject, function->name) != 0)
+      draft->circumstance = xstrdup("allocator_is_custom");
   }
 }

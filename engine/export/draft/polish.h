@@ -5,7 +5,7 @@
 #include "engine/export/draft/draft.h"
 
 /* Flags that are passed as a number get their names. A draft that gives the library an allocator
- * ends by giving it the usual one back. */
+ * ends by giving it the usual one back, and is named for that. */
 void draft_polish(struct draft *draft, const struct api *api);
 
 /* Adds the name of each argument that a call of it is written with; "" if one has none. */

@@ -188,7 +188,7 @@ static enum refusal_reason settle_passing(struct settler *settler) {
     if (line->kind == LINE_CLAIM && test->expectation == TEST_BREAKS_CLAIM &&
         !value_is_blank(&test->values.of_line[i]))
       return REFUSAL_FAULT_NOT_IN_CALLS;
-    checks |= settler_checks(settler, i);
+    checks |= i >= settler->draft->subject_line && settler_checks(settler, i);
   }
   return checks ? REFUSAL_NONE : REFUSAL_NOTHING_TO_CHECK;
 }

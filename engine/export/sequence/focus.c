@@ -2,6 +2,7 @@
 
 #include "engine/api/call_text.h"
 #include "engine/api/names.h"
+#include "engine/export/draft/calls.h"
 #include "engine/export/sequence/natural.h"
 #include "engine/export/sequence/puzzles.h"
 #include "engine/export/sequence/restate.h"
@@ -326,6 +327,22 @@ static void simplify_arguments(struct sequence_trial *trial) {
       simplify_argument(trial);
 }
 
+/* Whether its goals lie in its set-up, and its last call only changes an object so that they show.
+ * The test would be named after the wrong call. */
+static bool is_beside_the_point(struct sequence_trial *trial) {
+  struct simplifier *simplifier = trial->simplifier;
+  size_t last = trial->sequence.count - 1;
+  if (!last || !(simplifier->run.sequence->steps[last].effects & STEP_CHANGES_OBJECT) ||
+      !name_has(name_without_scopes(trial->sequence.items[last].function->name),
+                "add append set") ||
+      !reaches(simplifier, &(sequence_t){trial->sequence.items, last, 0}, &(goals_t){0}))
+    return false;
+  bool meets_all = true;
+  VEC_EACH (goal, trial->goals)
+    meets_all = meets_all && simplifier_passed(simplifier, &(struct test_goal){.site = goal->site});
+  return meets_all;
+}
+
 /* A test that is only for mutants and boundaries can be done without, if it is long or puzzling,
  * has a doubtful call in its set-up, or needs a failure that comes late or does not decide its
  * result. */
@@ -340,7 +357,15 @@ static bool is_contrived(struct sequence_trial *trial) {
     return true;
   for (size_t i = 0; !has_doubt && i + 1 < trial->sequence.count; i++)
     has_doubt = simplifier->run.sequence->steps[i].doubts;
-  return has_doubt || trial->misuses;
+  return has_doubt || trial->misuses || is_beside_the_point(trial);
+}
+
+/* A test would hold the library to overlooking that its output was lost. */
+static bool hides_failed_write(struct sequence_trial *trial) {
+  struct simplifier *simplifier = trial->simplifier;
+  return simplifier->failure.place && !trial->has_one_cause &&
+         reaches(simplifier, &trial->sequence, &(goals_t){0}) &&
+         fallibles[simplifier->run.failures->summary.function].operation == OPERATION_WRITE;
 }
 
 /* The first `count` steps, cut down; or an empty sequence if they do not reach the goals. */
@@ -366,7 +391,8 @@ static sequence_t cut_down(struct simplifier *simplifier, const sequence_t *sequ
   drop_steps(&trial);
   simplifier->run_limit = simplifier->runs + SEQUENCE_MAX_SLOTS;
   restate_objects(&trial);
-  if (sequence_uses_stale_part(&trial.sequence) || is_contrived(&trial))
+  if (sequence_uses_stale_part(&trial.sequence) || is_contrived(&trial) ||
+      hides_failed_write(&trial))
     sequence_free(&trial.sequence);
   return trial.sequence;
 }

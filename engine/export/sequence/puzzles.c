@@ -106,6 +106,21 @@ static bool uses_stale_part(const sequence_t *sequence, size_t at) {
   return false;
 }
 
+/* Whether it offers one container what another still holds. */
+static bool offers_held_part(const sequence_t *sequence, size_t at) {
+  const struct step *step = &sequence->items[at];
+  const char *name = name_without_scopes(step->function->name);
+  if (!name_has(name, "add append insert replace") || name_has(name, "reference")) return false;
+  for (size_t i = 1; i < step->function->slots.count; i++) {
+    if (!step_passes_object(step, i)) continue;
+    size_t maker = step->arguments[i].step;
+    if (root_of(sequence, maker) != maker && root_of(sequence, maker) != root_of(sequence, at) &&
+        name_has(name_without_scopes(sequence->items[maker].function->name), "add append insert"))
+      return true;
+  }
+  return false;
+}
+
 bool sequence_uses_stale_part(const sequence_t *sequence) {
   for (size_t at = 0; at < sequence->count; at++)
     if (uses_stale_part(sequence, at)) return true;
@@ -115,6 +130,7 @@ bool sequence_uses_stale_part(const sequence_t *sequence) {
 size_t sequence_count_misuses(const sequence_t *sequence, const struct sequence_log *log) {
   size_t count = 0;
   for (size_t at = 0; at < sequence->count; at++)
-    count += is_misuse(sequence, at, log) || uses_stale_part(sequence, at);
+    count += is_misuse(sequence, at, log) || uses_stale_part(sequence, at) ||
+             offers_held_part(sequence, at);
   return count;
 }

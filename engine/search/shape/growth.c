@@ -35,7 +35,8 @@ static bool has_new_direction(const struct task *task, const struct run *run) {
   return false;
 }
 
-/* Returns its cost; or 0 if it has not ended normally, so that there is no growing on. */
+/* Returns its cost; or 0 if it has not ended normally, so that there is no growing on. Nor is there
+ * for the text of a variadic function, which a programmer writes and nobody makes that long. */
 static uint64_t run_grown(struct task *task, const struct bytes *grown) {
   uint64_t limit = executor_cost_limit(task->target, MODE_PLAIN);
   struct run run =
@@ -45,7 +46,9 @@ static uint64_t run_grown(struct task *task, const struct bytes *grown) {
   uint64_t before = task->work;
   task->stats.runs++;
   task->work += WORK_PER_FORK + task_work_of_result(task, &result, grown->size);
-  if (result.outcome == OUTCOME_FAULT)
+  if (run.calls.is_format)
+    result.outcome = OUTCOME_DROPPED;
+  else if (result.outcome == OUTCOME_FAULT)
     evaluate_sanitized(task, BUDGET_FAULT, grown, result.cost, false);
   else if (outcome_is_normal(result.outcome) && has_new_direction(task, &run))
     evaluate_and_keep(task, grown);
