@@ -589,6 +589,7 @@ enum {
   /* A test that is longer than these is worth having only if it reaches new code. */
   EXPORT_PLAIN_STEPS = 6,
   EXPORT_PLAIN_LINES = 24,
+  EXPORT_PLAIN_SETUP_LINES = 12,
   EXPORT_PLAIN_ORDINAL = 8, /* of a call that fails: a later one moves with many changes */
   EXPORT_PLAIN_UNPRINTABLE_BYTES = 8,
   EXPORT_MAX_FAILURE_PLACES = 1000, /* in sequences; more than most libraries have */

@@ -98,7 +98,7 @@ static bool is_assertion(const struct lexeme *at) {
 /* The last lexeme of what starts here and is not for changing; or null. */
 static const struct lexeme *end_of_fixed_part(const struct lexeme *at) {
   if (is_assertion(at)) return at[1].partner;
-  if (!lexeme_is(at, "case static")) return NULL;
+  if (!lexeme_is(at, "case static enum")) return NULL;
   const char *end = lexeme_is(at, "case") ? ":" : ";";
   while (at->kind != LEXEME_DIRECTIVE && !lexeme_is(at, end))
     at = lexeme_after(at);

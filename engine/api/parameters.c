@@ -63,7 +63,9 @@ static int value_for_enum(struct builder *builder, const char *name, CXType type
 }
 
 static int value_for_scalar(struct builder *builder, const char *name, CXType type) {
-  const char *text = text_of(builder, type);
+  /* Another system has another type behind these names, and an overload must be found there too. */
+  const char *alias = type_alias(builder->reader, type);
+  const char *text = word_in(alias, "int64_t uint64_t size_t") ? alias : text_of(builder, type);
   struct slot slot = {SLOT_NUMBER, .size = type_size(type)};
   if (type_is_signed(type)) slot.flags = SLOT_SIGNED;
   if (type_is_floating(type)) slot.flags = SLOT_FLOATING;

@@ -203,7 +203,7 @@ static bool is_apt(const struct exported_case *exported, const char *condition,
   for (size_t i = 0; i < COUNT_OF(usual); i++)
     if (strstr(condition, usual[i])) return false;
   return exported->reason.aim != AIM_KILL_BY_LEAK &&
-         (is_of_parameter || (is_goal_in_sight(exported) && !name_ends_in(condition, "set")));
+         (is_of_parameter || (is_goal_in_sight(exported) && !name_ends_in(condition, "set unset")));
 }
 
 /* An argument that the condition is about comes first, then a condition on the arguments, then any

@@ -240,10 +240,13 @@ static bool expects_a_finding(const struct export_plan *plan, const struct test 
 
 /* New calls have been cut down already, and may be another way to what a test's own calls reach. */
 static bool is_too_long(const struct export_plan *plan, const struct attempt *attempt) {
-  return !exported_case_is_pinned(attempt->exported) &&
-         attempt->test->draft.lines.count > EXPORT_PLAIN_LINES &&
-         ((plan->favoured.count && !is_sequence(attempt->exported)) ||
-          !plan_gains_code(plan, &attempt->test->goals, &(struct table){0}));
+  const struct draft *draft = &attempt->test->draft;
+  if (exported_case_is_pinned(attempt->exported)) return false;
+  if (plan->favoured.count && !is_sequence(attempt->exported))
+    return draft->lines.count > EXPORT_PLAIN_LINES ||
+           draft->subject_line > EXPORT_PLAIN_SETUP_LINES;
+  return draft->lines.count > EXPORT_PLAIN_LINES &&
+         !plan_gains_code(plan, &attempt->test->goals, &(struct table){0});
 }
 
 static void settle(void *context, size_t index) {

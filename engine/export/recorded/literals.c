@@ -162,11 +162,17 @@ const char *literal_of_text_argument(struct writer *writer, const struct call *c
   if (!type || type->kind != TYPE_POINTER || !value->object || value->kind == VALUE_RESULT)
     return NULL;
   const char *name = parameter_name(call, index);
+  const struct object *object = value->object;
+  const struct target_candidate *candidate = &writer->recording->request->candidate;
+  bool is_changed_text = candidate->target->input->format.is_terminated &&
+                         object->storage != STORAGE_STACK && value->words[0] == object->address &&
+                         bytes_are_input(writer, object->bytes, object->size);
   bool is_variadic = type->target->kind == TYPE_VOID && !type->target->is_const && !name &&
-                     value->object->storage == STORAGE_GLOBAL && *value->object->bytes &&
+                     (is_changed_text || (object->storage == STORAGE_GLOBAL && *object->bytes)) &&
                      text_in_memory(writer->memory, value->words[0]);
   if (!is_variadic && !(type_is_byte(type->target) && type->target->is_const)) return NULL;
-  size_t size = whole_text_size(writer, call, index);
+  size_t size = is_variadic && is_changed_text ? candidate->bytes->size
+                                               : whole_text_size(writer, call, index);
   if (size == SIZE_MAX) return NULL;
   const char *text = literal_of_text(writer, value->object->bytes, size);
   writer->has_input |= bytes_are_input(writer, value->object->bytes, size);

@@ -99,7 +99,10 @@ static const char *name_of_use(struct drafter *drafter, size_t step) {
   if (!user || step_releases(user)) user = user_of(drafter, step, step + 1, &name);
   bool is_apt = user && !step_releases(user) && strlen(name) > 1 && strcmp(name, "self") != 0;
   char *kind = kind_made_by(drafter->sequence.items[step].function->name);
-  if (is_apt && kinds_differ(kind, name)) name = printed_text(&drafter->printer, "not_%s", name);
+  /* A parameter named `object` may be meant for any value; but not one of json_object_set. */
+  if (is_apt && kinds_differ(kind, name))
+    name = name_has(user->function->name, name) ? printed_text(&drafter->printer, "not_%s", name)
+                                                : printed_text(&drafter->printer, "%s_item", kind);
   free(kind);
   return is_apt && is_free(drafter, name) ? name : NULL;
 }
@@ -301,6 +304,8 @@ static void show_effects(struct drafter *drafter, size_t at) {
         continue;
       show_object(drafter, type_of_argument(drafter, step, i), output->address);
       is_shown |= output->address && function->text->use;
+    } else if (has_made && name_has(function->slots.items[i].name, "error err")) {
+      continue;
     } else if (slot->kind == SLOT_OUT && slot->type) {
       show_object(drafter, slot->type, output->address);
     } else if (output->variable &&

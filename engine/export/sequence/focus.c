@@ -385,6 +385,7 @@ static sequence_t cut_down(struct simplifier *simplifier, const sequence_t *sequ
   simplifier->run_limit = simplifier->runs + trial.sequence.count * 4 * SEQUENCE_MAX_SLOTS;
   trial.refits = 0;
   drop_steps(&trial);
+  shorten_texts_together(&trial);
   use_fitting_makers(&trial);
   use_words_for_texts(&trial);
   vary_fallbacks(&trial);

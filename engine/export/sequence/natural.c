@@ -145,13 +145,40 @@ static char *word_for(const struct api_function *function, const struct api_slot
   return xstrdup(name_has(slot->name, "name") ? "name" : "text");
 }
 
-static bool is_plain_text(const struct step *step, size_t index) {
+static bool is_text(const struct step *step, size_t index) {
   const struct slot *slot = &step->function->slots.items[index].slot;
-  const struct bytes *data = &step->arguments[index].data;
   return has_content(slot) && slot->kind < SLOT_STREAM &&
-         step->arguments[index].form == ARGUMENT_DATA &&
+         step->arguments[index].form == ARGUMENT_DATA;
+}
+
+static bool is_plain_text(const struct step *step, size_t index) {
+  const struct bytes *data = &step->arguments[index].data;
+  return is_text(step, index) &&
          strspn(bytes_text(data), "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") ==
              data->size;
+}
+
+/* A key that is looked up must stay the one in the text that was parsed, so it changes in both. */
+static bool try_word_within(struct sequence_trial *trial, const char *word) {
+  const struct bytes *old = &trial->sequence.items[trial->step].arguments[trial->slot].data;
+  sequence_t variation = sequence_copy(&trial->sequence);
+  size_t changed = 0;
+  VEC_EACH (step, &variation)
+    for (size_t i = 0; old->size && i < step->function->slots.count; i++) {
+      const struct bytes *data = &step->arguments[i].data;
+      const uint8_t *at =
+          is_text(step, i) ? memmem(bytes_text(data), data->size, old->data, old->size) : NULL;
+      if (!at) continue;
+      struct bytes text = bytes_copy(data->data, at - data->data);
+      bytes_printf(&text, "%s", word);
+      bytes_append(&text, at + old->size, data->data + data->size - at - old->size);
+      set_data(&step->arguments[i], text.data, text.size);
+      bytes_free(&text);
+      changed++;
+    }
+  if (changed > 1) return trial_adopt(trial, variation);
+  sequence_free(&variation);
+  return false;
 }
 
 /* Puts the word in this argument, and with `is_everywhere` in all that have the same text. */
@@ -180,14 +207,39 @@ void use_words_for_texts(struct sequence_trial *trial) {
     const struct api_function *function = trial->sequence.items[trial->step].function;
     for (trial->slot = 0; trial->slot < function->slots.count; trial->slot++) {
       const struct step *step = &trial->sequence.items[trial->step];
-      if (!is_plain_text(step, trial->slot) ||
+      if (!is_text(step, trial->slot) ||
           is_among(&given, bytes_text(&step->arguments[trial->slot].data)))
         continue;
       char *stem = word_for(function, &function->slots.items[trial->slot]);
       char *word = xformat(is_among(&given, stem) ? "other_%s" : "%s", stem);
-      if (try_word(trial, word, false) || try_word(trial, word, true)) strings_add(&given, word);
+      if ((is_plain_text(step, trial->slot) &&
+           (try_word(trial, word, false) || try_word(trial, word, true))) ||
+          try_word_within(trial, word))
+        strings_add(&given, word);
       free(word), free(stem);
     }
   }
   strings_free(&given);
+}
+
+/* ---- Texts whose lengths are tied ---- */
+
+static bool try_cutting_texts(struct sequence_trial *trial, size_t cut) {
+  sequence_t variation = sequence_copy(&trial->sequence);
+  size_t changed = 0;
+  VEC_EACH (step, &variation)
+    for (size_t i = 0; i < step->function->slots.count; i++) {
+      struct bytes *data = &step->arguments[i].data;
+      if (!is_text(step, i) || data->size <= cut) continue;
+      bytes_resize(data, data->size - cut);
+      changed++;
+    }
+  if (changed > 1) return trial_adopt(trial, variation);
+  sequence_free(&variation);
+  return false;
+}
+
+void shorten_texts_together(struct sequence_trial *trial) {
+  for (size_t cut = MUTANTS_MAX_TEST_BYTES; cut;)
+    if (!try_cutting_texts(trial, cut)) cut /= 2;
 }

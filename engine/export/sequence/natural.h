@@ -12,3 +12,6 @@ void use_fitting_makers(struct sequence_trial *trial);
 
 /* Texts whose content does not matter say what they are: "key", "comment". */
 void use_words_for_texts(struct sequence_trial *trial);
+
+/* Where one text must be as long as another, or just longer, neither can be cut down alone. */
+void shorten_texts_together(struct sequence_trial *trial);
