@@ -20,6 +20,10 @@ char *input_describe_origin(const struct input_kind *kind, const char *file, uin
   }
 }
 
+bool input_is_binary(const struct input *input) {
+  return !input->kind->is_sequence && memchr(bytes_text(&input->original), 0, input->original.size);
+}
+
 size_t input_min_size(const struct input *input) {
   return input->format.shrinks ? 0 : input->original.size;
 }

@@ -57,6 +57,9 @@ struct input {
 /* The origin of an input with that kind, file and line. The caller frees it. */
 char *input_describe_origin(const struct input_kind *kind, const char *file, uint32_t line);
 
+/* Whether its original has a zero byte, which no text has. A sequence is not binary. */
+bool input_is_binary(const struct input *input);
+
 /* The sizes of the candidates that the search makes. */
 size_t input_min_size(const struct input *input);
 size_t input_max_size(const struct input *input);

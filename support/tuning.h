@@ -177,6 +177,7 @@ enum {
   TRIM_SHARE = 24,
   GROWTH_SHARE = 32,
   WORDS_SHARE = 16,
+  COMBINATIONS_SHARE = 64,
   LAST_SANITIZE_SHARE = 20, /* of --time, after the search, for cases that had no budget */
   SYNC_POLL_SHARE = 100,    /* of the time, for reading fuzzers' directories */
   TRIAGE_SHARE = 5,         /* of --time, for verdicts and hangs; most searches need far less */
@@ -189,6 +190,7 @@ enum {
 #define SANITIZE_START_WORK (200 * WORK_PER_SANITIZED_RUN)
 #define LEAKS_START_WORK (40 * WORK_PER_LEAK_SEARCH)
 #define GROWTH_START_WORK (500 * WORK_PER_FORK)
+#define COMBINATIONS_START_WORK (WORK_PER_STREAM_RUN * 20 * COMBINATION_RUNS)
 #define WORDS_START_WORK (WORK_PER_STREAM_RUN * 20 * FAMILY_MAX_WORDS)
 #define TRIM_START_WORK (2000 * WORK_PER_BATCH)
 #define SYNC_POLL_SECONDS 0.5 /* at least, between two readings */
@@ -268,8 +270,9 @@ enum {
   SHAPE_MAX_LENGTHS = 16,
   SHAPE_MAX_HEADER = 8, /* bytes between a length and what it measures, such as a chunk's type */
   STRUCTURE_ONE_IN = 3, /* of the children of an entry that has spans */
-  STRUCTURE_KIND_TRIES = 256, /* fragments that are looked at for one of the same kind */
-  LENGTHS_LEFT_ONE_IN = 4,    /* of the children: a wrong length finds bugs too */
+  STRUCTURE_BINARY_ONE_IN = 12, /* most such changes move what an offset points to */
+  STRUCTURE_KIND_TRIES = 256,   /* fragments that are looked at for one of the same kind */
+  LENGTHS_LEFT_ONE_IN = 4,      /* of the children: a wrong length finds bugs too */
   /* Growth repeats a span until the input has the first size, and then each time so many times
    * that. No stack holds a recursion over the second size. Work that is only quadratic stays far
    * below that of a hang at the third. */

@@ -42,6 +42,7 @@ static uint64_t nth_set(const struct combiner *combiner, size_t index, struct rn
 
 void combinations_try(struct task *task, const struct traced_candidate *traced,
                       const answer_list_t *answers) {
+  if (!budgets_allow(&task->budgets, BUDGET_COMBINATIONS)) return;
   struct combiner combiner = {.traced = traced};
   struct table changed = {0};
   VEC_EACH (answer, answers)
@@ -58,5 +59,7 @@ void combinations_try(struct task *task, const struct traced_candidate *traced,
       candidates_add(candidates, &candidate, SITE_UNKNOWN);
   }
   bytes_free(&candidate);
-  evaluate_batch(task, candidates);
+  uint64_t before = task->work;
+  if (candidates->count) evaluate_batch(task, candidates);
+  task->budgets.left[BUDGET_COMBINATIONS] -= (int64_t)(task->work - before);
 }

@@ -69,7 +69,8 @@ static void fill(struct task *task, const struct parent *parent, size_t count,
                             .donor_count = task->donor_count,
                             .min_size = input_min_size(input),
                             .max_size = input_max_size(input),
-                            .element_size = input->format.element_size};
+                            .element_size = input->format.element_size,
+                            .is_binary = input_is_binary(input)};
   struct bytes child = {0};
   candidates_clear(candidates);
   for (size_t i = 0; i < MUTATION_ATTEMPTS_FACTOR * count && candidates->count < count; i++) {

@@ -219,7 +219,8 @@ void mutator_make(const struct mutator *mutator, const struct bytes *parent, str
     if (shape->lengths.count && below(&mutation, LENGTHS_LEFT_ONE_IN))
       VEC_EACH (field, &shape->lengths)
         edited.lengths[edited.length_count++] = *field;
-    if (shape->spans.count && !below(&mutation, STRUCTURE_ONE_IN)) {
+    if (shape->spans.count &&
+        !below(&mutation, mutator->is_binary ? STRUCTURE_BINARY_ONE_IN : STRUCTURE_ONE_IN)) {
       child_change_span(&edited, mutator, parent);
       if (below(&mutation, 2)) return;
       scale = 2;

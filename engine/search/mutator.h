@@ -17,6 +17,7 @@ struct mutator {
   const struct bytes *const *donors;
   size_t token_count, fragment_count, donor_count;
   size_t min_size, max_size, element_size;
+  bool is_binary;
 };
 
 static inline bool is_word_byte(uint8_t byte) {

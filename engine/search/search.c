@@ -236,7 +236,8 @@ static struct queue *add_target(struct search *search, struct target *target) {
   search->seeded_directions += corpus->directions - directions;
   search->seeded_finds += corpus->finds - finds;
   *effort_of(search, queue) = target_effort_at_start(target);
-  if (search->context.options->words && queue->family->entries.count == 1)
+  if (search->context.options->words && queue->family->entries.count == 1 &&
+      !input_is_binary(target->input))
     queue->family->words = words_of_library(search->context.sites, target);
   return queue;
 }

@@ -12,6 +12,7 @@ pass() {
   cp "$REPO/tests/fixtures/obstacles/$name.seed" seed
   # The branches inside a standard container take most of the runs.
   [ ! -f "src/$name.cpp" ] || compiler=symsan-c++ runs=2000
+  [ "$name" != hash_table ] || runs=1000 # a key first, and then a value for it
   "$compiler" "-$level" -pthread src/* -o program
   expect_status 1 symtest run --runs "$runs" --seed 0 --jobs 1 --self-check \
     -- sh -c './program seed <seed'
