@@ -211,8 +211,9 @@ void choose_tests(struct export_plan *plan) {
     bool is_written = exported_case_is_written(exported);
     bool is_new = is_written && !exported->committed;
     if (!exported_case_is_pinned(exported) && is_written) {
-      VEC_PUSH(!plan->max_tests && rank_of(plan, exported) == RANK_ENDS_WELL ? &first : &others,
-               exported);
+      case_list_t *list =
+          !plan->max_tests && rank_of(plan, exported) == RANK_ENDS_WELL ? &first : &others;
+      VEC_PUSH(list, exported);
     } else if (!exported_case_is_pinned(exported) || (is_new && !room)) {
       give_up(exported);
     } else if (is_written) {

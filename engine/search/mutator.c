@@ -221,7 +221,10 @@ void mutator_make(const struct mutator *mutator, const struct bytes *parent, str
         edited.lengths[edited.length_count++] = *field;
     if (shape->spans.count &&
         !below(&mutation, mutator->is_binary ? STRUCTURE_BINARY_ONE_IN : STRUCTURE_ONE_IN)) {
-      child_change_span(&edited, mutator, parent);
+      child_change_span(&edited,
+                        &(struct span_source){mutator->rng, &shape->spans, mutator->fragments,
+                                              mutator->fragment_count},
+                        parent);
       if (below(&mutation, 2)) return;
       scale = 2;
     }

@@ -54,10 +54,10 @@ static void declare_as_pointer(struct draft_line *line) {
 void draft_shorten_long_text(struct draft *draft) {
   char *first = NULL;
   VEC_EACH (line, &draft->lines) {
+    if (!line->code) continue;
     struct bytes code = {0};
     const char *rest = line->code;
-    for (struct code_token token = token_at(rest ? rest : ""); token.kind;
-         token = token_after(token)) {
+    for (struct code_token token = token_at(rest); token.kind; token = token_after(token)) {
       char *call = token.kind == TOKEN_STRING ? call_for(token) : NULL;
       if (call && allows_call(draft, line, token) && (!first || strcmp(first, call) == 0)) {
         bytes_printf(&code, "%.*s%s", (int)(token.start - rest), rest, call);

@@ -45,7 +45,7 @@ void child_splice(struct edited_child *child, size_t at, size_t removed, const u
 /* One of the parent's spans is being changed. */
 struct span_change {
   struct edited_child *child;
-  const struct mutator *mutator;
+  const struct span_source *source;
   const struct bytes *parent;
   struct input_span span;
 };
@@ -56,13 +56,13 @@ static struct fragment fragment_of(const struct span_change *change, struct inpu
 
 /* Mostly one of the span's kind. */
 static struct fragment some_fragment(const struct span_change *change) {
-  const struct mutator *mutator = change->mutator;
-  if (!mutator->fragment_count) return fragment_of(change, change->span);
-  size_t at = rng_below(mutator->rng, mutator->fragment_count);
-  for (size_t tries = rng_one_in(mutator->rng, 4) ? 0 : STRUCTURE_KIND_TRIES;
-       tries && mutator->fragments[at].kind != change->span.kind; tries--)
-    at = rng_below(mutator->rng, mutator->fragment_count);
-  return mutator->fragments[at];
+  const struct span_source *source = change->source;
+  if (!source->fragment_count) return fragment_of(change, change->span);
+  size_t at = rng_below(source->rng, source->fragment_count);
+  for (size_t tries = rng_one_in(source->rng, 4) ? 0 : STRUCTURE_KIND_TRIES;
+       tries && source->fragments[at].kind != change->span.kind; tries--)
+    at = rng_below(source->rng, source->fragment_count);
+  return source->fragments[at];
 }
 
 static void put_in_place(const struct span_change *change, struct input_span span,
@@ -77,7 +77,7 @@ static void swap_span(const struct span_change *change) {
 static void add_sibling(const struct span_change *change) {
   struct fragment fragment = some_fragment(change);
   child_splice(change->child,
-               rng_one_in(change->mutator->rng, 2) ? change->span.start : change->span.end, 0,
+               rng_one_in(change->source->rng, 2) ? change->span.start : change->span.end, 0,
                fragment.bytes, fragment.size);
 }
 
@@ -86,7 +86,7 @@ static void delete_span(const struct span_change *change) {
 }
 
 static size_t some_count(const struct span_change *change) {
-  struct rng *rng = change->mutator->rng;
+  struct rng *rng = change->source->rng;
   return (size_t)1 << rng_below(rng, 1 + rng_below(rng, 6));
 }
 
@@ -99,10 +99,10 @@ static void repeat_span(const struct span_change *change) {
 /* `[a]` becomes `[[a]]`, or else `a`. */
 static void nest_span(const struct span_change *change) {
   struct input_span inner = change->span;
-  VEC_EACH (outer, &change->mutator->shape.spans) {
+  VEC_EACH (outer, change->source->spans) {
     if (outer->kind != inner.kind || outer->start >= inner.start || outer->end < inner.end)
       continue;
-    if (rng_one_in(change->mutator->rng, 4)) {
+    if (rng_one_in(change->source->rng, 4)) {
       put_in_place(change, *outer, fragment_of(change, inner));
       return;
     }
@@ -118,12 +118,12 @@ static void nest_span(const struct span_change *change) {
   swap_span(change);
 }
 
-void child_change_span(struct edited_child *child, const struct mutator *mutator,
+void child_change_span(struct edited_child *child, const struct span_source *source,
                        const struct bytes *parent) {
   static void (*const changes[])(const struct span_change *) = {
       swap_span,   swap_span,   swap_span,   add_sibling,
       add_sibling, delete_span, repeat_span, nest_span};
-  const input_spans_t *spans = &mutator->shape.spans;
-  changes[rng_below(mutator->rng, COUNT_OF(changes))](&(struct span_change){
-      child, mutator, parent, spans->items[rng_below(mutator->rng, spans->count)]});
+  const input_spans_t *spans = source->spans;
+  changes[rng_below(source->rng, COUNT_OF(changes))](&(struct span_change){
+      child, source, parent, spans->items[rng_below(source->rng, spans->count)]});
 }
