@@ -23,14 +23,15 @@ static bool plan_hang(const slow_candidates_t *kept, struct task *task) {
   return false;
 }
 
-/* Early on, a pending fault is often replaced by a plainer one. */
+/* Early on, a pending fault is often replaced by a plainer one, and the seconds that a hang takes
+ * would find the most coverage. */
 bool triage_queue_plan(struct triage_queue *queue, struct search_result *result, struct task *task,
                        double progress) {
   double room_s = fmin(queue->seconds_left, task->deadline - clock_seconds());
-  if (queue->is_busy || room_s < TRIAGE_VERDICT_SECONDS) return false;
-  queue->is_busy =
-      (progress >= TRIAGE_VERDICTS_FROM && verdict_take_next(&result->faults, &task->triaged)) ||
-      (room_s >= TRIAGE_HANG_SECONDS && plan_hang(&result->slow_candidates, task));
+  if (queue->is_busy || room_s < TRIAGE_VERDICT_SECONDS || progress < TRIAGE_VERDICTS_FROM)
+    return false;
+  queue->is_busy = verdict_take_next(&result->faults, &task->triaged) ||
+                   (room_s >= TRIAGE_HANG_SECONDS && plan_hang(&result->slow_candidates, task));
   if (queue->is_busy) task->kind = TASK_TRIAGE;
   return queue->is_busy;
 }
