@@ -9,14 +9,15 @@ has_shared_three() {
 
 has_shared_the_password() { grep -rl 'password!' "$1" | grep symtest; }
 
-# exchange DIRECTORY FILE: once symtest is under way, writes the password to that file of the shared
-# corpus, and waits until symtest shares a candidate that it has made from it.
+# exchange DIRECTORY FILE [COMMAND...]: once symtest is under way, writes the password to that file of the shared
+# corpus, and waits until symtest shares a candidate that it has made from it, and the command succeeds.
 exchange() {
   symtest run --time 4m --jobs 1 --corpus "$1" -- ./program seed >run.log &
   local pid=$!
   await $pid has_shared_three "$1"
   printf password. >"$2"
   await $pid has_shared_the_password "$1"
+  [ $# -le 2 ] || await $pid "${@:3}"
   kill -TERM $pid
   wait $pid
   expect_json $SUMMARY '.coverage.after.lines | .total > 0 and .covered == .total'
@@ -28,7 +29,7 @@ test_libfuzzer_and_symtest_learn_from_each_other() {
   mkdir 'a corpus'
   ./fuzzer -max_total_time=240 'a corpus' >fuzzer.log 2>&1 &
   local fuzzer=$!
-  exchange 'a corpus' 'a corpus/told'
+  exchange 'a corpus' 'a corpus/told' grep -q "deadly signal" fuzzer.log
   wait $fuzzer || true
   grep -q 'deadly signal' fuzzer.log || fail "libFuzzer has not taken the solver's input"
 }
