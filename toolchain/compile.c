@@ -26,8 +26,10 @@
  * function and vptr. */
 static const char *const variant_flags[VARIANT_COUNT] = {
     /* Counters lengthen a tight loop, which is much slower once it straddles two cache lines. More
-     * padding than this would cost the loops that are entered often. */
-    [VARIANT_INSTRUMENTED] = "-falign-loops=64 -mllvm -max-bytes-for-alignment=36",
+     * padding than this would cost the loops that are entered often. Tracking assignments for a
+     * debugger takes seconds in a long test function. */
+    [VARIANT_INSTRUMENTED] = "-falign-loops=64 -mllvm -max-bytes-for-alignment=36 "
+                             "-Xclang -fexperimental-assignment-tracking=disabled",
     [VARIANT_SANITIZER] =
         "-U_FORTIFY_SOURCE -fno-omit-frame-pointer -fno-optimize-sibling-calls -fsanitize=address,"
         "array-bounds,bool,builtin,enum,float-cast-overflow,integer-divide-by-zero,return,"

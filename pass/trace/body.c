@@ -157,8 +157,9 @@ void guard_on_memory(struct body *body, LLVMValueRef address, uint64_t size) {
   if (!is_newly_guarded(body, ir_key(address) | size << 48)) return;
   LLVMBuilderRef builder = among_copies(body);
   LLVMValueRef number = LLVMBuildPtrToInt(builder, copy_of(body, address), ir->i64, "");
-  LLVMValueRef index = LLVMBuildAnd(builder, body->shadow_mask, number, "");
-  LLVMValueRef flags = LLVMBuildGEP2(builder, ir->i8, body->shadow_flags, &index, 1, "");
+  LLVMValueRef index = LLVMBuildAnd(builder, ir_load(ir, ir->i64, body->shadow_mask), number, "");
+  LLVMValueRef flags =
+      LLVMBuildGEP2(builder, ir->i8, ir_load(ir, ir->pointer, body->shadow_flags), &index, 1, "");
   LLVMTypeRef word =
       size >= 8 ? ir->i64 : LLVMIntTypeInContext(ir->context, 8 * lane_bytes(8 * size));
   for (uint64_t at = 0; at < size; at += 8) {
@@ -201,7 +202,9 @@ LLVMValueRef spill(struct body *body, LLVMValueRef value, unsigned position) {
 }
 
 LLVMValueRef site_number(struct body *body, uint32_t site) {
-  return LLVMBuildAdd(body->ir->builder, body->first_site, ir_i32(body->ir, site), "");
+  const struct ir *ir = body->ir;
+  LLVMValueRef first = ir_offset(ir, body->sites->module, offsetof(struct module, first_site));
+  return LLVMBuildAdd(ir->builder, ir_load(ir, ir->i32, first), ir_i32(ir, site), "");
 }
 
 static LLVMValueRef call_runtime(const struct ir *ir, LLVMTypeRef result, const char *name,

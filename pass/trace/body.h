@@ -49,8 +49,9 @@ struct body {
   LLVMValueRef guard;   /* not zero if this segment's hooks have work */
   struct table guarded; /* what is in `guard` already -> the number of segments then */
 
-  /* Values of the target, read on entry. */
-  LLVMValueRef shadow_flags, shadow_mask, thread, first_site;
+  /* Allocas of the target, filled on entry. Values that lived through the whole function would
+   * take the register allocator longer than all others together. */
+  LLVMValueRef shadow_flags, shadow_mask, thread;
   LLVMValueRef scratch;
 };
 
@@ -96,7 +97,8 @@ LLVMValueRef add_local(struct body *body, LLVMTypeRef type);
 
 /* The address of a member of `struct thread_state`. Built where the builder is. */
 #define THREAD_MEMBER(body, member)                                                                \
-  ir_offset((body)->ir, (body)->thread, offsetof(struct thread_state, member))
+  ir_offset((body)->ir, ir_load((body)->ir, (body)->ir->pointer, (body)->thread),                  \
+            offsetof(struct thread_state, member))
 
 /* Calls __symsan_NAME with values of the target: among the hooks, or always. */
 #define ARGUMENTS(...)                                                                             \

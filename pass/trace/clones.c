@@ -39,6 +39,16 @@ static bool defines_symbol(LLVMValueRef assembly) {
   return found;
 }
 
+/* A test function's hooks only compare its frame with others, so the clone's own will do. */
+static bool is_for_hooks(LLVMValueRef address) {
+  EACH_USE (use, address) {
+    LLVMValueRef user = LLVMGetUser(use);
+    if (!LLVMIsACallInst(user) || !ir_name_starts(LLVMGetCalledValue(user), "__symsan_"))
+      return false;
+  }
+  return true;
+}
+
 static bool looks_at_frame(LLVMValueRef callee) {
   return ir_name_starts(callee, "llvm.returnaddress") ||
          ir_name_starts(callee, "llvm.frameaddress") ||
@@ -53,7 +63,7 @@ static enum placement placement_of(LLVMValueRef function) {
       if (!LLVMIsACallInst(instruction) && !LLVMIsACallBrInst(instruction)) continue;
       LLVMValueRef callee = LLVMGetCalledValue(instruction);
       if (LLVMIsAInlineAsm(callee) && defines_symbol(callee)) return NOWHERE;
-      in_original |= looks_at_frame(callee);
+      in_original |= looks_at_frame(callee) && !is_for_hooks(instruction);
     }
   return in_original ? IN_ORIGINAL : IN_CLONE;
 }

@@ -59,13 +59,14 @@ static void read_runtime_state(struct body *body) {
   LLVMValueRef shadow = shadow_map_global(ir);
   LLVMValueRef thread = runtime_variable(ir, "__symsan_thread", sizeof(struct thread_state));
   LLVMSetThreadLocalMode(thread, LLVMInitialExecTLSModel);
+  body->thread = add_local(body, ir->pointer);
+  body->shadow_flags = add_local(body, ir->pointer);
+  body->shadow_mask = add_local(body, ir->i64);
   among_copies(body);
-  body->thread = ir_call_intrinsic(ir, "llvm.threadlocal.address", thread);
-  body->shadow_flags = ir_load(ir, ir->pointer, shadow);
-  body->shadow_mask =
-      ir_load(ir, ir->i64, ir_offset(ir, shadow, offsetof(struct shadow_map, mask)));
-  body->first_site =
-      ir_load(ir, ir->i32, ir_offset(ir, body->sites->module, offsetof(struct module, first_site)));
+  LLVMValueRef mask = ir_offset(ir, shadow, offsetof(struct shadow_map, mask));
+  ir_store(ir, ir_call_intrinsic(ir, "llvm.threadlocal.address", thread), body->thread);
+  ir_store(ir, ir_load(ir, ir->pointer, shadow), body->shadow_flags);
+  ir_store(ir, ir_load(ir, ir->i64, mask), body->shadow_mask);
 }
 
 static void write_prologue(struct body *body) {
