@@ -589,6 +589,7 @@ enum {
   REPETITION_MIN_BYTES = 200, /* of one piece many times; less can be spelt out in three lines */
   EXPORT_SHORT_INPUT_BYTES = 120, /* about a line */
   EXPORT_FAVOURED_PROGRAMS = 3,   /* most small projects have no more */
+  EXPORT_FAVOURED_BRANCHES = 4,   /* in a larger one, that only such a program reaches */
   /* A test that is longer than these is worth having only if it reaches new code. */
   EXPORT_PLAIN_STEPS = 6,
   EXPORT_PLAIN_LINES = 24,
@@ -597,7 +598,9 @@ enum {
   EXPORT_PLAIN_UNPRINTABLE_BYTES = 8,
   EXPORT_MAX_FAILURE_PLACES = 1000, /* in sequences; more than most libraries have */
   EXPORT_MAX_BLOCKS = 8,            /* in one test, each for a case that would have had its name */
-  EXPORT_ROUNDS = 3, /* of choosing cases for what the tests so far have not reached */
+  EXPORT_DRAFTS_PER_PROCESS = 12,   /* starting one costs as much as trying a draft */
+  EXPORT_DRAFTS_PER_PROBE = 120, /* so that a large source does not keep the other cores waiting */
+  EXPORT_ROUNDS = 3,             /* of choosing cases for what the tests so far have not reached */
   /* With --max-tests, a sequence this short stays one test, though it is about several calls. */
   EXPORT_WHOLE_STEPS = 16,
   /* A new branch is worth this many boundaries, when cases compete. */
@@ -618,8 +621,8 @@ enum {
 };
 
 /* Trying mutants for an export. Each kind of work is a few seconds of two cores. */
-#define MUTANTS_CASE_WORK UINT64_C(6000000000)
-#define MUTANTS_VARIATION_WORK UINT64_C(8000000000)
+#define MUTANTS_CASE_WORK UINT64_C(5000000000)
+#define MUTANTS_VARIATION_WORK UINT64_C(7000000000)
 #define MUTANTS_TURN_WORK UINT64_C(10000000)     /* on one function: some dozens of variations */
 #define MUTANTS_SUITE_WORK UINT64_C(20000000000) /* only a slow suite needs all of it */
 #define WORK_PER_LOGGED_CALL INT64_C(3000)
@@ -632,6 +635,7 @@ enum {
   MUTANTS_BYTES_PER_STEP = 16,      /* one more call is as much to read as this much more text */
   MUTANTS_COST_ALLOWANCE = 1 << 16, /* many mutants loop for ever, so it is small */
   MUTANTS_CPU_MS = 200,
+  MUTANTS_OFFERS = 2,   /* of one mutant, each to another case */
   MUTANTS_PRINTERS = 2, /* of one object, to show what a sequence has done */
   MUTANTS_ACCESSORS = 24,
   MUTANTS_ADDED_CHECKS = 3, /* in one test, beyond those that it would have anyway */
@@ -654,7 +658,7 @@ enum {
 };
 
 /* Looking for the inputs that put a comparison on its boundary. */
-#define BOUNDARY_WORK UINT64_C(6000000000) /* in all: it is a small part of an export's time */
+#define BOUNDARY_WORK UINT64_C(4000000000) /* in all: it is a small part of an export's time */
 #define BOUNDARY_WORK_PER_TARGET UINT64_C(10000000) /* to start its test in two variants */
 enum {
   BOUNDARY_SEEDS_AT_ONCE = 4,        /* more would repeat each other's queries */

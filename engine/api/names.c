@@ -78,6 +78,10 @@ bool name_says_length(const char *name) {
   return says;
 }
 
+bool name_says_index(const char *name) {
+  return name_ends_in(name, "index idx which position pos");
+}
+
 bool name_is_plural(const char *name) {
   return ends_with(name, "s") && !name_ends_in(name, "s status pos flags res address class");
 }

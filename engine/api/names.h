@@ -19,6 +19,9 @@ bool names_are_related(const char *a, const char *b);
 /* Whether a number of this name is the size of something: n, buflen, nBytes or item_count. */
 bool name_says_length(const char *name);
 
+/* Whether it is a place in a list. */
+bool name_says_index(const char *name);
+
 bool name_is_plural(const char *name);
 
 /* Whether an `int` of this name, that this function takes, is a file descriptor. */

@@ -3,14 +3,20 @@
 #include "engine/export/examine.h"
 #include "engine/export/favour.h"
 #include "engine/export/mutants/oracle.h"
+#include "engine/export/mutants/subsumed.h"
 #include "engine/export/sequence/focus.h"
 #include "support/progress.h"
+
+struct made_case {
+  struct stored_case stored;
+  goals_t held; /* the goals that it takes over */
+  bool is_contrived;
+};
 
 /* A case, the goals that it is used for, and what is made of it. */
 struct use {
   goals_t goals;
-  cases_t made;
-  VEC(goals_t) held; /* for each of those, the goals that it takes over */
+  VEC(struct made_case) made;
 };
 
 struct simplification {
@@ -35,7 +41,8 @@ enum rank {
 };
 
 static enum rank rank_of(const struct export_plan *plan, const struct exported_case *exported) {
-  bool is_favoured = target_is_favoured(plan, exported->target);
+  bool is_favoured = plan->prefers_new_calls ? exported->target->input->kind->is_sequence
+                                             : target_is_favoured(plan, exported->target);
   if (exported->stored->failure.place)
     return is_favoured ? RANK_NEEDS_FAILURE : RANK_UNFAVOURED_NEEDS_FAILURE;
   if (exported->ends_well) return is_favoured ? RANK_ENDS_WELL : RANK_UNFAVOURED_ENDS_WELL;
@@ -81,20 +88,22 @@ static void simplify_case(void *context, struct exported_case *exported) {
   if (exported->target->input->kind->is_sequence)
     all = focus_sequence(&simplifier, &stored->bytes, &use->goals, plan->max_tests);
   else
-    VEC_PUSH(&all, simplify_input(&simplifier, &stored->bytes, &use->goals));
+    VEC_PUSH(&all, (struct focused_sequence){
+                       .bytes = simplify_input(&simplifier, &stored->bytes, &use->goals)});
   bool is_only_for_mutants = !goals_have_aim(&use->goals, AIM_REACH);
   size_t longest = exported->target->input->kind->is_sequence ? MUTANTS_MAX_TEST_BYTES
                                                               : EXPORT_SHORT_INPUT_BYTES;
-  VEC_EACH (bytes, &all) {
+  VEC_EACH (each, &all) {
+    struct bytes *bytes = &each->bytes;
     if (is_only_for_mutants && (bytes->size > longest || is_obscure(exported->target, bytes))) {
       bytes_free(bytes);
       continue;
     }
     struct target_candidate made = {exported->target, bytes, stored->failure};
-    VEC_PUSH(&use->made, case_create(made, NULL, NULL));
     goals_t held = oracle_filter(plan->options, made, 0, &use->goals);
     goals_remove(&use->goals, &held);
-    VEC_PUSH(&use->held, held);
+    VEC_PUSH(&use->made,
+             (struct made_case){case_create(made, NULL, NULL), held, each->is_contrived});
     bytes_free(bytes);
   }
   VEC_FREE(&all);
@@ -111,6 +120,9 @@ static case_list_t assign_goals(struct export_plan *plan, struct use *uses) {
       VEC_PUSH(&unused[plan->max_tests ? RANK_OTHER : rank_of(plan, exported)], exported);
   for (size_t i = 0; i < COUNT_OF(unused); i++) {
     for (struct exported_case *best; (best = take_best(plan, &unused[i], &reached));) {
+      if (plan->prefers_new_calls && !target_is_favoured(plan, best->target) &&
+          !plan_gains_code(plan, &best->goals, &reached))
+        continue;
       VEC_EACH (goal, &best->goals)
         if (!table_get(&reached, goal->key)) VEC_PUSH(&uses[best - plan->cases.items].goals, *goal);
       add_goals(&reached, &best->goals);
@@ -126,14 +138,13 @@ static case_list_t assign_goals(struct export_plan *plan, struct use *uses) {
 /* A made case is credited with those of its origin's mutants that it still kills. */
 static void add_made(struct export_plan *plan, size_t origin, struct use *use) {
   VEC_EACH (made, &use->made) {
-    struct exported_case *added = plan_add(plan, *made, plan->cases.items[origin].target);
+    struct exported_case *added = plan_add(plan, made->stored, plan->cases.items[origin].target);
     added->chosen = added->is_spent = true;
-    goals_t *held = &use->held.items[made - use->made.items];
-    VEC_EACH (goal, held)
+    added->is_contrived = made->is_contrived;
+    VEC_EACH (goal, &made->held)
       if (goal->aim) goals_add(&added->goals, *goal);
-    VEC_FREE(held);
+    VEC_FREE(&made->held);
   }
-  VEC_FREE(&use->held);
   VEC_FREE(&use->made);
   VEC_FREE(&use->goals);
 }
@@ -166,6 +177,7 @@ void choose_offered_cases(struct export_plan *plan) {
     VEC_PUSH(&used, exported);
   }
   simplify_cases(plan, uses, &used);
+  subsumed_cases_drop(plan);
 }
 
 static bool adds_nothing(const struct exported_case *exported, const struct table *reached) {
@@ -205,14 +217,16 @@ static void take_tests(const struct export_plan *plan, case_list_t *offered, str
 
 void choose_tests(struct export_plan *plan) {
   struct table reached = {0};
-  case_list_t first = {0}, others = {0};
+  case_list_t first = {0}, others = {0}, last = {0};
   size_t room = plan->is_complete ? 0 : plan->max_tests ? plan->max_tests : SIZE_MAX;
   VEC_EACH (exported, &plan->cases) {
     bool is_written = exported_case_is_written(exported);
     bool is_new = is_written && !exported->committed;
     if (!exported_case_is_pinned(exported) && is_written) {
-      case_list_t *list =
-          !plan->max_tests && rank_of(plan, exported) == RANK_ENDS_WELL ? &first : &others;
+      case_list_t *list = plan->max_tests                             ? &others
+                          : exported->is_contrived                    ? &last
+                          : rank_of(plan, exported) == RANK_ENDS_WELL ? &first
+                                                                      : &others;
       VEC_PUSH(list, exported);
     } else if (!exported_case_is_pinned(exported) || (is_new && !room)) {
       give_up(exported);
@@ -223,5 +237,6 @@ void choose_tests(struct export_plan *plan) {
   }
   take_tests(plan, &first, &reached, &room);
   take_tests(plan, &others, &reached, &room);
+  take_tests(plan, &last, &reached, &room);
   table_free(&reached);
 }

@@ -14,6 +14,7 @@
 #include "engine/export/reasons.h"
 #include "engine/export/scope.h"
 #include "engine/export/script_tests.h"
+#include "engine/export/sequence/parsed_texts.h"
 #include "engine/export/source_tests.h"
 #include "engine/export/summary.h"
 #include "engine/export/test_names.h"
@@ -125,20 +126,30 @@ static void add_boundary_cases(struct export_plan *plan) {
   table_free(&reached);
 }
 
-/* Its sequences may reach what only the inputs of unfavoured tests do so far. */
-static void add_sample(struct export_plan *plan, const matched_cases_t *sample) {
-  for (int is_sequence = 0; is_sequence < 2; is_sequence++) {
-    size_t first = plan->cases.count;
-    VEC_EACH (matched, sample) {
-      struct target *target = matched_target(matched);
-      if (!target || target->input->kind->is_sequence != is_sequence ||
-          !target_is_favoured(plan, target) || !case_fits(matched->stored, target->input))
-        continue;
-      examine_calibrate(plan, target);
-      plan_add(plan, case_create(case_candidate(matched->stored, target), NULL, NULL), target);
-    }
-    if (is_sequence) examine_goals(plan, first);
+/* The sample's sequences are measured, since they may reach what only a test's inputs do so far. */
+static void add_sample(struct export_plan *plan, const matched_cases_t *sample, bool is_sequence) {
+  size_t first = plan->cases.count;
+  VEC_EACH (matched, sample) {
+    struct target *target = matched_target(matched);
+    if (!target || target->input->kind->is_sequence != is_sequence ||
+        !(is_sequence || target_is_favoured(plan, target)) ||
+        !case_fits(matched->stored, target->input))
+      continue;
+    examine_calibrate(plan, target);
+    plan_add(plan, case_create(case_candidate(matched->stored, target), NULL, NULL), target);
   }
+  if (is_sequence) examine_goals(plan, first);
+}
+
+/* Those that are not stored, and that tests may be made of. */
+static void add_more_cases(struct export_plan *plan, const matched_cases_t *sample) {
+  plan->prefers_new_calls = favour_finds_many_programs(plan);
+  if (!plan->is_complete) add_sample(plan, sample, true);
+  if (!plan->is_complete && plan->prefers_new_calls) parsed_texts_add(plan, sample);
+  favour_programs(plan);
+  if (plan->is_complete) return;
+  add_sample(plan, sample, false);
+  add_boundary_cases(plan);
 }
 
 /* A run under `without = failures` stores none. */
@@ -148,7 +159,8 @@ static bool has_failures(const struct export_plan *plan) {
   return false;
 }
 
-/* Each round is for what the tests so far have not reached or killed. */
+/* Each round is for what the tests so far have not reached, and builds its drafts. Mutants are not
+ * worth that more than once; but those whose cases cannot be made plain are offered to others. */
 static void draft_tests(struct export_plan *plan, const struct export_request *request,
                         struct prober *prober) {
   if (!plan->is_complete && has_failures(plan)) error_paths_add(plan);
@@ -156,14 +168,15 @@ static void draft_tests(struct export_plan *plan, const struct export_request *r
       plan->options->observables
           ? mutation_analysis_create(plan, request->inventory, request->suite_covered)
           : NULL;
+  bool has_scripts = false; /* which see less, and so leave their mutants to other cases */
   for (int round = 0; round < EXPORT_ROUNDS && !process_interrupted(); round++) {
     if (!plan->is_complete) choose_more_cases(plan);
-    if (analysis) {
+    for (int turn = 0; analysis && turn < (round ? has_scripts : MUTANTS_OFFERS); turn++) {
       mutation_analysis_offer(analysis);
       choose_offered_cases(plan);
     }
     if (!prober_write_tests(prober)) break;
-    if (analysis) mutation_analysis_review_scripts(analysis);
+    has_scripts = analysis && mutation_analysis_review_scripts(analysis);
   }
   mutation_analysis_destroy(analysis);
 }
@@ -188,11 +201,7 @@ struct export_result export_cases(const struct export_request *request) {
   strings_t warnings = {0};
   examine_stored_cases(&plan);
   if (request->changes) scope_restrict(&plan, request->changes);
-  favour_programs(&plan);
-  if (!plan.is_complete) {
-    add_sample(&plan, request->sample);
-    add_boundary_cases(&plan);
-  }
+  add_more_cases(&plan, request->sample);
   old_units_keep_edited(&plan, &result.summary);
   struct prober *prober = prober_create(&plan, request->tests, request->drivers);
   draft_tests(&plan, request, prober);

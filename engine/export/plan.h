@@ -19,12 +19,13 @@ struct exported_case {
   bool ends_well;    /* see goals.h. That is not known of a sequence */
   uint32_t calls;    /* how many it takes to reach them */
 
-  bool committed;   /* the directory has it already */
-  bool had_script;  /* and a script for it */
-  bool chosen;      /* the directory is to have it */
-  bool is_spent;    /* simpler cases have been made from it */
-  char *difference; /* if it shows one, a sentence that starts with the function */
-  bool fails;       /* it shows an open finding, of this class: */
+  bool committed;    /* the directory has it already */
+  bool had_script;   /* and a script for it */
+  bool chosen;       /* the directory is to have it */
+  bool is_contrived; /* it is worth having only for code that no other reaches */
+  bool is_spent;     /* simpler cases have been made from it */
+  char *difference;  /* if it shows one, a sentence that starts with the function */
+  bool fails;        /* it shows an open finding, of this class: */
   enum fault_class fault_class;
   struct frame place; /* of that finding; otherwise it has just the function of its reason */
 
@@ -50,6 +51,7 @@ struct export_plan {
   VEC(struct stored_case *) made; /* the cases that the export itself has made */
   struct table known;             /* the keys of the goals that need no test */
   struct table favoured;          /* see favour.h */
+  bool prefers_new_calls;         /* likewise */
   size_t max_tests;               /* new ones; 0 for no limit */
   bool is_complete;               /* the directory needs no new ones: see fingerprint.h */
 };

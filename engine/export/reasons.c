@@ -90,8 +90,10 @@ static uint64_t rank_of(const struct reasoner *reasoner, const struct exported_c
 static struct reason reason_of(const struct reasoner *reasoner,
                                const struct exported_case *exported, struct test_goal goal) {
   struct sites *sites = reasoner->plan->options->sites.of[VARIANT_COVERAGE];
+  char *function = short_function(sites_at(sites, goal.site)->function);
   struct condition condition =
-      goal.aim ? mutant_wording(sites, goal.site) : condition_of_site(sites, goal.site);
+      goal.aim ? mutant_wording(sites, goal.site, function) : condition_of_site(sites, goal.site);
+  free(function);
   return (struct reason){goal, condition, rank_of(reasoner, exported, goal, &condition)};
 }
 
@@ -112,10 +114,13 @@ static void choose_reason(struct reasoner *reasoner, struct exported_case *expor
   exported->reason = best.goal;
   exported->circumstance = best.condition.words;
   exported->place.function = short_function(site->function);
-  exported->purpose =
-      best.goal.aim
-          ? xformat("Fails if %s() %s.", exported->place.function, clause)
-          : describe(site, clause, clause ? condition_ordinal(sites, best.goal.site, clause) : 0);
+  if (!best.goal.aim)
+    exported->purpose =
+        describe(site, clause, clause ? condition_ordinal(sites, best.goal.site, clause) : 0);
+  else if (clause)
+    exported->purpose = xformat("Checks %s.", clause);
+  else
+    exported->purpose = xformat("Checks one more path through %s().", exported->place.function);
   table_add(&reasoner->taken, best.goal.key);
   free(clause);
 }

@@ -95,6 +95,7 @@ static char *value_words(const struct draft *draft, const struct draft_line *lin
 static char *outcome_words(const struct test *test) {
   const struct draft *draft = &test->draft;
   const struct draft_line *call = &draft->lines.items[draft->subject_line];
+  if (draft->effect) return xstrdup(draft->effect);
   if (!call->name) return value_words(draft, call, &test->values.of_line[draft->subject_line]);
   for (size_t i = draft->subject_line + 1; i < draft->lines.count; i++) {
     const struct draft_line *line = &draft->lines.items[i];
@@ -118,7 +119,7 @@ static bool reads_text(const struct draft *draft) {
 /* For a function that reads a text. */
 static char *verdict_on(const char *input, const char *outcome) {
   if (!is_failure(outcome) && !name_has(outcome, "succeeds true")) return xstrdup(outcome);
-  return xformat(is_failure(outcome) ? "rejects_malformed_%s" : "accepts_unusual_%s", input);
+  return xformat(is_failure(outcome) ? "rejects_malformed_%s" : "accepts_%s", input);
 }
 
 /* A finding's `name` so far is its kind. */
@@ -198,10 +199,12 @@ static bool is_goal_in_sight(const struct exported_case *exported) {
 /* What any good argument is says nothing. Nor does the state of a pointer or a flag, or the
  * condition under which something is freed. */
 static bool is_apt(const struct exported_case *exported, const char *condition,
-                   bool is_of_parameter) {
+                   bool is_of_parameter, bool fails) {
   static const char *const usual[] = {"_is_not_null", "_at_least_0", "_at_most_"};
   for (size_t i = 0; i < COUNT_OF(usual); i++)
     if (strstr(condition, usual[i])) return false;
+  if (strstr(text_or(exported->purpose, ""), "== '") && strstr(condition, "_is_not_")) return false;
+  if (!is_of_parameter && !fails && name_ends_in(condition, "null")) return false;
   return exported->reason.aim != AIM_KILL_BY_LEAK &&
          (is_of_parameter || (is_goal_in_sight(exported) && !name_ends_in(condition, "set unset")));
 }
@@ -214,6 +217,8 @@ static char *circumstance_of(const struct exported_case *exported, bool fails) {
   const struct draft *draft = &exported->test->draft;
   if (draft->injects_failure) return failure_words(draft);
   if (draft->circumstance) return xstrdup(draft->circumstance);
+  if (draft->allocator_setter && draft_calls(draft, draft->allocator_setter))
+    return xstrdup("allocator_is_custom");
   if (exported->fails || exported->difference) return NULL;
   strings_t traits = traits_unusual(draft, fails), words = name_words(text_or(condition, ""));
   const char *best = NULL;
@@ -226,8 +231,11 @@ static char *circumstance_of(const struct exported_case *exported, bool fails) {
           : NULL;
   if (plainer && !traits.count) condition = plainer;
   if (!best && condition && (is_of_parameter || !traits.count) && is_telling(condition) &&
-      is_apt(exported, condition, is_of_parameter))
+      is_apt(exported, condition, is_of_parameter, fails))
     best = condition;
+  if (best && best == condition && is_of_parameter && name_says_index(words.items[0]) &&
+      (strstr(condition, "_at_least_") || strstr(condition, "_above_")))
+    best = "index_is_out_of_range";
   if (!best && traits.count) best = traits.items[0];
   char *circumstance = best ? xstrdup(best) : NULL;
   strings_free(&traits), strings_free(&words);
@@ -359,7 +367,11 @@ static char *common_outcome(const case_list_t *rows) {
   char *outcome = outcome_words(rows->items[0]->test);
   VEC_EACH (row, rows) {
     char *own = outcome_words((*row)->test);
-    if (outcome && strcmp(own, outcome) != 0) free(outcome), outcome = NULL;
+    if (outcome && strcmp(own, outcome) != 0) {
+      bool all_fail = is_failure(own) && is_failure(outcome);
+      free(outcome);
+      outcome = all_fail ? xstrdup("fails") : NULL;
+    }
     free(own);
   }
   return outcome;

@@ -42,7 +42,7 @@ void boundary_pass(LLVMModuleRef module) {
   EACH_FUNCTION (function, module)
     if (unit_is_test(&unit, function)) VEC_PUSH(&unit.tests, function);
   traits_publish(&unit);
-  hook_unit(&unit);
+  if (!getenv(UNTRACED_VARIABLE)) hook_unit(&unit);
   variadics_hook_reads(&unit);
   if (variant_to_build() != VARIANT_COVERAGE) escapes_hook(&unit);
   if (variant_to_build() != VARIANT_INSTRUMENTED) failures_hook(&unit);

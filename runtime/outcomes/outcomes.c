@@ -119,11 +119,13 @@ void outcomes_begin_call(const struct call_site *site, const void *target,
   call.has_two_words = false;
   call.exception = NULL;
   memcpy(call.words, arguments, site->argument_count * sizeof *arguments);
-  if (run.step) record_mark(RECORD_STEP, run.step - 1);
+  if (run.step)
+    record_mark(RECORD_STEP, run.step - 1);
+  else
+    capture_skip(); /* a test may print between its calls, and a driver does not */
   run.step = 0;
   run.has_calls = true;
   record_mark(RECORD_CALL, callee);
-  capture_skip();
   values_forget_pages();
   for (uint32_t i = 0; i < call.count; i++) {
     const struct observable *observable = &call.observables[i];

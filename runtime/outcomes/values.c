@@ -164,6 +164,7 @@ static void append_observable(struct observed_value *value, const struct observa
 void value_read(struct observed_value *value, const struct observable *observable,
                 const uint64_t words[OBSERVED_WORDS]) {
   const uint64_t *word = &words[observable->word];
+  known_pages[(uintptr_t)word / PAGE % KNOWN_PAGES] = (uintptr_t)word / PAGE;
   uintptr_t start = observable->is_indirect ? *word : (uintptr_t)word;
   uintptr_t address = start + observable->offset;
   int64_t count =

@@ -177,9 +177,10 @@ const struct candidate *fork_server_serve(int fds[SERVE_DESCRIPTORS], struct inp
 
   struct server server = {
       .socket = fds[SERVE_SOCKET], .child_signals = raw_child_signals(), .control = control};
+  int32_t core = -1;
   for (char byte = 0; RAW(read, server.socket, &byte, 1) == 1;) {
     const struct batch *batch = &control->batch;
-    affinity_follow(batch->core);
+    if (batch->core != core) affinity_follow(core = batch->core);
     struct child *child = batch->flags & BATCH_IN_PLACE ? &server.in_place : &server.forked;
     for (uint32_t run = 0; run < batch->count && control->spent <= batch->budget;
          run = await_runs(&server, child, run)) {

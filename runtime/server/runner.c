@@ -156,9 +156,10 @@ void runner_note_other_file(void) {
 
 static void await_batch(void) {
   char byte = 0;
+  int32_t core = runner.control->batch.core;
   RAW(write, runner.link, &byte, 1);
   if (RAW(read, runner.link, &byte, 1) != 1) raw_exit(0);
-  affinity_follow(runner.control->batch.core);
+  if (runner.control->batch.core != core) affinity_follow(runner.control->batch.core);
 }
 
 /* Answers every run with OUTCOME_NEEDS_FORK, for a process that cannot take a snapshot. */

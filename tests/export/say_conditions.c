@@ -62,9 +62,9 @@ static void try_mutants(int (*function)(int, int), int a, int b) {
   for (uint32_t i = 0; i < module->switch_count; i++) {
     uint32_t site = module->site_count - module->switch_count + i;
     if (!met[i] || !kill_key(sites, site)) continue;
-    struct condition wording = mutant_wording(sites, site);
+    struct condition wording = mutant_wording(sites, site, "f");
     module->switches[i] = 1;
-    printf("%d if it %s\n", function(a, b), wording.clause);
+    printf("%d checks %s\n", function(a, b), wording.clause);
     module->switches[i] = 0;
     condition_free(&wording);
   }

@@ -119,7 +119,10 @@ static char *words_of_comparison(struct snippet left, const struct relation *rel
   char *idiom = is_equality && is_constant(right) && lexeme_is(right.first, "0")
                     ? words_of_idiom(left, *relation->mark == '!')
                     : NULL;
-  return idiom ? idiom : relate(left, relation->words, right);
+  /* `fclose(file) == 0` and `sscanf(text, "%d", &n) == 1` say nothing of what a caller sees. */
+  bool is_status = is_equality && is_call(left) && !lexeme_is(left.last - 1, "(") &&
+                   !lexeme_is(left.first, "strlen sizeof") && right.first->kind == LEXEME_NUMBER;
+  return idiom || is_status ? idiom : relate(left, relation->words, right);
 }
 
 /* `is_array(item)` and `node->ToText()` ask what a thing is, `ToInt(text, &n)` whether a value is

@@ -73,3 +73,9 @@ bool kinds_differ(const char *a, const char *b) {
       "array object list map string number integer real bool true false null";
   return a && word_in(a, kinds) && word_in(b, kinds) && strcmp(a, b) != 0;
 }
+
+bool draft_calls(const struct draft *draft, const char *function) {
+  for (size_t i = 0; i < draft->subject_line; i++)
+    if (call_in(draft->lines.items[i].code, function).kind) return true;
+  return false;
+}

@@ -31,3 +31,6 @@ char *kind_made_by(const char *function);
 /* Whether both are words for plain kinds of value, and not for the same: "array" and "true". The
  * first may be null. */
 bool kinds_differ(const char *a, const char *b);
+
+/* Whether a line before the subject's calls the function. */
+bool draft_calls(const struct draft *draft, const char *function);

@@ -92,7 +92,7 @@ void draft_line_free(struct draft_line *line) {
   free(line->code);
   free(line->declarator);
   free(line->name);
-  free(line->guard);
+  free(line->enum_type), free(line->guard);
   free(line->size);
 }
 
@@ -108,7 +108,7 @@ void draft_free(struct draft *draft) {
   free(draft->subject);
   free(draft->class_name);
   strings_free(&draft->parameters);
-  free(draft->circumstance);
+  free(draft->allocator_setter), free(draft->effect), free(draft->circumstance);
   free(draft->source);
   free(draft->suite);
   free(draft->fixture);

@@ -47,6 +47,7 @@ struct draft_line {
   char *guard;       /* or null. The line counts only if this is true: "result.has_value()" */
   char *size;        /* or null. `code` points to so many bytes, and not to a text */
   labels_t labels;   /* that an integer's value may be spelt by */
+  char *enum_type;   /* that those belong to, if it is known and has a name */
   bool is_vital;     /* later lines would crash if it failed, so the test ends then */
   bool is_truth;     /* its integer stands for true or false */
   bool is_int;       /* its type is known to be just that */
@@ -70,11 +71,13 @@ struct draft {
   strings_t definitions; /* that go before the tests, such as stubs. Equal ones are written once */
   VEC(struct datum) data;
 
-  char *subject;        /* the function that it is about, with its scopes */
-  char *class_name;     /* whose method or constructor that is; or null */
-  strings_t parameters; /* its names for the arguments that are written */
-  char *circumstance;   /* words for the test's name, if the drafter knows why the call fails */
-  size_t subject_line;  /* the index of the line that calls that, or that declares its result */
+  char *subject;          /* the function that it is about, with its scopes */
+  char *class_name;       /* whose method or constructor that is; or null */
+  strings_t parameters;   /* its names for the arguments that are written */
+  char *circumstance;     /* words for the test's name, if the drafter knows why the call fails */
+  char *allocator_setter; /* the function with which its set-up may replace the allocator */
+  char *effect;           /* words for what a call with no result does, if the drafter knows */
+  size_t subject_line;    /* the index of the line that calls that, or that declares its result */
 
   /* The original test, whose set-up it may reuse. All are null for a sequence. */
   char *source;           /* its source file */

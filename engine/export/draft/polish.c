@@ -95,7 +95,7 @@ void draft_polish(struct draft *draft, const struct api *api) {
     }
     if (!is_needed || !sets_allocator(function)) continue;
     restore_allocator(draft, function);
-    if (!draft->circumstance && draft->subject && strcmp(draft->subject, function->name) != 0)
-      draft->circumstance = xstrdup("allocator_is_custom");
+    if (!draft->allocator_setter && draft->subject && strcmp(draft->subject, function->name) != 0)
+      draft->allocator_setter = xstrdup(name);
   }
 }

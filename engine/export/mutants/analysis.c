@@ -44,7 +44,11 @@ void mutation_analysis_destroy(struct mutation_analysis *analysis) {
   free(analysis);
 }
 
+/* A test's input seldom shows a failure as plainly as new calls do. */
 static bool is_usable(const struct export_plan *plan, const struct exported_case *exported) {
+  if (plan->prefers_new_calls && exported->stored->failure.place && exported->target &&
+      !exported->target->input->kind->is_sequence && !exported->old_kills.count)
+    return false;
   return exported->target && !exported->refusal.reason && !exported->fails &&
          exported->stored->bytes.size <= MUTANTS_MAX_CASE_BYTES &&
          (exported->old_kills.count || target_is_favoured(plan, exported->target));
@@ -106,7 +110,8 @@ static tried_programs_t credit_chosen(struct mutation_analysis *analysis) {
   case_list_t fresh = {0};
   for (; analysis->credited < plan->cases.count; analysis->credited++) {
     struct exported_case *exported = &plan->cases.items[analysis->credited];
-    if (is_usable(plan, exported) && exported_case_awaits_draft(exported))
+    if (is_usable(plan, exported) && exported_case_awaits_draft(exported) &&
+        !exported->is_contrived)
       VEC_PUSH(&fresh, exported);
   }
   tried_programs_t programs = programs_list(plan, &analysis->table, &fresh, false);
@@ -216,7 +221,7 @@ static void review_script(void *context, struct exported_case *exported) {
   oracle_close(oracle);
 }
 
-void mutation_analysis_review_scripts(struct mutation_analysis *analysis) {
+bool mutation_analysis_review_scripts(struct mutation_analysis *analysis) {
   case_list_t scripts = {0};
   VEC_EACH (exported, &analysis->plan->cases) {
     if (!exported->wants_script) continue;
@@ -225,4 +230,5 @@ void mutation_analysis_review_scripts(struct mutation_analysis *analysis) {
   }
   cases_visit(analysis->plan, &scripts, review_script, analysis->plan);
   VEC_FREE(&scripts);
+  return analysis->scripted.count;
 }

@@ -1,6 +1,7 @@
 #include "engine/export/mutants/wording.h"
 
 #include "engine/export/conditions/operands.h"
+#include "support/text.h"
 
 #include <string.h>
 
@@ -25,18 +26,6 @@ static struct snippet statement_at(const struct lexeme *lexeme) {
   return snippet;
 }
 
-static const struct {
-  const char *quoting, *plain;
-} phrases[] = {
-    [MUTANT_BRANCH] = {NULL, "takes a wrong branch"},
-    [MUTANT_TRUE_COMPARISON] = {"gets false for a comparison in", "gets a comparison wrong"},
-    [MUTANT_FALSE_COMPARISON] = {"gets true for a comparison in", "gets a comparison wrong"},
-    [MUTANT_CONSTANT] = {"gets a constant wrong in", "gets a constant wrong"},
-    [MUTANT_SIGN] = {"gets a sign wrong in", "gets a sign wrong"},
-    [MUTANT_CALL] = {"leaves out", "leaves out a call"},
-    [MUTANT_RESULT] = {"gives 0 for", "returns 0"},
-};
-
 static char *quote_statement(const struct site_info *site) {
   const struct lexeme *lexeme = lexemes_at(lexemes_of(site->file), site->line, site->detail.column);
   return lexeme && lexeme->kind != LEXEME_DIRECTIVE && !lexeme_is(lexeme, "; { }")
@@ -44,31 +33,45 @@ static char *quote_statement(const struct site_info *site) {
              : NULL;
 }
 
-static struct condition guard_of(struct sites *sites, const struct site_info *site) {
-  const struct site_info *entry = sites_function(sites, site->file, site->function);
-  if (!site->guard || !entry || strcmp(entry->function, site->function) != 0)
-    return (struct condition){0};
-  uint32_t number = entry - sites_at(sites, 0) + site->guard;
-  const struct site_info *guard = sites_at(sites, number);
-  return guard && guard->kind == SITE_DIRECTION ? condition_of_site(sites, number)
+/* Each copy of a function has sites of its own, and other flags may give it other branches. */
+static struct condition guard_of(struct sites *sites, uint32_t number) {
+  const struct site_info *site = sites_at(sites, number), *entry = NULL;
+  while (site->guard && number && !entry) {
+    const struct site_info *other = sites_at(sites, --number);
+    if (other->kind == SITE_ENTRY && strcmp(other->function, site->function) == 0) entry = other;
+  }
+  const struct site_info *guard = entry ? sites_at(sites, number + site->guard) : NULL;
+  return guard && guard->kind == SITE_DIRECTION ? condition_of_site(sites, number + site->guard)
                                                 : (struct condition){0};
 }
 
-struct condition mutant_wording(struct sites *sites, uint32_t number) {
+/* `return -1` stands in many places, which its condition tells apart. */
+static char *clause_of_statement(const struct site_info *site, const char *function,
+                                 const char *guard) {
+  char *quoted = quote_statement(site), *clause = NULL;
+  if (!quoted) return guard ? xformat("%s() where %s", function, guard) : NULL;
+  if (site->detail.way == MUTANT_CALL)
+    clause = xformat("that %s() calls %s", function, quoted);
+  else if (guard && site->detail.way == MUTANT_CONSTANT && text_after(quoted, "`return ") &&
+           !strpbrk(quoted + strlen("`return "), " ("))
+    clause =
+        xformat("that %s() returns `%s where %s", function, quoted + strlen("`return "), guard);
+  else
+    clause = xformat("%s in %s()", quoted, function);
+  free(quoted);
+  return clause;
+}
+
+struct condition mutant_wording(struct sites *sites, uint32_t number, const char *function) {
   const struct site_info *site = sites_at(sites, number);
   bool is_boundary = site->kind == SITE_BOUNDARY;
-  unsigned kind = site->detail.way < COUNT_OF(phrases) ? site->detail.way : MUTANT_BRANCH;
   struct condition condition =
-      is_boundary ? condition_of_site(sites, number) : guard_of(sites, site);
-  const char *lead = is_boundary ? "is off by one where" : "overlooks that";
-  char *quoted = condition.clause;
-  if (!is_boundary && kind != MUTANT_BRANCH) {
-    free(quoted);
-    quoted = quote_statement(site);
-    lead = phrases[kind].quoting;
-  }
-  condition.clause = quoted ? xformat("%s %s", lead, quoted)
-                            : xstrdup(is_boundary ? "is off by one" : phrases[kind].plain);
-  free(quoted);
+      is_boundary ? condition_of_site(sites, number) : guard_of(sites, number);
+  char *guard = condition.clause;
+  if (!is_boundary && site->detail.way != MUTANT_BRANCH)
+    condition.clause = clause_of_statement(site, function, guard);
+  else if (guard)
+    condition.clause = xformat("%s() where %s", function, guard);
+  free(guard);
   return condition;
 }

@@ -3,6 +3,7 @@
 
 #include "engine/export/conditions.h"
 
-/* The clause follows "Fails if FUNCTION": "leaves out `free(copy)`", "overlooks that `size < 4` is
- * true". The words are those of the condition under which the mutated code runs, or null. */
-struct condition mutant_wording(struct sites *sites, uint32_t site);
+/* The clause follows "Checks": "that trim() calls `free(copy)`", "trim() where `size < 4` is true".
+ * It is null if the text is unknown. The words are those of the condition under which the mutated
+ * code runs, or null. */
+struct condition mutant_wording(struct sites *sites, uint32_t site, const char *function);

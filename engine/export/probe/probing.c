@@ -32,18 +32,26 @@ struct attempt {
   size_t entry; /* in the probe's source */
 };
 
-/* One host's attempts, and the program that has them. */
+/* Attempts of one host, and the program that has them. */
 struct probe {
   const struct host *host;
+  size_t number;
   VEC(struct attempt *) attempts;
   struct generated_source source;
   struct build_result built;
+};
+
+/* Attempts of one probe, which one thread tries in turn. */
+struct share {
+  struct attempt **attempts;
+  size_t count;
 };
 
 struct round {
   struct prober *prober;
   VEC(struct attempt) attempts;
   VEC(struct probe *) probes;
+  VEC(struct share) shares;
   targets_t prepared; /* by recorded_prepare */
 };
 
@@ -85,9 +93,11 @@ static bool is_due(const struct export_plan *plan, const struct exported_case *e
       exported->attempts == RECORDED_ATTEMPTS)
     return false;
   if (!exported->attempts) return !exported->refusal.reason;
-  /* With new calls at hand, a mutant is not worth building a test's program again. */
+  /* With new calls at hand, a mutant is not worth building a test's program again. A later draft
+   * only has more of that test. */
   if (plan->favoured.count && !is_sequence(exported) && !exported_case_is_pinned(exported) &&
-      !plan_gains_code(plan, &exported->goals, &(struct table){0}))
+      (exported->refusal.reason == REFUSAL_TOO_LONG ||
+       !plan_gains_code(plan, &exported->goals, &(struct table){0})))
     return false;
   return !exported->test || (is_sequence(exported) && exported->test->draft.is_cxx &&
                              !goals_include(&exported->test->goals, &exported->goals));
@@ -157,9 +167,11 @@ static void add_to_probe(struct round *round, struct attempt *attempt) {
     refusal_set(&attempt->refusal, REFUSAL_UNIT_IS_KEPT, host->name);
   if (attempt->refusal.reason) return;
   VEC_EACH (probe, &round->probes)
-    if ((*probe)->host == attempt->test->host) attempt->probe = *probe;
+    if ((*probe)->host == host && (*probe)->attempts.count < EXPORT_DRAFTS_PER_PROBE)
+      attempt->probe = *probe;
   if (!attempt->probe) {
-    attempt->probe = xmemdup(&(struct probe){.host = attempt->test->host}, sizeof(struct probe));
+    attempt->probe =
+        xmemdup(&(struct probe){host, .number = round->probes.count}, sizeof(struct probe));
     VEC_PUSH(&round->probes, attempt->probe);
   }
   VEC_PUSH(&attempt->probe->attempts, attempt);
@@ -190,7 +202,9 @@ static bool build(const struct export_options *options, struct probe *probe,
     VEC_PUSH(&probe->source.entries, entry);
     VEC_PUSH(&probe->source.drafts, draft);
   }
-  if (probe->source.entries.count) probe->built = source_build(options, &probe->source, "probe");
+  char *stage = xformat("probe-%zu", probe->number);
+  if (probe->source.entries.count) probe->built = source_build(options, &probe->source, stage);
+  free(stage);
   return probe->source.entries.count;
 }
 
@@ -249,19 +263,20 @@ static bool is_too_long(const struct export_plan *plan, const struct attempt *at
          !plan_gains_code(plan, &attempt->test->goals, &(struct table){0});
 }
 
-static void settle(void *context, size_t index) {
-  const struct round *round = context;
-  const struct export_plan *plan = round->prober->plan;
-  struct attempt *attempt = &round->attempts.items[index];
+/* `*shared` is null, or the trial of the attempt before. */
+static void settle(const struct export_plan *plan, struct attempt *attempt,
+                   struct test_trial **shared) {
   const struct exported_case *exported = attempt->exported;
   progress_advance(1);
   if (process_interrupted()) refusal_set(&attempt->refusal, REFUSAL_DOES_NOT_START, NULL);
   if (attempt->refusal.reason) return;
   const struct probe *probe = attempt->probe;
-  strings_t arguments =
-      source_arguments(&probe->source, &probe->source.entries.items[attempt->entry]);
+  const struct source_entry *entry = &probe->source.entries.items[attempt->entry];
+  strings_t arguments = source_arguments(&probe->source, entry);
   struct test_trial *trial =
-      test_trial_open(plan->options, probe->host, probe->built.executable, &arguments);
+      *shared ? *shared
+              : test_trial_open(plan->options, probe->host, probe->built.executable, &arguments);
+  test_trial_choose(trial, entry->name);
   attempt->refusal = settle_test(
       &(struct settle_request){trial, &exported->goals, &plan->known,
                                exported->fails && exported->fault_class == FAULT_CLASS_HANG,
@@ -273,8 +288,30 @@ static void settle(void *context, size_t index) {
       !plan_gain(plan, &attempt->test->goals, &(struct table){0}))
     refusal_set(&attempt->refusal, REFUSAL_REACHES_NOTHING, NULL);
   if (is_too_long(plan, attempt)) refusal_set(&attempt->refusal, REFUSAL_TOO_LONG, NULL);
-  test_trial_close(trial);
+  if (source_reads_name_from_file(&probe->source))
+    *shared = trial;
+  else
+    test_trial_close(trial);
   strings_free(&arguments);
+}
+
+static void settle_share(void *context, size_t index) {
+  const struct round *round = context;
+  const struct share *share = &round->shares.items[index];
+  struct test_trial *trial = NULL;
+  for (size_t i = 0; i < share->count; i++)
+    settle(round->prober->plan, share->attempts[i], &trial);
+  if (trial) test_trial_close(trial);
+}
+
+static void settle_all(struct round *round) {
+  VEC_EACH (probe, &round->probes)
+    for (size_t at = 0; at < (*probe)->attempts.count; at += EXPORT_DRAFTS_PER_PROCESS)
+      VEC_PUSH(&round->shares,
+               (struct share){(*probe)->attempts.items + at,
+                              MIN((*probe)->attempts.count - at, EXPORT_DRAFTS_PER_PROCESS)});
+  pool_for(round->prober->plan->options->executors->pool, round->shares.count, settle_share, round);
+  VEC_FREE(&round->shares);
 }
 
 static void conclude(struct attempt *attempt) {
@@ -336,7 +373,7 @@ size_t prober_write_tests(struct prober *prober) {
   progress_begin("building the drafts", round.probes.count);
   pool_for(pool, round.probes.count, build_probe, &round);
   progress_begin("trying the drafts", count);
-  pool_for(pool, count, settle, &round);
+  settle_all(&round);
   VEC_EACH (probe, &round.probes) {
     probe_clear(*probe);
     VEC_FREE(&(*probe)->attempts);

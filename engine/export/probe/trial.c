@@ -19,9 +19,11 @@ struct test_trial *test_trial_open(const struct export_options *options, const s
   trial->options = options;
   trial->plan_path = xformat("%s.plan", directory);
   trial->values_path = xformat("%s.values", directory);
+  trial->name_path = xformat("%s.name", directory);
   struct validation validation = {host->invocation, executable, .arguments = *arguments};
   strings_addf(&validation.variables, "PROBE_PLAN=%s", trial->plan_path);
   strings_addf(&validation.variables, "PROBE_VALUES=%s", trial->values_path);
+  strings_addf(&validation.variables, "PROBE_NAME=%s", trial->name_path);
   trial->invocation = validation_invocation(&validation, directory);
   strings_free(&validation.variables);
   directory_make(directory);
@@ -37,9 +39,15 @@ void test_trial_close(struct test_trial *trial) {
   strings_free(&trial->invocation.arguments);
   strings_free(&trial->invocation.environment);
   free(trial->invocation.directory);
+  free(trial->name_path);
   free(trial->plan_path);
   free(trial->values_path);
   free(trial);
+}
+
+void test_trial_choose(const struct test_trial *trial, const char *name) {
+  tree_remove(trial->name_path);
+  file_write(trial->name_path, name, strlen(name));
 }
 
 /* The directory itself stays, since the fork servers are in it. */

@@ -8,8 +8,8 @@
 struct test_trial {
   const struct export_options *options;
   struct invocation invocation;
-  struct inventory inventory;    /* owns the target */
-  char *plan_path, *values_path; /* for a probe */
+  struct inventory inventory;                /* owns the target */
+  char *name_path, *plan_path, *values_path; /* for a probe */
 };
 
 struct trial_result {
@@ -23,6 +23,8 @@ struct trial_result {
 /* The arguments choose the test. */
 struct test_trial *test_trial_open(const struct export_options *options, const struct host *host,
                                    const char *executable, const strings_t *arguments);
+/* For a source that reads the name of its entry from a file. */
+void test_trial_choose(const struct test_trial *trial, const char *name);
 void test_trial_close(struct test_trial *trial);
 
 struct trial_result test_trial_run(struct test_trial *trial, enum mode mode,

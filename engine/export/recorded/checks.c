@@ -60,9 +60,12 @@ static struct draft_line *add_line(struct writer *writer, enum line_kind kind, s
   line->is_truth = part.type && part.type->kind == TYPE_INTEGER && part.type->name &&
                    part_in(part.type->name, strlen(part.type->name), "*bool *boolean *bool_t");
   line->is_int = part.type && strcmp(text_or(part.type->name, ""), "int") == 0;
-  if (part.type && part.type->kind == TYPE_ENUM)
+  if (part.type && part.type->kind == TYPE_ENUM) {
     VEC_EACH (enumerator, part.type->members)
       draft_line_add_label(line, enumerator->name, (int64_t)enumerator->offset);
+    if (part.type->name && !strchr(part.type->name, '('))
+      line->enum_type = xstrdup(part.type->name);
+  }
   return line;
 }
 

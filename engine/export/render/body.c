@@ -91,8 +91,8 @@ static struct check check_integer(const struct draft_line *line, const struct pr
                                   bool is_cxx) {
   const char *label = line_label(line, value);
   if (label)
-    return (struct check){ASSERT_EQUAL, xstrdup(label), .type = is_cxx ? "" : "int",
-                          .is_exact = true};
+    return (struct check){ASSERT_EQUAL, xstrdup(label),
+                          .type = is_cxx ? text_or(line->enum_type, "") : "int", .is_exact = true};
   bool is_small = value->number == (int32_t)value->number;
   bool is_unsigned = value->form == FORM_UNSIGNED;
   return (struct check){ASSERT_EQUAL, number_text(value, is_cxx),

@@ -118,9 +118,10 @@ static json_t *main_view(const struct generated_source *source, const char *entr
     if (entry->is_held || source->can_pick_any) json_array_append_new(named, entry_view(entry));
   }
   bool has_main = !entry_point || json_array_size(named);
-  return json_pack("{s:o, s:o, s:s, s:b, s:s?, s:b, s:o}", "usual", usual, "named", named,
-                   "program", source->host->name, "whole", source->inclusion == INCLUDES_SOURCE,
-                   "entry_point", entry_point, "has_main", has_main, "status", status_view(source));
+  return json_pack("{s:b, s:o, s:o, s:s, s:b, s:s?, s:b, s:o}", "is_probe", source->is_probe,
+                   "usual", usual, "named", named, "program", source->host->name, "whole",
+                   source->inclusion == INCLUDES_SOURCE, "entry_point", entry_point, "has_main",
+                   has_main, "status", status_view(source));
 }
 
 /* A framework that registers its tests may get its main from a library or another source. */
@@ -207,6 +208,11 @@ static void add_selection(strings_t *arguments, const char *form,
             (const char *[]){entry->name, text_or(entry->draft->fixture, entry->suite)});
   strings_add(arguments, bytes_text(&text));
   bytes_free(&text);
+}
+
+bool source_reads_name_from_file(const struct generated_source *source) {
+  const char *header = NULL;
+  return source->is_probe && !framework_of(source->host, &header)->registers_tests;
 }
 
 strings_t source_arguments(const struct generated_source *source,

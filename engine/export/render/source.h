@@ -34,3 +34,6 @@ strings_t source_arguments(const struct generated_source *source, const struct s
 /* Whether this line of the rendered text is the entry's, or of a definition that it needs. */
 bool source_entry_has(const struct generated_source *source, const struct source_entry *entry,
                       const char *text, unsigned long line);
+
+/* Whether its main takes the name of the entry to run from a file, whatever its argument is. */
+bool source_reads_name_from_file(const struct generated_source *source);

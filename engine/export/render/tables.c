@@ -181,6 +181,8 @@ static void add_column(struct layout *layout, size_t index) {
   const struct body_statement *statement = &layout->rows->body->items[cell->statement];
   char *expectation = cell->is_expected ? expectation_name(layout, cell) : NULL;
   const char *wish = expectation;
+  if (text_after(statement->text, "fail_") || text_after(statement->text, "shorten_"))
+    wish = "failing_call";
   for (size_t row = 0; !wish && !datum && row < layout->row_count; row++)
     datum = datum_of(layout, row, index);
   if (datum) wish = datum->name;
@@ -190,8 +192,6 @@ static void add_column(struct layout *layout, size_t index) {
   strings_add(&layout->types, is_size ? "unsigned" : cell->type);
   if (!wish) wish = parameter_of(layout, cell);
   if (!wish && cell->start == statement->text) wish = statement->name;
-  if (!wish && (text_after(statement->text, "fail_") || text_after(statement->text, "shorten_")))
-    wish = "failing_call";
   if (!wish) wish = strchr(cell->type, '*') ? "text" : "number";
   unsigned namesakes = 0;
   VEC_EACH (name, &layout->names) {

@@ -34,8 +34,9 @@ static const char *print_stream(struct call_printer *printer, const struct call_
   if (data->size > 1 && !(data->data[0] & 1))
     made = call_with_content(printer, "stream_with_text", "stream_with", "",
                              &(struct bytes){data->data + 1, data->size - 1, 0});
-  const char *name =
-      print_declaration(printer, "FILE *", is_stream ? value->name : "file", "", made);
+  const char *name = print_declaration(
+      printer, "FILE *", is_stream && strcmp(value->name, "value") != 0 ? value->name : "file", "",
+      made);
   return is_stream ? name : printed_text(printer, "fileno(%s)", name);
 }
 

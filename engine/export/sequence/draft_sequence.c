@@ -202,8 +202,10 @@ static const char *add_call(struct drafter *drafter, size_t step) {
     return name;
   }
   if (parts_are_whole(&function->result_parts)) {
-    draft_add_part(drafter->draft, LINE_RESULT, function->result_parts.items, call, false)->is_int =
-        strcmp(text->result_type, "int") == 0;
+    struct draft_line *line =
+        draft_add_part(drafter->draft, LINE_RESULT, function->result_parts.items, call, false);
+    line->is_int = strcmp(text->result_type, "int") == 0;
+    if (line->labels.count) line->enum_type = xstrdup(text->result_type);
   } else if (function->result_parts.count) {
     const char *type = printer->api->is_cxx ? "const auto &" : text->result_type;
     const char *name = print_declaration(printer, type, "result", "", call);
@@ -440,6 +442,27 @@ static bool lacks_room(const struct drafter *drafter) {
   return lacks;
 }
 
+/* For a call with no result, or null. */
+static char *effect_of(const struct drafter *drafter) {
+  const struct step *step = &drafter->sequence.items[drafter->subject];
+  const struct api_slot *first = step->function->slots.items;
+  if (step->function->text->use || !step->function->slots.count || first->slot.flags & SLOT_CONST ||
+      drafter->log.steps[drafter->subject].end != STEP_RETURNED)
+    return NULL;
+  if (first->slot.kind == SLOT_UNSIZED) return xstrdup("rewrites_input");
+  if (!step_passes_object(step, 0) || step_releases(step) ||
+      !(drafter->log.steps[drafter->subject].effects & STEP_CHANGES_OBJECT))
+    return NULL;
+  bool is_method = strcmp(first->name, "self") == 0;
+  strings_t words = name_words(is_method ? drafter->printer.api->types.items[first->slot.type].name
+                                         : first->name);
+  char *effect = words.count && strlen(words.items[words.count - 1]) > 2
+                     ? xformat("updates_%s", words.items[words.count - 1])
+                     : NULL;
+  strings_free(&words);
+  return effect;
+}
+
 static void describe_subject(struct drafter *drafter) {
   struct draft *draft = drafter->draft;
   const struct api *api = drafter->printer.api;
@@ -453,6 +476,7 @@ static void describe_subject(struct drafter *drafter) {
   if ((is_method || constructs) && name > function->name + strlen("::"))
     draft->class_name = xmemdup(function->name, name - function->name - strlen("::"));
   api_add_parameter_names(function, &draft->parameters);
+  draft->effect = effect_of(drafter);
   if (lacks_room(drafter)) draft->circumstance = xstrdup("buffer_is_too_small");
 }
 

@@ -332,7 +332,7 @@ static void simplify_arguments(struct sequence_trial *trial) {
 static bool is_beside_the_point(struct sequence_trial *trial) {
   struct simplifier *simplifier = trial->simplifier;
   size_t last = trial->sequence.count - 1;
-  if (!last || !(simplifier->run.sequence->steps[last].effects & STEP_CHANGES_OBJECT) ||
+  if (!last || !sequence_step_changes(&trial->sequence, last, simplifier->run.sequence) ||
       !name_has(name_without_scopes(trial->sequence.items[last].function->name),
                 "add append set") ||
       !reaches(simplifier, &(sequence_t){trial->sequence.items, last, 0}, &(goals_t){0}))
@@ -343,12 +343,10 @@ static bool is_beside_the_point(struct sequence_trial *trial) {
   return meets_all;
 }
 
-/* A test that is only for mutants and boundaries can be done without, if it is long or puzzling,
- * has a doubtful call in its set-up, or needs a failure that comes late or does not decide its
- * result. */
+/* Whether it is long or puzzling, has a doubtful call in its set-up, or needs a failure that comes
+ * late or does not decide its result. */
 static bool is_contrived(struct sequence_trial *trial) {
   struct simplifier *simplifier = trial->simplifier;
-  if (goals_have_code(simplifier->options->sites.of[VARIANT_COVERAGE], trial->goals)) return false;
   if (simplifier->failure.place && !trial->has_one_cause) return true;
   if (trial->sequence.count > EXPORT_PLAIN_STEPS) return true;
   if (sequence_is_puzzling(trial_api(trial), &trial->sequence)) return true;
@@ -368,13 +366,19 @@ static bool hides_failed_write(struct sequence_trial *trial) {
          fallibles[simplifier->run.failures->summary.function].operation == OPERATION_WRITE;
 }
 
-/* The first `count` steps, cut down; or an empty sequence if they do not reach the goals. */
-static sequence_t cut_down(struct simplifier *simplifier, const sequence_t *sequence, size_t count,
-                           const goals_t *goals) {
+struct part {
+  sequence_t sequence;
+  bool is_contrived;
+};
+
+/* The first `count` steps, cut down; or an empty sequence if they do not reach the goals. Mutants
+ * and boundaries alone are not worth a contrived one. */
+static struct part cut_down(struct simplifier *simplifier, const sequence_t *sequence, size_t count,
+                            const goals_t *goals) {
   struct sequence_trial trial = {simplifier, goals, .doubts = UINT_MAX, .misuses = SIZE_MAX};
   simplifier->run_limit = simplifier->runs + EXPORT_SIMPLIFY_RUNS;
   if (!trial_adopt(&trial, sequence_copy(&(sequence_t){sequence->items, count, 0})))
-    return trial.sequence;
+    return (struct part){.sequence = trial.sequence};
   /* A call that fails may do so for want of room. */
   trial.refits = trial.sign <= 0 ? EXPORT_REFIT_RUNS : 0;
   /* Plainer arguments may let more steps go, and the other way round. */
@@ -386,24 +390,30 @@ static sequence_t cut_down(struct simplifier *simplifier, const sequence_t *sequ
   trial.refits = 0;
   drop_steps(&trial);
   shorten_texts_together(&trial);
+  use_objects_for_nulls(&trial);
   use_fitting_makers(&trial);
   use_words_for_texts(&trial);
   vary_fallbacks(&trial);
   drop_steps(&trial);
   simplifier->run_limit = simplifier->runs + SEQUENCE_MAX_SLOTS;
   restate_objects(&trial);
-  if (sequence_uses_stale_part(&trial.sequence) || is_contrived(&trial) ||
-      hides_failed_write(&trial))
+  simplifier->run_limit = simplifier->runs + SEQUENCE_MAX_SLOTS;
+  use_index_in_range(&trial);
+  bool contrived = is_contrived(&trial);
+  if (sequence_uses_stale_part(&trial.sequence) || hides_failed_write(&trial) ||
+      (contrived && !goals_have_code(simplifier->options->sites.of[VARIANT_COVERAGE], goals)))
     sequence_free(&trial.sequence);
-  return trial.sequence;
+  return (struct part){trial.sequence, contrived};
 }
 
 /* Takes the sequence. */
-static void add_focused(focused_sequences_t *focused, sequence_t sequence) {
+static void add_focused(focused_sequences_t *focused, struct part part) {
   struct bytes bytes = {0};
-  if (sequence.count) sequence_encode(&sequence, &bytes);
-  if (sequence.count) VEC_PUSH(focused, bytes);
-  sequence_free(&sequence);
+  if (part.sequence.count) {
+    sequence_encode(&part.sequence, &bytes);
+    VEC_PUSH(focused, (struct focused_sequence){bytes, part.is_contrived});
+  }
+  sequence_free(&part.sequence);
 }
 
 /* For each goal, how many steps it takes; 0 if they do not reach it. The caller frees them. */
@@ -426,8 +436,8 @@ static void split(struct simplifier *simplifier, const sequence_t *sequence, con
     goals_t own = {0};
     for (size_t i = 0; i < goals->count; i++)
       if (needed[i] == count) VEC_PUSH(&own, goals->items[i]);
-    sequence_t part = own.count ? cut_down(simplifier, sequence, count, &own) : (sequence_t){0};
-    if (part.count && reaches(simplifier, &part, &own))
+    struct part part = own.count ? cut_down(simplifier, sequence, count, &own) : (struct part){0};
+    if (part.sequence.count && !part.is_contrived && reaches(simplifier, &part.sequence, &own))
       for (size_t i = 0; i < goals->count; i++)
         if (needed[i] && simplifier_passed(simplifier, &goals->items[i])) needed[i] = 0;
     add_focused(focused, part);
@@ -439,13 +449,14 @@ static void split(struct simplifier *simplifier, const sequence_t *sequence, con
 focused_sequences_t focus_sequence(struct simplifier *simplifier, const struct bytes *bytes,
                                    const goals_t *goals, bool stays_whole) {
   focused_sequences_t focused = {0};
-  sequence_t sequence = {0}, whole = {0};
+  sequence_t sequence = {0};
+  struct part whole = {0};
   if (sequence_decode(simplifier->target->input->invocation->api, bytes, &sequence)) {
     if (stays_whole) whole = cut_down(simplifier, &sequence, sequence.count, goals);
-    if (whole.count && whole.count <= EXPORT_WHOLE_STEPS) {
+    if (whole.sequence.count && whole.sequence.count <= EXPORT_WHOLE_STEPS) {
       add_focused(&focused, whole);
     } else {
-      sequence_free(&whole);
+      sequence_free(&whole.sequence);
       split(simplifier, &sequence, goals, &focused);
     }
   }

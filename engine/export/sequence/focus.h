@@ -4,7 +4,12 @@
 
 #include "engine/export/simplify.h"
 
-typedef VEC(struct bytes) focused_sequences_t;
+struct focused_sequence {
+  struct bytes bytes;
+  bool is_contrived; /* it is kept only since it reaches new code */
+};
+
+typedef VEC(struct focused_sequence) focused_sequences_t;
 
 /* With `stays_whole`, one that can be made short is not split. The caller frees the sequences. */
 focused_sequences_t focus_sequence(struct simplifier *simplifier, const struct bytes *bytes,

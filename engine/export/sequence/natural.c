@@ -57,15 +57,17 @@ static bool take_argument(const struct step *old, const struct api_slot *slot, b
   return slot->slot.kind == SLOT_LENGTH;
 }
 
-/* `dump_file` and `dumps` start alike, for more than their library's prefix. */
+/* `dump_file` and `dumps` start alike, for more than their library's prefix. `LoadFile` and `Parse`
+ * are siblings too. */
 static bool are_siblings(const struct api_function *a, const struct api_function *b) {
   enum { SHORTEST_VERB = 4 };
   size_t common = 0;
   while (a->name[common] && a->name[common] == b->name[common])
     common++;
   const char *name = name_without_scopes(a->name), *prefix = strchr(name, '_');
-  return a->name + common >= (prefix ? prefix + 1 : name) + SHORTEST_VERB &&
-         a->result_type == b->result_type && (b->text->use || !a->text->use);
+  bool are_alike = a->name + common >= (prefix ? prefix + 1 : name) + SHORTEST_VERB ||
+                   (name_has(name, "load read") && name_has(b->name, "parse"));
+  return are_alike && a->result_type == b->result_type && (b->text->use || !a->text->use);
 }
 
 static bool use_sibling(struct sequence_trial *trial, size_t index, unsigned bother) {
@@ -129,6 +131,100 @@ void use_fitting_makers(struct sequence_trial *trial) {
           (!i || name_has(user->slots.items[i].name, "other")))
         use_maker_for(trial, index, user->name);
     }
+  }
+}
+
+/* ---- One cause for a failure ---- */
+
+/* Makes an object before the last step, and returns that step's argument for it. */
+static struct sequence_argument make_before_last(sequence_t *sequence,
+                                                 const struct api_function *maker) {
+  struct step step = step_create(maker);
+  if (maker->slots.count && maker->slots.items->slot.kind != SLOT_CHOICE)
+    set_data(step.arguments, maker->slots.items->slot.kind == SLOT_TEXT ? "a" : "", 1);
+  sequence_insert(sequence, sequence->count - 1, step);
+  return (struct sequence_argument){ARGUMENT_OBJECT, .step = sequence->count - 2};
+}
+
+/* One that is named for that kind of thing if there is one, or else any; or null. */
+static const struct api_function *find_maker(const struct api *api, uint16_t type,
+                                             const char *kind) {
+  const struct api_function *found = NULL;
+  VEC_EACH (function, &api->functions)
+    if (is_plain_maker(function, type, 0) && (!found || makes_one_of(function, kind)))
+      found = function;
+  return found;
+}
+
+void use_objects_for_nulls(struct sequence_trial *trial) {
+  const struct api_function *function = trial->sequence.items[trial->sequence.count - 1].function;
+  for (size_t i = 0; i < function->slots.count; i++) {
+    const struct api_slot *slot = &function->slots.items[i];
+    const struct api_function *maker =
+        slot->slot.kind == SLOT_OBJECT && !slot->is_optional
+            ? find_maker(trial_api(trial), slot->slot.type,
+                         *slot->name && i ? slot->name : "array object")
+            : NULL;
+    if (!maker ||
+        trial->sequence.items[trial->sequence.count - 1].arguments[i].form != ARGUMENT_NULL)
+      continue;
+    sequence_t variation = sequence_copy(&trial->sequence);
+    struct sequence_argument object = make_before_last(&variation, maker);
+    struct sequence_argument *argument = &variation.items[variation.count - 1].arguments[i];
+    bytes_free(&argument->data);
+    *argument = object;
+    trial_adopt(trial, variation);
+  }
+}
+
+/* The shortest name among those like `array_append(array, item)`, or null. */
+static const struct api_function *find_appender(const struct api *api, uint16_t type) {
+  const struct api_function *found = NULL;
+  VEC_EACH (function, &api->functions) {
+    const struct api_slot *slots = function->slots.items;
+    if (!function->uncallable && function->slots.count == 2 && slots[0].slot.kind == SLOT_OBJECT &&
+        slots[0].slot.type == type && slots[1].slot.kind == SLOT_OBJECT &&
+        name_has(function->name, "append add push") &&
+        (!found || strlen(function->name) < strlen(found->name)))
+      found = function;
+  }
+  return found;
+}
+
+/* If the last call's first object comes straight from a maker, it is given one element. */
+static void fill_container(struct sequence_trial *trial, size_t index_slot) {
+  const struct api *api = trial_api(trial);
+  const struct step *last = &trial->sequence.items[trial->sequence.count - 1];
+  if (!step_passes_object(last, 0) || last->arguments->output) return;
+  const struct api_function *maker = trial->sequence.items[last->arguments->step].function;
+  const struct api_function *appender = find_appender(api, maker->result_type);
+  const struct api_function *element =
+      appender ? find_maker(api, appender->slots.items[1].slot.type, "null") : NULL;
+  if (!element || maker->slots.count || !name_has(maker->name, "array list vector")) return;
+  for (int keeps_index = 0; keeps_index < 2; keeps_index++) {
+    sequence_t variation = sequence_copy(&trial->sequence);
+    struct step append = step_create(appender);
+    append.arguments[0] =
+        (struct sequence_argument){ARGUMENT_OBJECT, .step = last->arguments->step};
+    append.arguments[1] = make_before_last(&variation, element);
+    sequence_insert(&variation, variation.count - 1, append);
+    if (!keeps_index) set_data(&variation.items[variation.count - 1].arguments[index_slot], "", 0);
+    if (trial_adopt(trial, variation)) return;
+  }
+}
+
+void use_index_in_range(struct sequence_trial *trial) {
+  const struct api_function *function = trial->sequence.items[trial->sequence.count - 1].function;
+  for (size_t i = 1; trial->sign <= 0 && i < function->slots.count; i++) {
+    if (function->slots.items[i].slot.kind != SLOT_NUMBER ||
+        !name_says_index(function->slots.items[i].name))
+      continue;
+    size_t before = trial->sequence.count;
+    if (before <= 3) fill_container(trial, i);
+    if (trial->sequence.count > before) return;
+    sequence_t variation = sequence_copy(&trial->sequence);
+    set_data(&variation.items[before - 1].arguments[i], "", 0);
+    trial_adopt(trial, variation);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "engine/api/names.h"
 #include "engine/export/draft/calls.h"
+#include "engine/export/draft/parts.h"
 #include "engine/export/simplify.h"
 
 #include <string.h>
@@ -64,10 +65,20 @@ static bool makes_other_than(const struct step *maker, const char *container) {
   return is_other;
 }
 
+/* A call that links an item behind another changes its container only at one remove. */
+bool sequence_step_changes(const sequence_t *sequence, size_t at, const struct sequence_log *log) {
+  const struct api_function *function = sequence->items[at].function;
+  return at < log->step_count &&
+         (log->steps[at].effects & STEP_CHANGES_OBJECT ||
+          (parts_are_whole(&function->result_parts) && function->result_parts.items->is_truth &&
+           (uint8_t)log->steps[at].result &&
+           name_has(function->name, "add append insert replace")));
+}
+
 static bool is_misuse(const sequence_t *sequence, size_t at, const struct sequence_log *log) {
   const struct step *step = &sequence->items[at];
   const struct api_function *function = step->function;
-  if (at >= log->step_count || !(log->steps[at].effects & STEP_CHANGES_OBJECT)) return false;
+  if (!sequence_step_changes(sequence, at, log)) return false;
   for (size_t i = 0; i < function->slots.count; i++) {
     if (!step_passes_object(step, i)) continue;
     const struct sequence_argument *argument = &step->arguments[i];
@@ -114,7 +125,9 @@ static bool offers_held_part(const sequence_t *sequence, size_t at) {
   for (size_t i = 1; i < step->function->slots.count; i++) {
     if (!step_passes_object(step, i)) continue;
     size_t maker = step->arguments[i].step;
-    if (root_of(sequence, maker) != maker && root_of(sequence, maker) != root_of(sequence, at) &&
+    if (root_of(sequence, maker) != maker &&
+        (root_of(sequence, maker) != root_of(sequence, at) ||
+         (name_has(name, "replace") && i + 1 == step->function->slots.count)) &&
         name_has(name_without_scopes(sequence->items[maker].function->name), "add append insert"))
       return true;
   }
@@ -127,10 +140,23 @@ bool sequence_uses_stale_part(const sequence_t *sequence) {
   return false;
 }
 
+/* Whether it comes before the last step, and its result is false or is named as an error. */
+static bool is_failed_setup(const sequence_t *sequence, size_t at, const struct sequence_log *log) {
+  const struct api_function *function = sequence->items[at].function;
+  if (at + 1 >= sequence->count || at >= log->step_count ||
+      !parts_are_whole(&function->result_parts))
+    return false;
+  int32_t result = (int32_t)log->steps[at].result;
+  VEC_EACH (label, &function->result_parts.items->labels)
+    if (label->value == result) return result && name_has(label->name, "error err failed invalid");
+  return function->result_parts.items->is_truth && !(uint8_t)result &&
+         name_has(function->name, "add insert replace set parse load");
+}
+
 size_t sequence_count_misuses(const sequence_t *sequence, const struct sequence_log *log) {
   size_t count = 0;
   for (size_t at = 0; at < sequence->count; at++)
     count += is_misuse(sequence, at, log) || uses_stale_part(sequence, at) ||
-             offers_held_part(sequence, at);
+             offers_held_part(sequence, at) || is_failed_setup(sequence, at, log);
   return count;
 }

@@ -11,7 +11,10 @@ bool sequence_is_puzzling(const struct api *api, const sequence_t *sequence);
  * with its own pool of memory hides that from the sanitizers. */
 bool sequence_uses_stale_part(const sequence_t *sequence);
 
+/* Whether the step has changed its first object. */
+bool sequence_step_changes(const sequence_t *sequence, size_t at, const struct sequence_log *log);
+
 /* The calls that a lax library lets pass, and that a test should not pin down: one that succeeds
  * with a number for its `array`, that changes an object which it is given twice, or that uses a
- * stale part. */
+ * stale part. Set-up that fails counts too. */
 size_t sequence_count_misuses(const sequence_t *sequence, const struct sequence_log *log);

@@ -42,6 +42,14 @@ find_plainest(const struct api *api, uint16_t type,
   return best;
 }
 
+const struct api_function *plainest_parser(const struct api *api, uint16_t type) {
+  return find_plainest(api, type, is_parser_of);
+}
+
+const struct api_function *plainest_printer(const struct api *api, uint16_t type) {
+  return find_plainest(api, type, is_printer_of);
+}
+
 /* The text that the step's call returned; or no data. */
 static struct bytes text_returned(const struct outcomes *outcomes, size_t step) {
   VEC_EACH (call, &outcomes->calls) {
@@ -86,8 +94,8 @@ static bool make_anew(const struct sequence_trial *trial, struct sequence_argume
   const struct api *api = trial_api(trial);
   const struct step *maker = &trial->sequence.items[object.step];
   uint16_t type = api_output_type(maker->function, object.output);
-  const struct api_function *printer = find_plainest(api, type, is_printer_of),
-                            *parser = find_plainest(api, type, is_parser_of);
+  const struct api_function *printer = plainest_printer(api, type),
+                            *parser = plainest_parser(api, type);
   struct bytes text = parses && printer && parser && trial->simplifier->options->observables
                           ? print_object(trial, printer, object)
                           : (struct bytes){0};

@@ -8,3 +8,8 @@
 #include "engine/export/sequence/trial.h"
 
 void restate_objects(struct sequence_trial *trial);
+
+/* The function that makes such an object from a text with the least bother, and the one that makes
+ * a text of it. Null if there is none. */
+const struct api_function *plainest_parser(const struct api *api, uint16_t type);
+const struct api_function *plainest_printer(const struct api *api, uint16_t type);
