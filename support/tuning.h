@@ -22,6 +22,7 @@ enum {
    * room for a longer input, and still ends an endless loop within milliseconds. */
   RUN_COST_FACTOR = 8,
   RUN_COST_ALLOWANCE = 1 << 21,
+  RUN_UNOPTIMISED_FACTOR = 4, /* on that, where a search runs a candidate in the coverage variant */
   /* The same in processor time, for loops that no counter shows, as in libc. */
   RUN_CPU_FACTOR = 20,
   RUN_CPU_ALLOWANCE_MS = 30,
@@ -173,7 +174,7 @@ enum {
   FAULT_SHARE = 12,
   LEAKS_SHARE = 16,
   SLOW_SHARE = 16,
-  RECOUNT_SHARE = 6,
+  RECOUNT_SHARE = 9,
   TRIM_SHARE = 24,
   GROWTH_SHARE = 32,
   WORDS_SHARE = 16,
@@ -185,6 +186,9 @@ enum {
   TRIAGE_VERDICT_SECONDS = 2,
   TRIAGE_HANG_SECONDS = 5,
 };
+/* Coverage grows fastest at first, and all other stages gain from it. So in this part of --time
+ * they get little, and they have their start after it. */
+#define OPENING_PART 0.08
 #define TRIAGE_VERDICTS_FROM 0.4 /* of the search: by then it has come upon most faults often */
 /* Most finds come in the first seconds, before the shares have earned much. */
 #define SANITIZE_START_WORK (200 * WORK_PER_SANITIZED_RUN)
@@ -205,10 +209,12 @@ enum { LATE_SITES = 1 << 15 };
  * are the cheapest way to some site, and more yet if they found it. */
 #define MERIT_CHEAPEST 4
 #define MERIT_PROMISING 6
+#define MERIT_RARE 10                   /* on its rarity_value */
 #define MERIT_PARTIAL 0.5               /* it has shown no coverage yet */
 #define MUTATION_HEAD_START_WORK 1e6    /* so that merit also decides among entries that had none */
 #define MUTATION_SLOWNESS_EXPONENT 0.35 /* slow entries get less work, but are not starved */
 enum {
+  ENTRY_RARE_SITES = 4,        /* that it keeps track of */
   SELECTION_TOURNAMENT = 48,   /* entries compared for a choice, whatever the size of the queue */
   RETRACE_ONE_IN = 8,          /* a later trace asks about other branches than the first */
   BORROW_ONE_IN = 6,           /* what led one test somewhere may do so for another */
@@ -249,12 +255,13 @@ enum {
 /* ---- Seeds and mutation ---- */
 
 enum {
-  SPLIT_ABOVE_BYTES = 2048,     /* a larger input is often many small cases in a row */
-  SPLIT_MIN_STRIDE = 192,       /* a few lines, which is about one such case */
-  SPLIT_PIECE_STRIDES = 2,      /* pieces overlap by half, so that a short case lies whole in one */
-  SPLIT_MAX_PIECES = 512,       /* one batch */
-  MUTATION_CROP_BYTES = 1024,   /* the part of a large entry that is mutated on its own */
-  MUTATION_MAX_PIECE = 1024,    /* that one change inserts: enough to pass common buffer sizes */
+  SPLIT_ABOVE_BYTES = 2048,   /* a larger input is often many small cases in a row */
+  SPLIT_MIN_STRIDE = 192,     /* a few lines, which is about one such case */
+  SPLIT_PIECE_STRIDES = 2,    /* pieces overlap by half, so that a short case lies whole in one */
+  SPLIT_MAX_PIECES = 512,     /* one batch */
+  MUTATION_CROP_BYTES = 1024, /* the part of a large entry that is mutated on its own */
+  MUTATION_MAX_PIECE = 1024,  /* that one change inserts: enough to pass common buffer sizes */
+  TEXT_AS_BINARY_ONE_IN = 8,  /* of its changes, since a binary input may happen to have no zero */
   MUTATION_ATTEMPTS_FACTOR = 4, /* children that lose a pin are made again, but not for ever */
   /* With --runs, a task of mutation gets these runs and one part in this many of all, so that the
    * solver has its turns in a small budget too. */
@@ -270,9 +277,10 @@ enum {
   SHAPE_MAX_LENGTHS = 16,
   SHAPE_MAX_HEADER = 8, /* bytes between a length and what it measures, such as a chunk's type */
   STRUCTURE_ONE_IN = 3, /* of the children of an entry that has spans */
-  STRUCTURE_BINARY_ONE_IN = 12, /* most such changes move what an offset points to */
-  STRUCTURE_KIND_TRIES = 256,   /* fragments that are looked at for one of the same kind */
-  LENGTHS_LEFT_ONE_IN = 4,      /* of the children: a wrong length finds bugs too */
+  STRUCTURE_BINARY_ONE_IN = 12,  /* most such changes move what an offset points to */
+  STRUCTURE_KIND_TRIES = 256,    /* fragments that are looked at for one of the same kind */
+  STRUCTURE_SEPARATOR_TRIES = 3, /* bytes that are looked at for one that is no letter or digit */
+  LENGTHS_LEFT_ONE_IN = 4,       /* of the children: a wrong length finds bugs too */
   /* Growth repeats a span until the input has the first size, and then each time so many times
    * that. No stack holds a recursion over the second size. Work that is only quadratic stays far
    * below that of a hang at the third. */
@@ -284,6 +292,7 @@ enum {
   GROWTH_MAX_PIECE = 64,
   GROWTH_PIECES_OF_KIND = 4,
   GROWTH_COST_PER_BYTE = 256, /* far more than a parser takes, unless it is superlinear */
+  INSERTION_MAX_BYTES = 8,    /* a longer answer is no token */
   COMBINATION_RUNS = 64,      /* for one trace: all sets of up to six answers */
 };
 
@@ -548,13 +557,19 @@ enum {
   FAILURE_UNCLEAN_TRIES = 4,   /* about so many are examined for a branch that ends in a fault */
   FAILURE_LATER_CALLS = 16,    /* of the test's, in which it may use the objects again */
   FAILURE_COMPARED_FRAMES = 4, /* of two reports: past an allocator's wrappers, short of the test */
+  FAILURE_SLOW_ENTRY_PART = 4, /* of the limit on cost: a slower entry is not worth failing */
   FAILURE_CPU_MS = 500,        /* a slower program would take the whole share for a few places */
   FAILURE_SANITIZED_CPU_MS = 2000,
   SHRINK_FAILURE_RUNS = 64, /* each is several runs, and a search for leaks */
 };
 #define FAILURE_EARLY_PART 0.3 /* of the share is there at the start, for the tests' own inputs */
 #define FAILURE_THOROUGH_PART 0.7 /* the rest is kept for entries that are yet to come */
-#define FAILURE_LEAST_WORK 1e10   /* stands for a smaller --runs, so that a small library is done */
+/* With --time, the share grows at this pace from the end of the opening, until it has caught up. */
+#define FAILURE_PACE 2.0
+/* After this much work with no new fault, all but the first turn get parts of this size. */
+#define FAILURE_BARREN_WORK 1e9
+#define FAILURE_BARREN_PART 0.2
+#define FAILURE_LEAST_WORK 1e10 /* stands for a smaller --runs, so that a small library is done */
 
 /* ---- Export ---- */
 
@@ -931,6 +946,7 @@ enum {
 
 /* Tracer: how much of a trace one site may use. */
 enum {
+  TRACER_OPERATIONS_PER_NODE = 2, /* of a site, in a trace that limits its nodes */
   /* A site may make this fraction of the nodes that are still free, so that no loop takes them all;
    * but always this many. */
   TRACER_SITE_SHARE = 16,

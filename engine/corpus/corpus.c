@@ -31,6 +31,7 @@ void corpus_free(struct corpus *corpus) {
   VEC_FREE(&corpus->families);
   table_free(&corpus->family_of);
   table_free(&corpus->queue_of);
+  free(corpus->entries_at);
   free(corpus->cheapest);
   free(corpus->proximity);
   feedback_free(&corpus->feedback);
@@ -78,6 +79,7 @@ double corpus_add_find(struct corpus *corpus, struct queue *queue, struct find *
   struct entry *entry = add_entry(corpus, queue, &find->bytes, find->cost);
   entry->promising = novelty.directions || shortcut;
   queue->promising += entry->promising;
+  entry->changed_at = find->changed_at;
   entry->cheapest_at = find->recount_gain;
   entry->unsanitized = find->unsanitized;
   if (entry->unsanitized && (novelty.directions || entry->cost < SANITIZE_BELOW_COST))
@@ -86,6 +88,7 @@ double corpus_add_find(struct corpus *corpus, struct queue *queue, struct find *
   VEC_PUSH(&queue->family->entries, entry);
   VEC_EACH (hit, &find->hits) {
     if (hit->site >= corpus->feedback.site_count) continue;
+    rarity_add(&entry->rarity, &corpus->entries_at[hit->site]);
     entry->proximity = MAX(entry->proximity, corpus->proximity[hit->site]);
     queue->proximity = MAX(queue->proximity, entry->proximity);
     struct entry **cheapest = &corpus->cheapest[hit->site];
@@ -112,6 +115,7 @@ void corpus_init(struct corpus *corpus, size_t max_targets, uint32_t site_count,
                  enum proximity *proximity) {
   *corpus = (struct corpus){.proximity = proximity,
                             .feedback = feedback_create(site_count),
+                            .entries_at = xcalloc(site_count, sizeof(uint32_t)),
                             .cheapest = xcalloc(site_count, sizeof(struct entry *))};
   VEC_RESERVE(&corpus->queues, max_targets);
 }

@@ -4,6 +4,7 @@
 
 #include "engine/corpus/feedback.h"
 #include "engine/corpus/proximity.h"
+#include "engine/corpus/rarity.h"
 #include "engine/corpus/shape.h"
 #include "engine/execute/target.h"
 #include "support/table.h"
@@ -29,6 +30,7 @@ struct find {
   VEC(struct hit) hits;
   bool unsanitized;      /* it has yet to run under the sanitizers */
   uint32_t recount_gain; /* the directions that it adds in the coverage variant alone */
+  uint32_t changed_at;   /* where it first differs from its parent */
 };
 
 /* Tasks may read `bytes` and `cost` while they run, since those never change. */
@@ -36,9 +38,11 @@ struct entry {
   struct bytes bytes;
   uint64_t cost;
   struct target *target;
-  fields_t fields;          /* from its first trace */
-  struct shape shape;       /* likewise */
+  fields_t fields;    /* from its first trace */
+  struct shape shape; /* likewise */
+  struct rarity rarity;
   uint32_t cheapest_at;     /* the number of sites that no cheaper entry passes */
+  uint32_t changed_at;      /* as in struct find */
   uint32_t traces;          /* how often it has been traced */
   uint64_t mutated;         /* the work spent on mutating it */
   enum proximity proximity; /* of the nearest site that it passes */
@@ -77,6 +81,7 @@ struct queue {
 
 struct corpus {
   struct feedback feedback;
+  uint32_t *entries_at;      /* for each site, how many entries pass it */
   struct entry **cheapest;   /* for each site, the entry that passes it with least work */
   enum proximity *proximity; /* for each site */
   VEC(struct queue) queues;  /* in the order of the targets. They never move */

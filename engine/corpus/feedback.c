@@ -47,6 +47,10 @@ bool feedback_first_time(struct feedback *feedback, uint64_t context) {
   return first;
 }
 
+bool feedback_knows(const struct feedback *feedback, uint64_t context) {
+  return feedback->contexts[context / 8 % FEEDBACK_CONTEXT_BYTES] & 1 << context % 8;
+}
+
 struct novelty feedback_add_hits(struct feedback *feedback, const struct hit *hits, size_t count) {
   struct novelty novelty = {.first_site = SITE_UNKNOWN};
   for (size_t i = 0; i < count; i++) {

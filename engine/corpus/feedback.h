@@ -8,7 +8,7 @@
 
 struct feedback {
   uint32_t site_count;
-  uint8_t *seen;        /* the coverage map of protocol/fork_server.h, from forked runs only */
+  uint8_t *seen;        /* the coverage map of protocol/fork_server.h, from verified runs only */
   uint16_t *tries;      /* how many queries have aimed at each site */
   uint8_t *contexts;    /* a bitmap of hashes, for feedback_first_time */
   struct bytes covered; /* as `seen`, for the coverage variant; empty if there is no recount */
@@ -22,6 +22,8 @@ void feedback_merge(struct feedback *into, const struct feedback *from);
 
 /* For things that are to be tried only once: true the first time that it is given this hash. */
 bool feedback_first_time(struct feedback *feedback, uint64_t context);
+/* Whether that has been asked already. */
+bool feedback_knows(const struct feedback *feedback, uint64_t context);
 
 struct novelty {
   uint32_t directions; /* sites never passed before */

@@ -7,11 +7,13 @@
 static double merit_of(const struct entry *entry) {
   if (entry->is_partial) return MERIT_PARTIAL;
   double merit = 1 + (entry->promising && entry->cheapest_at ? MERIT_PROMISING : 0) +
-                 (entry->cheapest_at ? MERIT_CHEAPEST + sqrt(entry->cheapest_at) : 0);
+                 (entry->cheapest_at ? MERIT_CHEAPEST + sqrt(entry->cheapest_at) : 0) +
+                 MERIT_RARE * rarity_value(&entry->rarity);
   return merit * proximity_weight(entry->proximity);
 }
 
 /* Takes the untraced entry with most merit for its work. Of equals, the latest is furthest along.
+ * Each site that it alone comes to cheaply may have a branch to solve, so here those count in full.
  */
 static struct entry *take_untraced(struct queue *queue) {
   entries_t *list = &queue->untraced;
@@ -20,7 +22,8 @@ static struct entry *take_untraced(struct queue *queue) {
   for (size_t i = 0; i < list->count; i++) {
     const struct entry *entry = list->items[i];
     uint64_t work_class = 1 + entry->cost * WORK_PER_TRACED_BRANCH / WORK_PER_TRACE;
-    double score = merit_of(entry) / (double)work_class;
+    double score = (merit_of(entry) + entry->cheapest_at * proximity_weight(entry->proximity)) /
+                   (double)work_class;
     if (score >= best_score) best = i, best_score = score;
   }
   struct entry *entry = list->items[best];

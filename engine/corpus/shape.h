@@ -25,6 +25,7 @@ struct length_field {
 
 struct shape {
   input_spans_t spans;
+  uint32_t frontier; /* the byte that its last branch reads, which is where a parser gave up */
   VEC(struct length_field) lengths;
 };
 

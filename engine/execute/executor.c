@@ -341,6 +341,8 @@ uint32_t executor_run_all(struct executor *executor, const struct target *target
   struct batch *batch = &executor->control->batch;
   struct run_options options = {.flags = in_place ? BATCH_IN_PLACE : 0, .tight = true};
   set_limits(executor, target, mode, options);
+  if (mode == MODE_COVERAGE)
+    batch->cost_limit = executor_cost_limit(target, MODE_PLAIN) * RUN_UNOPTIMISED_FACTOR;
   set_rules(executor, target, mode, options);
   batch->budget = budget;
   static_assert(sizeof batch->runs == sizeof candidates->runs, "the same layout");

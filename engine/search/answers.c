@@ -1,6 +1,7 @@
 #include "engine/search/answers.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 void answers_grow(struct bytes *bytes, size_t size) {
   size_t old_size = bytes->size;
@@ -56,4 +57,13 @@ bool answers_apply(const struct traced_candidate *traced, const struct answer *a
   bytes_resize(candidate, (end + element - 1) / element * element);
   if (answer->length != traced->length) answers_grow(candidate, answer->length);
   return input_fit(traced->input, candidate);
+}
+
+struct patched_range answer_range(const struct answer *answer) {
+  struct patched_range range = {UINT32_MAX, 0};
+  for (uint32_t i = 0; i < answer->patch_count; i++) {
+    range.first = MIN(range.first, answer->patches[i].offset);
+    range.end = MAX(range.end, answer->patches[i].offset + 1);
+  }
+  return range;
 }

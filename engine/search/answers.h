@@ -33,3 +33,11 @@ bool answers_apply(const struct traced_candidate *traced, const struct answer *a
 
 /* Resizes a candidate. New bytes are letters, which end no text and few formats. */
 void answers_grow(struct bytes *bytes, size_t size);
+
+/* From the first byte that an answer changes to the last. With no change, `first` is past any
+ * input. */
+struct patched_range {
+  uint32_t first, end;
+};
+
+struct patched_range answer_range(const struct answer *answer);

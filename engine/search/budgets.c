@@ -4,15 +4,16 @@
 
 static const struct {
   int64_t at_start, one_part_in;
+  bool can_wait; /* what it leaves out in the opening comes round again */
 } terms[BUDGET_COUNT] = {
-    [BUDGET_SANITIZE] = {SANITIZE_START_WORK, SANITIZE_SHARE},
+    [BUDGET_SANITIZE] = {SANITIZE_START_WORK, SANITIZE_SHARE, true},
     [BUDGET_FAULT] = {SANITIZE_START_WORK, FAULT_SHARE},
     [BUDGET_LEAKS] = {LEAKS_START_WORK, LEAKS_SHARE},
-    [BUDGET_SLOW] = {1, SLOW_SHARE},
+    [BUDGET_SLOW] = {1, SLOW_SHARE, true},
     [BUDGET_RECOUNT] = {1, RECOUNT_SHARE},
     [BUDGET_SWEEP] = {SWEEP_START_WORK, SWEEP_SHARE},
     [BUDGET_TRIM] = {TRIM_START_WORK, TRIM_SHARE},
-    [BUDGET_GROWTH] = {GROWTH_START_WORK, GROWTH_SHARE},
+    [BUDGET_GROWTH] = {GROWTH_START_WORK, GROWTH_SHARE, true},
     [BUDGET_WORDS] = {WORDS_START_WORK, WORDS_SHARE},
     [BUDGET_COMBINATIONS] = {COMBINATIONS_START_WORK, COMBINATIONS_SHARE},
 };
@@ -22,6 +23,11 @@ struct budgets budgets_at_start(void) {
   for (int budget = 0; budget < BUDGET_COUNT; budget++)
     budgets.left[budget] = terms[budget].at_start;
   return budgets;
+}
+
+void budgets_withhold(struct budgets *budgets) {
+  for (int budget = 0; budget < BUDGET_COUNT; budget++)
+    if (terms[budget].can_wait) budgets->left[budget] = 0;
 }
 
 void budgets_settle(struct budgets *budgets, const struct budgets *given,

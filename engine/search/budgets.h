@@ -26,6 +26,9 @@ struct budgets {
 
 struct budgets budgets_at_start(void);
 
+/* Empties those that can wait, in the copy for a task of the opening. */
+void budgets_withhold(struct budgets *budgets);
+
 /* Accounts for a task that started with `given`, ended with `kept`, and did `work` in all. */
 void budgets_settle(struct budgets *budgets, const struct budgets *given,
                     const struct budgets *kept, uint64_t work);

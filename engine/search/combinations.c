@@ -59,7 +59,7 @@ void combinations_try(struct task *task, const struct traced_candidate *traced,
       candidates_add(candidates, &candidate, SITE_UNKNOWN);
   }
   bytes_free(&candidate);
-  uint64_t before = task->work;
+  uint64_t before = task_meter(task);
   if (candidates->count) evaluate_batch(task, candidates);
-  task->budgets.left[BUDGET_COMBINATIONS] -= (int64_t)(task->work - before);
+  task_charge(task, BUDGET_COMBINATIONS, before);
 }

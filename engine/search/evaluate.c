@@ -45,10 +45,18 @@ enum keeping {
 static struct run verify(struct task *task, const struct bytes *candidate,
                          struct run_options options, enum keeping keeping);
 
+static uint32_t first_difference(const struct bytes *a, const struct bytes *b) {
+  uint32_t at = 0;
+  while (at < a->size && at < b->size && a->data[at] == b->data[at])
+    at++;
+  return at;
+}
+
 static void keep_find(struct task *task, const struct bytes *candidate, const struct run *run,
                       bool unsanitized) {
   struct find find = {
-      bytes_copy(candidate->data, candidate->size), run->result.cost, {0}, unsanitized, 0};
+      bytes_copy(candidate->data, candidate->size), run->result.cost, {0}, unsanitized, 0, 0};
+  if (task->basis) find.changed_at = first_difference(candidate, task->basis);
   VEC_RESERVE(&find.hits, run->hit_count + 1);
   find.hits.count = run->hit_count;
   if (run->hit_count) memcpy(find.hits.items, run->hits, run->hit_count * sizeof *run->hits);
@@ -92,10 +100,16 @@ static bool screen_sequence(struct task *task, const struct bytes *candidate, st
   return false;
 }
 
-static struct run verify(struct task *task, const struct bytes *candidate,
-                         struct run_options options, enum keeping keeping) {
+static struct run run_again(struct task *task, const struct bytes *candidate,
+                            struct run_options options) {
   struct run run = executor_run(task_executor(task), task->target, MODE_PLAIN, candidate, options);
-  task->work += WORK_PER_FORK + task_work_of_result(task, &run.result, candidate->size);
+  task->work += (options.flags & BATCH_IN_PLACE ? WORK_PER_BATCH : WORK_PER_FORK) +
+                task_work_of_result(task, &run.result, candidate->size);
+  return run;
+}
+
+static struct run judge_run(struct task *task, const struct bytes *candidate, struct run run,
+                            enum keeping keeping) {
   if (run.result.outcome == OUTCOME_TOO_SLOW) return run;
   bool is_sequence = task->target->input->kind->is_sequence;
   uint32_t new_site = is_sequence ? first_new_site(task, &run) : SITE_UNKNOWN;
@@ -111,7 +125,8 @@ static struct run verify(struct task *task, const struct bytes *candidate,
   bool checks_now =
       !is_screened && deserves_check && budgets_allow(&task->budgets, BUDGET_SANITIZE);
   keep_find(task, candidate, &run, !checks_now && !is_screened);
-  if (task->recounts && keeping != KEEP_RECOUNTED) recount_one(task, candidate);
+  if (task->recounts && keeping != KEEP_RECOUNTED && novelty.directions)
+    recount_one(task, candidate);
   if (checks_now)
     evaluate_sanitized(task, BUDGET_SANITIZE, candidate, run.result.cost, novelty.directions);
   if (keeping == KEEP_IF_NEW && novelty.directions && trim_is_worthwhile(task, candidate) &&
@@ -120,19 +135,54 @@ static struct run verify(struct task *task, const struct bytes *candidate,
   return run;
 }
 
+static struct run verify(struct task *task, const struct bytes *candidate,
+                         struct run_options options, enum keeping keeping) {
+  return judge_run(task, candidate, run_again(task, candidate, options), keeping);
+}
+
+/* A fork costs as much as thirty runs in place. A second run in place comes after other runs than
+ * the first did, so if both pass as many branches, nothing that those left behind has played a
+ * part. */
+static void verify_novel(struct task *task, const struct bytes *candidate,
+                         struct run_result first) {
+  if (task->in_place && outcome_is_normal(first.outcome) &&
+      !task->target->input->kind->is_sequence) {
+    struct run run = run_again(task, candidate, (struct run_options){.flags = BATCH_IN_PLACE});
+    if (run.result.outcome == first.outcome && run.result.cost == first.cost) {
+      judge_run(task, candidate, run, KEEP_IF_NEW);
+      return;
+    }
+  }
+  verify(task, candidate, (struct run_options){0}, KEEP_IF_NEW);
+}
+
 void evaluate_slow(struct task *task, const struct bytes *candidate, struct run_result result) {
   struct run run = {.result = result};
   struct run_options wider = {.flags = BATCH_LIST_HOT,
                               .cost_limit =
                                   SLOW_RETRY_FACTOR * executor_cost_limit(task->target, MODE_PLAIN),
                               .cpu_limit_ms = SLOW_RETRY_CPU_MS};
-  uint64_t before = task->work;
+  uint64_t before = task_meter(task);
   if (result.outcome == OUTCOME_TOO_SLOW) run = verify(task, candidate, wider, KEEP_IF_NEW);
-  task->budgets.left[BUDGET_SLOW] -= (int64_t)(task->work - before);
+  task_charge(task, BUDGET_SLOW, before);
   if (run.result.outcome == OUTCOME_TOO_SLOW || run.result.outcome == OUTCOME_TOO_BIG)
     VEC_PUSH(&task->slow_candidates,
              (struct slow_candidate){task->target, bytes_copy(candidate->data, candidate->size),
                                      .loop = hangs_loop_key(task->context->triage, &run)});
+}
+
+/* A run that is too slow in a fork leaves no coverage, so its like would look novel for ever. */
+static void verify_fault(struct task *task, const struct bytes *candidate,
+                         struct run_result first) {
+  uint64_t key =
+      hash_number((uint64_t)first.fault_key << 8 | first.status, task->target->input->id);
+  uint64_t is_slow = hash_number(OUTCOME_TOO_SLOW, key);
+  bool is_due = feedback_first_time(&task->feedback, key) ||
+                (first.novel && !feedback_knows(&task->feedback, is_slow)) ||
+                rng_one_in(&task->rng, RECHECK_FAULT_ONE_IN);
+  if (is_due && verify(task, candidate, (struct run_options){0}, KEEP_IF_NEW).result.outcome ==
+                    OUTCOME_TOO_SLOW)
+    feedback_first_time(&task->feedback, is_slow);
 }
 
 static void follow_up(struct task *task, const struct bytes *candidate, struct run_result result) {
@@ -140,18 +190,14 @@ static void follow_up(struct task *task, const struct bytes *candidate, struct r
       feedback_first_time(&task->feedback, breach_shape(task->target, candidate, result)))
     breaches_add(task->context->triage, task->target, candidate, result, &task->faults);
   if (result.outcome == OUTCOME_FAULT) {
-    uint64_t key =
-        hash_number((uint64_t)result.fault_key << 8 | result.status, task->target->input->id);
-    if (feedback_first_time(&task->feedback, key) || result.novel ||
-        rng_one_in(&task->rng, RECHECK_FAULT_ONE_IN))
-      verify(task, candidate, (struct run_options){0}, KEEP_IF_NEW);
+    verify_fault(task, candidate, result);
   } else if (task->target->input->kind->is_sequence && !outcome_is_normal(result.outcome)) {
     return; /* the time and memory that made-up arguments ask for are no fault of the library's */
   } else if (result.outcome == OUTCOME_TOO_BIG ||
              (result.outcome == OUTCOME_TOO_SLOW && budgets_allow(&task->budgets, BUDGET_SLOW))) {
     evaluate_slow(task, candidate, result);
   } else if (result.novel) {
-    verify(task, candidate, (struct run_options){0}, KEEP_IF_NEW);
+    verify_novel(task, candidate, result);
   }
 }
 

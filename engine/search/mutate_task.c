@@ -70,6 +70,7 @@ static void fill(struct task *task, const struct parent *parent, size_t count,
                             .min_size = input_min_size(input),
                             .max_size = input_max_size(input),
                             .element_size = input->format.element_size,
+                            .changed_at = parent->entry->changed_at,
                             .is_binary = input_is_binary(input)};
   struct bytes child = {0};
   candidates_clear(candidates);
@@ -118,6 +119,7 @@ void mutate_task_run(struct task *task) {
       fill_with_sequences(task, &sequences.mutator, parent, count, candidates);
     else
       fill(task, parent, count, candidates);
+    task->basis = &parent->entry->bytes;
     evaluate_batch(task, candidates);
     parent->work += task->work - before;
   }

@@ -12,6 +12,7 @@ struct mutation {
   struct rng *rng;
   struct bytes *bytes;
   struct edited_child *child; /* which has those */
+  size_t focus;               /* the offset near which most changes go, or 0 */
 };
 
 static size_t below(const struct mutation *mutation, size_t limit) {
@@ -25,9 +26,17 @@ static size_t some_size(const struct mutation *mutation, size_t limit) {
   return size - size % mutation->mutator->element_size;
 }
 
+static size_t near_focus(const struct mutation *mutation, size_t last) {
+  size_t at = mutation->focus + below(mutation, 1 + below(mutation, 6));
+  at -= at && !below(mutation, 4);
+  return at < last ? at : last;
+}
+
 static size_t some_gap(const struct mutation *mutation) {
-  size_t at =
-      below(mutation, 8) ? below(mutation, mutation->bytes->size + 1) : mutation->bytes->size;
+  size_t size = mutation->bytes->size;
+  size_t at = mutation->focus && below(mutation, 4) ? near_focus(mutation, size)
+              : below(mutation, 8)                  ? below(mutation, size + 1)
+                                                    : size;
   return at - at % mutation->mutator->element_size;
 }
 
@@ -35,6 +44,7 @@ static size_t some_gap(const struct mutation *mutation) {
 static size_t some_place(const struct mutation *mutation, size_t size) {
   const fields_t *fields = mutation->mutator->fields;
   size_t last = mutation->bytes->size - size;
+  if (mutation->focus && below(mutation, 4)) return near_focus(mutation, last);
   if (!fields->count || below(mutation, 2)) return below(mutation, last + 1);
   struct field field = fields->items[below(mutation, fields->count)];
   size_t at = field.offset + (field.size > size ? below(mutation, field.size - size + 1) : 0);
@@ -48,9 +58,25 @@ static void put(const struct mutation *mutation, const uint8_t *added, size_t si
   child_splice(mutation->child, at, removed < rest ? removed : rest, added, size);
 }
 
+static bool is_text(const struct mutator *mutator) {
+  return !mutator->is_binary && mutator->element_size == 1;
+}
+
+/* One that has led somewhere: the first of a token, or any of another entry. */
+static uint8_t known_byte(const struct mutation *mutation) {
+  const struct mutator *mutator = mutation->mutator;
+  if (mutator->token_count && below(mutation, 2))
+    return mutator->tokens[below(mutation, mutator->token_count)].bytes[0];
+  const struct bytes *donor = mutator->donor_count
+                                  ? mutator->donors[below(mutation, mutator->donor_count)]
+                                  : mutation->bytes;
+  return donor->size ? donor->data[below(mutation, donor->size)] : ' ';
+}
+
 static uint8_t some_byte(const struct mutation *mutation) {
   const struct bytes *bytes = mutation->bytes;
   size_t how = below(mutation, 4);
+  if (is_text(mutation->mutator) && how >= 2 && below(mutation, 4)) return known_byte(mutation);
   if (how == 0 && bytes->size) return bytes->data[below(mutation, bytes->size)];
   return (uint8_t)(how == 1 ? ' ' + below(mutation, 95) : rng_next(mutation->rng));
 }
@@ -166,6 +192,18 @@ static void put_word(const struct mutation *mutation) {
   child_splice(mutation->child, start, end - start, word->bytes, word->size);
 }
 
+static void put_fragment(const struct mutation *mutation) {
+  const struct mutator *mutator = mutation->mutator;
+  if (!mutator->fragment_count) return;
+  const struct fragment *fragment = &mutator->fragments[below(mutation, mutator->fragment_count)];
+  put(mutation, fragment->bytes, fragment->size);
+}
+
+static void put_character(const struct mutation *mutation) {
+  uint8_t byte = some_byte(mutation);
+  child_splice(mutation->child, some_gap(mutation), 0, &byte, 1);
+}
+
 static void cross_over(const struct mutation *mutation) {
   const struct mutator *mutator = mutation->mutator;
   const struct bytes *donor =
@@ -201,21 +239,38 @@ static void crop(const struct mutation *mutation, const struct bytes *parent) {
   bytes_append(mutation->bytes, parent->data + start, end > start ? end - start : 0);
 }
 
+typedef void change_t(const struct mutation *);
+
+/* Each kind of change stands as often as it is to be made. */
+static change_t *some_change(const struct mutation *mutation) {
+  static change_t *const of_binary[] = {flip_bit,       flip_bit,      set_byte,      set_byte,
+                                        set_byte,       change_number, change_number, change_number,
+                                        change_decimal, delete_piece,  delete_piece,  put_bytes,
+                                        put_bytes,      copy_piece,    copy_piece,    repeat_piece,
+                                        put_token,      put_token,     cross_over,    cross_over};
+  static change_t *const of_text[] = {
+      flip_bit,       set_byte,     set_byte,     set_byte,  put_character, put_character,
+      change_decimal, delete_piece, delete_piece, put_bytes, copy_piece,    copy_piece,
+      repeat_piece,   put_token,    put_token,    put_token, cross_over,    cross_over,
+      cross_over,     put_fragment, put_fragment, put_word};
+  if (!mutation->bytes->size) return put_bytes;
+  return is_text(mutation->mutator) && below(mutation, TEXT_AS_BINARY_ONE_IN)
+             ? of_text[below(mutation, COUNT_OF(of_text))]
+             : of_binary[below(mutation, COUNT_OF(of_binary))];
+}
+
 void mutator_make(const struct mutator *mutator, const struct bytes *parent, struct bytes *child) {
-  static void (*const changes[])(const struct mutation *) = {
-      flip_bit,      flip_bit,      set_byte,       set_byte,     set_byte,     change_number,
-      change_number, change_number, change_decimal, delete_piece, delete_piece, put_bytes,
-      put_bytes,     copy_piece,    copy_piece,     repeat_piece, put_token,    put_token,
-      cross_over,    cross_over,    put_word};
   struct edited_child edited = {child, mutator->min_size, .max_size = mutator->max_size};
-  struct mutation mutation = {mutator, mutator->rng, child, &edited};
+  struct mutation mutation = {mutator, mutator->rng, child, .child = &edited};
   const struct shape *shape = &mutator->shape;
-  size_t scale = 5;
+  size_t scale = is_text(mutator) ? 3 : 5; /* a text seldom stays valid through many changes */
   bytes_resize(child, 0);
   if (parent->size > 2 * MUTATION_CROP_BYTES && mutator->min_size == 0 && below(&mutation, 2)) {
     crop(&mutation, parent);
   } else {
     bytes_append(child, parent->data, parent->size);
+    if (below(&mutation, 2))
+      mutation.focus = shape->frontier ? shape->frontier : mutator->changed_at;
     if (shape->lengths.count && below(&mutation, LENGTHS_LEFT_ONE_IN))
       VEC_EACH (field, &shape->lengths)
         edited.lengths[edited.length_count++] = *field;
@@ -229,8 +284,7 @@ void mutator_make(const struct mutator *mutator, const struct bytes *parent, str
       scale = 2;
     }
   }
-  size_t kinds = COUNT_OF(changes) - !mutator->words.count;
   for (size_t count = (size_t)1 << below(&mutation, 1 + below(&mutation, scale)); count > 0;
        count--)
-    (child->size ? changes[below(&mutation, kinds)] : put_bytes)(&mutation);
+    some_change (&mutation)(&mutation);
 }

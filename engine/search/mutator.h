@@ -1,5 +1,6 @@
-/* Mutation: a few random changes to an entry's bytes, aimed at those that its branches read; or one
- * to its spans. Its lengths and offsets are mostly kept right. */
+/* Mutation: a few random changes to an entry's bytes, aimed at those that its branches read, and
+ * above all at the last of them; or one to its spans. Its lengths and offsets are mostly kept
+ * right. */
 #pragma once
 
 #include "engine/corpus/corpus.h"
@@ -17,6 +18,7 @@ struct mutator {
   const struct bytes *const *donors;
   size_t token_count, fragment_count, donor_count;
   size_t min_size, max_size, element_size;
+  size_t changed_at; /* as in struct find, for the parent */
   bool is_binary;
 };
 

@@ -30,7 +30,10 @@ static uint64_t work_of_result(const struct task *task, const struct run_result 
 uint32_t recount_one(struct task *task, const struct bytes *candidate) {
   struct run run = executor_run(
       task_executor(task), task->target, MODE_COVERAGE, candidate,
-      (struct run_options){.flags = task->in_place ? BATCH_IN_PLACE : 0, .tight = true});
+      (struct run_options){.flags = task->in_place ? BATCH_IN_PLACE : 0,
+                           .tight = true,
+                           .cost_limit = executor_cost_limit(task->target, MODE_PLAIN) *
+                                         RUN_UNOPTIMISED_FACTOR});
   task_spend(task, BUDGET_RECOUNT,
              (task->in_place ? WORK_PER_BATCH : WORK_PER_FORK) + work_of_result(task, &run.result));
   const struct bytes *covered = &task->feedback.covered;
@@ -55,7 +58,7 @@ void recount_all(struct task *task, const struct candidates *candidates,
   struct executor *executor = task_executor(task);
   executor_set_seen(executor, task->feedback.covered.data, task->feedback.covered.size);
   uint32_t forks = executor_run_all(executor, task->target, MODE_COVERAGE, again, task->in_place,
-                                    task->max_work / WORK_PER_BRANCH);
+                                    (uint64_t)TASK_WORK / WORK_PER_BRANCH);
   task_spend(task, BUDGET_RECOUNT, WORK_PER_BATCH + forks * WORK_PER_FORK);
   for (uint32_t i = 0; i < again->count; i++) {
     struct bytes candidate = candidates_at(again, i);

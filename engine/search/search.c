@@ -111,12 +111,14 @@ static bool plan(void *context, size_t index) {
   uint64_t runs = search->context.options->runs, runs_left = runs - search->promised_runs;
   if (clock_seconds() >= search->deadline || process_interrupted()) return false;
   struct task *task = &slot->task;
+  double progress = fraction_done(search, search->promised_runs);
+  struct budgets budgets = search->budgets;
+  if (!runs && progress < OPENING_PART) budgets_withhold(&budgets);
   *slot = (struct task_slot){.task = {.context = &search->context,
                                       .feedback = task->feedback,
-                                      .budgets = search->budgets,
+                                      .budgets = budgets,
                                       .deadline = search->deadline},
-                             .given = search->budgets};
-  double progress = fraction_done(search, search->promised_runs);
+                             .given = budgets};
   if (plan_upkeep(search, task, progress)) return true;
   bool has_thread = 2 * search->side_tasks < search->context.executors->count;
   if (has_thread && (compare_queue_plan(search->comparisons, task, progress) ||

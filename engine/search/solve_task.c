@@ -6,6 +6,7 @@
 #include "engine/search/queries.h"
 #include "engine/search/sequences/values.h"
 #include "engine/search/shape/growth.h"
+#include "engine/search/shape/insertions.h"
 #include "engine/search/shape/words.h"
 #include "engine/search/sweeps.h"
 #include "support/hash.h"
@@ -79,15 +80,11 @@ static void trace(struct solving *solving, struct trace_copy *copy) {
  */
 static void note_token(struct task *task, const struct answer *answer,
                        const struct bytes *candidate) {
-  uint32_t first = UINT32_MAX, last = 0;
-  for (const struct patch *patch = answer->patches; patch < answer->patches + answer->patch_count;
-       patch++) {
-    if (patch->offset < first) first = patch->offset;
-    if (patch->offset > last) last = patch->offset;
-  }
-  if (first > last || last - first >= TOKEN_MAX_BYTES || last >= candidate->size) return;
-  struct token token = {.size = last - first + 1};
-  memcpy(token.bytes, candidate->data + first, token.size);
+  struct patched_range range = answer_range(answer);
+  if (!range.end || range.end - range.first > TOKEN_MAX_BYTES || range.end > candidate->size)
+    return;
+  struct token token = {.size = range.end - range.first};
+  memcpy(token.bytes, candidate->data + range.first, token.size);
   VEC_PUSH(&task->new_tokens, token);
 }
 
@@ -188,6 +185,7 @@ static void follow_shape(struct task *task, struct trace_copy *copy) {
 void solve_task_run(struct task *task) {
   struct solving solving = {.task = task};
   struct trace_copy *copy = &task_buffers(task)->trace;
+  task->basis = &task->parents[0].entry->bytes;
   choose_traced(&solving);
   trace(&solving, copy);
   solving.plan = queries_plan(task, copy);
@@ -195,6 +193,8 @@ void solve_task_run(struct task *task) {
                                   rng_next(&task->rng), task->max_work);
   run_answers(&solving);
   const struct input *input = task->target->input;
+  if (task->context->options->structure && task_has_room(task))
+    insertions_try(task, &solving.traced, &solving.plan, solving.answers);
   if (task->context->options->combinations && task_has_room(task))
     combinations_try(task, &solving.traced, &solving.harmless);
   if (task->kind == TASK_SOLVE && !task->traces && !task->parents[0].entry->is_partial &&

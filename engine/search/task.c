@@ -13,6 +13,14 @@ void task_spend(struct task *task, enum budget budget, uint64_t work) {
   task->budgets.left[budget] -= (int64_t)work;
 }
 
+uint64_t task_meter(const struct task *task) {
+  return task->context->options->runs ? task->work : (uint64_t)(clock_seconds() * 1e9);
+}
+
+void task_charge(struct task *task, enum budget budget, uint64_t reading) {
+  task->budgets.left[budget] -= (int64_t)(task_meter(task) - reading);
+}
+
 void task_free_results(struct task *task) {
   VEC_EACH (find, &task->finds) {
     bytes_free(&find->bytes);

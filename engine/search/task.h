@@ -86,6 +86,8 @@ struct task {
   uint32_t focus;  /* for TASK_DEEP_SOLVE, the site of the hard branch */
   uint8_t effort;  /* and the solver's effort */
 
+  const struct bytes *basis; /* that the candidates at hand were made from; or null */
+
   /* The results. */
   uint64_t work, forks;
   struct stats stats;
@@ -114,6 +116,12 @@ uint64_t task_work_of_result(const struct task *task, const struct run_result *r
 
 /* Counts work that is taken from a budget. */
 void task_spend(struct task *task, enum budget budget, uint64_t work);
+
+/* For a stage whose work is counted as it goes: takes a reading before it, and then charges the
+ * budget. With --time that is by the clock, since a slow run can take far longer than its count
+ * says. */
+uint64_t task_meter(const struct task *task);
+void task_charge(struct task *task, enum budget budget, uint64_t reading);
 
 /* Frees all of its results but the faults. */
 void task_free_results(struct task *task);

@@ -23,6 +23,15 @@ static const char *word_of(LLVMValueRef global) {
   return text;
 }
 
+/* As for `!items->empty()` in an assertion. */
+static bool is_only_for_assertions(LLVMValueRef global) {
+  EACH_USE (use, global) {
+    LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
+    if (!call || !ir_name_starts(LLVMGetCalledValue(call), "__assert")) return false;
+  }
+  return LLVMGetFirstUse(global);
+}
+
 /* With its terminator, which LLVM would leave out. */
 static LLVMMetadataRef metadata_of(LLVMContextRef context, const char *text) {
   return LLVMMDStringInContext2(context, text, strlen(text) + 1);
@@ -35,7 +44,7 @@ void words_note_pass(LLVMModuleRef module) {
   for (LLVMValueRef global = LLVMGetFirstGlobal(module); global;
        global = LLVMGetNextGlobal(global)) {
     const char *word = word_of(global);
-    if (!word) continue;
+    if (!word || is_only_for_assertions(global)) continue;
     struct source_place place = place_of_global(roles, global);
     if (place.role != ROLE_LIBRARY) continue;
     LLVMMetadataRef pair[] = {metadata_of(context, word), metadata_of(context, place.file)};

@@ -269,6 +269,7 @@ void address_allocate(const void *block, struct term size) {
 
 EXPORTED label_t __symsan_address(const void *address, label_t at, label_t index, uint64_t scale,
                                   uint64_t field_length) {
+  if ((!at && !index) || !site_may_operate()) return 0;
   if (at && (tracer.nodes[at].width != 64 || is_pinned(split_address(term_of(at)).index))) at = 0;
   if (!index) return address_term(address, at).label;
   struct term steps = term_resize(term_of(index), 64, true);

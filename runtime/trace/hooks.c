@@ -8,14 +8,14 @@
 #include "runtime/trace/wide_labels.h"
 
 EXPORTED label_t __symsan_unary(struct operation operation, label_t a, uint64_t a_bits) {
-  if (!a) return 0;
+  if (!a || !site_may_operate()) return 0;
   struct term operand = term_checked(a, a_bits, operation.width);
   return operate(operation, operand, operand, operand).label;
 }
 
 EXPORTED label_t __symsan_binary(struct operation operation, label_t a, uint64_t a_bits, label_t b,
                                  uint64_t b_bits) {
-  if (!a && !b) return 0;
+  if ((!a && !b) || !site_may_operate()) return 0;
   unsigned first_width = operation.code == DO_CRC32C ? operation.result_width : operation.width;
   struct term first = term_checked(a, a_bits, first_width);
   struct term second = term_checked(b, b_bits, operation.width);
@@ -30,7 +30,7 @@ static label_t select_label(struct term condition, struct term a, struct term b)
 
 EXPORTED label_t __symsan_ternary(struct operation operation, label_t a, uint64_t a_bits, label_t b,
                                   uint64_t b_bits, label_t c, uint64_t c_bits) {
-  if (!a && !b && !c) return 0;
+  if ((!a && !b && !c) || !site_may_operate()) return 0;
   unsigned width = operation.width;
   if (operation.code == OP_SELECT)
     return select_label(term_checked(a, a_bits, 1), term_matching(b, b_bits, width),

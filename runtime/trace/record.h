@@ -23,6 +23,15 @@ static inline bool record_wanted(enum branch_kind kind, uint32_t site) {
   return (*count & width_mask(bit_length(*count >> 3))) == 0;
 }
 
+/* Counts an operation of the running site. A loop that computes with the same few labels makes no
+ * new nodes, but looking for the old ones takes just as long. */
+static inline bool site_may_operate(void) {
+  uint32_t *count = &site_usage(__symsan_thread.site)->operations;
+  if (*count > tracer.operation_limit) return false;
+  if (++*count > tracer.operation_limit) record_loss(LOSS_HOT_LOOP);
+  return true;
+}
+
 /* Records the term, if it has a label. */
 void record_branch(enum branch_kind kind, uint32_t site, struct term term) SHARED(record_branch);
 

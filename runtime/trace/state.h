@@ -13,6 +13,7 @@
 /* What one site has used in this run. */
 struct site_usage {
   uint32_t nodes, data_nodes; /* all, and those that are neither conditions nor constants */
+  uint32_t operations;        /* on labelled values, whether or not they made a node */
   uint32_t records[BRANCH_KIND_COUNT];
   uint32_t table_copies; /* tables copied into the trace */
   uint32_t loss;         /* the index of its latest entry among the losses */
@@ -24,7 +25,8 @@ struct tracer {
   struct site_usage *usage;
   const uint8_t *input;
   size_t length, labelled_size;
-  uint32_t frame; /* as in struct branch */
+  uint32_t frame;           /* as in struct branch */
+  uint32_t operation_limit; /* of one site */
   bool self_check, aim_faults;
   bool has_labelled_block; /* the size of some heap block depends on the input */
   bool has_file;

@@ -22,6 +22,8 @@ void tracer_begin(struct trace *trace, const uint8_t *input, size_t length, size
   tracer.input = input;
   tracer.length = length;
   tracer.labelled_size = labelled_size;
+  tracer.operation_limit =
+      trace->header.site_limit ? TRACER_OPERATIONS_PER_NODE * trace->header.site_limit : UINT32_MAX;
   tracer.self_check = trace->header.self_check;
   tracer.aim_faults = trace->header.aim_faults;
   tracer.trace = trace;

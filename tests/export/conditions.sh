@@ -29,31 +29,31 @@ test_each_mutant_does_what_is_said_of_it() {
     say is_six 6 1 && say is_six 7 1; } | tr '`' "'" >said
   expect_silent diff - said <<EOF
 0
-4 if it overlooks that 'a < b' is false
-1 if it gets a constant wrong in 'return 0'
-4 if it is off by one where 'a < b' has equal sides
+4 checks f() where 'a < b' is false
+1 checks that f() returns '0' where 'a < b' is false
+4 checks f() where 'a < b' has equal sides
 4
-0 if it overlooks that 'a < b' is true
-5 if it gets a constant wrong in 'return 4'
-0 if it is off by one where 'a < b' holds by just 1
+0 checks f() where 'a < b' is true
+5 checks that f() returns '4' where 'a < b' is true
+0 checks f() where 'a < b' holds by just 1
 2
-8 if it gets a sign wrong in 'return a - b'
-0 if it gives 0 for 'return a - b'
+8 checks 'return a - b' in f()
+0 checks 'return a - b' in f()
 5
-0 if it gives 0 for 'return a - b'
+0 checks 'return a - b' in f()
 7
-5 if it leaves out 'add(&a)'
-0 if it gives 0 for 'return total'
-3 if it gets a sign wrong in 'total += *amount'
+5 checks that f() calls 'add(&a)'
+0 checks 'return total' in f()
+3 checks 'total += *amount' in f()
 8
-1 if it gets a constant wrong in 'return a == 6 ? 8 : b'
-1 if it overlooks that 'a == 6' is true
-9 if it gets a constant wrong in 'return a == 6 ? 8 : b'
-0 if it gives 0 for 'return a == 6 ? 8 : b'
+1 checks 'return a == 6 ? 8 : b' in f()
+1 checks f() where 'a == 6' is true
+9 checks 'return a == 6 ? 8 : b' in f()
+0 checks 'return a == 6 ? 8 : b' in f()
 1
-8 if it gets a constant wrong in 'return a == 6 ? 8 : b'
-8 if it overlooks that 'a == 6' is false
-0 if it gives 0 for 'return a == 6 ? 8 : b'
+8 checks 'return a == 6 ? 8 : b' in f()
+8 checks f() where 'a == 6' is false
+0 checks 'return a == 6 ? 8 : b' in f()
 EOF
 }
 

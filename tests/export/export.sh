@@ -84,7 +84,7 @@ test_new_calls_and_failures_follow_the_project() {
   expect_in $source '{91, SHELF_TOO_HEAVY, ""},'
   expect_in $source 'stream_with_text("w")'
   expect_status 1 grep -E '^[^`]*(touches|->count|shelf_version|-9)' $source
-  expect_silent uniq -d <(grep -oE '(Covers|Fails if).*' $source | sort)
+  expect_silent uniq -d <(grep -oE 'Checks .*' $source | sort)
   gcc -c -std=c99 -Wall -Wextra -Werror -Wdeclaration-after-statement -fno-builtin -Iproject $source -o generated.o
   shelf_tests 0 ''
   for change in 's/weight < 1/weight <= 1/' 's/weight > 90/weight >= 90/' 's/weight > 90/weight > 91/' \

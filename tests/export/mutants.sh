@@ -24,7 +24,7 @@ test_survivors_of_a_suite_with_full_coverage_are_killed() {
   digits_tests 0 ''
   digits_tests 1 's/10 \* number/9 * number/'
   digits_tests 1 '/free(text)/d'
-  expect_status 0 grep -r 'Fails if digits_width() leaves out .free(text)' project/generated
+  expect_status 0 grep -r 'Checks that digits_width() calls .free(text)' project/generated
   # The project's test kills all of these, so they are no reason for another.
   expect_status 1 grep -r 'digits_triple' project/generated
   expect_status 0 symtest export -C build ../project/generated --jobs 2

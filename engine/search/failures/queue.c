@@ -12,8 +12,8 @@ struct failure_queue {
   struct waiting turns[TURN_COUNT];
   struct feedback feedback;
   struct rng rng;
-  bool snapshots;
-  double allowance, spent; /* work */
+  bool snapshots, is_timed;
+  double allowance, spent, spent_at_fault; /* work */
   size_t under_way;
   struct table reactions; /* for a call, its reaction plus 1 */
   struct failure_stats stats;
@@ -51,6 +51,7 @@ struct failure_queue *failure_queue_create(const struct search_request *request,
       .feedback = feedback_create(sites_count(request->sites.of[VARIANT_COVERAGE])),
       .rng = {options->seed},
       .snapshots = options->snapshots,
+      .is_timed = !options->runs,
       .allowance = whole / FAILURE_SHARE};
   for (size_t i = 0; i < MIN(request->suite_covered->size, queue->feedback.site_count); i++)
     queue->feedback.seen[i] = request->suite_covered->data[i] ? SEEN_NORMAL : 0;
@@ -68,21 +69,33 @@ static void add_new_entries(struct failure_queue *queue) {
   for (; queue->entries_seen < queue->corpus->all.count; queue->entries_seen++) {
     const struct entry *entry = queue->corpus->all.items[queue->entries_seen];
     if (entry->promising && !entry->is_partial &&
+        entry->cost <= executor_cost_limit(entry->target, MODE_PLAIN) / FAILURE_SLOW_ENTRY_PART &&
         entry != corpus_queue_of(queue->corpus, entry->target)->entries.items[0])
       add_program(queue, entry->target, &entry->bytes);
   }
+}
+
+/* Failures that may reach new code always have their turn. The others get less of the share once
+ * they have found no new fault for a while. */
+static size_t turns_allowed(const struct failure_queue *queue, double earned) {
+  if (!queue->is_timed || queue->spent < queue->spent_at_fault + FAILURE_BARREN_WORK)
+    return queue->spent < earned * FAILURE_THOROUGH_PART ? TURN_COUNT : TURN_THOROUGH;
+  if (queue->spent < earned * FAILURE_BARREN_PART) return TURN_COUNT;
+  return queue->spent < 2 * earned * FAILURE_BARREN_PART ? TURN_THOROUGH : TURN_FOR_COVERAGE + 1;
 }
 
 bool failure_queue_plan(struct failure_queue *queue, struct task *task, double progress) {
   if (!queue) return false;
   double earned =
       queue->allowance * (FAILURE_EARLY_PART + (1 - FAILURE_EARLY_PART) * fmin(progress, 1));
+  if (queue->is_timed)
+    earned = fmin(earned, queue->allowance * FAILURE_PACE * (progress - OPENING_PART));
   /* One task at a time sees all that has been tried, and leaves the other threads to the search. */
   if (queue->spent >= earned || queue->under_way * FAILURE_SHARE >= task->context->executors->count)
     return false;
   add_new_entries(queue);
   struct failure_work *work = &task->failures;
-  size_t turns = queue->spent < earned * FAILURE_THOROUGH_PART ? TURN_COUNT : TURN_THOROUGH;
+  size_t turns = turns_allowed(queue, earned);
   while (work->turn < turns &&
          !(work->program_count = waiting_take(&queue->turns[work->turn], &task->target,
                                               work->programs, COUNT_OF(work->programs))))
@@ -134,7 +147,7 @@ void failure_queue_merge(struct failure_queue *queue, struct task *task, double 
     VEC_PUSH(&queue->finds,
              (struct search_find){task->target, find->bytes, .failure = find->failure});
   VEC_FREE(&done->finds);
-  faults_merge(&queue->faults, task->faults);
+  if (faults_merge(&queue->faults, task->faults)) queue->spent_at_fault = queue->spent;
 }
 
 void failure_queue_finish(struct failure_queue *queue, struct search_result *result) {

@@ -15,6 +15,7 @@ struct program_work {
   struct failure_work *work;
   struct bytes bytes;
   uint64_t hash, cost;
+  bool is_original;
   VEC(struct failure_place) places;
   struct table passed;         /* the sites, when nothing fails */
   struct lifted_run sound;     /* that run */
@@ -43,6 +44,8 @@ static struct run run_for_coverage(struct program_work *program, struct run_opti
   options.flags = task->in_place ? BATCH_IN_PLACE : 0;
   options.go_on = options.keep_calls = true;
   options.cpu_limit_ms = FAILURE_CPU_MS;
+  if (!program->cost && !program->is_original)
+    options.cost_limit = executor_cost_limit(task->target, MODE_PLAIN) * RUN_UNOPTIMISED_FACTOR;
   if (program->cost)
     options.cost_limit = RUN_COST_FACTOR * program->cost + RUN_COST_ALLOWANCE / RUN_COST_FACTOR;
   struct run run =
@@ -206,9 +209,9 @@ static void try_place(struct program_work *program, const struct failure_place *
 static bool try_program(struct task *task, const struct bytes **planned) {
   const struct bytes *bytes = *planned;
   const struct input *input = task->target->input;
-  struct program_work program = {task, &task->failures,
-                                 .bytes = bytes_copy(bytes->data, bytes->size),
-                                 .hash = bytes_hash(bytes, input->id)};
+  struct program_work program = {
+      task, &task->failures, .bytes = bytes_copy(bytes->data, bytes->size),
+      .is_original = bytes == &input->original, .hash = bytes_hash(bytes, input->id)};
   if (input->kind->is_sequence) sequence_add_releases(input->invocation->api, &program.bytes);
   if (!list_places(&program) || !program.places.count) *planned = NULL;
   VEC_EACH (place, &program.places)

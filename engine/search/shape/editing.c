@@ -1,5 +1,6 @@
 #include "engine/search/shape/editing.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -81,6 +82,19 @@ static void add_sibling(const struct span_change *change) {
                fragment.bytes, fragment.size);
 }
 
+/* Most lists have a separator, which is likely to be in the parent already. */
+static void add_separated_sibling(const struct span_change *change) {
+  struct rng *rng = change->source->rng;
+  struct fragment fragment = some_fragment(change);
+  uint8_t separator = ' ';
+  for (int tries = 0; tries < STRUCTURE_SEPARATOR_TRIES; tries++) {
+    uint8_t byte = change->parent->data[rng_below(rng, change->parent->size)];
+    if (!isalnum(byte)) separator = byte;
+  }
+  child_splice(change->child, change->span.end, 0, fragment.bytes, fragment.size);
+  child_splice(change->child, change->span.end, 0, &separator, 1);
+}
+
 static void delete_span(const struct span_change *change) {
   put_in_place(change, change->span, (struct fragment){.bytes = change->parent->data});
 }
@@ -121,8 +135,8 @@ static void nest_span(const struct span_change *change) {
 void child_change_span(struct edited_child *child, const struct span_source *source,
                        const struct bytes *parent) {
   static void (*const changes[])(const struct span_change *) = {
-      swap_span,   swap_span,   swap_span,   add_sibling,
-      add_sibling, delete_span, repeat_span, nest_span};
+      swap_span,   swap_span,   swap_span, add_sibling, add_sibling, add_separated_sibling,
+      delete_span, repeat_span, nest_span};
   const input_spans_t *spans = source->spans;
   changes[rng_below(source->rng, COUNT_OF(changes))](&(struct span_change){
       child, source, parent, spans->items[rng_below(source->rng, spans->count)]});

@@ -38,12 +38,11 @@ static bool has_new_direction(const struct task *task, const struct run *run) {
 /* Returns its cost; or 0 if it has not ended normally, so that there is no growing on. Nor is there
  * for the text of a variadic function, which a programmer writes and nobody makes that long. */
 static uint64_t run_grown(struct task *task, const struct bytes *grown) {
-  uint64_t limit = executor_cost_limit(task->target, MODE_PLAIN);
+  uint64_t limit = executor_cost_limit(task->target, MODE_PLAIN), before = task_meter(task);
   struct run run =
       executor_run(task_executor(task), task->target, MODE_PLAIN, grown,
                    (struct run_options){.cost_limit = limit + GROWTH_COST_PER_BYTE * grown->size});
   struct run_result result = run.result;
-  uint64_t before = task->work;
   task->stats.runs++;
   task->work += WORK_PER_FORK + task_work_of_result(task, &result, grown->size);
   if (run.calls.is_format)
@@ -54,7 +53,7 @@ static uint64_t run_grown(struct task *task, const struct bytes *grown) {
     evaluate_and_keep(task, grown);
   else if (result.outcome == OUTCOME_TOO_SLOW && grown->size <= 2 * (size_t)GROWTH_WORK_BYTES)
     evaluate_slow(task, grown, result);
-  task->budgets.left[BUDGET_GROWTH] -= (int64_t)(task->work - before);
+  task_charge(task, BUDGET_GROWTH, before);
   return outcome_is_normal(result.outcome) ? result.cost : 0;
 }
 

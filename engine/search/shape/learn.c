@@ -131,6 +131,7 @@ struct shape shape_learn(const input_reads_t *reads, const struct bytes *input,
     add_span(&learner,
              (struct input_span){learner.stack.items[i].start, reads->items[reads->count - 1].at,
                                  learner.stack.items[i].kind});
+  if (reads->count) learner.shape.frontier = reads->items[reads->count - 1].at;
   learn_lengths(&learner, input);
   VEC_FREE(&learner.stack);
   table_free(&learner.latest);

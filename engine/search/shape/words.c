@@ -47,7 +47,7 @@ tokens_t words_of_library(const struct sites *sites, const struct target *target
 static void try_each_word(struct task *task, const struct bytes *input, size_t start, size_t end) {
   struct candidates *candidates = &task_buffers(task)->candidates;
   struct bytes child = {0};
-  uint64_t before = task->work;
+  uint64_t before = task_meter(task);
   candidates_clear(candidates);
   VEC_EACH (word, &task->words) {
     child.size = 0;
@@ -59,7 +59,7 @@ static void try_each_word(struct task *task, const struct bytes *input, size_t s
       candidates_add(candidates, &child, SITE_UNKNOWN);
   }
   evaluate_batch(task, candidates);
-  task->budgets.left[BUDGET_WORDS] -= (int64_t)(task->work - before);
+  task_charge(task, BUDGET_WORDS, before);
   bytes_free(&child);
 }
 

@@ -1,0 +1,32 @@
+#include "engine/search/shape/insertions.h"
+
+#include "engine/search/evaluate.h"
+
+static bool insert(const struct traced_candidate *traced, const struct answer *answer,
+                   struct bytes *child) {
+  struct patched_range range = answer_range(answer);
+  if (range.first >= traced->length || range.end - range.first > INSERTION_MAX_BYTES ||
+      !answers_apply(traced, answer, child) || range.end > child->size)
+    return false;
+  bytes_resize(child, range.end);
+  bytes_append(child, traced->bytes.data + range.first, traced->length - range.first);
+  return input_fit(traced->input, child);
+}
+
+void insertions_try(struct task *task, const struct traced_candidate *traced,
+                    const struct query_plan *plan, const struct answer *answers) {
+  const struct input *input = traced->input;
+  if (input->kind->is_sequence || !input->format.grows || input->format.element_size != 1 ||
+      input_is_binary(input))
+    return;
+  struct candidates *candidates = &task_buffers(task)->candidates;
+  struct bytes child = {0};
+  candidates_clear(candidates);
+  for (size_t i = 0; i < plan->aims.count && task->stats.runs + candidates->count < task->max_runs;
+       i++)
+    if (plan->aims.items[i].purpose != PURPOSE_FAULT && insert(traced, &answers[i], &child) &&
+        candidates_have_room(candidates, child.size))
+      candidates_add(candidates, &child, SITE_UNKNOWN);
+  if (candidates->count) evaluate_batch(task, candidates);
+  bytes_free(&child);
+}
