@@ -9,7 +9,6 @@
 #include "support/hash.h"
 #include "support/process.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 /* In the output directory; see sharing.h and probe_cache.h in engine/discover/. */
@@ -164,12 +163,8 @@ struct found_inputs find_tests(const struct run_context *context) {
 }
 
 static struct probe_cache *open_cache(const struct run_context *context) {
-  const struct settings *settings = context->settings;
   char *path = path_absolute(context->output.path, PROBE_CACHE);
-  char *conditions = xformat("%s %a %" PRIu64 " %d", settings->root, settings->run_timeout_s,
-                             settings->run_memory_mb, settings->unconfined);
-  struct probe_cache *cache = probe_cache_open(path, hash_text(conditions, 0));
-  free(conditions);
+  struct probe_cache *cache = probe_cache_open(path, run_context_conditions(context));
   free(path);
   return cache;
 }

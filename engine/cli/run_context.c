@@ -3,8 +3,10 @@
 #include "engine/corpus/committed.h"
 #include "support/deadline.h"
 #include "support/files.h"
+#include "support/hash.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 
 /* The file holds each word and a zero byte, so any word comes back as it was. */
@@ -60,6 +62,18 @@ char *run_context_open(struct run_context *context, const struct settings *setti
   context->committed_count = context->stored.count;
   if (!error) error = store_load(context->output.path, &context->stored);
   return error ? error : start_executors(context);
+}
+
+uint64_t run_context_conditions(const struct run_context *context) {
+  const struct settings *settings = context->settings;
+  struct bytes program = {0};
+  file_read("/proc/self/exe", &program);
+  char *limits = xformat("%s %a %" PRIu64 " %d", settings->root, settings->run_timeout_s,
+                         settings->run_memory_mb, settings->unconfined);
+  uint64_t hash = bytes_hash(&program, hash_text(limits, 0));
+  free(limits);
+  bytes_free(&program);
+  return hash;
 }
 
 void run_context_stop(struct run_context *context) {

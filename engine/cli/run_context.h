@@ -25,6 +25,10 @@ struct run_context {
  * null or a message; the context is to be closed either way. */
 char *run_context_open(struct run_context *context, const struct settings *settings);
 
+/* A hash of this very program and of the settings that bear on how a test runs. What an earlier run
+ * has learnt holds only under the same. */
+uint64_t run_context_conditions(const struct run_context *context);
+
 /* Ends all test processes and threads. */
 void run_context_stop(struct run_context *context);
 

@@ -1,8 +1,10 @@
 #include "engine/cli/unchanged_tests.h"
 
 #include "engine/execute/whole_runs.h"
+#include "engine/triage/clean_runs.h"
 #include "engine/triage/confirm.h"
 #include "engine/triage/unchanged.h"
+#include "support/files.h"
 #include "support/hash.h"
 #include "support/process.h"
 #include "support/progress.h"
@@ -16,27 +18,37 @@ enum { MAX_WARNINGS = 10 };
 enum { UNCHANGED_RUNS_PER_THREAD = 16 }; /* with more, the pass keeps all threads busy by itself */
 
 #define PASS_NAME "running the tests under the sanitizers"
+#define CLEAN_RUNS ".clean-runs" /* in the output directory */
 
 struct check {
   struct target *target;
   faults_t faults;
   strings_t warnings;
+  bool is_clean;
 };
 
 struct unchanged_pass {
   struct background background;
   const struct triage_options *triage;
+  struct clean_runs clean;
   VEC(struct check) checks;
   size_t first; /* of those that are being run */
   atomic_size_t done;
   atomic_bool is_shown; /* so the line of progress is ours */
 };
 
+static uint64_t fingerprint_of(const struct check *check) {
+  return check->target->input->invocation->fingerprint;
+}
+
 static void run_check(void *context, size_t index) {
   struct unchanged_pass *pass = context;
   struct check *check = &pass->checks.items[pass->first + index];
-  if (!process_interrupted())
+  check->is_clean = clean_runs_have(&pass->clean, fingerprint_of(check));
+  if (!check->is_clean && !process_interrupted()) {
     check->faults = triage_unchanged(pass->triage, check->target, true, &check->warnings);
+    check->is_clean = !check->faults.count && !check->warnings.count && !process_interrupted();
+  }
   size_t done = ++pass->done;
   if (pass->is_shown) progress_set(done, pass->checks.count);
 }
@@ -52,11 +64,22 @@ static void add_checks(struct unchanged_pass *pass, const struct inventory *inve
     VEC_PUSH(&pass->checks, (struct check){.target = inventory->whole_runs.items[i].own});
 }
 
+static struct clean_runs open_clean_runs(const struct run_context *context) {
+  char *path = path_absolute(context->output.path, CLEAN_RUNS);
+  uint64_t conditions = run_context_conditions(context);
+  VEC_EACH (pattern, &context->settings->ignore)
+    conditions = hash_text(*pattern, conditions);
+  struct clean_runs runs = clean_runs_open(path, conditions);
+  free(path);
+  return runs;
+}
+
 struct unchanged_pass *unchanged_pass_start(const struct run_context *context,
                                             const struct inventory *inventory) {
   struct unchanged_pass *pass = xcalloc(1, sizeof *pass);
   pass->background = (struct background){PASS_NAME, .job = {run_checks, .context = pass}};
   pass->triage = &context->triage;
+  pass->clean = open_clean_runs(context);
   add_checks(pass, inventory);
   background_start(&pass->background, context->executors.pool, TOTAL_BACKGROUND_PART);
   pass->is_shown = pass->checks.count > UNCHANGED_RUNS_PER_THREAD * context->executors.count;
@@ -71,6 +94,7 @@ const struct background *unchanged_pass_background(const struct unchanged_pass *
 static void take_results(struct unchanged_pass *pass, struct unchanged_tests *tests) {
   struct table said = {0};
   VEC_EACH (check, &pass->checks) {
+    if (check->is_clean) clean_runs_keep(&pass->clean, fingerprint_of(check));
     faults_merge(&tests->faults, check->faults);
     VEC_EACH (warning, &check->warnings)
       if (table_add(&said, hash_text(*warning, 0)) && said.count <= MAX_WARNINGS)
@@ -80,6 +104,7 @@ static void take_results(struct unchanged_pass *pass, struct unchanged_tests *te
   if (said.count > MAX_WARNINGS)
     strings_addf(&tests->warnings, "and %zu more like these", said.count - MAX_WARNINGS);
   table_free(&said);
+  clean_runs_close(&pass->clean);
   VEC_FREE(&pass->checks);
   free(pass);
 }

@@ -123,10 +123,7 @@ static void index_entries(struct probe_cache *cache) {
 
 struct probe_cache *probe_cache_open(const char *path, uint64_t conditions) {
   struct probe_cache *cache = xcalloc(1, sizeof *cache);
-  struct bytes program = {0};
-  file_read("/proc/self/exe", &program);
-  *cache = (struct probe_cache){xstrdup(path), .seed = bytes_hash(&program, conditions)};
-  bytes_free(&program);
+  *cache = (struct probe_cache){xstrdup(path), .seed = conditions};
   if (file_read(path, &cache->old)) index_entries(cache);
   return cache;
 }

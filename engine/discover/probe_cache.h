@@ -7,7 +7,7 @@
 
 struct probe_cache;
 
-/* `conditions` is a hash of the settings that a probe depends on. */
+/* `conditions` is a hash of this program, and of the settings that a probe depends on. */
 struct probe_cache *probe_cache_open(const char *path, uint64_t conditions);
 
 /* Appends those of the invocation's probes that are known, and returns whether it has no others. */

@@ -1,5 +1,6 @@
 #include "engine/discover/repeats.h"
 
+#include "protocol/variant_note.h"
 #include "support/deadline.h"
 #include "support/files.h"
 #include "support/hash.h"
@@ -82,6 +83,16 @@ static struct invocation *stand_in(const struct invocation *invocation, const st
   return xmemdup(&copy, sizeof copy);
 }
 
+/* The coverage variant of a library does not show with what optimisation the others are built. */
+static uint64_t hash_with_own_output(const struct bytes *variant) {
+  struct variant_note note;
+  struct bytes output = {0};
+  if (variant_note_in_file(variant->data, variant->size, &note)) file_read(note.output, &output);
+  uint64_t hash = bytes_hash(&output, bytes_hash(variant, 0));
+  bytes_free(&output);
+  return hash;
+}
+
 /* A file that is built again has a new time, and often the same content. */
 static uint64_t hash_content(const char *directory, const char *name, struct table *known) {
   char *path = path_absolute(directory, name);
@@ -89,7 +100,7 @@ static uint64_t hash_content(const char *directory, const char *name, struct tab
   struct bytes content = {0};
   if (!*hash) {
     file_read(path, &content);
-    *hash = bytes_hash(&content, 0);
+    *hash = hash_with_own_output(&content);
   }
   bytes_free(&content);
   free(path);

@@ -53,6 +53,17 @@ TEST(a_far_cheaper_way_to_a_site_replaces_the_known_one) {
   small_corpus_free(&small);
 }
 
+TEST(an_entry_is_less_rare_once_others_pass_its_sites) {
+  uint32_t counts[ENTRY_RARE_SITES + 1] = {99};
+  struct rarity first = {0}, second = {0};
+  for (size_t site = 0; site < COUNT_OF(counts); site++)
+    rarity_add(&first, &counts[site]);
+  assert_float_equal(rarity_value(&first), ENTRY_RARE_SITES, 1e-6);
+  rarity_add(&second, &counts[1]);
+  assert_float_equal(rarity_value(&first), ENTRY_RARE_SITES - 0.5, 1e-6);
+  assert_float_equal(rarity_value(&second), 0.5, 1e-6);
+}
+
 TEST(new_directions_go_to_the_sanitizers_first_and_once) {
   struct small_corpus small;
   small_corpus_init(&small);
@@ -107,6 +118,7 @@ int main(void) {
       cmocka_unit_test(every_unchanged_input_is_an_entry_even_if_it_adds_nothing),
       cmocka_unit_test(a_find_is_kept_for_a_new_direction_or_count_and_only_once),
       cmocka_unit_test(a_far_cheaper_way_to_a_site_replaces_the_known_one),
+      cmocka_unit_test(an_entry_is_less_rare_once_others_pass_its_sites),
       cmocka_unit_test(new_directions_go_to_the_sanitizers_first_and_once),
       cmocka_unit_test(partial_matches_are_bounded_traced_and_never_mutated),
       cmocka_unit_test(an_input_with_pins_borrows_no_entry)};

@@ -1,4 +1,6 @@
+#include "engine/execute/input_kinds.h"
 #include "engine/search/shape/editing.h"
+#include "engine/search/shape/insertions.h"
 #include "engine/search/shape/learn.h"
 #include "tests/engine/unit.h"
 
@@ -10,12 +12,6 @@ static struct input_read byte_read(uint32_t at, int32_t depth, uint32_t line) {
   return (struct input_read){at, at, at + 1, depth, VALUE, line, false};
 }
 
-static struct bytes bytes_with(const char *data, size_t size) {
-  struct bytes bytes = {0};
-  bytes_append(&bytes, data, size);
-  return bytes;
-}
-
 static bool has_span(const input_spans_t *spans, uint32_t start, uint32_t end) {
   VEC_EACH (span, spans)
     if (span->start == start && span->end == end) return true;
@@ -23,7 +19,7 @@ static bool has_span(const input_spans_t *spans, uint32_t start, uint32_t end) {
 }
 
 TEST(a_call_spans_what_it_reads) {
-  struct bytes input = bytes_with("[[12]],3", 8);
+  struct bytes input = bytes_copy("[[12]],3", 8);
   struct input_read items[] = {byte_read(0, 0, ELEMENT),   byte_read(1, 64, ELEMENT),
                                byte_read(2, 128, ELEMENT), byte_read(4, 64, TYPE),
                                byte_read(5, 0, TYPE),      byte_read(7, 0, ELEMENT)};
@@ -36,6 +32,7 @@ TEST(a_call_spans_what_it_reads) {
   assert_true(has_span(&repeatables.turns, 0, 7));
   assert_false(has_span(&repeatables.nesting, 0, 7));
   assert_int_equal(shape.lengths.count, 0);
+  assert_int_equal(shape.frontier, 7);
   shape_free(&shape);
   repeatables_free(&repeatables);
   bytes_free(&input);
@@ -43,7 +40,7 @@ TEST(a_call_spans_what_it_reads) {
 
 /* Two chunks, each with a length of two bytes and that many more. */
 TEST(a_length_follows_the_span_that_it_measures) {
-  struct bytes input = bytes_with("\0\3xyz\0\1w", 8);
+  struct bytes input = bytes_copy("\0\3xyz\0\1w", 8);
   struct input_read items[] = {{0, 0, 2, 0, VALUE, LENGTH, true},
                                {5, 5, 7, 0, VALUE, LENGTH, true}};
   struct repeatables repeatables = {0};
@@ -66,7 +63,7 @@ TEST(a_length_follows_the_span_that_it_measures) {
 }
 
 TEST(an_input_of_a_fixed_size_is_written_over) {
-  struct bytes input = bytes_with("abcd", 4);
+  struct bytes input = bytes_copy("abcd", 4);
   struct edited_child child = {&input, .min_size = 4, .max_size = 4};
   child_splice(&child, 2, 0, (const uint8_t *)"xyz", 3);
   assert_int_equal(input.size, 4);
@@ -74,9 +71,27 @@ TEST(an_input_of_a_fixed_size_is_written_over) {
   bytes_free(&input);
 }
 
+TEST(an_answer_is_inserted_before_what_it_would_replace) {
+  struct input input = {.kind = input_kind_named("stdin"),
+                        .original = bytes_copy("_Z1fi", 5),
+                        .format = {.element_size = 1, .grows = true, .max_size = 100}};
+  struct traced_candidate traced = {&input, input.original, input.original.size};
+  struct patch patch = {4, 'P'};
+  struct answer answer = {ANSWER_SOLVED, .patches = &patch, .patch_count = 1, .length = 5};
+  struct bytes child = {0};
+  assert_true(insertion_make(&traced, &answer, &child));
+  assert_string_equal(bytes_text(&child), "_Z1fPi");
+  answer.patch_count = 0;
+  assert_false(insertion_make(&traced, &answer, &child));
+  bytes_free(&child);
+  bytes_free(&input.original);
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(a_call_spans_what_it_reads),
-                                     cmocka_unit_test(a_length_follows_the_span_that_it_measures),
-                                     cmocka_unit_test(an_input_of_a_fixed_size_is_written_over)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_call_spans_what_it_reads),
+      cmocka_unit_test(a_length_follows_the_span_that_it_measures),
+      cmocka_unit_test(an_input_of_a_fixed_size_is_written_over),
+      cmocka_unit_test(an_answer_is_inserted_before_what_it_would_replace)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -37,6 +37,24 @@ test_probes_are_kept_until_a_library_changes() {
   expect_inputs 3
 }
 
+# The fault shows only under the sanitizers, and only once `more` is there, which no recording shows.
+test_a_clean_run_under_the_sanitizers_is_not_repeated_until_its_library_changes() {
+  mkdir src tests
+  printf '%s\n' 'int peek(void);' 'int main(void) { return peek(); }' >tests/peek.c
+  printf '%s\n' '#include <unistd.h>' 'char cells[1];' \
+    'int peek(void) { volatile char cell = cells[1 + access("more", F_OK)]; return 0; }' >src/peek.c
+  symsan-cc -O1 -shared -fPIC src/peek.c -o libpeek.so
+  symsan-cc tests/peek.c "$PWD/libpeek.so" -o program
+  local run=(symtest run --time 0.1 --without 'calls,failures' -- ./program)
+  expect_status 2 "${run[@]}" # it has no input
+  touch more
+  expect_status 2 "${run[@]}"
+  symsan-cc -O0 -shared -fPIC src/peek.c -o libpeek.so
+  for _ in first second; do
+    expect_status 1 "${run[@]}"
+  done
+}
+
 test_the_search_takes_up_late_inputs_and_waits_for_none() {
   mkdir src tests
   cp "$REPO/tests/engine/fixtures/late.c" tests/

@@ -84,7 +84,7 @@ test_new_calls_and_failures_follow_the_project() {
   expect_in $source '{91, SHELF_TOO_HEAVY, ""},'
   expect_in $source 'stream_with_text("w")'
   expect_status 1 grep -E '^[^`]*(touches|->count|shelf_version|-9)' $source
-  expect_silent uniq -d <(grep -oE 'Checks .*' $source | sort)
+  expect_silent uniq -d <(grep -oE '(Covers|Checks) .*' $source | sort)
   gcc -c -std=c99 -Wall -Wextra -Werror -Wdeclaration-after-statement -fno-builtin -Iproject $source -o generated.o
   shelf_tests 0 ''
   for change in 's/weight < 1/weight <= 1/' 's/weight > 90/weight >= 90/' 's/weight > 90/weight > 91/' \
@@ -100,6 +100,19 @@ test_new_calls_and_failures_follow_the_project() {
   expect_output "Exported 2 tests"
   expect_in $source "shelf_kind("
   expect_status 1 grep -E 'shelf_(put|print|load)|\) \{$' $source
+}
+
+test_the_inputs_of_many_programs_become_one_source_of_new_calls() {
+  unset SYMTEST_WITHOUT
+  cp -r "$REPO/tests/export/fixtures/switches" project
+  build_with_symsan
+  expect_status 0 symtest run -C build --runs 1500 --jobs 1 --without failures
+  expect_status 0 symtest export -C build ../project/generated --jobs 1 --without mutants
+  expect_output "They take 2 of the 2 branches"
+  local sources=(project/generated/*_test.c)
+  expect_equal "${#sources[@]}" 1
+  expect_in "${sources[0]}" '{"=auto", "auto"},'
+  expect_in "${sources[0]}" 'switches_print('
 }
 
 test_committed_tests_last() {

@@ -123,6 +123,25 @@ test_a_first_trace_takes_little_of_a_long_loop() {
   [ $((4 * first)) -lt "$whole" ] || fail "$first nodes in a first trace, and $whole in another"
 }
 
+test_a_first_trace_gives_up_a_loop_that_repeats_one_expression() {
+  printf '%s\n' '#include <stdio.h>' \
+    'int main(void) { int c = getchar(), d; for (int i = 0; i < 5000; i++) d = c * 3; return d == 7; }' >program.c
+  echo text >input
+  instrument program.c -o program
+  self_check input ./program
+  ! grep -q HOT_LOOP "$WORK/output" || fail "a whole trace gave it up"
+  TRACE_FIRST=1 self_check input ./program
+  expect_output "lost HOT_LOOP"
+}
+
+test_the_text_of_an_assertion_is_no_word() {
+  mkdir src
+  printf '%s\n' '#include <assert.h>' 'const char *name(int is_known) { assert(is_known); return "keyword"; }' >src/name.c
+  instrument -S -emit-llvm src/name.c -o name.ll
+  expect_status 0 grep -F '!"keyword' name.ll
+  expect_status 1 grep -F '!"is_known' name.ll
+}
+
 test_a_full_table_stops_only_the_tracing() {
   trace_obstacle crc32_checksum 50
   expect_output "nodes 50 "

@@ -2,8 +2,8 @@
 
 #include "engine/search/evaluate.h"
 
-static bool insert(const struct traced_candidate *traced, const struct answer *answer,
-                   struct bytes *child) {
+bool insertion_make(const struct traced_candidate *traced, const struct answer *answer,
+                    struct bytes *child) {
   struct patched_range range = answer_range(answer);
   if (range.first >= traced->length || range.end - range.first > INSERTION_MAX_BYTES ||
       !answers_apply(traced, answer, child) || range.end > child->size)
@@ -24,8 +24,8 @@ void insertions_try(struct task *task, const struct traced_candidate *traced,
   candidates_clear(candidates);
   for (size_t i = 0; i < plan->aims.count && task->stats.runs + candidates->count < task->max_runs;
        i++)
-    if (plan->aims.items[i].purpose != PURPOSE_FAULT && insert(traced, &answers[i], &child) &&
-        candidates_have_room(candidates, child.size))
+    if (plan->aims.items[i].purpose != PURPOSE_FAULT &&
+        insertion_make(traced, &answers[i], &child) && candidates_have_room(candidates, child.size))
       candidates_add(candidates, &child, SITE_UNKNOWN);
   if (candidates->count) evaluate_batch(task, candidates);
   bytes_free(&child);

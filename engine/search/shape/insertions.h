@@ -6,6 +6,10 @@
 #include "engine/search/answers.h"
 #include "engine/search/queries.h"
 
+/* False if the answer is long, changes only what follows the text, or leaves no room. */
+bool insertion_make(const struct traced_candidate *traced, const struct answer *answer,
+                    struct bytes *child);
+
 /* `answers` are to the plan's queries. It does nothing for an input that is no text, or cannot
  * grow. */
 void insertions_try(struct task *task, const struct traced_candidate *traced,
