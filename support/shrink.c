@@ -108,14 +108,11 @@ struct repeated {
 };
 
 static bool try_repeated(const struct repeated *text) {
-  struct bytes joined = {0}, *data = text->whole->data;
+  struct bytes joined = {0};
   for (size_t part = 0; part < COUNT_OF(text->parts); part++)
     for (size_t times = part == 1 ? text->count : 1; times; times--)
       bytes_append(&joined, bytes_text(&text->parts[part]), text->parts[part].size);
-  bool holds = text->whole->holds(text->whole->context, &joined);
-  bytes_free(holds ? data : &joined);
-  if (holds) *data = joined;
-  return holds;
+  return adopt(text->whole, joined);
 }
 
 static bool part_holds(void *context, const struct bytes *variation) {

@@ -88,16 +88,16 @@ static struct code_span receiver_of(const struct draft *draft) {
  * json_false made. The caller frees it. */
 static char *wrong_kind_of(const struct draft *draft, struct code_span argument,
                            const char *parameter) {
-  static const char *const containers[] = {"array", "object", "list", "map"};
   const struct draft_line *declaration = draft_declaration_of(draft, argument);
   struct code_token maker = call_in(declaration ? declaration->code : NULL, NULL);
   char *function = xmemdup(maker.start, maker.length), *kind = kind_made_by(function),
        *wrong = NULL;
   if (kinds_differ(kind, parameter)) wrong = xformat("argument_is_not_%s", parameter);
   const char *asker = strcmp(parameter, "other") == 0 ? draft->subject : parameter;
-  for (size_t i = 0; kind && !wrong && i < COUNT_OF(containers); i++)
-    if (name_has(asker, containers[i]) && strcmp(kind, containers[i]) != 0)
-      wrong = xformat("%s_is_not_%s", asker == parameter ? "argument" : parameter, containers[i]);
+  for (size_t i = 0; kind && !wrong && i < COUNT_OF(container_words); i++)
+    if (name_has(asker, container_words[i]) && strcmp(kind, container_words[i]) != 0)
+      wrong =
+          xformat("%s_is_not_%s", asker == parameter ? "argument" : parameter, container_words[i]);
   free(kind), free(function);
   return wrong;
 }

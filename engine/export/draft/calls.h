@@ -24,6 +24,8 @@ const char *name_without_scopes(const char *name);
 /* The line that declares this variable, or null. */
 const struct draft_line *draft_declaration_of(const struct draft *draft, struct code_span name);
 
+static const char *const container_words[] = {"array", "object", "list", "map"};
+
 /* The word for what a function makes: "array" for cJSON_CreateArray, "real" for json_real. Null
  * unless its name has no other word, but for a prefix and one like "new". The caller frees it. */
 char *kind_made_by(const char *function);

@@ -75,10 +75,8 @@ void subsumed_cases_drop(struct export_plan *plan) {
     uint64_t key = group_key(exported);
     if (!key) continue;
     uint64_t *number = table_at(&numbers, key);
-    if (!*number) {
-      VEC_PUSH(&groups.list, (case_list_t){0});
-      *number = groups.list.count;
-    }
+    if (!*number) *number = numbers.count;
+    if (*number > groups.list.count) VEC_PUSH(&groups.list, (case_list_t){0});
     VEC_PUSH(&groups.list.items[*number - 1], exported);
   }
   pool_for(plan->options->executors->pool, groups.list.count, reduce_group, &groups);

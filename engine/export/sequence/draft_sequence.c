@@ -297,16 +297,16 @@ static void show_effects(struct drafter *drafter, size_t at) {
     const struct slot *slot = &function->slots.items[i].slot;
     const struct printed_output *output = &outputs[i + 1];
     bool is_unchanged = reads || (slot->flags & SLOT_CONST && (function->text->use || changes_any));
+    bool is_error = name_has(function->slots.items[i].name, "error err");
     if (slot->kind == SLOT_OBJECT) {
       bool is_fresh = step->arguments[i].form == ARGUMENT_DATA;
       if (slot->flags & (SLOT_RELEASES | SLOT_DELETES | SLOT_MOVES) ||
-          (is_fresh && (has_made || fails_in(drafter, at)) &&
-           name_has(function->slots.items[i].name, "error err")) ||
+          (is_fresh && (has_made || fails_in(drafter, at)) && is_error) ||
           (!is_fresh && (is_unchanged || is_shown)))
         continue;
       show_object(drafter, type_of_argument(drafter, step, i), output->address);
       is_shown |= output->address && function->text->use;
-    } else if (has_made && name_has(function->slots.items[i].name, "error err")) {
+    } else if (has_made && is_error) {
       continue;
     } else if (slot->kind == SLOT_OUT && slot->type) {
       show_object(drafter, slot->type, output->address);

@@ -46,11 +46,10 @@ bool sequence_is_puzzling(const struct api *api, const sequence_t *sequence) {
   return false;
 }
 
-/* The container that a word of the name stands for, or null. */
+/* The container that the name's last word stands for, or null. */
 static const char *container_in(const char *name) {
-  static const char *const containers[] = {"array", "object", "list", "map"};
-  for (size_t i = 0; i < COUNT_OF(containers); i++)
-    if (name_ends_in(name, containers[i])) return containers[i];
+  for (size_t i = 0; i < COUNT_OF(container_words); i++)
+    if (name_ends_in(name, container_words[i])) return container_words[i];
   return NULL;
 }
 
