@@ -76,8 +76,10 @@ void subsumed_cases_drop(struct export_plan *plan) {
     if (!key) continue;
     uint64_t *number = table_at(&numbers, key);
     if (!*number) *number = numbers.count;
-    if (*number > groups.list.count) VEC_PUSH(&groups.list, (case_list_t){0});
-    VEC_PUSH(&groups.list.items[*number - 1], exported);
+    size_t index = *number - 1;
+    while (groups.list.count <= index)
+      VEC_PUSH(&groups.list, (case_list_t){0});
+    VEC_PUSH(&groups.list.items[index], exported);
   }
   pool_for(plan->options->executors->pool, groups.list.count, reduce_group, &groups);
   VEC_EACH (group, &groups.list)
