@@ -16,8 +16,9 @@ enum branch_kind {
   /* A path constraint: this bit must keep its value. Changing it leads to `site`, the direction
    * that was not taken. */
   BRANCH_IF,
-  /* No constraint, but changing this bit leads to `site`: another case of a switch, or the other
-   * arm of a select. It is recorded before the constraints that would rule the change out. */
+  /* No constraint, but changing this bit leads to `site`: another case of a switch, the other
+   * arm of a select, or a match that is counted. It is recorded before the constraints that would
+   * rule the change out. */
   BRANCH_OPTION,
   /* This bit is 0, and 1 would be a fault at `site`. It too is recorded before such constraints. */
   BRANCH_FAULT,

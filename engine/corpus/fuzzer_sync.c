@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #define OWN_QUEUE "symtest/queue"
@@ -21,6 +22,7 @@ struct partner {
   uint64_t next_id;      /* in our queue */
   size_t given;          /* how many of our candidates it has been given */
   struct table contents; /* that it has */
+  time_t written_at;     /* of our last file, until the directory has been touched */
   int error;             /* of the first write that failed */
 };
 
@@ -92,6 +94,7 @@ static void catch_up(struct fuzzer_sync *sync, struct partner *partner) {
                                            partner->next_id++)
                                  : xformat("%s/symtest-%016" PRIx64, partner->directory, hash);
     if (!publish(path, content)) partner->error = errno;
+    partner->written_at = time(NULL);
     table_add(&sync->files, hash_file(path, content->size));
     free(path);
   }
@@ -154,6 +157,14 @@ static void read_queues(const struct polling *polling) {
   strings_free(&names);
 }
 
+/* libFuzzer lists its directory again only once that has a later time, in whole seconds. So it
+ * would miss a last file from the very second in which it has looked. */
+static void touch_in_a_later_second(struct partner *partner) {
+  if (!partner->written_at || time(NULL) == partner->written_at) return;
+  utimensat(AT_FDCWD, partner->directory, NULL, 0);
+  partner->written_at = 0;
+}
+
 void fuzzer_sync_poll(struct fuzzer_sync *sync, void (*take)(const struct bytes *, void *context),
                       void *context) {
   VEC_EACH (partner, &sync->partners) {
@@ -161,5 +172,6 @@ void fuzzer_sync_poll(struct fuzzer_sync *sync, void (*take)(const struct bytes 
     read_queues(&polling);
     if (!partner->is_afl) read_directory(&polling, partner->directory);
     catch_up(sync, partner);
+    touch_in_a_later_second(partner);
   }
 }

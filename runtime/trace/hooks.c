@@ -7,9 +7,18 @@
 #include "runtime/trace/shadow.h"
 #include "runtime/trace/wide_labels.h"
 
+/* The optimiser turns `if (c == '%') n++` into `n += c == '%'`, and chance seldom meets the one
+ * value. */
+static bool counts_a_match(struct operation operation, struct term bit) {
+  const struct node *node = &tracer.nodes[bit.label];
+  return operation.width == 1 && operation.result_width > 1 &&
+         (node->op == OP_EQ || node->op == OP_NE) && bit.bits == (node->op == OP_NE);
+}
+
 EXPORTED label_t __symsan_unary(struct operation operation, label_t a, uint64_t a_bits) {
   if (!a || !site_may_operate()) return 0;
   struct term operand = term_checked(a, a_bits, operation.width);
+  if (counts_a_match(operation, operand)) record_option(operand);
   return operate(operation, operand, operand, operand).label;
 }
 

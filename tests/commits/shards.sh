@@ -12,7 +12,12 @@ run_shards() {
 }
 
 # Each of these lists something of the output directories named, once.
-case_ids() { for out; do jq -r '.cases[].id' "$out/cases/index.json"; done | sort -u; }
+case_contents() { # not ids: where shards have other bytes for one finding, some get new ids
+  for out; do
+    jq -r '.cases[] | "\(.id) \(.input)"' "$out/cases/index.json" |
+      while read -r id input; do echo "$input $(sha256sum <"$out/cases/$id")"; done
+  done | sort -u
+}
 finding_ids() { for out; do jq -r '.findings[].id' "$out/summary.json"; done | sort -u; }
 inputs() { for out; do jq -r '.inputs.used[].origin' "$out/summary.json"; done | sort -u; }
 new_lines() {
@@ -20,7 +25,7 @@ new_lines() {
 }
 
 expect_union() {
-  for list in case_ids finding_ids inputs new_lines; do
+  for list in case_contents finding_ids inputs new_lines; do
     $list "$@" >"$WORK/union"
     [ -s "$WORK/union" ] || fail "the shards have no $list"
     $list $OUT | diff "$WORK/union" -
