@@ -64,6 +64,10 @@ uint64_t executor_cost_limit(const struct target *target, enum mode mode) {
   return RUN_COST_FACTOR * target->baselines[mode].cost + RUN_COST_ALLOWANCE;
 }
 
+uint64_t executor_unoptimised_cost_limit(const struct target *target) {
+  return executor_cost_limit(target, MODE_PLAIN) * RUN_UNOPTIMISED_FACTOR;
+}
+
 static void set_limits(struct executor *executor, const struct target *target, enum mode mode,
                        struct run_options options) {
   static const double slowdown[MODE_COUNT] = {1, SLOWDOWN_TRACED, SLOWDOWN_SANITIZER,
@@ -341,8 +345,7 @@ uint32_t executor_run_all(struct executor *executor, const struct target *target
   struct batch *batch = &executor->control->batch;
   struct run_options options = {.flags = in_place ? BATCH_IN_PLACE : 0, .tight = true};
   set_limits(executor, target, mode, options);
-  if (mode == MODE_COVERAGE)
-    batch->cost_limit = executor_cost_limit(target, MODE_PLAIN) * RUN_UNOPTIMISED_FACTOR;
+  if (mode == MODE_COVERAGE) batch->cost_limit = executor_unoptimised_cost_limit(target);
   set_rules(executor, target, mode, options);
   batch->budget = budget;
   static_assert(sizeof batch->runs == sizeof candidates->runs, "the same layout");

@@ -30,6 +30,8 @@ uint64_t executor_leak_searches(const struct executor *executor);
 
 /* The cost at which a changed run of this target counts as too slow. */
 uint64_t executor_cost_limit(const struct target *target, enum mode mode);
+/* The same for a search's candidate in the coverage variant. */
+uint64_t executor_unoptimised_cost_limit(const struct target *target);
 
 /* Sets the coverage map against which later batches tell whether a run is novel. */
 void executor_set_seen(struct executor *executor, const uint8_t *seen, size_t count);

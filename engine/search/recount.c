@@ -32,8 +32,7 @@ uint32_t recount_one(struct task *task, const struct bytes *candidate) {
       task_executor(task), task->target, MODE_COVERAGE, candidate,
       (struct run_options){.flags = task->in_place ? BATCH_IN_PLACE : 0,
                            .tight = true,
-                           .cost_limit = executor_cost_limit(task->target, MODE_PLAIN) *
-                                         RUN_UNOPTIMISED_FACTOR});
+                           .cost_limit = executor_unoptimised_cost_limit(task->target)});
   task_spend(task, BUDGET_RECOUNT,
              (task->in_place ? WORK_PER_BATCH : WORK_PER_FORK) + work_of_result(task, &run.result));
   const struct bytes *covered = &task->feedback.covered;

@@ -45,7 +45,7 @@ static struct run run_for_coverage(struct program_work *program, struct run_opti
   options.go_on = options.keep_calls = true;
   options.cpu_limit_ms = FAILURE_CPU_MS;
   if (!program->cost && !program->is_original)
-    options.cost_limit = executor_cost_limit(task->target, MODE_PLAIN) * RUN_UNOPTIMISED_FACTOR;
+    options.cost_limit = executor_unoptimised_cost_limit(task->target);
   if (program->cost)
     options.cost_limit = RUN_COST_FACTOR * program->cost + RUN_COST_ALLOWANCE / RUN_COST_FACTOR;
   struct run run =
