@@ -45,6 +45,7 @@ enum {
   OBSERVABLES_PER_FUNCTION = 64,
   OUTCOME_VALUE_BYTES = 1 << 12, /* of a longer value, the rest is logged as a hash */
   OUTCOME_LOG_BYTES = 1 << 22,
+  OUTCOME_CALLS_TO_NOTICE = 32, /* a test seldom makes more between a call and its check */
 };
 
 /* An index names the same observable in both revisions, though it may lie elsewhere. */
@@ -88,14 +89,15 @@ struct outcome_record {
 struct outcome_plan {
   uint8_t is_on, revision, logs_arguments;
   /* If this is not 0, the log holds so many bytes from an earlier run already. Nothing is written
-   * to it, and the run ends at the first record that differs. */
+   * to it, and the log's size stays at the first record that differs. The run ends when the test
+   * reports a failure soon after such a record. */
   uint32_t expected_size;
 };
 
 struct outcome_log {
   struct outcome_plan plan;
   uint32_t size;
-  uint32_t is_full;      /* later records were left out */
-  uint32_t has_differed; /* from the expected record at `size` */
+  uint32_t is_full;    /* later records were left out */
+  uint32_t is_noticed; /* the run has ended for that reason */
   uint8_t bytes[OUTCOME_LOG_BYTES];
 };

@@ -611,6 +611,7 @@ enum {
   EXPORT_PLAIN_SETUP_LINES = 12,
   EXPORT_PLAIN_ORDINAL = 8, /* of a call that fails: a later one moves with many changes */
   EXPORT_PLAIN_UNPRINTABLE_BYTES = 8,
+  EXPORT_MAX_FAILING_CALLS = 100,   /* in a test that makes each fail in turn */
   EXPORT_MAX_FAILURE_PLACES = 1000, /* in sequences; more than most libraries have */
   EXPORT_MAX_BLOCKS = 8,            /* in one test, each for a case that would have had its name */
   EXPORT_DRAFTS_PER_PROCESS = 12,   /* starting one costs as much as trying a draft */
@@ -624,6 +625,7 @@ enum {
   EXPORT_ACCESSORS_PER_OBJECT = 3,
   EXPORT_LOOP_REPEATS = 4, /* of one statement, from which a loop is easier to read */
   EXPORT_MAX_ROWS = 24,
+  EXPORT_SHORT_TABLE_ROWS = 8,
   EXPORT_CONVENTION_USES = 3, /* in one source, from which a call is the project's way to assert */
   /* A buffer that is just too small for an object must shrink with it. Sizes this near to 0 and to
    * the present one are tried with each variation, in so many runs in all. */
@@ -680,6 +682,7 @@ enum {
   BOUNDARY_SHARE_FACTOR = 8,         /* on a seed's even share of the work, as most need far less */
   BOUNDARY_LEAST_SEEDS = 16,         /* the work is shared as if there were this many */
   BOUNDARY_MAX_NODES = 1 << 16,      /* of a trace: a test is not made of a long run */
+  BOUNDARY_LEAST_DIGITS = 2,         /* of a compared value, to be looked for in a text */
   BOUNDARY_NEAR_LINES = 2,           /* by which the optimiser moves a comparison that it joins */
   BOUNDARY_MAX_TRIES = 32,           /* at one comparison: most that are left cannot be reached */
   BOUNDARY_MAX_TRIES_IN_CONTEXT = 6, /* after the same branch, so that other ways get a turn */

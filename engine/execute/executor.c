@@ -112,7 +112,7 @@ static void plan_outcomes(struct executor *executor, const struct target *target
       options.observables != NULL, target->base ? REVISION_BASE : REVISION_TODAY,
       options.logs_arguments, expected ? expected->size : 0};
   if (expected) memcpy(control->outcomes.bytes, bytes_text(expected), expected->size);
-  control->outcomes.size = control->outcomes.is_full = control->outcomes.has_differed = 0;
+  control->outcomes.size = control->outcomes.is_full = control->outcomes.is_noticed = 0;
 }
 
 static void set_rules(struct executor *executor, const struct target *target, enum mode mode,
@@ -241,7 +241,7 @@ static void copy_recording(struct executor *executor, enum mode mode, struct run
     bytes_append(&executor->outcomes, control->outcomes.bytes,
                  size <= OUTCOME_LOG_BYTES ? size : 0);
     run->outcomes = &executor->outcomes;
-    run->has_unexpected_outcome = control->outcomes.has_differed;
+    run->has_noticed_outcome = control->outcomes.is_noticed;
     run->has_all_outcomes = !control->outcomes.is_full;
   }
   if (mode == MODE_TRACED) run->trace = &control->trace;

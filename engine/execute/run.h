@@ -21,7 +21,7 @@ struct run {
   const struct sequence_log *sequence; /* for a driver's input; otherwise null */
   const struct failure_log *failures;  /* if the options ask for any of that; otherwise null */
   const struct bytes *outcomes;        /* with `observables`; see protocol/outcomes.h */
-  bool has_all_outcomes, has_unexpected_outcome;
+  bool has_all_outcomes, has_noticed_outcome;
   const struct property_log *properties; /* if it was examined; still in shared memory */
   struct leak_watch leak_watch;
   const char *sanitizer_output, *errors; /* in MODE_SANITIZER; otherwise "" */

@@ -3,6 +3,7 @@
 #include "engine/export/examine.h"
 #include "engine/export/favour.h"
 #include "engine/export/mutants/oracle.h"
+#include "engine/export/mutants/programs.h"
 #include "engine/export/mutants/subsumed.h"
 #include "engine/export/sequence/focus.h"
 #include "support/progress.h"
@@ -76,20 +77,51 @@ static bool is_obscure(const struct target *target, const struct bytes *bytes) {
          count_unprintable(bytes) > EXPORT_PLAIN_UNPRINTABLE_BYTES;
 }
 
+static focused_sequences_t make_simpler(const struct export_plan *plan,
+                                        const struct exported_case *exported, const goals_t *goals,
+                                        bool sanitizes) {
+  const struct stored_case *stored = exported->stored;
+  struct simplifier simplifier = {executors_current(plan->options->executors),
+                                  exported->target,
+                                  stored->failure,
+                                  plan->options,
+                                  sanitizes,
+                                  .run_limit = EXPORT_SIMPLIFY_RUNS};
+  focused_sequences_t all = {0};
+  if (exported->target->input->kind->is_sequence)
+    all = focus_sequence(&simplifier, &stored->bytes, goals, plan->max_tests);
+  else
+    VEC_PUSH(&all, (struct focused_sequence){
+                       .bytes = simplify_input(&simplifier, &stored->bytes, goals)});
+  simplifier_free(&simplifier);
+  return all;
+}
+
+/* A variation may run into a fault that only the sanitizers see. That is rare, and they are slow.
+ */
+static focused_sequences_t make_simpler_and_clean(const struct export_plan *plan,
+                                                  const struct exported_case *exported,
+                                                  const goals_t *goals) {
+  focused_sequences_t all = make_simpler(plan, exported, goals, false);
+  struct target_candidate origin = case_candidate(exported->stored, exported->target);
+  bool are_clean = true;
+  VEC_EACH (each, &all)
+    are_clean = are_clean && program_is_clean(plan->options,
+                                              (struct target_candidate){origin.target, &each->bytes,
+                                                                        origin.failure});
+  if (are_clean || !program_is_clean(plan->options, origin)) return all;
+  VEC_EACH (each, &all)
+    bytes_free(&each->bytes);
+  VEC_FREE(&all);
+  return make_simpler(plan, exported, goals, true);
+}
+
 static void simplify_case(void *context, struct exported_case *exported) {
   const struct simplification *simplification = context;
   const struct export_plan *plan = simplification->plan;
   struct use *use = &simplification->uses[exported - plan->cases.items];
   const struct stored_case *stored = exported->stored;
-  struct simplifier simplifier = {executors_current(plan->options->executors), exported->target,
-                                  stored->failure, plan->options,
-                                  .run_limit = EXPORT_SIMPLIFY_RUNS};
-  focused_sequences_t all = {0};
-  if (exported->target->input->kind->is_sequence)
-    all = focus_sequence(&simplifier, &stored->bytes, &use->goals, plan->max_tests);
-  else
-    VEC_PUSH(&all, (struct focused_sequence){
-                       .bytes = simplify_input(&simplifier, &stored->bytes, &use->goals)});
+  focused_sequences_t all = make_simpler_and_clean(plan, exported, &use->goals);
   bool is_only_for_mutants = !goals_have_aim(&use->goals, AIM_REACH);
   size_t longest = exported->target->input->kind->is_sequence ? MUTANTS_MAX_TEST_BYTES
                                                               : EXPORT_SHORT_INPUT_BYTES;
@@ -107,7 +139,6 @@ static void simplify_case(void *context, struct exported_case *exported) {
     bytes_free(bytes);
   }
   VEC_FREE(&all);
-  simplifier_free(&simplifier);
 }
 
 static case_list_t assign_goals(struct export_plan *plan, struct use *uses) {

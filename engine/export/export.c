@@ -159,8 +159,10 @@ static bool has_failures(const struct export_plan *plan) {
   return false;
 }
 
-/* Each round is for what the tests so far have not reached, and builds its drafts. Mutants are not
- * worth that more than once; but those whose cases cannot be made plain are offered to others. */
+/* Each round is for what the tests so far have not reached or killed. In the first, the mutants
+ * whose cases cannot be made plain are offered to others at once, which saves a build. A test that
+ * is given up may have been all that killed some mutant in passing, so that comes before the next.
+ */
 static void draft_tests(struct export_plan *plan, const struct export_request *request,
                         struct prober *prober) {
   if (!plan->is_complete && has_failures(plan)) error_paths_add(plan);
@@ -168,15 +170,15 @@ static void draft_tests(struct export_plan *plan, const struct export_request *r
       plan->options->observables
           ? mutation_analysis_create(plan, request->inventory, request->suite_covered)
           : NULL;
-  bool has_scripts = false; /* which see less, and so leave their mutants to other cases */
   for (int round = 0; round < EXPORT_ROUNDS && !process_interrupted(); round++) {
     if (!plan->is_complete) choose_more_cases(plan);
-    for (int turn = 0; analysis && turn < (round ? has_scripts : MUTANTS_OFFERS); turn++) {
+    for (int turn = 0; analysis && turn < (round ? 1 : MUTANTS_OFFERS); turn++) {
       mutation_analysis_offer(analysis);
       choose_offered_cases(plan);
     }
     if (!prober_write_tests(prober)) break;
-    has_scripts = analysis && mutation_analysis_review_scripts(analysis);
+    if (analysis) mutation_analysis_review_scripts(analysis);
+    if (!plan->max_tests) choose_tests(plan);
   }
   mutation_analysis_destroy(analysis);
 }

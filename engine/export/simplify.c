@@ -2,6 +2,7 @@
 
 #include "engine/execute/work.h"
 #include "engine/export/mutants/oracle.h"
+#include "engine/export/mutants/programs.h"
 #include "support/process.h"
 
 #include <ctype.h>
@@ -56,8 +57,13 @@ bool simplifier_reaches(struct simplifier *simplifier, const struct bytes *bytes
   simplifier->runs++;
   simplifier->bytes.size = 0;
   bytes_append(&simplifier->bytes, bytes_text(bytes), bytes->size);
+  bool is_clean = !simplifier->sanitizes ||
+                  program_is_clean(simplifier->options,
+                                   (struct target_candidate){simplifier->target, &simplifier->bytes,
+                                                             simplifier->failure});
   run_bytes(simplifier);
-  return run_could_be_test(&simplifier->run, simplifier->failure) && has_goals(simplifier, goals);
+  return is_clean && run_could_be_test(&simplifier->run, simplifier->failure) &&
+         has_goals(simplifier, goals);
 }
 
 struct allowance {

@@ -13,6 +13,7 @@ struct simplifier {
   struct target *target;
   struct failure failure;
   const struct export_options *options;
+  bool sanitizes;          /* each variation must be clean under the sanitizers too */
   size_t runs, run_limit;  /* a slow run counts as several */
   struct run run;          /* the last. After runs with mutants, only its results and these hold: */
   struct sequence_log log; /* what its `sequence` points to */

@@ -3,6 +3,7 @@
 #include "engine/api/names.h"
 #include "engine/driver/built.h"
 #include "engine/export/draft/calls.h"
+#include "engine/export/draft/injection.h"
 #include "engine/export/escape.h"
 #include "engine/export/render/body.h"
 #include "engine/export/traits.h"
@@ -116,6 +117,19 @@ static bool reads_text(const struct draft *draft) {
   return name_has(name_without_scopes(draft->subject), "parse load loads loadf loadb decode");
 }
 
+const char *test_topic(const struct exported_case *exported) {
+  static const char *const topics[] = {
+      "utf8",   "utf16",   "unicode",   "escape",  "entity", "string", "number",      "array",
+      "object", "comment", "attribute", "element", "header", "field",  "declaration", "whitespace"};
+  const char *function = exported->place.function;
+  const struct draft *draft = exported->test ? &exported->test->draft : NULL;
+  for (size_t i = 0; function && draft && !draft->injects_failure && i < COUNT_OF(topics); i++)
+    if (name_has(function, topics[i]) && !name_has(draft->subject, topics[i]) &&
+        name_has(function, "parse scan lex read decode check skip print dump write to"))
+      return topics[i];
+  return NULL;
+}
+
 /* For a function that reads a text. */
 static char *verdict_on(const char *input, const char *outcome) {
   if (!is_failure(outcome) && !name_has(outcome, "succeeds true")) return xstrdup(outcome);
@@ -138,22 +152,13 @@ static char *expected_words(const struct exported_case *exported) {
 
 /* ---- The circumstance ---- */
 
-/* The line that starts to make calls fail, such as `fail_read(2);`. */
-static const char *failure_line(const struct draft *draft) {
-  VEC_EACH (line, &draft->lines)
-    if (line->kind == LINE_CODE &&
-        (text_after(line->code, "fail_") || text_after(line->code, "shorten_")))
-      return line->code;
-  return "";
-}
-
 static char *failure_words(const struct draft *draft) {
   static const char *const operations[] = {"open", "read", "write", "seek", "close"};
-  const char *line = failure_line(draft);
+  const char *line = injection_start(draft)->code, *which = draft->looped_ordinal ? "any_" : "";
   for (size_t i = 0; i < COUNT_OF(operations); i++)
     if (strstr(line, operations[i]))
-      return xformat("%s_%s", operations[i], *line == 's' ? "is_short" : "fails");
-  return xstrdup("out_of_memory");
+      return xformat("%s%s_%s", which, operations[i], *line == 's' ? "is_short" : "fails");
+  return xstrdup(*which ? "any_allocation_fails" : "out_of_memory");
 }
 
 static bool is_parameter_word(const struct draft *draft, const char *word) {
@@ -315,7 +320,7 @@ static void name_test(struct exported_case *exported) {
        *circumstance = circumstance_of(exported, is_failure(outcome));
   if (!circumstance && exported->test && !exported->name && !exported->difference &&
       reads_text(&exported->test->draft)) {
-    char *verdict = verdict_on("input", outcome);
+    char *verdict = verdict_on(text_or(test_topic(exported), "input"), outcome);
     free(outcome);
     outcome = verdict;
   }
@@ -326,7 +331,9 @@ static void name_test(struct exported_case *exported) {
       xformat("%s_%s%s%s%s", subject, only_frees ? "does_not_leak" : outcome,
               only_frees ? "" : leak, circumstance ? "_when_" : "", text_or(circumstance, ""));
   if (!circumstance && !exported->fails && !exported->difference) {
-    char *words = kind_words(exported, false);
+    const char *topic =
+        exported->test && !reads_text(&exported->test->draft) ? test_topic(exported) : NULL;
+    char *words = topic ? xformat("for_%s", topic) : kind_words(exported, false);
     append_words(exported, words);
     free(words);
   }
@@ -377,18 +384,36 @@ static char *common_outcome(const case_list_t *rows) {
   return outcome;
 }
 
-static char *table_words(const struct draft *draft, const char *outcome, const char *column) {
+/* Null unless all rows have the same. */
+static char *common_words(const case_list_t *rows,
+                          char *(*words_of)(const struct exported_case *)) {
+  char *common = words_of(rows->items[0]);
+  VEC_EACH (row, rows) {
+    char *own = words_of(*row);
+    if (common && (!own || strcmp(own, common) != 0)) free(common), common = NULL;
+    free(own);
+  }
+  return common;
+}
+
+static char *by_topic(const struct exported_case *exported) {
+  return test_topic(exported) ? xstrdup(test_topic(exported)) : NULL;
+}
+
+static char *table_words(const struct draft *draft, const char *outcome, const char *column,
+                         const char *topic) {
   if (draft->injects_failure) {
     char *failure = failure_words(draft);
     char *words = xformat("%s_when_%s", text_or(outcome, "copes"), failure);
     free(failure);
     return words;
   }
-  if (outcome && reads_text(draft)) return verdict_on("input", outcome);
-  char *edges =
-      strings_have(&draft->parameters, column) && !word_in(column, "value text content string str")
-          ? xformat("edge_cases_of_%s", column)
-          : xstrdup("edge_cases");
+  if (outcome && reads_text(draft)) return verdict_on(text_or(topic, "input"), outcome);
+  char *edges = topic ? xformat("edge_cases_of_%s", topic)
+                : strings_have(&draft->parameters, column) &&
+                        !word_in(column, "value text content string str")
+                    ? xformat("edge_cases_of_%s", column)
+                    : xstrdup("edge_cases");
   char *words = outcome && strcmp(outcome, "works") != 0 && strcmp(outcome, "returns_text") != 0
                     ? xformat("%s_for_%s", outcome, edges)
                     : xformat("handles_%s", edges);
@@ -399,7 +424,10 @@ static char *table_words(const struct draft *draft, const char *outcome, const c
 char *table_name(const case_list_t *rows, const char *column) {
   const struct draft *draft = &rows->items[0]->test->draft;
   char *subject = subject_words(draft, true), *outcome = common_outcome(rows);
-  char *words = table_words(draft, outcome, column), *name = xformat("%s_%s", subject, words);
-  free(words), free(outcome), free(subject);
+  char *topic = common_words(rows, by_topic), *constant = common_words(rows, by_constant);
+  char *words = table_words(draft, outcome, column, topic);
+  char *name = xformat("%s_%s%s%s%s", subject, words, constant ? "_" : "", text_or(constant, ""),
+                       draft->counts_blocks && !draft->injects_failure ? "_without_leaking" : "");
+  free(words), free(constant), free(topic), free(outcome), free(subject);
   return name;
 }

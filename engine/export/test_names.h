@@ -14,3 +14,7 @@ char *subject_words(const struct draft *draft, bool with_class);
 
 /* For tests that are the rows of a table, whose first column has this name. */
 char *table_name(const case_list_t *rows, const char *column);
+
+/* The part of a format that its reason lies in, such as "number" for one in parse_number; or null.
+ */
+const char *test_topic(const struct exported_case *exported);

@@ -10,6 +10,18 @@ static void add_for_operand(const struct node *nodes, label_t operand, uint64_t 
       VEC_PUSH(values, (struct boundary_value){operand, value & width_mask(node->width)});
 }
 
+/* `(x & ~1023) == 0xDC00` is what becomes of a range whose size is a power of two. */
+static void add_for_masked_range(const struct node *nodes, const struct node *comparison,
+                                 boundary_values_t *values) {
+  const struct node *masked = &nodes[comparison->arg[0]], *first = &nodes[comparison->arg[1]];
+  if (masked->op != OP_AND || first->op != OP_CONST || nodes[masked->arg[1]].op != OP_CONST) return;
+  uint64_t mask = nodes[masked->arg[1]].value, below = (mask & -mask) - 1;
+  if (!(mask & 1) && first->value && !((mask | below) & ((mask | below) + 1))) {
+    add_for_operand(nodes, masked->arg[0], first->value, values);
+    add_for_operand(nodes, masked->arg[0], first->value | below, values);
+  }
+}
+
 /* The optimiser joins comparisons, and turns a range into one that starts at 0. */
 static void add_for_condition(const struct node *nodes, label_t label, int depth,
                               boundary_values_t *values) {
@@ -18,6 +30,7 @@ static void add_for_condition(const struct node *nodes, label_t label, int depth
     add_for_operand(nodes, node->arg[0], nodes[node->arg[1]].value, values);
     add_for_operand(nodes, node->arg[1], nodes[node->arg[0]].value, values);
     if (nodes[node->arg[0]].op == OP_ADD) add_for_operand(nodes, node->arg[0], 0, values);
+    if (node->op == OP_EQ || node->op == OP_NE) add_for_masked_range(nodes, node, values);
     return;
   }
   for (unsigned i = 0;

@@ -13,9 +13,10 @@ static struct {
   struct outcome_log *log;
   const struct observable_table *table;
   struct outcome_plan plan;
-  uint32_t size;     /* the log's own is not trusted as an index */
-  void (*end)(void); /* null once the run is ending */
-  bool has_calls;
+  uint32_t size;            /* the log's own is not trusted as an index */
+  void (*end)(void);        /* null once the run is ending */
+  uint32_t calls_to_notice; /* that are left, since an outcome differed from the expected one */
+  bool has_differed, has_calls;
   uint32_t step; /* plus 1, until it has been logged */
   int files[MAX_FILES];
   unsigned file_count;
@@ -44,12 +45,28 @@ static void compare_record(struct outcome_record header, const void *payload) {
   if (!(header.flags & expected.flags & VALUE_IS_OLD) &&
       (memcmp(&header, &expected, sizeof header) != 0 ||
        memcmp(payload, log->bytes + start, header.size) != 0)) {
-    log->has_differed = true;
-    run.plan.expected_size = run.size + 1;
-    if (run.end) run.end();
-    return;
+    run.has_differed = true;
+    run.calls_to_notice = OUTCOME_CALLS_TO_NOTICE;
   }
-  log->size = run.size = start + expected.size;
+  run.size = start + expected.size;
+  if (!run.has_differed) log->size = run.size;
+}
+
+/* Whether a test has just printed what frameworks print when a check fails. */
+static bool test_complains(void) {
+  static const char *const words[] = {"fail", "Fail", "FAIL", "ERROR:", "not ok"};
+  bool has_printed = capture_take(&value);
+  for (size_t i = 0; has_printed && i < sizeof words / sizeof *words; i++)
+    if (memmem(value.bytes, value.size, words[i], strlen(words[i]))) return true;
+  return false;
+}
+
+static void end_if_noticed(void) {
+  if (!run.calls_to_notice) return;
+  run.calls_to_notice--;
+  if (!test_complains()) return;
+  run.log->is_noticed = true;
+  if (run.end) run.end();
 }
 
 static void record(struct outcome_record header, const void *payload) {
@@ -106,6 +123,7 @@ static bool applies(const struct observable *observable) {
 void outcomes_begin_call(const struct call_site *site, const void *target,
                          const uint64_t *arguments) {
   int saved_errno = errno;
+  end_if_noticed();
   uint32_t callee = target ? library_callee_at(target) : site->short_callee;
   if (!callee) callee = site->short_callee;
   unsigned revision = run.plan.revision % REVISION_COUNT;

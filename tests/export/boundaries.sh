@@ -26,7 +26,8 @@ test_a_comparison_that_is_off_by_one_fails_a_test() {
   # shellcheck disable=SC2016 # the backquotes are text
   expect_status 0 grep -r 'classify() .*where `value > 150003` has equal sides' project/generated
   generated_tests 0
-  for change in 's/ < / <= /' 's/ <= / < /' 's/ > / >= /' 's/ >= / > /' 's/18018/18017/'; do
+  for change in 's/ < / <= /' 's/ <= / < /' 's/ > / >= /' 's/ >= / > /' 's/18018/18017/' \
+    's/0xDC00/0xDC01/' 's/0xDFFF/0xDFFE/'; do
     edit project/limits.c "$change"
     generated_tests 1
     cp "$original/limits.c" project

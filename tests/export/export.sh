@@ -76,10 +76,11 @@ test_new_calls_and_failures_follow_the_project() {
   build_with_symsan
   expect_status 0 symtest run -C build --runs 6000 --jobs 1
   export_tests
-  expect_output "They take 19 of the 19 branches"
+  expect_output "They take 23 of the 23 branches"
   local source=project/generated/api_generated_test.c change
   expect_in $source "static void shelf_print_returns_null_when_out_of_memory(void **state) {"
   expect_in $source "    fail_allocation(1);"
+  expect_in $source "static void shelf_new_with_room_returns_null_when_any_allocation_fails(void **state) {"
   expect_in $source "shelf_print(shelf, SHELF_BRACKETS)"
   expect_in $source '{91, SHELF_TOO_HEAVY, ""},'
   expect_in $source 'stream_with_text("w")'
@@ -87,8 +88,10 @@ test_new_calls_and_failures_follow_the_project() {
   expect_silent uniq -d <(grep -oE '(Covers|Checks) .*' $source | sort)
   gcc -c -std=c99 -Wall -Wextra -Werror -Wdeclaration-after-statement -fno-builtin -Iproject $source -o generated.o
   shelf_tests 0 ''
+  # The loop finds the allocations, so it does not mind one that is saved.
+  shelf_tests 0 '/if (!roomy)/s/$/ return roomy;/'
   for change in 's/weight < 1/weight <= 1/' 's/weight > 90/weight >= 90/' 's/weight > 90/weight > 91/' \
-    's/= weight;/= 1;/' '/free(shelf->weights)/d' '/if (!longer)/d'; do
+    's/= weight;/= 1;/' '/free(shelf->weights)/d' '/if (!longer)/d' '/free(roomy)/d' '/if (!roomy)/d'; do
     shelf_tests 1 "$change"
   done
 
@@ -192,6 +195,9 @@ test_a_silent_program_has_its_calls_checked_too() {
   edit project/src/packet.c '/default:/{n;s/return 0/return 1/}'
   plain_tests 8
   expect_output "not true: "
+  # Most cases with a name overflow it, and could be no test.
+  sed 's/return packet->name != NULL/return 0/' "$REPO/examples/checksum/src/packet.c" >project/src/packet.c
+  plain_tests 8
 }
 
 test_cxx_calls_are_written_out() {

@@ -1,6 +1,7 @@
 #include "engine/export/boundaries/attempt.h"
 
 #include "engine/execute/work.h"
+#include "engine/export/boundaries/spellings.h"
 #include "engine/export/goals.h"
 
 #include <ctype.h>
@@ -74,6 +75,11 @@ static void solve(struct trial *trial) {
     else if (fits)
       add_neighbour(trial, &candidate);
     free(answers[i].patches);
+    const struct query *query = &attempt->plan.asked.queries.items[i];
+    if (!step &&
+        spelling_change(&trace.exprs, query->label, query->value, attempt->seed, &candidate) &&
+        input_fit(input, &candidate))
+      add_neighbour(trial, &candidate);
   }
   free(answers);
   bytes_free(&candidate);

@@ -29,6 +29,9 @@ enum group_use {
   GROUP_LEAK_CHECK, /* one of the two that count the blocks which the test leaves allocated */
 };
 
+/* In a test that makes each call fail in turn, the last round has no failure. */
+enum line_round { ROUND_ANY, ROUND_FAILED, ROUND_LAST };
+
 /* A name for a value: an enumerator or a macro. */
 struct value_label {
   char *name;
@@ -52,6 +55,7 @@ struct draft_line {
   bool is_truth;     /* its integer stands for true or false */
   bool is_int;       /* its type is known to be just that */
   bool is_unchecked; /* a LINE_RESULT whose value does not matter */
+  enum line_round round;
   enum group_use use;
   unsigned group;
   unsigned object;  /* the same for all accessors that show one object at one moment; or 0 */
@@ -87,6 +91,7 @@ struct draft {
   bool needs_source;      /* it uses what only that source defines, which is then included whole */
 
   bool injects_failure, counts_blocks; /* see injection.h */
+  uint32_t looped_ordinal; /* not 0 if each call fails in turn: the one that fails in its case */
 
   /* Lines that are added get these. */
   enum group_use use;

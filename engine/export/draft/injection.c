@@ -2,6 +2,7 @@
 
 #include "protocol/failures.h"
 #include "roles/names.h"
+#include "support/text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -57,6 +58,37 @@ struct refusal injection_add(struct draft *draft, size_t line, struct injection 
   free(start);
   draft->injects_failure = true;
   return (struct refusal){0};
+}
+
+struct draft_line *injection_start(const struct draft *draft) {
+  VEC_EACH (line, &draft->lines)
+    if (line->kind == LINE_CODE &&
+        (text_after(line->code, "fail_") || text_after(line->code, "shorten_")))
+      return line;
+  return NULL;
+}
+
+/* The call lies between the two lines. */
+static void rewrite(const struct draft *draft, const char *ordinal, const char *stop) {
+  struct draft_line *start = injection_start(draft);
+  char *code = xformat("%.*s(%s);", (int)strcspn(start->code, "("), start->code, ordinal);
+  free(start->code), free(start[2].code);
+  start->code = code;
+  start[2].code = xstrdup(stop);
+}
+
+void injection_loop(struct draft *draft, uint32_t ordinal) {
+  rewrite(draft, INJECTION_COUNTER, INJECTION_FLAG " = stop_failing();");
+  draft->looped_ordinal = ordinal;
+}
+
+void injection_unloop(struct draft *draft) {
+  char *ordinal = xformat("%" PRIu32, draft->looped_ordinal);
+  rewrite(draft, ordinal, "stop_failing();");
+  free(ordinal);
+  draft->looped_ordinal = 0;
+  VEC_EACH (line, &draft->lines)
+    line->round = ROUND_ANY;
 }
 
 void injection_add_leak_check(struct draft *draft) {

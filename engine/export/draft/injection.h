@@ -25,6 +25,19 @@ struct injection injection_of_run(const struct run *run, struct failure failure)
  * allocate or write too. A source with such a draft includes INJECTION_HEADER, after all others. */
 struct refusal injection_add(struct draft *draft, size_t line, struct injection injection);
 
+/* A test that names the call to fail breaks when the library makes one more before it. So it had
+ * better run in a loop, with one call failing in each round, until none is left. These are the
+ * variables of that loop. The lines for some rounds only must say so. */
+#define INJECTION_COUNTER "failing_call"
+#define INJECTION_FLAG "has_failed"
+void injection_loop(struct draft *draft, uint32_t ordinal);
+
+/* Undoes that, but leaves the lines of the last round to the caller. */
+void injection_unloop(struct draft *draft);
+
+/* The line that starts to make calls fail, such as `fail_read(2);`. Null if there is none. */
+struct draft_line *injection_start(const struct draft *draft);
+
 /* The same header can count blocks, which shows a leak where there is no sanitizer. This adds a
  * first and a last line to a whole draft. */
 void injection_add_leak_check(struct draft *draft);

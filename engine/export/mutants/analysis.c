@@ -15,9 +15,9 @@ struct mutation_analysis {
   struct suite_trials *suite;
   const struct inventory *inventory;
   tried_programs_t pool; /* of the cases that were not chosen at first */
-  bool has_pool;
-  size_t credited;      /* so many of the plan's cases have had their turn at that */
-  uint8_t *is_hopeless; /* for each mutant: no program of the pool has been seen to kill it */
+  unsigned offers;       /* that have been made. Only the second is to doubtful programs too */
+  size_t credited;       /* so many of the plan's cases have had their turn at that */
+  uint8_t *is_hopeless;  /* for each mutant: no program of the pool has been seen to kill it */
   struct table spent, scripted; /* as in struct killer_search */
   uint64_t work_left;
 };
@@ -84,6 +84,11 @@ static void recall_goals(struct mutation_analysis *analysis, const tried_program
     goals_t held = oracle_filter(plan->options, program_candidate(plan, program), 0, &claimed);
     VEC_EACH (goal, &claimed)
       if (goal->aim == AIM_KILL_BY_LEAK) goals_add(&held, *goal); /* the probe will tell */
+    VEC_EACH (old, &exported->old_kills) { /* so it will of a loop, which fails other calls too */
+      const struct mutant *mutant = mutant_table_find(&analysis->table, old->key);
+      if (mutant && exported->stored->failure.place && !goals_have(&held, old->key))
+        goals_add(&held, (struct test_goal){old->key, mutant->site, old->aim});
+    }
     goals_add_all(&exported->goals, &held);
     VEC_FREE(&held);
     VEC_FREE(&claimed);
@@ -101,6 +106,7 @@ static struct killer_search search_among(struct mutation_analysis *analysis,
                                 &analysis->scripted,
                                 is_pool ? MUTANTS_MAX_TRIES : MUTANTS_CREDIT_TRIES,
                                 &analysis->work_left,
+                                .takes_doubtful = !is_pool || analysis->offers == 1,
                                 .is_for_drafts = !is_pool};
 }
 
@@ -136,7 +142,6 @@ static void fill_pool(struct mutation_analysis *analysis) {
   VEC_EACH (exported, &analysis->plan->cases)
     if (is_usable(analysis->plan, exported)) VEC_PUSH(&cases, exported);
   analysis->pool = programs_list(analysis->plan, &analysis->table, &cases, true);
-  analysis->has_pool = true;
   VEC_FREE(&cases);
 }
 
@@ -166,17 +171,23 @@ static void guess_leaks(struct mutation_analysis *analysis, const tried_programs
 
 /* Returns a killer for each mutant, and marks the open ones that have none as hopeless. */
 static struct killer *find_killers(struct mutation_analysis *analysis, const uint8_t *is_open) {
-  bool is_first = !analysis->has_pool;
+  bool is_first = !analysis->offers;
   if (is_first) fill_pool(analysis);
   struct killer_search search = search_among(analysis, &analysis->pool, is_open);
   struct killer *killers = killers_find(&search);
+  uint8_t *needs_doubtful = xmemdup(is_open, analysis->table.all.count);
+  VEC_EACH (program, &analysis->pool)
+    VEC_EACH (copy, &program->met)
+      needs_doubtful[copy->mutant] &= program->is_doubtful;
   if (is_first) {
     progress_begin("changing the cases to kill more mutants", 0);
     search.work_left = &(uint64_t){MUTANTS_VARIATION_WORK};
     variations_try(analysis->plan, &search, analysis->inventory, killers);
   }
   for (size_t i = 0; i < analysis->table.all.count; i++)
-    analysis->is_hopeless[i] |= is_open[i] && !killers[i].is_found;
+    analysis->is_hopeless[i] |=
+        is_open[i] && !killers[i].is_found && (!is_first || !needs_doubtful[i]);
+  free(needs_doubtful);
   return killers;
 }
 
@@ -193,7 +204,7 @@ static void offer_survivors(struct mutation_analysis *analysis, const struct kil
 }
 
 void mutation_analysis_offer(struct mutation_analysis *analysis) {
-  analysis->work_left = analysis->has_pool ? MUTANTS_CASE_WORK / 4 : MUTANTS_CASE_WORK;
+  analysis->work_left = analysis->offers ? MUTANTS_CASE_WORK / 4 : MUTANTS_CASE_WORK;
   progress_begin("trying mutants on the cases", 0);
   tried_programs_t drafts = credit_chosen(analysis);
   if (!analysis->plan->is_complete) {
@@ -205,6 +216,7 @@ void mutation_analysis_offer(struct mutation_analysis *analysis) {
     offer_survivors(analysis, killers);
     free(killers);
     free(is_open);
+    analysis->offers++;
   }
   programs_free(&drafts);
 }
@@ -221,7 +233,7 @@ static void review_script(void *context, struct exported_case *exported) {
   oracle_close(oracle);
 }
 
-bool mutation_analysis_review_scripts(struct mutation_analysis *analysis) {
+void mutation_analysis_review_scripts(struct mutation_analysis *analysis) {
   case_list_t scripts = {0};
   VEC_EACH (exported, &analysis->plan->cases) {
     if (!exported->wants_script) continue;
@@ -230,5 +242,4 @@ bool mutation_analysis_review_scripts(struct mutation_analysis *analysis) {
   }
   cases_visit(analysis->plan, &scripts, review_script, analysis->plan);
   VEC_FREE(&scripts);
-  return analysis->scripted.count;
 }

@@ -1,5 +1,6 @@
 #include "engine/export/mutants/killers.h"
 
+#include "engine/execute/work.h"
 #include "support/hash.h"
 #include "support/process.h"
 
@@ -44,12 +45,18 @@ enum verdict killer_least_verdict(const struct killer_search *search,
                                                                           : VERDICT_DIFFERS;
 }
 
+static bool is_taken(const struct killer_search *search, const struct tried_program *program) {
+  return search->takes_doubtful || !program->is_doubtful;
+}
+
 static void try_program(const struct pass *pass, struct share *share,
                         const struct tried_program *program, struct table *settled) {
   const struct export_plan *plan = pass->search->plan;
   struct target_candidate candidate = program_candidate(plan, program);
   uint64_t chance = bytes_hash(&program->bytes, candidate.target->input->id);
+  if (!is_taken(pass->search, program)) return;
   struct oracle *oracle = NULL;
+  bool is_clean = pass->search->is_for_drafts;
   VEC_EACH (copy, &program->met) {
     const struct mutant *mutant = &pass->search->table->all.items[copy->mutant];
     if (!is_open(pass, copy->mutant) || table_get(settled, copy->mutant + 1) ||
@@ -63,6 +70,10 @@ static void try_program(const struct pass *pass, struct share *share,
     enum verdict verdict = oracle_judge(oracle, copy->site);
     if (verdict != VERDICT_HANGS && verdict < killer_least_verdict(pass->search, candidate))
       continue;
+    if (verdict != VERDICT_HANGS && !is_clean) {
+      share->work += WORK_PER_SANITIZED_RUN;
+      if (!(is_clean = program_is_clean(plan->options, candidate))) break;
+    }
     VEC_PUSH(&share->results, (struct result){program, *copy, verdict});
     table_add(settled, copy->mutant + 1);
   }
@@ -124,7 +135,7 @@ struct killer *killers_find(const struct killer_search *search) {
                       .chances = xcalloc(count + 1, sizeof(uint32_t))};
   VEC_EACH (program, search->programs)
     VEC_EACH (copy, &program->met)
-      pass.chances[copy->mutant]++;
+      pass.chances[copy->mutant] += is_taken(search, program);
   for (pass.wanted = MUTANTS_FIRST_TRIES; search->programs->count && pass.tried < search->max_tries;
        pass.tried = pass.wanted, pass.wanted *= MUTANTS_TRIES_FACTOR)
     run_pass(&pass);

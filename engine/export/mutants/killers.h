@@ -21,7 +21,8 @@ struct killer_search {
   const struct table *scripted; /* the ids of the inputs whose cases become scripts */
   uint32_t max_tries;           /* at one mutant, about */
   uint64_t *work_left;
-  bool is_for_drafts; /* the programs are to be tests as they are, whatever they kill */
+  bool takes_doubtful; /* see programs.h */
+  bool is_for_drafts;  /* the programs are to be tests as they are, whatever they kill */
 };
 
 /* The weakest verdict that a test of this program could show. */

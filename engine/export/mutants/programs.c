@@ -2,6 +2,7 @@
 
 #include "engine/api/sequence.h"
 #include "engine/export/examine.h"
+#include "engine/export/sequence/puzzles.h"
 
 #include <string.h>
 
@@ -28,6 +29,24 @@ bool program_run(const struct export_options *options, struct target_candidate c
   return run_could_be_test(run, candidate.failure);
 }
 
+bool program_is_doubtful(struct target_candidate candidate, const struct run *run) {
+  sequence_t sequence = {0};
+  bool is_doubtful =
+      run->sequence &&
+      sequence_decode(candidate.target->input->invocation->api, candidate.bytes, &sequence) &&
+      (sequence_has_doubtful_setup(&sequence, run->sequence) ||
+       sequence_count_misuses(&sequence, run->sequence));
+  sequence_free(&sequence);
+  return is_doubtful;
+}
+
+bool program_is_clean(const struct export_options *options, struct target_candidate candidate) {
+  struct run run =
+      executor_run(executors_current(options->executors), candidate.target, MODE_SANITIZER,
+                   candidate.bytes, (struct run_options){.failure = candidate.failure});
+  return outcome_is_normal(run.result.outcome) && !*run.sanitizer_output;
+}
+
 /* Takes the bytes. `is_met` marks the mutants to leave out, and gets those that it meets. */
 static void add_program(const struct listing *listing, const struct exported_case *exported,
                         struct bytes bytes, size_t steps, uint8_t *is_met) {
@@ -36,8 +55,11 @@ static void add_program(const struct listing *listing, const struct exported_cas
                                   .length = bytes.size + steps * MUTANTS_BYTES_PER_STEP};
   struct run run;
   mutant_copies_t met = {0};
-  if (program_run(listing->plan->options, program_candidate(listing->plan, &program), &run))
+  struct target_candidate candidate = program_candidate(listing->plan, &program);
+  if (program_run(listing->plan->options, candidate, &run)) {
     met = mutants_met(listing->table, &run);
+    program.is_doubtful = program_is_doubtful(candidate, &run);
+  }
   VEC_EACH (copy, &met) {
     if (!is_met || !is_met[copy->mutant]) VEC_PUSH(&program.met, *copy);
     if (is_met) is_met[copy->mutant] = true;

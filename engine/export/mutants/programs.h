@@ -10,6 +10,7 @@ struct tried_program {
   struct bytes bytes; /* that case's, or its first steps */
   mutant_copies_t met;
   uint64_t length; /* how much a reader would have to take in */
+  bool is_doubtful;
 };
 
 typedef VEC(struct tried_program) tried_programs_t;
@@ -23,6 +24,13 @@ void programs_free(tried_programs_t *programs);
 /* With no mutant. False if no test could be made of such a run. */
 bool program_run(const struct export_options *options, struct target_candidate candidate,
                  struct run *run);
+
+/* Whether its run shows that it is a sequence with a doubtful set-up, or with a misuse. Cutting it
+ * down seldom mends that, and no mutant is worth such a test. */
+bool program_is_doubtful(struct target_candidate candidate, const struct run *run);
+
+/* Whether the sanitizers have nothing to say of it. A test of it would be refused otherwise. */
+bool program_is_clean(const struct export_options *options, struct target_candidate candidate);
 
 struct target_candidate program_candidate(const struct export_plan *plan,
                                           const struct tried_program *program);

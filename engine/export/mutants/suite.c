@@ -1,5 +1,5 @@
 /* A test kills a mutant if it then ends otherwise. Most frameworks go on after a failed check, so a
- * slow test is ended as soon as a call has another outcome, and is taken to notice that. */
+ * slow test is ended once a call has another outcome, and the test prints that something failed. */
 #include "engine/export/mutants/suite.h"
 
 #include "engine/execute/fork_points.h"
@@ -128,8 +128,8 @@ static void try_mutant(void *context, size_t index) {
   bool is_cut_short = run.result.outcome == OUTCOME_TOO_SLOW && trial->cost_limit < hang_cost;
   trial->work = work_of(run.result);
   trial->is_killed =
-      run.has_unexpected_outcome || (!is_cut_short && (run.result.outcome != test->result.outcome ||
-                                                       run.result.status != test->result.status));
+      run.has_noticed_outcome || (!is_cut_short && (run.result.outcome != test->result.outcome ||
+                                                    run.result.status != test->result.status));
 }
 
 static void run_wave(struct suite_trials *trials, struct wave *wave,
@@ -191,6 +191,15 @@ static void try_test(struct suite_trials *trials, struct judging *judging,
   VEC_FREE(&wave.list);
 }
 
+/* For a mutant that no test has been seen to kill. Where the work has not sufficed to try it, a few
+ * tests may well miss it, and many will hardly. */
+static enum suite_fate presumed_fate(const struct judging *judging, size_t index) {
+  uint32_t chances = judging->chances[index];
+  return chances && (chances < MUTANTS_FIRST_TESTS || judging->tries[index] >= MUTANTS_FIRST_TESTS)
+             ? SUITE_MISSES
+             : SUITE_KILLS;
+}
+
 void suite_trials_judge(struct suite_trials *trials, struct mutant_table *table,
                         const uint8_t *is_asked) {
   size_t count = table->all.count;
@@ -210,11 +219,7 @@ void suite_trials_judge(struct suite_trials *trials, struct mutant_table *table,
     VEC_EACH (test, &trials->tests)
       if (test->is_usable) try_test(trials, &judging, test);
   for (size_t i = 0; i < count; i++)
-    if (is_open(&judging, i))
-      table->all.items[i].fate =
-          judging.tries[i] && judging.tries[i] >= MIN(judging.chances[i], MUTANTS_FIRST_TESTS)
-              ? SUITE_MISSES
-              : SUITE_KILLS;
+    if (is_open(&judging, i)) table->all.items[i].fate = presumed_fate(&judging, i);
   free(judging.chances);
   free(judging.tries);
 }

@@ -79,7 +79,7 @@ static struct bytes *some_text(struct rng *rng, const sequence_t *sequence) {
 }
 
 /* Many mutants show only between texts that are nearly alike. So one may become a copy of another,
- * and then has a letter added, or its case changed. False if there is no text. */
+ * and then perhaps has a letter added, or its case changed. False if there is no text. */
 static bool nudge_text(struct rng *rng, const sequence_t *sequence) {
   struct bytes *text = some_text(rng, sequence), *other = some_text(rng, sequence);
   if (!text) return false;
@@ -87,7 +87,9 @@ static bool nudge_text(struct rng *rng, const sequence_t *sequence) {
   size_t at = rng_below(rng, model->size);
   struct bytes near = bytes_copy(model->data, at);
   uint8_t byte = model->data[at];
-  if (isalpha(byte) && !rng_one_in(rng, 3))
+  if (model != text && rng_one_in(rng, 2))
+    bytes_append(&near, &byte, 1);
+  else if (isalpha(byte) && !rng_one_in(rng, 3))
     bytes_printf(&near, "%c", byte ^ ('a' ^ 'A'));
   else
     bytes_append(&near, (uint8_t[]){'b', byte}, 2);
@@ -211,7 +213,11 @@ static void try_mutants(const struct fuzzer *fuzzer, struct fuzzing_turn *turn,
     if (verdict >= killer_least_verdict(search, candidate))
       goals_add(&child->kills, (struct test_goal){key, copy->site, verdict_aim(verdict)});
   }
-  if (child->kills.count && !oracle_repeats(oracle)) child->kills.count = 0;
+  if (child->kills.count) {
+    turn->work += WORK_PER_SANITIZED_RUN;
+    if (!oracle_repeats(oracle) || !program_is_clean(search->plan->options, candidate))
+      child->kills.count = 0;
+  }
   turn->work += oracle ? oracle->work : 0;
   oracle_close(oracle);
 }
@@ -219,9 +225,9 @@ static void try_mutants(const struct fuzzer *fuzzer, struct fuzzing_turn *turn,
 static void try_child(const struct fuzzer *fuzzer, struct fuzzing_turn *turn,
                       struct varied_case *child) {
   struct run run;
-  bool is_clean =
-      program_run(fuzzer->search->plan->options,
-                  (struct target_candidate){child->target, &child->bytes, child->failure}, &run);
+  struct target_candidate candidate = {child->target, &child->bytes, child->failure};
+  bool is_clean = program_run(fuzzer->search->plan->options, candidate, &run) &&
+                  !program_is_doubtful(candidate, &run);
   turn->work += WORK_PER_BATCH + work_of_coverage_run(child->target->input, run.result);
   mutant_copies_t untried =
       is_clean ? list_untried(fuzzer, turn->function, &run) : (mutant_copies_t){0};

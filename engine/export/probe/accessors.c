@@ -86,6 +86,11 @@ static size_t worth_of(const struct choice *choice, size_t index, bool is_first)
   if (!shows_object(choice, index) || choice->is_kept[index]) return 0;
   if (reads_what_was_set(choice, index)) return SIZE_MAX;
   if (line->is_printout && value->form == FORM_POINTER) return 0; /* it could not be printed */
+  /* A record of errors shows the same fields whatever they hold, so that its tests make one table.
+   */
+  if (tells_of_error(choice, index) && !line->is_printout && !strchr(line->code, '(') &&
+      value->form == FORM_SIGNED && has_error(choice))
+    return 6;
   if (value_is_blank(value)) return !is_first ? 0 : line->is_printout ? 3 : !has_status(choice);
   if (repeats_a_check(choice, index)) return 0;
   if (line->is_printout)

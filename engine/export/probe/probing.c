@@ -52,7 +52,8 @@ struct round {
   VEC(struct attempt) attempts;
   VEC(struct probe *) probes;
   VEC(struct share) shares;
-  targets_t prepared; /* by recorded_prepare */
+  targets_t prepared;    /* by recorded_prepare */
+  goals_t failure_kills; /* the mutants that the cases with a failure are for */
 };
 
 struct prober *prober_create(struct export_plan *plan, const invocations_t *tests,
@@ -264,8 +265,8 @@ static bool is_too_long(const struct export_plan *plan, const struct attempt *at
 }
 
 /* `*shared` is null, or the trial of the attempt before. */
-static void settle(const struct export_plan *plan, struct attempt *attempt,
-                   struct test_trial **shared) {
+static void settle(const struct round *round, struct attempt *attempt, struct test_trial **shared) {
+  const struct export_plan *plan = round->prober->plan;
   const struct exported_case *exported = attempt->exported;
   progress_advance(1);
   if (process_interrupted()) refusal_set(&attempt->refusal, REFUSAL_DOES_NOT_START, NULL);
@@ -278,9 +279,10 @@ static void settle(const struct export_plan *plan, struct attempt *attempt,
               : test_trial_open(plan->options, probe->host, probe->built.executable, &arguments);
   test_trial_choose(trial, entry->name);
   attempt->refusal = settle_test(
-      &(struct settle_request){trial, &exported->goals, &plan->known,
-                               exported->fails && exported->fault_class == FAULT_CLASS_HANG,
-                               exported->fails && exported->fault_class == FAULT_CLASS_LEAK},
+      &(struct settle_request){
+          trial, &exported->goals, exported->committed ? &(goals_t){0} : &round->failure_kills,
+          &plan->known, exported->fails && exported->fault_class == FAULT_CLASS_HANG,
+          exported->fails && exported->fault_class == FAULT_CLASS_LEAK},
       attempt->test);
   if (!attempt->refusal.reason && !exported->committed && expects_a_finding(plan, attempt->test))
     refusal_set(&attempt->refusal, REFUSAL_EXPECTS_A_FINDING, NULL);
@@ -300,7 +302,7 @@ static void settle_share(void *context, size_t index) {
   const struct share *share = &round->shares.items[index];
   struct test_trial *trial = NULL;
   for (size_t i = 0; i < share->count; i++)
-    settle(round->prober->plan, share->attempts[i], &trial);
+    settle(round, share->attempts[i], &trial);
   if (trial) test_trial_close(trial);
 }
 
@@ -346,6 +348,10 @@ static void start_round(struct round *round) {
     if (is_due(plan, exported) && !is_sequence(exported) &&
         recorded_prepare(plan->options->executors, exported->target))
       VEC_PUSH(&round->prepared, exported->target);
+    VEC_EACH (goal, &exported->goals)
+      if (exported->chosen && exported->stored->failure.place && goal->aim &&
+          goal->aim != AIM_KILL_IN_PASSING)
+        goals_add(&round->failure_kills, *goal);
     if (is_due(plan, exported))
       VEC_PUSH(&round->attempts,
                (struct attempt){exported, .test = xcalloc(1, sizeof(struct test))});
@@ -383,5 +389,6 @@ size_t prober_write_tests(struct prober *prober) {
     conclude(attempt);
   VEC_FREE(&round.probes);
   VEC_FREE(&round.attempts);
+  VEC_FREE(&round.failure_kills);
   return count;
 }

@@ -1,5 +1,6 @@
 #include "engine/export/probe/settle.h"
 
+#include "engine/export/draft/injection.h"
 #include "engine/export/probe/accessors.h"
 #include "engine/export/probe/kills.h"
 
@@ -207,6 +208,41 @@ static enum refusal_reason settle_faulting(struct settler *settler) {
   return result.has_faulted || (leaks && result.leaks) ? REFUSAL_NONE : REFUSAL_FAULT_NOT_IN_CALLS;
 }
 
+static void turn_on_needed_lines(struct settler *settler, bool loops) {
+  size_t count = settler->draft->lines.count;
+  memset(settler->is_on, false, count);
+  set_all(settler, GROUP_NONE, true);
+  set_all(settler, GROUP_SETUP, true);
+  settler->is_on[count] = loops;
+}
+
+/* Whether the loop has several rounds, comes to an end, and gives one result whichever call fails.
+ * The line after the two around the call checks that result. */
+static bool loop_is_uniform(struct settler *settler) {
+  size_t line = injection_start(settler->draft) - settler->draft->lines.items + 3;
+  if (!run(settler, MODE_COVERAGE, 0).has_passed) return false;
+  const struct probed_value *result = &settler->values.of_line[line];
+  return value_is_known(result) && result->times > 1 && result->times <= EXPORT_MAX_FAILING_CALLS;
+}
+
+/* A loop that does not do all that its case's round does gives way to that round. */
+static enum refusal_reason settle_loop(struct settler *settler) {
+  struct test *test = settler->test;
+  turn_on_needed_lines(settler, true);
+  if (loop_is_uniform(settler) && !settle_passing(settler) &&
+      goals_include(&test->goals, settler->request->goals)) {
+    kills_measure(settler, settler->request->related_kills, &test->goals);
+    return REFUSAL_NONE;
+  }
+  values_free(&test->values);
+  turn_on_needed_lines(settler, false);
+  enum refusal_reason reason = settle_passing(settler);
+  for (size_t i = 0; i < test->draft.lines.count; i++)
+    settler->is_on[i] &= test->draft.lines.items[i].round != ROUND_LAST;
+  injection_unloop(&test->draft);
+  return reason;
+}
+
 static void remove_lines_that_are_off(struct settler *settler) {
   struct draft *draft = &settler->test->draft;
   struct probed_values *values = &settler->test->values;
@@ -234,9 +270,9 @@ static void remove_lines_that_are_off(struct settler *settler) {
 struct refusal settle_test(const struct settle_request *request, struct test *test) {
   struct settler settler = {request, test, &test->draft,
                             .is_on = xcalloc(test->draft.lines.count + 1, 1)};
-  set_all(&settler, GROUP_NONE, true);
-  set_all(&settler, GROUP_SETUP, true);
+  turn_on_needed_lines(&settler, false);
   struct refusal cause = {.reason = test->expectation == TEST_FAULTS ? settle_faulting(&settler)
+                                    : test->draft.looped_ordinal     ? settle_loop(&settler)
                                                                      : settle_passing(&settler)};
   if (!cause.reason && settler.lacks_memory && test->expectation != TEST_FAULTS)
     cause.reason = REFUSAL_NEEDS_HUGE_ALLOCATION;

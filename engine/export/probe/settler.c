@@ -8,7 +8,7 @@ struct trial_result settler_run(struct settler *settler, enum mode mode,
   size_t count = settler->draft->lines.count;
   struct bytes file = {0};
   tree_remove(trial->plan_path); /* or ext4 would wait for the disk, to replace it safely */
-  file_write(trial->plan_path, settler->is_on, count);
+  file_write(trial->plan_path, settler->is_on, count + 1);
   tree_remove(trial->values_path);
   if (settler->request->hangs) options.cpu_limit_ms = EXPORT_HANG_CPU_MS;
   struct trial_result result = test_trial_run(trial, mode, options);

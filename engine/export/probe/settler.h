@@ -6,16 +6,17 @@
 
 struct settle_request {
   struct test_trial *trial;
-  const goals_t *goals;      /* that the test is meant to reach */
-  const struct table *known; /* the keys of the goals that do not count */
-  bool hangs, leaks;         /* its finding is of that kind */
+  const goals_t *goals;         /* that the test is meant to reach */
+  const goals_t *related_kills; /* of other cases with a failure, which a loop may take over */
+  const struct table *known;    /* the keys of the goals that do not count */
+  bool hangs, leaks;            /* its finding is of that kind */
 };
 
 struct settler {
   const struct settle_request *request;
   struct test *test;
   const struct draft *draft;
-  uint8_t *is_on;              /* for each line */
+  uint8_t *is_on;              /* for each line; and then, for all the rounds of its loop */
   struct probed_values values; /* of the last run */
   bool lacks_memory;
 };

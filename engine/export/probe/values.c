@@ -20,24 +20,43 @@ static struct probed_value value_of(struct record record, const uint8_t *payload
   return value;
 }
 
+/* Takes the value that a line has had this time. */
+static void merge_value(struct probed_value *line, struct probed_value *latest) {
+  if (!latest->form) return;
+  unsigned times = line->times;
+  if (!times) {
+    *line = *latest;
+    *latest = (struct probed_value){0};
+  } else if (!values_equal(line, latest)) {
+    value_free(line);
+    line->form = FORM_BEGUN;
+  }
+  line->times = times + 1;
+  value_free(latest);
+}
+
 struct probed_values values_read(const struct bytes *file, size_t line_count) {
   struct probed_values values = {xcalloc(line_count + 1, sizeof *values.of_line), line_count, 0};
+  struct probed_value latest = {0};
   struct record record;
   for (size_t at = 0; file->size - at >= sizeof record; at += record.size) {
     memcpy(&record, file->data + at, sizeof record);
     at += sizeof record;
     if (record.size > file->size - at || record.line > line_count) break;
-    if (record.form == FORM_BEGUN) values.last_begun = record.line;
-    struct probed_value *line = &values.of_line[record.line];
+    if (record.form == FORM_BEGUN || record.line != values.last_begun) {
+      merge_value(&values.of_line[values.last_begun], &latest);
+      values.last_begun = record.line;
+    }
     struct probed_value value = value_of(record, file->data + at);
-    if (line->form == FORM_VECTOR) {
-      line->elements = xrealloc(line->elements, line->element_count + 1, sizeof value);
-      line->elements[line->element_count++] = value;
+    if (latest.form == FORM_VECTOR) {
+      latest.elements = xrealloc(latest.elements, latest.element_count + 1, sizeof value);
+      latest.elements[latest.element_count++] = value;
     } else {
-      value_free(line);
-      *line = value;
+      value_free(&latest);
+      latest = value;
     }
   }
+  merge_value(&values.of_line[values.last_begun], &latest);
   return values;
 }
 

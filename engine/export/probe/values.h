@@ -30,6 +30,7 @@ struct probed_value {
   struct bytes bytes;
   struct probed_value *elements;
   size_t element_count;
+  unsigned times; /* that its line has run. If that gave several values, it has none */
 };
 
 struct probed_values {

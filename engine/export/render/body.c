@@ -2,6 +2,7 @@
 
 #include "engine/api/literals.h"
 #include "engine/export/draft/calls.h"
+#include "engine/export/draft/injection.h"
 #include "engine/export/draft/tokens.h"
 #include "support/c_string.h"
 #include "support/text.h"
@@ -261,7 +262,7 @@ static void drop_unused_variables(body_t *body) {
     bool calls = !statement_is_constant(each) && *each->text != '"' && strchr(each->text, '(');
     char *text = calls ? xformat("%s;", each->text) : NULL;
     free(each->declarator), free(each->name), free(each->text);
-    *each = (struct body_statement){.text = text};
+    *each = (struct body_statement){.text = text, .round = each->round};
     if (!calls) memmove(each, each + 1, (--body->count - i) * sizeof *each);
   }
 }
@@ -295,6 +296,7 @@ body_t body_with_assertions(const struct test *test, const struct framework *fra
   for (size_t i = 0; i < test->draft.lines.count; i++) {
     const struct draft_line *line = &test->draft.lines.items[i];
     const struct probed_value *value = &test->values.of_line[i];
+    size_t first = body.count;
     if (line->kind == LINE_CLAIM) {
       add_assertion(&body, framework, &test->draft, line->code,
                     (struct check){.assertion = ASSERT_TRUE});
@@ -310,9 +312,12 @@ body_t body_with_assertions(const struct test *test, const struct framework *fra
     } else if (line->kind != LINE_RESULT || strpbrk(line->code, "(= +[")) {
       add_line(&body, line); /* a name by itself does nothing */
     }
+    if (body.count > first) body.items[first].round = line->round;
   }
   drop_unused_variables(&body);
   roll_up(&body, test->draft.is_cxx);
+  VEC_EACH (each, &body)
+    each->is_looped = test->draft.looped_ordinal;
   return body;
 }
 
@@ -344,20 +349,38 @@ static void add_probe(body_t *body, const struct draft *draft, size_t index) {
   free(guard);
 }
 
+static const char *const round_tests[] = {
+    [ROUND_FAILED] = "if (" INJECTION_FLAG ")", [ROUND_LAST] = "if (!" INJECTION_FLAG ")"};
+
+/* The plan's byte after those of the lines says whether a loop is to have all its rounds, or only
+ * that of the case. */
 body_t body_with_probes(const struct draft *draft) {
   body_t body = {0};
+  size_t count = draft->lines.count;
   add_text(&body, xstrdup("probe_start();"));
-  for (size_t i = 0; i < draft->lines.count; i++) {
+  if (draft->looped_ordinal)
+    add_text(&body, xformat("for (int " INJECTION_FLAG " = 1, " INJECTION_COUNTER
+                            " = probe_plan[%zu] ? 1 : %" PRIu32 "; " INJECTION_FLAG
+                            " && " INJECTION_COUNTER " <= (probe_plan[%zu] ? %d : %" PRIu32
+                            "); " INJECTION_COUNTER "++) {",
+                            count, draft->looped_ordinal, count, EXPORT_MAX_FAILING_CALLS + 1,
+                            draft->looped_ordinal));
+  for (size_t i = 0; i < count; i++) {
     const struct draft_line *line = &draft->lines.items[i];
+    if (line->round && (!i || line[-1].round != line->round))
+      add_text(&body, xformat("%s {", round_tests[line->round]));
     if (line->group && (!i || line[-1].group != line->group))
       add_text(&body, xformat("if (probe_plan[%zu]) {", i));
     add_text(&body, xformat("probe_begin(%zu);", i));
     if (line->kind == LINE_OBSERVATION) add_text(&body, xformat("if (probe_plan[%zu])", i));
     add_probe(&body, draft, i);
-    if (line->group && (i + 1 == draft->lines.count || line[1].group != line->group))
+    if (line->group && (i + 1 == count || line[1].group != line->group))
+      add_text(&body, xstrdup("}"));
+    if (line->round && (i + 1 == count || line[1].round != line->round))
       add_text(&body, xstrdup("}"));
   }
-  add_text(&body, xformat("probe_begin(%zu);", draft->lines.count));
+  if (draft->looped_ordinal) add_text(&body, xstrdup("}"));
+  add_text(&body, xformat("probe_begin(%zu);", count));
   return body;
 }
 
@@ -387,7 +410,28 @@ static void write_statement(const struct body_statement *each, const char *inden
     strings_addf(lines, "%s%s;", indent, each->declarator);
 }
 
-void body_write(const body_t *body, bool hoists, const char *indent, strings_t *lines) {
+/* Writes what is left of the statements from `first` on, once declarations have been hoisted. */
+static void write_rest(const body_t *body, size_t first, bool hoists, const char *indent,
+                       strings_t *lines) {
+  char *deeper = xformat("%s  ", indent);
+  for (size_t i = first; i < body->count; i++) {
+    const struct body_statement *each = &body->items[i];
+    const char *own = each->round ? deeper : indent;
+    enum line_round before = i > first ? each[-1].round : ROUND_ANY;
+    if (each->round && before && before != each->round)
+      strings_addf(lines, "%s} else {", indent);
+    else if (each->round && !before)
+      strings_addf(lines, "%s%s {", indent, round_tests[each->round]);
+    if (!hoists || !each->declarator)
+      write_statement(each, own, lines);
+    else if (!statement_is_constant(each))
+      strings_addf(lines, "%s%s = %s;", own, each->name, each->text);
+    if (each->round && (i + 1 == body->count || !each[1].round)) strings_addf(lines, "%s}", indent);
+  }
+  free(deeper);
+}
+
+static void write_block(const body_t *body, bool hoists, const char *indent, strings_t *lines) {
   size_t leading = 0, first = lines->count;
   while (hoists && leading < body->count && body->items[leading].declarator)
     write_statement(&body->items[leading++], indent, lines);
@@ -402,11 +446,23 @@ void body_write(const body_t *body, bool hoists, const char *indent, strings_t *
                    text_or(text_after(each->declarator, "const "), each->declarator));
   }
   if (lines->count > first && leading < body->count) strings_add(lines, "");
-  for (size_t i = leading; i < body->count; i++) {
-    const struct body_statement *each = &body->items[i];
-    if (!hoists || !each->declarator)
-      write_statement(each, indent, lines);
-    else if (!statement_is_constant(each))
-      strings_addf(lines, "%s%s = %s;", indent, each->name, each->text);
+  write_rest(body, leading, hoists, indent, lines);
+}
+
+void body_write(const body_t *body, bool hoists, const char *indent, strings_t *lines) {
+  if (!body->count || !body->items->is_looped) {
+    write_block(body, hoists, indent, lines);
+    return;
   }
+  char *deeper = xformat("%s  ", indent);
+  if (hoists) strings_addf(lines, "%sint " INJECTION_COUNTER ";", indent);
+  strings_addf(lines, "%s%s " INJECTION_FLAG " = %s;", indent, hoists ? "int" : "bool",
+               hoists ? "1" : "true");
+  strings_add(lines, "");
+  strings_addf(lines,
+               "%sfor (%s" INJECTION_COUNTER " = 1; " INJECTION_FLAG "; " INJECTION_COUNTER "++) {",
+               indent, hoists ? "" : "int ");
+  write_block(body, hoists, deeper, lines);
+  strings_addf(lines, "%s}", indent);
+  free(deeper);
 }

@@ -11,6 +11,8 @@ struct body_statement {
   size_t expected_at, expected_size;
   const char *expected_type;
   char *topic; /* of an assertion: one word for what it checks, such as "line" */
+  enum line_round round;
+  bool is_looped; /* the whole body runs once for each call that can fail; see injection.h */
 };
 
 typedef VEC(struct body_statement) body_t;

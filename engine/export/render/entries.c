@@ -197,6 +197,23 @@ static uint64_t shape_of(const struct exported_case *exported, const body_t *bod
              : 0;
 }
 
+static uint64_t shape_with_topic(const struct written *written) {
+  return hash_text(text_or(test_topic(written->exported), ""), written->shape) | 1;
+}
+
+/* A long table gives each topic that has a few rows a table of its own. */
+static void split_long_tables(struct written *all, size_t count) {
+  struct table rows = {0};
+  for (size_t i = 0; i < count; i++)
+    if (all[i].shape)
+      ++*table_at(&rows, all[i].shape), ++*table_at(&rows, shape_with_topic(&all[i]));
+  for (size_t i = 0; i < count; i++)
+    if (all[i].shape && table_get(&rows, all[i].shape) > EXPORT_SHORT_TABLE_ROWS &&
+        test_topic(all[i].exported) && table_get(&rows, shape_with_topic(&all[i])) > 1)
+      all[i].shape = shape_with_topic(&all[i]);
+  table_free(&rows);
+}
+
 static int by_name(const void *a, const void *b) {
   return strcmp(((const struct written *)a)->exported->name,
                 ((const struct written *)b)->exported->name);
@@ -220,6 +237,7 @@ struct arranged_source entries_arrange(const struct export_plan *plan, const str
     arranged.source.inclusion = MAX(arranged.source.inclusion, exported->test->inclusion);
   }
   VEC_SORT(&all, by_name);
+  split_long_tables(all.items, all.count);
   arranged.members = xcalloc(all.count + 1, sizeof *arranged.members);
   VEC_EACH (written, &all)
     VEC_PUSH(&arranged.source.drafts, &written->exported->test->draft);

@@ -125,7 +125,13 @@ char *layout_apply(const struct layout_request *request, struct bytes *text) {
     bool breaks = breaks_before_braces(request->original);
     for (char *line; (line = text_take_line(&rest));) {
       size_t length = strlen(line), depth = strspn(line, " ");
-      bool is_broken = breaks && length > 3 && strcmp(line + length - 3, ") {") == 0;
+      bool is_else = breaks && strcmp(line + depth, "} else {") == 0;
+      bool is_broken = is_else || (breaks && length > 3 && strcmp(line + length - 3, ") {") == 0);
+      if (is_else) {
+        line[depth + 1] = 0;
+        append_line(&laid_out, line, indent);
+        memcpy(line + depth, "else", sizeof "else");
+      }
       if (is_broken) line[length - 2] = 0;
       append_line(&laid_out, line, indent);
       if (!is_broken) continue;

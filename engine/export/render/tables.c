@@ -77,7 +77,8 @@ static body_t with_cells_replaced(const body_t *body, const cells_t *cells, char
     if (rest) bytes_printf(&text, "%s", rest);
     VEC_PUSH(&copy, (struct body_statement){each->declarator ? xstrdup(each->declarator) : NULL,
                                             each->name ? xstrdup(each->name) : NULL,
-                                            .text = (char *)text.data});
+                                            .text = (char *)text.data, .round = each->round,
+                                            .is_looped = each->is_looped});
   }
   return copy;
 }
@@ -90,7 +91,8 @@ uint64_t table_shape(const body_t *body) {
   body_t blank = with_cells_replaced(body, &cells, types.items);
   uint64_t shape = 0;
   VEC_EACH (each, &blank)
-    shape = hash_text(text_or(each->text, ""), hash_text(text_or(each->declarator, ""), shape));
+    shape = hash_text(text_or(each->text, ""),
+                      hash_text(text_or(each->declarator, ""), shape + each->round));
   body_free(&blank);
   strings_free(&types);
   VEC_FREE(&cells);
@@ -103,6 +105,7 @@ struct layout {
   cells_t *cells;         /* for each row */
   VEC(size_t) columns;    /* for each, the first cell that has it */
   strings_t names, types; /* likewise */
+  char *list;             /* the array's name, if it has one column and so needs no struct */
 };
 
 static bool cells_equal(const struct cell *a, const struct cell *b) {
@@ -217,10 +220,24 @@ static char *place_cell(struct layout *layout, size_t cell) {
          !go_together(layout, layout->columns.items[column], cell))
     column++;
   if (column == layout->columns.count) add_column(layout, cell);
-  return xformat("rows[i].%s", layout->names.items[column]);
+  return layout->list ? xformat("%s[i]", layout->list)
+                      : xformat("rows[i].%s", layout->names.items[column]);
 }
 
-static void write_rows(const struct layout *layout, strings_t *lines) {
+/* The plural of the only column's name; or null if it has none that is free. */
+static char *name_for_list(const struct layout *layout) {
+  if (layout->columns.count != 1 || !*layout->types.items[0]) return NULL;
+  const char *column = layout->names.items[0];
+  char *name = xformat(strchr("sxy", column[strlen(column) - 1]) ? "%s_values" : "%ss", column);
+  bool is_taken = false;
+  VEC_EACH (statement, layout->rows->body)
+    is_taken |= code_mentions(statement->text, name) || code_mentions(statement->declarator, name);
+  if (!is_taken) return name;
+  free(name);
+  return NULL;
+}
+
+static void write_struct(const struct layout *layout, strings_t *lines) {
   strings_add(lines, "  static const struct {");
   for (size_t i = 0; i < layout->columns.count; i++) {
     const struct cell *cell = &layout->cells->items[layout->columns.items[i]];
@@ -232,6 +249,16 @@ static void write_rows(const struct layout *layout, strings_t *lines) {
       strings_addf(lines, "    decltype(%.*s) %s;", (int)cell->length, cell->start, name);
   }
   strings_add(lines, "  } rows[] = {");
+}
+
+static void write_rows(const struct layout *layout, strings_t *lines) {
+  const char *type = layout->types.items[0];
+  if (layout->list)
+    strings_addf(lines,
+                 strchr(type, '*') ? "  static %sconst %s[] = {" : "  static const %s %s[] = {",
+                 type, layout->list);
+  else
+    write_struct(layout, lines);
   for (size_t row = 0; row < layout->row_count; row++) {
     struct bytes text = {0};
     VEC_EACH (column, &layout->columns) {
@@ -239,7 +266,7 @@ static void write_rows(const struct layout *layout, strings_t *lines) {
       bytes_printf(&text, "%s%.*s", text.size ? ", " : "", (int)cell->length, cell->start);
     }
     strings_addf(lines, "    /* %s */", layout->rows[row].comment);
-    strings_addf(lines, "    {%s},", bytes_text(&text));
+    strings_addf(lines, layout->list ? "    %s," : "    {%s},", bytes_text(&text));
     bytes_free(&text);
   }
   strings_add(lines, "  };");
@@ -251,8 +278,10 @@ char *table_write(const struct table_row *rows, size_t count, const struct frame
   for (size_t row = 0; row < count; row++)
     layout.cells[row] = cells_of(rows[row].body);
   /* What is given comes before what is expected, whatever an assertion's order is. */
-  for (size_t cell = 0; cell < layout.cells->count; cell++)
-    if (!layout.cells->items[cell].is_expected) free(place_cell(&layout, cell));
+  for (int is_expected = 0; is_expected < 2; is_expected++)
+    for (size_t cell = 0; cell < layout.cells->count; cell++)
+      if (layout.cells->items[cell].is_expected == is_expected) free(place_cell(&layout, cell));
+  layout.list = name_for_list(&layout);
   strings_t texts = {0};
   for (size_t cell = 0; cell < layout.cells->count; cell++)
     VEC_PUSH(&texts, place_cell(&layout, cell));
@@ -263,8 +292,9 @@ char *table_write(const struct table_row *rows, size_t count, const struct frame
     write_rows(&layout, lines);
     if (!is_cxx) strings_add(lines, "  size_t i;");
     strings_add(lines, "");
-    strings_addf(lines, "  for (%si = 0; i < sizeof rows / sizeof rows[0]; i++) {",
-                 is_cxx ? "size_t " : "");
+    strings_addf(lines, "  for (%si = 0; i < sizeof %s / sizeof %s[0]; i++) {",
+                 is_cxx ? "size_t " : "", text_or(layout.list, "rows"),
+                 text_or(layout.list, "rows"));
     if (framework->trace) strings_addf(lines, "    %s", framework->trace);
     body_write(&loop, !is_cxx, "    ", lines);
     strings_add(lines, "  }");
@@ -272,7 +302,7 @@ char *table_write(const struct table_row *rows, size_t count, const struct frame
   }
   for (size_t row = 0; row < count; row++)
     VEC_FREE(&layout.cells[row]);
-  free(layout.cells);
+  free(layout.cells), free(layout.list);
   VEC_FREE(&layout.columns);
   strings_free(&layout.names);
   strings_free(&layout.types);

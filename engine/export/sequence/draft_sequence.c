@@ -8,6 +8,7 @@
 #include "engine/export/draft/polish.h"
 #include "engine/export/draft/tokens.h"
 #include "engine/export/sequence/arguments.h"
+#include "engine/export/sequence/endings.h"
 #include "support/hash.h"
 #include "support/text.h"
 
@@ -22,6 +23,9 @@ struct drafter {
   size_t subject;      /* the step that the test is about */
   struct sequence_log log;
   struct injection injection;
+  struct sequence_log plain_log;         /* with no failure, if `loops` */
+  bool loops;                            /* see injection_loop */
+  const char *subject_result;            /* the variable that has it, or null */
   bool is_automatic[SEQUENCE_MAX_STEPS]; /* its result is a local variable, and needs no delete */
   size_t taken;                          /* so many of the printer's statements are in the draft */
   strings_t closings;                    /* the statements that close its files */
@@ -163,6 +167,11 @@ static const char *declare_result(struct drafter *drafter, const char *expressio
   return name;
 }
 
+static bool may_give_own_text(const struct api_function *function) {
+  return function->result_flags & RESULT_IS_TEXT &&
+         !text_after(function->text->result_type, "const ") && !function->is_helper;
+}
+
 /* Adds the line that makes the call. Returns the variable that has its result, or null. */
 static const char *add_call(struct drafter *drafter, size_t step) {
   struct call_printer *printer = &drafter->printer;
@@ -183,8 +192,7 @@ static const char *add_call(struct drafter *drafter, size_t step) {
     return NULL;
   }
   if (is_kept && declare_automatic(drafter, step, call)) return NULL;
-  bool may_own_text = is_there && function->result_flags & RESULT_IS_TEXT &&
-                      !text_after(text->result_type, "const ") && !function->is_helper;
+  bool may_own_text = is_there && may_give_own_text(function);
   if (is_kept || may_own_text) {
     const char *name = declare_result(drafter, call, name_for_result(drafter, step));
     if (may_own_text) VEC_PUSH(&drafter->texts, name);
@@ -306,7 +314,7 @@ static void show_effects(struct drafter *drafter, size_t at) {
         continue;
       show_object(drafter, type_of_argument(drafter, step, i), output->address);
       is_shown |= output->address && function->text->use;
-    } else if (has_made && is_error) {
+    } else if ((has_made || fails_in(drafter, at)) && is_error) {
       continue;
     } else if (slot->kind == SLOT_OUT && slot->type) {
       show_object(drafter, slot->type, output->address);
@@ -346,10 +354,33 @@ static void note_arguments(struct drafter *drafter, size_t at, const char *varia
   drafter->printer.arguments.count = 0;
 }
 
+static bool is_made_without_failure(const struct drafter *drafter, size_t step) {
+  return step_end_in(&drafter->plain_log, step) > STEP_PASSED_OVER;
+}
+
+static void set_round(struct draft *draft, size_t first, enum line_round round) {
+  for (size_t i = first; i < draft->lines.count; i++)
+    draft->lines.items[i].round = round;
+}
+
+/* For what the subject gives in the loop's last round: the release at `at`, or with the subject's
+ * own number a text. */
+static void release_last_result(struct drafter *drafter, size_t at) {
+  const struct api_function *function = drafter->sequence.items[at].function;
+  size_t first = drafter->draft->lines.count;
+  if (!drafter->loops || !drafter->subject_result || !is_made_without_failure(drafter, at)) return;
+  if (at != drafter->subject)
+    draft_add(drafter->draft, LINE_CODE, "%s(%s);", function->name, drafter->subject_result);
+  else if (may_give_own_text(function) && !drafter->log.steps[at].result)
+    interface_free_text(drafter->request->interface, drafter->draft, drafter->subject_result);
+  set_round(drafter->draft, first, ROUND_LAST);
+}
+
 static void add_step(struct drafter *drafter, size_t at) {
   struct draft *draft = drafter->draft;
   const struct step *step = &drafter->sequence.items[at];
   if (at >= drafter->own_count && drafter->is_automatic[step->arguments->step]) return;
+  size_t first = draft->lines.count;
   const char *variable = add_call(drafter, at);
   if (at >= drafter->own_count && draft->lines.items[draft->lines.count - 1].kind == LINE_RESULT)
     draft->lines.items[draft->lines.count - 1].is_unchecked = true;
@@ -357,9 +388,12 @@ static void add_step(struct drafter *drafter, size_t at) {
   if (fails_in(drafter, at))
     refusal_take(&drafter->refusal,
                  injection_add(draft, draft->lines.count - 1, drafter->injection));
+  if (at == drafter->subject) first = draft->lines.count, drafter->subject_result = variable;
   note_arguments(drafter, at, variable);
   if (variable) check_result(drafter, at, variable);
   if (at == drafter->subject && !drafter->request->faults) show_effects(drafter, at);
+  if (drafter->loops && (at == drafter->subject || !is_made_without_failure(drafter, at)))
+    set_round(draft, first, ROUND_FAILED);
   /* Accessors name variables of their own. */
   VEC_EACH (line, &draft->lines)
     if (line->name) table_add(&drafter->printer.names, hash_text(line->name, 0));
@@ -413,7 +447,14 @@ static bool run_with_releases(struct drafter *drafter) {
                                 request->faults ? MODE_SANITIZER : MODE_COVERAGE, &bytes,
                                 (struct run_options){.failure = candidate.failure});
   drafter->log = *run.sequence;
-  if (candidate.failure.place) drafter->injection = injection_of_run(&run, candidate.failure);
+  if (candidate.failure.place) {
+    drafter->injection = injection_of_run(&run, candidate.failure);
+    drafter->plain_log = *executor_run(request->executor, candidate.target, MODE_COVERAGE, &bytes,
+                                       (struct run_options){0})
+                              .sequence;
+  }
+  if (request->faults)
+    endings_add_after_fault(request, &drafter->sequence, drafter->own_count, &drafter->log);
   bytes_free(&bytes);
   return true;
 }
@@ -490,17 +531,23 @@ struct refusal draft_sequence(const struct sequence_request *request, struct dra
     arguments_print_for_tests(&drafter->printer, request->faults);
     drafter->subject = find_subject(drafter);
     draft->is_cxx = api->is_cxx;
+    drafter->loops = !request->faults && drafter->subject + 1 == drafter->own_count &&
+                     fails_in(drafter, drafter->subject) &&
+                     endings_allow_loop(&drafter->sequence, drafter->own_count, api->is_cxx,
+                                        &drafter->log, &drafter->plain_log);
     describe_subject(drafter);
     for (size_t at = 0; at < drafter->sequence.count; at++) {
       for (size_t i = 0; at == drafter->own_count && i < drafter->texts.count; i++)
         interface_free_text(request->interface, draft, drafter->texts.items[i]);
       if (at == drafter->own_count) drafter->texts.count = 0;
       if (was_made(drafter, at)) add_step(drafter, at);
+      if (at == drafter->subject || !was_made(drafter, at)) release_last_result(drafter, at);
     }
     VEC_EACH (text, &drafter->texts)
       interface_free_text(request->interface, draft, *text);
     VEC_EACH (closing, &drafter->closings)
       draft_add(draft, LINE_CODE, "%s", *closing);
+    if (drafter->loops && draft->injects_failure) injection_loop(draft, drafter->injection.ordinal);
     add_context(drafter);
     interface_polish(request->interface, draft);
     call_printer_free(&drafter->printer);

@@ -353,9 +353,8 @@ static bool is_contrived(struct sequence_trial *trial) {
   bool has_doubt = !reaches(simplifier, &trial->sequence, &(goals_t){0});
   if (simplifier->failure.place && simplifier->run.failures->summary.ordinal > EXPORT_PLAIN_ORDINAL)
     return true;
-  for (size_t i = 0; !has_doubt && i + 1 < trial->sequence.count; i++)
-    has_doubt = simplifier->run.sequence->steps[i].doubts;
-  return has_doubt || trial->misuses || is_beside_the_point(trial);
+  return has_doubt || sequence_has_doubtful_setup(&trial->sequence, simplifier->run.sequence) ||
+         trial->misuses || is_beside_the_point(trial);
 }
 
 /* A test would hold the library to overlooking that its output was lost. */

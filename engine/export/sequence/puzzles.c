@@ -159,3 +159,9 @@ size_t sequence_count_misuses(const sequence_t *sequence, const struct sequence_
              offers_held_part(sequence, at) || is_failed_setup(sequence, at, log);
   return count;
 }
+
+bool sequence_has_doubtful_setup(const sequence_t *sequence, const struct sequence_log *log) {
+  for (size_t at = 0; at + 1 < sequence->count && at < log->step_count; at++)
+    if (log->steps[at].doubts) return true;
+  return false;
+}

@@ -18,3 +18,6 @@ bool sequence_step_changes(const sequence_t *sequence, size_t at, const struct s
  * with a number for its `array`, that changes an object which it is given twice, or that uses a
  * stale part. Set-up that fails counts too. */
 size_t sequence_count_misuses(const sequence_t *sequence, const struct sequence_log *log);
+
+/* Whether the run had a doubt about any step but the last. */
+bool sequence_has_doubtful_setup(const sequence_t *sequence, const struct sequence_log *log);
