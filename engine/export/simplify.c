@@ -167,6 +167,12 @@ static void fill_quotes(const struct shrinker *shrinker) {
   }
 }
 
+/* What `0x` by itself means depends on the C library. */
+static void fill_hex_prefix(const struct shrinker *shrinker) {
+  const char *text = bytes_text(shrinker->data), *prefix = strcasestr(text, "0x");
+  if (prefix && !isxdigit((uint8_t)prefix[2])) try_inserting(shrinker, prefix + 2 - text, "1f", 2);
+}
+
 void simplify_data(struct simplifier *simplifier, struct bytes *data, size_t element,
                    bool (*holds)(void *context, const struct bytes *variation), void *context) {
   struct allowance allowance = {
@@ -192,6 +198,7 @@ void simplify_data(struct simplifier *simplifier, struct bytes *data, size_t ele
   shrink_alphabet(&shrinker, isprint, "a1 ");
   shrink_alphabet(&shrinker, is_filler, "a1");
   fill_quotes(&shrinker);
+  fill_hex_prefix(&shrinker);
   mend_balance(&shrinker);
 }
 

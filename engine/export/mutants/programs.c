@@ -35,7 +35,8 @@ bool program_is_doubtful(struct target_candidate candidate, const struct run *ru
       run->sequence &&
       sequence_decode(candidate.target->input->invocation->api, candidate.bytes, &sequence) &&
       (sequence_has_doubtful_setup(&sequence, run->sequence) ||
-       sequence_count_misuses(&sequence, run->sequence));
+       sequence_count_misuses(&sequence, run->sequence) ||
+       (candidate.failure.place && sequence_ends_by_throwing(&sequence, run->sequence)));
   sequence_free(&sequence);
   return is_doubtful;
 }

@@ -25,8 +25,9 @@ void programs_free(tried_programs_t *programs);
 bool program_run(const struct export_options *options, struct target_candidate candidate,
                  struct run *run);
 
-/* Whether its run shows that it is a sequence with a doubtful set-up, or with a misuse. Cutting it
- * down seldom mends that, and no mutant is worth such a test. */
+/* Whether its run shows that it is a sequence with a doubtful set-up, a misuse, or a failure that
+ * it only passes on as an exception. Cutting it down seldom mends that, and no mutant is worth such
+ * a test. */
 bool program_is_doubtful(struct target_candidate candidate, const struct run *run);
 
 /* Whether the sanitizers have nothing to say of it. A test of it would be refused otherwise. */

@@ -264,6 +264,15 @@ static bool is_too_long(const struct export_plan *plan, const struct attempt *at
          !plan_gains_code(plan, &attempt->test->goals, &(struct table){0});
 }
 
+/* A test that names any call but the first to fail breaks when the library makes one more or less.
+ * No mutant is worth that. */
+static bool is_brittle(const struct export_plan *plan, const struct attempt *attempt) {
+  const struct draft_line *start = injection_start(&attempt->test->draft);
+  return start && !attempt->test->draft.looped_ordinal && !strstr(start->code, "(1)") &&
+         !exported_case_is_pinned(attempt->exported) &&
+         !plan_gains_code(plan, &attempt->test->goals, &(struct table){0});
+}
+
 /* `*shared` is null, or the trial of the attempt before. */
 static void settle(const struct round *round, struct attempt *attempt, struct test_trial **shared) {
   const struct export_plan *plan = round->prober->plan;
@@ -286,8 +295,9 @@ static void settle(const struct round *round, struct attempt *attempt, struct te
       attempt->test);
   if (!attempt->refusal.reason && !exported->committed && expects_a_finding(plan, attempt->test))
     refusal_set(&attempt->refusal, REFUSAL_EXPECTS_A_FINDING, NULL);
-  if (!exported_case_is_pinned(exported) &&
-      !plan_gain(plan, &attempt->test->goals, &(struct table){0}))
+  if ((!exported_case_is_pinned(exported) &&
+       !plan_gain(plan, &attempt->test->goals, &(struct table){0})) ||
+      is_brittle(plan, attempt))
     refusal_set(&attempt->refusal, REFUSAL_REACHES_NOTHING, NULL);
   if (is_too_long(plan, attempt)) refusal_set(&attempt->refusal, REFUSAL_TOO_LONG, NULL);
   if (source_reads_name_from_file(&probe->source))

@@ -279,6 +279,20 @@ static void show_variable(struct drafter *drafter, const struct step *step, size
     draft->lines.items[i].object = draft->group;
 }
 
+/* An object that was made with a stream may write there, and have nothing to show itself. */
+static void show_stream_of(struct drafter *drafter, const struct sequence_argument *object) {
+  const struct api_function *maker = drafter->sequence.items[object->step].function;
+  for (size_t i = 0; name_has(maker->name, "printer writer emitter") && i < maker->slots.count;
+       i++) {
+    const char *name = drafter->printer.outputs[object->step][i + 1].variable;
+    if (!name || maker->slots.items[i].slot.kind != SLOT_STREAM) continue;
+    draft_begin_group(drafter->draft, GROUP_ACCESSOR);
+    draft_add(drafter->draft, LINE_OBSERVATION, "%s(%s)",
+              arguments_use_helper(&drafter->printer, "text_in_stream"), name);
+    draft_begin_group(drafter->draft, GROUP_NONE);
+  }
+}
+
 /* Shows what the call gives, and the first object that it may have changed. A call with no result
  * is shown by that object in any case. What a call leaves in a buffer when it says that it has
  * failed is unspecified, and so is a record of errors when it has not. After an injected failure,
@@ -313,6 +327,7 @@ static void show_effects(struct drafter *drafter, size_t at) {
           (!is_fresh && (is_unchanged || is_shown)))
         continue;
       show_object(drafter, type_of_argument(drafter, step, i), output->address);
+      if (step_passes_object(step, i)) show_stream_of(drafter, &step->arguments[i]);
       is_shown |= output->address && function->text->use;
     } else if ((has_made || fails_in(drafter, at)) && is_error) {
       continue;

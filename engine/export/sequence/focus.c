@@ -344,14 +344,16 @@ static bool is_beside_the_point(struct sequence_trial *trial) {
 }
 
 /* Whether it is long or puzzling, has a doubtful call in its set-up, or needs a failure that comes
- * late or does not decide its result. */
+ * late, does not decide its result, or only becomes an exception. */
 static bool is_contrived(struct sequence_trial *trial) {
   struct simplifier *simplifier = trial->simplifier;
   if (simplifier->failure.place && !trial->has_one_cause) return true;
   if (trial->sequence.count > EXPORT_PLAIN_STEPS) return true;
   if (sequence_is_puzzling(trial_api(trial), &trial->sequence)) return true;
   bool has_doubt = !reaches(simplifier, &trial->sequence, &(goals_t){0});
-  if (simplifier->failure.place && simplifier->run.failures->summary.ordinal > EXPORT_PLAIN_ORDINAL)
+  if (simplifier->failure.place &&
+      (simplifier->run.failures->summary.ordinal > EXPORT_PLAIN_ORDINAL ||
+       sequence_ends_by_throwing(&trial->sequence, simplifier->run.sequence)))
     return true;
   return has_doubt || sequence_has_doubtful_setup(&trial->sequence, simplifier->run.sequence) ||
          trial->misuses || is_beside_the_point(trial);

@@ -1,5 +1,6 @@
 #include "engine/export/sequence/puzzles.h"
 
+#include "engine/api/call_printer.h"
 #include "engine/api/names.h"
 #include "engine/export/draft/calls.h"
 #include "engine/export/draft/parts.h"
@@ -58,6 +59,10 @@ static bool makes_other_than(const struct step *maker, const char *container) {
   char *kind = kind_made_by(maker->function->name);
   const char *made = container_in(maker->function->name);
   if (name_has(maker->function->name, "add get")) made = NULL;
+  if (!made && name_has(maker->function->name, "parse loads") && maker->function->slots.count) {
+    char first = *bytes_text(&maker->arguments->data);
+    made = first == '[' ? "array" : first == '{' ? "object" : NULL;
+  }
   bool is_other = made ? strcmp(made, container) != 0
                        : kind && word_in(kind, "null true false bool number integer real string");
   free(kind);
@@ -164,4 +169,8 @@ bool sequence_has_doubtful_setup(const sequence_t *sequence, const struct sequen
   for (size_t at = 0; at + 1 < sequence->count && at < log->step_count; at++)
     if (log->steps[at].doubts) return true;
   return false;
+}
+
+bool sequence_ends_by_throwing(const sequence_t *sequence, const struct sequence_log *log) {
+  return step_end_in(log, sequence->count - 1) == STEP_THREW;
 }

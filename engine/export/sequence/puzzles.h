@@ -21,3 +21,5 @@ size_t sequence_count_misuses(const sequence_t *sequence, const struct sequence_
 
 /* Whether the run had a doubt about any step but the last. */
 bool sequence_has_doubtful_setup(const sequence_t *sequence, const struct sequence_log *log);
+
+bool sequence_ends_by_throwing(const sequence_t *sequence, const struct sequence_log *log);
