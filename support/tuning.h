@@ -652,8 +652,9 @@ enum {
   MUTANTS_BYTES_PER_STEP = 16,      /* one more call is as much to read as this much more text */
   MUTANTS_COST_ALLOWANCE = 1 << 16, /* many mutants loop for ever, so it is small */
   MUTANTS_CPU_MS = 200,
-  MUTANTS_OFFERS = 2,   /* of one mutant, each to another case */
-  MUTANTS_PRINTERS = 2, /* of one object, to show what a sequence has done */
+  MUTANTS_REFIT_RUNS = 3000, /* as EXPORT_REFIT_RUNS, but each is followed by runs with mutants */
+  MUTANTS_OFFERS = 2,        /* of one mutant, each to another case */
+  MUTANTS_PRINTERS = 2,      /* of one object, to show what a sequence has done */
   MUTANTS_ACCESSORS = 24,
   MUTANTS_ADDED_CHECKS = 3, /* in one test, beyond those that it would have anyway */
   MUTANTS_FIRST_TRIES = 4,  /* at one mutant. Most that can be killed are killed by then */

@@ -170,14 +170,16 @@ static void draft_tests(struct export_plan *plan, const struct export_request *r
       plan->options->observables
           ? mutation_analysis_create(plan, request->inventory, request->suite_covered)
           : NULL;
+  bool has_scripts = false; /* which see less, and so leave their mutants to other cases */
   for (int round = 0; round < EXPORT_ROUNDS && !process_interrupted(); round++) {
     if (!plan->is_complete) choose_more_cases(plan);
-    for (int turn = 0; analysis && turn < (round ? 1 : MUTANTS_OFFERS); turn++) {
+    int offers = !round ? MUTANTS_OFFERS : round == 1 || has_scripts;
+    for (int turn = 0; analysis && turn < offers; turn++) {
       mutation_analysis_offer(analysis);
       choose_offered_cases(plan);
     }
     if (!prober_write_tests(prober)) break;
-    if (analysis) mutation_analysis_review_scripts(analysis);
+    has_scripts = analysis && mutation_analysis_review_scripts(analysis);
     if (!plan->max_tests) choose_tests(plan);
   }
   mutation_analysis_destroy(analysis);

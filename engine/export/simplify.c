@@ -57,13 +57,15 @@ bool simplifier_reaches(struct simplifier *simplifier, const struct bytes *bytes
   simplifier->runs++;
   simplifier->bytes.size = 0;
   bytes_append(&simplifier->bytes, bytes_text(bytes), bytes->size);
-  bool is_clean = !simplifier->sanitizes ||
-                  program_is_clean(simplifier->options,
-                                   (struct target_candidate){simplifier->target, &simplifier->bytes,
-                                                             simplifier->failure});
   run_bytes(simplifier);
-  return is_clean && run_could_be_test(&simplifier->run, simplifier->failure) &&
-         has_goals(simplifier, goals);
+  if (!run_could_be_test(&simplifier->run, simplifier->failure) || !has_goals(simplifier, goals))
+    return false;
+  if (!simplifier->sanitizes) return true;
+  struct target_candidate candidate = {simplifier->target, &simplifier->bytes, simplifier->failure};
+  bool is_clean = program_is_clean(simplifier->options, candidate);
+  simplifier->runs += WORK_PER_SANITIZED_RUN / EXPORT_SIMPLIFY_RUN_WORK;
+  run_bytes(simplifier); /* for those who read its results */
+  return is_clean;
 }
 
 struct allowance {

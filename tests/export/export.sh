@@ -94,6 +94,11 @@ test_new_calls_and_failures_follow_the_project() {
     's/= weight;/= 1;/' '/free(shelf->weights)/d' '/if (!longer)/d' '/free(roomy)/d' '/if (!roomy)/d'; do
     shelf_tests 1 "$change"
   done
+  # Where calls cannot be made to fail, the other tests still run.
+  gcc -c -DGENERATED_NO_FAILURES -Wall -Wextra -Werror -Iproject $source -o generated.o
+  shelf_tests 0 '/if (!longer)/d'
+  expect_output "Skipped a test"
+  shelf_tests 1 's/weight > 90/weight > 91/'
 
   rm -r project/generated
   echo '{BasedOnStyle: LLVM, BreakBeforeBraces: Allman}' >project/.clang-format

@@ -28,6 +28,7 @@ test_survivors_of_a_suite_with_full_coverage_are_killed() {
   digits_tests 1 's|number / 2|number / 3|'
   # The project's tests kill all of these, so they are no reason for another.
   expect_status 1 grep -rE 'digits_(triple|next)' project/generated
+  expect_status 0 grep -rF 'CHECK(result == box);' project/generated
   # A finding's test must not leak once that is mended.
   expect_status 0 grep -F 'digits_box_free(' <(sed -n '/has_no_heap_buffer_overflow(void) {/,/^}/p' project/generated/*_test.c)
   expect_status 0 symtest export -C build ../project/generated --jobs 2

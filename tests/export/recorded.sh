@@ -36,8 +36,8 @@ test_c_calls_are_written_whole_checked_and_freed() {
     'ledger_free(book);'
   expect_test 'char unit[16];' 'int amount;' 'CHECK(scan_pair("#", &amount, unit) == 2);' \
     'CHECK(amount == 12);' 'CHECK(strcmp(unit, "dozen") == 0);'
-  expect_test 'watch_for_leaks();' 'fail_allocation(1);' 'CHECK(ledger_quote("") == NULL);' 'stop_failing();' \
-    'CHECK(leaked_blocks() == 0);'
+  expect_test 'skip_unless_calls_can_fail();' 'watch_for_leaks();' 'fail_allocation(1);' \
+    'CHECK(ledger_quote("") == NULL);' 'stop_failing();' 'CHECK(leaked_blocks() == 0);'
   expect_test 'jmp_buf out;' 'volatile int jumped = 0;' \
     'if (setjmp(out) == 0) { scan_or_jump("#", out); } else { jumped = 1; }' 'CHECK(jumped == 1);'
   expect_test 'struct ledger *book = *state;' 'will_return(fake_rate, 21);' \

@@ -233,7 +233,7 @@ static void review_script(void *context, struct exported_case *exported) {
   oracle_close(oracle);
 }
 
-void mutation_analysis_review_scripts(struct mutation_analysis *analysis) {
+bool mutation_analysis_review_scripts(struct mutation_analysis *analysis) {
   case_list_t scripts = {0};
   VEC_EACH (exported, &analysis->plan->cases) {
     if (!exported->wants_script) continue;
@@ -242,4 +242,5 @@ void mutation_analysis_review_scripts(struct mutation_analysis *analysis) {
   }
   cases_visit(analysis->plan, &scripts, review_script, analysis->plan);
   VEC_FREE(&scripts);
+  return analysis->scripted.count;
 }

@@ -18,5 +18,6 @@ void mutation_analysis_destroy(struct mutation_analysis *analysis);
  * again after drafts have been tried, for the mutants that those turned out to miss. */
 void mutation_analysis_offer(struct mutation_analysis *analysis);
 
-/* Takes from the cases that are to be scripts the mutants that a script cannot see. */
-void mutation_analysis_review_scripts(struct mutation_analysis *analysis);
+/* Takes from the cases that are to be scripts the mutants that a script cannot see. Returns whether
+ * there are any. */
+bool mutation_analysis_review_scripts(struct mutation_analysis *analysis);

@@ -293,6 +293,7 @@ static void roll_up(body_t *body, bool is_cxx) {
 
 body_t body_with_assertions(const struct test *test, const struct framework *framework) {
   body_t body = {0};
+  if (test->draft.injects_failure) add_text(&body, xstrdup("skip_unless_calls_can_fail();"));
   for (size_t i = 0; i < test->draft.lines.count; i++) {
     const struct draft_line *line = &test->draft.lines.items[i];
     const struct probed_value *value = &test->values.of_line[i];

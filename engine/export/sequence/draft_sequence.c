@@ -293,6 +293,25 @@ static void show_stream_of(struct drafter *drafter, const struct sequence_argume
   }
 }
 
+/* If the step gives an object that the test has a name for already, that says all about it. */
+static bool show_identity(struct drafter *drafter, size_t at) {
+  const struct api *api = drafter->printer.api;
+  struct printed_output *result = drafter->printer.outputs[at];
+  uint16_t type = drafter->sequence.items[at].function->result_type;
+  for (size_t other = 0; result->address && other < at; other++) {
+    uint16_t own = drafter->sequence.items[other].function->result_type;
+    const char *address = drafter->printer.outputs[other]->address;
+    if (!own || !address || !(api_converts(api, own, type) || api_converts(api, type, own)) ||
+        drafter->log.steps[other].result != drafter->log.steps[at].result)
+      continue;
+    draft_add(drafter->draft, LINE_OBSERVATION, "%s == %s", result->address, address)->is_truth =
+        true;
+    if (own == type) result->address = address; /* which its release then names */
+    return true;
+  }
+  return false;
+}
+
 /* Shows what the call gives, and the first object that it may have changed. A call with no result
  * is shown by that object in any case. What a call leaves in a buffer when it says that it has
  * failed is unspecified, and so is a record of errors when it has not. After an injected failure,
@@ -302,7 +321,8 @@ static void show_effects(struct drafter *drafter, size_t at) {
   const struct api_function *function = step->function;
   const struct printed_output *outputs = drafter->printer.outputs[at];
   const char *unused = NULL;
-  if (function->result_type) show_object(drafter, function->result_type, outputs->address);
+  if (function->result_type && !show_identity(drafter, at))
+    show_object(drafter, function->result_type, outputs->address);
   bool is_shown = outputs->address && user_of(drafter, at, drafter->own_count, &unused) &&
                   !name_has(function->name, "detach remove take pop");
   bool reads = function->text->use &&

@@ -54,9 +54,9 @@ static bool refit(struct sequence_trial *trial, const sequence_t *variation) {
   for (uint16_t size = 1; size < present && trial->refits; size++) {
     if (size > EXPORT_REFIT_BYTES && size + EXPORT_REFIT_BYTES < present) continue;
     memcpy(data->data, &size, sizeof size);
-    trial->refits--;
     size_t runs = trial->simplifier->runs;
     bool is_reached = reaches(trial->simplifier, variation, trial->goals);
+    trial->refits -= MIN(trial->refits, trial->simplifier->runs - runs);
     trial->simplifier->runs = runs;
     if (is_reached) return true;
   }
@@ -381,7 +381,8 @@ static struct part cut_down(struct simplifier *simplifier, const sequence_t *seq
   if (!trial_adopt(&trial, sequence_copy(&(sequence_t){sequence->items, count, 0})))
     return (struct part){.sequence = trial.sequence};
   /* A call that fails may do so for want of room. */
-  trial.refits = trial.sign <= 0 ? EXPORT_REFIT_RUNS : 0;
+  if (trial.sign <= 0)
+    trial.refits = goals_have_kills(goals) ? MUTANTS_REFIT_RUNS : EXPORT_REFIT_RUNS;
   /* Plainer arguments may let more steps go, and the other way round. */
   for (int pass = 0; pass < 2; pass++) {
     simplify_steps(&trial);
