@@ -388,7 +388,7 @@ enum {
   REPLAY_MAX_OTHER_RUNS = 64,
   /* Runs under the sanitizers: a base that settles a small project, and a part of the budget. */
   CROSS_CHECK_BASE_RUNS = 300,
-  CROSS_CHECK_SHARE = 20,
+  CROSS_CHECK_SHARE = 30,
   CROSS_CHECK_MIN_RUNS = 4, /* for an input: fewer do not pay for its fork point and baseline */
 };
 

@@ -70,7 +70,7 @@ void parsed_texts_add(struct export_plan *plan, const matched_cases_t *sample) {
   targets_t drivers = {0};
   struct table known = {0};
   VEC_EACH (exported, &plan->cases) {
-    if (exported->refusal.reason) continue;
+    if (exported->refusal.reason || !exported->target) continue;
     add_text(&texts, exported->stored, exported->target);
     if (exported->target->input->kind->is_sequence &&
         table_add(&known, (uintptr_t)exported->target))
