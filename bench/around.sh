@@ -9,7 +9,8 @@
 # cores. Compiling counts for neither version, so each has built its program for new calls before.
 # "Its own" is the time beyond symtest's own two passes, which also record what the tests do.
 # SEARCH sets the seconds of the search, and TOTAL those of a last run, under --total-time.
-# RUNS chooses among the runs: first, second and bounded.
+# RUNS chooses among the runs: first, second, bounded, and export, which exports the cases of the run
+# before it.
 set -euo pipefail
 [ $# -ge 3 ] || { sed -n '2s/^# //p' "$0" >&2 && exit 2; }
 declare -A prefixes=([new]=$(realpath "$2")) trees
@@ -48,6 +49,16 @@ measure() {
     | map(pad(10)) | add' "$out/summary.json"
 }
 
+# measure_export VERSION
+measure_export() {
+  local whole
+  rm -rf "exported-$1"
+  whole=$(seconds "${prefixes[$1]}/bin/symtest" export -C "${trees[$1]}" --out "$PWD/out-$1" "$PWD/exported-$1")
+  grep -q '^Exported ' log || { tail -n 20 log >&2 && failed=1; }
+  printf '%-10s%-10s%-10.2f%s cases. %s\n' "$1" export "$whole" "$(jq '.cases | length' "out-$1/cases/index.json")" \
+    "$(grep -o '^Exported [0-9,]* tests' log)"
+}
+
 # prepare VERSION TREE: sets the version's tree, and does all of its compiling.
 prepare() {
   if [[ $2 =~ ^[0-9]+$ ]]; then
@@ -73,6 +84,8 @@ for tree in "${@:3}"; do
     if [ "$run" = bounded ]; then
       rm -rf out-new
       measure new bounded --time "$total" --total-time "$total"
+    elif [ "$run" = export ]; then
+      for version in "${versions[@]}"; do measure_export "$version"; done
     else
       for version in "${versions[@]}"; do measure "$version" "$run" --time "$search"; done
     fi

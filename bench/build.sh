@@ -3,10 +3,11 @@
 # What building a CMake project with symtest costs, in processor time against plain clang. FILE is
 # the name of the source whose rebuild is timed. The default projects are zlib, from Debian's
 # binutils-source, and examples/googletest, at -O2. ROUNDS builds take turns, and give a median.
+# OLD_PREFIX names an earlier version to measure beside it, whose plain `make` builds all variants.
 set -euo pipefail
 [ $# -ge 2 ] || { sed -n '2s/^# //p' "$0" >&2 && exit 2; }
 prefix=$(realpath "$1") llvm_bin=$2 given=${3:+$(realpath "$3")}
-rounds=${ROUNDS:-3}
+rounds=${ROUNDS:-3} old=${OLD_PREFIX:+$(realpath "$OLD_PREFIX")}
 # shellcheck source=targets.sh
 . "$(dirname "$0")/targets.sh"
 enter_work
@@ -59,6 +60,11 @@ measure_round() {
   timed ours ninja -C ours
   rebuild plain
   rebuild ours
+  if [ -n "$old" ]; then
+    configure old "-DCMAKE_TOOLCHAIN_FILE=$old/share/symsan/symsan.cmake"
+    timed old ninja -C old
+    rebuild old
+  fi
   timed later run_symtest
   configure ours "$ours"
   timed first run_symtest
@@ -91,6 +97,9 @@ measure() {
   for cache in ccache sccache; do
     row "all variants again, with $cache" "$(median $cache-warm)" "$(median $cache-cold)" 0.2
   done
+  [ -n "$old" ] || return 0
+  row "old: make" "$(median old)" "$(median plain)"
+  row "old: after a change to $file" "$(median old-file)" "$(median plain-file)"
 }
 
 if [ -n "$given" ]; then

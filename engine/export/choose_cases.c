@@ -246,13 +246,14 @@ static void take_tests(const struct export_plan *plan, case_list_t *offered, str
   VEC_FREE(&taken);
 }
 
-void choose_tests(struct export_plan *plan) {
+void choose_tests(struct export_plan *plan, bool is_last) {
   struct table reached = {0};
   case_list_t first = {0}, others = {0}, last = {0};
   size_t room = plan->is_complete ? 0 : plan->max_tests ? plan->max_tests : SIZE_MAX;
   VEC_EACH (exported, &plan->cases) {
     bool is_written = exported_case_is_written(exported);
     bool is_new = is_written && !exported->committed;
+    if (!is_written && !is_last) continue;
     if (!exported_case_is_pinned(exported) && is_written) {
       case_list_t *list = plan->max_tests                             ? &others
                           : exported->is_contrived                    ? &last

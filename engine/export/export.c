@@ -180,7 +180,7 @@ static void draft_tests(struct export_plan *plan, const struct export_request *r
     }
     if (!prober_write_tests(prober)) break;
     has_scripts = analysis && mutation_analysis_review_scripts(analysis);
-    if (!plan->max_tests) choose_tests(plan);
+    if (!plan->max_tests) choose_tests(plan, false);
   }
   mutation_analysis_destroy(analysis);
 }
@@ -210,7 +210,7 @@ struct export_result export_cases(const struct export_request *request) {
   struct prober *prober = prober_create(&plan, request->tests, request->drivers);
   draft_tests(&plan, request, prober);
   old_units_keep_unwritable(&plan, &result.summary);
-  choose_tests(&plan);
+  choose_tests(&plan, true);
   reasons_assign(&plan);
   test_names_assign(&plan);
   char *error = export_script_tests(&plan);

@@ -50,9 +50,11 @@ const struct host *host_of_test(struct hosts *hosts, const struct invocation *in
                                 const char *source, struct refusal *refusal);
 
 /* For a driver's sequences: the test in its language that suits them best, with those of the
- * project's libraries added that the driver links and the test does not. */
+ * project's libraries added that the driver links and the test does not. With `is_apart`, it is a
+ * second program, for tests that replace the C library's functions where the others need not. */
 const struct host *host_of_driver(struct hosts *hosts, const struct built_driver *driver,
-                                  const struct invocation *invocation, struct refusal *refusal);
+                                  const struct invocation *invocation, bool is_apart,
+                                  struct refusal *refusal);
 
 /* Compiles the source with symsan-cc, with its own directory in -I, and links it. Several threads
  * may build at once, in different directories. `log` receives the compiler's complaints. */

@@ -123,7 +123,7 @@ const char *test_topic(const struct exported_case *exported) {
       "object", "comment", "attribute", "element", "header", "field",  "declaration", "whitespace"};
   const char *function = exported->place.function;
   const struct draft *draft = exported->test ? &exported->test->draft : NULL;
-  for (size_t i = 0; function && draft && !draft->injects_failure && i < COUNT_OF(topics); i++)
+  for (size_t i = 0; function && draft && !draft->failing_function && i < COUNT_OF(topics); i++)
     if (name_has(function, topics[i]) && !name_has(draft->subject, topics[i]) &&
         name_has(function, "parse scan lex read decode check skip print dump write to"))
       return topics[i];
@@ -154,7 +154,8 @@ static char *expected_words(const struct exported_case *exported) {
 
 static char *failure_words(const struct draft *draft) {
   static const char *const operations[] = {"open", "read", "write", "seek", "close"};
-  const char *line = injection_start(draft)->code, *which = draft->looped_ordinal ? "any_" : "";
+  const char *line = injection_start(draft)->code,
+             *which = draft->looped_ordinal && !strstr(line, "_from(") ? "any_" : "";
   for (size_t i = 0; i < COUNT_OF(operations); i++)
     if (strstr(line, operations[i]))
       return xformat("%s%s_%s", which, operations[i], *line == 's' ? "is_short" : "fails");
@@ -220,7 +221,7 @@ static char *circumstance_of(const struct exported_case *exported, bool fails) {
   const char *condition = exported->circumstance;
   if (!exported->test) return condition ? xstrdup(condition) : NULL;
   const struct draft *draft = &exported->test->draft;
-  if (draft->injects_failure) return failure_words(draft);
+  if (draft->failing_function) return failure_words(draft);
   if (draft->circumstance) return xstrdup(draft->circumstance);
   if (draft->allocator_setter && draft_calls(draft, draft->allocator_setter))
     return xstrdup("allocator_is_custom");
@@ -402,7 +403,7 @@ static char *by_topic(const struct exported_case *exported) {
 
 static char *table_words(const struct draft *draft, const char *outcome, const char *column,
                          const char *topic) {
-  if (draft->injects_failure) {
+  if (draft->failing_function) {
     char *failure = failure_words(draft);
     char *words = xformat("%s_when_%s", text_or(outcome, "copes"), failure);
     free(failure);
@@ -427,7 +428,7 @@ char *table_name(const case_list_t *rows, const char *column) {
   char *topic = common_words(rows, by_topic), *constant = common_words(rows, by_constant);
   char *words = table_words(draft, outcome, column, topic);
   char *name = xformat("%s_%s%s%s%s", subject, words, constant ? "_" : "", text_or(constant, ""),
-                       draft->counts_blocks && !draft->injects_failure ? "_without_leaking" : "");
+                       draft->counts_blocks && !draft->failing_function ? "_without_leaking" : "");
   free(words), free(constant), free(topic), free(outcome), free(subject);
   return name;
 }

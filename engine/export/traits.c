@@ -115,6 +115,13 @@ static bool are_joined(const struct draft *draft, struct code_span a, struct cod
   return false;
 }
 
+static bool is_given_empty_container(const struct draft *draft) {
+  char *kind = traits_kind(draft, false);
+  bool is = kind && text_after(kind, "empty_");
+  free(kind);
+  return is;
+}
+
 strings_t traits_unusual(const struct draft *draft, bool fails) {
   strings_t traits = {0};
   code_spans_t arguments = subject_arguments(draft);
@@ -140,6 +147,9 @@ strings_t traits_unusual(const struct draft *draft, bool fails) {
       strings_add(&traits, wrong_kind);
     else if (fails && i == 1 && are_joined(draft, bare(arguments.items[0]), argument))
       strings_add(&traits, "one_holds_the_other");
+    else if (fails && name_says_index(parameter) && isdigit((uint8_t)*argument.start) &&
+             is_given_empty_container(draft))
+      strings_add(&traits, "index_is_out_of_range");
     free(wrong_kind);
     free(parameter);
   }

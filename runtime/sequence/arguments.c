@@ -126,10 +126,11 @@ static struct made make_stream(const struct slot *slot, const struct given *give
   (void)slot;
   struct given content = skip(*given, 1);
   size_t size = content.header.size;
+  /* Either can be written to, like the tmpfile() that stands for it in printed calls. */
   FILE *stream =
       number_of(given, 1) % 2
           ? fopencookie(NULL, "w+", (cookie_io_functions_t){read_nothing, .write = write_out})
-          : fmemopen(copy_data(zeroed(size + 1), &content, size), size, "r");
+          : fmemopen(copy_data(zeroed(size + 1), &content, size), size, "r+");
   heap_keep((uintptr_t)stream);
   return (struct made){(uintptr_t)stream, .is_unfit = !stream};
 }

@@ -110,6 +110,39 @@ test_new_calls_and_failures_follow_the_project() {
   expect_status 1 grep -E 'shelf_(put|print|load)|\) \{$' $source
 }
 
+# expect_counted_allocator INSTALLING RESTORING: exports the tests of `project`, and tries them.
+expect_counted_allocator() {
+  local source=project/generated/api_generated_test.c change
+  rm -rf build project/generated
+  build_with_symsan
+  expect_status 0 symtest run -C build --runs 3000 --jobs 1
+  export_tests
+  expect_in $source "$1"
+  expect_in $source "$2"
+  expect_in $source "fail_allocation(failing_call);"
+  expect_status 1 grep 'generated_failures.h\|skip_unless' $source
+  expect_in project/generated/api_failures_generated_test.c "fail_writes_from(failing_call);"
+  gcc -c -std=c89 -pedantic -Wall -Wextra -Werror -Iproject $source -o generated.o
+  gcc -Iproject project/label.c generated.o -o changed
+  expect_status 0 ./changed
+  for change in '/if (label->text)/{n;d}' '/free_fn(label->text)/d'; do
+    sed "$change" project/label.c >changed.c
+    gcc -Iproject changed.c generated.o -o changed
+    expect_status 1 ./changed
+    expect_output "leaked_blocks()"
+  done
+}
+
+test_allocations_fail_through_the_librarys_own_hooks() {
+  unset SYMTEST_WITHOUT
+  cp -r "$REPO/tests/export/fixtures/label" project
+  expect_counted_allocator "hooks.free_fn = counted_free;" "label_init_hooks(NULL);"
+  local setter='void label_set_allocator(void *(*malloc_fn)(size_t), void (*free_fn)(void *))'
+  edit project/label.h "s/^void label_init_hooks.*/$setter;/"
+  edit project/label.c "/^void label_init_hooks/,/^}/c $setter { memory.malloc_fn = malloc_fn, memory.free_fn = free_fn; }"
+  expect_counted_allocator "label_set_allocator(counted_malloc, counted_free);" "label_set_allocator(malloc, free);"
+}
+
 test_the_inputs_of_many_programs_become_one_source_of_new_calls() {
   unset SYMTEST_WITHOUT
   cp -r "$REPO/tests/export/fixtures/switches" project

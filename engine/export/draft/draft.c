@@ -105,6 +105,7 @@ void draft_free(struct draft *draft) {
   VEC_FREE(&draft->data);
   strings_free(&draft->headers);
   strings_free(&draft->definitions);
+  strings_free(&draft->allocator);
   free(draft->subject);
   free(draft->class_name);
   strings_free(&draft->parameters);

@@ -90,7 +90,10 @@ struct draft {
   char *setup, *teardown; /* the functions that cmocka or Check ran around it */
   bool needs_source;      /* it uses what only that source defines, which is then included whole */
 
-  bool injects_failure, counts_blocks; /* see injection.h */
+  /* See injection.h. */
+  const char *failing_function; /* or null */
+  bool counts_blocks;
+  strings_t allocator; /* the definitions with which it does both, if it does as in allocator.h */
   uint32_t looped_ordinal; /* not 0 if each call fails in turn: the one that fails in its case */
 
   /* Lines that are added get these. */

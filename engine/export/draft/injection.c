@@ -56,7 +56,7 @@ struct refusal injection_add(struct draft *draft, size_t line, struct injection 
   insert(draft, line + 1, line, "stop_failing();");
   insert(draft, line, line, start);
   free(start);
-  draft->injects_failure = true;
+  draft->failing_function = fallible->name;
   return (struct refusal){0};
 }
 
@@ -82,6 +82,15 @@ void injection_loop(struct draft *draft, uint32_t ordinal) {
   draft->looped_ordinal = ordinal;
 }
 
+char *injection_persisting(const struct draft *draft) {
+  const char *code = injection_start(draft)->code;
+  for (size_t i = 0; i < COUNT_OF(macros); i++) {
+    const char *rest = text_after(code, macros[i][FAILURE_ONCE]);
+    if (rest && *rest == '(') return xformat("%s%s", macros[i][FAILURE_PERSISTS], rest);
+  }
+  return xstrdup(code);
+}
+
 void injection_unloop(struct draft *draft) {
   char *ordinal = xformat("%" PRIu32, draft->looped_ordinal);
   rewrite(draft, ordinal, "stop_failing();");
@@ -92,9 +101,11 @@ void injection_unloop(struct draft *draft) {
 }
 
 void injection_add_leak_check(struct draft *draft) {
-  draft_begin_group(draft, GROUP_LEAK_CHECK);
-  draft_add(draft, LINE_CODE, "watch_for_leaks();");
-  draft_move_last(draft, 0);
+  if (!draft->allocator.count) {
+    draft_begin_group(draft, GROUP_LEAK_CHECK);
+    draft_add(draft, LINE_CODE, "watch_for_leaks();");
+    draft_move_last(draft, 0);
+  }
   draft_begin_group(draft, GROUP_LEAK_CHECK);
   draft_add(draft, LINE_RESULT, "leaked_blocks()");
   draft_begin_group(draft, GROUP_NONE);

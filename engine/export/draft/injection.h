@@ -32,7 +32,14 @@ struct refusal injection_add(struct draft *draft, size_t line, struct injection 
 #define INJECTION_FLAG "has_failed"
 void injection_loop(struct draft *draft, uint32_t ordinal);
 
-/* Undoes that, but leaves the lines of the last round to the caller. */
+/* How a probe runs such a draft. */
+enum injection_rounds { ROUNDS_OF_CASE, ROUNDS_ALL, ROUNDS_ALL_PERSISTING };
+
+/* The line that starts a looped draft's failure, changed so that all later calls fail too. A
+ * library that overlooks one failure may then notice the next. The caller frees it. */
+char *injection_persisting(const struct draft *draft);
+
+/* Undoes the loop, but leaves the lines of the last round to the caller. */
 void injection_unloop(struct draft *draft);
 
 /* The line that starts to make calls fail, such as `fail_read(2);`. Null if there is none. */
@@ -42,6 +49,7 @@ struct draft_line *injection_start(const struct draft *draft);
  * first and a last line to a whole draft. */
 void injection_add_leak_check(struct draft *draft);
 
+/* Whether it needs the header. */
 static inline bool injection_is_needed(const struct draft *draft) {
-  return draft->injects_failure || draft->counts_blocks;
+  return (draft->failing_function || draft->counts_blocks) && !draft->allocator.count;
 }

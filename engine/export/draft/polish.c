@@ -2,6 +2,7 @@
 
 #include "engine/api/call_text.h"
 #include "engine/api/names.h"
+#include "engine/export/draft/allocator.h"
 #include "engine/export/draft/calls.h"
 #include "engine/export/draft/flags.h"
 #include "support/text.h"
@@ -46,32 +47,8 @@ static void name_flags(struct draft *draft, struct draft_line *line, const struc
   strings_free(&parameters);
 }
 
-static bool sets_allocator(const struct api_function *function) {
-  return name_has(function->name, "set init install register") &&
-         name_has(function->name, "hooks alloc allocator allocators mem memory");
-}
-
-/* The C library's functions, as the parameters' names ask for them; or a null for a struct of
- * them. Null if it takes anything else. */
-static char *usual_allocator(const struct api_function *function) {
-  static const char *const usual[] = {"malloc", "calloc", "realloc", "free"};
-  strings_t parameters = {0};
-  struct bytes list = {0};
-  size_t known = 0;
-  api_add_parameter_names(function, &parameters);
-  VEC_EACH (parameter, &parameters)
-    for (size_t i = 0; i < COUNT_OF(usual); i++)
-      if (name_has(*parameter, usual[i]))
-        bytes_printf(&list, "%s%s", known++ ? ", " : "", usual[i]);
-  if (known != parameters.count) bytes_free(&list);
-  if (!known && parameters.count == 1) list = bytes_copy("NULL", strlen("NULL"));
-  strings_free(&parameters);
-  return (char *)list.data;
-}
-
 static void restore_allocator(struct draft *draft, const struct api_function *function) {
-  char *arguments = usual_allocator(function);
-  char *code = arguments ? xformat("%s(%s);", function->name, arguments) : NULL;
+  char *code = allocator_restoring(function);
   bool is_restored = !code;
   VEC_EACH (line, &draft->lines)
     is_restored |= code && line->code && strcmp(line->code, code) == 0;
@@ -80,7 +57,7 @@ static void restore_allocator(struct draft *draft, const struct api_function *fu
     draft_add(draft, LINE_CODE, "%s", code);
     draft_begin_group(draft, GROUP_NONE);
   }
-  free(code), free(arguments);
+  free(code);
 }
 
 void draft_polish(struct draft *draft, const struct api *api) {
@@ -93,7 +70,7 @@ void draft_polish(struct draft *draft, const struct api *api) {
       is_needed |= line->use == GROUP_NONE || line->use == GROUP_SETUP;
       name_flags(draft, line, api, function);
     }
-    if (!is_needed || !sets_allocator(function)) continue;
+    if (!is_needed || !allocator_is_set_by(function)) continue;
     restore_allocator(draft, function);
     if (!draft->allocator_setter && draft->subject && strcmp(draft->subject, function->name) != 0)
       draft->allocator_setter = xstrdup(name);

@@ -12,6 +12,7 @@ struct made_host {
   struct host host;
   struct host_details details;
   struct refusal refusal; /* why it cannot be used */
+  bool is_apart;
 };
 
 struct hosts {
@@ -183,19 +184,23 @@ const struct host *host_of_test(struct hosts *hosts, const struct invocation *in
 }
 
 /* A project with C headers too has a second driver. */
-static const char *wish_of(const struct built_driver *driver) {
+static const char *wish_of(const struct built_driver *driver, bool is_apart) {
+  if (is_apart) return "api_failures";
   return strstr(driver->test, "C++") ? "api_cxx" : "api";
 }
 
 const struct host *host_of_driver(struct hosts *hosts, const struct built_driver *driver,
-                                  const struct invocation *invocation, struct refusal *refusal) {
+                                  const struct invocation *invocation, bool is_apart,
+                                  struct refusal *refusal) {
   VEC_EACH (each, &hosts->all)
-    if ((*each)->details.driver == driver) return usable(*each, refusal);
+    if ((*each)->details.driver == driver && (*each)->is_apart == is_apart)
+      return usable(*each, refusal);
   struct made_host *made = add_host(hosts, invocation);
   struct host_details *details = &made->details;
   details->driver = driver;
+  made->is_apart = is_apart;
   made->host.is_cxx = driver->api->is_cxx;
-  made->host.name = choose_name(hosts, wish_of(driver), driver->test);
+  made->host.name = choose_name(hosts, wish_of(driver, is_apart), driver->test);
   host_choose_model(details);
   const struct compilation_note *note = details->model ? &details->model->note : NULL;
   made->refusal = note && details->link ? follow_test(made, details->link->note.output)

@@ -50,7 +50,8 @@ static char *clause_of_statement(const struct site_info *site, const char *funct
                                  const char *guard) {
   char *quoted = quote_statement(site), *clause = NULL;
   if (!quoted) return guard ? xformat("%s() where %s", function, guard) : NULL;
-  if (site->detail.way == MUTANT_CALL)
+  /* An array gets its first value from a call too. */
+  if (site->detail.way == MUTANT_CALL && strchr(quoted, '('))
     clause = xformat("that %s() calls %s", function, quoted);
   else if (guard && site->detail.way == MUTANT_CONSTANT && text_after(quoted, "`return ") &&
            !strpbrk(quoted + strlen("`return "), " ("))

@@ -1,5 +1,6 @@
 #include "engine/export/probe/probing.h"
 
+#include "engine/export/draft/allocator.h"
 #include "engine/export/draft/injection.h"
 #include "engine/export/examine.h"
 #include "engine/export/probe/building.h"
@@ -116,8 +117,20 @@ static const struct host *host_of(const struct prober *prober, struct attempt *a
   const struct invocation *invocation = attempt->exported->target->input->invocation;
   VEC_EACH (driver, &prober->drivers->list)
     if (driver->api && driver->api == invocation->api)
-      return host_of_driver(prober->hosts, driver, invocation, &attempt->refusal);
+      return host_of_driver(prober->hosts, driver, invocation,
+                            injection_is_needed(&attempt->test->draft) &&
+                                allocator_can_be_counted(driver->api),
+                            &attempt->refusal);
   return host_of_test(prober->hosts, invocation, attempt->test->draft.source, &attempt->refusal);
+}
+
+/* A second attempt does without the allocator setter, which the failing call may bypass. */
+static void watch_memory(const struct exported_case *exported, struct draft *draft) {
+  bool counts = !exported->fails &&
+                (draft->failing_function || goals_have_aim(&exported->goals, AIM_KILL_BY_LEAK));
+  if ((counts || draft->failing_function) && is_sequence(exported) && !exported->attempts)
+    allocator_count(draft, exported->target->input->invocation->api);
+  if (counts) injection_add_leak_check(draft);
 }
 
 static void draft_case(void *context, struct exported_case *exported) {
@@ -145,9 +158,7 @@ static void draft_case(void *context, struct exported_case *exported) {
                                    faults && exported->fault_class == FAULT_CLASS_HANG,
                                    test->expectation == TEST_BREAKS_CLAIM, exported->attempts},
         &test->draft);
-  if (!attempt->refusal.reason && !exported->fails && !test->draft.is_cxx &&
-      (test->draft.injects_failure || goals_have_aim(&exported->goals, AIM_KILL_BY_LEAK)))
-    injection_add_leak_check(&test->draft);
+  if (!attempt->refusal.reason && !test->draft.is_cxx) watch_memory(exported, &test->draft);
   if (draft_mentions(&test->draft, options->root, false) ||
       draft_mentions(&test->draft, options->build, false))
     refusal_set(&attempt->refusal, REFUSAL_NAMES_PROJECT_PATH, NULL);
@@ -253,13 +264,16 @@ static bool expects_a_finding(const struct export_plan *plan, const struct test 
   return false;
 }
 
-/* New calls have been cut down already, and may be another way to what a test's own calls reach. */
+/* New calls have been cut down already, and may be another way to what a test's own calls reach.
+ * They are also the plainer way to a mutant. */
 static bool is_too_long(const struct export_plan *plan, const struct attempt *attempt) {
   const struct draft *draft = &attempt->test->draft;
   if (exported_case_is_pinned(attempt->exported)) return false;
   if (plan->favoured.count && !is_sequence(attempt->exported))
     return draft->lines.count > EXPORT_PLAIN_LINES ||
-           draft->subject_line > EXPORT_PLAIN_SETUP_LINES;
+           draft->subject_line > EXPORT_PLAIN_SETUP_LINES ||
+           (draft->subject_line > 1 &&
+            !plan_gains_code(plan, &attempt->test->goals, &(struct table){0}));
   return draft->lines.count > EXPORT_PLAIN_LINES &&
          !plan_gains_code(plan, &attempt->test->goals, &(struct table){0});
 }

@@ -1,5 +1,6 @@
 #include "engine/export/probe/settle.h"
 
+#include "engine/export/draft/allocator.h"
 #include "engine/export/draft/injection.h"
 #include "engine/export/probe/accessors.h"
 #include "engine/export/probe/kills.h"
@@ -161,6 +162,12 @@ static void choose_checks(struct settler *settler) {
   free(can_be_on);
 }
 
+static bool measure_with_kills(struct settler *settler) {
+  if (!measure(settler, &settler->test->goals)) return false;
+  kills_measure(settler, settler->request->goals, &settler->test->goals);
+  return true;
+}
+
 static enum refusal_reason settle_passing(struct settler *settler) {
   struct test *test = settler->test;
   if (!measure(settler, &test->goals)) return REFUSAL_CALLS_CRASH;
@@ -176,10 +183,12 @@ static enum refusal_reason settle_passing(struct settler *settler) {
     return result.leaks && !result.has_faulted ? REFUSAL_CALLS_LEAK : REFUSAL_CALLS_CRASH;
   if (!compare_builds(settler)) return REFUSAL_RUNS_DIFFER;
   drop_unknown_observations(settler);
-  if (!measure(settler, &test->goals)) return REFUSAL_RUNS_DIFFER;
-  kills_measure(settler, settler->request->goals, &test->goals);
-  if (!test->draft.injects_failure && !goals_have_aim(&test->goals, AIM_KILL_BY_LEAK))
-    set_all(settler, GROUP_LEAK_CHECK, false);
+  if (!measure_with_kills(settler)) return REFUSAL_RUNS_DIFFER;
+  /* With its usual allocator back, the library may go another way. */
+  if (!test->draft.failing_function && !goals_have_aim(&test->goals, AIM_KILL_BY_LEAK) &&
+      set_all(settler, GROUP_LEAK_CHECK, false) && test->draft.allocator.count &&
+      !measure_with_kills(settler))
+    return REFUSAL_RUNS_DIFFER;
 
   bool checks = false;
   for (size_t i = 0; i < settler->draft->lines.count; i++) {
@@ -208,12 +217,12 @@ static enum refusal_reason settle_faulting(struct settler *settler) {
   return result.has_faulted || (leaks && result.leaks) ? REFUSAL_NONE : REFUSAL_FAULT_NOT_IN_CALLS;
 }
 
-static void turn_on_needed_lines(struct settler *settler, bool loops) {
+static void turn_on_needed_lines(struct settler *settler, enum injection_rounds rounds) {
   size_t count = settler->draft->lines.count;
   memset(settler->is_on, false, count);
   set_all(settler, GROUP_NONE, true);
   set_all(settler, GROUP_SETUP, true);
-  settler->is_on[count] = loops;
+  settler->is_on[count] = rounds;
 }
 
 /* Whether the loop has several rounds, comes to an end, and gives one result whichever call fails.
@@ -225,17 +234,33 @@ static bool loop_is_uniform(struct settler *settler) {
   return value_is_known(result) && result->times > 1 && result->times <= EXPORT_MAX_FAILING_CALLS;
 }
 
-/* A loop that does not do all that its case's round does gives way to that round. */
+/* A test that names a later call to fail is so brittle that a loop is worth the loss of mutants. */
+static bool loop_will_do(struct settler *settler, enum injection_rounds rounds) {
+  struct test *test = settler->test;
+  goals_t wanted = {0};
+  VEC_EACH (goal, settler->request->goals)
+    if (!goal->aim || test->draft.looped_ordinal == 1) VEC_PUSH(&wanted, *goal);
+  turn_on_needed_lines(settler, rounds);
+  bool does =
+      loop_is_uniform(settler) && !settle_passing(settler) && goals_include(&test->goals, &wanted);
+  if (does) kills_measure(settler, settler->request->related_kills, &test->goals);
+  if (!does) values_free(&test->values);
+  VEC_FREE(&wanted);
+  return does;
+}
+
+/* A loop that does not do what its case's round does gives way to that round. */
 static enum refusal_reason settle_loop(struct settler *settler) {
   struct test *test = settler->test;
-  turn_on_needed_lines(settler, true);
-  if (loop_is_uniform(settler) && !settle_passing(settler) &&
-      goals_include(&test->goals, settler->request->goals)) {
-    kills_measure(settler, settler->request->related_kills, &test->goals);
+  if (loop_will_do(settler, ROUNDS_ALL)) return REFUSAL_NONE;
+  if (test->draft.looped_ordinal > 1 && loop_will_do(settler, ROUNDS_ALL_PERSISTING)) {
+    char *persisting = injection_persisting(&test->draft);
+    struct draft_line *start = injection_start(&test->draft);
+    free(start->code);
+    start->code = persisting;
     return REFUSAL_NONE;
   }
-  values_free(&test->values);
-  turn_on_needed_lines(settler, false);
+  turn_on_needed_lines(settler, ROUNDS_OF_CASE);
   enum refusal_reason reason = settle_passing(settler);
   for (size_t i = 0; i < test->draft.lines.count; i++)
     settler->is_on[i] &= test->draft.lines.items[i].round != ROUND_LAST;
@@ -265,12 +290,13 @@ static void remove_lines_that_are_off(struct settler *settler) {
   }
   draft->lines.count = kept;
   draft->subject_line = subject < kept ? subject : 0;
+  if (!draft->failing_function && !draft->counts_blocks) allocator_forget(draft);
 }
 
 struct refusal settle_test(const struct settle_request *request, struct test *test) {
   struct settler settler = {request, test, &test->draft,
                             .is_on = xcalloc(test->draft.lines.count + 1, 1)};
-  turn_on_needed_lines(&settler, false);
+  turn_on_needed_lines(&settler, ROUNDS_OF_CASE);
   struct refusal cause = {.reason = test->expectation == TEST_FAULTS ? settle_faulting(&settler)
                                     : test->draft.looped_ordinal     ? settle_loop(&settler)
                                                                      : settle_passing(&settler)};

@@ -16,7 +16,7 @@ struct settler {
   const struct settle_request *request;
   struct test *test;
   const struct draft *draft;
-  uint8_t *is_on;              /* for each line; and then, for all the rounds of its loop */
+  uint8_t *is_on;              /* for each line; and then an enum injection_rounds */
   struct probed_values values; /* of the last run */
   bool lacks_memory;
 };

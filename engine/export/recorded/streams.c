@@ -44,9 +44,11 @@ static const char *make_file(struct writer *writer, const char *wish, bool holds
   draft_begin_group(writer->draft, GROUP_NONE);
   const char *file = writer_name(writer, wish, "file", "stream");
   writer_include(writer, "stdio.h");
+  if (!holds_input)
+    draft_add_definition(writer->draft, writer_keep(writer, helper_definition("empty_stream")));
   draft_declare(writer->draft, writer_declarator(writer, "FILE *", file), file,
                 holds_input ? call_with_input(writer, "stream_with_text", "stream_with", "")
-                            : "tmpfile()");
+                            : "empty_stream()");
   VEC_PUSH(&writer->closing, writer_text(writer, "fclose(%s);", file));
   draft_begin_group(writer->draft, use);
   return file;

@@ -293,7 +293,8 @@ static void roll_up(body_t *body, bool is_cxx) {
 
 body_t body_with_assertions(const struct test *test, const struct framework *framework) {
   body_t body = {0};
-  if (test->draft.injects_failure) add_text(&body, xstrdup("skip_unless_calls_can_fail();"));
+  if (test->draft.failing_function && injection_is_needed(&test->draft))
+    add_text(&body, xstrdup("skip_unless_calls_can_fail();"));
   for (size_t i = 0; i < test->draft.lines.count; i++) {
     const struct draft_line *line = &test->draft.lines.items[i];
     const struct probed_value *value = &test->values.of_line[i];
@@ -335,6 +336,12 @@ body_t body_of_canary(const struct framework *framework, bool is_of_text, bool h
 
 static void add_probe(body_t *body, const struct draft *draft, size_t index) {
   const struct draft_line *line = &draft->lines.items[index];
+  if (draft->looped_ordinal && line == injection_start(draft)) {
+    char *persisting = injection_persisting(draft);
+    add_text(body, xformat("if (probe_plan[%zu] == %d) %s else", draft->lines.count,
+                           ROUNDS_ALL_PERSISTING, persisting));
+    free(persisting);
+  }
   if (line->kind == LINE_CODE || line->kind == LINE_DECLARATION) {
     add_line(body, line);
     return;
@@ -344,7 +351,7 @@ static void add_probe(body_t *body, const struct draft *draft, size_t index) {
     add_text(body, xformat("%sprobe_bytes(%zu, %s, %s);", guard, index, line->code, line->size));
   else if (line->kind == LINE_THROWS)
     add_text(body, xformat("%stry { (void)(%s); } catch (...) { %sprobe_exception(%zu); }", guard,
-                           line->code, draft->injects_failure ? "stop_failing(); " : "", index));
+                           line->code, draft->failing_function ? "stop_failing(); " : "", index));
   else
     add_text(body, xformat("%sPROBE(%zu, %s);", guard, index, line->code));
   free(guard);
@@ -353,8 +360,7 @@ static void add_probe(body_t *body, const struct draft *draft, size_t index) {
 static const char *const round_tests[] = {
     [ROUND_FAILED] = "if (" INJECTION_FLAG ")", [ROUND_LAST] = "if (!" INJECTION_FLAG ")"};
 
-/* The plan's byte after those of the lines says whether a loop is to have all its rounds, or only
- * that of the case. */
+/* The plan's byte after those of the lines is an enum injection_rounds. */
 body_t body_with_probes(const struct draft *draft) {
   body_t body = {0};
   size_t count = draft->lines.count;

@@ -94,7 +94,9 @@ static void name_entry(struct arranger *arranger, struct source_entry *entry, co
            &arranger->names, hash_text(entry->name, hash_text(text_or(entry->suite, ""), 0)));
        number++) {
     free(entry->name);
-    entry->name = xformat("%s_%u", plain, number);
+    entry->name =
+        xformat(arranger->framework->naming == NAMING_SUITE_AND_CAMEL ? "%sPart%u" : "%s_part_%u",
+                plain, number);
   }
   free(plain), free(subject);
 }

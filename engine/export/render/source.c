@@ -63,6 +63,9 @@ static struct bytes definitions_and_tests(const struct generated_source *source,
     append_entry(&code, framework, entry);
   strings_t definitions = {0};
   VEC_EACH (draft, &source->drafts)
+    VEC_EACH (definition, &(*draft)->allocator)
+      strings_add_once(&definitions, *definition);
+  VEC_EACH (draft, &source->drafts)
     VEC_EACH (definition, &(*draft)->definitions)
       strings_add_once(&definitions, *definition);
   for (size_t i = definitions.count; i-- > 0;) {

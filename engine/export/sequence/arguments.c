@@ -30,10 +30,11 @@ static const char *call_with_content(struct call_printer *printer, const char *f
 static const char *print_stream(struct call_printer *printer, const struct call_value *value,
                                 const struct api_slot *slot, const struct bytes *data) {
   bool is_stream = slot->slot.kind == SLOT_STREAM;
-  const char *made = "tmpfile()";
-  if (data->size > 1 && !(data->data[0] & 1))
-    made = call_with_content(printer, "stream_with_text", "stream_with", "",
-                             &(struct bytes){data->data + 1, data->size - 1, 0});
+  const char *made =
+      data->size > 1 && !(data->data[0] & 1)
+          ? call_with_content(printer, "stream_with_text", "stream_with", "",
+                              &(struct bytes){data->data + 1, data->size - 1, 0})
+          : printed_text(printer, "%s()", arguments_use_helper(printer, "empty_stream"));
   const char *name = print_declaration(
       printer, "FILE *", is_stream && strcmp(value->name, "value") != 0 ? value->name : "file", "",
       made);

@@ -429,6 +429,11 @@ static void add_step(struct drafter *drafter, size_t at) {
   if (at == drafter->subject && !drafter->request->faults) show_effects(drafter, at);
   if (drafter->loops && (at == drafter->subject || !is_made_without_failure(drafter, at)))
     set_round(draft, first, ROUND_FAILED);
+  if (drafter->loops && at == drafter->subject && variable) {
+    first = draft->lines.count;
+    check_result(drafter, at, variable);
+    set_round(draft, first, ROUND_LAST);
+  }
   /* Accessors name variables of their own. */
   VEC_EACH (line, &draft->lines)
     if (line->name) table_add(&drafter->printer.names, hash_text(line->name, 0));
@@ -582,7 +587,8 @@ struct refusal draft_sequence(const struct sequence_request *request, struct dra
       interface_free_text(request->interface, draft, *text);
     VEC_EACH (closing, &drafter->closings)
       draft_add(draft, LINE_CODE, "%s", *closing);
-    if (drafter->loops && draft->injects_failure) injection_loop(draft, drafter->injection.ordinal);
+    if (drafter->loops && draft->failing_function)
+      injection_loop(draft, drafter->injection.ordinal);
     add_context(drafter);
     interface_polish(request->interface, draft);
     call_printer_free(&drafter->printer);

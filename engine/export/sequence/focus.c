@@ -359,12 +359,16 @@ static bool is_contrived(struct sequence_trial *trial) {
          trial->misuses || is_beside_the_point(trial);
 }
 
-/* A test would hold the library to overlooking that its output was lost. */
-static bool hides_failed_write(struct sequence_trial *trial) {
+/* A test would hold the library to overlooking that its output was lost, or to what it makes of
+ * an object that breaks its rules. */
+static bool pins_a_lapse(struct sequence_trial *trial) {
   struct simplifier *simplifier = trial->simplifier;
-  return simplifier->failure.place && !trial->has_one_cause &&
-         reaches(simplifier, &trial->sequence, &(goals_t){0}) &&
-         fallibles[simplifier->run.failures->summary.function].operation == OPERATION_WRITE;
+  bool may_hide = simplifier->failure.place && !trial->has_one_cause;
+  if ((!may_hide && !trial->misuses) || !reaches(simplifier, &trial->sequence, &(goals_t){0}))
+    return false;
+  return (may_hide &&
+          fallibles[simplifier->run.failures->summary.function].operation == OPERATION_WRITE) ||
+         sequence_succeeds_by_abuse(&trial->sequence, simplifier->run.sequence);
 }
 
 struct part {
@@ -402,7 +406,7 @@ static struct part cut_down(struct simplifier *simplifier, const sequence_t *seq
   simplifier->run_limit = simplifier->runs + SEQUENCE_MAX_SLOTS;
   use_index_in_range(&trial);
   bool contrived = is_contrived(&trial);
-  if (sequence_uses_stale_part(&trial.sequence) || hides_failed_write(&trial) ||
+  if (sequence_uses_stale_part(&trial.sequence) || pins_a_lapse(&trial) ||
       (contrived && !goals_have_code(simplifier->options->sites.of[VARIANT_COVERAGE], goals)))
     sequence_free(&trial.sequence);
   return (struct part){trial.sequence, contrived};

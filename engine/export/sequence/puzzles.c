@@ -157,11 +157,32 @@ static bool is_failed_setup(const sequence_t *sequence, size_t at, const struct 
          name_has(function->name, "add insert replace set parse load");
 }
 
+/* Whether a function that says that it checks nothing is given what is not plain text. */
+static bool abuses_trust(const struct step *step) {
+  if (!name_has(step->function->name, "nocheck unchecked unsafe")) return false;
+  for (size_t i = 0; i < step->function->slots.count; i++)
+    if (step->function->slots.items[i].slot.kind == SLOT_TEXT &&
+        count_unprintable(&step->arguments[i].data))
+      return true;
+  return false;
+}
+
+bool sequence_succeeds_by_abuse(const sequence_t *sequence, const struct sequence_log *log) {
+  size_t last = sequence->count - 1;
+  if (step_end_in(log, last) != STEP_RETURNED ||
+      sequence->items[last].function->text->use != USE_POINTER || !log->steps[last].result)
+    return false;
+  for (size_t at = 0; at < last; at++)
+    if (abuses_trust(&sequence->items[at])) return true;
+  return false;
+}
+
 size_t sequence_count_misuses(const sequence_t *sequence, const struct sequence_log *log) {
   size_t count = 0;
   for (size_t at = 0; at < sequence->count; at++)
     count += is_misuse(sequence, at, log) || uses_stale_part(sequence, at) ||
-             offers_held_part(sequence, at) || is_failed_setup(sequence, at, log);
+             offers_held_part(sequence, at) || is_failed_setup(sequence, at, log) ||
+             abuses_trust(&sequence->items[at]);
   return count;
 }
 

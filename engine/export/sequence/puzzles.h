@@ -15,9 +15,13 @@ bool sequence_uses_stale_part(const sequence_t *sequence);
 bool sequence_step_changes(const sequence_t *sequence, size_t at, const struct sequence_log *log);
 
 /* The calls that a lax library lets pass, and that a test should not pin down: one that succeeds
- * with a number for its `array`, that changes an object which it is given twice, or that uses a
- * stale part. Set-up that fails counts too. */
+ * with a number for its `array`, that changes an object which it is given twice, that uses a
+ * stale part, or that takes odd bytes on trust. Set-up that fails counts too. */
 size_t sequence_count_misuses(const sequence_t *sequence, const struct sequence_log *log);
+
+/* Whether the last step makes something of odd bytes that an earlier one took on trust. What it
+ * makes is unspecified. */
+bool sequence_succeeds_by_abuse(const sequence_t *sequence, const struct sequence_log *log);
 
 /* Whether the run had a doubt about any step but the last. */
 bool sequence_has_doubtful_setup(const sequence_t *sequence, const struct sequence_log *log);
