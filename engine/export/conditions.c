@@ -12,7 +12,7 @@
 
 #include <string.h>
 
-enum { MAX_CLAUSE_BYTES = 120 };
+enum { MAX_CLAUSE_BYTES = 84 };
 
 static const char *const test_marks[] = {
     [TEST_LESS] = "<",      [TEST_AT_MOST] = "<=", [TEST_MORE] = ">",
@@ -48,14 +48,14 @@ static const struct lexeme *next_lexeme(const struct subject *subject,
              : next;
 }
 
-/* Null if it would be too long, or could not stand in a comment. */
+/* Null if it would be too long or too noisy, or could not stand in a comment. */
 static char *clause_of(struct snippet snippet, const char *predicate) {
   struct bytes text = {0};
   bool is_whole = snippet_print(snippet, &text);
   char *clause = xformat("`%s`%s%s", bytes_text(&text), *predicate ? " " : "", predicate);
   char *printable = text_printable("%s", clause);
   if (!is_whole || strlen(clause) > MAX_CLAUSE_BYTES || strcmp(clause, printable) != 0 ||
-      strstr(clause, "*/") || strstr(clause, "/*")) {
+      strstr(clause, "const_cast<") || strstr(clause, "*/") || strstr(clause, "/*")) {
     free(clause);
     clause = NULL;
   }

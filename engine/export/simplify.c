@@ -169,6 +169,20 @@ static void fill_quotes(const struct shrinker *shrinker) {
   }
 }
 
+/* A byte above 127 by itself is not UTF-8. If any such byte will do, it becomes a letter that is.
+ */
+static void mend_lone_bytes(const struct shrinker *shrinker) {
+  struct bytes *data = shrinker->data;
+  for (size_t at = 0; at < data->size; at++) {
+    uint8_t own = data->data[at];
+    if (own < 0x80 || (at && data->data[at - 1] >= 0x80) ||
+        (at + 1 < data->size && data->data[at + 1] >= 0x80))
+      continue;
+    data->data[at] = 0xa9;
+    if (!try_inserting(shrinker, at, "\xc3", 1)) data->data[at] = own;
+  }
+}
+
 /* What `0x` by itself means depends on the C library. */
 static void fill_hex_prefix(const struct shrinker *shrinker) {
   const char *text = bytes_text(shrinker->data), *prefix = strcasestr(text, "0x");
@@ -201,6 +215,7 @@ void simplify_data(struct simplifier *simplifier, struct bytes *data, size_t ele
   shrink_alphabet(&shrinker, is_filler, "a1");
   fill_quotes(&shrinker);
   fill_hex_prefix(&shrinker);
+  mend_lone_bytes(&shrinker);
   mend_balance(&shrinker);
 }
 

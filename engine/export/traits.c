@@ -255,6 +255,14 @@ bool traits_use_foreign_descriptor(const struct draft *draft) {
   return does;
 }
 
+bool traits_print_unseen(const struct draft *draft) {
+  const struct draft_line *line = &draft->lines.items[draft->subject_line];
+  const char *subject = name_without_scopes(text_or(draft->subject, ""));
+  struct code_token name = call_in(line->code, subject);
+  return line->kind == LINE_CODE && name_has(subject, "print dump") && name.kind &&
+         token_is(token_after(token_after(name)), ")");
+}
+
 char *traits_constant(const struct draft *draft) {
   code_spans_t arguments = subject_arguments(draft);
   char *found = NULL;

@@ -18,6 +18,10 @@ char *traits_constant(const struct draft *draft);
  * error. What is open there depends on who runs the test. */
 bool traits_use_foreign_descriptor(const struct draft *draft);
 
+/* Whether it is named for printing, and has no result and nowhere to print to but standard output.
+ */
+bool traits_print_unseen(const struct draft *draft);
+
 /* Whether it is given a value to fall back on, that is spelt so. */
 bool traits_fall_back_on(const struct draft *draft, double value);
 

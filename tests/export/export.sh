@@ -143,6 +143,18 @@ test_allocations_fail_through_the_librarys_own_hooks() {
   expect_counted_allocator "label_set_allocator(counted_malloc, counted_free);" "label_set_allocator(malloc, free);"
 }
 
+test_a_test_shows_one_thing_in_the_librarys_words() {
+  unset SYMTEST_WITHOUT
+  cp -r "$REPO/tests/export/fixtures/marks" project
+  build_with_symsan
+  expect_status 0 symtest run -C build --runs 1500 --jobs 1
+  expect_status 0 symtest export -C build ../project/generated --jobs 1 --without mutants
+  cat project/generated/*_test.c >sources
+  expect_in sources "marks_sum(numbers, -1)"
+  expect_in sources '"\303\251"'
+  expect_in sources "type == MARK_FOREIGN"
+}
+
 test_the_inputs_of_many_programs_become_one_source_of_new_calls() {
   unset SYMTEST_WITHOUT
   cp -r "$REPO/tests/export/fixtures/switches" project

@@ -12,6 +12,7 @@
 #include "support/table.h"
 #include "support/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const char printer_words[] =
@@ -26,6 +27,8 @@ static const char private_field_words[] = "refcount refcnt refs";
 struct interface {
   VEC(const struct api *) apis;
   struct table used_fields; /* by the hash of their names */
+  /* For a field such as `type`, the address of the name of a constant that a test has beside it. */
+  struct table field_constants;
 };
 
 /* One of an API's types. */
@@ -34,12 +37,33 @@ struct known_type {
   uint16_t number;
 };
 
+static const char *constant_named(const struct interface *interface, struct code_token word) {
+  VEC_EACH (api, &interface->apis)
+    VEC_EACH (constant, &(*api)->constants)
+      if (token_is(word, constant->name)) return constant->name;
+  return NULL;
+}
+
+/* `field` is in the source, which starts at `source`. */
+static void note_constant(struct interface *interface, const char *source,
+                          struct code_token field) {
+  uint64_t *known = table_at(&interface->field_constants, hash_bytes(field.start, field.length, 0));
+  const char *newline = memrchr(source, '\n', field.start - source);
+  const char *end = strchrnul(field.start, '\n');
+  for (struct code_token word = token_at(newline ? newline : source);
+       !*known && word.kind && word.start < end; word = token_after(word))
+    if (word.kind == TOKEN_WORD) *known = (uintptr_t)constant_named(interface, word);
+}
+
 static void note_fields(struct interface *interface, const char *source) {
   for (const char *at = source; (at = strpbrk(at, ".>")); at++) {
     struct code_token name = token_at(at + 1);
-    if (name.kind == TOKEN_WORD && name.start == at + 1 &&
-        (*at == '.' || (at > source && at[-1] == '-')))
-      table_add(&interface->used_fields, hash_bytes(name.start, name.length, 0));
+    if (name.kind != TOKEN_WORD || name.start != at + 1 ||
+        (*at == '>' && (at == source || at[-1] != '-')))
+      continue;
+    table_add(&interface->used_fields, hash_bytes(name.start, name.length, 0));
+    if (token_is(name, "type") || token_is(name, "kind") || token_is(name, "state"))
+      note_constant(interface, source, name);
   }
 }
 
@@ -60,6 +84,7 @@ struct interface *interface_create(const struct api *const *apis, size_t api_cou
 void interface_destroy(struct interface *interface) {
   VEC_FREE(&interface->apis);
   table_free(&interface->used_fields);
+  table_free(&interface->field_constants);
   free(interface);
 }
 
@@ -67,10 +92,32 @@ bool interface_tests_use_field(const struct interface *interface, const char *fi
   return table_get(&interface->used_fields, hash_bytes(field, strlen(field), 0));
 }
 
+static void label_field(const struct interface *interface, struct draft_line *line) {
+  const char *field = line->code + strlen(line->code);
+  while (field > line->code && islower((uint8_t)field[-1]))
+    field--;
+  if (field == line->code || !strchr(".>", field[-1]) || line->labels.count) return;
+  const char *constant =
+      (const char *)table_get(&interface->field_constants, hash_bytes(field, strlen(field), 0));
+  labels_t like = constant ? interface_constants_like(interface, constant) : (labels_t){0};
+  VEC_EACH (label, &like)
+    draft_line_add_label(line, label->name, label->value);
+  VEC_FREE(&like);
+}
+
 void interface_polish(const struct interface *interface, struct draft *draft) {
+  VEC_EACH (line, &draft->lines)
+    if (line->kind == LINE_OBSERVATION) label_field(interface, line);
   VEC_EACH (api, &interface->apis)
     if (draft->is_cxx || !(*api)->is_cxx) draft_polish(draft, *api);
   draft_shorten_long_text(draft);
+}
+
+void interface_isolate_length(const struct interface *interface, struct draft *draft) {
+  VEC_EACH (api, &interface->apis)
+    VEC_EACH (function, &(*api)->functions)
+      if (!function->uncallable && strcmp(function->name, text_or(draft->subject, "")) == 0)
+        draft_isolate_length(draft, function);
 }
 
 static void add_like(labels_t *like, const struct api *api, size_t index, int direction) {

@@ -27,8 +27,12 @@ bool interface_release(const struct interface *interface, struct draft *draft, c
 /* Adds a group that frees the text or buffer in this variable, which the library allocated. */
 void interface_free_text(const struct interface *interface, struct draft *draft, const char *name);
 
-/* Applies polish.h, with each API that the draft can use. */
+/* Applies draft_polish, with each API that the draft can use. A field such as `type` gets the names
+ * of the constants that the project's tests have beside it. */
 void interface_polish(const struct interface *interface, struct draft *draft);
+
+/* Applies draft_isolate_length, if the subject is a public function. */
+void interface_isolate_length(const struct interface *interface, struct draft *draft);
 
 /* A public constant of this name, and its like: those beside it in its header that share its first
  * word, as far as no value comes twice. The caller frees the list, and not the names. */

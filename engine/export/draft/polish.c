@@ -7,6 +7,7 @@
 #include "engine/export/draft/flags.h"
 #include "support/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 void api_add_parameter_names(const struct api_function *function, strings_t *names) {
@@ -58,6 +59,52 @@ static void restore_allocator(struct draft *draft, const struct api_function *fu
     draft_begin_group(draft, GROUP_NONE);
   }
   free(code);
+}
+
+static const struct api_slot *slot_named(const struct api_function *function, const char *name) {
+  VEC_EACH (slot, &function->slots)
+    if (strcmp(slot->name, name) == 0) return slot;
+  return NULL;
+}
+
+/* Of the arguments, the one that is a null although a later one gives it a negative length. */
+static const struct code_span *null_block_in(const struct api_function *function,
+                                             const code_spans_t *arguments,
+                                             const strings_t *parameters) {
+  for (size_t i = 1; i < arguments->count && i < parameters->count; i++) {
+    const struct api_slot *length = slot_named(function, parameters->items[i]);
+    if (length && length->slot.kind == SLOT_LENGTH && *arguments->items[i].start == '-' &&
+        slot_named(function, parameters->items[i - 1]) == &function->slots.items[length->slot.of] &&
+        token_is(token_at(arguments->items[i - 1].start), "NULL"))
+      return &arguments->items[i - 1];
+  }
+  return NULL;
+}
+
+void draft_isolate_length(struct draft *draft, const struct api_function *function) {
+  struct draft_line *line = &draft->lines.items[draft->subject_line];
+  struct code_token call = call_in(line->code, function->name);
+  code_spans_t arguments = call.kind ? call_arguments(call) : (code_spans_t){0};
+  strings_t parameters = {0};
+  api_add_parameter_names(function, &parameters);
+  const struct code_span *null = null_block_in(function, &arguments, &parameters);
+  const struct api_slot *block =
+      null ? slot_named(function, parameters.items[null - arguments.items]) : NULL;
+  const char *star = block ? strrchr(block->type, '*') : NULL;
+  if (star && !strstr(block->type, "void")) {
+    char *name = draft_new_name(draft, block->name);
+    char *declarator = xformat("%.*s%s%s[1]", (int)(star - block->type), block->type,
+                               isalpha((uint8_t)star[-1]) ? " " : "", name);
+    char *code = xformat("%.*s%s%s", (int)(null->start - line->code), line->code, name,
+                         null->start + null->length);
+    free(line->code);
+    line->code = code;
+    draft_declare(draft, declarator, name, "{0}");
+    draft_move_last(draft, draft->subject_line);
+    free(declarator), free(name);
+  }
+  strings_free(&parameters);
+  VEC_FREE(&arguments);
 }
 
 void draft_polish(struct draft *draft, const struct api *api) {

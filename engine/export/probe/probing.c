@@ -158,6 +158,8 @@ static void draft_case(void *context, struct exported_case *exported) {
                                    faults && exported->fault_class == FAULT_CLASS_HANG,
                                    test->expectation == TEST_BREAKS_CLAIM, exported->attempts},
         &test->draft);
+  if (!attempt->refusal.reason && !exported_case_is_pinned(exported) && !is_sequence(exported))
+    interface_isolate_length(prober->interface, &test->draft);
   if (!attempt->refusal.reason && !test->draft.is_cxx) watch_memory(exported, &test->draft);
   if (draft_mentions(&test->draft, options->root, false) ||
       draft_mentions(&test->draft, options->build, false))

@@ -4,6 +4,7 @@
 #include "engine/export/draft/injection.h"
 #include "engine/export/probe/accessors.h"
 #include "engine/export/probe/kills.h"
+#include "engine/export/traits.h"
 
 #include <string.h>
 
@@ -200,7 +201,7 @@ static enum refusal_reason settle_passing(struct settler *settler) {
       return REFUSAL_FAULT_NOT_IN_CALLS;
     checks |= i >= settler->draft->subject_line && settler_checks(settler, i);
   }
-  return checks ? REFUSAL_NONE : REFUSAL_NOTHING_TO_CHECK;
+  return checks && !traits_print_unseen(settler->draft) ? REFUSAL_NONE : REFUSAL_NOTHING_TO_CHECK;
 }
 
 /* What the subject and later calls give may be the fault's doing, and is not expected of them. But
