@@ -27,6 +27,7 @@ function(add_wrapper name is_cxx)
   add_executable(${name} wrapper.c)
   target_compile_definitions(${name} PRIVATE WRAPPER_IS_CXX=${is_cxx})
   target_link_libraries(${name} PRIVATE toolchain)
+  target_link_options(${name} PRIVATE LINKER:--build-id) # a compiler cache's key has it
   add_dependencies(${name} symsan-pass symsan-rt symsan-twin symsan-fuzz symsan-unsanitized
                    symsan-variants)
   symtest_ship_program(${name})

@@ -5,6 +5,7 @@
 #include "support/hash.h"
 #include "support/text.h"
 #include "toolchain/modules.h"
+#include "toolchain/object.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -61,10 +62,7 @@ char *deferred_roles(const char *root) {
 
 static uint64_t hash_installed(const char *relative, uint64_t hash) {
   char *path = path_installed(relative);
-  struct bytes content = {0};
-  file_read(path, &content);
-  hash = bytes_hash(&content, hash_text(path, hash));
-  bytes_free(&content);
+  hash = object_hash_build_id(path, hash_text(path, hash));
   free(path);
   return hash;
 }

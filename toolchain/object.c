@@ -2,7 +2,10 @@
  * of one name, and the sizes let us split them again. */
 #include "toolchain/object.h"
 
+#include "support/hash.h"
+
 #include <errno.h>
+#include <fcntl.h>
 #include <gelf.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -193,4 +196,20 @@ struct bytes object_of_note(const struct variant_note *note) {
   bytes_free(&text);
   bytes_free(&content);
   return object;
+}
+
+uint64_t object_hash_build_id(const char *path, uint64_t seed) {
+  int fd = open(path, O_RDONLY | O_CLOEXEC);
+  elf_version(EV_CURRENT);
+  Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+  GElf_Phdr segment;
+  for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+    if (segment.p_type != PT_NOTE) continue;
+    const Elf_Data *notes =
+        elf_getdata_rawchunk(elf, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_BYTE);
+    if (notes) seed = hash_bytes(notes->d_buf, notes->d_size, seed);
+  }
+  elf_end(elf);
+  if (fd >= 0) close(fd);
+  return seed;
 }

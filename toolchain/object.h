@@ -35,3 +35,7 @@ bool object_has_variant(struct span file, enum variant variant);
 
 /* An object file that holds nothing but the note. */
 struct bytes object_of_note(const struct variant_note *note);
+
+/* Hashes the notes of a program or library that was linked with --build-id. That stands for all of
+ * its content, at the cost of reading a page. */
+uint64_t object_hash_build_id(const char *path, uint64_t seed);

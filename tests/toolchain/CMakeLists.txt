@@ -6,3 +6,4 @@ endforeach()
 set(example "${PROJECT_SOURCE_DIR}/examples/googletest")
 add_library(googletest-example OBJECT EXCLUDE_FROM_ALL
             "${example}/address.cpp" "${example}/tests/address_test.cpp")
+symtest_unit_test(toolchain.build_id SOURCES build_id.c LIBRARIES toolchain)
