@@ -156,3 +156,10 @@ bool shrink_repetition(const struct shrinker *shrinker) {
     bytes_free(&text.parts[part]);
   return repetition_find(data).count;
 }
+
+size_t count_unprintable(const struct bytes *bytes) {
+  size_t count = 0;
+  for (size_t i = 0; i < bytes->size; i++)
+    count += !isprint(bytes->data[i]) && !isspace(bytes->data[i]);
+  return count;
+}

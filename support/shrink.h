@@ -28,3 +28,6 @@ void shrink_words(const struct shrinker *shrinker);
 
 /* Puts the first of `plain` that will do in the place of each byte that `is_plain` refuses. */
 void shrink_alphabet(const struct shrinker *shrinker, int (*is_plain)(int), const char *plain);
+
+/* White space counts as printable. */
+size_t count_unprintable(const struct bytes *bytes);

@@ -238,13 +238,6 @@ void simplify_number(struct bytes *data, size_t size, bool is_floating,
   }
 }
 
-size_t count_unprintable(const struct bytes *bytes) {
-  size_t count = 0;
-  for (size_t i = 0; i < bytes->size; i++)
-    count += !isprint(bytes->data[i]) && !isspace(bytes->data[i]);
-  return count;
-}
-
 struct input_trial {
   struct simplifier *simplifier;
   const goals_t *goals;

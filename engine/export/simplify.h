@@ -37,9 +37,6 @@ void simplify_data(struct simplifier *simplifier, struct bytes *data, size_t ele
 void simplify_number(struct bytes *data, size_t size, bool is_floating,
                      bool (*holds)(void *context, const struct bytes *variation), void *context);
 
-/* White space counts as printable. */
-size_t count_unprintable(const struct bytes *bytes);
-
 /* For a case whose input is one of a test's. */
 struct bytes simplify_input(struct simplifier *simplifier, const struct bytes *bytes,
                             const goals_t *goals);

@@ -2,8 +2,8 @@
 
 #include "engine/api/call_text.h"
 #include "engine/api/names.h"
+#include "engine/export/draft/calls.h"
 #include "engine/export/draft/helpers.h"
-#include "engine/export/draft/polish.h"
 #include "support/text.h"
 
 #include <string.h>

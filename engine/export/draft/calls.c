@@ -1,6 +1,8 @@
 #include "engine/export/draft/calls.h"
 
+#include "engine/api/call_text.h"
 #include "engine/api/names.h"
+#include "support/text.h"
 
 #include <string.h>
 
@@ -78,4 +80,20 @@ bool draft_calls(const struct draft *draft, const char *function) {
   for (size_t i = 0; i < draft->subject_line; i++)
     if (call_in(draft->lines.items[i].code, function).kind) return true;
   return false;
+}
+
+void api_add_parameter_names(const struct api_function *function, strings_t *names) {
+  const struct call_text *text = function->text;
+  struct code_token name = call_in(text->values.items[text->call].form, function->name);
+  code_spans_t arguments = name.kind ? call_arguments(name) : (code_spans_t){0};
+  VEC_EACH (argument, &arguments) {
+    const char *mark = memchr(argument->start, '$', argument->length);
+    const struct call_value *value = mark ? &text->values.items[strtol(mark + 1, NULL, 10)] : NULL;
+    while (value && value->kind == VALUE_FORM && strchr(value->form, '$'))
+      value = &text->values.items[strtol(strchr(value->form, '$') + 1, NULL, 10)];
+    strings_add(names, !value                     ? ""
+                       : value->kind < VALUE_FORM ? function->slots.items[value->slot].name
+                                                  : text_or(value->name, ""));
+  }
+  VEC_FREE(&arguments);
 }

@@ -1,6 +1,7 @@
 /* Finds the calls in the code of a draft, and their arguments as they are written. */
 #pragma once
 
+#include "engine/api/api.h"
 #include "engine/export/draft/draft.h"
 #include "engine/export/draft/tokens.h"
 
@@ -36,3 +37,6 @@ bool kinds_differ(const char *a, const char *b);
 
 /* Whether a line before the subject's calls the function. */
 bool draft_calls(const struct draft *draft, const char *function);
+
+/* Adds the name of each argument that a call of it is written with; "" if one has none. */
+void api_add_parameter_names(const struct api_function *function, strings_t *names);

@@ -1,6 +1,5 @@
 #include "engine/export/draft/polish.h"
 
-#include "engine/api/call_text.h"
 #include "engine/api/names.h"
 #include "engine/export/draft/allocator.h"
 #include "engine/export/draft/calls.h"
@@ -9,22 +8,6 @@
 
 #include <ctype.h>
 #include <string.h>
-
-void api_add_parameter_names(const struct api_function *function, strings_t *names) {
-  const struct call_text *text = function->text;
-  struct code_token name = call_in(text->values.items[text->call].form, function->name);
-  code_spans_t arguments = name.kind ? call_arguments(name) : (code_spans_t){0};
-  VEC_EACH (argument, &arguments) {
-    const char *mark = memchr(argument->start, '$', argument->length);
-    const struct call_value *value = mark ? &text->values.items[strtol(mark + 1, NULL, 10)] : NULL;
-    while (value && value->kind == VALUE_FORM && strchr(value->form, '$'))
-      value = &text->values.items[strtol(strchr(value->form, '$') + 1, NULL, 10)];
-    strings_add(names, !value                     ? ""
-                       : value->kind < VALUE_FORM ? function->slots.items[value->slot].name
-                                                  : text_or(value->name, ""));
-  }
-  VEC_FREE(&arguments);
-}
 
 static void name_flags(struct draft *draft, struct draft_line *line, const struct api *api,
                        const struct api_function *function) {

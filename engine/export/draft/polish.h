@@ -11,6 +11,3 @@ void draft_polish(struct draft *draft, const struct api *api);
 /* For a draft whose subject is this function. A negative length beside a null shows nothing, since
  * either would be refused. So the null becomes an array. */
 void draft_isolate_length(struct draft *draft, const struct api_function *function);
-
-/* Adds the name of each argument that a call of it is written with; "" if one has none. */
-void api_add_parameter_names(const struct api_function *function, strings_t *names);

@@ -79,9 +79,10 @@ static void drop_setup(struct settler *settler, const goals_t *wanted) {
 static bool drop_accessor(struct settler *settler, const struct trial_result *failed) {
   const struct draft *draft = settler->draft;
   size_t at = settler->values.last_begun;
-  const struct draft_line *line = at < draft->lines.count ? &draft->lines.items[at] : NULL;
-  if (!line || line->use != GROUP_ACCESSOR || !settler->is_on[at])
+  if (at >= draft->lines.count || draft->lines.items[at].use != GROUP_ACCESSOR ||
+      !settler->is_on[at])
     return set_all(settler, GROUP_ACCESSOR, false);
+  const struct draft_line *line = &draft->lines.items[at];
   group_set(draft, settler->is_on, at, false);
   for (size_t i = 0; failed->uses_freed_memory && line->object && i < draft->lines.count; i++)
     if (draft->lines.items[i].object == line->object) settler->is_on[i] = false;

@@ -5,7 +5,6 @@
 #include "engine/export/draft/calls.h"
 #include "engine/export/draft/injection.h"
 #include "engine/export/draft/parts.h"
-#include "engine/export/draft/polish.h"
 #include "engine/export/draft/tokens.h"
 #include "engine/export/sequence/arguments.h"
 #include "engine/export/sequence/endings.h"
@@ -494,7 +493,8 @@ static bool run_with_releases(struct drafter *drafter) {
                               .sequence;
   }
   if (request->faults)
-    endings_add_after_fault(request, &drafter->sequence, drafter->own_count, &drafter->log);
+    endings_add_after_fault(request->executor, candidate.target, &drafter->sequence,
+                            drafter->own_count, &drafter->log);
   bytes_free(&bytes);
   return true;
 }

@@ -33,18 +33,18 @@ static bool may_take(const struct step *step, const struct sequence_argument *ob
   return false;
 }
 
-void endings_add_after_fault(const struct sequence_request *request, const sequence_t *sequence,
-                             size_t own_count, struct sequence_log *log) {
+void endings_add_after_fault(struct executor *executor, const struct target *target,
+                             const sequence_t *sequence, size_t own_count,
+                             struct sequence_log *log) {
   size_t last = own_count - 1;
   if (!last || step_end_in(log, last) != STEP_BEGUN) return;
-  const struct api *api = request->candidate.target->input->invocation->api;
+  const struct api *api = target->input->invocation->api;
   struct bytes bytes = {0};
   sequence_t setup = {0};
   sequence_encode(&(sequence_t){sequence->items, last, 0}, &bytes);
   sequence_add_releases(api, &bytes);
   sequence_decode(api, &bytes, &setup);
-  struct run run = executor_run(request->executor, request->candidate.target, MODE_COVERAGE, &bytes,
-                                (struct run_options){0});
+  struct run run = executor_run(executor, target, MODE_COVERAGE, &bytes, (struct run_options){0});
   for (size_t at = own_count; at < sequence->count; at++) {
     const struct sequence_argument *object = sequence->items[at].arguments;
     log->steps[at].end = STEP_PASSED_OVER;

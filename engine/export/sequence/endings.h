@@ -4,7 +4,7 @@
 #pragma once
 
 #include "engine/api/sequence.h"
-#include "engine/export/sequence/draft_sequence.h"
+#include "engine/execute/executor.h"
 
 /* Whether the last own step may fail in a loop: it returns another result with the failure than
  * without, and all that it gives only without is one that a C function releases. */
@@ -13,5 +13,6 @@ bool endings_allow_loop(const sequence_t *sequence, size_t own_count, bool is_cx
 
 /* If the log ends within the last own step, adds the releases of what was made before it. An object
  * that this call might come to own is left out. */
-void endings_add_after_fault(const struct sequence_request *request, const sequence_t *sequence,
-                             size_t own_count, struct sequence_log *log);
+void endings_add_after_fault(struct executor *executor, const struct target *target,
+                             const sequence_t *sequence, size_t own_count,
+                             struct sequence_log *log);

@@ -4,7 +4,8 @@
 #include "engine/api/names.h"
 #include "engine/export/draft/calls.h"
 #include "engine/export/draft/parts.h"
-#include "engine/export/simplify.h"
+#include "support/shrink.h"
+#include "support/tuning.h"
 
 #include <string.h>
 
