@@ -65,11 +65,13 @@ bool lane_take_answers(struct lane *lane, struct task *task) {
   return take_waiting(&lane->answers, task);
 }
 
+/* Programs that wait get half of the work, and not of the turns: a turn of theirs may be one run.
+ */
 bool lane_take(struct lane *lane, struct task *task, hunk_set_t open) {
   bool has_parents = open && lane->markers.count;
   bool is_far_turn =
       !has_parents || rng_one_in(&task->rng, open & ~lane->reached ? 2 : COMPARE_FAR_ONE_IN);
-  if ((!has_parents || rng_one_in(&task->rng, 2)) &&
+  if ((!has_parents || 2 * lane->spent_on_mutants >= lane->spent) &&
       (lane_take_answers(lane, task) || take_waiting(&lane->near, task)))
     return true;
   if (!is_far_turn) return take_reaching(lane, task, open);

@@ -34,6 +34,7 @@ struct lane {
   struct parent_sample any; /* since a changed macro or table has no marker of its own */
   struct feedback feedback;
   double spent; /* work */
+  double spent_on_mutants;
 };
 
 enum lane_number lane_of(const struct target *target);

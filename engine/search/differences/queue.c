@@ -167,6 +167,7 @@ void compare_queue_merge(struct compare_queue *queue, struct task *task, double 
   work = fmax(work, WORK_PER_BATCH);
   queue->spent += work;
   lane->spent += work;
+  if (done->mutates) lane->spent_on_mutants += work;
   queue->runs += done->runs;
   queue->reached |= done->reached;
   if (done->is_lost) table_add(&queue->lost, task->target->input->id);
