@@ -1,4 +1,4 @@
-/* A compiler cache's key changes with the build of our tools, and not with where they lie. */
+/* A compiler cache's key changes with the build of our tools. */
 #include "tests/engine/unit.h"
 #include "toolchain/object.h"
 

@@ -1,12 +1,12 @@
 #include "engine/export/draft/polish.h"
 
+#include "engine/api/call_text.h"
 #include "engine/api/names.h"
 #include "engine/export/draft/allocator.h"
 #include "engine/export/draft/calls.h"
 #include "engine/export/draft/flags.h"
 #include "support/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static void name_flags(struct draft *draft, struct draft_line *line, const struct api *api,
@@ -76,15 +76,18 @@ void draft_isolate_length(struct draft *draft, const struct api_function *functi
   const char *star = block ? strrchr(block->type, '*') : NULL;
   if (star && !strstr(block->type, "void")) {
     char *name = draft_new_name(draft, block->name);
-    char *declarator = xformat("%.*s%s%s[1]", (int)(star - block->type), block->type,
-                               isalpha((uint8_t)star[-1]) ? " " : "", name);
+    char *element = xmemdup(block->type, star - block->type - (star[-1] == ' '));
+    struct bytes declarator = {0};
+    append_declaration(&declarator, element, name);
+    bytes_printf(&declarator, "[1]");
     char *code = xformat("%.*s%s%s", (int)(null->start - line->code), line->code, name,
                          null->start + null->length);
     free(line->code);
     line->code = code;
-    draft_declare(draft, declarator, name, "{0}");
+    draft_declare(draft, bytes_text(&declarator), name, "{0}");
     draft_move_last(draft, draft->subject_line);
-    free(declarator), free(name);
+    bytes_free(&declarator);
+    free(element), free(name);
   }
   strings_free(&parameters);
   VEC_FREE(&arguments);

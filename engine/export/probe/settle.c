@@ -245,8 +245,10 @@ static bool loop_will_do(struct settler *settler, enum injection_rounds rounds) 
   turn_on_needed_lines(settler, rounds);
   bool does =
       loop_is_uniform(settler) && !settle_passing(settler) && goals_include(&test->goals, &wanted);
-  if (does) kills_measure(settler, settler->request->related_kills, &test->goals);
-  if (!does) values_free(&test->values);
+  if (does)
+    kills_measure(settler, settler->request->related_kills, &test->goals);
+  else
+    values_free(&test->values);
   VEC_FREE(&wanted);
   return does;
 }
