@@ -1,6 +1,8 @@
 /* Blocks are only ever appended to, so none has to be split. */
 #include "pass/trace/body.h"
 
+#include "support/hash.h"
+
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
@@ -11,6 +13,7 @@ void body_destroy(struct body *body) {
   table_free(&body->label_slots);
   table_free(&body->label_index);
   table_free(&body->guarded);
+  table_free(&body->loaded);
   VEC_FREE(&body->labels);
   VEC_FREE(&body->segments);
 }
@@ -152,14 +155,22 @@ void guard_on_slot(struct body *body, LLVMValueRef slot) {
   guard_on(body, ir_load(body->ir, body->ir->i32, slot));
 }
 
+LLVMValueRef load_once(struct body *body, LLVMTypeRef type, LLVMValueRef address) {
+  uint64_t block = ir_key(LLVMGetInsertBlock(body->ir->builder));
+  uint64_t *value = table_at(&body->loaded, hash_number(ir_key(address), block));
+  if (!*value) *value = ir_key(ir_load(body->ir, type, address));
+  return (LLVMValueRef)*value;
+}
+
 void guard_on_memory(struct body *body, LLVMValueRef address, uint64_t size) {
   const struct ir *ir = body->ir;
   if (!is_newly_guarded(body, ir_key(address) | size << 48)) return;
   LLVMBuilderRef builder = among_copies(body);
   LLVMValueRef number = LLVMBuildPtrToInt(builder, copy_of(body, address), ir->i64, "");
-  LLVMValueRef index = LLVMBuildAnd(builder, ir_load(ir, ir->i64, body->shadow_mask), number, "");
-  LLVMValueRef flags =
-      LLVMBuildGEP2(builder, ir->i8, ir_load(ir, ir->pointer, body->shadow_flags), &index, 1, "");
+  LLVMValueRef index =
+      LLVMBuildAnd(builder, load_once(body, ir->i64, body->shadow_mask), number, "");
+  LLVMValueRef flags = LLVMBuildGEP2(
+      builder, ir->i8, load_once(body, ir->pointer, body->shadow_flags), &index, 1, "");
   LLVMTypeRef word =
       size >= 8 ? ir->i64 : LLVMIntTypeInContext(ir->context, 8 * lane_bytes(8 * size));
   for (uint64_t at = 0; at < size; at += 8) {
@@ -204,7 +215,7 @@ LLVMValueRef spill(struct body *body, LLVMValueRef value, unsigned position) {
 LLVMValueRef site_number(struct body *body, uint32_t site) {
   const struct ir *ir = body->ir;
   LLVMValueRef first = ir_offset(ir, body->sites->module, offsetof(struct module, first_site));
-  return LLVMBuildAdd(ir->builder, ir_load(ir, ir->i32, first), ir_i32(ir, site), "");
+  return LLVMBuildAdd(ir->builder, load_once(body, ir->i32, first), ir_i32(ir, site), "");
 }
 
 static LLVMValueRef call_runtime(const struct ir *ir, LLVMTypeRef result, const char *name,

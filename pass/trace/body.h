@@ -52,6 +52,7 @@ struct body {
   /* Allocas of the target, filled on entry. Values that lived through the whole function would
    * take the register allocator longer than all others together. */
   LLVMValueRef shadow_flags, shadow_mask, thread;
+  struct table loaded; /* hash of a block and such a variable -> its value there */
   LLVMValueRef scratch;
 };
 
@@ -95,9 +96,12 @@ LLVMValueRef site_number(struct body *body, uint32_t site);
 /* An alloca of the target. */
 LLVMValueRef add_local(struct body *body, LLVMTypeRef type);
 
+/* A variable that is not written after the prologue, loaded once in the builder's block. */
+LLVMValueRef load_once(struct body *body, LLVMTypeRef type, LLVMValueRef address);
+
 /* The address of a member of `struct thread_state`. Built where the builder is. */
 #define THREAD_MEMBER(body, member)                                                                \
-  ir_offset((body)->ir, ir_load((body)->ir, (body)->ir->pointer, (body)->thread),                  \
+  ir_offset((body)->ir, load_once(body, (body)->ir->pointer, (body)->thread),                      \
             offsetof(struct thread_state, member))
 
 /* Calls __symsan_NAME with values of the target: among the hooks, or always. */
