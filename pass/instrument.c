@@ -1,5 +1,6 @@
 #include "pass/instrument.h"
 
+#include "pass/cold_units.h"
 #include "pass/coverage/boundaries.h"
 #include "pass/coverage/counters.h"
 #include "pass/coverage/mutants.h"
@@ -46,6 +47,7 @@ void instrument_pass(LLVMModuleRef module) {
     boundaries_insert(&sites, &boundaries);
   }
   sites_finish(&sites);
+  cold_units_finish(&ir);
   ir_close(&ir);
   VEC_FREE(&functions);
 }

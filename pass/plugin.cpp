@@ -12,6 +12,7 @@
 
 extern "C" {
 #include "pass/boundary/boundary.h"
+#include "pass/cold_units.h"
 #include "pass/coverage/gcov_branches.h"
 #include "pass/coverage/mutants.h"
 #include "pass/coverage/words.h"
@@ -34,6 +35,7 @@ void registerPasses(llvm::PassBuilder &builder) {
     passes.addPass(CPass<prune_pass>());
     passes.addPass(CPass<words_note_pass>());
     passes.addPass(CPass<mutants_mark_pass>());
+    passes.addPass(CPass<cold_units_pass>());
     passes.addPass(CPass<boundary_pass>());
     passes.addPass(CPass<gcov_branches_pass>());
   });

@@ -300,6 +300,9 @@ enum {
 
 /* Each failure teaches what to leave out or to add. Real projects need two or three tries. */
 enum { DRIVER_MAX_TRIES = 12 };
+/* The classes of a compiled C++ library often have more accessors in their headers than methods
+ * elsewhere, but not this many times more. */
+enum { DRIVER_INLINE_PER_LINKED = 2 };
 /* Each try reads all the headers that are good so far, which in C++ may take a second. */
 enum { READING_MAX_TRIES = 64 };
 /* Enough for a large project, and still quick if the directory turns out to be a user's home. */
@@ -903,6 +906,15 @@ enum {
   PASS_LOOP_VARIABLES = 5,
   /* The branch weight that moves a block that only counts out of the loop's straight path. */
   PASS_LOOP_LIKELY_WEIGHT = 16,
+};
+
+/* Pass: cold units. */
+enum {
+  /* A unit with less test code is compiled well in a few hundredths of a second. */
+  PASS_COLD_MIN_INSTRUCTIONS = 500,
+  /* Headers of a compiled library have a few loops too. If the tests call this many functions of
+   * other units for each library function with a loop in their own, the work is done elsewhere. */
+  PASS_COLD_CALLEES_PER_LOOP = 4,
 };
 
 /* Pass: traced bodies. */

@@ -36,22 +36,11 @@ static void hook_unit(struct unit *unit) {
 }
 
 void boundary_pass(LLVMModuleRef module) {
-  struct unit unit = {.ir = ir_open(module),
-                      .layout = LLVMGetModuleDataLayout(module),
-                      .roles = roles_create(module)};
-  EACH_FUNCTION (function, module)
-    if (unit_is_test(&unit, function)) VEC_PUSH(&unit.tests, function);
+  struct unit unit = unit_open(module);
   traits_publish(&unit);
   if (!getenv(UNTRACED_VARIABLE)) hook_unit(&unit);
   variadics_hook_reads(&unit);
   if (variant_to_build() != VARIANT_COVERAGE) escapes_hook(&unit);
   if (variant_to_build() != VARIANT_INSTRUMENTED) failures_hook(&unit);
-
-  VEC_FREE(&unit.tests);
-  VEC_FREE(&unit.loose_numbers);
-  table_free(&unit.callees);
-  table_free(&unit.texts);
-  table_free(&unit.keys);
-  roles_destroy(unit.roles);
-  ir_close(&unit.ir);
+  unit_close(&unit);
 }

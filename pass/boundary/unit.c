@@ -77,3 +77,22 @@ LLVMValueRef unit_text(struct unit *unit, const char *text) {
   if (!*global) *global = ir_key(unit_bytes(unit, text, strlen(text)));
   return (LLVMValueRef)*global;
 }
+
+struct unit unit_open(LLVMModuleRef module) {
+  struct unit unit = {.ir = ir_open(module),
+                      .layout = LLVMGetModuleDataLayout(module),
+                      .roles = roles_create(module)};
+  EACH_FUNCTION (function, module)
+    if (unit_is_test(&unit, function)) VEC_PUSH(&unit.tests, function);
+  return unit;
+}
+
+void unit_close(struct unit *unit) {
+  VEC_FREE(&unit->tests);
+  VEC_FREE(&unit->loose_numbers);
+  table_free(&unit->callees);
+  table_free(&unit->texts);
+  table_free(&unit->keys);
+  roles_destroy(unit->roles);
+  ir_close(&unit->ir);
+}

@@ -32,6 +32,9 @@ struct unit {
   struct table keys; /* of the inputs described so far */
 };
 
+struct unit unit_open(LLVMModuleRef module);
+void unit_close(struct unit *unit);
+
 #define EACH_USER(user, value)                                                                     \
   for (LLVMUseRef use_ = LLVMGetFirstUse(value); use_; use_ = LLVMGetNextUse(use_))                \
     for (LLVMValueRef(user) = LLVMGetUser(use_); (user); (user) = NULL)

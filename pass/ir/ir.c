@@ -62,6 +62,14 @@ void ir_remove_attribute(LLVMValueRef holder, const char *name) {
     LLVMRemoveCallSiteEnumAttribute(holder, LLVMAttributeFunctionIndex, kind);
 }
 
+void ir_forbid_optimising(const struct ir *ir, LLVMValueRef function) {
+  static const char *const unwanted[] = {"alwaysinline", "optsize", "minsize", "optdebug"};
+  for (size_t i = 0; i < COUNT_OF(unwanted); i++)
+    ir_remove_attribute(function, unwanted[i]);
+  ir_add_attribute(ir, function, "noinline");
+  ir_add_attribute(ir, function, "optnone");
+}
+
 LLVMValueRef ir_declare(const struct ir *ir, const char *name, LLVMTypeRef type) {
   LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
   return function ? function : LLVMAddFunction(ir->module, name, type);

@@ -55,6 +55,8 @@ LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex index, c
 /* These two take a function or a call. */
 void ir_add_attribute(const struct ir *ir, LLVMValueRef holder, const char *name);
 void ir_remove_attribute(LLVMValueRef holder, const char *name);
+/* Gives the function optnone, and takes away the attributes that cannot go with it. */
+void ir_forbid_optimising(const struct ir *ir, LLVMValueRef function);
 
 /* The module's function of this name, declared if need be. */
 LLVMValueRef ir_declare(const struct ir *ir, const char *name, LLVMTypeRef type);

@@ -85,8 +85,6 @@ static void copy_signature_attributes(LLVMValueRef function, LLVMValueRef to) {
 }
 
 static LLVMValueRef declare_clone(const struct ir *ir, LLVMValueRef function) {
-  static const char *const unwanted[] = {"alwaysinline", "optsize", "minsize", "optdebug",
-                                         "sanitize_address"};
   char *name = xformat("%s.traced", ir_name(function));
   LLVMValueRef clone = LLVMAddFunction(ir->module, name, LLVMGlobalGetValueType(function));
   free(name);
@@ -96,10 +94,8 @@ static LLVMValueRef declare_clone(const struct ir *ir, LLVMValueRef function) {
   if (LLVMHasPersonalityFn(function)) LLVMSetPersonalityFn(clone, LLVMGetPersonalityFn(function));
   copy_signature_attributes(function, clone);
   copy_attributes(function, LLVMAttributeFunctionIndex, clone);
-  for (size_t i = 0; i < COUNT_OF(unwanted); i++)
-    ir_remove_attribute(clone, unwanted[i]);
-  ir_add_attribute(ir, clone, "noinline");
-  ir_add_attribute(ir, clone, "optnone");
+  ir_remove_attribute(clone, "sanitize_address");
+  ir_forbid_optimising(ir, clone);
   return clone;
 }
 
