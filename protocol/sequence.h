@@ -113,9 +113,8 @@ struct driver_function {
   uint16_t result_type, result_flags;
   uint32_t slot_count;
   const struct slot *slots;
-  /* Puts a result that is an object's address, or any other scalar, in `*result`. Returns 1 if the
-   * call threw, and otherwise 0. */
-  int (*thunk)(const uint64_t *slots, uint64_t *result);
+  /* Puts a result that is an object's address, or any other scalar, in `*result`. */
+  void (*thunk)(const uint64_t *slots, uint64_t *result);
 };
 
 struct driver_type {
@@ -135,6 +134,9 @@ struct driver {
   const struct driver_type *types;         /* the first stands for NO_TYPE */
   const struct driver_cast *casts;
   uint32_t function_count, type_count, cast_count;
+  /* Calls the function's thunk, and returns 1 if that threw. Null where nothing can throw. A `try`
+   * in every thunk would take long to compile. */
+  int (*throws)(const struct driver_function *function, const uint64_t *slots, uint64_t *result);
 };
 
 #ifdef __cplusplus

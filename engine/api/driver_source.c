@@ -85,7 +85,7 @@ static void write_thunk(struct bytes *sink, const struct api *api,
   };
   const struct call_text *text = function->text;
   struct thunk thunk = {api, function, sink, xcalloc(text->values.count, sizeof(char *))};
-  bytes_printf(sink, "SYMSAN_THUNK(" THUNK_PREFIX "%08" PRIx32 ") { SYMSAN_TRY { ", function->id);
+  bytes_printf(sink, "SYMSAN_THUNK(" THUNK_PREFIX "%08" PRIx32 ") { ", function->id);
   const char *call = value_text(&thunk, text->result);
   if (text->use == USE_STRUCT)
     bytes_printf(sink,
@@ -94,7 +94,7 @@ static void write_thunk(struct bytes *sink, const struct api *api,
                  text->result_type, call);
   else
     bytes_printf(sink, "%s(%s);", uses[text->use], call);
-  bytes_printf(sink, " } SYMSAN_CATCH return 0; }\n");
+  bytes_printf(sink, " }\n");
   for (size_t i = 0; i < text->values.count; i++)
     free(thunk.texts[i]);
   free(thunk.texts);

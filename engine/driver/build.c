@@ -38,12 +38,14 @@ static bool has_callable(const struct api *api) {
   return false;
 }
 
-/* Optimising takes most of the compiler's time, and C's thunks only pass their slots on. */
+/* Optimising takes most of the compiler's time, and thunks only pass their slots on. It pays where
+ * the library itself is in its headers. */
 static bool gains_from_optimising(const struct api *api) {
+  size_t inlined = 0, linked = 0;
   VEC_EACH (function, &api->functions)
-    if (!function->uncallable && (api->is_cxx || (function->is_inline && !function->is_helper)))
-      return true;
-  return false;
+    if (!function->uncallable && !function->is_helper)
+      ++*(function->is_inline ? &inlined : &linked);
+  return api->is_cxx ? inlined > DRIVER_INLINE_PER_LINKED * linked : inlined > 0;
 }
 
 static bool compile_driver(struct builder *builder) {

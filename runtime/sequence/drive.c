@@ -62,7 +62,9 @@ static void make_call(struct watched_call *call) {
   call_under_way = call;
   bool had_failure = driver_host_has_failed();
   heap_begin_call();
-  call->has_thrown = call->function->thunk(call->slots, &call->result);
+  __auto_type throws = handles.driver->throws;
+  call->has_thrown = throws && throws(call->function, call->slots, &call->result);
+  if (!throws) call->function->thunk(call->slots, &call->result);
   heap_end_call();
   call_under_way = NULL;
   call->has_failure = !had_failure && driver_host_has_failed();
