@@ -67,6 +67,11 @@ static void strings_take(strings_t *list, char *text) {
 
 void strings_add(strings_t *list, const char *text) { strings_take(list, xstrdup(text)); }
 
+void strings_add_all(strings_t *list, const strings_t *more) {
+  VEC_EACH (text, more)
+    strings_add(list, *text);
+}
+
 void strings_addf(strings_t *list, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

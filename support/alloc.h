@@ -55,6 +55,7 @@ NEVER_NULL void *vec_grow(void *items, size_t *capacity, size_t needed, size_t i
 typedef VEC(char *) strings_t;
 
 void strings_add(strings_t *list, const char *text);
+void strings_add_all(strings_t *list, const strings_t *more);
 void strings_addf(strings_t *list, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Whether one of the list's shell patterns matches the word, in upper or lower case. */
 bool strings_match(const strings_t *patterns, const char *word);

@@ -1,8 +1,14 @@
 add_library(toolchain STATIC arguments.c base.c cache.c callers.c clang.c compile.c deferred.c
                              deferred_link.c deferred_object.c finish_link.c generated.c link.c
-                             link_input.c modules.c notes.c object.c project.c snapshots.c
-                             unexplored.c)
+                             link_input.c modules.c notes.c object.c project.c shared_parse.c
+                             snapshots.c unexplored.c)
 target_link_libraries(toolchain PUBLIC support protocol PRIVATE PkgConfig::libelf)
+
+add_library(symsan-parse MODULE plugin/shared_parse.cpp)
+target_link_libraries(symsan-parse PRIVATE llvm_headers)
+target_compile_options(symsan-parse PRIVATE -fno-rtti -fno-exceptions -g0)
+set_target_properties(symsan-parse PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden)
+symtest_ship_library(symsan-parse)
 
 # What the wrapper links into the project's programs. It is never sanitized, even when we are.
 add_library(symsan-twin SHARED linked_in/dlopen.c linked_in/proc_self_exe.c)
@@ -28,8 +34,8 @@ function(add_wrapper name is_cxx)
   target_compile_definitions(${name} PRIVATE WRAPPER_IS_CXX=${is_cxx})
   target_link_libraries(${name} PRIVATE toolchain)
   target_link_options(${name} PRIVATE LINKER:--build-id) # a compiler cache's key has it
-  add_dependencies(${name} symsan-pass symsan-rt symsan-twin symsan-fuzz symsan-unsanitized
-                   symsan-variants)
+  add_dependencies(${name} symsan-pass symsan-parse symsan-rt symsan-twin symsan-fuzz
+                   symsan-unsanitized symsan-variants)
   symtest_ship_program(${name})
 endfunction()
 add_wrapper(symsan-cc false)

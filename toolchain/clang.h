@@ -21,7 +21,8 @@ struct compiler_call {
   bool defers; /* its variants are left for later */
   char *cache; /* the ccache or sccache that made the call, or null */
   /* For a deferred compilation whose files have changed; see snapshots.h. Either may be null. */
-  char *overlay, *stand_in; /* the second is read in place of a source that is gone */
+  char *overlay, *stand_in;    /* the second is read in place of a source that is gone */
+  const char *order_directory; /* of a deferred compilation; otherwise null */
 };
 
 /* With no project yet. Its clang is SYMSAN_CLANG or the usual one. Dies unless the pass fits it. */

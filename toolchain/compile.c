@@ -154,44 +154,89 @@ static void add_source(const struct compiler_call *call, const struct argument *
   argument_spell(&spelled, words);
 }
 
+/* One source of a call. Its notes go to `directory`, as does the coverage variant's .gcda file. */
+struct compilation {
+  const struct compiler_call *call;
+  const struct argument *source;
+  const char *output, *directory;
+};
+
+/* The variants may be built side by side. */
+static char *object_of(const struct compilation *compilation, enum variant variant) {
+  char *name = variant == VARIANT_COVERAGE ? default_output(compilation->source->value, "o")
+                                           : xformat("%s.part", variant_key(variant));
+  char *object = path_absolute(compilation->directory, name);
+  free(name);
+  return object;
+}
+
+/* The words that name the source come last. */
+static strings_t command_of(const struct compilation *compilation, enum variant variant,
+                            bool keeps_optimisation) {
+  const struct compiler_call *call = compilation->call;
+  strings_t words = {0};
+  add_project_flags(call, &words);
+  if (variant == VARIANT_SANITIZER) add_recipe(compilation->output, &words);
+  add_variant_flags(call, variant, &words);
+  generated_add_paths(call, compilation->source->value, &words);
+  if (call->project.base) {
+    strings_add(&words, "-ivfsoverlay");
+    strings_addf(&words, BASE_OVERLAY_FORMAT, call->project.base, variant_key(variant));
+  }
+  if (!keeps_optimisation) strings_add(&words, "-O0");
+  words_add(&words, "-w -Qunused-arguments -c -o");
+  char *object = object_of(compilation, variant);
+  strings_add(&words, object);
+  free(object);
+  add_source(call, compilation->source, &words);
+  return words;
+}
+
+/* C is parsed in less time than it takes to read bitcode. */
+static bool shares_parse(const struct compilation *compilation) {
+  const struct argument *source = compilation->source;
+  return source_is_cxx(compilation->call, source) && !compilation->call->project.base &&
+         !argument_is_stdin(source) && !module_is_interface(source) &&
+         !module_is_precompiled(source);
+}
+
+static int run_compiler(const struct compilation *compilation, enum variant variant,
+                        bool keeps_optimisation, struct bytes *log, strings_t *headers) {
+  const struct compiler_call *call = compilation->call;
+  strings_t words = command_of(compilation, variant, keeps_optimisation), spelled = {0};
+  bool shares = !keeps_optimisation && shares_parse(compilation);
+  argument_spell(compilation->source, &spelled);
+  struct shared_parse shared = {text_or(call->order_directory, compilation->directory),
+                                .source_words = spelled.count};
+  if (shares) shared.coverage_words = command_of(compilation, VARIANT_COVERAGE, false);
+  int status = generated_compile(call, compilation->source->value, compilation->directory, &words,
+                                 variant, shares ? &shared : NULL, log, headers);
+  strings_free(&shared.coverage_words);
+  strings_free(&spelled);
+  strings_free(&words);
+  return status;
+}
+
 static void compile_source(const struct compiler_call *call, const struct argument *source,
                            const char *output, enum variant variant, struct bytes *result) {
-  /* The coverage variant's .gcno file stays in this directory, and its .gcda file goes there. */
   char *directory =
       project_store_directory(&call->project, COMPILATION_NOTES, output, source->value);
-  /* The variants may be built side by side. */
-  char *name = variant == VARIANT_COVERAGE ? default_output(source->value, "o")
-                                           : xformat("%s.part", variant_key(variant));
-  char *object = path_absolute(directory, name);
-  strings_t words = {0}, headers = {0};
-  add_project_flags(call, &words);
-  size_t flag_count = words.count;
-  if (variant == VARIANT_SANITIZER) add_recipe(output, &words);
-  add_variant_flags(call, variant, &words);
-  generated_add_paths(call, source->value, &words);
+  const struct compilation compilation = {call, source, output, directory};
+  char *object = object_of(&compilation, variant);
   const char *base = call->project.base;
-  if (base) {
-    strings_add(&words, "-ivfsoverlay");
-    strings_addf(&words, BASE_OVERLAY_FORMAT, base, variant_key(variant));
-  }
-  words_add(&words, "-w -Qunused-arguments -c -o");
-  strings_add(&words, object);
-  add_source(call, source, &words);
+  strings_t flags = {0}, headers = {0};
+  add_project_flags(call, &flags);
 
   struct bytes log = {0};
   bytes_printf(&log, "%s does not compile in the %s variant:\n", source->value,
                variant_name(variant));
   int status = 1;
-  if (variant != VARIANT_INSTRUMENTED) {
-    strings_add(&words, "-O0");
-    status = generated_compile(call, source->value, directory, &words, variant, &log, &headers);
-    free(words.items[--words.count]);
-  }
+  if (variant != VARIANT_INSTRUMENTED)
+    status = run_compiler(&compilation, variant, false, &log, &headers);
   /* Some code, such as inline assembly with constant operands, compiles only when optimised. */
-  if (status != 0)
-    status = generated_compile(call, source->value, directory, &words, variant, &log, &headers);
+  if (status != 0) status = run_compiler(&compilation, variant, true, &log, &headers);
   if (status == 0 && variant == VARIANT_COVERAGE && !base)
-    note_compilation(call, source, output, &(strings_t){words.items, flag_count, 0}, &headers);
+    note_compilation(call, source, output, &flags, &headers);
   if (status != 0 || !file_read(object, result)) bytes_append(result, log.data, log.size);
   if (!base && base_has_variant(variant)) base_note_object(directory, variant, span_of(result));
   unlink(object);
@@ -200,9 +245,8 @@ static void compile_source(const struct compiler_call *call, const struct argume
   free(old_counts);
   bytes_free(&log);
   strings_free(&headers);
-  strings_free(&words);
+  strings_free(&flags);
   free(object);
-  free(name);
   free(directory);
 }
 
@@ -390,6 +434,7 @@ int compile_request(const char *request, const char *output) {
   if (!deferred_resume(&order.note, compilation->directory, compilation->language, words.items,
                        &call))
     die("cannot enter %s: %s", compilation->directory, strerror(errno));
+  call.order_directory = order.directory;
   snapshots_apply(&order.note, overlay, &call);
   struct bytes object = {0};
   compile_variant(&call, arguments_find(&call.arguments, ARG_SOURCE), compilation->output,

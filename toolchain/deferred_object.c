@@ -6,6 +6,7 @@
 #include "support/progress.h"
 #include "support/text.h"
 #include "toolchain/base.h"
+#include "toolchain/shared_parse.h"
 #include "toolchain/snapshots.h"
 
 #include <errno.h>
@@ -191,6 +192,9 @@ static void build(const struct variant_order *order, const char *object, struct 
     free(obstacle);
     return;
   }
+  /* If the sanitizer variant is under way, it will leave half of this one's work done. */
+  if (order->variant == VARIANT_COVERAGE && strcmp(order->compilation.language, "c++") == 0)
+    close(deferred_lock(order->directory, variant_key(VARIANT_SANITIZER)));
   int lock = deferred_lock(order->directory, variant_key(order->variant));
   if (!file_exists(object)) send_request(order, object, log);
   close(lock);
@@ -244,8 +248,10 @@ void orders_build(const struct orders *orders, unsigned jobs) {
   struct pool *pool = pool_create(jobs);
   pool_for(pool, tasks.count, run_task, tasks.items);
   pool_destroy(pool);
-  VEC_EACH (task, &tasks)
+  VEC_EACH (task, &tasks) {
+    if (task->order->variant == VARIANT_COVERAGE) shared_parse_discard(task->order->directory);
     free(task->object);
+  }
   VEC_FREE(&tasks);
 }
 

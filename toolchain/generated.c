@@ -107,8 +107,8 @@ strings_t generated_read_list(const char *path, struct table *seen) {
 }
 
 int generated_compile(const struct compiler_call *call, const char *source, const char *directory,
-                      const strings_t *words, enum variant variant, struct bytes *log,
-                      strings_t *headers) {
+                      const strings_t *words, enum variant variant,
+                      const struct shared_parse *shared, struct bytes *log, strings_t *headers) {
   if (variant == VARIANT_INSTRUMENTED || call->project.base)
     return clang_run(call, words, variant, log);
   strings_t all = {0};
@@ -123,7 +123,8 @@ int generated_compile(const struct compiler_call *call, const char *source, cons
   words_add(&all, "-Xclang -header-include-file -Xclang");
   strings_add(&all, header_list);
   setenv(TEST_FILES_VARIABLE, test_list, 1);
-  int status = clang_run(call, &all, variant, log);
+  int status = shared ? shared_parse_run(call, shared, &all, variant, header_list, log)
+                      : clang_run(call, &all, variant, log);
   unsetenv(TEST_FILES_VARIABLE);
 
   struct table seen = {0};

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "support/table.h"
-#include "toolchain/clang.h"
+#include "toolchain/shared_parse.h"
 
 /* Adds the flags that give the debug information the true paths of the files that `source` names.
  * They must follow any other prefix map. */
@@ -16,10 +16,10 @@ void generated_add_paths(const struct compiler_call *call, const char *source, s
 /* Like clang_run, for `words` that compile `source` in a variant. If the source or one of its
  * headers needs other directives there, it is compiled once more, from copies that are made in
  * `directory`. Unless the variant is the instrumented one, `headers` becomes the list of files that
- * it included. */
+ * it included. `shared` may be null. */
 int generated_compile(const struct compiler_call *call, const char *source, const char *directory,
-                      const strings_t *words, enum variant variant, struct bytes *log,
-                      strings_t *headers);
+                      const strings_t *words, enum variant variant,
+                      const struct shared_parse *shared, struct bytes *log, strings_t *headers);
 
 /* The distinct lines of a list that clang or the pass wrote. Their hashes go into `seen`. */
 strings_t generated_read_list(const char *path, struct table *seen);

@@ -8,6 +8,7 @@
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/recipe.h"
+#include "support/text.h"
 #include "toolchain/compile.h"
 #include "toolchain/deferred_link.h"
 #include "toolchain/notes.h"
@@ -19,6 +20,7 @@
 
 /* The runtime is a shared library, so glibc's parts must be too. */
 #define GLIBC_LIBRARIES "c m dl rt pthread util resolv anl gcc_s"
+#define LINKER_CHOICES "-fuse-ld=* --ld-path=* -B -B[./]* -T* --script* *.ld *.lds"
 #define STATIC_SWITCHES "-Bstatic -dn -non_shared -static --static"
 #define DYNAMIC_SWITCHES "-Bdynamic -dy -call_shared"
 
@@ -261,6 +263,30 @@ static bool add_variant_argument(const struct link *link, size_t index, enum var
   return made;
 }
 
+/* Whether the project names its linker, or has a script that is written for one. */
+static bool needs_own_linker(const struct compiler_call *call) {
+  VEC_EACH (argument, &call->arguments)
+    if (matches_any(text_or(argument->option, text_or(argument->value, "")), LINKER_CHOICES))
+      return true;
+  return false;
+}
+
+/* gold finds symbols by the default linker's rules, in half of its time. It is not always there,
+ * and lacks some options. */
+static bool run_linker(const struct compiler_call *call, strings_t *words, enum variant variant,
+                       struct bytes *log) {
+  if (!needs_own_linker(call)) {
+    struct bytes unread = {0};
+    strings_add(words, "-fuse-ld=gold");
+    bool made = clang_run(call, words, variant, &unread) == 0;
+    free(words->items[--words->count]);
+    words->items[words->count] = NULL;
+    bytes_free(&unread);
+    if (made) return true;
+  }
+  return clang_run(call, words, variant, log) == 0;
+}
+
 static bool link_variant(const struct link *link, enum variant variant, const char *path,
                          struct bytes *log) {
   const struct compiler_call *call = link->call;
@@ -285,7 +311,7 @@ static bool link_variant(const struct link *link, enum variant variant, const ch
   }
   words_add(&words, "-w -Qunused-arguments -o");
   strings_add(&words, path);
-  made = made && clang_run(call, &words, variant, log) == 0;
+  made = made && run_linker(call, &words, variant, log);
   strings_free(&words);
   return made;
 }

@@ -19,7 +19,7 @@ static void add_absolute(strings_t *list, const char *prefix, const char *path) 
   free(absolute);
 }
 
-static bool is_cxx(const struct compiler_call *call, const struct argument *source) {
+bool source_is_cxx(const struct compiler_call *call, const struct argument *source) {
   if (source->language) return matches_any(source->language, "c++*");
   return call->is_cxx || !matches_any(source->value, "*.[ci]");
 }
@@ -33,7 +33,7 @@ struct compilation_note note_of_compilation(const struct compiler_call *call,
                                             const strings_t *flags, const strings_t *headers) {
   struct compilation_note note = {path_absolute(NULL, "."), path_absolute(NULL, source->value),
                                   path_absolute(NULL, output),
-                                  .language = xstrdup(is_cxx(call, source) ? "c++" : "c")};
+                                  .language = xstrdup(source_is_cxx(call, source) ? "c++" : "c")};
   strings_add(&note.spelling, source->value);
   VEC_EACH (flag, flags)
     strings_add(&note.flags, *flag);

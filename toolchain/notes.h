@@ -19,3 +19,5 @@ void note_object(const struct compiler_call *call, const struct argument *source
 /* `inputs` has an entry for each argument, which is null if that has no variants. */
 void note_link(const struct compiler_call *call, const struct variant_note *linked, bool is_shared,
                struct link_input *const *inputs);
+
+bool source_is_cxx(const struct compiler_call *call, const struct argument *source);

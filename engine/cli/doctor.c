@@ -29,6 +29,7 @@ static char *check_installation(struct bytes *found) {
   static const char *const parts[] = {"bin/symsan-cc",
                                       "bin/symsan-variants",
                                       "lib/symsan/symsan-pass.so",
+                                      "lib/symsan/symsan-parse.so",
                                       "lib/symsan/libsymsan-rt.so",
                                       "lib/symsan/libsymsan-models.so",
                                       "share/symsan/symsan.cmake",

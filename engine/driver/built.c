@@ -19,11 +19,6 @@ bool strings_add_once(strings_t *list, const char *text) {
   return true;
 }
 
-void strings_add_all(strings_t *list, const strings_t *more) {
-  VEC_EACH (text, more)
-    strings_add(list, *text);
-}
-
 enum role built_role(const struct built *built, const char *path, const char *name,
                      const char *linkage_name) {
   enum role role;

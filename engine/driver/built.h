@@ -57,4 +57,3 @@ bool linking_takes(const struct linking *link, const struct compilation *compila
 bool strings_have(const strings_t *list, const char *text);
 /* Adds the text unless the list has it, and returns whether it did. */
 bool strings_add_once(strings_t *list, const char *text);
-void strings_add_all(strings_t *list, const strings_t *more);

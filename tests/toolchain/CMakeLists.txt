@@ -1,4 +1,5 @@
-foreach(script wrapper.sh linking.sh cmake.sh deferred.sh autotools.sh product.sh sources.sh)
+foreach(script wrapper.sh linking.sh cmake.sh deferred.sh autotools.sh product.sh sources.sh
+               shortcuts.sh)
   symtest_script_tests(${script})
 endforeach()
 

@@ -1,0 +1,93 @@
+#!/usr/bin/env bash
+# The ways in which the variants are built sooner are taken where they should be, and change nothing.
+# shellcheck source=helpers.sh
+. "$(dirname "$0")/helpers.sh"
+
+# From here on, the file `commands` has a line for each call of clang.
+note_commands() {
+  printf '#!/bin/sh\necho "$*" >>%s\nexec %s "$@"\n' "$PWD/commands" "$LLVM_BIN/clang" >clang
+  chmod +x clang
+  export SYMSAN_CLANG=$PWD/clang
+}
+
+write_sum() {
+  cat >sum.cpp <<'SOURCE'
+#include <vector>
+template <class Number> struct Total {
+  static inline int made = 0;
+  Number value = ++made;
+  virtual ~Total() = default;
+};
+int sum(int a, int b) {
+  std::vector<Total<int>> totals(a > 0 ? 1 : 2);
+  return totals[0].value + a + b;
+}
+SOURCE
+  echo 'int sum(int, int); int main(int count, char **) { return !sum(count > 1 ? 2147483647 : 1, 1); }' >test.cpp
+}
+
+coverage_of_sum() {
+  quietly env SYMSAN_TWIN=counted ./a.out
+  "$LLVM_BIN/llvm-cov" gcov -b -c -t "$(find .symsan -name sum.gcda)" | sed '/^ *-: *0:/d'
+}
+
+test_one_parse_serves_both_unoptimised_variants() {
+  write_sum
+  note_commands
+  quietly symsan-c++ -O2 sum.cpp test.cpp
+  expect_equal "$(grep -c -- '--coverage.* -xir ' commands)" 2
+  expect_equal "$(find .symsan -name '*.bc')" ""
+  shared=$(coverage_of_sum)
+  [[ $shared == *"branch  1 taken 0"* ]] || fail "no branch in: $shared"
+  SYMSAN_TWIN=checked ./a.out overflow 2>report
+  grep -q 'sum.cpp:9.*signed integer overflow' report || fail "no overflow in: $(cat report)"
+
+  rm -r .symsan commands
+  echo '// address_sanitizer' >asks.h
+  quietly symsan-c++ -O2 -include asks.h sum.cpp test.cpp
+  expect_status 1 grep -- -xir commands
+  expect_equal "$(coverage_of_sum)" "$shared"
+}
+
+test_source_that_asks_about_asan_gets_each_variants_answer() {
+  echo 'int main() { return __has_feature(address_sanitizer) ? 3 : 4; }' >test.cpp
+  quietly symsan-c++ test.cpp
+  expect_status 3 env SYMSAN_TWIN=checked ./a.out
+  expect_status 4 env SYMSAN_TWIN=counted ./a.out
+}
+
+test_variants_are_linked_by_gold_where_it_can() {
+  command -v ld.gold >found || skip "gold is not installed"
+  copy_sources
+  for case in "2 " "0 -Wl,--enable-non-contiguous-regions" "0 -fuse-ld=bfd"; do
+    read -r wanted option <<<"$case"
+    quietly symsan-cc -O2 ${option:+"$option"} count.c words.c blank.c
+    expect_variants ./a.out
+    expect_equal "$(readelf -n .symsan/twins/*/*/a.out | grep -c GOLD_VERSION)" "$wanted"
+  done
+}
+
+# expect_fast_allocators COUNT: compiles a long test of the eight functions in lib.h.
+expect_fast_allocators() {
+  mkdir -p tests
+  {
+    echo '#include "../lib.h"'
+    echo 'int main(int count, char **words) { int total = 0;'
+    for n in $(seq 200); do echo "total += length$((n % 8))(words[count - 1]);"; done
+    echo 'return total != 600; }'
+  } >tests/test.c
+  expect_status 0 symsan-cc -O2 -fno-inline -c tests/test.c -mllvm -debug-pass=Structure
+  expect_equal "$(grep -c 'Fast Register Allocator' output)" "$1"
+}
+
+test_only_a_unit_without_the_librarys_loops_is_compiled_as_cold() {
+  printf 'int length%d(const char *text) { int n = 0; while (text[n]) n++; return n; }\n' {0..7} >lib.c
+  printf 'int length%d(const char *text);\n' {0..7} >lib.h
+  expect_fast_allocators 1
+  quietly symsan-cc -O2 test.o lib.c
+  quietly ./a.out abc
+  cp lib.c lib.h
+  expect_fast_allocators 0
+}
+
+run_test "$@"
