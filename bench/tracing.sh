@@ -30,6 +30,11 @@ ratio() {
   awk -v ours="$(median "$1" "$3")" -v native="$(median "$2" "$3")" 'BEGIN { print ours / native }'
 }
 
+# worst_window COLUMN
+worst_window() {
+  for times in window*.times; do ratio "${times%.times}" once "$1"; done | sort -n | tail -n 1
+}
+
 # measure PROGRAM FILE REPEATS: a run with labels is never repeated, as the second would find its
 # expressions already made.
 measure() {
@@ -41,10 +46,14 @@ measure() {
     "./$1-native" "$2" 1 >>once.times
     traced "$2" "./$1" "$2" 1 >>labelled.times
     TRACE_FIRST=1 traced "$2" "./$1" "$2" 1 >>first.times
+    for percent in 0 25 50 75; do
+      TRACE_FIRST=1 TRACE_WINDOW=$percent traced "$2" "./$1" "$2" 1 >>"window$percent.times"
+    done
   done
-  printf '%-22s %9.2f %11.1f %9.1f %9.1f %8.1f %10.1f %8.1f\n' "$1 $2" "$(ratio untraced native 1)" \
+  printf '%-22s %9.2f %11.1f %9.1f %9.1f %8.1f %10.1f %8.1f %10.1f %8.1f\n' "$1 $2" "$(ratio untraced native 1)" \
     "$(ratio unlabelled native 1)" "$(ratio labelled once 1)" "$(ratio labelled once 2)" \
-    "$(ratio labelled once 3)" "$(ratio first once 2)" "$(ratio first once 3)"
+    "$(ratio labelled once 3)" "$(ratio first once 2)" "$(ratio first once 3)" \
+    "$(worst_window 2)" "$(worst_window 3)"
 }
 
 build stb decode.c
@@ -54,8 +63,8 @@ build jsmn jsmn.c
 jq -nc '[range(430) | {id: (. * 7919), name: "item \(.)", tags: ["red", "green", "a\nb"],
          price: (. / 8), sold: (. % 3 == 0), maker: {city: "Oslo", code: null}}]' >50KB.json
 
-echo "Times native            untraced   traced, no      traced with labels:     a first trace:"
-echo "                                      labels      call   process   memory    process   memory"
+echo "Times native            untraced   traced, no      traced with labels:     a first trace:   the worst window:"
+echo "                                      labels      call   process   memory    process   memory    process   memory"
 for image in s.bmp s.gif s.jpg s.png; do
   measure stb $image 300
 done

@@ -72,10 +72,16 @@ struct freeze {
   uint32_t is_incidental;
 };
 
+/* The bytes of the input that get labels. All zero is the whole of it, with its length. */
+struct trace_window {
+  uint32_t start, size;
+};
+
 struct trace_header {
   /* Set by the engine. */
   uint32_t node_limit; /* at most TRACE_MAX_NODES; past it, tracing stops and the program goes on */
   uint32_t site_limit; /* if not 0, on one site's nodes, besides conditions and constants */
+  struct trace_window window;
   uint32_t self_check; /* compare each node's value with the one that the program computed */
   uint32_t aim_faults; /* record BRANCH_FAULT */
   /* For a text that may grow: how many bytes after the labelled ones a node may name. They read as

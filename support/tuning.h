@@ -140,7 +140,7 @@ enum { RESTART_TIMEOUT_FACTOR = 10 };
 #define WORK_PER_SANITIZED_BRANCH INT64_C(40)
 #define WORK_PER_LEAK_SEARCH INT64_C(9000000)
 #define WORK_PER_BUDGETED_RUN 100000 /* at least, with --runs, where runs are what is scarce */
-#define WORK_PER_ENTRY_BYTE 16       /* no time, but a penalty: it favours short entries */
+#define WORK_PER_ENTRY_BYTE 256      /* no time, but a penalty: it favours short entries */
 
 /* ---- Tasks and their scheduling ---- */
 
@@ -148,7 +148,7 @@ enum { RESTART_TIMEOUT_FACTOR = 10 };
 #define TASK_MAX_SECONDS 1.0   /* so that --time is kept, whatever the estimates say */
 #define REWARD_MEMORY_WORK 4e8 /* after this much, an arm's old reward counts for a third */
 #define REWARD_FLOOR 0.05      /* so that an arm that finds nothing still gets turns */
-#define REWARD_WITHOUT_DIRECTION 0.1 /* new hit counts and shortcuts are worth a little */
+#define REWARD_WITHOUT_DIRECTION 0.02 /* new hit counts and shortcuts are worth a little */
 enum {
   TASKS_PLANNED_PER_THREAD = 4, /* with --runs: enough that one long task leaves no thread idle */
   TASK_MIN_RUNS = 8,            /* of a slow target's task, so that it still gets somewhere */
@@ -164,7 +164,8 @@ enum {
    * to be done again in a fork. Past that, the first try is wasted. */
   IN_PLACE_FORK_PERCENT = 75,
   IN_PLACE_FREE_FORKS = 16,
-  PROGRESS_SAMPLES = 200, /* enough points for the page's plot */
+  TRACE_IN_PLACE_AFTER = 16, /* traces of a target: a snapshot costs as much as several forks */
+  PROGRESS_SAMPLES = 200,    /* enough points for the page's plot */
 };
 
 /* ---- Budgets: each stage gets one part in this many of all work, so coverage keeps most. ---- */
@@ -293,7 +294,14 @@ enum {
   GROWTH_PIECES_OF_KIND = 4,
   GROWTH_COST_PER_BYTE = 256, /* far more than a parser takes, unless it is superlinear */
   INSERTION_MAX_BYTES = 8,    /* a longer answer is no token */
-  COMBINATION_RUNS = 64,      /* for one trace: all sets of up to six answers */
+  /* Words that are compared within so many lines of new code are tried at once: a few of them, each
+   * for a few entries, in pieces of up to so many bytes at up to so many from the change. That
+   * makes one batch. */
+  NEAR_WORD_LINES = 64,
+  NEAR_WORDS = 2,
+  NEAR_WORD_TRIES = 4,
+  NEAR_WORD_BYTES = 16,
+  COMBINATION_RUNS = 64, /* for one trace: all sets of up to six answers */
 };
 
 /* ---- Drivers ---- */
@@ -369,9 +377,16 @@ enum {
   /* Of one site in that trace. A loop that makes more mostly computes data, such as pixels; a long
    * checksum is left to the later traces. */
   SOLVE_FIRST_SITE_NODES = 1 << 9,
-  SOLVE_PADDING_BYTES = 24,   /* added for a second trace: room for another field or keyword */
-  SOLVE_MAX_PARTIALS = 32,    /* from one trace, as each costs another */
-  SOLVE_MAX_FAULT_RUNS = 12,  /* under the sanitizers, for the answers of one trace */
+  /* A window is about what one line can follow within that limit. It reaches back a little, so that
+   * a field lies whole in one. */
+  WINDOW_BYTES = 128,
+  WINDOW_OVERLAP = 8,
+  WINDOWS_IN_ROW = 64,          /* past the headers of most formats; the rest come by chance */
+  WHOLE_TRACE_ONE_IN = 2,       /* after those: it alone shows a condition on bytes far apart */
+  WHOLE_TRACE_MAX_COST = 20000, /* branches; a trace of so many takes some ten milliseconds */
+  SOLVE_PADDING_BYTES = 24,     /* added for a second trace: room for another field or keyword */
+  SOLVE_MAX_PARTIALS = 32,      /* from one trace, as each costs another */
+  SOLVE_MAX_FAULT_RUNS = 12,    /* under the sanitizers, for the answers of one trace */
   REFUTATIONS_PER_TRY = 16,   /* a fault that is shown impossible costs no run, so it counts less */
   QUERIES_MAX_OPTIONAL = 400, /* of one trace, besides untaken directions: about a batch */
   QUERIES_MAX_PER_SITE = 16,  /* in one trace, so that one loop does not take them all */
@@ -383,6 +398,8 @@ enum {
   QUERIES_EAGER_VALUE_TRIES = 8, /* mutation tries other indexes as well */
   QUERIES_SYSTEM_DIVISOR = 12,   /* most untaken directions in system headers cannot be taken */
 };
+
+#define WINDOWS_ROW_WORK INT64_C(1000000000) /* of one row: other targets are waiting */
 
 /* ---- Stored cases and the cross-check ---- */
 
@@ -976,6 +993,8 @@ enum {
   TRACER_SITE_TABLE_COPIES = 32,
   /* Sites whose numbers are this far apart share one budget, which bounds the array of budgets. */
   TRACER_USAGE_SLOTS = 1 << 18,
+  /* After a run in place with labels in more pages, the kernel clears the shadow's flags sooner. */
+  TRACER_FLAGGED_PAGES = 256,
 };
 
 /* Tracer: addresses, tables and expressions. */

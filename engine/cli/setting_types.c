@@ -93,10 +93,10 @@ const char *parse_IDS(const char *text, void *field) {
 }
 
 const char *parse_PARTS(const char *text, void *field) {
-  static const char *const parts[] = {"solver",    "jigsaw",    "z3",         "mutation",
-                                      "recount",   "snapshots", "mutants",    "test-sequences",
-                                      "calls",     "failures",  "properties", "differences",
-                                      "structure", "growth",    "words",      "combinations"};
+  static const char *const parts[] = {
+      "solver",    "jigsaw",         "z3",    "mutation",     "recount",    "snapshots",
+      "mutants",   "test-sequences", "calls", "failures",     "properties", "differences",
+      "structure", "growth",         "words", "combinations", "windows"};
   parse_LIST(text, field);
   VEC_EACH (part, (strings_t *)field) {
     size_t i = 0;
@@ -104,6 +104,7 @@ const char *parse_PARTS(const char *text, void *field) {
       i++;
     if (i == COUNT_OF(parts))
       return "some of solver, jigsaw, z3, mutation, structure, growth, words, combinations, "
+             "windows, "
              "mutants, "
              "recount, snapshots, test-sequences, calls, failures, properties and differences";
   }

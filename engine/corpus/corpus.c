@@ -50,7 +50,8 @@ double entry_work(const struct entry *entry) {
 static struct entry *add_entry(struct corpus *corpus, struct queue *queue, struct bytes *bytes,
                                uint64_t cost) {
   struct entry *entry = xcalloc(1, sizeof *entry);
-  *entry = (struct entry){.bytes = *bytes, .cost = cost, .target = queue->target};
+  *entry = (struct entry){
+      .bytes = *bytes, .cost = cost, .target = queue->target, .new_site = SITE_UNKNOWN};
   *bytes = (struct bytes){0};
   VEC_PUSH(&corpus->all, entry);
   VEC_PUSH(&queue->untraced, entry);
@@ -79,6 +80,7 @@ double corpus_add_find(struct corpus *corpus, struct queue *queue, struct find *
   struct entry *entry = add_entry(corpus, queue, &find->bytes, find->cost);
   entry->promising = novelty.directions || shortcut;
   queue->promising += entry->promising;
+  entry->new_site = novelty.first_site;
   entry->changed_at = find->changed_at;
   entry->cheapest_at = find->recount_gain;
   entry->unsanitized = find->unsanitized;
@@ -131,6 +133,11 @@ struct queue *corpus_add_target(struct corpus *corpus, struct target *target) {
   *queue = (struct queue){.target = target, .family = corpus->families.items[*family - 1]};
   add_original(corpus, queue);
   return queue;
+}
+
+void corpus_trace_again(struct queue *queue, struct entry *entry) {
+  VEC_PUSH(&queue->untraced, entry);
+  queue->promising += entry->promising;
 }
 
 void corpus_add_token(struct queue *queue, const struct token *token) {

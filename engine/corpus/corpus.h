@@ -43,11 +43,13 @@ struct entry {
   struct rarity rarity;
   uint32_t cheapest_at;     /* the number of sites that no cheaper entry passes */
   uint32_t changed_at;      /* as in struct find */
+  uint32_t new_site;        /* the first that it added, or SITE_UNKNOWN */
   uint32_t traces;          /* how often it has been traced */
   uint64_t mutated;         /* the work spent on mutating it */
   enum proximity proximity; /* of the nearest site that it passes */
   bool promising;           /* it took a new direction, or a far cheaper way to a known one */
   bool unsanitized;
+  bool is_cut_short; /* see search/windows.h */
   /* It adds no coverage, but gets one comparison further, as by one more letter of a keyword. It is
    * traced once, and never mutated. */
   bool is_partial;
@@ -110,6 +112,9 @@ double corpus_add_find(struct corpus *corpus, struct queue *queue, struct find *
 /* Takes the bytes as a partial match, unless too many are waiting already. */
 void corpus_add_partial(struct corpus *corpus, struct queue *queue, struct bytes *bytes,
                         uint64_t cost);
+
+/* Puts the entry back among those that wait for a trace. */
+void corpus_trace_again(struct queue *queue, struct entry *entry);
 
 void corpus_add_token(struct queue *queue, const struct token *token);
 

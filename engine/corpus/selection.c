@@ -14,6 +14,7 @@ static double merit_of(const struct entry *entry) {
 
 /* Takes the untraced entry with most merit for its work. Of equals, the latest is furthest along.
  * Each site that it alone comes to cheaply may have a branch to solve, so here those count in full.
+ * The test's own input gets furthest, so it comes first for as long as it is put back.
  */
 static struct entry *take_untraced(struct queue *queue) {
   entries_t *list = &queue->untraced;
@@ -24,6 +25,7 @@ static struct entry *take_untraced(struct queue *queue) {
     uint64_t work_class = 1 + entry->cost * WORK_PER_TRACED_BRANCH / WORK_PER_TRACE;
     double score = (merit_of(entry) + entry->cheapest_at * proximity_weight(entry->proximity)) /
                    (double)work_class;
+    if (entry->traces && entry == queue->entries.items[0]) score = INFINITY;
     if (score >= best_score) best = i, best_score = score;
   }
   struct entry *entry = list->items[best];

@@ -265,6 +265,7 @@ struct run executor_run(struct executor *executor, const struct target *target, 
   control->trace.header =
       (struct trace_header){.node_limit = options.node_limit ? options.node_limit : TRACE_MAX_NODES,
                             .site_limit = options.site_limit,
+                            .window = options.window,
                             .self_check = executor->sandbox->limits.self_check,
                             .spare_bytes = input_spare_size(target->input),
                             .aim_faults = options.aim_faults};

@@ -17,6 +17,7 @@ struct run_options {
   bool aim_faults;       /* in MODE_TRACED: also record the conditions for faults */
   uint32_t node_limit;   /* in MODE_TRACED: on the size of the trace */
   uint32_t site_limit;   /* likewise, on what one site adds to it */
+  struct trace_window window;   /* likewise, on the bytes that it follows */
   struct leak_watch leak_watch; /* in MODE_SANITIZER */
   struct {
     bool examines;

@@ -124,7 +124,8 @@ static scmp_filter_ctx in_place_filter(void) {
   add(filter, SCMP_ACT_ALLOW, ignored, NULL, 0);
   add(filter, SCMP_ACT_ALLOW, "ioctl kill", NULL, 0);
   ADD_IF(filter, SCMP_ACT_ALLOW,
-         "fcntl dup2 dup3 close_range memfd_create waitid mmap munmap mprotect sched_setaffinity",
+         "fcntl dup2 dup3 close_range memfd_create waitid mmap munmap mprotect madvise "
+         "sched_setaffinity",
          SCMP_A5(SCMP_CMP_EQ, OWN_CALL_MARK, 0));
   static const int commands[] = {F_GETFD, F_SETFD, F_GETFL};
   for (size_t i = 0; i < COUNT_OF(commands); i++)

@@ -13,14 +13,19 @@ static void sanitize(struct task *task, enum budget budget, const struct bytes *
                      uint64_t cost, bool find_leaks, bool *is_clean) {
   const struct executor *executor = task_executor(task);
   const struct triage_options *triage = task->context->triage;
-  uint64_t searches = executor_leak_searches(executor);
+  uint64_t searches = executor_leak_searches(executor), before = task_meter(task);
   find_leaks &= budgets_allow(&task->budgets, BUDGET_LEAKS);
   faults_append(&task->faults,
                 is_clean ? pending_faults(triage, task->target, candidate, find_leaks, is_clean)
                          : triage_candidate(triage, task->target, candidate, find_leaks));
-  task_spend(task, BUDGET_LEAKS,
-             (executor_leak_searches(executor) - searches) * WORK_PER_LEAK_SEARCH);
-  task_spend(task, budget, WORK_PER_SANITIZED_RUN + cost * WORK_PER_SANITIZED_BRANCH);
+  uint64_t work = WORK_PER_SANITIZED_RUN + cost * WORK_PER_SANITIZED_BRANCH;
+  searches = executor_leak_searches(executor) - searches;
+  task->work += work + searches * WORK_PER_LEAK_SEARCH;
+  /* What a run takes beyond its estimate is put down to its search for leaks, if it had one. */
+  int64_t spent = (int64_t)(task_meter(task) - before);
+  int64_t on_leaks = searches && spent > (int64_t)work ? spent - (int64_t)work : 0;
+  task->budgets.left[BUDGET_LEAKS] -= on_leaks;
+  task->budgets.left[budget] -= spent - on_leaks;
 }
 
 void evaluate_sanitized(struct task *task, enum budget budget, const struct bytes *candidate,

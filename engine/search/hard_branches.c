@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-void hard_branches_add(struct hard_branches *branches, uint32_t site, struct entry *entry) {
+void hard_branches_add(struct hard_branches *branches, uint32_t site, struct entry *entry,
+                       struct trace_window window) {
   uint64_t *index = table_at(&branches->index_of, site);
   if (!*index) {
     VEC_PUSH(&branches->all, (struct hard_branch){.site = site});
@@ -10,7 +11,9 @@ void hard_branches_add(struct hard_branches *branches, uint32_t site, struct ent
   }
   struct hard_branch *branch = &branches->all.items[*index - 1];
   branch->count++;
-  if (!branch->entry || entry_work(entry) < 2 * entry_work(branch->entry)) branch->entry = entry;
+  if (branch->entry && entry_work(entry) >= 2 * entry_work(branch->entry)) return;
+  branch->entry = entry;
+  branch->window = window;
 }
 
 struct hard_branch *hard_branches_next(const struct hard_branches *branches,

@@ -2,6 +2,7 @@
 
 #include "engine/corpus/selection.h"
 #include "engine/execute/work.h"
+#include "engine/search/windows.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -14,6 +15,7 @@ struct target_effort target_effort_at_start(const struct target *target) {
 
 void target_effort_add(struct target_effort *effort, const struct task *task, double seconds) {
   effort->runs += task->stats.runs;
+  effort->traces += task->stats.traces;
   effort->seconds += seconds;
   if (task->in_place) effort->runs_in_place += task->stats.runs, effort->forks += task->forks;
   if (task->kind != TASK_DEEP_SOLVE)
@@ -24,6 +26,8 @@ void target_effort_add(struct target_effort *effort, const struct task *task, do
 static void plan_solving(struct task *task, struct queue *queue) {
   struct entry *entry = select_to_trace(queue, &task->rng);
   task->parents[task->parent_count++].entry = entry;
+  task->window = windows_next(entry, &task->rng);
+  task->limits_sites = !entry->traces || task->window.size;
   task->traces = entry->traces++;
   task->max_work *= SOLVE_WORK_FACTOR;
 }
@@ -47,6 +51,8 @@ static void plan_mutation(struct task *task, const struct queue *queue) {
 static void plan_deep_solving(struct task *task, struct hard_branch *branch) {
   task->parents[task->parent_count++].entry = branch->entry;
   task->focus = branch->site;
+  task->window = branch->window;
+  task->limits_sites = windows_are_only_way(branch->entry);
   task->traces = 1;
   task->effort = MIN((branch->deep_solves + 1) / 2, DEEP_SOLVE_MAX_EFFORT);
   task->max_work <<= 2 * task->effort;
@@ -88,6 +94,7 @@ void plan_task(struct task *task, const struct turn *turn, const struct target_e
   task->in_place =
       options->snapshots &&
       effort->forks <= IN_PLACE_FREE_FORKS + effort->runs_in_place * IN_PLACE_FORK_PERCENT / 100;
+  task->traces_in_place = task->in_place && effort->traces >= TRACE_IN_PLACE_AFTER;
   task->recounts = task->feedback.covered.size && effort->runs >= RECOUNT_AFTER_RUNS &&
                    target->fork_points[MODE_COVERAGE] >= 0 &&
                    outcome_is_normal(target->baselines[MODE_COVERAGE].outcome);

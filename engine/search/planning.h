@@ -6,7 +6,7 @@
 
 /* How the tasks of one target have gone so far. */
 struct target_effort {
-  uint64_t runs;
+  uint64_t runs, traces;
   double seconds;
   uint64_t runs_in_place, forks; /* tried in place, and those of them that needed a fork */
   /* How many times longer its work takes than the estimate says, as when a test spends its time in

@@ -1,8 +1,11 @@
 #include "engine/search/queries.h"
 
+#include "engine/execute/work.h"
 #include "engine/search/boundary_values.h"
 #include "support/hash.h"
 #include "support/table.h"
+
+#include <sys/param.h>
 
 /* A site's branch may occur many times in one trace. These count the ones asked about, the ones
  * gone through so far, and all of them. */
@@ -20,7 +23,7 @@ struct planner {
   VEC(struct occurrences) occurrences;
   struct table fields;
   uint64_t previous; /* the context that the last branch leaves to the next */
-  size_t optional;
+  size_t optional, max_optional;
   bool z3, only_z3;
 };
 
@@ -178,7 +181,7 @@ static void consider(struct planner *planner, const struct branch *branch) {
   occurrences->passed += occurrences->passed < UINT16_MAX;
   bool is_fault = branch->kind == BRANCH_FAULT, is_value = branch->kind == BRANCH_VALUE;
   bool untaken = !is_fault && !is_value && site->has_counter && !task->feedback.seen[branch->site];
-  bool has_room = planner->optional < QUERIES_MAX_OPTIONAL;
+  bool has_room = planner->optional < planner->max_optional;
   size_t asked = planner->plan.asked.queries.count;
   if (task->kind == TASK_DEEP_SOLVE) {
     if (branch->site == task->focus && !is_value && occurrences->asked < 3 &&
@@ -213,6 +216,9 @@ struct query_plan queries_plan(struct task *task, struct trace_copy *trace) {
   const struct search_options *options = task->context->options;
   struct planner planner = {
       .task = task, .trace = trace, .z3 = options->z3, .only_z3 = !options->jigsaw};
+  /* Each answer costs a run. */
+  uint64_t runs = task->max_work / work_of_run(task->target->input, task->parents[0].entry->cost);
+  planner.max_optional = MIN(MAX(runs, QUERIES_MAX_PER_SITE), QUERIES_MAX_OPTIONAL);
   VEC_EACH (branch, &trace->branches)
     occurrences_of(&planner, branch)->total++;
   VEC_EACH (branch, &trace->branches) {

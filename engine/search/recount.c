@@ -28,13 +28,15 @@ static uint64_t work_of_result(const struct task *task, const struct run_result 
 }
 
 uint32_t recount_one(struct task *task, const struct bytes *candidate) {
+  uint64_t before = task_meter(task);
   struct run run = executor_run(
       task_executor(task), task->target, MODE_COVERAGE, candidate,
       (struct run_options){.flags = task->in_place ? BATCH_IN_PLACE : 0,
                            .tight = true,
                            .cost_limit = executor_unoptimised_cost_limit(task->target)});
-  task_spend(task, BUDGET_RECOUNT,
-             (task->in_place ? WORK_PER_BATCH : WORK_PER_FORK) + work_of_result(task, &run.result));
+  task->work +=
+      (task->in_place ? WORK_PER_BATCH : WORK_PER_FORK) + work_of_result(task, &run.result);
+  task_charge(task, BUDGET_RECOUNT, before);
   const struct bytes *covered = &task->feedback.covered;
   uint32_t gain = 0;
   for (uint32_t i = 0; outcome_is_normal(run.result.outcome) && i < run.hit_count; i++) {
@@ -55,13 +57,16 @@ void recount_all(struct task *task, const struct candidates *candidates,
       candidates_add(again, &candidate, SITE_UNKNOWN);
   }
   struct executor *executor = task_executor(task);
+  uint64_t before = task_meter(task);
   executor_set_seen(executor, task->feedback.covered.data, task->feedback.covered.size);
   uint32_t forks = executor_run_all(executor, task->target, MODE_COVERAGE, again, task->in_place,
                                     (uint64_t)TASK_WORK / WORK_PER_BRANCH);
-  task_spend(task, BUDGET_RECOUNT, WORK_PER_BATCH + forks * WORK_PER_FORK);
+  task->work += WORK_PER_BATCH + forks * WORK_PER_FORK;
+  for (uint32_t i = 0; i < again->count; i++)
+    task->work += work_of_result(task, &again->results[i]);
+  task_charge(task, BUDGET_RECOUNT, before);
   for (uint32_t i = 0; i < again->count; i++) {
     struct bytes candidate = candidates_at(again, i);
-    task_spend(task, BUDGET_RECOUNT, work_of_result(task, &again->results[i]));
     bool is_new = again->results[i].novel && outcome_is_normal(again->results[i].outcome);
     uint32_t gain = is_new ? recount_one(task, &candidate) : 0;
     if (gain) keep(task, &candidate, gain);

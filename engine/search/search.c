@@ -17,6 +17,7 @@
 #include "engine/search/slow_candidates.h"
 #include "engine/search/solve_task.h"
 #include "engine/search/triage_queue.h"
+#include "engine/search/windows.h"
 #include "support/deadline.h"
 #include "support/process.h"
 #include "support/progress.h"
@@ -179,7 +180,7 @@ static double merge_results(struct search *search, struct queue *queue, struct t
   VEC_EACH (partial, &task->partials)
     corpus_add_partial(corpus, queue, partial, traced->cost);
   VEC_EACH (site, &task->hard_sites)
-    hard_branches_add(&search->hard_branches, *site, traced);
+    hard_branches_add(&search->hard_branches, *site, traced, task->window);
   VEC_EACH (token, &task->new_tokens)
     corpus_add_token(queue, token);
   if (task->fields.count && !traced->fields.count) {
@@ -188,6 +189,8 @@ static double merge_results(struct search *search, struct queue *queue, struct t
   }
   if (task->shape.spans.count || task->shape.lengths.count)
     corpus_add_shape(queue, traced, &task->shape);
+  if (task->is_cut_short) traced->is_cut_short = true;
+  if (task->kind == TASK_SOLVE && windows_go_on(traced, reward)) corpus_trace_again(queue, traced);
   VEC_EACH (slow, &task->slow_candidates)
     slow_candidates_add(&search->result.slow_candidates, slow);
   VEC_EACH (loss, &task->losses)
@@ -201,8 +204,7 @@ static void account_for(struct search *search, const struct task_slot *slot, dou
   double work = by_runs ? fmax((double)task->work, (double)task->stats.runs * WORK_PER_BUDGETED_RUN)
                         : slot->seconds * 1e9;
   scheduler_settle(&search->scheduler, &slot->turn, work, reward);
-  budgets_settle(&search->budgets, &slot->given, &task->budgets,
-                 by_runs ? (uint64_t)work : task->work);
+  budgets_settle(&search->budgets, &slot->given, &task->budgets, (uint64_t)work);
   for (size_t i = 0; task->kind == TASK_MUTATE && i < task->parent_count; i++)
     task->parents[i].entry->mutated += task->parents[i].work;
   /* A task that could make no candidate still uses a run, so that the budget does run out. */

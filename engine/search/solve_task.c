@@ -9,6 +9,7 @@
 #include "engine/search/shape/insertions.h"
 #include "engine/search/shape/words.h"
 #include "engine/search/sweeps.h"
+#include "engine/search/windows.h"
 #include "support/hash.h"
 #include "support/table.h"
 
@@ -38,7 +39,7 @@ static void choose_traced(struct solving *solving) {
   const struct input *input = task->target->input;
   const struct bytes *entry = &task->parents[0].entry->bytes;
   solving->traced = (struct traced_candidate){input, .bytes = bytes_copy(entry->data, entry->size)};
-  if (task->kind == TASK_SOLVE && task->traces % 2 &&
+  if (task->kind == TASK_SOLVE && task->traces % 2 && !task->window.size &&
       entry->size + SOLVE_PADDING_BYTES <= input_max_size(input)) {
     if (input->kind->is_sequence)
       pad_sequence(input->invocation->api, &solving->traced.bytes);
@@ -50,11 +51,13 @@ static void choose_traced(struct solving *solving) {
 
 static void trace(struct solving *solving, struct trace_copy *copy) {
   struct task *task = solving->task;
-  bool first = task->kind == TASK_SOLVE && task->traces == 0;
-  struct run_options options = {.aim_faults = true,
-                                .site_limit = first ? SOLVE_FIRST_SITE_NODES : 0,
-                                .node_limit = first ? SOLVE_FIRST_NODES
-                                                    : 4 * SOLVE_FIRST_NODES << task->effort / 2};
+  struct run_options options = {.flags = task->traces_in_place ? BATCH_IN_PLACE : 0,
+                                .aim_faults = true,
+                                .window = task->window,
+                                .site_limit = task->limits_sites ? SOLVE_FIRST_SITE_NODES : 0,
+                                .node_limit = task->limits_sites
+                                                  ? SOLVE_FIRST_NODES
+                                                  : 4 * SOLVE_FIRST_NODES << task->effort / 2};
   options.cost_limit =
       2 * task->parents[0].entry->cost + executor_cost_limit(task->target, MODE_PLAIN);
   struct run run =
@@ -176,6 +179,7 @@ static void follow_shape(struct task *task, struct trace_copy *copy) {
   task->shape = shape_learn(&reads, &entry->bytes, &repeatables);
   task->work += reads.count * WORK_PER_NODE;
   if (!options->structure) shape_free(&task->shape);
+  if (options->words) words_try_near(task, entry);
   if (options->words) words_try(task, &entry->bytes, &reads);
   if (options->growth) growth_try(task, &entry->bytes, &repeatables);
   repeatables_free(&repeatables);
@@ -188,6 +192,8 @@ void solve_task_run(struct task *task) {
   task->basis = &task->parents[0].entry->bytes;
   choose_traced(&solving);
   trace(&solving, copy);
+  task->is_cut_short = task->context->options->windows && !task->traces &&
+                       windows_are_needed(task->parents[0].entry, copy);
   solving.plan = queries_plan(task, copy);
   solving.answers = answers_solve(task->context->solver, &solving.traced, copy, &solving.plan.asked,
                                   rng_next(&task->rng), task->max_work);

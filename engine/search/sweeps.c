@@ -24,11 +24,12 @@ static struct run run_plain(struct task *task, const sequence_t *sequence) {
   struct bytes bytes = {0};
   sequence_encode(sequence, &bytes);
   struct run run = {.result.outcome = OUTCOME_NOT_RUN};
+  uint64_t before = task_meter(task);
   if (bytes.size <= SEQUENCE_MAX_BYTES)
     run = executor_run(task_executor(task), task->target, MODE_PLAIN, &bytes,
                        (struct run_options){0});
-  task_spend(task, BUDGET_SWEEP,
-             WORK_PER_FORK + task_work_of_result(task, &run.result, bytes.size));
+  task->work += WORK_PER_FORK + task_work_of_result(task, &run.result, bytes.size);
+  task_charge(task, BUDGET_SWEEP, before);
   bytes_free(&bytes);
   return run;
 }

@@ -8,11 +8,6 @@ bool task_has_room(const struct task *task) {
          clock_seconds() < task->deadline && !process_interrupted();
 }
 
-void task_spend(struct task *task, enum budget budget, uint64_t work) {
-  task->work += work;
-  task->budgets.left[budget] -= (int64_t)work;
-}
-
 uint64_t task_meter(const struct task *task) {
   return task->context->options->runs ? task->work : (uint64_t)(clock_seconds() * 1e9);
 }

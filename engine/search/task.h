@@ -72,7 +72,7 @@ struct task {
   uint64_t max_runs, max_work;
   struct budgets budgets;
   double deadline;
-  bool in_place, recounts;
+  bool in_place, traces_in_place, recounts;
   struct parent parents[TASK_MAX_PARENTS];     /* the entries to trace or mutate */
   const struct bytes *donors[TASK_MAX_DONORS]; /* to splice from */
   const struct token *tokens;
@@ -83,8 +83,10 @@ struct task {
   const struct entry *backlog[TASK_MAX_BACKLOG]; /* to run under the sanitizers afterwards */
   size_t parent_count, donor_count, token_count, fragment_count, seed_count, backlog_count;
   uint32_t traces; /* how often its entry has been traced before */
-  uint32_t focus;  /* for TASK_DEEP_SOLVE, the site of the hard branch */
-  uint8_t effort;  /* and the solver's effort */
+  struct trace_window window;
+  bool limits_sites; /* in its trace */
+  uint32_t focus;    /* for TASK_DEEP_SOLVE, the site of the hard branch */
+  uint8_t effort;    /* and the solver's effort */
 
   const struct bytes *basis; /* that the candidates at hand were made from; or null */
 
@@ -99,6 +101,7 @@ struct task {
   VEC(struct loss) losses;
   fields_t fields;    /* of the traced entry */
   struct shape shape; /* likewise */
+  bool is_cut_short;  /* likewise */
   faults_t faults;
   VEC(struct bytes) boundary_answers; /* for both revisions to run */
 
@@ -114,10 +117,7 @@ bool task_has_room(const struct task *task);
 /* The work of a run in place of a candidate of that size. */
 uint64_t task_work_of_result(const struct task *task, const struct run_result *result, size_t size);
 
-/* Counts work that is taken from a budget. */
-void task_spend(struct task *task, enum budget budget, uint64_t work);
-
-/* For a stage whose work is counted as it goes: takes a reading before it, and then charges the
+/* For a stage that has a budget: takes a reading before it, and then charges the
  * budget. With --time that is by the clock, since a slow run can take far longer than its count
  * says. */
 uint64_t task_meter(const struct task *task);

@@ -28,11 +28,12 @@ static bool try_shorter(struct trimming *trimming) {
   struct candidates *one = &trimming->one;
   candidates_clear(one);
   candidates_add(one, &trimming->shorter, trimming->site);
+  uint64_t before = task_meter(task);
   uint32_t forks = executor_run_all(task_executor(task), task->target, MODE_PLAIN, one,
                                     task->in_place, UINT64_MAX);
-  task_spend(task, BUDGET_TRIM,
-             forks * WORK_PER_FORK + 2 * WORK_PER_BATCH +
-                 task_work_of_result(task, one->results, trimming->shorter.size));
+  task->work += forks * WORK_PER_FORK + 2 * WORK_PER_BATCH +
+                task_work_of_result(task, one->results, trimming->shorter.size);
+  task_charge(task, BUDGET_TRIM, before);
   trimming->runs++;
   if (!one->results->arrived || !outcome_is_normal(one->results->outcome)) return false;
   trimming->best->size = 0;

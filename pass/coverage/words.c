@@ -2,6 +2,7 @@
 
 #include "pass/coverage/sites.h"
 #include "pass/variant.h"
+#include "roles/names.h"
 #include "support/tuning.h"
 
 #include <ctype.h>
@@ -32,6 +33,18 @@ static bool is_only_for_assertions(LLVMValueRef global) {
   return LLVMGetFirstUse(global);
 }
 
+/* The line of a call that compares something with it, or 0. */
+static unsigned line_of_comparison(LLVMValueRef global) {
+  EACH_USE (use, global) {
+    LLVMValueRef call = LLVMGetUser(use);
+    if ((LLVMIsACallInst(call) || LLVMIsAInvokeInst(call)) &&
+        name_in(ir_name(LLVMGetCalledValue(call)),
+                "*cmp *compare* *_with* _ZSt[en][qe]I* _ZNSt3__1[en][qe][BI]*"))
+      return LLVMGetDebugLocLine(call);
+  }
+  return 0;
+}
+
 /* With its terminator, which LLVM would leave out. */
 static LLVMMetadataRef metadata_of(LLVMContextRef context, const char *text) {
   return LLVMMDStringInContext2(context, text, strlen(text) + 1);
@@ -47,21 +60,26 @@ void words_note_pass(LLVMModuleRef module) {
     if (!word || is_only_for_assertions(global)) continue;
     struct source_place place = place_of_global(roles, global);
     if (place.role != ROLE_LIBRARY) continue;
-    LLVMMetadataRef pair[] = {metadata_of(context, word), metadata_of(context, place.file)};
+    LLVMValueRef line =
+        LLVMConstInt(LLVMInt32TypeInContext(context), line_of_comparison(global), false);
+    LLVMMetadataRef parts[] = {metadata_of(context, word), metadata_of(context, place.file),
+                               LLVMValueAsMetadata(line)};
     LLVMAddNamedMetadataOperand(
-        module, notes_name, LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, pair, 2)));
+        module, notes_name,
+        LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, parts, COUNT_OF(parts))));
   }
   roles_destroy(roles);
 }
 
 void words_list(struct sites *sites) {
   unsigned count = LLVMGetNamedMetadataNumOperands(sites->ir->module, notes_name), size;
-  LLVMValueRef *notes = xcalloc(count + 1, sizeof(LLVMValueRef)), pair[2];
+  LLVMValueRef *notes = xcalloc(count + 1, sizeof(LLVMValueRef)), parts[3];
   LLVMGetNamedMetadataOperands(sites->ir->module, notes_name, notes);
   for (unsigned i = 0; i < count; i++) {
-    LLVMGetMDNodeOperands(notes[i], pair);
-    sites_add_word(sites, (struct source_place){.function = LLVMGetMDString(pair[0], &size),
-                                                .file = LLVMGetMDString(pair[1], &size),
+    LLVMGetMDNodeOperands(notes[i], parts);
+    sites_add_word(sites, (struct source_place){.function = LLVMGetMDString(parts[0], &size),
+                                                .file = LLVMGetMDString(parts[1], &size),
+                                                .line = LLVMConstIntGetZExtValue(parts[2]),
                                                 .role = ROLE_LIBRARY});
   }
   free(notes);

@@ -9,5 +9,5 @@ struct sites;
 /* Notes them before the optimiser turns the short ones into numbers. */
 void words_note_pass(LLVMModuleRef module);
 
-/* Adds a SITE_WORD for each one noted. */
+/* Adds a SITE_WORD for each one noted. Its line is where it is compared with something, or 0. */
 void words_list(struct sites *sites);

@@ -21,6 +21,11 @@ static inline void arch_copy_page(void *to, const void *from) {
   __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
 }
 
+/* The same for memset. */
+static inline void arch_zero(void *start, size_t size) {
+  __asm__ volatile("rep stosb" : "+D"(start), "+c"(size) : "a"(0) : "memory");
+}
+
 /* The rounding mode and exception flags of floating point, which longjmp does not restore. */
 static inline unsigned arch_float_control(void) { return _mm_getcsr(); }
 static inline void arch_set_float_control(unsigned control) { _mm_setcsr(control); }

@@ -65,13 +65,14 @@ void modules_switch_on(uint32_t site) {
          mask && ((index) = block + __builtin_ctz(mask), true); mask &= mask - 1)
 
 uint64_t modules_cost(void) {
-  uint64_t cost = 0;
-  for (const struct module *module = modules; module; module = module->next) {
-    EACH_PASSED (module, i) {
-      cost += module->counters[i];
+  typedef uint64_t __attribute__((vector_size(16), may_alias)) four_counters;
+  four_counters sums = {0};
+  for (const struct module *module = modules; module; module = module->next)
+    for (uint32_t i = 0; i < module->counter_count; i += 4) {
+      four_counters four = *(const four_counters *)(module->counters + i);
+      sums += (four & UINT32_MAX) + (four >> 32);
     }
-  }
-  return cost;
+  return sums[0] + sums[1];
 }
 
 /* The buckets of hit counts are 1, 2, 3, 4 to 7, 8 to 15, 16 to 127, and more. */

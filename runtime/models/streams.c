@@ -98,8 +98,7 @@ void reading_end(FILE *stream, const struct read_source *source) {
   const char *base = stream->_IO_read_base, *end = stream->_IO_read_end;
   if (source->position < 0 || stream->_flags & IN_BACKUP || base == end) return;
   long first = stream_position(stream) - (stream->_IO_read_ptr - base);
-  if (input_offset_of(base) != first || input_offset_of(end - 1) != first + (end - 1 - base))
-    source_label(source, base, first, end - base);
+  if (!shadow_holds_input(base, first, end - base)) source_label(source, base, first, end - base);
 }
 
 static size_t after_fread(struct passed_labels call, FILE *stream, const struct read_source *source,

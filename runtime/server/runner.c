@@ -78,7 +78,7 @@ static void on_fatal_signal(int signal, siginfo_t *info, void *context) {
 
 static void on_exit_called(int status, void *unused) {
   (void)unused;
-  if (RAW(getpid) == runner.pid) runner_finish(OUTCOME_EXITED, status);
+  if (runner.in_place || RAW(getpid) == runner.pid) runner_finish(OUTCOME_EXITED, status);
 }
 
 /* A test framework's handlers would hide faults, so the sanitizer's or ours take their place. */
@@ -200,7 +200,11 @@ const struct candidate *runner_start(int link) {
   if (link >= 0) {
     runner.in_place = true;
     memory_files_enable();
-    if (!snapshot_prepare() || !confine_in_place(connection_setup)) refuse_in_place(runner.control);
+    candidate_file_keep_reader();
+    struct extent holes[TRACER_SPARSE_TABLES];
+    if (!snapshot_prepare(holes, tracer_sparse_tables(holes)) ||
+        !confine_in_place(connection_setup))
+      refuse_in_place(runner.control);
     snapshot_take();
   } else {
     affinity_restore();
@@ -250,6 +254,7 @@ void runner_finish(enum outcome outcome, int status) {
   control->next = runner.index + 1;
   if (!runner.in_place) raw_exit(0);
   undo_run(&runner_signal_mask);
+  tracer_undo_run();
   snapshot_restore();
 }
 

@@ -41,7 +41,8 @@ static struct snapshot {
     const char *copy;
   } written[RUNTIME_SNAPSHOT_PAGES];
   struct range ranges[MAX_RANGES];
-  size_t range_count, page_count, written_count;
+  struct extent holes[1 + SNAPSHOT_MAX_HOLES];
+  size_t hole_count, range_count, page_count, written_count;
   long faults;
   int pagemap;
   unsigned float_control;
@@ -70,6 +71,16 @@ static bool add_range(char *start, char *end, bool from_file) {
   return true;
 }
 
+/* Leaves out the snapshot's holes from that index on. */
+static bool add_without_holes(char *start, char *end, bool from_file, size_t index) {
+  if (index == snapshot->hole_count) return add_range(start, end, from_file);
+  struct extent hole = snapshot->holes[index++];
+  if (hole.end <= start || hole.start >= end)
+    return add_without_holes(start, end, from_file, index);
+  return add_without_holes(start, hole.start, from_file, index) &&
+         add_without_holes(hole.end, end, from_file, index);
+}
+
 /* Adds a line of /proc/self/maps, if it is private and writable, less what need not be restored. */
 static bool add_mapping(char *line, char *heap_top, char *stack_floor) {
   char *start = (char *)strtoul(line, &line, 16), *end = (char *)strtoul(line + 1, &line, 16);
@@ -79,9 +90,7 @@ static bool add_mapping(char *line, char *heap_top, char *stack_floor) {
   if (strstr(line, "[heap]") && heap_end < end && end - heap_end <= 2L * RUNTIME_HEAP_RESERVE_BYTES)
     end = heap_end;
   if (strstr(line, "[stack]") && start < stack_floor) start = stack_floor;
-  char *own = (char *)snapshot, *own_end = (char *)(snapshot + 1);
-  if (own < start || own >= end) return add_range(start, end, from_file);
-  return add_range(start, own, from_file) && add_range(own_end, end, from_file);
+  return add_without_holes(start, end, from_file, 0);
 }
 
 static bool read_states(void) {
@@ -96,9 +105,13 @@ static bool read_states(void) {
   return true;
 }
 
-bool snapshot_prepare(void) {
+bool snapshot_prepare(const struct extent *holes, size_t hole_count) {
   snapshot = raw_pages(sizeof *snapshot);
   if (!snapshot) return false;
+  snapshot->holes[snapshot->hole_count++] =
+      (struct extent){(char *)snapshot, (char *)(snapshot + 1)};
+  for (size_t i = 0; i < hole_count && i < SNAPSHOT_MAX_HOLES; i++)
+    snapshot->holes[snapshot->hole_count++] = holes[i];
   char *heap_top = reserve_heap();
   char *stack_floor = page_floor((char *)__builtin_frame_address(0) - STACK_RESERVE);
   long size = raw_read_file("/proc/self/maps", snapshot->maps, sizeof snapshot->maps);

@@ -4,6 +4,7 @@
 #include "runtime/base/export.h"
 #include "runtime/base/paths.h"
 #include "runtime/base/raw.h"
+#include "runtime/server/candidate_file.h"
 #include "runtime/server/memory_files.h"
 #include "runtime/server/overlay.h"
 #include "runtime/server/process_inputs.h"
@@ -120,12 +121,15 @@ static long reroute(long number, struct path_argument which, long arguments[stat
 }
 
 /* Makes the call follow a link in /proc. */
-static long follow_link(long number, long arguments[static 5]) {
+static long call_on_link(long number, long arguments[static 5]) {
+  int fd =
+      number == SYS_openat ? candidate_file_open((const char *)arguments[1], arguments[2]) : -1;
+  if (fd >= 0) return fd;
   if (number == SYS_open) arguments[1] &= ~O_NOFOLLOW;
   if (number == SYS_openat) arguments[2] &= ~O_NOFOLLOW;
   if (number == SYS_statx) arguments[2] &= ~AT_SYMLINK_NOFOLLOW;
   if (number == SYS_newfstatat) arguments[3] &= ~AT_SYMLINK_NOFOLLOW;
-  return number == SYS_lstat ? SYS_stat : number;
+  return raw_call(number == SYS_lstat ? SYS_stat : number, arguments);
 }
 
 static __attribute__((noinline)) long call_with_paths(const struct path_call *call, int which,
@@ -137,7 +141,7 @@ static __attribute__((noinline)) long call_with_paths(const struct path_call *ca
     result = call_with_paths(call, 1, arguments);
   else if (result == 0)
     result =
-        raw_call(route.to_link ? follow_link(call->number, arguments) : call->number, arguments);
+        route.to_link ? call_on_link(call->number, arguments) : raw_call(call->number, arguments);
   else if (result == CALL_IS_DONE)
     return 0;
   arguments[call->paths[which].path] = given;

@@ -8,6 +8,7 @@
 #include "runtime/trace/nodes.h"
 
 #include "protocol/input.h"
+#include "runtime/arch/cpu.h"
 #include "runtime/base/raw.h"
 #include "runtime/trace/losses.h"
 #include "support/tuning.h"
@@ -22,7 +23,7 @@ enum {
 };
 
 static struct {
-  uint32_t cache[CACHE_SLOTS];
+  _Alignas(PAGE) uint32_t cache[CACHE_SLOTS];
   uint32_t by_operand[SPACING * TRACE_MAX_NODES + WINDOW];
   uint32_t by_offset[SPACING * INPUT_MAX_BYTES + WINDOW];
 } *slots;
@@ -30,6 +31,17 @@ static struct {
 bool nodes_init(void) {
   slots = reserve_pages(sizeof *slots);
   return slots != NULL;
+}
+
+struct extent nodes_extent(void) { return (struct extent){(char *)slots, (char *)(slots + 1)}; }
+
+void nodes_empty(void) {
+  size_t labels = smaller(tracer.trace->header.node_count, TRACE_MAX_NODES);
+  size_t offsets =
+      smaller(tracer.labelled_size + tracer.trace->header.spare_bytes, INPUT_MAX_BYTES);
+  arch_zero(slots->cache, sizeof slots->cache);
+  arch_zero(slots->by_operand, (SPACING * labels + WINDOW) * sizeof(uint32_t));
+  arch_zero(slots->by_offset, (SPACING * offsets + WINDOW) * sizeof(uint32_t));
 }
 
 static uint64_t hash_node(const struct node *node) {

@@ -11,6 +11,9 @@ enum {
 };
 
 bool nodes_init(void);
+/* Where the index of the nodes lies. Once that is emptied, no earlier node is found. */
+struct extent nodes_extent(void);
+void nodes_empty(void);
 
 /* The label of this node, or 0 if the running site may add no more; that is counted as a loss. */
 label_t nodes_intern(const struct node *node);

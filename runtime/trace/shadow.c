@@ -4,6 +4,8 @@
  * its flags. */
 #include "runtime/trace/shadow.h"
 
+#include "runtime/arch/cpu.h"
+#include "runtime/base/raw.h"
 #include "support/tuning.h"
 
 #include <sys/mman.h>
@@ -21,6 +23,10 @@ typedef uint64_t __attribute__((aligned(1), may_alias)) flag_word;
 EXPORTED struct shadow_map __symsan_shadow;
 static byte_label_t *all_byte_labels;
 
+/* A hash set of the pages in which a flag has been set, until it is half full. */
+static uintptr_t flagged_pages[2 * TRACER_FLAGGED_PAGES];
+static unsigned flagged_count;
+
 bool shadow_init(void) {
   for (unsigned bits = MAX_ADDRESS_BITS; bits >= MIN_ADDRESS_BITS; bits--) {
     size_t count = ((size_t)1 << bits) + OVERHANG;
@@ -30,6 +36,32 @@ bool shadow_init(void) {
     return true;
   }
   return false;
+}
+
+struct extent shadow_extent(void) {
+  char *end = (char *)__symsan_shadow.flags + __symsan_shadow.mask + 1 + OVERHANG;
+  return (struct extent){(char *)all_byte_labels, end};
+}
+
+void shadow_empty(void) {
+  if (flagged_count >= TRACER_FLAGGED_PAGES) {
+    RAW(madvise, __symsan_shadow.flags, __symsan_shadow.mask + 1 + OVERHANG, MADV_DONTNEED);
+    return;
+  }
+  for (size_t i = 0; i < 2 * TRACER_FLAGGED_PAGES; i++)
+    if (flagged_pages[i]) arch_zero((void *)(flagged_pages[i] * PAGE), PAGE);
+}
+
+/* Only a process with one thread empties its shadow, so a race here does no harm. */
+static void note_flagged(const uint8_t *flags, size_t size) {
+  for (uintptr_t page = (uintptr_t)flags / PAGE;
+       page * PAGE < (uintptr_t)flags + size && flagged_count < TRACER_FLAGGED_PAGES; page++) {
+    size_t slot = page % (2 * TRACER_FLAGGED_PAGES);
+    while (flagged_pages[slot] && flagged_pages[slot] != page)
+      slot = (slot + 1) % (2 * TRACER_FLAGGED_PAGES);
+    if (!flagged_pages[slot]) __atomic_fetch_add(&flagged_count, 1, __ATOMIC_RELAXED);
+    flagged_pages[slot] = page;
+  }
 }
 
 static uint8_t *flags_at(const void *address) {
@@ -115,6 +147,7 @@ static void write_byte_label(uint8_t *flag, byte_label_t *place, byte_label_t by
 void shadow_write(const void *address, const byte_label_t *byte_labels, size_t size) {
   uint8_t *flags = flags_at(address);
   byte_label_t *target = byte_labels_at(address);
+  note_flagged(flags, size);
   for (size_t i = 0; i < size; i++)
     write_byte_label(&flags[i], &target[i], byte_labels[i]);
 }
@@ -131,7 +164,7 @@ void shadow_clear(const void *address, size_t size) {
   size = smaller(size, OVERHANG);
   if (size >= TRACER_RELEASE_BYTES) {
     size_t head = -(uintptr_t)flags % PAGE, pages = (size - head) / PAGE * PAGE;
-    if (madvise(flags + head, pages, MADV_DONTNEED) == 0) {
+    if (RAW(madvise, flags + head, pages, MADV_DONTNEED) == 0) {
       clear_flags(flags, head);
       flags += head + pages;
       size -= head + pages;
@@ -142,6 +175,7 @@ void shadow_clear(const void *address, size_t size) {
 
 void shadow_watch(const void *address, size_t size) {
   uint8_t *flags = flags_at(address);
+  note_flagged(flags, size);
   for (size_t i = 0; i < size; i++)
     if (!flags[i]) flags[i] = FLAG_WATCHED;
 }
@@ -153,6 +187,7 @@ void shadow_copy(const void *to, const void *from, size_t size) {
   }
   uint8_t *to_flags = flags_at(to), *from_flags = flags_at(from);
   byte_label_t *to_byte_labels = byte_labels_at(to), *from_byte_labels = byte_labels_at(from);
+  note_flagged(to_flags, size);
   bool backward = to_flags > from_flags;
   for (size_t step = 0; step < size; step++) {
     size_t i = backward ? size - 1 - step : step;
@@ -161,15 +196,38 @@ void shadow_copy(const void *to, const void *from, size_t size) {
   }
 }
 
+/* Of `size` bytes of the input from `offset`, those that get labels, as indexes. */
+struct labelled_part {
+  size_t first, end;
+};
+
+static struct labelled_part labelled_part(size_t offset, size_t size) {
+  size_t low = tracer.window.start;
+  size_t high = tracer.window.size ? smaller(low + tracer.window.size, tracer.labelled_size)
+                                   : tracer.labelled_size;
+  size_t end = offset < high ? smaller(size, high - offset) : 0;
+  return (struct labelled_part){offset < low ? smaller(end, low - offset) : 0, end};
+}
+
 void shadow_label_input(const void *address, size_t offset, size_t size) {
-  size_t inside = offset < tracer.labelled_size ? smaller(size, tracer.labelled_size - offset) : 0;
+  struct labelled_part part = labelled_part(offset, size);
   uint8_t *flags = flags_at(address);
   byte_label_t *byte_labels = byte_labels_at(address);
-  for (size_t i = 0; i < inside; i++) {
+  shadow_clear(address, part.first);
+  note_flagged(flags + part.first, part.end - part.first);
+  for (size_t i = part.first; i < part.end; i++) {
     byte_labels[i] = byte_label_of_input(offset + i);
     flags[i] = FLAG_LABELLED;
   }
-  shadow_clear((const uint8_t *)address + inside, size - inside);
+  shadow_clear((const uint8_t *)address + part.end, size - part.end);
+}
+
+bool shadow_holds_input(const void *address, size_t offset, size_t size) {
+  struct labelled_part part = labelled_part(offset, size);
+  const uint8_t *bytes = address;
+  if (part.first == part.end) return !shadow_any(address, size);
+  return input_offset_of(bytes + part.first) == (long)(offset + part.first) &&
+         input_offset_of(bytes + part.end - 1) == (long)(offset + part.end - 1);
 }
 
 long input_offset_of(const void *address) {

@@ -24,6 +24,9 @@ struct term byte_labels_to_term(const byte_label_t *byte_labels, unsigned size, 
 void byte_labels_from_term(byte_label_t *byte_labels, unsigned size, struct term term);
 
 bool shadow_init(void);
+struct extent shadow_extent(void);
+/* Clears every flag, in a time that follows the number of pages that had one. */
+void shadow_empty(void);
 
 /* A watched byte has no label, but makes the next access call its hook all the same. */
 enum { FLAG_LABELLED = 1, FLAG_WATCHED = 2 };
@@ -45,6 +48,8 @@ void shadow_watch(const void *address, size_t size);
 /* The two ranges may overlap. */
 void shadow_copy(const void *to, const void *from, size_t size) SHARED(shadow_copy);
 void shadow_label_input(const void *address, size_t offset, size_t size) SHARED(shadow_label_input);
+/* Whether that has been done, as far as the first and last of the labels show. */
+bool shadow_holds_input(const void *address, size_t offset, size_t size) SHARED(shadow_holds_input);
 
 /* The offset in the input that this byte is a copy of, or -1. */
 long input_offset_of(const void *address) SHARED(input_offset_of);

@@ -8,6 +8,7 @@
 #include "protocol/trace.h"
 #include "runtime/arch/machine.h"
 #include "runtime/base/export.h"
+#include "runtime/base/extent.h"
 #include "support/tuning.h"
 
 /* What one site has used in this run. */
@@ -25,6 +26,7 @@ struct tracer {
   struct site_usage *usage;
   const uint8_t *input;
   size_t length, labelled_size;
+  struct trace_window window;
   uint32_t frame;           /* as in struct branch */
   uint32_t operation_limit; /* of one site */
   bool self_check, aim_faults;

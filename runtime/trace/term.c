@@ -35,6 +35,7 @@ struct term term_input(size_t offset, unsigned size) {
 }
 
 struct term term_length(void) {
+  if (tracer.window.size) return constant(tracer.length, 64);
   return intern(&(struct node){.value = tracer.length, .op = OP_LENGTH, .width = 64});
 }
 

@@ -22,11 +22,25 @@ void tracer_begin(struct trace *trace, const uint8_t *input, size_t length, size
   tracer.input = input;
   tracer.length = length;
   tracer.labelled_size = labelled_size;
+  tracer.window = trace->header.window;
   tracer.operation_limit =
       trace->header.site_limit ? TRACER_OPERATIONS_PER_NODE * trace->header.site_limit : UINT32_MAX;
   tracer.self_check = trace->header.self_check;
   tracer.aim_faults = trace->header.aim_faults;
   tracer.trace = trace;
+}
+
+size_t tracer_sparse_tables(struct extent tables[static TRACER_SPARSE_TABLES]) {
+  if (!__symsan_shadow.flags) return 0;
+  tables[0] = shadow_extent();
+  tables[1] = nodes_extent();
+  return TRACER_SPARSE_TABLES;
+}
+
+void tracer_undo_run(void) {
+  if (!tracer.trace) return;
+  shadow_empty();
+  nodes_empty();
 }
 
 void tracer_label_file(uint64_t device, uint64_t inode) {

@@ -5,15 +5,22 @@
 
 #include "protocol/trace.h"
 #include "runtime/base/export.h"
+#include "runtime/base/extent.h"
 
 /* Reserves shadow memory and selects the traced bodies. Call it before any instrumented code runs.
  * False, with errno set, if the address space has no room. */
 bool tracer_init(void) SHARED(tracer_init);
 
-/* Starts the one traced run of this process. The engine has prepared the trace's header. The input
+/* Starts a traced run. The engine has prepared the trace's header. The input
  * has `length` bytes, and `labelled_size` counts its terminator too. */
 void tracer_begin(struct trace *trace, const uint8_t *input, size_t length, size_t labelled_size)
     SHARED(tracer_begin);
+
+/* For runs in place. Some tables are too large for a snapshot to watch; the first function lists
+ * them, and returns how many there are. The second empties them after a run. */
+enum { TRACER_SPARSE_TABLES = 2 };
+size_t tracer_sparse_tables(struct extent tables[static TRACER_SPARSE_TABLES]);
+void tracer_undo_run(void) SHARED(tracer_undo_run);
 
 /* From now on the file with this identity holds the input, however it is read. */
 void tracer_label_file(uint64_t device, uint64_t inode) SHARED(tracer_label_file);

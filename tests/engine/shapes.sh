@@ -3,12 +3,12 @@
 # shellcheck source=engine.sh
 . "$(dirname "$0")/engine.sh"
 
-# needs PART SEED FINDING
+# needs PART SEED FINDING [PART-THAT-IS-OFF]
 needs() {
   printf '%s' "$2" >seed
-  explore 0 600 --without "$1"
+  explore 0 600 --without "$1${4:+,$4}"
   rm -r symtest-out
-  explore 1 600
+  explore 1 600 ${4:+--without "$4"}
   expect_findings "$3:confirmed"
 }
 
@@ -20,6 +20,16 @@ test_nesting_grows_until_the_stack_overflows() {
 test_a_word_of_the_library_is_tried_where_a_word_is_read() {
   build parser -DWORDS
   needs words 'begin;' abort
+}
+
+test_a_compared_word_is_tried_where_an_input_has_just_come_near_it() {
+  build parser -DNAME
+  needs words '-/>' abort mutation
+}
+
+test_a_window_shows_what_a_long_loop_reads_late() {
+  build parser -DLATE_FIELD
+  needs windows "$(printf '%04000d' 0)" abort mutation
 }
 
 run_test "$@"

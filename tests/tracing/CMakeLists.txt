@@ -6,6 +6,8 @@ add_library(trace-predict STATIC predict.c)
 target_link_libraries(trace-predict PRIVATE support-guest protocol-guest)
 set_target_properties(trace-predict PROPERTIES GUEST ON)
 
+symtest_unit_test(tracing.tracer SOURCES tracer.c LIBRARIES symsan-rt)
+
 function(probe_test name)
   symtest_script_test(tracing.${name} tracing.sh probes ${ARGN})
 endfunction()

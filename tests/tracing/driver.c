@@ -4,6 +4,7 @@
  * - TRACE_OUTPUT: a sparse file that receives the raw `struct trace`, whole even after a crash.
  * - TRACE_NODES: the limit on nodes, if not the largest.
  * - TRACE_FIRST: sets the limits of a search's first trace of an input instead.
+ * - TRACE_WINDOW: labels only a window, which starts at this percentage of the input.
  * - TRACE_CHECK: turns on the self-check and the fault queries, and prints a summary at exit. */
 #include "protocol/module.h"
 #include "runtime/trace/tracer.h"
@@ -63,6 +64,10 @@ __attribute__((constructor)) static void begin(void) {
     trace->header.node_limit = SOLVE_FIRST_NODES;
     trace->header.site_limit = SOLVE_FIRST_SITE_NODES;
   }
+  const char *window = getenv("TRACE_WINDOW");
+  if (window)
+    trace->header.window = (struct trace_window){size * strtoul(window, NULL, 10) / 100,
+                                                 WINDOW_BYTES + WINDOW_OVERLAP};
   trace->header.self_check = trace->header.aim_faults = getenv("TRACE_CHECK") != NULL;
   if (!tracer_init()) err(2, "reserving shadow memory");
   tracer_begin(trace, input, size, size);

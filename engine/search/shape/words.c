@@ -6,6 +6,7 @@
 #include "support/process.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 struct ranked_word {
   const char *text;
@@ -16,6 +17,12 @@ static int by_rank(const void *a, const void *b) {
   uint64_t first = ((const struct ranked_word *)a)->rank,
            second = ((const struct ranked_word *)b)->rank;
   return (first > second) - (first < second);
+}
+
+static struct token token_of(const char *text) {
+  struct token token = {.size = strnlen(text, TOKEN_MAX_BYTES)};
+  memcpy(token.bytes, text, token.size);
+  return token;
 }
 
 tokens_t words_of_library(const struct sites *sites, const struct target *target) {
@@ -34,9 +41,7 @@ tokens_t words_of_library(const struct sites *sites, const struct target *target
   tokens_t words = {0};
   VEC_EACH (word, &all) {
     if (words.count == FAMILY_MAX_WORDS || !table_add(&seen, hash_text(word->text, 0))) continue;
-    struct token token = {.size = strlen(word->text)};
-    memcpy(token.bytes, word->text, token.size);
-    VEC_PUSH(&words, token);
+    VEC_PUSH(&words, token_of(word->text));
   }
   VEC_FREE(&all);
   table_free(&seen);
@@ -44,23 +49,27 @@ tokens_t words_of_library(const struct sites *sites, const struct target *target
   return words;
 }
 
+/* Adds a candidate in which the word takes the place of those bytes. */
+static void add_replaced(struct task *task, const struct bytes *input, size_t start, size_t end,
+                         const struct token *word) {
+  struct candidates *candidates = &task_buffers(task)->candidates;
+  struct bytes child = bytes_copy(input->data, start);
+  bytes_append(&child, word->bytes, word->size);
+  bytes_append(&child, input->data + end, input->size - end);
+  if (task->stats.runs + candidates->count < task->max_runs &&
+      input_fit(task->target->input, &child) && candidates_have_room(candidates, child.size))
+    candidates_add(candidates, &child, SITE_UNKNOWN);
+  bytes_free(&child);
+}
+
 static void try_each_word(struct task *task, const struct bytes *input, size_t start, size_t end) {
   struct candidates *candidates = &task_buffers(task)->candidates;
-  struct bytes child = {0};
   uint64_t before = task_meter(task);
   candidates_clear(candidates);
-  VEC_EACH (word, &task->words) {
-    child.size = 0;
-    bytes_append(&child, input->data, start);
-    bytes_append(&child, word->bytes, word->size);
-    bytes_append(&child, input->data + end, input->size - end);
-    if (task->stats.runs + candidates->count < task->max_runs &&
-        input_fit(task->target->input, &child) && candidates_have_room(candidates, child.size))
-      candidates_add(candidates, &child, SITE_UNKNOWN);
-  }
+  VEC_EACH (word, &task->words)
+    add_replaced(task, input, start, end, word);
   evaluate_batch(task, candidates);
   task_charge(task, BUDGET_WORDS, before);
-  bytes_free(&child);
 }
 
 /* A place is known by the last line that looks at its word, by the byte before it, and by the line
@@ -82,4 +91,41 @@ void words_try(struct task *task, const struct bytes *input, const input_reads_t
     previous = last_line[start];
   }
   free(last_line);
+}
+
+/* The words that are compared with something near that site, apart from those that have had their
+ * tries. */
+static tokens_t words_near(struct task *task, const struct site_info *place) {
+  const struct sites *sites = task->context->sites;
+  tokens_t words = {0};
+  for (uint32_t i = 0; i < sites_count(sites) && words.count < NEAR_WORDS; i++) {
+    const struct site_info *site = sites_at(sites, i);
+    if (site->kind != SITE_WORD || !site->line || site->file != place->file ||
+        labs((long)site->line - (long)place->line) > NEAR_WORD_LINES ||
+        !feedback_first_time(&task->feedback,
+                             hash_number(rng_below(&task->rng, NEAR_WORD_TRIES), i)))
+      continue;
+    VEC_PUSH(&words, token_of(site->function));
+  }
+  return words;
+}
+
+/* Any one of the words will do, since the solver turns it into others of its length. */
+void words_try_near(struct task *task, const struct entry *entry) {
+  if (!task->words.count || !task->target->input->format.grows || entry->new_site == SITE_UNKNOWN)
+    return;
+  uint64_t before = task_meter(task);
+  tokens_t words = words_near(task, sites_at(task->context->sites, entry->new_site));
+  struct candidates *candidates = &task_buffers(task)->candidates;
+  candidates_clear(candidates);
+  size_t size = entry->bytes.size,
+         first = entry->changed_at - MIN(entry->changed_at, NEAR_WORD_BYTES);
+  for (size_t start = first; words.count && start <= MIN(size, first + 2 * NEAR_WORD_BYTES - 1);
+       start++)
+    for (size_t end = start; end <= MIN(size, start + NEAR_WORD_BYTES - 1); end++)
+      add_replaced(task, &entry->bytes, start, end,
+                   &words.items[rng_below(&task->rng, words.count)]);
+  if (candidates->count) evaluate_batch(task, candidates);
+  task_charge(task, BUDGET_WORDS, before);
+  VEC_FREE(&words);
 }

@@ -10,3 +10,8 @@ tokens_t words_of_library(const struct sites *sites, const struct target *target
 
 /* For the words of the input that are read in a way which the search has not met before. */
 void words_try(struct task *task, const struct bytes *input, const input_reads_t *reads);
+
+/* An entry that has just reached a comparison with a word has some text where the word belongs, but
+ * mostly of another length, which the solver cannot change. Puts such words in the place of each
+ * short piece near the entry's change. */
+void words_try_near(struct task *task, const struct entry *entry);

@@ -1,0 +1,6 @@
+/* A stretch of the address space. */
+#pragma once
+
+struct extent {
+  char *start, *end;
+};
