@@ -101,18 +101,33 @@ static tokens_t words_near(struct task *task, const struct site_info *place) {
   for (uint32_t i = 0; i < sites_count(sites) && words.count < NEAR_WORDS; i++) {
     const struct site_info *site = sites_at(sites, i);
     if (site->kind != SITE_WORD || !site->line || site->file != place->file ||
-        labs((long)site->line - (long)place->line) > NEAR_WORD_LINES ||
-        !feedback_first_time(&task->feedback,
-                             hash_number(rng_below(&task->rng, NEAR_WORD_TRIES), i)))
+        labs((long)site->line - (long)place->line) > NEAR_WORD_LINES)
       continue;
-    VEC_PUSH(&words, token_of(site->function));
+    bool has_try = false;
+    for (int try = 0; try < NEAR_WORD_TRIES && !has_try; try++)
+      has_try = feedback_first_time(&task->feedback, hash_number(try, hash_number(i, SITE_WORD)));
+    if (has_try) VEC_PUSH(&words, token_of(site->function));
   }
   return words;
 }
 
-/* Any one of the words will do, since the solver turns it into others of its length. */
+static bool is_word_edge(const struct bytes *input, size_t at) {
+  return !at || at == input->size || !is_word_byte(input->data[at - 1]) ||
+         !is_word_byte(input->data[at]);
+}
+
+/* A piece that cuts a word is seldom the right one, and gets only one of them. */
+static void add_near_words(struct task *task, const struct bytes *input, size_t start, size_t end,
+                           const tokens_t *words) {
+  bool is_whole = is_word_edge(input, start) && is_word_edge(input, end);
+  const struct token *drawn = &words->items[rng_below(&task->rng, words->count)];
+  VEC_EACH (word, words)
+    if (is_whole || word == drawn) add_replaced(task, input, start, end, word);
+}
+
 void words_try_near(struct task *task, const struct entry *entry) {
-  if (!task->words.count || !task->target->input->format.grows || entry->new_site == SITE_UNKNOWN)
+  if (!task->words.count || !task->target->input->format.grows || entry->new_site == SITE_UNKNOWN ||
+      bytes_equal(&entry->bytes, &task->target->input->original))
     return;
   uint64_t before = task_meter(task);
   tokens_t words = words_near(task, sites_at(task->context->sites, entry->new_site));
@@ -123,9 +138,10 @@ void words_try_near(struct task *task, const struct entry *entry) {
   for (size_t start = first; words.count && start <= MIN(size, first + 2 * NEAR_WORD_BYTES - 1);
        start++)
     for (size_t end = start; end <= MIN(size, start + NEAR_WORD_BYTES - 1); end++)
-      add_replaced(task, &entry->bytes, start, end,
-                   &words.items[rng_below(&task->rng, words.count)]);
-  if (candidates->count) evaluate_batch(task, candidates);
+      add_near_words(task, &entry->bytes, start, end, &words);
+  uint64_t runs = task->context->options->runs;
+  if (candidates->count && (!runs || candidates->count <= runs / WORDS_SHARE))
+    evaluate_batch(task, candidates);
   task_charge(task, BUDGET_WORDS, before);
   VEC_FREE(&words);
 }

@@ -13,5 +13,5 @@ void words_try(struct task *task, const struct bytes *input, const input_reads_t
 
 /* An entry that has just reached a comparison with a word has some text where the word belongs, but
  * mostly of another length, which the solver cannot change. Puts such words in the place of each
- * short piece near the entry's change. */
+ * short piece near the entry's change, unless that would take a large part of --runs. */
 void words_try_near(struct task *task, const struct entry *entry);
