@@ -140,7 +140,7 @@ enum { RESTART_TIMEOUT_FACTOR = 10 };
 #define WORK_PER_SANITIZED_BRANCH INT64_C(40)
 #define WORK_PER_LEAK_SEARCH INT64_C(9000000)
 #define WORK_PER_BUDGETED_RUN 100000 /* at least, with --runs, where runs are what is scarce */
-#define WORK_PER_ENTRY_BYTE 256      /* no time, but a penalty: it favours short entries */
+#define WORK_PER_ENTRY_BYTE 16       /* no time, but a penalty: it favours short entries */
 
 /* ---- Tasks and their scheduling ---- */
 
@@ -148,7 +148,7 @@ enum { RESTART_TIMEOUT_FACTOR = 10 };
 #define TASK_MAX_SECONDS 1.0   /* so that --time is kept, whatever the estimates say */
 #define REWARD_MEMORY_WORK 4e8 /* after this much, an arm's old reward counts for a third */
 #define REWARD_FLOOR 0.05      /* so that an arm that finds nothing still gets turns */
-#define REWARD_WITHOUT_DIRECTION 0.02 /* new hit counts and shortcuts are worth a little */
+#define REWARD_WITHOUT_DIRECTION 0.1 /* new hit counts and shortcuts are worth a little */
 enum {
   TASKS_PLANNED_PER_THREAD = 4, /* with --runs: enough that one long task leaves no thread idle */
   TASK_MIN_RUNS = 8,            /* of a slow target's task, so that it still gets somewhere */
