@@ -2,6 +2,7 @@
 #include "pass/cold_units.h"
 
 #include "pass/boundary/callees.h"
+#include "pass/boundary/values.h"
 #include "pass/ir/cfg.h"
 #include "pass/variant.h"
 #include "support/tuning.h"
@@ -11,7 +12,7 @@
 #define COLD_MARK "symsan.cold"
 
 struct census {
-  size_t test_instructions, library_loops;
+  size_t test_instructions;
   struct table elsewhere; /* the functions that tests call and other units define */
 };
 
@@ -27,28 +28,29 @@ static bool has_loop(LLVMValueRef function) {
   return found;
 }
 
-static bool is_call(LLVMValueRef instruction) {
-  return LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction);
-}
-
 static void count_test(struct unit *unit, LLVMValueRef test, struct census *census) {
   values_t instructions = unit_instructions(unit, test);
   census->test_instructions += instructions.count;
   VEC_EACH (call, &instructions)
-    if (is_call(*call) && callee_function(*call) && callee_kind(unit, *call) == CALLS_UNKNOWN)
+    if (value_is_call(*call) && callee_function(*call) && callee_kind(unit, *call) == CALLS_UNKNOWN)
       table_add(&census->elsewhere, ir_key(callee_function(*call)));
   VEC_FREE(&instructions);
 }
 
-static bool is_cold(struct unit *unit) {
-  struct census census = {0};
+static size_t count_library_loops(struct unit *unit) {
+  size_t count = 0;
   EACH_FUNCTION (function, unit->ir.module)
     if (ir_is_defined(function) && place_of_function(unit->roles, function).role == ROLE_LIBRARY)
-      census.library_loops += has_loop(function);
+      count += has_loop(function);
+  return count;
+}
+
+static bool is_cold(struct unit *unit) {
+  struct census census = {0};
   VEC_EACH (test, &unit->tests)
     count_test(unit, *test, &census);
   bool is = census.test_instructions >= PASS_COLD_MIN_INSTRUCTIONS &&
-            census.library_loops * PASS_COLD_CALLEES_PER_LOOP <= census.elsewhere.count;
+            count_library_loops(unit) * PASS_COLD_CALLEES_PER_LOOP <= census.elsewhere.count;
   table_free(&census.elsewhere);
   return is;
 }

@@ -104,9 +104,8 @@ const char *parse_PARTS(const char *text, void *field) {
       i++;
     if (i == COUNT_OF(parts))
       return "some of solver, jigsaw, z3, mutation, structure, growth, words, combinations, "
-             "windows, "
-             "mutants, "
-             "recount, snapshots, test-sequences, calls, failures, properties and differences";
+             "windows, mutants, recount, snapshots, test-sequences, calls, failures, properties "
+             "and differences";
   }
   return NULL;
 }

@@ -34,7 +34,7 @@ bool windows_are_only_way(const struct entry *entry) {
 }
 
 bool windows_go_on(const struct entry *entry, double reward) {
-  bool is_original = bytes_equal(&entry->bytes, &entry->target->input->original);
   return entry->is_cut_short && entry->promising && entry->traces <= windows_in_row(entry) &&
-         (is_original || entry->traces == 1 || reward >= 1);
+         (entry->traces == 1 || reward >= 1 ||
+          bytes_equal(&entry->bytes, &entry->target->input->original));
 }

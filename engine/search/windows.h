@@ -1,6 +1,6 @@
 /* A trace follows a line of code only so far, so in a long input it never gets to the bytes that
  * come late. An entry whose first trace was *cut short* in this way is traced again through
- * *windows*: only a few hundred bytes get labels, which keeps those traces as cheap as the first.
+ * *windows*: only a hundred bytes or so get labels, which keeps those traces as cheap as the first.
  */
 #pragma once
 
