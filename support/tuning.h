@@ -135,6 +135,7 @@ enum { RESTART_TIMEOUT_FACTOR = 10 };
 #define WORK_PER_KILL INT64_C(250000000) /* a run that its fork server had to end */
 #define WORK_PER_TRACE INT64_C(900000)
 #define WORK_PER_TRACED_BRANCH INT64_C(20)
+#define WORK_PER_SOLVED_BRANCH INT64_C(600) /* the same, with the queries and runs that follow */
 #define WORK_PER_NODE INT64_C(100)
 #define WORK_PER_SANITIZED_RUN INT64_C(1500000)
 #define WORK_PER_SANITIZED_BRANCH INT64_C(40)
@@ -179,6 +180,7 @@ enum {
   TRIM_SHARE = 24,
   GROWTH_SHARE = 32,
   WORDS_SHARE = 16,
+  STREAKS_SHARE = 32,
   COMBINATIONS_SHARE = 64,
   LAST_SANITIZE_SHARE = 20, /* of --time, after the search, for cases that had no budget */
   SYNC_POLL_SHARE = 100,    /* of the time, for reading fuzzers' directories */
@@ -197,6 +199,7 @@ enum {
 #define GROWTH_START_WORK (500 * WORK_PER_FORK)
 #define COMBINATIONS_START_WORK (WORK_PER_STREAM_RUN * 20 * COMBINATION_RUNS)
 #define WORDS_START_WORK (WORK_PER_STREAM_RUN * 20 * FAMILY_MAX_WORDS)
+#define STREAKS_START_WORK (2 * STREAK_MAX_BYTES * WORK_PER_TRACE)
 #define TRIM_START_WORK (2000 * WORK_PER_BATCH)
 #define SYNC_POLL_SECONDS 0.5 /* at least, between two readings */
 
@@ -212,12 +215,16 @@ enum { LATE_SITES = 1 << 15 };
 #define MERIT_PROMISING 6
 #define MERIT_RARE 10                   /* on its rarity_value */
 #define MERIT_PARTIAL 0.5               /* it has shown no coverage yet */
+#define MERIT_LEAD 8                    /* there are few, and each is close to new code */
 #define MUTATION_HEAD_START_WORK 1e6    /* so that merit also decides among entries that had none */
 #define MUTATION_SLOWNESS_EXPONENT 0.35 /* slow entries get less work, but are not starved */
 enum {
-  ENTRY_RARE_SITES = 4,        /* that it keeps track of */
-  SELECTION_TOURNAMENT = 48,   /* entries compared for a choice, whatever the size of the queue */
-  RETRACE_ONE_IN = 8,          /* a later trace asks about other branches than the first */
+  ENTRY_RARE_SITES = 4,      /* that it keeps track of */
+  SELECTION_TOURNAMENT = 48, /* entries compared for a choice, whatever the size of the queue */
+  RETRACE_ONE_IN = 8,        /* a later trace asks about other branches than the first */
+  /* Where many entries wait that add only hit counts, their first traces give less than that. */
+  SWAMPED_ABOVE = 32,
+  SWAMPED_RETRACE_ONE_IN = 2,
   BORROW_ONE_IN = 6,           /* what led one test somewhere may do so for another */
   SHORTCUT_FACTOR = 8,         /* an entry so much cheaper is worth keeping with no new coverage */
   MAX_WAITING_PARTIALS = 1024, /* of a queue: each costs a trace, and most lead nowhere */
@@ -276,6 +283,8 @@ enum {
   SHAPE_MAX_READS = 1 << 13, /* of a trace: the start of a long input shows its kinds of span */
   SHAPE_MAX_SPANS = 128,
   SHAPE_MAX_LENGTHS = 16,
+  SHAPE_MAX_AWAITED = 7,
+  SHAPE_END_BYTES = 2,  /* a reader may leave so many of the last unread, once it sees the end */
   SHAPE_MAX_HEADER = 8, /* bytes between a length and what it measures, such as a chunk's type */
   STRUCTURE_ONE_IN = 3, /* of the children of an entry that has spans */
   STRUCTURE_BINARY_ONE_IN = 12,  /* most such changes move what an offset points to */
@@ -293,6 +302,7 @@ enum {
   GROWTH_MAX_PIECE = 64,
   GROWTH_PIECES_OF_KIND = 4,
   GROWTH_COST_PER_BYTE = 256, /* far more than a parser takes, unless it is superlinear */
+  INSERTION_TEXT_BYTES = 4,   /* before a place in a binary input, to take it for text */
   INSERTION_MAX_BYTES = 8,    /* a longer answer is no token */
   /* Words that are compared within so many lines of new code are tried at once: a few of them, each
    * for a few entries, in pieces of up to so many bytes at up to so many from the change. That
@@ -301,7 +311,10 @@ enum {
   NEAR_WORDS = 2,
   NEAR_WORD_TRIES = 4,
   NEAR_WORD_BYTES = 16,
-  COMBINATION_RUNS = 64, /* for one trace: all sets of up to six answers */
+  STREAK_MAX_BYTES = 40,   /* holds most signatures, and a hash in hexadecimal */
+  STREAK_MAX_COST = 20000, /* of an entry, as each byte costs a trace */
+  STREAK_TRIES = 2,        /* for one comparison: the first entry may leave no room to go on */
+  COMBINATION_RUNS = 64,   /* for one trace: all sets of up to six answers */
 };
 
 /* ---- Drivers ---- */
@@ -385,6 +398,10 @@ enum {
   WHOLE_TRACE_ONE_IN = 2,       /* after those: it alone shows a condition on bytes far apart */
   WHOLE_TRACE_MAX_COST = 20000, /* branches; a trace of so many takes some ten milliseconds */
   SOLVE_PADDING_BYTES = 24,     /* added for a second trace: room for another field or keyword */
+  AWAITED_IN_ROW = 2,           /* at most, at their start: a blank line takes two */
+  AWAITED_AGAIN_AT = 20,        /* to end the next token, which has room for a keyword */
+  NEAR_SITES = 7,               /* on one side of a site: the next few branches, or a small loop */
+  LEADS_OF_SITE = 2,            /* the first may get there by running out of input too */
   SOLVE_MAX_PARTIALS = 32,      /* from one trace, as each costs another */
   SOLVE_MAX_FAULT_RUNS = 12,    /* under the sanitizers, for the answers of one trace */
   REFUTATIONS_PER_TRY = 16,   /* a fault that is shown impossible costs no run, so it counts less */
@@ -555,7 +572,7 @@ enum {
   PRINTERS_PER_OBJECT = 2,
   ACCESSORS_PER_OBJECT = 5,
   QUERIES_BOUNDARY_PATHS = 24, /* on which the solver is asked about one changed comparison */
-  QUERIES_BOUNDARY_DEPTH = 3,  /* of conditions that the optimiser has joined */
+  JOINED_CONDITION_DEPTH = 3,  /* of conditions that the optimiser has joined */
 };
 
 #define COMPARE_LEAST_WORK 2e9 /* stands for a smaller --runs, so that the tests' own are done */

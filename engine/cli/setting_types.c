@@ -94,17 +94,18 @@ const char *parse_IDS(const char *text, void *field) {
 
 const char *parse_PARTS(const char *text, void *field) {
   static const char *const parts[] = {
-      "solver",    "jigsaw",         "z3",    "mutation",     "recount",    "snapshots",
-      "mutants",   "test-sequences", "calls", "failures",     "properties", "differences",
-      "structure", "growth",         "words", "combinations", "windows"};
+      "solver",    "jigsaw",         "z3",    "mutation", "recount",      "snapshots",
+      "mutants",   "test-sequences", "calls", "failures", "properties",   "differences",
+      "structure", "growth",         "words", "streaks",  "combinations", "windows"};
   parse_LIST(text, field);
   VEC_EACH (part, (strings_t *)field) {
     size_t i = 0;
     while (i < COUNT_OF(parts) && strcasecmp(*part, parts[i]) != 0)
       i++;
     if (i == COUNT_OF(parts))
-      return "some of solver, jigsaw, z3, mutation, structure, growth, words, combinations, "
-             "windows, mutants, recount, snapshots, test-sequences, calls, failures, properties "
+      return "some of solver, jigsaw, z3, mutation, structure, growth, words, streaks, "
+             "combinations, windows, mutants, recount, snapshots, test-sequences, calls, failures, "
+             "properties "
              "and differences";
   }
   return NULL;

@@ -167,9 +167,11 @@ void corpus_add_shape(struct queue *queue, struct entry *entry, struct shape *sh
                                                   span->end - span->start, span->kind});
 }
 
-void corpus_add_partial(struct corpus *corpus, struct queue *queue, struct bytes *bytes,
+void corpus_add_partial(struct corpus *corpus, struct queue *queue, struct partial *partial,
                         uint64_t cost) {
-  if (queue->partial_count >= MAX_WAITING_PARTIALS) return;
-  add_entry(corpus, queue, bytes, cost)->is_partial = true;
+  if (!partial->is_lead && queue->partial_count >= MAX_WAITING_PARTIALS) return;
+  struct entry *entry = add_entry(corpus, queue, &partial->bytes, cost);
+  entry->is_partial = true;
+  entry->is_lead = partial->is_lead;
   queue->partial_count++;
 }

@@ -33,6 +33,13 @@ struct find {
   uint32_t changed_at;   /* where it first differs from its parent */
 };
 
+/* A candidate that adds no coverage, but gets one comparison further, as by one more letter of a
+ * keyword. As an entry it is traced once, and never mutated. */
+struct partial {
+  struct bytes bytes;
+  bool is_lead; /* new code or new keys are likely to lie just beyond */
+};
+
 /* Tasks may read `bytes` and `cost` while they run, since those never change. */
 struct entry {
   struct bytes bytes;
@@ -49,10 +56,9 @@ struct entry {
   enum proximity proximity; /* of the nearest site that it passes */
   bool promising;           /* it took a new direction, or a far cheaper way to a known one */
   bool unsanitized;
-  bool is_cut_short; /* see search/windows.h */
-  /* It adds no coverage, but gets one comparison further, as by one more letter of a keyword. It is
-   * traced once, and never mutated. */
-  bool is_partial;
+  uint8_t paddings;         /* see padding_traces_wanted */
+  bool is_cut_short;        /* see search/windows.h */
+  bool is_partial, is_lead; /* see struct partial */
 };
 
 typedef VEC(struct entry *) entries_t;
@@ -110,7 +116,7 @@ struct queue *corpus_queue_of(const struct corpus *corpus, const struct target *
 double corpus_add_find(struct corpus *corpus, struct queue *queue, struct find *find);
 
 /* Takes the bytes as a partial match, unless too many are waiting already. */
-void corpus_add_partial(struct corpus *corpus, struct queue *queue, struct bytes *bytes,
+void corpus_add_partial(struct corpus *corpus, struct queue *queue, struct partial *partial,
                         uint64_t cost);
 
 /* Puts the entry back among those that wait for a trace. */

@@ -1,5 +1,6 @@
 #include "engine/corpus/feedback.h"
 
+#include "support/hash.h"
 #include "support/tuning.h"
 
 #include <string.h>
@@ -45,6 +46,12 @@ bool feedback_first_time(struct feedback *feedback, uint64_t context) {
   bool first = !(*byte & bit);
   *byte |= bit;
   return first;
+}
+
+bool feedback_has_try(struct feedback *feedback, uint64_t context, unsigned tries) {
+  for (unsigned i = 0; i < tries; i++)
+    if (feedback_first_time(feedback, hash_number(context, hash_number(i, 0)))) return true;
+  return false;
 }
 
 bool feedback_knows(const struct feedback *feedback, uint64_t context) {

@@ -22,6 +22,8 @@ void feedback_merge(struct feedback *into, const struct feedback *from);
 
 /* For things that are to be tried only once: true the first time that it is given this hash. */
 bool feedback_first_time(struct feedback *feedback, uint64_t context);
+/* Likewise, but true the first so many times. */
+bool feedback_has_try(struct feedback *feedback, uint64_t context, unsigned tries);
 /* Whether that has been asked already. */
 bool feedback_knows(const struct feedback *feedback, uint64_t context);
 

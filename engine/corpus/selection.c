@@ -5,7 +5,7 @@
 
 /* How much work an entry deserves, against an ordinary one. */
 static double merit_of(const struct entry *entry) {
-  if (entry->is_partial) return MERIT_PARTIAL;
+  if (entry->is_partial) return entry->is_lead ? MERIT_LEAD : MERIT_PARTIAL;
   double merit = 1 + (entry->promising && entry->cheapest_at ? MERIT_PROMISING : 0) +
                  (entry->cheapest_at ? MERIT_CHEAPEST + sqrt(entry->cheapest_at) : 0) +
                  MERIT_RARE * rarity_value(&entry->rarity);
@@ -22,7 +22,8 @@ static struct entry *take_untraced(struct queue *queue) {
   double best_score = 0;
   for (size_t i = 0; i < list->count; i++) {
     const struct entry *entry = list->items[i];
-    uint64_t work_class = 1 + entry->cost * WORK_PER_TRACED_BRANCH / WORK_PER_TRACE;
+    uint64_t per_branch = entry->promising ? WORK_PER_TRACED_BRANCH : WORK_PER_SOLVED_BRANCH;
+    uint64_t work_class = 1 + entry->cost * per_branch / WORK_PER_TRACE;
     double score = (merit_of(entry) + entry->cheapest_at * proximity_weight(entry->proximity)) /
                    (double)work_class;
     if (entry->traces && entry == queue->entries.items[0]) score = INFINITY;
@@ -53,7 +54,7 @@ static struct entry *least_served(const entries_t *entries, struct rng *rng,
 }
 
 static double tracing_received(const struct entry *entry) {
-  return (1.0 + entry->traces) * (double)(WORK_PER_TRACE + entry->cost * WORK_PER_TRACED_BRANCH);
+  return (1.0 + entry->traces) * (double)(WORK_PER_TRACE + entry->cost * WORK_PER_SOLVED_BRANCH);
 }
 
 /* A slow entry gives fewer runs for the same work, so it gets less of that too. */
@@ -63,7 +64,10 @@ static double mutation_received(const struct entry *entry) {
 }
 
 struct entry *select_to_trace(struct queue *queue, struct rng *rng) {
-  bool again = !queue->untraced.count || rng_one_in(rng, RETRACE_ONE_IN);
+  bool is_swamped =
+      !queue->promising && queue->untraced.count - queue->partial_count > SWAMPED_ABOVE;
+  bool again = !queue->untraced.count ||
+               rng_one_in(rng, is_swamped ? SWAMPED_RETRACE_ONE_IN : RETRACE_ONE_IN);
   return again ? least_served(&queue->entries, rng, tracing_received) : take_untraced(queue);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "support/alloc.h"
+#include "support/tuning.h"
 
 #include <stdint.h>
 
@@ -25,6 +26,7 @@ struct length_field {
 
 struct shape {
   input_spans_t spans;
+  char awaited[SHAPE_MAX_AWAITED + 1]; /* the characters that its last bytes were tested for */
   uint32_t frontier; /* the byte that its last branch reads, which is where a parser gave up */
   VEC(struct length_field) lengths;
 };

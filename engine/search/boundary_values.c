@@ -34,7 +34,7 @@ static void add_for_condition(const struct node *nodes, label_t label, int depth
     return;
   }
   for (unsigned i = 0;
-       node->width == 1 && depth < QUERIES_BOUNDARY_DEPTH && i < op_table[node->op].operands; i++)
+       node->width == 1 && depth < JOINED_CONDITION_DEPTH && i < op_table[node->op].operands; i++)
     add_for_condition(nodes, node->arg[i], depth + 1, values);
 }
 

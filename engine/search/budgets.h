@@ -15,6 +15,7 @@ enum budget {
   BUDGET_TRIM,     /* shortening large finds */
   BUDGET_GROWTH,   /* see shape/growth.h */
   BUDGET_WORDS,    /* see shape/words.h */
+  BUDGET_STREAKS,  /* see shape/streaks.h */
   BUDGET_COMBINATIONS,
   BUDGET_COUNT
 };

@@ -98,10 +98,8 @@ static bool screen_sequence(struct task *task, const struct bytes *candidate, st
   bool is_clean = false;
   sanitize(task, BUDGET_SANITIZE, candidate, run->result.cost, true, &is_clean);
   if (is_clean || site == SITE_UNKNOWN) return is_clean;
-  bool may_try_again = false;
-  for (int i = 0; !may_try_again && i < SEQUENCE_UNCLEAN_TRIES; i++)
-    may_try_again = feedback_first_time(&task->feedback, hash_number(site, hash_number(i, 0)));
-  if (!may_try_again) feedback_add_hits(&task->feedback, run->hits, run->hit_count);
+  if (!feedback_has_try(&task->feedback, site, SEQUENCE_UNCLEAN_TRIES))
+    feedback_add_hits(&task->feedback, run->hits, run->hit_count);
   return false;
 }
 

@@ -25,9 +25,10 @@ void target_effort_add(struct target_effort *effort, const struct task *task, do
 
 static void plan_solving(struct task *task, struct queue *queue) {
   struct entry *entry = select_to_trace(queue, &task->rng);
-  task->parents[task->parent_count++].entry = entry;
+  task->parents[task->parent_count++] = (struct parent){entry, .shape = entry->shape};
   task->window = windows_next(entry, &task->rng);
   task->limits_sites = !entry->traces || task->window.size;
+  task->asks_of_padding = entry->traces && entry->traces <= entry->paddings;
   task->traces = entry->traces++;
   task->max_work *= SOLVE_WORK_FACTOR;
 }

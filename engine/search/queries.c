@@ -59,7 +59,8 @@ static void ask(struct planner *planner, const struct branch *branch, enum purpo
                                       (purpose == PURPOSE_FAULT && task->traces > 0),
                           .effort = task->effort});
   VEC_PUSH(&planner->plan.aims,
-           (struct aim){branch->site, purpose, site->has_counter && purpose != PURPOSE_BOUNDARY});
+           (struct aim){branch->site, purpose,
+                        .is_direction = site->has_counter && purpose != PURPOSE_BOUNDARY});
   if (purpose == PURPOSE_BOUNDARY) return;
   occurrences_of(planner, branch)->asked++;
   planner->optional += purpose != PURPOSE_UNTAKEN;
@@ -100,8 +101,7 @@ static void ask_for_values(struct planner *planner, const struct branch *branch)
       ask(planner, branch, is_new_site ? PURPOSE_MATCH : PURPOSE_VARIETY, values[i] & mask, false);
 }
 
-/* The constant that a condition compares with for equality, mixed into a hash; or 0. */
-static uint64_t hash_equality(const struct exprs *exprs, const struct node *node) {
+uint64_t queries_hash_equality(const struct exprs *exprs, const struct node *node) {
   if (node->op != OP_EQ && node->op != OP_NE) return 0;
   const struct node *a = &exprs->nodes[node->arg[0]], *b = &exprs->nodes[node->arg[1]];
   const struct node *constant = b->op == OP_CONST ? b : a->op == OP_CONST ? a : NULL;
@@ -124,6 +124,7 @@ static void consider_key(struct planner *planner, const struct branch *branch,
       !feedback_first_time(&planner->task->feedback, hash_number(site->hash, key->value)))
     return;
   ask(planner, branch, PURPOSE_MATCH, !node->value, false);
+  planner->plan.aims.items[planner->plan.aims.count - 1].shows_keys = true;
   struct branch sought = *branch;
   sought.label = node->arg[!is_second];
   ask(planner, &sought, PURPOSE_MATCH, key->value, false);
@@ -134,7 +135,7 @@ static void consider_known(struct planner *planner, const struct branch *branch,
                            const struct site_info *site, const struct occurrences *occurrences) {
   struct task *task = planner->task;
   const struct node *node = &planner->trace->exprs.nodes[branch->label];
-  uint64_t equality = hash_equality(&planner->trace->exprs, node);
+  uint64_t equality = queries_hash_equality(&planner->trace->exprs, node);
   /* Progress inside a model of libc shows in no counter either. */
   bool matches = (equality && node->value == (node->op == OP_NE)) ||
                  (!site->has_counter && branch->kind == BRANCH_IF);
@@ -143,7 +144,7 @@ static void consider_known(struct planner *planner, const struct branch *branch,
   uint64_t context = hash_number(site->hash + equality, hash_number(planner->previous, bucket));
   if (occurrences->asked < QUERIES_MAX_PER_SITE && feedback_first_time(&task->feedback, context))
     ask(planner, branch, matches ? PURPOSE_MATCH : PURPOSE_VARIETY, !node->value, false);
-  else if (task->traces > 0 && picks_occurrence(planner, occurrences, 1))
+  else if (task->traces > 0 && !task->asks_of_padding && picks_occurrence(planner, occurrences, 1))
     ask(planner, branch, PURPOSE_VARIETY, !node->value, false);
 }
 
@@ -169,6 +170,17 @@ static void consider_boundaries(struct planner *planner, const struct branch *br
                           hash_number(site->hash + PURPOSE_BOUNDARY,
                                       rng_below(&task->rng, QUERIES_BOUNDARY_PATHS))))
     ask_for_boundaries(planner, *branch);
+}
+
+static void note_end(const struct node *node, void *context) {
+  uint64_t *end = context;
+  *end = MAX(*end, node->arg[0] + node->width / 8);
+}
+
+static bool reads_padding(struct planner *planner, const struct branch *branch) {
+  uint64_t end = 0;
+  trace_visit_inputs(planner->trace, branch->label, FIELD_NODES, note_end, &end);
+  return end > planner->task->parents[0].entry->bytes.size;
 }
 
 static void consider(struct planner *planner, const struct branch *branch) {
@@ -209,7 +221,7 @@ static void consider(struct planner *planner, const struct branch *branch) {
       (planner->plan.asked.queries.count > asked || (untaken && occurrences->passed <= 4)))
     trace_visit_inputs(planner->trace, branch->label, FIELD_NODES, note_field, planner);
   if (branch->kind == BRANCH_IF)
-    planner->previous = site->hash + hash_equality(&planner->trace->exprs, node);
+    planner->previous = site->hash + queries_hash_equality(&planner->trace->exprs, node);
 }
 
 struct query_plan queries_plan(struct task *task, struct trace_copy *trace) {
@@ -222,7 +234,7 @@ struct query_plan queries_plan(struct task *task, struct trace_copy *trace) {
   VEC_EACH (branch, &trace->branches)
     occurrences_of(&planner, branch)->total++;
   VEC_EACH (branch, &trace->branches) {
-    consider(&planner, branch);
+    if (!task->asks_of_padding || reads_padding(&planner, branch)) consider(&planner, branch);
     if (branch->kind == BRANCH_IF || branch->kind == BRANCH_VALUE)
       VEC_PUSH(&planner.plan.asked.constraints, branch->label);
   }

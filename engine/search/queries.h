@@ -19,6 +19,7 @@ struct aim {
   uint32_t site;
   enum purpose purpose;
   bool is_direction; /* the site has a counter */
+  bool shows_keys;   /* it leads to the other side of a key in a tree or a sorted table */
 };
 
 struct query_plan {
@@ -29,3 +30,6 @@ struct query_plan {
 /* Also notes in the task which bytes the chosen branches read. */
 struct query_plan queries_plan(struct task *task, struct trace_copy *trace);
 void query_plan_free(struct query_plan *plan);
+
+/* The constant that a condition compares with for equality, mixed into a hash; or 0. */
+uint64_t queries_hash_equality(const struct exprs *exprs, const struct node *node);

@@ -190,7 +190,10 @@ static double merge_results(struct search *search, struct queue *queue, struct t
   if (task->shape.spans.count || task->shape.lengths.count)
     corpus_add_shape(queue, traced, &task->shape);
   if (task->is_cut_short) traced->is_cut_short = true;
-  if (task->kind == TASK_SOLVE && windows_go_on(traced, reward)) corpus_trace_again(queue, traced);
+  if (task->paddings && traced->promising) traced->paddings = task->paddings;
+  if (task->kind == TASK_SOLVE &&
+      (windows_go_on(traced, reward) || traced->traces <= traced->paddings))
+    corpus_trace_again(queue, traced);
   VEC_EACH (slow, &task->slow_candidates)
     slow_candidates_add(&search->result.slow_candidates, slow);
   VEC_EACH (loss, &task->losses)

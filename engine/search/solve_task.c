@@ -3,12 +3,14 @@
 #include "engine/execute/work.h"
 #include "engine/search/combinations.h"
 #include "engine/search/evaluate.h"
+#include "engine/search/padding.h"
 #include "engine/search/queries.h"
-#include "engine/search/sequences/values.h"
 #include "engine/search/shape/growth.h"
 #include "engine/search/shape/insertions.h"
+#include "engine/search/shape/streaks.h"
 #include "engine/search/shape/words.h"
 #include "engine/search/sweeps.h"
+#include "engine/search/tracing.h"
 #include "engine/search/windows.h"
 #include "support/hash.h"
 #include "support/table.h"
@@ -24,57 +26,12 @@ struct solving {
   answer_list_t harmless; /* that turned a branch, and went about as far as that run */
 };
 
-static void pad_sequence(const struct api *api, struct bytes *bytes) {
-  sequence_t sequence = {0};
-  if (sequence_decode(api, bytes, &sequence)) {
-    values_pad(&sequence);
-    sequence_encode(&sequence, bytes);
-  }
-  sequence_free(&sequence);
-}
-
-/* A second trace is of a longer input, so that there is room for what would come next. */
-static void choose_traced(struct solving *solving) {
-  struct task *task = solving->task;
-  const struct input *input = task->target->input;
-  const struct bytes *entry = &task->parents[0].entry->bytes;
-  solving->traced = (struct traced_candidate){input, .bytes = bytes_copy(entry->data, entry->size)};
-  if (task->kind == TASK_SOLVE && task->traces % 2 && !task->window.size &&
-      entry->size + SOLVE_PADDING_BYTES <= input_max_size(input)) {
-    if (input->kind->is_sequence)
-      pad_sequence(input->invocation->api, &solving->traced.bytes);
-    else
-      answers_grow(&solving->traced.bytes, entry->size + SOLVE_PADDING_BYTES);
-    input_fit(input, &solving->traced.bytes);
-  }
-}
-
 static void trace(struct solving *solving, struct trace_copy *copy) {
   struct task *task = solving->task;
-  struct run_options options = {.flags = task->traces_in_place ? BATCH_IN_PLACE : 0,
-                                .aim_faults = true,
-                                .window = task->window,
-                                .site_limit = task->limits_sites ? SOLVE_FIRST_SITE_NODES : 0,
-                                .node_limit = task->limits_sites
-                                                  ? SOLVE_FIRST_NODES
-                                                  : 4 * SOLVE_FIRST_NODES << task->effort / 2};
-  options.cost_limit =
-      2 * task->parents[0].entry->cost + executor_cost_limit(task->target, MODE_PLAIN);
-  struct run run =
-      executor_run(task_executor(task), task->target, MODE_TRACED, &solving->traced.bytes, options);
-  answers_load_trace(&solving->traced, run.trace, copy);
+  struct run run = tracing_run(task, &solving->traced, copy);
   solving->result = run.result;
-  task->work +=
-      WORK_PER_TRACE + run.result.cost * WORK_PER_TRACED_BRANCH + copy->exprs.count * WORK_PER_NODE;
-  /* How far a killed run got depends on the clock, so its trace would make the search unrepeatable.
-   */
-  if (run.result.outcome > OUTCOME_FAULT) copy->branches.count = copy->losses.count = 0;
   for (uint32_t i = 0; i < run.hit_count; i++)
     table_add(&solving->passed, run.hits[i].site);
-  task->stats.runs++;
-  task->stats.traces++;
-  task->stats.full_traces += copy->header.full != 0;
-  task->stats.self_checked += copy->header.checked;
   VEC_EACH (loss, &copy->losses)
     VEC_PUSH(&task->losses, *loss);
 }
@@ -100,6 +57,19 @@ static bool may_check_fault(struct solving *solving, uint32_t site) {
           solving->fault_checks++ < SOLVE_MAX_FAULT_RUNS);
 }
 
+/* The entries that take a known direction may all have run out of input there, and the trace of one
+ * that has not would show what the next branch needs. Nor does any counter show a longer match
+ * inside a model of libc. */
+static bool is_lead(struct task *task, struct aim aim, const struct run_result *result) {
+  if (aim.shows_keys) return true;
+  bool is_close = aim.is_direction ? aim.purpose <= PURPOSE_VARIETY && result->arrived &&
+                                         task_has_untaken_near(task, aim.site, 0)
+                                   : aim.purpose == PURPOSE_MATCH;
+  uint64_t hash = sites_at(task->context->sites, aim.site)->hash;
+  return is_close &&
+         feedback_has_try(&task->feedback, hash_number(PURPOSE_VARIETY, hash), LEADS_OF_SITE);
+}
+
 static void learn(struct solving *solving, size_t index, const struct bytes *candidate,
                   const struct run_result *result) {
   struct task *task = solving->task;
@@ -121,9 +91,11 @@ static void learn(struct solving *solving, size_t index, const struct bytes *can
   if (aim.purpose == PURPOSE_BOUNDARY)
     VEC_PUSH(&task->boundary_answers, bytes_copy(candidate->data, candidate->size));
   if (result->novel && aim.purpose <= PURPOSE_MATCH) note_token(task, answer, candidate);
-  if (aim.purpose == PURPOSE_MATCH && normal && !result->novel && answer->status == ANSWER_SOLVED &&
-      task->partials.count < SOLVE_MAX_PARTIALS)
-    VEC_PUSH(&task->partials, bytes_copy(candidate->data, candidate->size));
+  if (!normal || result->novel || task->partials.count == SOLVE_MAX_PARTIALS) return;
+  bool leads = is_lead(task, aim, result);
+  if (leads || (aim.purpose == PURPOSE_MATCH && answer->status == ANSWER_SOLVED))
+    VEC_PUSH(&task->partials,
+             (struct partial){bytes_copy(candidate->data, candidate->size), leads});
 }
 
 static void run_answers(struct solving *solving) {
@@ -156,11 +128,7 @@ static void run_answers(struct solving *solving) {
 }
 
 static void count_answer(struct task *task, const struct answer *answer, struct aim aim) {
-  uint64_t *const solved[STAGE_COUNT] = {&task->stats.solved.invert, &task->stats.solved.jigsaw,
-                                         &task->stats.solved.z3};
-  task->work += answer->work;
-  task->stats.queries += answer->work > 0;
-  if (answer->status >= ANSWER_SOLVED) ++*solved[answer->stage];
+  task_count_answer(task, answer);
   /* A fault that is out of reach on one path says little of the next, and cost no run. */
   if (aim.purpose == PURPOSE_FAULT && answer->status == ANSWER_UNSATISFIABLE &&
       task->feedback.tries[aim.site] && !rng_one_in(&task->rng, REFUTATIONS_PER_TRY))
@@ -171,18 +139,26 @@ static void count_answer(struct task *task, const struct answer *answer, struct 
     VEC_PUSH(&task->hard_sites, aim.site);
 }
 
-static void follow_shape(struct task *task, struct trace_copy *copy) {
+static void follow_shape(struct task *task, const input_reads_t *reads) {
   const struct search_options *options = task->context->options;
   const struct entry *entry = task->parents[0].entry;
-  input_reads_t reads = reads_of_trace(copy, task->context->sites, entry->bytes.size);
   struct repeatables repeatables = {0};
-  task->shape = shape_learn(&reads, &entry->bytes, &repeatables);
-  task->work += reads.count * WORK_PER_NODE;
+  task->shape = shape_learn(reads, &entry->bytes, &repeatables);
   if (!options->structure) shape_free(&task->shape);
   if (options->words) words_try_near(task, entry);
-  if (options->words) words_try(task, &entry->bytes, &reads);
+  if (options->words) words_try(task, &entry->bytes, reads);
   if (options->growth) growth_try(task, &entry->bytes, &repeatables);
   repeatables_free(&repeatables);
+}
+
+static void follow_reads(struct solving *solving, struct trace_copy *copy) {
+  struct task *task = solving->task;
+  input_reads_t reads = reads_of_trace(copy, task->context->sites, solving->traced.length);
+  task->work += reads.count * WORK_PER_NODE;
+  if (!task->traces && !task->is_cut_short)
+    task->paddings = padding_traces_wanted(&reads, solving->traced.length);
+  if (!task->traces && !task->parents[0].entry->is_partial) follow_shape(task, &reads);
+  if (task->context->options->streaks) streaks_try(task, &solving->traced, copy, &reads);
   VEC_FREE(&reads);
 }
 
@@ -190,7 +166,10 @@ void solve_task_run(struct task *task) {
   struct solving solving = {.task = task};
   struct trace_copy *copy = &task_buffers(task)->trace;
   task->basis = &task->parents[0].entry->bytes;
-  choose_traced(&solving);
+  const struct input *input = task->target->input;
+  solving.traced =
+      (struct traced_candidate){input, .bytes = bytes_copy(task->basis->data, task->basis->size)};
+  padding_add(task, &solving.traced.bytes);
   trace(&solving, copy);
   task->is_cut_short = task->context->options->windows && !task->traces &&
                        windows_are_needed(task->parents[0].entry, copy);
@@ -198,14 +177,12 @@ void solve_task_run(struct task *task) {
   solving.answers = answers_solve(task->context->solver, &solving.traced, copy, &solving.plan.asked,
                                   rng_next(&task->rng), task->max_work);
   run_answers(&solving);
-  const struct input *input = task->target->input;
   if (task->context->options->structure && task_has_room(task))
     insertions_try(task, &solving.traced, &solving.plan, solving.answers);
   if (task->context->options->combinations && task_has_room(task))
     combinations_try(task, &solving.traced, &solving.harmless);
-  if (task->kind == TASK_SOLVE && !task->traces && !task->parents[0].entry->is_partial &&
-      !input->kind->is_sequence && input->format.element_size == 1)
-    follow_shape(task, copy);
+  if (task->kind == TASK_SOLVE && !input->kind->is_sequence && input->format.element_size == 1)
+    follow_reads(&solving, copy);
   if (input->kind->is_sequence)
     sweeps_try_formats(task, &(struct bytes){solving.traced.bytes.data, solving.traced.length, 0},
                        copy);

@@ -3,6 +3,8 @@
 #include "engine/execute/work.h"
 #include "support/process.h"
 
+#include <sys/param.h>
+
 bool task_has_room(const struct task *task) {
   return task->stats.runs < task->max_runs && task->work < task->max_work &&
          clock_seconds() < task->deadline && !process_interrupted();
@@ -22,7 +24,7 @@ void task_free_results(struct task *task) {
     VEC_FREE(&find->hits);
   }
   VEC_EACH (partial, &task->partials)
-    bytes_free(partial);
+    bytes_free(&partial->bytes);
   VEC_EACH (slow, &task->slow_candidates)
     bytes_free(&slow->bytes);
   VEC_FREE(&task->finds);
@@ -41,4 +43,24 @@ uint64_t task_work_of_result(const struct task *task, const struct run_result *r
     return result->cost * WORK_PER_SLOW_BRANCH;
   if (result->outcome > OUTCOME_DROPPED) return WORK_PER_KILL;
   return work_of_run(task->target->input, result->cost) + size / 4;
+}
+
+void task_count_answer(struct task *task, const struct answer *answer) {
+  uint64_t *const solved[STAGE_COUNT] = {&task->stats.solved.invert, &task->stats.solved.jigsaw,
+                                         &task->stats.solved.z3};
+  task->work += answer->work;
+  task->stats.queries += answer->work > 0;
+  if (answer->status >= ANSWER_SOLVED) ++*solved[answer->stage];
+}
+
+bool task_has_untaken_near(const struct task *task, uint32_t site, uint32_t before) {
+  const struct sites *sites = task->context->sites;
+  for (uint32_t i = site - MIN(site, before);
+       i <= site + NEAR_SITES && i < task->feedback.site_count; i++) {
+    const struct site_info *other = sites_at(sites, i);
+    if (other && other->has_counter && other->file == sites_at(sites, site)->file &&
+        !task->feedback.seen[i])
+      return true;
+  }
+  return false;
 }

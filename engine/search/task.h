@@ -84,9 +84,10 @@ struct task {
   size_t parent_count, donor_count, token_count, fragment_count, seed_count, backlog_count;
   uint32_t traces; /* how often its entry has been traced before */
   struct trace_window window;
-  bool limits_sites; /* in its trace */
-  uint32_t focus;    /* for TASK_DEEP_SOLVE, the site of the hard branch */
-  uint8_t effort;    /* and the solver's effort */
+  bool limits_sites;    /* in its trace */
+  bool asks_of_padding; /* alone, as the rest has just been asked about */
+  uint32_t focus;       /* for TASK_DEEP_SOLVE, the site of the hard branch */
+  uint8_t effort;       /* and the solver's effort */
 
   const struct bytes *basis; /* that the candidates at hand were made from; or null */
 
@@ -94,7 +95,7 @@ struct task {
   uint64_t work, forks;
   struct stats stats;
   VEC(struct find) finds;
-  VEC(struct bytes) partials; /* see struct entry */
+  VEC(struct partial) partials;
   VEC(struct slow_candidate) slow_candidates;
   VEC(struct token) new_tokens;
   VEC(uint32_t) hard_sites; /* that the solver neither reached nor showed to be out of reach */
@@ -102,6 +103,7 @@ struct task {
   fields_t fields;    /* of the traced entry */
   struct shape shape; /* likewise */
   bool is_cut_short;  /* likewise */
+  uint8_t paddings;   /* likewise */
   faults_t faults;
   VEC(struct bytes) boundary_answers; /* for both revisions to run */
 
@@ -122,6 +124,13 @@ uint64_t task_work_of_result(const struct task *task, const struct run_result *r
  * says. */
 uint64_t task_meter(const struct task *task);
 void task_charge(struct task *task, enum budget budget, uint64_t reading);
+
+/* Whether there is a direction that no run has taken among the next few sites of the file, or so
+ * many before. Sites are numbered as a function's code flows. */
+bool task_has_untaken_near(const struct task *task, uint32_t site, uint32_t before);
+
+/* Adds an answer of the solver's to its work and statistics. */
+void task_count_answer(struct task *task, const struct answer *answer);
 
 /* Frees all of its results but the faults. */
 void task_free_results(struct task *task);

@@ -81,9 +81,9 @@ TEST(partial_matches_are_bounded_traced_and_never_mutated) {
   small_corpus_init(&small);
   struct queue *queue = small.corpus.queues.items;
   for (int i = 0; i <= MAX_WAITING_PARTIALS; i++) {
-    struct bytes bytes = bytes_copy("part", 4);
-    corpus_add_partial(&small.corpus, queue, &bytes, 1);
-    bytes_free(&bytes);
+    struct partial partial = {bytes_copy("part", 4), false};
+    corpus_add_partial(&small.corpus, queue, &partial, 1);
+    bytes_free(&partial.bytes);
   }
   struct rng rng = {1};
   size_t traced = 0;
@@ -92,6 +92,32 @@ TEST(partial_matches_are_bounded_traced_and_never_mutated) {
     assert_false(select_to_mutate(queue, &rng)->is_partial);
   }
   assert_int_equal(traced, MAX_WAITING_PARTIALS);
+  small_corpus_free(&small);
+}
+
+static const char *next_untraced(struct queue *queue, struct rng *rng) {
+  size_t waiting = queue->untraced.count;
+  const struct entry *entry = NULL;
+  while (queue->untraced.count == waiting)
+    entry = select_to_trace(queue, rng);
+  return bytes_text(&entry->bytes);
+}
+
+TEST(a_lead_is_traced_before_new_counts_and_a_cheap_entry_before_a_dear_one) {
+  struct small_corpus small;
+  small_corpus_init(&small);
+  struct queue *queue = small.corpus.queues.items;
+  struct rng rng = {1};
+  offer(&small, "first", hit_of(1, 1), 10);
+  next_untraced(queue, &rng);
+  next_untraced(queue, &rng);
+  corpus_add_partial(&small.corpus, queue, &(struct partial){bytes_copy("part", 4), false}, 10);
+  corpus_add_partial(&small.corpus, queue, &(struct partial){bytes_copy("lead", 4), true}, 10);
+  offer(&small, "cheap", hit_of(1, 2), 100);
+  offer(&small, "dear", hit_of(1, 4), 2000);
+  static const char *const order[] = {"lead", "cheap", "dear", "part"};
+  for (size_t i = 0; i < COUNT_OF(order); i++)
+    assert_string_equal(next_untraced(queue, &rng), order[i]);
   small_corpus_free(&small);
 }
 
@@ -121,6 +147,7 @@ int main(void) {
       cmocka_unit_test(an_entry_is_less_rare_once_others_pass_its_sites),
       cmocka_unit_test(new_directions_go_to_the_sanitizers_first_and_once),
       cmocka_unit_test(partial_matches_are_bounded_traced_and_never_mutated),
+      cmocka_unit_test(a_lead_is_traced_before_new_counts_and_a_cheap_entry_before_a_dear_one),
       cmocka_unit_test(an_input_with_pins_borrows_no_entry)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,7 +5,7 @@
 
 # needs PART SEED FINDING [PART-THAT-IS-OFF]
 needs() {
-  printf '%s' "$2" >seed
+  printf '%b' "$2" >seed
   explore 0 600 --without "$1${4:+,$4}"
   rm -r symtest-out
   explore 1 600 ${4:+--without "$4"}
@@ -25,6 +25,16 @@ test_a_word_of_the_library_is_tried_where_a_word_is_read() {
 test_a_compared_word_is_tried_where_an_input_has_just_come_near_it() {
   build parser -DNAME
   needs words '-/>' abort mutation
+}
+
+test_a_compared_word_is_tried_in_a_binary_input_too() {
+  build parser -DNAME
+  needs words '-/>\0' abort mutation
+}
+
+test_a_loop_is_followed_byte_by_byte_to_its_own_end() {
+  build parser -DDIGEST
+  needs streaks '01x' abort mutation
 }
 
 test_a_window_shows_what_a_long_loop_reads_late() {

@@ -6,11 +6,11 @@
 #include "engine/search/answers.h"
 #include "engine/search/queries.h"
 
-/* False if the answer is long, changes only what follows the text, or leaves no room. */
+/* False if the answer is long, changes only what follows the text, lies outside the text of a
+ * binary input, or leaves no room. */
 bool insertion_make(const struct traced_candidate *traced, const struct answer *answer,
-                    struct bytes *child);
+                    bool is_binary, struct bytes *child);
 
-/* `answers` are to the plan's queries. It does nothing for an input that is no text, or cannot
- * grow. */
+/* `answers` are to the plan's queries. It does nothing for an input that cannot grow. */
 void insertions_try(struct task *task, const struct traced_candidate *traced,
                     const struct query_plan *plan, const struct answer *answers);

@@ -5,6 +5,7 @@
 #include "support/tuning.h"
 
 #include <ctype.h>
+#include <string.h>
 
 /* A call that has not been seen to return. */
 struct open_call {
@@ -121,6 +122,15 @@ static void learn_lengths(struct learner *learner, const struct bytes *input) {
   table_free(&starts);
 }
 
+static void learn_awaited(struct shape *shape, const input_reads_t *reads, size_t size) {
+  size_t count = 0;
+  for (size_t i = reads->count; i-- > 0 && count < SHAPE_MAX_AWAITED;) {
+    const struct input_read *read = &reads->items[i];
+    if (read_is_at_end(read, size) && read->compared && !strchr(shape->awaited, read->compared))
+      shape->awaited[count++] = (char)read->compared;
+  }
+}
+
 struct shape shape_learn(const input_reads_t *reads, const struct bytes *input,
                          struct repeatables *repeatables) {
   struct learner learner = {reads, input->size, .repeatables = repeatables};
@@ -133,6 +143,7 @@ struct shape shape_learn(const input_reads_t *reads, const struct bytes *input,
                                  learner.stack.items[i].kind});
   if (reads->count) learner.shape.frontier = reads->items[reads->count - 1].at;
   learn_lengths(&learner, input);
+  learn_awaited(&learner.shape, reads, input->size);
   VEC_FREE(&learner.stack);
   table_free(&learner.latest);
   table_free(&learner.extents);

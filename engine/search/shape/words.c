@@ -103,10 +103,8 @@ static tokens_t words_near(struct task *task, const struct site_info *place) {
     if (site->kind != SITE_WORD || !site->line || site->file != place->file ||
         labs((long)site->line - (long)place->line) > NEAR_WORD_LINES)
       continue;
-    bool has_try = false;
-    for (int try = 0; try < NEAR_WORD_TRIES && !has_try; try++)
-      has_try = feedback_first_time(&task->feedback, hash_number(try, hash_number(i, SITE_WORD)));
-    if (has_try) VEC_PUSH(&words, token_of(site->function));
+    if (feedback_has_try(&task->feedback, hash_number(i, SITE_WORD), NEAR_WORD_TRIES))
+      VEC_PUSH(&words, token_of(site->function));
   }
   return words;
 }
@@ -126,8 +124,11 @@ static void add_near_words(struct task *task, const struct bytes *input, size_t 
 }
 
 void words_try_near(struct task *task, const struct entry *entry) {
-  if (!task->words.count || !task->target->input->format.grows || entry->new_site == SITE_UNKNOWN ||
-      bytes_equal(&entry->bytes, &task->target->input->original))
+  const struct input *input = task->target->input;
+  /* A binary format has few words, so it waits its turn. */
+  if ((input_is_binary(input) && !budgets_allow(&task->budgets, BUDGET_WORDS)) ||
+      !input->format.grows || entry->new_site == SITE_UNKNOWN ||
+      bytes_equal(&entry->bytes, &input->original))
     return;
   uint64_t before = task_meter(task);
   tokens_t words = words_near(task, sites_at(task->context->sites, entry->new_site));
