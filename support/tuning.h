@@ -292,13 +292,13 @@ enum {
   STRUCTURE_SEPARATOR_TRIES = 3, /* bytes that are looked at for one that is no letter or digit */
   LENGTHS_LEFT_ONE_IN = 4,       /* of the children: a wrong length finds bugs too */
   /* Growth repeats a span until the input has the first size, and then each time so many times
-   * that. No stack holds a recursion over the second size. Work that is only quadratic stays far
-   * below that of a hang at the third. */
+   * that. No stack holds a recursion over the second size. The third fills the usual buffers, and
+   * work that is only quadratic stays far below that of a hang there. */
   GROWTH_FIRST_BYTES = 512,
   GROWTH_DEPTH_FACTOR = 16,
   GROWTH_DEPTH_BYTES = 2 << 20,
-  GROWTH_WORK_FACTOR = 4,
-  GROWTH_WORK_BYTES = 8 << 10,
+  GROWTH_LENGTH_FACTOR = 4,
+  GROWTH_LENGTH_BYTES = 8 << 10,
   GROWTH_MAX_PIECE = 64,
   GROWTH_PIECES_OF_KIND = 4,
   GROWTH_COST_PER_BYTE = 256, /* far more than a parser takes, unless it is superlinear */

@@ -139,26 +139,33 @@ static void count_answer(struct task *task, const struct answer *answer, struct 
     VEC_PUSH(&task->hard_sites, aim.site);
 }
 
-static void follow_shape(struct task *task, const input_reads_t *reads) {
+static void follow_shape(struct task *task, const input_reads_t *reads, const streaks_t *streaks) {
   const struct search_options *options = task->context->options;
   const struct entry *entry = task->parents[0].entry;
   struct repeatables repeatables = {0};
   task->shape = shape_learn(reads, &entry->bytes, &repeatables);
+  VEC_EACH (streak, streaks)
+    VEC_PUSH(&repeatables.turns, (struct input_span){streak->end - 1, streak->end, streak->line});
   if (!options->structure) shape_free(&task->shape);
-  if (options->words) words_try_near(task, entry);
+  if (options->words && !task->traces) words_try_near(task, entry);
   if (options->words) words_try(task, &entry->bytes, reads);
   if (options->growth) growth_try(task, &entry->bytes, &repeatables);
   repeatables_free(&repeatables);
 }
 
+/* What had no budget at an entry's first trace gets its turn at a later one of the same bytes. */
 static void follow_reads(struct solving *solving, struct trace_copy *copy) {
   struct task *task = solving->task;
-  input_reads_t reads = reads_of_trace(copy, task->context->sites, solving->traced.length);
+  const struct entry *entry = task->parents[0].entry;
+  size_t size = solving->traced.length;
+  input_reads_t reads = reads_of_trace(copy, task->context->sites, size);
+  streaks_t streaks = streaks_of_trace(copy, &reads);
   task->work += reads.count * WORK_PER_NODE;
-  if (!task->traces && !task->is_cut_short)
-    task->paddings = padding_traces_wanted(&reads, solving->traced.length);
-  if (!task->traces && !task->parents[0].entry->is_partial) follow_shape(task, &reads);
-  if (task->context->options->streaks) streaks_try(task, &solving->traced, copy, &reads);
+  if (!task->traces && !task->is_cut_short) task->paddings = padding_traces_wanted(&reads, size);
+  if (size == entry->bytes.size && !task->window.size && !entry->is_partial)
+    follow_shape(task, &reads, &streaks);
+  if (task->context->options->streaks) streaks_try(task, &solving->traced, copy, &streaks);
+  VEC_FREE(&streaks);
   VEC_FREE(&reads);
 }
 

@@ -17,6 +17,11 @@ test_nesting_grows_until_the_stack_overflows() {
   needs growth '1+((2+3)+4)' stack-overflow
 }
 
+test_a_token_grows_until_a_fixed_buffer_overflows() {
+  build parser -DLONG_NAME
+  needs growth 'abc;' heap-buffer-overflow
+}
+
 test_a_word_of_the_library_is_tried_where_a_word_is_read() {
   build parser -DWORDS
   needs words 'begin;' abort

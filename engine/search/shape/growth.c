@@ -10,13 +10,14 @@
 struct growing {
   size_t factor, max_bytes;
   double least_rise;
+  bool sanitizes; /* at the largest size, where a fixed buffer may overflow without a crash */
 };
 
-/* Work that stops rising has met a limit on the depth. */
+/* Work that stops rising has met a limit on the depth, or on the length. */
 static const struct growing in_depth = {GROWTH_DEPTH_FACTOR, GROWTH_DEPTH_BYTES,
-                                        GROWTH_DEPTH_FACTOR / 2.0};
-static const struct growing in_work = {GROWTH_WORK_FACTOR, GROWTH_WORK_BYTES,
-                                       GROWTH_WORK_FACTOR * 2.0};
+                                        GROWTH_DEPTH_FACTOR / 2.0, false};
+static const struct growing in_length = {GROWTH_LENGTH_FACTOR, GROWTH_LENGTH_BYTES,
+                                         GROWTH_LENGTH_FACTOR / 2.0, true};
 
 static void repeat(const struct bytes *input, struct input_span span, size_t added,
                    struct bytes *grown) {
@@ -37,7 +38,7 @@ static bool has_new_direction(const struct task *task, const struct run *run) {
 
 /* Returns its cost; or 0 if it has not ended normally, so that there is no growing on. Nor is there
  * for the text of a variadic function, which a programmer writes and nobody makes that long. */
-static uint64_t run_grown(struct task *task, const struct bytes *grown) {
+static uint64_t run_grown(struct task *task, const struct bytes *grown, bool sanitizes) {
   uint64_t limit = executor_cost_limit(task->target, MODE_PLAIN), before = task_meter(task);
   struct run run =
       executor_run(task_executor(task), task->target, MODE_PLAIN, grown,
@@ -51,8 +52,10 @@ static uint64_t run_grown(struct task *task, const struct bytes *grown) {
     evaluate_sanitized(task, BUDGET_FAULT, grown, result.cost, false);
   else if (outcome_is_normal(result.outcome) && has_new_direction(task, &run))
     evaluate_and_keep(task, grown);
-  else if (result.outcome == OUTCOME_TOO_SLOW && grown->size <= 2 * (size_t)GROWTH_WORK_BYTES)
+  else if (result.outcome == OUTCOME_TOO_SLOW && grown->size <= 2 * (size_t)GROWTH_LENGTH_BYTES)
     evaluate_slow(task, grown, result);
+  if (sanitizes && outcome_is_normal(result.outcome))
+    evaluate_sanitized(task, BUDGET_SANITIZE, grown, result.cost, false);
   task_charge(task, BUDGET_GROWTH, before);
   return outcome_is_normal(result.outcome) ? result.cost : 0;
 }
@@ -67,8 +70,8 @@ static void grow(struct task *task, const struct bytes *input, struct input_span
        added *= growing->factor) {
     repeat(input, span, added, &grown);
     size_t size = grown.size;
-    uint64_t cost =
-        input_fit(task->target->input, &grown) && grown.size == size ? run_grown(task, &grown) : 0;
+    if (!input_fit(task->target->input, &grown) || grown.size != size) break;
+    uint64_t cost = run_grown(task, &grown, growing->sanitizes && added == growing->max_bytes);
     uint64_t extra = cost - MIN(cost, base);
     if (!extra || (double)extra < (double)last * growing->least_rise) break;
     last = extra;
@@ -91,5 +94,5 @@ static void grow_each(struct task *task, const struct bytes *input, const input_
 void growth_try(struct task *task, const struct bytes *input, const struct repeatables *spans) {
   if (!task->target->input->format.grows) return;
   grow_each(task, input, &spans->nesting, &in_depth);
-  grow_each(task, input, &spans->turns, &in_work);
+  grow_each(task, input, &spans->turns, &in_length);
 }

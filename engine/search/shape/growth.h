@@ -1,5 +1,6 @@
 /* Some faults need an input far larger than the search's candidates. So a span is repeated more and
- * more often: while that goes on deepening the stack, or raises the work faster than the size. */
+ * more often: for as long as the work rises with it, and so the depth or the length has no limit.
+ */
 #pragma once
 
 #include "engine/search/shape/learn.h"

@@ -137,11 +137,9 @@ static void try_streak(struct task *task, const struct traced_candidate *traced,
 }
 
 void streaks_try(struct task *task, const struct traced_candidate *traced,
-                 const struct trace_copy *trace, const input_reads_t *reads) {
+                 const struct trace_copy *trace, const streaks_t *streaks) {
   if (task->parents[0].entry->cost > STREAK_MAX_COST) return;
-  streaks_t streaks = streaks_of_trace(trace, reads);
-  VEC_EACH (streak, &streaks)
+  VEC_EACH (streak, streaks)
     if (budgets_allow(&task->budgets, BUDGET_STREAKS) && is_due(task, trace, streak))
       try_streak(task, traced, trace, *streak);
-  VEC_FREE(&streaks);
 }

@@ -22,4 +22,4 @@ streaks_t streaks_of_trace(const struct trace_copy *trace, const input_reads_t *
 
 /* Lengthens those that have a direction beside them which no run has taken. */
 void streaks_try(struct task *task, const struct traced_candidate *traced,
-                 const struct trace_copy *trace, const input_reads_t *reads);
+                 const struct trace_copy *trace, const streaks_t *streaks);
