@@ -39,7 +39,7 @@ test_a_compared_word_is_tried_in_a_binary_input_too() {
 
 test_a_loop_is_followed_byte_by_byte_to_its_own_end() {
   build parser -DDIGEST
-  needs streaks '01x' abort mutation
+  needs streaks 'AB!' abort mutation
 }
 
 test_a_window_shows_what_a_long_loop_reads_late() {
