@@ -41,6 +41,10 @@ struct queue *corpus_queue_of(const struct corpus *corpus, const struct target *
   return &corpus->queues.items[table_get(&corpus->queue_of, target->input->id)];
 }
 
+bool entry_is_original(const struct entry *entry) {
+  return bytes_equal(&entry->bytes, &entry->target->input->original);
+}
+
 double entry_work(const struct entry *entry) {
   return (double)(work_of_run(entry->target->input, entry->cost) +
                   entry->bytes.size * WORK_PER_ENTRY_BYTE);

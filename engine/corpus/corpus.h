@@ -127,5 +127,8 @@ void corpus_add_token(struct queue *queue, const struct token *token);
 /* Takes the shape for an entry that has none. Its spans become fragments for the family. */
 void corpus_add_shape(struct queue *queue, struct entry *entry, struct shape *shape);
 
+/* Whether it is the test's own input. */
+bool entry_is_original(const struct entry *entry);
+
 /* The work of one run of an entry. Its size counts too, as that spreads changes thin. */
 double entry_work(const struct entry *entry);

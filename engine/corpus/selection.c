@@ -26,7 +26,7 @@ static struct entry *take_untraced(struct queue *queue) {
     uint64_t work_class = 1 + entry->cost * per_branch / WORK_PER_TRACE;
     double score = (merit_of(entry) + entry->cheapest_at * proximity_weight(entry->proximity)) /
                    (double)work_class;
-    if (entry->traces && entry == queue->entries.items[0]) score = INFINITY;
+    if (entry->traces && entry_is_original(entry)) score = INFINITY;
     if (score >= best_score) best = i, best_score = score;
   }
   struct entry *entry = list->items[best];

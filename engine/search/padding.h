@@ -6,8 +6,8 @@
 #include "engine/search/task.h"
 
 /* How many of those should follow the first trace at once: none, unless its reads have come to the
- * end of so many bytes. */
-uint8_t padding_traces_wanted(const input_reads_t *reads, size_t size);
+ * end of so many bytes, and there is room for more. */
+uint8_t padding_traces_wanted(const struct input *input, const input_reads_t *reads, size_t size);
 
 /* Lengthens a copy of the task's entry, if this trace is one of those. */
 void padding_add(struct task *task, struct bytes *bytes);

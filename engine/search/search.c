@@ -392,7 +392,7 @@ static void collect_result(struct search *search, const char *root) {
                                                      effort_of(search, queue)->seconds});
   VEC_EACH (item, &search->corpus.all) {
     struct entry *entry = *item;
-    if (entry->is_partial || bytes_equal(&entry->bytes, &entry->target->input->original)) continue;
+    if (entry->is_partial || entry_is_original(entry)) continue;
     VEC_PUSH(&result->finds,
              (struct search_find){entry->target, entry->bytes, .unsanitized = entry->unsanitized});
     entry->bytes = (struct bytes){0};

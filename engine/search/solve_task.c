@@ -161,7 +161,8 @@ static void follow_reads(struct solving *solving, struct trace_copy *copy) {
   input_reads_t reads = reads_of_trace(copy, task->context->sites, size);
   streaks_t streaks = streaks_of_trace(copy, &reads);
   task->work += reads.count * WORK_PER_NODE;
-  if (!task->traces && !task->is_cut_short) task->paddings = padding_traces_wanted(&reads, size);
+  if (!task->traces && !task->is_cut_short)
+    task->paddings = padding_traces_wanted(task->target->input, &reads, size);
   if (size == entry->bytes.size && !task->window.size && !entry->is_partial)
     follow_shape(task, &reads, &streaks);
   if (task->context->options->streaks) streaks_try(task, &solving->traced, copy, &streaks);

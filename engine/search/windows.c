@@ -35,6 +35,5 @@ bool windows_are_only_way(const struct entry *entry) {
 
 bool windows_go_on(const struct entry *entry, double reward) {
   return entry->is_cut_short && entry->promising && entry->traces <= windows_in_row(entry) &&
-         (entry->traces == 1 || reward >= 1 ||
-          bytes_equal(&entry->bytes, &entry->target->input->original));
+         (entry->traces == 1 || reward >= 1 || entry_is_original(entry));
 }

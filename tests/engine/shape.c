@@ -116,9 +116,13 @@ TEST(a_later_trace_is_padded_with_what_the_last_bytes_were_tested_for) {
                         .format = {.element_size = 1, .grows = true, .max_size = 100}};
   struct input_read items[] = {byte_read(3, 0, TYPE), byte_read(8, 0, ELEMENT)};
   items[0].compared = '=', items[1].compared = ';';
-  assert_int_equal(padding_traces_wanted(&(input_reads_t){items, 1, 0}, input.original.size), 0);
+  assert_int_equal(
+      padding_traces_wanted(&input, &(input_reads_t){items, 1, 0}, input.original.size), 0);
   input_reads_t reads = {items, COUNT_OF(items), 0};
-  assert_int_equal(padding_traces_wanted(&reads, input.original.size), 2);
+  assert_int_equal(padding_traces_wanted(&input, &reads, input.original.size), 2);
+  struct input bounded = input;
+  bounded.format.max_size = 20;
+  assert_int_equal(padding_traces_wanted(&bounded, &reads, input.original.size), 0);
   struct repeatables repeatables = {0};
   struct task task = {.kind = TASK_SOLVE,
                       .target = &(struct target){.input = &input},

@@ -127,8 +127,7 @@ void words_try_near(struct task *task, const struct entry *entry) {
   const struct input *input = task->target->input;
   /* A binary format has few words, so it waits its turn. */
   if ((input_is_binary(input) && !budgets_allow(&task->budgets, BUDGET_WORDS)) ||
-      !input->format.grows || entry->new_site == SITE_UNKNOWN ||
-      bytes_equal(&entry->bytes, &input->original))
+      !input->format.grows || entry->new_site == SITE_UNKNOWN || entry_is_original(entry))
     return;
   uint64_t before = task_meter(task);
   tokens_t words = words_near(task, sites_at(task->context->sites, entry->new_site));
