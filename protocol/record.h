@@ -1,7 +1,6 @@
 /* What the suite's processes leave in the directory that RECORD_VARIABLE names:
  *
  *   process-PID  notes, each a record_note and its payload
- *   callees-PID  for each library function that its test code called, a 32-bit hash of the name
  *   module-ID    a module_header, the sites and the names
  *   hits-ID      for each of that module's sites, a byte that is not 0 if it was passed */
 #pragma once
@@ -18,8 +17,7 @@ enum { RECORD_FD = 1002 };
 #define RECORD_GCOV_SUFFIX "-gcov"
 
 enum note_kind {
-  /* A program started. One that switches to another variant starts twice, and the first start is
-   * the program that the test named. These notes follow it: */
+  /* A program started. These notes follow it: */
   NOTE_PROGRAM,
   NOTE_ARGUMENTS,   /* strings, each with its terminator */
   NOTE_ENVIRONMENT, /* the same */
@@ -29,6 +27,9 @@ enum note_kind {
   /* For the process itself and then each ancestor below the engine: its id in decimal, its
    * directory and its arguments, each with its terminator. */
   NOTE_ANCESTOR,
+  /* The process id, in 64 bits. If it switches to another variant, that finds this note last, and
+   * so leaves the start to the program that the test named. */
+  NOTE_STARTED,
   /* It is now the variant asked for, and runs. These notes follow it: */
   NOTE_ROOT,
   NOTE_STDIN,
@@ -39,10 +40,11 @@ enum note_kind {
   NOTE_PIPE,          /* the name of a pipe or socket that it reads, other than piped stdin */
   NOTE_INHERITED,     /* the path of a file that was open for reading when it started */
   NOTE_LOOKUP,        /* the name of a variable that it asked for, whose value is no path */
-  NOTE_BEHAVIOUR,     /* as it or a forked child exits: a 64-bit hash of its sites and literals */
-  NOTE_LOADED,   /* then: the path of its program or of a shared library, as the loader has it */
-  NOTE_LITERALS, /* the sum of the keys of its literals, unless it opened a file after the last */
-  NOTE_END,      /* and last: the time, as in NOTE_TIME */
+  NOTE_CALLEE, /* a library function that its test code called: a 32-bit hash of the name, in 64 */
+  NOTE_BEHAVIOUR, /* as it or a forked child exits: a 64-bit hash of its sites and literals */
+  NOTE_LOADED,    /* then: the path of its program or of a shared library, as the loader has it */
+  NOTE_LITERALS,  /* the sum of the keys of its literals, unless it opened a file after the last */
+  NOTE_END,       /* and last: the time, as in NOTE_TIME */
 };
 
 /* Tells a file from a later one of the same name. */

@@ -7,6 +7,7 @@
 #include "runtime/base/variant.h"
 #include "runtime/boundary/boundary.h"
 #include "runtime/coverage/modules.h"
+#include "runtime/record_notes.h"
 #include "support/hash.h"
 #include "support/tuning.h"
 
@@ -27,42 +28,7 @@ static long engine;
 static bool running;
 static struct timespec started; /* by the clock that stamps files */
 
-/* Opened for each use, since the program may close descriptors that it does not know. */
-static int open_numbered(const char *name, uint64_t number, int flags) {
-  char path[PATH_MAX] = "";
-  text_add(path, sizeof path, directory);
-  text_add(path, sizeof path, name);
-  text_add_number(path, sizeof path, number);
-  return raw_open(path, flags | O_CREAT);
-}
-
 static long own_pid; /* a forked child's notes belong to the program that forked it */
-
-static void note_parts(enum note_kind kind, const void *first, size_t first_size,
-                       const void *second, size_t second_size) {
-  struct record_note note = {kind, first_size + second_size};
-  struct iovec parts[] = {
-      {&note, sizeof note}, {(void *)first, first_size}, {(void *)second, second_size}};
-  int fd = open_numbered("/process-", own_pid, O_WRONLY | O_APPEND);
-  RAW(writev, fd, parts, 3);
-  RAW(close, fd);
-}
-
-static void note_text(enum note_kind kind, const char *text) {
-  note_parts(kind, text, strlen(text), NULL, 0);
-}
-
-static void note_list(enum note_kind kind, char **list) {
-  size_t size = 0;
-  for (char **text = list; *text; text++)
-    size += strlen(*text) + 1;
-  char *joined = raw_pages(size + 1), *end = joined;
-  if (!joined) return;
-  for (char **text = list; *text; text++)
-    end = stpcpy(end, *text) + 1;
-  note_parts(kind, joined, size, NULL, 0);
-  munmap(joined, size + 1);
-}
 
 struct proc_path {
   char text[64];
@@ -95,17 +61,18 @@ static long parent_of(long pid) {
   return name_end ? strtol(name_end + sizeof ") S", NULL, 10) : 0;
 }
 
-static void note_ancestors(void) {
+static void note_ancestors(struct note_batch *batch) {
   char *text = raw_pages(MAX_COMMAND_BYTES);
   if (!text) return;
-  for (long pid = own_pid; pid > 0 && pid != engine; pid = parent_of(pid)) {
+  for (long pid = own_pid; pid > 0 && pid != engine;
+       pid = pid == own_pid ? RAW(getppid) : parent_of(pid)) {
     *text = 0;
     text_add_number(text, MAX_COMMAND_BYTES, pid);
     char *end = text + strlen(text) + 1;
     read_link(proc_path(pid, "/cwd").text, end);
     end += strlen(end) + 1;
     long size = raw_read_file(proc_path(pid, "/cmdline").text, end, text + MAX_COMMAND_BYTES - end);
-    note_parts(NOTE_ANCESTOR, text, end - text, end, size > 0 ? size : 0);
+    note_parts(batch, NOTE_ANCESTOR, text, end - text, end, size > 0 ? size : 0);
   }
   munmap(text, MAX_COMMAND_BYTES);
 }
@@ -137,22 +104,30 @@ static void become_coverage_variant(char **argv, char **environment) {
   }
 }
 
+static void note_start(char **argv, char **environment) {
+  struct note_batch batch = {0};
+  char path[PATH_MAX];
+  struct stat program = {0};
+  read_link("/proc/self/exe", path);
+  RAW(stat, "/proc/self/exe", &program);
+  note_text(&batch, NOTE_PROGRAM, path);
+  note_list(&batch, NOTE_ARGUMENTS, argv);
+  note_list(&batch, NOTE_ENVIRONMENT, environment);
+  if (RAW(getcwd, path, sizeof path) > 0) note_text(&batch, NOTE_DIRECTORY, path);
+  note_number(&batch, NOTE_TIME, raw_nanoseconds(CLOCK_MONOTONIC));
+  note_parts(&batch, NOTE_VERSION, &FILE_VERSION(program), sizeof(struct file_version), NULL, 0);
+  note_ancestors(&batch);
+  note_number(&batch, NOTE_STARTED, own_pid);
+  notes_flush(&batch);
+}
+
 void record_start(const char *setting, char **argv, char **environment) {
   if (!(setting ? take_setting(setting) : find_engine_among_ancestors())) return;
   text_add(gcov_directory, sizeof gcov_directory, directory);
   text_add(gcov_directory, sizeof gcov_directory, RECORD_GCOV_SUFFIX);
   own_pid = RAW(getpid);
-  char path[PATH_MAX];
-  struct stat program = {0};
-  read_link("/proc/self/exe", path);
-  RAW(stat, "/proc/self/exe", &program);
-  note_text(NOTE_PROGRAM, path);
-  note_list(NOTE_ARGUMENTS, argv);
-  note_list(NOTE_ENVIRONMENT, environment);
-  if (RAW(getcwd, path, sizeof path) > 0) note_text(NOTE_DIRECTORY, path);
-  note_parts(NOTE_TIME, &(uint64_t){raw_nanoseconds(CLOCK_MONOTONIC)}, sizeof(uint64_t), NULL, 0);
-  note_parts(NOTE_VERSION, &FILE_VERSION(program), sizeof(struct file_version), NULL, 0);
-  note_ancestors();
+  notes_begin(directory, own_pid);
+  if (!notes_end_with(NOTE_STARTED, own_pid)) note_start(argv, environment);
   become_coverage_variant(argv, environment);
 }
 
@@ -161,7 +136,7 @@ static void note_content(enum note_kind kind, const char *path, int fd, off_t of
   char *content = raw_pages(size + 1);
   if (!content) return;
   long got = offset < 0 ? RAW(read, fd, content, size) : RAW(pread64, fd, content, size, offset);
-  if (got == (long)size) note_parts(kind, path, path ? strlen(path) + 1 : 0, content, size);
+  if (got == (long)size) note_parts(NULL, kind, path, path ? strlen(path) + 1 : 0, content, size);
   munmap(content, size + 1);
 }
 
@@ -189,7 +164,7 @@ static void note_piped_stdin(void) {
   if (size > 0 && RAW(tee, 0, copy[1], size, SPLICE_F_NONBLOCK) == size)
     note_content(NOTE_STDIN, NULL, copy[0], -1, size);
   else if (size != 0)
-    note_text(NOTE_STDIN_ENDLESS, "");
+    note_text(NULL, NOTE_STDIN_ENDLESS, "");
   RAW(close, copy[0]);
   RAW(close, copy[1]);
 }
@@ -211,7 +186,7 @@ static void note_if_inherited(int descriptors, const char *name, void *context) 
       (RAW(fcntl, fd, F_GETFL) & O_ACCMODE) != O_RDONLY || is_open_as(&status, engine, fd))
     return;
   read_link(fd_path(fd).text, path);
-  if (!paths_is_system(path)) note_text(NOTE_INHERITED, path);
+  if (!paths_is_system(path)) note_text(NULL, NOTE_INHERITED, path);
 }
 
 static void note_inherited_files(void) {
@@ -224,17 +199,17 @@ static void note_stdin(void) {
   struct stat status = {0};
   RAW(fstat, 0, &status);
   if (S_ISFIFO(status.st_mode)) note_piped_stdin();
-  if (S_ISSOCK(status.st_mode)) note_text(NOTE_PIPE, "standard input");
+  if (S_ISSOCK(status.st_mode)) note_text(NULL, NOTE_PIPE, "standard input");
   if (!S_ISREG(status.st_mode)) return;
   off_t offset = RAW(lseek, 0, 0, SEEK_CUR), size = status.st_size - offset;
   if (size > INPUT_MAX_BYTES)
-    note_text(NOTE_STDIN_ENDLESS, "");
+    note_text(NULL, NOTE_STDIN_ENDLESS, "");
   else if (offset >= 0 && size > 0)
     note_content(NOTE_STDIN, NULL, 0, offset, size);
 }
 
 static void note_module(struct module *module) {
-  int fd = open_numbered("/module-", module->id, O_WRONLY | O_EXCL);
+  int fd = notes_open("/module-", module->id, O_WRONLY | O_EXCL);
   if (fd < 0) return;
   struct module_header header;
   struct iovec parts[MODULE_PARTS];
@@ -260,9 +235,7 @@ static void note_callee(uint32_t callee) {
     uint32_t known = *slot;
     if (known == callee) return;
     if (known || !atomic_compare_exchange_strong(slot, &known, callee)) continue;
-    int fd = open_numbered("/callees-", own_pid, O_WRONLY | O_APPEND);
-    RAW(write, fd, &callee, sizeof callee);
-    RAW(close, fd);
+    note_number(NULL, NOTE_CALLEE, callee);
     return;
   }
 }
@@ -270,14 +243,10 @@ static void note_callee(uint32_t callee) {
 void record_run(void) {
   if (!directory[0]) return;
   const char *root = variant_project_root();
-  note_text(NOTE_ROOT, root ? root : "");
+  note_text(NULL, NOTE_ROOT, root ? root : "");
   if (root) note_stdin();
   if (root) note_inherited_files();
-  struct stat notes = {0};
-  int fd = open_numbered("/process-", own_pid, O_RDONLY);
-  RAW(fstat, fd, &notes);
-  RAW(close, fd);
-  started = notes.st_ctim;
+  started = notes_time();
   running = root;
   modules_enable(note_module);
   if (root)
@@ -297,7 +266,7 @@ void record_open(int fd, int flags) {
   read_link(fd_path(fd).text, path);
   bool reads = (flags & O_ACCMODE) != O_WRONLY;
   if (S_ISFIFO(status.st_mode) && reads && !is_open_as(&status, own_pid, 0))
-    note_text(NOTE_PIPE, *path == '/' ? path : "/dev/fd/N");
+    note_text(NULL, NOTE_PIPE, *path == '/' ? path : "/dev/fd/N");
   const char *coverage = getenv("GCOV_PREFIX");
   if (!S_ISREG(status.st_mode) || paths_is_system(path) ||
       (coverage && paths_below(coverage, path)))
@@ -305,11 +274,11 @@ void record_open(int fd, int flags) {
   if (reads) ends_with_literal = false;
   if (flags & O_TRUNC || (flags & O_CREAT && status.st_size == 0) ||
       is_later(status.st_ctim, started))
-    note_text(NOTE_WRITTEN, path);
+    note_text(NULL, NOTE_WRITTEN, path);
   else if (reads && status.st_size <= INPUT_MAX_BYTES)
     note_content(NOTE_FILE, path, fd, 0, status.st_size);
   else if (reads)
-    note_parts(NOTE_LARGE_FILE, path, strlen(path) + 1, &FILE_VERSION(status),
+    note_parts(NULL, NOTE_LARGE_FILE, path, strlen(path) + 1, &FILE_VERSION(status),
                sizeof(struct file_version));
 }
 
@@ -325,48 +294,56 @@ char *record_lookup(const char *name, char *value) {
   uint64_t hash = hash_text(name, 0);
   if (running && atomic_exchange(&noted[hash % REMEMBERED_LOOKUPS], hash) != hash &&
       !is_path(value))
-    note_text(NOTE_LOOKUP, name);
+    note_text(NULL, NOTE_LOOKUP, name);
   return value;
 }
 
-static void note_behaviour(void) {
+static uint64_t hash_behaviour(void) {
   uint64_t sum = literals_used;
   for (const struct module *module = modules_first(); module; module = module->next)
     for (size_t i = 0; i < module->counter_count; i++)
       if (module->counters[i]) sum += hash_number(i, module->id);
-  note_parts(NOTE_BEHAVIOUR, &sum, sizeof sum, NULL, 0);
+  return sum;
 }
 
-static int note_loaded(struct dl_phdr_info *object, size_t size, void *context) {
-  (void)size, (void)context;
+static int note_loaded(struct dl_phdr_info *object, size_t size, void *batch) {
+  (void)size;
   char program[PATH_MAX];
   if (!*object->dlpi_name) read_link("/proc/self/exe", program);
-  note_text(NOTE_LOADED, *object->dlpi_name ? object->dlpi_name : program);
+  note_text(batch, NOTE_LOADED, *object->dlpi_name ? object->dlpi_name : program);
   return 0;
 }
 
+/* Most processes add nothing, and then leave the file as it is, which costs far less. */
+static void note_hits(const struct module *module) {
+  size_t size = module->switch_count ? module->site_count : module->counter_count;
+  if (!size) return;
+  int fd = notes_open("/hits-", module->id, O_RDWR);
+  uint8_t *hits = MAP_FAILED;
+  if (RAW(lseek, fd, 0, SEEK_END) == (long)size ||
+      (RAW(fallocate, fd, 0, 0, size) != -ENOSPC && RAW(ftruncate, fd, size) == 0))
+    hits = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  RAW(close, fd);
+  if (hits == MAP_FAILED) return;
+  uint8_t *switches = hits + size - module->switch_count;
+  for (size_t i = 0; i < module->counter_count; i++)
+    if (module->counters[i] && !hits[i]) hits[i] = 1;
+  for (size_t i = 0; i < module->switch_count; i++)
+    if (module->met[i] && !switches[i]) switches[i] = 1;
+  munmap(hits, size);
+}
+
 /* The runtime is initialised first, so this runs last. */
-__attribute__((destructor)) static void note_hits(void) {
+__attribute__((destructor)) static void note_end(void) {
   if (!directory[0]) return;
   running = false;
-  note_behaviour();
+  static struct note_batch batch; /* the thread that exits may have a small stack */
+  note_number(&batch, NOTE_BEHAVIOUR, hash_behaviour());
   /* In a child, another thread of its parent may have held the loader's lock at the fork. */
-  if (RAW(getpid) == own_pid) dl_iterate_phdr(note_loaded, NULL);
-  if (ends_with_literal)
-    note_parts(NOTE_LITERALS, &(uint64_t){literals_used}, sizeof(uint64_t), NULL, 0);
-  note_parts(NOTE_END, &(uint64_t){raw_nanoseconds(CLOCK_MONOTONIC)}, sizeof(uint64_t), NULL, 0);
-  for (const struct module *module = modules_first(); module; module = module->next) {
-    int fd = open_numbered("/hits-", module->id, O_RDWR);
-    size_t size = module->switch_count ? module->site_count : module->counter_count;
-    uint8_t *hits = MAP_FAILED;
-    if (size && RAW(fallocate, fd, 0, 0, size) != -ENOSPC && RAW(ftruncate, fd, size) == 0)
-      hits = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    RAW(close, fd);
-    if (hits == MAP_FAILED) continue;
-    for (size_t i = 0; i < module->counter_count; i++)
-      if (module->counters[i]) hits[i] = 1;
-    for (size_t i = 0; i < module->switch_count; i++)
-      if (module->met[i]) hits[size - module->switch_count + i] = 1;
-    munmap(hits, size);
-  }
+  if (RAW(getpid) == own_pid) dl_iterate_phdr(note_loaded, &batch);
+  if (ends_with_literal) note_number(&batch, NOTE_LITERALS, literals_used);
+  note_number(&batch, NOTE_END, raw_nanoseconds(CLOCK_MONOTONIC));
+  notes_flush(&batch);
+  for (const struct module *module = modules_first(); module; module = module->next)
+    note_hits(module);
 }

@@ -11,9 +11,9 @@
 /* The notes of one process, as they are read. A process that calls exec holds several programs. */
 struct reader {
   noted_processes_t *all;
+  struct table *callees;
   struct noted_process current;
   bool running; /* the current one has become its coverage variant */
-  bool again;   /* these notes repeat its start, from that variant */
   struct table paths;
 };
 
@@ -51,7 +51,7 @@ static void finish(struct reader *reader) {
     VEC_PUSH(reader->all, reader->current);
   }
   table_free(&reader->paths);
-  *reader = (struct reader){.all = reader->all};
+  *reader = (struct reader){reader->all, .callees = reader->callees};
 }
 
 /* Whether the file is still the one that a file_version describes. */
@@ -123,15 +123,13 @@ static void read_name(struct reader *reader, enum note_kind kind, const char *da
 
 static void read_note(struct reader *reader, enum note_kind kind, const char *data, size_t size) {
   if (kind == NOTE_PROGRAM) {
-    if (reader->running) finish(reader);
-    reader->again = reader->current.invocation;
-    if (reader->again) return;
+    finish(reader);
     reader->current.invocation = xcalloc(1, sizeof(struct invocation));
     reader->current.invocation->program = xmemdup(data, size);
   }
   struct invocation *invocation = reader->current.invocation;
   if (!invocation) return;
-  if (kind < NOTE_ROOT && !reader->again) read_start(reader, kind, data, size);
+  if (kind < NOTE_ROOT) read_start(reader, kind, data, size);
   if (kind == NOTE_ROOT) reader->running = true, reader->current.is_ours = size > 0;
   if (kind == NOTE_STDIN) bytes_append(&invocation->standard_input, data, size);
   if (kind == NOTE_STDIN_ENDLESS) invocation->skip_reason = SKIP_ENDLESS_STDIN;
@@ -139,6 +137,7 @@ static void read_note(struct reader *reader, enum note_kind kind, const char *da
     read_file(reader, kind, data, size);
   if (kind == NOTE_PIPE || kind == NOTE_INHERITED || kind == NOTE_LOOKUP || kind == NOTE_LOADED)
     read_name(reader, kind, data, size);
+  if (kind == NOTE_CALLEE) table_add(reader->callees, number_in(data, size));
   if (kind == NOTE_BEHAVIOUR) reader->current.behaviour += number_in(data, size);
   if (kind == NOTE_LITERALS) invocation->literal_sum = number_in(data, size);
   if (kind != NOTE_END) return;
@@ -146,8 +145,8 @@ static void read_note(struct reader *reader, enum note_kind kind, const char *da
   reader->current.ended_ns = number_in(data, size);
 }
 
-static void read_process(const struct bytes *notes, noted_processes_t *all) {
-  struct reader reader = {.all = all};
+static void read_process(const struct bytes *notes, noted_processes_t *all, struct table *callees) {
+  struct reader reader = {all, .callees = callees};
   struct record_note note;
   size_t at = 0;
   for (; notes->size - at >= sizeof note; at += sizeof note + note.size) {
@@ -168,14 +167,14 @@ static bool read_named(const char *directory, const char *prefix, const char *re
   return read;
 }
 
-noted_processes_t process_notes_read_invocations(const char *directory) {
+noted_processes_t process_notes_read_invocations(const char *directory, struct table *callees) {
   noted_processes_t all = {0};
   strings_t names = {0};
   struct bytes notes = {0};
   directory_list(directory, &names);
   VEC_EACH (name, &names)
     if (text_after(*name, "process-") && read_named(directory, "", *name, &notes))
-      read_process(&notes, &all);
+      read_process(&notes, &all, callees);
   bytes_free(&notes);
   strings_free(&names);
   return all;
@@ -198,24 +197,6 @@ void noted_processes_free(noted_processes_t *processes) {
     strings_free(&noted->loaded);
   }
   VEC_FREE(processes);
-}
-
-struct table process_notes_read_callees(const char *directory) {
-  struct table callees = {0};
-  struct bytes content = {0};
-  strings_t names = {0};
-  directory_list(directory, &names);
-  VEC_EACH (name, &names) {
-    if (!text_after(*name, "callees-") || !read_named(directory, "", *name, &content)) continue;
-    uint32_t callee = 0;
-    for (size_t at = 0; at + sizeof callee <= content.size; at += sizeof callee) {
-      memcpy(&callee, content.data + at, sizeof callee);
-      table_add(&callees, callee);
-    }
-  }
-  bytes_free(&content);
-  strings_free(&names);
-  return callees;
 }
 
 struct bytes process_notes_read_coverage(const char *directory, struct sites *sites) {

@@ -27,12 +27,11 @@ struct noted_process {
 
 typedef VEC(struct noted_process) noted_processes_t;
 
-noted_processes_t process_notes_read_invocations(const char *directory);
+/* Adds to the set `callees` the library functions that test code called, by their
+ * debuginfo_callee_hash. */
+noted_processes_t process_notes_read_invocations(const char *directory, struct table *callees);
 /* Frees the invocations too, but for those that the caller has taken and set to null. */
 void noted_processes_free(noted_processes_t *processes);
 
 /* Adds the modules to `sites`, and returns a byte for each site: 1 if any process passed it. */
 struct bytes process_notes_read_coverage(const char *directory, struct sites *sites);
-
-/* The set of the library functions that test code called, by their debuginfo_callee_hash. */
-struct table process_notes_read_callees(const char *directory);

@@ -31,6 +31,7 @@ struct recording {
   test_results_t tests;    /* as their runner knows them, each with its output */
   struct ctest_list list;
   noted_processes_t processes;
+  struct table callees;
 };
 
 static const enum skip_reason skip_reasons[] = {[TEST_FAILED] = SKIP_TEST_FAILS,
@@ -185,7 +186,7 @@ static char *run_tests(struct recording *recording, size_t jobs) {
 
 /* Gives each process its test, and orders them by the name that ids hold, and then by time. */
 static void read_processes(struct recording *recording) {
-  recording->processes = process_notes_read_invocations(recording->notes);
+  recording->processes = process_notes_read_invocations(recording->notes, &recording->callees);
   bool has_command = recording->options->command->count;
   (has_command ? assign_to_command : assign_to_ctest)(recording);
   VEC_SORT(&recording->processes, has_command ? by_program : by_test);
@@ -201,6 +202,7 @@ static char *record(struct recording *recording, size_t jobs) {
 
 static void forget(struct recording *recording) {
   noted_processes_free(&recording->processes);
+  table_free(&recording->callees);
   test_results_clear(&recording->tests);
   ctest_list_free(&recording->list);
   recording->list = (struct ctest_list){0};
@@ -243,7 +245,8 @@ struct suite suite_run(const struct suite_options *options, struct sites *covera
   if (!suite.error) {
     suite.invocations = take_distinct_invocations(&recording.processes);
     suite.covered = process_notes_read_coverage(recording.notes, coverage_sites);
-    suite.callees = process_notes_read_callees(recording.notes);
+    suite.callees = recording.callees;
+    recording.callees = (struct table){0};
     if (!ran_our_program(&recording.processes)) suite.error = explain_no_program(&suite);
   }
   forget(&recording);
