@@ -7,8 +7,6 @@
 #include "pass/variant.h"
 #include "support/tuning.h"
 
-#include <llvm-c/Support.h>
-
 #define COLD_MARK "symsan.cold"
 
 struct census {
@@ -18,12 +16,9 @@ struct census {
 
 static bool has_loop(LLVMValueRef function) {
   struct cfg cfg = cfg_create(function);
-  bool found = false;
-  for (size_t i = 0; i < cfg.blocks.count; i++) {
-    LLVMValueRef jump = LLVMGetBasicBlockTerminator(cfg.blocks.items[i]);
-    for (unsigned way = 0; way < LLVMGetNumSuccessors(jump); way++)
-      found |= cfg_position(&cfg, LLVMGetSuccessor(jump, way)) <= (long)i;
-  }
+  struct table looped = cfg_looped_blocks(&cfg);
+  bool found = looped.count;
+  table_free(&looped);
   cfg_destroy(&cfg);
   return found;
 }
@@ -62,11 +57,6 @@ void cold_units_pass(LLVMModuleRef module) {
   unit_close(&unit);
 }
 
-void cold_units_finish(const struct ir *ir) {
-  if (!LLVMGetNamedMetadata(ir->module, COLD_MARK, strlen(COLD_MARK))) return;
-  EACH_FUNCTION (function, ir->module)
-    if (!LLVMIsDeclaration(function)) ir_forbid_optimising(ir, function);
-  /* Unlike most of the code generator, the register allocator does not heed optnone. */
-  const char *const options[] = {"symsan-pass", "-optimize-regalloc=false"};
-  LLVMParseCommandLineOptions(COUNT_OF(options), options, "");
+bool cold_units_is_marked(LLVMModuleRef module) {
+  return LLVMGetNamedMetadata(module, COLD_MARK, strlen(COLD_MARK));
 }

@@ -8,5 +8,4 @@
 /* Before optimisation: marks the module if it is cold. */
 void cold_units_pass(LLVMModuleRef module);
 
-/* After instrumentation: has a cold module's machine code made as at -O0. */
-void cold_units_finish(const struct ir *ir);
+bool cold_units_is_marked(LLVMModuleRef module);

@@ -5,6 +5,7 @@
 #include "pass/coverage/counters.h"
 #include "pass/coverage/mutants.h"
 #include "pass/coverage/words.h"
+#include "pass/invokes.h"
 #include "pass/trace/clones.h"
 #include "pass/trace/extremes.h"
 #include "pass/variant.h"
@@ -47,7 +48,10 @@ void instrument_pass(LLVMModuleRef module) {
     boundaries_insert(&sites, &boundaries);
   }
   sites_finish(&sites);
-  cold_units_finish(&ir);
+  EACH_FUNCTION (function, module)
+    if (cold_units_is_marked(module) ||
+        ir_attribute(function, LLVMAttributeFunctionIndex, "optnone"))
+      invokes_set_apart(function);
   ir_close(&ir);
   VEC_FREE(&functions);
 }

@@ -4,6 +4,7 @@
 // variant_key(), and SYMSAN_ROOT the project's source directory.
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Target/TargetMachine.h>
 #if LLVM_VERSION_MAJOR >= 22
 #include <llvm/Plugins/PassPlugin.h>
 #else
@@ -30,6 +31,27 @@ template <void (*Run)(LLVMModuleRef)> struct CPass : llvm::PassInfoMixin<CPass<R
   static bool isRequired() { return true; }
 };
 
+// The builder keeps its target machine private. An explicit instantiation may still name it.
+llvm::TargetMachine *machineOf(llvm::PassBuilder &builder);
+
+template <auto Member> struct MachineAccess {
+  friend llvm::TargetMachine *machineOf(llvm::PassBuilder &builder) { return builder.*Member; }
+};
+template struct MachineAccess<&llvm::PassBuilder::TM>;
+
+// Has a cold unit's machine code made as at -O0. Clang chooses the code generator's passes only
+// after these have run.
+struct ColdCodePass : llvm::PassInfoMixin<ColdCodePass> {
+  llvm::TargetMachine *machine;
+
+  llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &) const {
+    using Level = decltype(machine->getOptLevel());
+    if (machine && cold_units_is_marked(llvm::wrap(&module))) machine->setOptLevel(Level::None);
+    return llvm::PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+};
+
 void registerPasses(llvm::PassBuilder &builder) {
   builder.registerPipelineStartEPCallback([](llvm::ModulePassManager &passes, auto...) {
     passes.addPass(CPass<prune_pass>());
@@ -38,9 +60,13 @@ void registerPasses(llvm::PassBuilder &builder) {
     passes.addPass(CPass<cold_units_pass>());
     passes.addPass(CPass<boundary_pass>());
     passes.addPass(CPass<gcov_branches_pass>());
+    passes.addPass(CPass<prune_variables_pass>());
   });
   builder.registerOptimizerLastEPCallback(
-      [](llvm::ModulePassManager &passes, auto...) { passes.addPass(CPass<instrument_pass>()); });
+      [machine = machineOf(builder)](llvm::ModulePassManager &passes, auto...) {
+        passes.addPass(CPass<instrument_pass>());
+        passes.addPass(ColdCodePass{{}, machine});
+      });
 }
 
 } // namespace

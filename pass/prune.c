@@ -1,6 +1,7 @@
 #include "pass/prune.h"
 
 #include "pass/ir/ir.h"
+#include "pass/ir/variables.h"
 #include "protocol/module.h"
 #include "roles/names.h"
 
@@ -22,4 +23,10 @@ void prune_pass(LLVMModuleRef module) {
       has_pruned = true;
     }
   }
+}
+
+void prune_variables_pass(LLVMModuleRef module) {
+  if (!getenv(NO_LOCALS_VARIABLE)) return;
+  EACH_FUNCTION (function, module)
+    debug_drop_local_variables(function);
 }

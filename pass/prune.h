@@ -6,3 +6,7 @@
 /* In the programs that an export builds for itself, removes that main, and the static functions
  * that are then unused. They would be most of the time that it takes to compile. */
 void prune_pass(LLVMModuleRef module);
+
+/* Drops what tells a debugger where local variables are, if the wrapper says that nobody wants it.
+ * It comes after the passes that read their types. */
+void prune_variables_pass(LLVMModuleRef module);

@@ -25,6 +25,9 @@ static inline const char *variant_name(enum variant variant) {
  * with no traced clones, no types in the debug information, and no unused code (pass/prune.h). */
 #define UNTRACED_VARIABLE "SYMSAN_UNTRACED"
 
+/* This is set where only the passes, and no debugger, need to know of local variables. */
+#define NO_LOCALS_VARIABLE "SYMSAN_NO_LOCALS"
+
 enum role {
   ROLE_LIBRARY,   /* the code under test */
   ROLE_TEST,      /* the project's test code */

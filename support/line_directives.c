@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 
 #define BLANKS " \t"
+#define TOKEN_STARTS "/\"'R" /* of those that are longer than a character */
 
 static const char *after(const char *text, const char *end_mark) {
   const char *end = strstr(text, end_mark);
@@ -71,7 +72,8 @@ line_directives_t line_directives_parse(const char *path, const char *text) {
       name = directive.name;
       VEC_PUSH(&directives, directive);
     }
-    for (const char *end = after_token(at); at < end; at++)
+    at += strcspn(at, "\n" TOKEN_STARTS);
+    for (const char *end = *at ? after_token(at) : at; at < end; at++)
       line += *at == '\n';
   }
   return directives;

@@ -11,6 +11,9 @@
 #define SPELLING_OF(number) #number
 #define LLVM_MAJOR TEXT_OF(SYMTEST_LLVM_MAJOR)
 
+/* Clang makes millions of small blocks, and takes a tenth less time with these. */
+#define MALLOC_TUNABLES "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=1000"
+
 enum { MAX_COMMAND_BYTES = 100000 };
 
 static void check_version(char *clang) {
@@ -94,6 +97,12 @@ int tool_run(const strings_t *words, const struct command *how) {
   return status;
 }
 
+static bool asks_for_debug_information(const struct compiler_call *call) {
+  VEC_EACH (argument, &call->arguments)
+    if (argument->kind == ARG_OPTION && matches_any(argument->option, "-g*")) return true;
+  return false;
+}
+
 int clang_run(const struct compiler_call *call, const strings_t *words, enum variant variant,
               struct bytes *log) {
   strings_t argv = {0}, environment = {0};
@@ -103,6 +112,9 @@ int clang_run(const struct compiler_call *call, const strings_t *words, enum var
     strings_add(&argv, *word);
   strings_addf(&environment, "SYMSAN_VARIANT=%s", variant_key(variant));
   strings_addf(&environment, "SYMSAN_ROOT=%s", call->project.root);
+  if (variant == VARIANT_INSTRUMENTED && !asks_for_debug_information(call))
+    strings_add(&environment, NO_LOCALS_VARIABLE "=1");
+  if (!getenv("GLIBC_TUNABLES")) strings_add(&environment, "GLIBC_TUNABLES=" MALLOC_TUNABLES);
   /* So that __DATE__ and __TIME__ differ between the base's variants, and count as noise. */
   if (call->project.base && variant == VARIANT_SANITIZER)
     strings_add(&environment, "SOURCE_DATE_EPOCH=0");

@@ -140,7 +140,10 @@ void gcov_branches_pass(LLVMModuleRef module) {
   EACH_FUNCTION (function, module) {
     if (LLVMIsDeclaration(function) || !LLVMGetSubprogram(function)) continue;
     struct source_place place = place_of_function(roles, function);
-    if (place.role == ROLE_LIBRARY) hide_in_function(&hider, function, place.file);
+    if (place.role == ROLE_LIBRARY)
+      hide_in_function(&hider, function, place.file);
+    else
+      ir_add_attribute(&hider.ir, function, "skipprofile");
   }
   roles_destroy(roles);
   table_free(&hider.ends);

@@ -74,6 +74,33 @@ uint32_t *cfg_dominators(const struct cfg *cfg) {
   return dominators;
 }
 
+typedef VEC(LLVMBasicBlockRef) blocks_t;
+
+static void add_predecessors(const struct cfg *cfg, LLVMBasicBlockRef block, long least,
+                             blocks_t *blocks) {
+  EACH_USE (use, LLVMBasicBlockAsValue(block)) {
+    LLVMValueRef jump = LLVMIsAInstruction(LLVMGetUser(use));
+    if (jump && cfg_position(cfg, LLVMGetInstructionParent(jump)) >= least)
+      VEC_PUSH(blocks, LLVMGetInstructionParent(jump));
+  }
+}
+
+/* Walks from each back edge to its header. An outer loop comes first, and takes the inner ones. */
+struct table cfg_looped_blocks(const struct cfg *cfg) {
+  struct table looped = {0};
+  blocks_t pending = {0};
+  for (size_t header = 0; header < cfg->blocks.count; header++) {
+    add_predecessors(cfg, cfg->blocks.items[header], (long)header, &pending);
+    if (pending.count) table_add(&looped, ir_key(cfg->blocks.items[header]));
+    while (pending.count) {
+      LLVMBasicBlockRef block = pending.items[--pending.count];
+      if (table_add(&looped, ir_key(block))) add_predecessors(cfg, block, 0, &pending);
+    }
+  }
+  VEC_FREE(&pending);
+  return looped;
+}
+
 struct directions directions_create(LLVMValueRef terminator) {
   struct directions directions = {0};
   if (LLVMIsAInvokeInst(terminator) || LLVMIsACallBrInst(terminator)) return directions;

@@ -22,6 +22,9 @@ long cfg_position(const struct cfg *cfg, LLVMBasicBlockRef block);
 /* For each block, the position of its immediate dominator. The caller frees the array. */
 uint32_t *cfg_dominators(const struct cfg *cfg);
 
+/* The set of the blocks that lie in a loop, and of some that lead to one with several ways in. */
+struct table cfg_looped_blocks(const struct cfg *cfg);
+
 /* The directions of a br, switch or indirectbr are its distinct successors, in order. Any other
  * instruction, and one with a single way out, has none. */
 struct directions {

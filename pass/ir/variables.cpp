@@ -2,6 +2,7 @@
 // are records, and before that calls of intrinsics.
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 extern "C" {
@@ -21,6 +22,16 @@ LLVMMetadataRef debug_local_variable(LLVMValueRef alloca) {
       if (auto *intrinsic = llvm::dyn_cast<llvm::DbgVariableIntrinsic>(user))
         return llvm::wrap(intrinsic->getVariable());
   return nullptr;
+}
+
+void debug_drop_local_variables(LLVMValueRef function) {
+  for (llvm::Instruction &instruction :
+       llvm::make_early_inc_range(llvm::instructions(llvm::unwrap<llvm::Function>(function)))) {
+#if LLVM_VERSION_MAJOR >= 19
+    instruction.dropDbgRecords();
+#endif
+    if (llvm::isa<llvm::DbgVariableIntrinsic>(instruction)) instruction.eraseFromParent();
+  }
 }
 
 unsigned debug_tag(LLVMMetadataRef node) { return llvm::unwrap<llvm::DINode>(node)->getTag(); }

@@ -6,6 +6,8 @@
 /* The DILocalVariable of an alloca, or null. */
 LLVMMetadataRef debug_local_variable(LLVMValueRef alloca);
 
+void debug_drop_local_variables(LLVMValueRef function);
+
 /* The DWARF tag of a DINode. */
 unsigned debug_tag(LLVMMetadataRef node);
 

@@ -9,6 +9,8 @@
 enum { MAX_HOOK_ARGUMENTS = 8 };
 
 void body_destroy(struct body *body) {
+  VEC_EACH (segment, &body->segments)
+    if (!segment->join) LLVMDeleteBasicBlock(segment->hooks);
   table_free(&body->copies);
   table_free(&body->label_slots);
   table_free(&body->label_index);
@@ -68,25 +70,54 @@ LLVMBuilderRef among_hooks(struct body *body) {
   return at_end(body, body->segments.items[body->segments.count - 1].hooks);
 }
 
-void end_segment(struct body *body) {
-  if (!body->in_segment) return;
-  struct segment *segment = &body->segments.items[body->segments.count - 1];
+static void call_hooks_always(struct body *body, const struct segment *segment) {
+  LLVMBuilderRef builder = among_copies(body);
+  for (LLVMValueRef hook; (hook = LLVMGetFirstInstruction(segment->hooks));) {
+    LLVMInstructionRemoveFromParent(hook);
+    LLVMInsertIntoBuilder(builder, hook);
+  }
+}
+
+static void call_hooks_on_guard(struct body *body, struct segment *segment) {
   /* A clone's blocks stay in this order, so code without labels takes no jump past the hooks. */
   segment->join = add_last_block(body);
   LLVMMoveBasicBlockAfter(segment->join, segment->test);
   LLVMBuildBr(among_hooks(body), segment->join);
   LLVMBuilderRef builder = among_copies(body);
-  LLVMValueRef guard = body->guard ? body->guard : ir_i64(body->ir, 0);
+  LLVMValueRef guard = body->guards[0] ? body->guards[0] : ir_i32(body->ir, 0);
+  if (body->guards[1])
+    guard =
+        LLVMBuildOr(builder, body->guards[1], LLVMBuildZExt(builder, guard, body->ir->i64, ""), "");
   LLVMBuildCondBr(builder, LLVMBuildIsNotNull(builder, guard, ""), segment->hooks, segment->join);
   body->block = segment->join;
+}
+
+void end_segment(struct body *body) {
+  if (!body->in_segment) return;
+  struct segment *segment = &body->segments.items[body->segments.count - 1];
+  if (body->is_unguarded)
+    call_hooks_always(body, segment);
+  else
+    call_hooks_on_guard(body, segment);
   body->in_segment = false;
-  body->guard = NULL;
+  body->guards[0] = body->guards[1] = NULL;
   body->hook_count = body->stored_site = 0;
 }
 
 static struct label *find_label(const struct body *body, LLVMValueRef value) {
   uint64_t index = table_get(&body->label_index, ir_key(value));
   return index ? &body->labels.items[index - 1] : NULL;
+}
+
+bool needs_label(LLVMValueRef value) {
+  EACH_USE (use, value) {
+    LLVMValueRef user = LLVMGetUser(use);
+    if (LLVMIsACastInst(user)
+            ? needs_label(user)
+            : !LLVMIsACallInst(user) || !ir_name_starts(LLVMGetCalledValue(user), "__symsan_"))
+      return true;
+  }
+  return false;
 }
 
 bool has_label(const struct body *body, LLVMValueRef value) {
@@ -97,7 +128,7 @@ bool has_label(const struct body *body, LLVMValueRef value) {
 LLVMValueRef settled_label(struct body *body, LLVMValueRef value) {
   struct label *label = find_label(body, value);
   if (!label) return ir_i32(body->ir, 0);
-  if (label->segment) {
+  if (label->segment && body->segments.items[label->segment - 1].join) {
     const struct segment *segment = &body->segments.items[label->segment - 1];
     LLVMValueRef phi = LLVMBuildPhi(at_start(body, segment->join), body->ir->i32, "");
     LLVMAddIncoming(phi, (LLVMValueRef[]){ir_i32(body->ir, 0), label->value},
@@ -135,6 +166,7 @@ void share_label(struct body *body, LLVMValueRef value, LLVMValueRef with) {
 
 static bool is_newly_guarded(struct body *body, uint64_t key) {
   among_hooks(body);
+  if (body->is_unguarded) return false;
   uint64_t *segment = table_at(&body->guarded, key);
   bool is_new = *segment != body->segments.count;
   *segment = body->segments.count;
@@ -144,8 +176,10 @@ static bool is_newly_guarded(struct body *body, uint64_t key) {
 void guard_on(struct body *body, LLVMValueRef number) {
   if (!is_newly_guarded(body, ir_key(number))) return;
   LLVMBuilderRef builder = among_copies(body);
-  number = LLVMBuildZExt(builder, number, body->ir->i64, "");
-  body->guard = body->guard ? LLVMBuildOr(builder, body->guard, number, "") : number;
+  bool is_wide = LLVMTypeOf(number) == body->ir->i64;
+  LLVMValueRef *guard = &body->guards[is_wide];
+  if (!is_wide) number = LLVMBuildZExt(builder, number, body->ir->i32, "");
+  *guard = *guard ? LLVMBuildOr(builder, *guard, number, "") : number;
   among_hooks(body);
 }
 
@@ -239,6 +273,12 @@ LLVMValueRef call_hook(struct body *body, LLVMTypeRef result, const char *name,
   }
   body->hook_count++;
   return call_runtime(body->ir, result, name, arguments, count);
+}
+
+void call_passing(struct body *body, const char *name, LLVMValueRef *arguments, size_t count) {
+  among_hooks(body);
+  body->hook_count++;
+  call_runtime(body->ir, body->ir->none, name, arguments, count);
 }
 
 void call_always(struct body *body, const char *name, LLVMValueRef *arguments, size_t count) {

@@ -10,6 +10,9 @@
  *                                    %ly = __symsan_binary(ADD, %lx, %x, label of %k, %k)
  *                             join:  label of %y = phi [0, ...], [%ly, %hooks]
  *
+ * Where code is so seldom run that its size matters more, a segment is *unguarded*: its hooks
+ * follow its copies, with no test.
+ *
  * The trace_* functions of the other modules each copy the current instruction and add its hooks.
  * Functions here take values of the source function, unless they say otherwise. */
 #pragma once
@@ -18,7 +21,7 @@
 #include "pass/trace/types.h"
 
 /* Consecutive instructions whose hooks are called together. `test` is the block that decides
- * whether its hooks are called. */
+ * whether its hooks are called. An unguarded one has no `join`, and ends with `hooks` empty. */
 struct segment {
   LLVMBasicBlockRef test, hooks, join;
 };
@@ -43,11 +46,11 @@ struct body {
   VEC(struct label) labels;
 
   VEC(struct segment) segments;
-  bool in_segment;
+  bool in_segment, is_unguarded;
   unsigned hook_count;
-  uint32_t stored_site; /* one more than the site that this segment's hooks last named */
-  LLVMValueRef guard;   /* not zero if this segment's hooks have work */
-  struct table guarded; /* what is in `guard` already -> the number of segments then */
+  uint32_t stored_site;   /* one more than the site that this segment's hooks last named */
+  LLVMValueRef guards[2]; /* an i32 and an i64, or null: not both zero if the hooks have work */
+  struct table guarded;   /* what is in `guards` already -> the number of segments then */
 
   /* Allocas of the target, filled on entry. Values that lived through the whole function would
    * take the register allocator longer than all others together. */
@@ -69,6 +72,8 @@ LLVMBuilderRef among_copies(struct body *body);
 LLVMBuilderRef among_hooks(struct body *body);
 void end_segment(struct body *body);
 
+/* Whether anything uses the value but the hooks of the boundary pass, which take no labels. */
+bool needs_label(LLVMValueRef value);
 bool has_label(const struct body *body, LLVMValueRef value);
 /* The value's label, for a hook of this segment. The hooks will now be called if it is not 0. */
 LLVMValueRef label_of(struct body *body, LLVMValueRef value);
@@ -111,10 +116,13 @@ LLVMValueRef load_once(struct body *body, LLVMTypeRef type, LLVMValueRef address
   call_hook(body, (body)->ir->i32, "__symsan_" #name, ARGUMENTS(__VA_ARGS__))
 #define HOOK(body, name, ...)                                                                      \
   call_hook(body, (body)->ir->none, "__symsan_" #name, ARGUMENTS(__VA_ARGS__))
+/* Among the hooks too, for one that only hands labels on, and so need not know the site. */
+#define PASSING_HOOK(body, name, ...) call_passing(body, "__symsan_" #name, ARGUMENTS(__VA_ARGS__))
 #define ALWAYS_HOOK(body, name, ...) call_always(body, "__symsan_" #name, ARGUMENTS(__VA_ARGS__))
 
 LLVMValueRef call_hook(struct body *body, LLVMTypeRef result, const char *name,
                        LLVMValueRef *arguments, size_t count);
+void call_passing(struct body *body, const char *name, LLVMValueRef *arguments, size_t count);
 void call_always(struct body *body, const char *name, LLVMValueRef *arguments, size_t count);
 
 /* Counts a loss if any operand of the instruction being traced has a label. */

@@ -20,7 +20,7 @@ static LLVMValueRef read_waiting(struct body *body) {
 
 static void receive(struct body *body, LLVMValueRef value, LLVMValueRef waiting, unsigned slot) {
   const struct ir *ir = body->ir;
-  if (!LLVMGetFirstUse(value) || !traced_size(ir, LLVMTypeOf(value))) return;
+  if (!needs_label(value) || !traced_size(ir, LLVMTypeOf(value))) return;
   unsigned width = scalar_width(LLVMTypeOf(value));
   guard_on(body, waiting);
   set_label(body, value,
@@ -55,7 +55,8 @@ void receive_arguments(struct body *body) {
 }
 
 static void pass_label(struct body *body, LLVMValueRef value, unsigned slot) {
-  if (has_label(body, value)) HOOK(body, pass, ir_i32(body->ir, slot), label_of(body, value));
+  if (has_label(body, value))
+    PASSING_HOOK(body, pass, ir_i32(body->ir, slot), label_of(body, value));
 }
 
 static bool is_byval(LLVMValueRef call, unsigned index) {
@@ -70,11 +71,11 @@ static bool is_defined_here(LLVMValueRef callee) {
 /* So that a loss is counted when unknown code computes a result from labelled memory. */
 static void pass_memory(struct body *body, LLVMValueRef argument) {
   LLVMValueRef call = body->instruction;
-  if (LLVMTypeOf(argument) != body->ir->pointer || LLVMIsConstant(argument) ||
-      !LLVMGetFirstUse(call) || is_defined_here(LLVMGetCalledValue(call)))
+  if (LLVMTypeOf(argument) != body->ir->pointer || LLVMIsConstant(argument) || !needs_label(call) ||
+      is_defined_here(LLVMGetCalledValue(call)))
     return;
   guard_on_memory(body, argument, 1);
-  HOOK(body, pass_memory, copy_of(body, argument));
+  PASSING_HOOK(body, pass_memory, copy_of(body, argument));
 }
 
 static void pass_arguments(struct body *body) {
@@ -149,7 +150,7 @@ void trace_call(struct body *body) {
   /* The code generator would expand a short memcmp, and its model would never hear of it. */
   if (!is_defined_here(callee)) ir_add_attribute(body->ir, copy, "nobuiltin");
   if (is_tail_call(call)) return;
-  if (LLVMGetFirstUse(call))
+  if (needs_label(call))
     receive(body, call, read_waiting(body), SLOT_RESULT);
   else
     forget_passed_labels(body);

@@ -2,6 +2,7 @@
  * time it is used. Only phis have to wait until the end. */
 #include "pass/trace/translate.h"
 
+#include "pass/cold_units.h"
 #include "pass/ir/cfg.h"
 #include "pass/trace/calls.h"
 #include "pass/trace/control.h"
@@ -171,8 +172,12 @@ LLVMBasicBlockRef translate_function(struct sites *sites, const struct table *cl
     *table_at(&body->copies, ir_key(LLVMBasicBlockAsValue(*block))) =
         ir_key(LLVMBasicBlockAsValue(copy));
   }
+  bool is_cold = cold_units_is_marked(body->ir->module) &&
+                 place_of_function(sites->roles, source).role == ROLE_TEST;
+  struct table looped = is_cold ? cfg_looped_blocks(&translation.cfg) : (struct table){0};
   VEC_EACH (block, &translation.cfg.blocks) {
     body->block = copy_of_block(body, *block);
+    body->is_unguarded = is_cold && !table_get(&looped, ir_key(*block));
     if (block == translation.cfg.blocks.items) write_prologue(body);
     translate_block(&translation, *block);
   }
@@ -184,6 +189,7 @@ LLVMBasicBlockRef translate_function(struct sites *sites, const struct table *cl
   LLVMBasicBlockRef first = copy_of_block(body, LLVMGetEntryBasicBlock(source));
   body_destroy(body);
   cfg_destroy(&translation.cfg);
+  table_free(&looped);
   table_free(&translation.may_have_label);
   table_free(&translation.exits);
   table_free(&translation.unwind_exits);

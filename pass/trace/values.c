@@ -237,7 +237,8 @@ void trace_computation(struct body *body) {
   LLVMValueRef instruction = body->instruction;
   LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
   copy_instruction(body);
-  if (!any_operand_has_label(body) || only_decides_branch(instruction)) return;
+  if (!any_operand_has_label(body) || only_decides_branch(instruction) || !needs_label(instruction))
+    return;
   if (changes_no_bit(body, opcode)) {
     share_label(body, instruction, operand(body, 0));
   } else if (opcode < COUNT_OF(operations) && operations[opcode].operands) {

@@ -192,7 +192,7 @@ static char *read_directories(struct reader *reader) {
     if (directory && *directory) find_objects(directory, "", &objects);
     for (size_t j = first; j < objects.count; j++)
       *table_at(&reader->directories, hash_text(objects.items[j], 0)) = (uintptr_t)directory;
-    if (!objects.count && directory && directory == data->suite_directory)
+    if (!objects.count && data->files.count && directory && directory == data->suite_directory)
       error = xstrdup("the tests wrote no coverage data: a program writes it only if it was built "
                       "by symsan-cc and ends by exit() or by returning from main(), not by abort() "
                       "or _exit(); make at least one test end so");
