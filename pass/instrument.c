@@ -38,6 +38,7 @@ void instrument_pass(LLVMModuleRef module) {
     }
   }
   if (is_traced) {
+    ir.own_mark = NULL;
     clones_add(&sites, &functions);
     words_list(&sites);
   }

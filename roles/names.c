@@ -6,12 +6,18 @@
 #include <fnmatch.h>
 #include <string.h>
 
+/* The passes ask this of every call, and most patterns are ruled out by their plain start. */
 static bool matches(const char *name, const char *patterns, int flags) {
-  char *list = xstrdup(patterns);
   bool found = false;
-  for (char *rest = list, *pattern; !found && (pattern = strsep(&rest, " "));)
-    found = fnmatch(pattern, name, flags) == 0;
-  free(list);
+  for (size_t size = 0; !found; patterns += size + 1) {
+    size = strcspn(patterns, " ");
+    if (strncasecmp(patterns, name, strcspn(patterns, " *?[\\")) == 0) {
+      char *pattern = xmemdup(patterns, size);
+      found = fnmatch(pattern, name, flags) == 0;
+      free(pattern);
+    }
+    if (!patterns[size]) break;
+  }
   return found;
 }
 

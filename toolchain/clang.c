@@ -11,7 +11,7 @@
 #define SPELLING_OF(number) #number
 #define LLVM_MAJOR TEXT_OF(SYMTEST_LLVM_MAJOR)
 
-/* Clang makes millions of small blocks, and takes a tenth less time with these. */
+/* Clang makes millions of small blocks, and takes a twentieth less time with these. */
 #define MALLOC_TUNABLES "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=1000"
 
 enum { MAX_COMMAND_BYTES = 100000 };

@@ -39,7 +39,8 @@ static void use_bitcode(const struct shared_parse *shared, const char *bitcode,
                         strings_t *command) {
   const strings_t *words = &shared->coverage_words;
   strings_add_all(command, &(strings_t){words->items, words->count - shared->source_words, 0});
-  strings_add(command, "-xir");
+  /* The same clang has just written it, so it need not be verified. */
+  words_add(command, "-mllvm -disable-auto-upgrade-debug-info -xir");
   strings_add(command, bitcode);
 }
 

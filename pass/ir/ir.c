@@ -8,16 +8,19 @@
 
 struct ir ir_open(LLVMModuleRef module) {
   LLVMContextRef context = LLVMGetModuleContext(module);
-  return (struct ir){.module = module,
-                     .context = context,
-                     .layout = LLVMGetModuleDataLayout(module),
-                     .builder = LLVMCreateBuilderInContext(context),
-                     .none = LLVMVoidTypeInContext(context),
-                     .i8 = LLVMInt8TypeInContext(context),
-                     .i16 = LLVMInt16TypeInContext(context),
-                     .i32 = LLVMInt32TypeInContext(context),
-                     .i64 = LLVMInt64TypeInContext(context),
-                     .pointer = LLVMPointerTypeInContext(context, 0)};
+  return (struct ir){
+      .module = module,
+      .context = context,
+      .layout = LLVMGetModuleDataLayout(module),
+      .builder = LLVMCreateBuilderInContext(context),
+      .none = LLVMVoidTypeInContext(context),
+      .i8 = LLVMInt8TypeInContext(context),
+      .i16 = LLVMInt16TypeInContext(context),
+      .i32 = LLVMInt32TypeInContext(context),
+      .i64 = LLVMInt64TypeInContext(context),
+      .pointer = LLVMPointerTypeInContext(context, 0),
+      .own_mark = LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)),
+      .own_kind = LLVMGetMDKindIDInContext(context, "nosanitize", strlen("nosanitize"))};
 }
 
 void ir_close(struct ir *ir) { LLVMDisposeBuilder(ir->builder); }
@@ -112,14 +115,9 @@ LLVMValueRef ir_offset(const struct ir *ir, LLVMValueRef address, uint64_t bytes
   return bytes ? LLVMBuildGEP2(ir->builder, ir->i8, address, &index, 1, "") : address;
 }
 
-static unsigned nosanitize_kind(const struct ir *ir) {
-  return LLVMGetMDKindIDInContext(ir->context, "nosanitize", strlen("nosanitize"));
-}
-
 static LLVMValueRef mark_as_own(const struct ir *ir, LLVMValueRef access) {
-  LLVMValueRef empty = LLVMMetadataAsValue(ir->context, LLVMMDNodeInContext2(ir->context, NULL, 0));
   LLVMSetAlignment(access, 1);
-  LLVMSetMetadata(access, nosanitize_kind(ir), empty);
+  if (ir->own_mark) LLVMSetMetadata(access, ir->own_kind, ir->own_mark);
   return access;
 }
 
@@ -132,7 +130,7 @@ void ir_store(const struct ir *ir, LLVMValueRef value, LLVMValueRef address) {
 }
 
 bool ir_is_own_access(const struct ir *ir, LLVMValueRef instruction) {
-  return LLVMGetMetadata(instruction, nosanitize_kind(ir)) != NULL;
+  return LLVMGetMetadata(instruction, ir->own_kind) != NULL;
 }
 
 LLVMValueRef ir_first_after_phis(LLVMBasicBlockRef block) {

@@ -22,6 +22,9 @@ struct ir {
   LLVMTargetDataRef layout;
   LLVMBuilderRef builder;
   LLVMTypeRef none, i8, i16, i32, i64, pointer;
+  /* The metadata of our own loads and stores. It costs time, so null where no pass follows. */
+  LLVMValueRef own_mark;
+  unsigned own_kind;
 };
 
 struct ir ir_open(LLVMModuleRef module);
