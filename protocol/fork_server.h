@@ -136,7 +136,7 @@ struct run_result {
   uint8_t status;
   uint8_t novel;         /* it set a new bit in `seen` */
   uint8_t met_last_file; /* it was ended by batch.last_file */
-  uint8_t arrived;       /* it passed the site that it aimed at */
+  uint16_t arrived;      /* how often it passed the site that it aimed at, or the most that fits */
   uint32_t fault_key;    /* tells apart the instructions at which faults arose */
   uint32_t breach;       /* as in struct call_summary */
   uint64_t cost;         /* the sum of its counters */

@@ -181,6 +181,7 @@ enum {
   GROWTH_SHARE = 32,
   WORDS_SHARE = 16,
   STREAKS_SHARE = 32,
+  REDUCTION_SHARE = 6,
   COMBINATIONS_SHARE = 64,
   LAST_SANITIZE_SHARE = 20, /* of --time, after the search, for cases that had no budget */
   SYNC_POLL_SHARE = 100,    /* of the time, for reading fuzzers' directories */
@@ -299,6 +300,12 @@ enum {
   GROWTH_DEPTH_BYTES = 2 << 20,
   GROWTH_LENGTH_FACTOR = 4,
   GROWTH_LENGTH_BYTES = 8 << 10,
+  /* Towards a limit, it goes on until a piece of two bytes has overflowed a count of 16 bits. The
+   * piece is chosen among the short ones, by a trial of each. */
+  GROWTH_LIMIT_FACTOR = 17,
+  GROWTH_LIMIT_BYTES = GROWTH_FIRST_BYTES * GROWTH_LIMIT_FACTOR * GROWTH_LIMIT_FACTOR,
+  GROWTH_LIMIT_PIECE = 4,
+  GROWTH_LIMIT_TRIAL_BYTES = 256,
   GROWTH_MAX_PIECE = 64,
   GROWTH_PIECES_OF_KIND = 4,
   GROWTH_COST_PER_BYTE = 256, /* far more than a parser takes, unless it is superlinear */
@@ -311,10 +318,16 @@ enum {
   NEAR_WORDS = 2,
   NEAR_WORD_TRIES = 4,
   NEAR_WORD_BYTES = 16,
-  STREAK_MAX_BYTES = 40,   /* holds most signatures, and a hash in hexadecimal */
-  STREAK_MAX_COST = 20000, /* of an entry, as each byte costs a trace */
-  STREAK_TRIES = 2,        /* for one comparison: the first entry may leave no room to go on */
-  COMBINATION_RUNS = 64,   /* for one trace: all sets of up to six answers */
+  REDUCED_MAX_BYTES = 40,     /* for swapping its words and growing its pieces: more are too many */
+  FRONTIER_PARENTS = 2,       /* of a task's; the rest keep the corpus varied */
+  REDUCTION_DELETIONS = 256,  /* in one round: every piece of 22 bytes */
+  REDUCTION_PIECE_SCALES = 5, /* down to a sixteenth of the input, as the most that goes at once */
+  REDUCTION_ROUNDS = 12,
+  REDUCTION_LEAST_PART = 4, /* of an entry, that must go for the rest to be worth another */
+  STREAK_MAX_BYTES = 40,    /* holds most signatures, and a hash in hexadecimal */
+  STREAK_MAX_COST = 20000,  /* of an entry, as each byte costs a trace */
+  STREAK_TRIES = 2,         /* for one comparison: the first entry may leave no room to go on */
+  COMBINATION_RUNS = 64,    /* for one trace: all sets of up to six answers */
 };
 
 /* ---- Drivers ---- */

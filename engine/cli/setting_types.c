@@ -93,10 +93,11 @@ const char *parse_IDS(const char *text, void *field) {
 }
 
 const char *parse_PARTS(const char *text, void *field) {
-  static const char *const parts[] = {
-      "solver",    "jigsaw",         "z3",    "mutation", "recount",      "snapshots",
-      "mutants",   "test-sequences", "calls", "failures", "properties",   "differences",
-      "structure", "growth",         "words", "streaks",  "combinations", "windows"};
+  static const char *const parts[] = {"solver",    "jigsaw",       "z3",         "mutation",
+                                      "recount",   "snapshots",    "mutants",    "test-sequences",
+                                      "calls",     "failures",     "properties", "differences",
+                                      "structure", "growth",       "words",      "streaks",
+                                      "frontier",  "combinations", "windows"};
   parse_LIST(text, field);
   VEC_EACH (part, (strings_t *)field) {
     size_t i = 0;
@@ -104,9 +105,8 @@ const char *parse_PARTS(const char *text, void *field) {
       i++;
     if (i == COUNT_OF(parts))
       return "some of solver, jigsaw, z3, mutation, structure, growth, words, streaks, "
-             "combinations, windows, mutants, recount, snapshots, test-sequences, calls, failures, "
-             "properties "
-             "and differences";
+             "frontier, combinations, windows, mutants, recount, snapshots, test-sequences, calls, "
+             "failures, properties and differences";
   }
   return NULL;
 }

@@ -79,7 +79,7 @@ static bool is_shortcut(const struct corpus *corpus, struct target *target,
 double corpus_add_find(struct corpus *corpus, struct queue *queue, struct find *find) {
   struct novelty novelty = feedback_add_hits(&corpus->feedback, find->hits.items, find->hits.count);
   novelty.directions += find->recount_gain;
-  bool shortcut = is_shortcut(corpus, queue->target, find);
+  bool shortcut = find->is_reduced || is_shortcut(corpus, queue->target, find);
   if (!novelty.directions && !novelty.counts && !shortcut && queue->entries.count) return 0;
   struct entry *entry = add_entry(corpus, queue, &find->bytes, find->cost);
   entry->promising = novelty.directions || shortcut;

@@ -29,6 +29,7 @@ struct find {
   uint64_t cost;
   VEC(struct hit) hits;
   bool unsanitized;      /* it has yet to run under the sanitizers */
+  bool is_reduced;       /* see search/shape/reduction.h */
   uint32_t recount_gain; /* the directions that it adds in the coverage variant alone */
   uint32_t changed_at;   /* where it first differs from its parent */
 };

@@ -27,7 +27,7 @@ struct length_field {
 struct shape {
   input_spans_t spans;
   char awaited[SHAPE_MAX_AWAITED + 1]; /* the characters that its last bytes were tested for */
-  uint32_t frontier; /* the byte that its last branch reads, which is where a parser gave up */
+  uint32_t last_read; /* the byte that its last branch reads, which is where a parser gave up */
   VEC(struct length_field) lengths;
 };
 

@@ -1,5 +1,9 @@
 #include "engine/execute/trace_copy.h"
 
+#include "support/tuning.h"
+
+#include <sys/param.h>
+
 #include <string.h>
 
 #define COPY_ARRAY(vec, array, wanted)                                                             \
@@ -70,4 +74,23 @@ void trace_visit_inputs(struct trace_copy *copy, label_t label, size_t max_nodes
     }
   }
   VEC_FREE(&stack);
+}
+
+static void extend(const struct node *node, void *context) {
+  struct input_extent *extent = context;
+  extent->first = MIN(extent->first, node->arg[0]);
+  extent->last_field = MAX(extent->last_field, node->arg[0]);
+  extent->end = MAX(extent->end, node->arg[0] + node->width / 8);
+}
+
+struct input_extent trace_extent_of(struct trace_copy *copy, label_t label) {
+  struct input_extent extent = {.first = UINT32_MAX};
+  trace_visit_inputs(copy, label, FIELD_NODES, extend, &extent);
+  return extent;
+}
+
+const struct node *equality_constant(const struct node *nodes, const struct node *node) {
+  if (node->op != OP_EQ && node->op != OP_NE) return NULL;
+  const struct node *side = &nodes[node->arg[nodes[node->arg[1]].op == OP_CONST]];
+  return side->op == OP_CONST ? side : NULL;
 }

@@ -27,3 +27,19 @@ void trace_copy_free(struct trace_copy *copy);
  * `max_nodes` nodes. */
 void trace_visit_inputs(struct trace_copy *copy, label_t label, size_t max_nodes,
                         void (*visit)(const struct node *node, void *context), void *context);
+
+/* The input's bytes that a label is computed from, as far as FIELD_NODES nodes show. With none,
+ * `end` is 0. */
+struct input_extent {
+  uint32_t first, last_field, end;
+};
+
+struct input_extent trace_extent_of(struct trace_copy *copy, label_t label);
+
+/* Whether the rest of the path depends on its staying as it is. */
+static inline bool branch_constrains(const struct branch *branch) {
+  return branch->kind == BRANCH_IF || branch->kind == BRANCH_VALUE;
+}
+
+/* The constant side of a test for equality, or null. */
+const struct node *equality_constant(const struct node *nodes, const struct node *node);

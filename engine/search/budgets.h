@@ -6,16 +6,17 @@
 #include <stdint.h>
 
 enum budget {
-  BUDGET_SANITIZE, /* running finds, and a sample of other candidates, under the sanitizers */
-  BUDGET_FAULT,    /* the same for crashes, and for answers that aim at a fault */
-  BUDGET_LEAKS,    /* searching for leaks */
-  BUDGET_RECOUNT,  /* see recount.h */
-  BUDGET_SLOW,     /* running slow candidates again with wider limits */
-  BUDGET_SWEEP,    /* see sweeps.h */
-  BUDGET_TRIM,     /* shortening large finds */
-  BUDGET_GROWTH,   /* see shape/growth.h */
-  BUDGET_WORDS,    /* see shape/words.h */
-  BUDGET_STREAKS,  /* see shape/streaks.h */
+  BUDGET_SANITIZE,  /* running finds, and a sample of other candidates, under the sanitizers */
+  BUDGET_FAULT,     /* the same for crashes, and for answers that aim at a fault */
+  BUDGET_LEAKS,     /* searching for leaks */
+  BUDGET_RECOUNT,   /* see recount.h */
+  BUDGET_SLOW,      /* running slow candidates again with wider limits */
+  BUDGET_SWEEP,     /* see sweeps.h */
+  BUDGET_TRIM,      /* shortening large finds */
+  BUDGET_GROWTH,    /* see shape/growth.h */
+  BUDGET_WORDS,     /* see shape/words.h */
+  BUDGET_STREAKS,   /* see shape/streaks.h */
+  BUDGET_REDUCTION, /* see shape/reduction.h */
   BUDGET_COMBINATIONS,
   BUDGET_COUNT
 };

@@ -59,8 +59,8 @@ static uint32_t first_difference(const struct bytes *a, const struct bytes *b) {
 
 static void keep_find(struct task *task, const struct bytes *candidate, const struct run *run,
                       bool unsanitized) {
-  struct find find = {
-      bytes_copy(candidate->data, candidate->size), run->result.cost, {0}, unsanitized, 0, 0};
+  struct find find = {bytes_copy(candidate->data, candidate->size), run->result.cost,
+                      .unsanitized = unsanitized};
   if (task->basis) find.changed_at = first_difference(candidate, task->basis);
   VEC_RESERVE(&find.hits, run->hit_count + 1);
   find.hits.count = run->hit_count;

@@ -4,6 +4,7 @@
 #include "engine/search/evaluate.h"
 #include "engine/search/mutator.h"
 #include "engine/search/sequences/mutate.h"
+#include "engine/search/shape/reduction.h"
 #include "engine/search/sweeps.h"
 
 /* What a task on a driver's target works with. */
@@ -105,6 +106,8 @@ void mutate_task_run(struct task *task) {
   uint64_t share = task->max_work / task->parent_count;
   bool is_sequence = task->target->input->kind->is_sequence;
   struct sequence_work sequences = {0};
+  for (size_t i = 0; i < task->parent_count && task->parents[i].is_at_frontier; i++)
+    reduction_try(task, task->parents[i].entry, task->parents[i].site);
   if (is_sequence) start_sequences(task, &sequences);
   candidates_clear(candidates);
   for (size_t turn = 0; task_has_room(task); turn++) {

@@ -270,7 +270,7 @@ void mutator_make(const struct mutator *mutator, const struct bytes *parent, str
   } else {
     bytes_append(child, parent->data, parent->size);
     if (below(&mutation, 2))
-      mutation.focus = shape->frontier ? shape->frontier : mutator->changed_at;
+      mutation.focus = shape->last_read ? shape->last_read : mutator->changed_at;
     if (shape->lengths.count && below(&mutation, LENGTHS_LEFT_ONE_IN))
       VEC_EACH (field, &shape->lengths)
         edited.lengths[edited.length_count++] = *field;

@@ -14,9 +14,9 @@ struct search_options {
   uint64_t seed;
   uint64_t shard, shards;                                          /* I and N of --shard */
   bool solver, mutation, jigsaw, z3, recount, snapshots, failures; /* the parts that are on */
-  bool structure, growth, words, streaks, combinations, windows;   /* and more of them */
-  const struct changes *changes;                                   /* to steer towards */
-  const strings_t *fuzzer_directories;                             /* to share the corpus through */
+  bool structure, growth, words, streaks, frontier, combinations, windows; /* and more of them */
+  const struct changes *changes;                                           /* to steer towards */
+  const strings_t *fuzzer_directories; /* to share the corpus through */
   /* Whether sequences also start from the calls that the tests make. */
   bool test_sequences;
   /* Called after every task. */

@@ -7,12 +7,12 @@
 
 enum padding { PADDING_NONE, PADDING_PLAIN, PADDING_AWAITED, PADDING_COUNT };
 
-static bool has_room(const struct input *input, size_t size) {
+bool padding_has_room(const struct input *input, size_t size) {
   return size + SOLVE_PADDING_BYTES <= input_max_size(input);
 }
 
 uint8_t padding_traces_wanted(const struct input *input, const input_reads_t *reads, size_t size) {
-  if (!has_room(input, size)) return 0;
+  if (!padding_has_room(input, size)) return 0;
   enum padding last = PADDING_NONE;
   VEC_EACH (read, reads)
     if (read_is_at_end(read, size) && last != PADDING_AWAITED)
@@ -48,7 +48,7 @@ void padding_add(struct task *task, struct bytes *bytes) {
   const struct input *input = task->target->input;
   enum padding padding = task->traces % PADDING_COUNT;
   if (task->kind != TASK_SOLVE || padding == PADDING_NONE || task->window.size ||
-      !has_room(input, bytes->size))
+      !padding_has_room(input, bytes->size))
     return;
   if (input->kind->is_sequence)
     pad_sequence(input->invocation->api, bytes);

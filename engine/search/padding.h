@@ -5,6 +5,8 @@
 #include "engine/search/shape/reads.h"
 #include "engine/search/task.h"
 
+bool padding_has_room(const struct input *input, size_t size);
+
 /* How many of those should follow the first trace at once: none, unless its reads have come to the
  * end of so many bytes, and there is room for more. */
 uint8_t padding_traces_wanted(const struct input *input, const input_reads_t *reads, size_t size);

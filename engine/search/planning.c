@@ -37,7 +37,8 @@ static void plan_mutation(struct task *task, const struct queue *queue) {
   while (task->parent_count < TASK_MAX_PARENTS) {
     struct entry *entry = select_to_mutate(queue, &task->rng);
     entry->mutated += task->max_work / TASK_MAX_PARENTS / 4; /* so that the next pick differs */
-    task->parents[task->parent_count++] = (struct parent){entry, entry->fields, entry->shape, 0};
+    task->parents[task->parent_count++] =
+        (struct parent){entry, entry->fields, entry->shape, .work = 0};
   }
   for (; task->donor_count < TASK_MAX_DONORS; task->donor_count++)
     task->donors[task->donor_count] =
@@ -100,4 +101,18 @@ void plan_task(struct task *task, const struct turn *turn, const struct target_e
                    target->fork_points[MODE_COVERAGE] >= 0 &&
                    outcome_is_normal(target->baselines[MODE_COVERAGE].outcome);
   if (!options->runs) allow_for_slowness(task, effort->slowness);
+}
+
+void plan_frontier(struct task *task, struct frontier *frontier, const struct corpus *corpus) {
+  if (task->kind != TASK_MUTATE || !task->context->options->frontier ||
+      task->target->input->kind->is_sequence || input_is_binary(task->target->input))
+    return;
+  for (size_t i = 0; i < FRONTIER_PARENTS; i++) {
+    uint32_t site = frontier_next(frontier, corpus, corpus_queue_of(corpus, task->target),
+                                  task->context->sites);
+    if (site == SITE_UNKNOWN) return;
+    struct entry *entry = corpus->cheapest[site];
+    task->parents[i] =
+        (struct parent){entry, entry->fields, entry->shape, .is_at_frontier = true, .site = site};
+  }
 }

@@ -2,6 +2,7 @@
  * how much work and how many runs it may take. */
 #pragma once
 
+#include "engine/search/frontier.h"
 #include "engine/search/scheduler.h"
 
 /* How the tasks of one target have gone so far. */
@@ -21,3 +22,6 @@ void target_effort_add(struct target_effort *effort, const struct task *task, do
  * --runs. */
 void plan_task(struct task *task, const struct turn *turn, const struct target_effort *effort,
                uint64_t runs_left);
+
+/* Gives a task that mutates some of its parents from the frontier. */
+void plan_frontier(struct task *task, struct frontier *frontier, const struct corpus *corpus);

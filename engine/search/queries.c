@@ -103,8 +103,7 @@ static void ask_for_values(struct planner *planner, const struct branch *branch)
 
 uint64_t queries_hash_equality(const struct exprs *exprs, const struct node *node) {
   if (node->op != OP_EQ && node->op != OP_NE) return 0;
-  const struct node *a = &exprs->nodes[node->arg[0]], *b = &exprs->nodes[node->arg[1]];
-  const struct node *constant = b->op == OP_CONST ? b : a->op == OP_CONST ? a : NULL;
+  const struct node *constant = equality_constant(exprs->nodes, node);
   return constant && constant->value <= UINT32_MAX ? hash_number(constant->value, 1) : 1;
 }
 
@@ -172,15 +171,9 @@ static void consider_boundaries(struct planner *planner, const struct branch *br
     ask_for_boundaries(planner, *branch);
 }
 
-static void note_end(const struct node *node, void *context) {
-  uint64_t *end = context;
-  *end = MAX(*end, node->arg[0] + node->width / 8);
-}
-
 static bool reads_padding(struct planner *planner, const struct branch *branch) {
-  uint64_t end = 0;
-  trace_visit_inputs(planner->trace, branch->label, FIELD_NODES, note_end, &end);
-  return end > planner->task->parents[0].entry->bytes.size;
+  return trace_extent_of(planner->trace, branch->label).end >
+         planner->task->parents[0].entry->bytes.size;
 }
 
 static void consider(struct planner *planner, const struct branch *branch) {
@@ -235,8 +228,7 @@ struct query_plan queries_plan(struct task *task, struct trace_copy *trace) {
     occurrences_of(&planner, branch)->total++;
   VEC_EACH (branch, &trace->branches) {
     if (!task->asks_of_padding || reads_padding(&planner, branch)) consider(&planner, branch);
-    if (branch->kind == BRANCH_IF || branch->kind == BRANCH_VALUE)
-      VEC_PUSH(&planner.plan.asked.constraints, branch->label);
+    if (branch_constrains(branch)) VEC_PUSH(&planner.plan.asked.constraints, branch->label);
   }
   table_free(&planner.slots);
   table_free(&planner.fields);

@@ -42,6 +42,7 @@ struct search {
   struct search_result result;
   struct corpus corpus;
   struct hard_branches hard_branches;
+  struct frontier frontier;
   struct seed_queue *seeds;
   struct failure_queue *failures;
   struct compare_queue *comparisons;
@@ -133,6 +134,7 @@ static bool plan(void *context, size_t index) {
   if (!slot->turn.queue && !scheduler_next(&search->scheduler, &slot->turn)) return false;
   feedback_copy(&task->feedback, &search->corpus.feedback);
   plan_task(task, &slot->turn, effort_of(search, slot->turn.queue), runs_left);
+  plan_frontier(task, &search->frontier, &search->corpus);
   task->vocabulary = vocabulary_for(search, task->target);
   search->has_explored |= task->kind != TASK_SEED;
   slot->is_seeding = !search->has_explored;
@@ -187,7 +189,7 @@ static double merge_results(struct search *search, struct queue *queue, struct t
     traced->fields = task->fields;
     task->fields = (fields_t){0};
   }
-  if (task->shape.spans.count || task->shape.lengths.count)
+  if (task->shape.spans.count || task->shape.lengths.count || *task->shape.awaited)
     corpus_add_shape(queue, traced, &task->shape);
   if (task->is_cut_short) traced->is_cut_short = true;
   if (task->paddings && traced->promising) traced->paddings = task->paddings;
@@ -436,6 +438,7 @@ struct search_result search_run(const struct search_request *request) {
   jigsaw_destroy(search.context.solver);
   scheduler_free(&search.scheduler);
   hard_branches_free(&search.hard_branches);
+  frontier_free(&search.frontier);
   loss_totals_free(&search.losses);
   corpus_free(&search.corpus);
   free(search.efforts);

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <sys/param.h>
 
 static void (*announce_module)(struct module *module);
 static void (*refuse_module)(void);
@@ -88,7 +89,8 @@ void modules_collect(struct control *control, bool list_hits, uint32_t aim,
   for (const struct module *module = modules; module; module = module->next) {
     uint32_t first = module->first_site;
     if (first > MAX_SITES - module->counter_count) continue;
-    if (aim - first < module->counter_count) result->arrived = module->counters[aim - first] > 0;
+    if (aim - first < module->counter_count)
+      result->arrived = MIN(module->counters[aim - first], UINT16_MAX);
     EACH_PASSED (module, i) {
       uint8_t bit = normal ? bucket_bit(module->counters[i]) : SEEN_ABNORMAL;
       if (list_hits) {

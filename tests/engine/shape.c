@@ -34,7 +34,7 @@ TEST(a_call_spans_what_it_reads) {
   assert_true(has_span(&repeatables.turns, 0, 7));
   assert_false(has_span(&repeatables.nesting, 0, 7));
   assert_int_equal(shape.lengths.count, 0);
-  assert_int_equal(shape.frontier, 7);
+  assert_int_equal(shape.last_read, 7);
   shape_free(&shape);
   repeatables_free(&repeatables);
   bytes_free(&input);

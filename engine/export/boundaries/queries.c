@@ -129,8 +129,7 @@ struct boundary_plan boundary_plan_make(const struct open_goals *open, const str
       ask_for_step(&planner, branch, site);
     }
     if (site && branch->kind == BRANCH_IF) previous = site->hash;
-    if (branch->kind == BRANCH_IF || branch->kind == BRANCH_VALUE)
-      VEC_PUSH(&planner.plan.asked.constraints, branch->label);
+    if (branch_constrains(branch)) VEC_PUSH(&planner.plan.asked.constraints, branch->label);
   }
   for (; next < trace->exprs.count; next++)
     consider_unplaced(&planner, next, previous);

@@ -141,7 +141,7 @@ struct shape shape_learn(const input_reads_t *reads, const struct bytes *input,
     add_span(&learner,
              (struct input_span){learner.stack.items[i].start, reads->items[reads->count - 1].at,
                                  learner.stack.items[i].kind});
-  if (reads->count) learner.shape.frontier = reads->items[reads->count - 1].at;
+  if (reads->count) learner.shape.last_read = reads->items[reads->count - 1].at;
   learn_lengths(&learner, input);
   learn_awaited(&learner.shape, reads, input->size);
   VEC_FREE(&learner.stack);

@@ -3,15 +3,6 @@
 #include "support/hash.h"
 #include "support/tuning.h"
 
-#include <sys/param.h>
-
-static void note_input(const struct node *node, void *context) {
-  struct input_read *read = context;
-  read->at = MAX(read->at, node->arg[0]);
-  read->first = MIN(read->first, node->arg[0]);
-  read->end = MAX(read->end, node->arg[0] + node->width / 8);
-}
-
 /* Whether it orders two values, of which neither is a constant. */
 static bool compares_variables(const struct exprs *exprs, const struct node *node) {
   return op_orders(node->op) && exprs->nodes[node->arg[0]].op != OP_CONST &&
@@ -21,10 +12,8 @@ static bool compares_variables(const struct exprs *exprs, const struct node *nod
 /* The optimiser joins such a test with others, as with that for the input's end. */
 static uint8_t compared_character(const struct node *nodes, label_t label, int depth) {
   const struct node *node = &nodes[label];
-  if (node->op == OP_EQ || node->op == OP_NE) {
-    const struct node *constant = &nodes[node->arg[nodes[node->arg[1]].op == OP_CONST]];
-    return constant->op == OP_CONST && constant->value <= UINT8_MAX ? constant->value : 0;
-  }
+  const struct node *constant = equality_constant(nodes, node);
+  if (constant) return constant->value <= UINT8_MAX ? constant->value : 0;
   uint8_t found = 0;
   for (unsigned i = 0; !found && node->width == 1 && depth && i < op_table[node->op].operands; i++)
     found = compared_character(nodes, node->arg[i], depth - 1);
@@ -39,8 +28,9 @@ input_reads_t reads_of_trace(struct trace_copy *trace, const struct sites *sites
     if (reads.count == SHAPE_MAX_READS) break;
     if (!site || branch->in_test || branch->kind == BRANCH_FAULT || branch->kind == BRANCH_OPTION)
       continue;
-    struct input_read read = {.first = UINT32_MAX, .branch = branch - trace->branches.items};
-    trace_visit_inputs(trace, branch->label, FIELD_NODES, note_input, &read);
+    struct input_extent extent = trace_extent_of(trace, branch->label);
+    struct input_read read = {extent.last_field, extent.first, extent.end,
+                              .branch = branch - trace->branches.items};
     if (!read.end || read.at > size) continue;
     if (!reads.count) first_frame = branch->frame;
     read.depth = (int32_t)(first_frame - branch->frame);

@@ -1,6 +1,7 @@
 #include "engine/search/shape/streaks.h"
 
 #include "engine/search/evaluate.h"
+#include "engine/search/padding.h"
 #include "engine/search/queries.h"
 #include "engine/search/tracing.h"
 #include "support/hash.h"
@@ -73,8 +74,7 @@ static bool lengthen(struct task *task, const struct traced_candidate *traced,
   const struct branch *branches = trace->branches.items;
   struct path_queries asked = {0};
   for (uint32_t i = 0; i < streak->branch; i++)
-    if (branches[i].kind == BRANCH_IF || branches[i].kind == BRANCH_VALUE)
-      VEC_PUSH(&asked.constraints, branches[i].label);
+    if (branch_constrains(&branches[i])) VEC_PUSH(&asked.constraints, branches[i].label);
   label_t label = branches[streak->branch].label;
   bool only_z3 = !task->context->options->jigsaw;
   VEC_PUSH(&asked.queries,
@@ -85,7 +85,7 @@ static bool lengthen(struct task *task, const struct traced_candidate *traced,
   task_count_answer(task, answer);
   bool is_made = answers_apply(traced, answer, candidate);
   if (is_made && candidate->size < streak->end + 2 &&
-      candidate->size + SOLVE_PADDING_BYTES <= input_max_size(traced->input))
+      padding_has_room(traced->input, candidate->size))
     answers_grow(candidate, candidate->size + SOLVE_PADDING_BYTES);
   free(answer->patches);
   free(answer);

@@ -145,3 +145,29 @@ void words_try_near(struct task *task, const struct entry *entry) {
   task_charge(task, BUDGET_WORDS, before);
   VEC_FREE(&words);
 }
+
+static void add_swaps(struct task *task, const struct bytes *input, size_t start, size_t size) {
+  struct candidates *candidates = &task_buffers(task)->candidates;
+  VEC_EACH (word, &task->words) {
+    if (word->size != size || memcmp(input->data + start, word->bytes, size) == 0) continue;
+    if (!candidates_have_room(candidates, input->size)) {
+      evaluate_batch(task, candidates);
+      candidates_clear(candidates);
+    }
+    add_replaced(task, input, start, start + size, word);
+  }
+}
+
+void words_try_swaps(struct task *task, const struct bytes *input) {
+  if (input->size > REDUCED_MAX_BYTES ||
+      !feedback_first_time(&task->feedback, bytes_hash(input, SITE_WORD)))
+    return;
+  struct candidates *candidates = &task_buffers(task)->candidates;
+  candidates_clear(candidates);
+  for (size_t start = 0; start < input->size && clock_seconds() < task->deadline; start++)
+    VEC_EACH (word, &task->words)
+      if (word->size > 1 && word->size <= input->size - start &&
+          memcmp(input->data + start, word->bytes, word->size) == 0)
+        add_swaps(task, input, start, word->size);
+  evaluate_batch(task, candidates);
+}

@@ -15,3 +15,7 @@ void words_try(struct task *task, const struct bytes *input, const input_reads_t
  * mostly of another length, which the solver cannot change. Puts such words in the place of each
  * short piece near the entry's change, unless that would take a large part of --runs. */
 void words_try_near(struct task *task, const struct entry *entry);
+
+/* A library may look a keyword up in a table, and ask much later which one it was. Puts each of the
+ * library's words in the place of each other of its length, if the input is short and new. */
+void words_try_swaps(struct task *task, const struct bytes *input);
