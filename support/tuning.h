@@ -322,7 +322,10 @@ enum {
   FRONTIER_PARENTS = 2,       /* of a task's; the rest keep the corpus varied */
   REDUCTION_DELETIONS = 256,  /* in one round: every piece of 22 bytes */
   REDUCTION_PIECE_SCALES = 5, /* down to a sixteenth of the input, as the most that goes at once */
+  REDUCTION_UNIONS = 16,
   REDUCTION_ROUNDS = 12,
+  REDUCTION_LEAST_RUNS =
+      REDUCTION_SHARE * REDUCTION_DELETIONS, /* with fewer --runs, no round fits */
   REDUCTION_LEAST_PART = 4, /* of an entry, that must go for the rest to be worth another */
   STREAK_MAX_BYTES = 40,    /* holds most signatures, and a hash in hexadecimal */
   STREAK_MAX_COST = 20000,  /* of an entry, as each byte costs a trace */

@@ -106,8 +106,9 @@ void mutate_task_run(struct task *task) {
   uint64_t share = task->max_work / task->parent_count;
   bool is_sequence = task->target->input->kind->is_sequence;
   struct sequence_work sequences = {0};
-  for (size_t i = 0; i < task->parent_count && task->parents[i].is_at_frontier; i++)
-    reduction_try(task, task->parents[i].entry, task->parents[i].site);
+  for (size_t i = 0; i < task->parent_count; i++)
+    if (task->parents[i].is_to_reduce)
+      reduction_try(task, task->parents[i].entry, task->parents[i].site);
   if (is_sequence) start_sequences(task, &sequences);
   candidates_clear(candidates);
   for (size_t turn = 0; task_has_room(task); turn++) {

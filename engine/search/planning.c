@@ -2,6 +2,7 @@
 
 #include "engine/corpus/selection.h"
 #include "engine/execute/work.h"
+#include "engine/search/shape/reduction.h"
 #include "engine/search/windows.h"
 
 #include <math.h>
@@ -103,16 +104,20 @@ void plan_task(struct task *task, const struct turn *turn, const struct target_e
   if (!options->runs) allow_for_slowness(task, effort->slowness);
 }
 
-void plan_frontier(struct task *task, struct frontier *frontier, const struct corpus *corpus) {
-  if (task->kind != TASK_MUTATE || !task->context->options->frontier ||
-      task->target->input->kind->is_sequence || input_is_binary(task->target->input))
+void plan_frontier(struct task *task, struct frontier *frontier, const struct corpus *corpus,
+                   uint64_t runs_left) {
+  const struct search_options *options = task->context->options;
+  if (task->kind != TASK_MUTATE || !options->frontier || task->target->input->kind->is_sequence ||
+      input_is_binary(task->target->input))
     return;
   for (size_t i = 0; i < FRONTIER_PARENTS; i++) {
     uint32_t site = frontier_next(frontier, corpus, corpus_queue_of(corpus, task->target),
                                   task->context->sites);
     if (site == SITE_UNKNOWN) return;
     struct entry *entry = corpus->cheapest[site];
-    task->parents[i] =
-        (struct parent){entry, entry->fields, entry->shape, .is_at_frontier = true, .site = site};
+    bool reduces = (!options->runs || options->runs >= REDUCTION_LEAST_RUNS) &&
+                   reduction_claim(task, entry, site);
+    task->parents[i] = (struct parent){entry, entry->fields, entry->shape, 0, reduces, site};
+    if (reduces && options->runs) task->max_runs = MIN(options->runs / REDUCTION_SHARE, runs_left);
   }
 }

@@ -24,4 +24,5 @@ void plan_task(struct task *task, const struct turn *turn, const struct target_e
                uint64_t runs_left);
 
 /* Gives a task that mutates some of its parents from the frontier. */
-void plan_frontier(struct task *task, struct frontier *frontier, const struct corpus *corpus);
+void plan_frontier(struct task *task, struct frontier *frontier, const struct corpus *corpus,
+                   uint64_t runs_left);

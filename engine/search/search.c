@@ -134,7 +134,7 @@ static bool plan(void *context, size_t index) {
   if (!slot->turn.queue && !scheduler_next(&search->scheduler, &slot->turn)) return false;
   feedback_copy(&task->feedback, &search->corpus.feedback);
   plan_task(task, &slot->turn, effort_of(search, slot->turn.queue), runs_left);
-  plan_frontier(task, &search->frontier, &search->corpus);
+  plan_frontier(task, &search->frontier, &search->corpus, runs_left);
   task->vocabulary = vocabulary_for(search, task->target);
   search->has_explored |= task->kind != TASK_SEED;
   slot->is_seeding = !search->has_explored;

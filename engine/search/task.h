@@ -59,8 +59,8 @@ struct parent {
   fields_t fields;    /* a view of the entry's, as they were */
   struct shape shape; /* likewise */
   uint64_t work;      /* a result: what was spent on it */
-  bool is_at_frontier;
-  uint32_t site; /* where, if so */
+  bool is_to_reduce;  /* for this site of the frontier: */
+  uint32_t site;
 };
 
 struct task {

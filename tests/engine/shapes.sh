@@ -3,12 +3,12 @@
 # shellcheck source=engine.sh
 . "$(dirname "$0")/engine.sh"
 
-# needs PART SEED FINDING [PART-THAT-IS-OFF]
+# [RUNS=N] needs PART SEED FINDING [PART-THAT-IS-OFF]
 needs() {
   printf '%b' "$2" >seed
-  explore 0 600 --without "$1${4:+,$4}"
+  explore 0 "${RUNS:-600}" --without "$1${4:+,$4}"
   rm -r symtest-out
-  explore 1 600 ${4:+--without "$4"}
+  explore 1 "${RUNS:-600}" ${4:+--without "$4"}
   expect_findings "$3:confirmed"
 }
 
@@ -40,6 +40,22 @@ test_a_compared_word_is_tried_in_a_binary_input_too() {
 test_a_loop_is_followed_byte_by_byte_to_its_own_end() {
   build parser -DDIGEST
   needs streaks 'AB!' abort mutation
+}
+
+test_an_entry_at_the_frontier_is_reduced() {
+  build parser -DGAPS
+  gap=$(printf '%0200d' 0)
+  RUNS=20000 needs frontier "$gap<first>$gap<second>$gap<third>$gap<last>$gap" abort
+}
+
+test_a_word_within_a_longer_one_is_swapped_at_the_frontier() {
+  build parser -DOPERATORS
+  RUNS=3000 needs frontier 'oploadfast' abort
+}
+
+test_a_piece_is_grown_to_a_limit_at_the_frontier() {
+  build parser -DMANY_ITEMS
+  RUNS=3000 needs frontier 'a,a,' abort
 }
 
 test_a_window_shows_what_a_long_loop_reads_late() {

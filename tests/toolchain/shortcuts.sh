@@ -19,7 +19,7 @@ template <class Number> struct Total {
   virtual ~Total() = default;
 };
 int sum(int a, int b) {
-  std::vector<Total<int>> totals(a > 0 ? 1 : 2);
+  std::vector<Total<int>> totals(a > 0 ? 1 : b);
   return totals[0].value + a + b;
 }
 SOURCE
@@ -88,6 +88,27 @@ test_only_a_unit_without_the_librarys_loops_is_compiled_as_cold() {
   quietly ./a.out abc
   cp lib.c lib.h
   expect_fast_allocators 0
+}
+
+test_only_a_project_that_asks_for_debug_information_gets_its_locals() {
+  echo 'int twice(int number) { return 2 * number; }' >twice.c
+  for case in "1 -O0" "0 -g"; do
+    read -r status option <<<"$case"
+    quietly symsan-cc "$option" -c twice.c
+    readelf --debug-dump=info twice.o >described 2>warnings
+    expect_status "$status" grep DW_AT_location described
+    expect_status 0 grep DW_TAG_subprogram described
+  done
+}
+
+test_gcov_counts_only_the_code_under_test() {
+  mkdir tests
+  echo 'static inline int twice(int number) { return 2 * number; }' >lib.h
+  printf '%s\n' '#include "../lib.h"' 'int main(void) { return twice(0); }' >tests/test.c
+  quietly symsan-cc tests/test.c
+  quietly env SYMSAN_TWIN=counted ./a.out
+  "$LLVM_BIN/llvm-cov" gcov -b -t "$(find .symsan -name test.gcda)" >counts
+  expect_equal "$(awk '$1 == "function" { print $2 }' counts)" twice
 }
 
 run_test "$@"

@@ -83,6 +83,32 @@ test_loops_counted_in_registers_give_the_same_counts() {
   [ "$(grep -c ' = sub i32' counted-registers.ll)" -gt "$(grep -c ' = sub i32' counted-memory.ll)" ] || fail "no loop is counted in registers"
 }
 
+# A long test is compiled as cold, and its hooks outside loops have no guards.
+test_labels_pass_through_a_cold_test() {
+  mkdir -p src tests
+  echo 'int step(int n) { return n * 3 % 1001; }' >src/step.c
+  {
+    echo '#include <stdio.h>'
+    echo 'int step(int); int main(void) { int kept[2] = {getchar()}, *volatile at = kept;'
+    for n in $(seq 100); do echo "at[$((n % 2))] = step(at[$((1 - n % 2))] + $n);"; done
+    echo 'for (int i = 0; i < 3; i++) at[0] = step(at[0]);'
+    echo 'if (at[0] == 7) puts("seven");'
+    echo 'printf("%d\n", at[1] > 2000); }'
+  } >tests/test.c
+  echo text >input
+  instrument -O2 -S -emit-llvm tests/test.c -o test.ll
+  expect_status 0 grep symsan.cold test.ll
+  [ "$(grep -c ' br i1 ' test.ll)" -lt 50 ] || fail "the hooks of a cold test have guards"
+  instrument -O2 tests/test.c src/step.c -o program
+  same_when_traced input ./program
+  local cold
+  cold=$(cat "$WORK/output")
+  mv tests/test.c src
+  instrument -O2 src/test.c src/step.c -o program
+  same_when_traced input ./program
+  expect_output "$cold"
+}
+
 test_unknown_code_is_a_counted_loss() {
   cat >program.c <<'END'
 #include <stdio.h>

@@ -4,5 +4,8 @@
 
 #include "engine/search/task.h"
 
-/* Unless the entry has been reduced for that site before, or the budget is used up. */
+/* False if the entry has been reduced for that site before, or the budget is used up. Otherwise it
+ * is now taken to have been. */
+bool reduction_claim(struct task *task, const struct entry *entry, uint32_t site);
+
 void reduction_try(struct task *task, const struct entry *entry, uint32_t site);
