@@ -109,6 +109,7 @@ void mutate_task_run(struct task *task) {
   for (size_t i = 0; i < task->parent_count; i++)
     if (task->parents[i].is_to_reduce)
       reduction_try(task, task->parents[i].entry, task->parents[i].site);
+  if (task->stats.runs && task->context->options->runs) return; /* its runs were meant for that */
   if (is_sequence) start_sequences(task, &sequences);
   candidates_clear(candidates);
   for (size_t turn = 0; task_has_room(task); turn++) {

@@ -110,7 +110,8 @@ void plan_frontier(struct task *task, struct frontier *frontier, const struct co
   if (task->kind != TASK_MUTATE || !options->frontier || task->target->input->kind->is_sequence ||
       input_is_binary(task->target->input))
     return;
-  for (size_t i = 0; i < FRONTIER_PARENTS; i++) {
+  /* A task with few runs gets only to its first parents, which must not always be these. */
+  for (size_t i = TASK_MAX_PARENTS - FRONTIER_PARENTS; i < TASK_MAX_PARENTS; i++) {
     uint32_t site = frontier_next(frontier, corpus, corpus_queue_of(corpus, task->target),
                                   task->context->sites);
     if (site == SITE_UNKNOWN) return;
