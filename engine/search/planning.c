@@ -111,7 +111,8 @@ void plan_frontier(struct task *task, struct frontier *frontier, const struct co
       input_is_binary(task->target->input))
     return;
   /* A task with few runs gets only to its first parents, which must not always be these. */
-  for (size_t i = TASK_MAX_PARENTS - FRONTIER_PARENTS; i < TASK_MAX_PARENTS; i++) {
+  size_t first = task->max_runs == UINT64_MAX ? 0 : TASK_MAX_PARENTS - FRONTIER_PARENTS;
+  for (size_t i = first; i < first + FRONTIER_PARENTS; i++) {
     uint32_t site = frontier_next(frontier, corpus, corpus_queue_of(corpus, task->target),
                                   task->context->sites);
     if (site == SITE_UNKNOWN) return;
