@@ -324,8 +324,8 @@ enum {
   REDUCTION_PIECE_SCALES = 5, /* down to a sixteenth of the input, as the most that goes at once */
   REDUCTION_UNIONS = 16,
   REDUCTION_ROUNDS = 12,
-  REDUCTION_LEAST_RUNS =
-      REDUCTION_SHARE * REDUCTION_DELETIONS, /* with fewer --runs, no round fits */
+  /* With fewer --runs, its share does not hold three rounds. */
+  REDUCTION_LEAST_RUNS = 3 * REDUCTION_SHARE * REDUCTION_DELETIONS,
   REDUCTION_LEAST_PART = 4, /* of an entry, that must go for the rest to be worth another */
   STREAK_MAX_BYTES = 40,    /* holds most signatures, and a hash in hexadecimal */
   STREAK_MAX_COST = 20000,  /* of an entry, as each byte costs a trace */

@@ -68,10 +68,10 @@ test_calls_are_recorded_however_they_are_made() {
 # gcov's notes hold each function's blocks, arcs and lines.
 test_gcov_sees_the_same_code_with_and_without_the_pass() {
   for source in inputs.c inputs.cpp calls.cpp; do
-    local compile=("$LLVM_BIN/clang" -w -g --coverage -c "$MARKED/tests/$source" -o unit.o)
+    local compile=("$LLVM_BIN/clang" -w -g --coverage -include "$MARKED/src/lib.c" -c "$MARKED/tests/$source" -o unit.o)
     "${compile[@]}" '-fprofile-exclude-files=/tests/[^/]*$;^/usr/'
     mv unit.gcno plain.gcno
-    grep -q main plain.gcno || fail "gcov has no notes on $source"
+    grep -q call_back plain.gcno || fail "gcov has no notes on $source"
     SYMSAN_ROOT=$MARKED SYMSAN_VARIANT=counted "${compile[@]}" \
       -fpass-plugin="$PREFIX/lib/symsan/symsan-pass.so"
     grep -q __symsan_call unit.o || fail "$source got no hooks"

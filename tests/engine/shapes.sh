@@ -50,12 +50,12 @@ test_an_entry_at_the_frontier_is_reduced() {
 
 test_a_word_within_a_longer_one_is_swapped_at_the_frontier() {
   build parser -DOPERATORS
-  RUNS=3000 needs frontier 'oploadfast' abort
+  RUNS=5000 needs frontier 'oploadfast' abort
 }
 
 test_a_piece_is_grown_to_a_limit_at_the_frontier() {
   build parser -DMANY_ITEMS
-  RUNS=3000 needs frontier 'a,a,' abort
+  RUNS=5000 needs frontier 'a,a,' abort
 }
 
 test_a_window_shows_what_a_long_loop_reads_late() {

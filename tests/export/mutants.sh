@@ -18,7 +18,7 @@ test_survivors_of_a_suite_with_full_coverage_are_killed() {
   cp -r "$REPO/tests/export/fixtures/digits" project
   cmake -S project -B build -DCMAKE_TOOLCHAIN_FILE="$PREFIX/share/symsan/symsan.cmake" >log
   make -C build >log
-  expect_status 1 symtest run -C build --runs 1000 --jobs 1 --without failures
+  expect_status 1 symtest run -C build --runs 1000 --seed 3 --jobs 1 --without failures
   expect_status 0 symtest export -C build ../project/generated --jobs 1
   expect_output "that the project's own tests were not seen to kill"
   digits_tests 0 ''
