@@ -88,12 +88,14 @@ static void find_goals(void *context, struct exported_case *exported) {
   exported->ends_well =
       !exported->target->input->kind->is_sequence && run_ends_well(exported->target, &run);
   exported->calls = MIN(run.calls.count, EXPORT_MAX_CALLS);
+  exported->is_measured = true;
 }
 
 void examine_goals(struct export_plan *plan, size_t first) {
   case_list_t cases = {0};
-  for (size_t i = first; i < plan->cases.count; i++) {
+  for (size_t i = 0; i < plan->cases.count; i++) {
     struct exported_case *exported = &plan->cases.items[i];
+    if (i < first && (!exported->chosen || exported->is_measured)) continue;
     if (exported->refusal.reason || exported->fails) continue;
     /* Several threads share a driver's target, so none of them may calibrate it. */
     if (exported->target->input->kind->is_sequence) examine_calibrate(plan, exported->target);

@@ -11,7 +11,8 @@ void cases_visit(const struct export_plan *plan, const case_list_t *cases,
 /* Refuses the stored cases that cannot be run, and finds the goals of the others. */
 void examine_stored_cases(struct export_plan *plan);
 
-/* Finds the goals of the cases from this index on. */
+/* Finds the goals of the cases from this index on, and of each chosen one that was added only to be
+ * tried against mutants. */
 void examine_goals(struct export_plan *plan, size_t first);
 
 /* Looks for faults in those of the list, and counts the calls that each needs. */

@@ -18,6 +18,7 @@ struct exported_case {
   goals_t old_kills; /* that its committed test was written for; they have no sites */
   bool ends_well;    /* see goals.h. That is not known of a sequence */
   uint32_t calls;    /* how many it takes to reach them */
+  bool is_measured;  /* for those three; see examine_goals */
 
   bool committed;    /* the directory has it already */
   bool had_script;   /* and a script for it */

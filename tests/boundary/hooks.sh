@@ -67,12 +67,15 @@ test_calls_are_recorded_however_they_are_made() {
 
 # gcov's notes hold each function's blocks, arcs and lines.
 test_gcov_sees_the_same_code_with_and_without_the_pass() {
+  cp -r "$MARKED"/{src,tests} .
+  echo 'static inline int sign(int n) { if (n < 0) return -1; return n > 0; }
+        int sign_of(int n) { return sign(n); }' >src/sign.h
   for source in inputs.c inputs.cpp calls.cpp; do
-    local compile=("$LLVM_BIN/clang" -w -g --coverage -include "$MARKED/src/lib.c" -c "$MARKED/tests/$source" -o unit.o)
-    "${compile[@]}" '-fprofile-exclude-files=/tests/[^/]*$;^/usr/'
+    local compile=("$LLVM_BIN/clang" -w -g --coverage -include src/sign.h -c "$PWD/tests/$source" -o unit.o)
+    "${compile[@]}" '-fprofile-filter-files=sign\.h$'
     mv unit.gcno plain.gcno
-    grep -q call_back plain.gcno || fail "gcov has no notes on $source"
-    SYMSAN_ROOT=$MARKED SYMSAN_VARIANT=counted "${compile[@]}" \
+    grep -q sign_of plain.gcno || fail "gcov has no notes on $source"
+    SYMSAN_ROOT=$PWD SYMSAN_VARIANT=counted "${compile[@]}" \
       -fpass-plugin="$PREFIX/lib/symsan/symsan-pass.so"
     grep -q __symsan_call unit.o || fail "$source got no hooks"
     cmp plain.gcno unit.gcno || fail "the pass changed gcov's view of $source"
