@@ -93,7 +93,7 @@ test_labels_pass_through_a_cold_test() {
     for n in $(seq 100); do echo "at[$((n % 2))] = step(at[$((1 - n % 2))] + $n);"; done
     echo 'for (int i = 0; i < 3; i++) at[0] = step(at[0]);'
     echo 'if (at[0] == 7) puts("seven");'
-    echo 'printf("%d\n", at[1] > 2000); }'
+    echo 'printf("%d", at[1] > 2000); }'
   } >tests/test.c
   echo text >input
   instrument -O2 -S -emit-llvm tests/test.c -o test.ll
