@@ -65,6 +65,7 @@ void registerPasses(llvm::PassBuilder &builder) {
   builder.registerOptimizerLastEPCallback(
       [machine = machineOf(builder)](llvm::ModulePassManager &passes, auto...) {
         passes.addPass(CPass<instrument_pass>());
+        passes.addPass(CPass<prune_debug_information_pass>());
         passes.addPass(ColdCodePass{{}, machine});
       });
 }

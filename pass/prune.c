@@ -2,9 +2,11 @@
 
 #include "pass/ir/ir.h"
 #include "pass/ir/variables.h"
+#include "pass/variant.h"
 #include "protocol/module.h"
 #include "roles/names.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
 static bool is_needless(LLVMValueRef function) {
@@ -26,7 +28,12 @@ void prune_pass(LLVMModuleRef module) {
 }
 
 void prune_variables_pass(LLVMModuleRef module) {
-  if (!getenv(NO_LOCALS_VARIABLE)) return;
+  if (!getenv(NO_DEBUGGER_VARIABLE)) return;
   EACH_FUNCTION (function, module)
     debug_drop_local_variables(function);
+}
+
+void prune_debug_information_pass(LLVMModuleRef module) {
+  if (getenv(NO_DEBUGGER_VARIABLE) || variant_to_build() == VARIANT_COVERAGE)
+    LLVMStripModuleDebugInfo(module);
 }

@@ -10,3 +10,7 @@ void prune_pass(LLVMModuleRef module);
 /* Drops what tells a debugger where local variables are, if the wrapper says that nobody wants it.
  * It comes after the passes that read their types. */
 void prune_variables_pass(LLVMModuleRef module);
+
+/* After all our passes: drops debug information that nothing will read. symtest reads only that of
+ * the sanitizer variant, and gcov has its notes by now. */
+void prune_debug_information_pass(LLVMModuleRef module);

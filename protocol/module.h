@@ -25,8 +25,8 @@ static inline const char *variant_name(enum variant variant) {
  * with no traced clones, no types in the debug information, and no unused code (pass/prune.h). */
 #define UNTRACED_VARIABLE "SYMSAN_UNTRACED"
 
-/* This is set where only the passes, and no debugger, need to know of local variables. */
-#define NO_LOCALS_VARIABLE "SYMSAN_NO_LOCALS"
+/* This is set where only the passes, and no debugger, need debug information. */
+#define NO_DEBUGGER_VARIABLE "SYMSAN_NO_DEBUGGER"
 
 enum role {
   ROLE_LIBRARY,   /* the code under test */

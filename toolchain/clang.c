@@ -113,7 +113,7 @@ int clang_run(const struct compiler_call *call, const strings_t *words, enum var
   strings_addf(&environment, "SYMSAN_VARIANT=%s", variant_key(variant));
   strings_addf(&environment, "SYMSAN_ROOT=%s", call->project.root);
   if (variant == VARIANT_INSTRUMENTED && !asks_for_debug_information(call))
-    strings_add(&environment, NO_LOCALS_VARIABLE "=1");
+    strings_add(&environment, NO_DEBUGGER_VARIABLE "=1");
   if (!getenv("GLIBC_TUNABLES")) strings_add(&environment, "GLIBC_TUNABLES=" MALLOC_TUNABLES);
   /* So that __DATE__ and __TIME__ differ between the base's variants, and count as noise. */
   if (call->project.base && variant == VARIANT_SANITIZER)

@@ -9,6 +9,7 @@
 #include "pass/boundary/traits.h"
 #include "pass/boundary/values.h"
 #include "pass/boundary/variadics.h"
+#include "pass/variant.h"
 #include "roles/names.h"
 #include "support/hash.h"
 
@@ -91,6 +92,14 @@ planned_constants_t constants_plan(struct unit *unit) {
   return plan;
 }
 
+/* The load must be traced. ASan would check both of its ends, which are always the runtime's. */
+static LLVMValueRef load_constant(const struct ir *ir, LLVMTypeRef type, LLVMValueRef address) {
+  if (variant_to_build() == VARIANT_SANITIZER) return ir_load(ir, type, address);
+  LLVMValueRef load = LLVMBuildLoad2(ir->builder, type, address, "");
+  LLVMSetAlignment(load, 1);
+  return load;
+}
+
 void constants_hook(struct unit *unit, planned_constants_t *plan) {
   const struct ir *ir = &unit->ir;
   VEC_EACH (planned, plan) {
@@ -106,8 +115,7 @@ void constants_hook(struct unit *unit, planned_constants_t *plan) {
     LLVMTypeRef type = LLVMTypeOf(number);
     LLVMPositionBuilderBefore(ir->builder, planned->user);
     LLVMValueRef address = CALL_HOOK(unit, "use", ir->pointer, planned->literal, planned->original);
-    number = LLVMBuildLoad2(ir->builder, value_bits(number) == 1 ? ir->i8 : type, address, "");
-    LLVMSetAlignment(number, 1);
+    number = load_constant(ir, value_bits(number) == 1 ? ir->i8 : type, address);
     LLVMSetOperand(planned->user, planned->index,
                    LLVMBuildTruncOrBitCast(ir->builder, number, type, ""));
   }

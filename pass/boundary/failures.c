@@ -58,10 +58,26 @@ static LLVMValueRef context_variable(const struct ir *ir) {
   return variable;
 }
 
-static void enter_context(const struct ir *ir, LLVMValueRef outer, uint32_t site) {
+struct context {
+  LLVMValueRef address, outer;
+};
+
+/* LLVM's fast instruction selector gives up a whole block at a thread-local variable, so its
+ * address is taken once. Only a coroutine may go on in another thread. */
+static struct context read_context(const struct unit *unit, LLVMValueRef function) {
+  const struct ir *ir = &unit->ir;
+  unit_position_at_head(unit, LLVMGetEntryBasicBlock(function));
+  LLVMValueRef address = context_variable(ir);
+  if (!ir_attribute(function, LLVMAttributeFunctionIndex, "presplitcoroutine"))
+    address = ir_call_intrinsic(ir, "llvm.threadlocal.address", address);
+  return (struct context){address, ir_load(ir, ir->i64, address)};
+}
+
+static void enter_context(const struct ir *ir, struct context context, uint32_t site) {
   uint64_t own = 1 + site % ((1U << CONTEXT_SITE_BITS) - 1);
-  LLVMValueRef shifted = LLVMBuildShl(ir->builder, outer, ir_i64(ir, CONTEXT_SITE_BITS), "");
-  ir_store(ir, LLVMBuildOr(ir->builder, shifted, ir_i64(ir, own), ""), context_variable(ir));
+  LLVMValueRef shifted =
+      LLVMBuildShl(ir->builder, context.outer, ir_i64(ir, CONTEXT_SITE_BITS), "");
+  ir_store(ir, LLVMBuildOr(ir->builder, shifted, ir_i64(ir, own), ""), context.address);
 }
 
 static void ask_runtime(struct unit *unit, LLVMValueRef call, uint32_t site, unsigned number) {
@@ -77,11 +93,12 @@ static bool follows_tail_call(LLVMValueRef instruction) {
   return before && LLVMIsACallInst(before) && LLVMIsTailCall(before);
 }
 
-static void leave_context(const struct ir *ir, const values_t *instructions, LLVMValueRef outer) {
+static void leave_context(const struct ir *ir, const values_t *instructions,
+                          struct context context) {
   VEC_EACH (instruction, instructions) {
     if (!LLVMIsAReturnInst(*instruction) || follows_tail_call(*instruction)) continue;
     LLVMPositionBuilderBefore(ir->builder, *instruction);
-    ir_store(ir, outer, context_variable(ir));
+    ir_store(ir, context.outer, context.address);
   }
 }
 
@@ -90,25 +107,22 @@ static void hook_function(const struct hooker *hooker, LLVMValueRef function, en
   const struct ir *ir = &unit->ir;
   values_t instructions = unit_instructions(unit, function);
   struct table seen = {0};
-  LLVMValueRef outer = NULL;
+  struct context context = {0};
   VEC_EACH (instruction, &instructions) {
     LLVMValueRef call = *instruction;
     if (!is_ordinary_call(call)) continue;
     uint32_t site = site_of(function, call, &seen);
     int number = fallible_number(hooker, call);
-    if (role == ROLE_LIBRARY && !outer) {
-      unit_position_at_head(unit, LLVMGetEntryBasicBlock(function));
-      outer = ir_load(ir, ir->i64, context_variable(ir));
-    }
+    if (role == ROLE_LIBRARY && !context.outer) context = read_context(unit, function);
     LLVMPositionBuilderBefore(ir->builder, call);
-    if (outer) enter_context(ir, outer, site);
+    if (context.outer) enter_context(ir, context, site);
     if (number == NOT_FALLIBLE) continue;
     if (role != ROLE_TEST)
       ask_runtime(unit, call, site, number);
     else if (number < FALLIBLE_COUNT && fallibles[number].operation == OPERATION_ALLOCATE)
       ask_runtime(unit, call, site, number | FALLIBLE_IN_HOOK);
   }
-  if (outer) leave_context(ir, &instructions, outer);
+  if (context.outer) leave_context(ir, &instructions, context);
   table_free(&seen);
   VEC_FREE(&instructions);
 }

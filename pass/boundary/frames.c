@@ -78,12 +78,18 @@ static bool can_have_frame(LLVMValueRef function, const values_t *instructions) 
          !ir_attribute(function, LLVMAttributeFunctionIndex, "presplitcoroutine");
 }
 
+/* As the runtime's ARCH_FRAME. llvm.addressofreturnaddress gives the same, but compiles slowly. */
+static LLVMValueRef frame_of_hooks(const struct unit *unit) {
+  const struct ir *ir = &unit->ir;
+  LLVMValueRef frame = ir_call_intrinsic(ir, "llvm.frameaddress", ir_i32(ir, 0));
+  return ir_offset(ir, frame, LLVMPointerSize(ir->layout));
+}
+
 static void hook_frame(struct unit *unit, LLVMValueRef function, const values_t *instructions) {
   const struct ir *ir = &unit->ir;
   ir_add_attribute(ir, function, "noinline");
   unit_position_at_head(unit, LLVMGetEntryBasicBlock(function));
-  LLVMValueRef address =
-      unit_call_hook(unit, "llvm.addressofreturnaddress.p0", ir->pointer, NULL, 0);
+  LLVMValueRef address = frame_of_hooks(unit);
   LLVMValueRef outer =
       CALL_HOOK(unit, "enter", ir->i64, address, ir_i32(ir, frame_kind(unit, function)));
   VEC_EACH (instruction, instructions) {

@@ -102,12 +102,12 @@ void ir_add_constructor(const struct ir *ir, LLVMValueRef function, unsigned pri
   VEC_FREE(&entries);
 }
 
-LLVMValueRef ir_call_intrinsic(const struct ir *ir, const char *name, LLVMValueRef pointer) {
+LLVMValueRef ir_call_intrinsic(const struct ir *ir, const char *name, LLVMValueRef argument) {
   unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
   LLVMTypeRef overload = ir->pointer;
   LLVMValueRef callee =
       LLVMGetIntrinsicDeclaration(ir->module, id, &overload, LLVMIntrinsicIsOverloaded(id) ? 1 : 0);
-  return LLVMBuildCall2(ir->builder, LLVMGlobalGetValueType(callee), callee, &pointer, 1, "");
+  return LLVMBuildCall2(ir->builder, LLVMGlobalGetValueType(callee), callee, &argument, 1, "");
 }
 
 LLVMValueRef ir_offset(const struct ir *ir, LLVMValueRef address, uint64_t bytes) {

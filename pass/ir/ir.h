@@ -67,8 +67,8 @@ LLVMValueRef ir_declare(const struct ir *ir, const char *name, LLVMTypeRef type)
 LLVMValueRef ir_define(const struct ir *ir, const char *name, LLVMValueRef content, bool constant);
 void ir_add_constructor(const struct ir *ir, LLVMValueRef function, unsigned priority);
 
-/* Calls an intrinsic whose one argument is a pointer. */
-LLVMValueRef ir_call_intrinsic(const struct ir *ir, const char *name, LLVMValueRef pointer);
+/* Calls an intrinsic of one argument, which takes or gives a pointer. */
+LLVMValueRef ir_call_intrinsic(const struct ir *ir, const char *name, LLVMValueRef argument);
 
 LLVMValueRef ir_offset(const struct ir *ir, LLVMValueRef address, uint64_t bytes);
 /* Accesses of our own, which neither tracing nor the project's sanitizers look at. */

@@ -43,7 +43,9 @@ static bool defines_symbol(LLVMValueRef assembly) {
 static bool is_for_hooks(LLVMValueRef address) {
   EACH_USE (use, address) {
     LLVMValueRef user = LLVMGetUser(use);
-    if (!LLVMIsACallInst(user) || !ir_name_starts(LLVMGetCalledValue(user), "__symsan_"))
+    if (LLVMIsAGetElementPtrInst(user)
+            ? !is_for_hooks(user)
+            : !LLVMIsACallInst(user) || !ir_name_starts(LLVMGetCalledValue(user), "__symsan_"))
       return false;
   }
   return true;

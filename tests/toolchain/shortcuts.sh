@@ -90,15 +90,40 @@ test_only_a_unit_without_the_librarys_loops_is_compiled_as_cold() {
   expect_fast_allocators 0
 }
 
-test_only_a_project_that_asks_for_debug_information_gets_its_locals() {
+test_only_a_project_that_asks_for_debug_information_gets_it() {
   echo 'int twice(int number) { return 2 * number; }' >twice.c
   for case in "1 -O0" "0 -g"; do
     read -r status option <<<"$case"
     quietly symsan-cc "$option" -c twice.c
     readelf --debug-dump=info twice.o >described 2>warnings
     expect_status "$status" grep DW_AT_location described
-    expect_status 0 grep DW_TAG_subprogram described
+    expect_status "$status" grep DW_TAG_subprogram described
   done
+}
+
+test_of_the_other_variants_only_the_sanitizers_has_debug_information() {
+  echo 'int main(void) { return 0; }' >main.c
+  quietly symsan-cc -g main.c
+  for case in "0 checked" "1 counted"; do
+    read -r status key <<<"$case"
+    readelf --debug-dump=info .symsan/twins/*/"$key"-*/a.out >described
+    expect_status "$status" grep 'DW_AT_name.* main\.c$' described
+  done
+}
+
+# LLVM selects a block's instructions slowly if its fast selector gives up on one of them.
+test_hooks_leave_unoptimised_code_to_the_fast_selector() {
+  mkdir tests
+  echo 'int twice(int); int four(int n) { return twice(twice(n)); }' >lib.c
+  echo 'int four(int); void test_four(void) { four(1); four(2); }' >tests/test.c
+  for source in lib.c tests/test.c; do
+    SYMSAN_VARIANT=checked SYMSAN_ROOT=$PWD "$LLVM_BIN/clang" -g -fsanitize=address -Rpass-missed=sdagisel \
+      -fpass-plugin="$PREFIX/lib/symsan/symsan-pass.so" -S -o "$source.s" "$source" 2>>remarks
+  done
+  expect_status 0 grep __symsan_context lib.c.s
+  expect_status 0 grep __symsan_enter tests/test.c.s
+  expect_status 1 grep -E 'missed: .*__symsan_context|missed call: .*(return|frame)address' remarks
+  expect_status 1 grep __asan_report tests/test.c.s
 }
 
 test_gcov_counts_only_the_code_under_test() {
