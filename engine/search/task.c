@@ -10,6 +10,15 @@ bool task_has_room(const struct task *task) {
          clock_seconds() < task->deadline && !process_interrupted();
 }
 
+bool task_add_candidate(const struct task *task, struct bytes *child, uint32_t site) {
+  struct candidates *candidates = &task_buffers(task)->candidates;
+  bool adds = task->stats.runs + candidates->count < task->max_runs &&
+              input_fit(task->target->input, child) &&
+              candidates_have_room(candidates, child->size);
+  if (adds) candidates_add(candidates, child, site);
+  return adds;
+}
+
 uint64_t task_meter(const struct task *task) {
   return task->context->options->runs ? task->work : (uint64_t)(clock_seconds() * 1e9);
 }

@@ -118,6 +118,10 @@ struct task {
 /* Whether it has runs, work and time left. */
 bool task_has_room(const struct task *task);
 
+/* Makes the child fit the input and adds it to the thread's candidates, aimed at that site. False
+ * if it cannot fit, the batch is full, or the task has no run left for it. */
+bool task_add_candidate(const struct task *task, struct bytes *child, uint32_t site);
+
 /* The work of a run in place of a candidate of that size. */
 uint64_t task_work_of_result(const struct task *task, const struct run_result *result, size_t size);
 

@@ -107,7 +107,7 @@ test_of_the_other_variants_only_the_sanitizers_has_debug_information() {
   for case in "0 checked" "1 counted"; do
     read -r status key <<<"$case"
     readelf --debug-dump=info .symsan/twins/*/"$key"-*/a.out >described
-    expect_status "$status" grep 'DW_AT_name.* main\.c$' described
+    expect_status "$status" grep 'DW_AT_name.*[ /]main\.c$' described
   done
 }
 

@@ -56,7 +56,7 @@ static uint64_t run_grown(struct task *task, const struct bytes *grown, bool san
   else if (result.outcome == OUTCOME_FAULT)
     evaluate_sanitized(task, BUDGET_FAULT, grown, result.cost, false);
   else if (is_new)
-    evaluate_and_keep(task, grown); /* which has it sanitized */
+    evaluate_and_keep(task, grown); /* which has it sanitized, now or from the backlog */
   else if (result.outcome == OUTCOME_TOO_SLOW && grown->size <= 2 * (size_t)GROWTH_LENGTH_BYTES)
     evaluate_slow(task, grown, result);
   else if (sanitizes && outcome_is_normal(result.outcome))
@@ -117,11 +117,7 @@ static void add_repeats(struct task *task, const struct bytes *input, uint32_t s
     for (uint32_t start = 0; start + size <= input->size; start++) {
       struct input_span piece = {start, start + size, 0};
       repeat(input, piece, GROWTH_LIMIT_TRIAL_BYTES, &grown);
-      if (task->stats.runs + candidates->count >= task->max_runs ||
-          !input_fit(task->target->input, &grown) || !candidates_have_room(candidates, grown.size))
-        continue;
-      candidates_add(candidates, &grown, site);
-      VEC_PUSH(pieces, piece);
+      if (task_add_candidate(task, &grown, site)) VEC_PUSH(pieces, piece);
     }
   bytes_free(&grown);
 }

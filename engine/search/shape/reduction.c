@@ -16,11 +16,9 @@ struct reduction {
 
 /* False if there is no room for it, or it is no shorter once it has been made to fit. */
 static bool add_candidate(const struct reduction *reduction, struct bytes *child) {
-  const struct task *task = reduction->task;
-  bool adds = task->stats.runs + reduction->candidates->count < task->max_runs &&
-              input_fit(task->target->input, child) && child->size < reduction->input.size &&
-              candidates_have_room(reduction->candidates, child->size);
-  if (adds) candidates_add(reduction->candidates, child, reduction->site);
+  bool adds = input_fit(reduction->task->target->input, child) &&
+              child->size < reduction->input.size &&
+              task_add_candidate(reduction->task, child, reduction->site);
   bytes_free(child);
   return adds;
 }

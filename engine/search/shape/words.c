@@ -52,13 +52,10 @@ tokens_t words_of_library(const struct sites *sites, const struct target *target
 /* Adds a candidate in which the word takes the place of those bytes. */
 static void add_replaced(struct task *task, const struct bytes *input, size_t start, size_t end,
                          const struct token *word) {
-  struct candidates *candidates = &task_buffers(task)->candidates;
   struct bytes child = bytes_copy(input->data, start);
   bytes_append(&child, word->bytes, word->size);
   bytes_append(&child, input->data + end, input->size - end);
-  if (task->stats.runs + candidates->count < task->max_runs &&
-      input_fit(task->target->input, &child) && candidates_have_room(candidates, child.size))
-    candidates_add(candidates, &child, SITE_UNKNOWN);
+  task_add_candidate(task, &child, SITE_UNKNOWN);
   bytes_free(&child);
 }
 
