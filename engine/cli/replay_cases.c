@@ -1,8 +1,7 @@
 #include "engine/cli/replay_cases.h"
 
 #include "engine/cli/find_inputs.h"
-#include "engine/triage/calls/verdict.h"
-#include "engine/triage/properties/breaches.h"
+#include "engine/triage/confirm.h"
 #include "engine/triage/triage.h"
 #include "support/process.h"
 
@@ -45,8 +44,7 @@ static void try_on(const struct run_context *context, struct inventory_item *ite
       !case_fits(stored, item->input))
     return;
   faults_t faults = triage_one(&context->triage, request_for(stored, item->own));
-  breaches_settle(&context->triage, &faults);
-  verdicts_reach(&context->triage, &faults);
+  confirm_pending(&context->triage, &faults);
   drop_matters_of_policy(&faults, stored);
   replay->shows_its_finding = has_finding(&faults, stored);
   if (!replay->shows_its_finding) {
@@ -103,8 +101,7 @@ replayed_cases_t replay_cases(const struct run_context *context, const struct in
   VEC_EACH (replay, &replays) {
     const struct stored_case *stored = replay->matched->stored;
     replay->faults = found[replay - replays.items];
-    breaches_settle(&context->triage, &replay->faults);
-    verdicts_reach(&context->triage, &replay->faults);
+    confirm_pending(&context->triage, &replay->faults);
     drop_matters_of_policy(&replay->faults, stored);
     replay->shows_its_finding = has_finding(&replay->faults, stored);
     if (stored->finding && !replay->shows_its_finding)

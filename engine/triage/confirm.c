@@ -111,9 +111,30 @@ static void confirm_one(void *context, size_t index) {
   }
 }
 
+struct settling {
+  const struct triage_options *options;
+  faults_t breaches, *others;
+  size_t untried;
+};
+
+static void settle_kind(void *context, size_t index) {
+  struct settling *job = context;
+  if (index)
+    job->untried = verdicts_reach(job->options, job->others);
+  else
+    breaches_settle(job->options, &job->breaches);
+}
+
+/* There are often fewer of either kind than threads, so both go on at once. */
+size_t confirm_pending(const struct triage_options *options, faults_t *faults) {
+  struct settling job = {options, faults_take_pending(faults, true), faults, 0};
+  pool_for(options->executors->pool, 2, settle_kind, &job);
+  faults_merge(faults, job.breaches);
+  return job.untried;
+}
+
 size_t confirm_faults(const struct triage_options *options, faults_t *faults, bool shrink) {
-  breaches_settle(options, faults);
-  size_t untried = verdicts_reach(options, faults);
+  size_t untried = confirm_pending(options, faults);
   verdicts_fold(faults);
   struct confirming job = {options, faults, shrink,
                            SHRINK_SECONDS /

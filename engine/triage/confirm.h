@@ -4,8 +4,11 @@
 #include "engine/triage/faults.h"
 #include "engine/triage/options.h"
 
+/* Replaces the pending faults by what comes of them (breaches.h, verdict.h). Returns how many got
+ * no verdict in time. */
+size_t confirm_pending(const struct triage_options *options, faults_t *faults);
+
 /* Runs each fault again in new processes; one that does not repeat becomes unconfirmed. With
- * `shrink`, its candidate is cut down first. Pending faults get their verdicts. Then marks the
- * suppressed ones, and sorts them all, confirmed ones first. Returns how many pending ones got no
- * verdict in time. */
+ * `shrink`, its candidate is cut down first. Then marks the suppressed ones, and sorts them all,
+ * confirmed ones first. It starts with confirm_pending, and returns the same. */
 size_t confirm_faults(const struct triage_options *options, faults_t *faults, bool shrink);
