@@ -116,6 +116,9 @@ enum {
 /* How many times its own limit a test gets. An inner loop at -O0 with counters can be slower still,
  * so no test gets less than --test-timeout. */
 enum { OWN_TIMEOUT_FACTOR = 10 };
+/* For a test with no limit, unless --test-timeout is given. It is far more often slow than stuck,
+ * since the project's own CI waits for it too. */
+enum { OPEN_TEST_TIMEOUT_S = 900 };
 /* A program that takes longer than this to list its cases is running them instead. */
 enum { LIST_CASES_TIMEOUT_MS = 10000 };
 /* A test that is started again gets this many times what it took in the suite, if that is more than

@@ -31,13 +31,10 @@ static struct found_inputs run_suite(const struct run_context *context, const st
                                      bool takes_fingerprints) {
   const struct settings *settings = context->settings;
   char *memo = path_absolute(context->output.path, SHARING_MEMO);
-  struct suite_options options = {&context->command,
-                                  tests,
-                                  settings->config,
-                                  settings->test_timeout_s,
-                                  context->output.scratch,
-                                  settings->jobs,
-                                  memo,
+  struct suite_options options = {&context->command,        tests,
+                                  settings->config,         settings->test_timeout_s,
+                                  settings->open_timeout_s, context->output.scratch,
+                                  settings->jobs,           memo,
                                   takes_fingerprints};
   phase_begin("running the tests", 1);
   struct found_inputs found = {.suite = suite_run(&options, context->sites.of[VARIANT_COVERAGE])};

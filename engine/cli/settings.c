@@ -179,6 +179,8 @@ struct settings settings_read(int argc, char **argv) {
   /* Time and runs are two spellings of one budget. */
   if (reader.sources[find("time") - table] > reader.sources[find("runs") - table])
     settings->runs = 0;
+  bool has_timeout = reader.sources[find("test-timeout") - table] != FROM_DEFAULT;
+  settings->open_timeout_s = has_timeout ? settings->test_timeout_s : OPEN_TEST_TIMEOUT_S;
   fit_to_machine(&reader);
   check_together(settings);
   settings_free(&reader.losers);

@@ -10,9 +10,10 @@ struct settings {
 #define SETTING(field, name, type, fallback, value, help) setting_##type field;
 #include "engine/cli/settings.def"
 #undef SETTING
-  char *root;         /* the project's source directory */
-  strings_t operands; /* the arguments that are no flags */
-  strings_t command;  /* what follows -- */
+  double open_timeout_s; /* on a CTest test that has no limit of its own */
+  char *root;            /* the project's source directory */
+  strings_t operands;    /* the arguments that are no flags */
+  strings_t command;     /* what follows -- */
 };
 
 /* Reads a subcommand's arguments, and changes to the directory of -C. */

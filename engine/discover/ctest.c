@@ -205,7 +205,8 @@ static char *run_tests(const struct ctest_options *options, struct ctest *ctest,
   select_tests(ctest, options->only, &command);
   strings_addf(&command, "-j%zu", options->jobs);
   strings_add(&command, "--timeout");
-  strings_addf(&command, "%.0f", ceil(ctest_default_timeout_s(options->test_timeout_s)));
+  strings_addf(&command, "%.0f",
+               ceil(ctest_default_timeout_s(options->test_timeout_s, options->open_timeout_s)));
   strings_add(&command, "--output-junit");
   strings_add(&command, report);
   struct bytes output = {0};

@@ -9,6 +9,7 @@ struct ctest_options {
   const strings_t *only; /* the names of the tests to run; if it is empty, all */
   const char *config;    /* or null */
   double test_timeout_s;
+  double open_timeout_s; /* on a test that has no limit of its own */
   const char *scratch;
   char *const *environment; /* changes to ours, as for process_run */
   size_t jobs;              /* how many tests may run at once */

@@ -17,14 +17,15 @@ static double allowance_s(double own_s, double test_timeout_s) {
   return ceil(fmin(fmax(own_s * OWN_TIMEOUT_FACTOR, test_timeout_s), MAX_TIMEOUT_S));
 }
 
-double ctest_default_timeout_s(double test_timeout_s) {
+double ctest_default_timeout_s(double test_timeout_s, double open_timeout_s) {
   static const char key[] = "\nTimeOut:";
   struct bytes settings = {0};
   file_read("DartConfiguration.tcl", &settings);
   const char *line = strstr(bytes_text(&settings), key);
   double own_s = line ? strtod(line + strlen(key), NULL) : 0;
   bytes_free(&settings);
-  return allowance_s(own_s == CMAKE_DEFAULT_TIMEOUT_S ? 0 : own_s, test_timeout_s);
+  bool is_open = own_s <= 0 || own_s == CMAKE_DEFAULT_TIMEOUT_S;
+  return is_open ? allowance_s(0, open_timeout_s) : allowance_s(own_s, test_timeout_s);
 }
 
 /* Appends text that stands between the quotes of an argument in CMake's language. */

@@ -11,5 +11,5 @@
 void ctest_overlay_write(const char *directory, const struct ctest_list *list,
                          double test_timeout_s);
 
-/* The limit on a test that has no TIMEOUT, which DART_TESTING_TIMEOUT may raise. */
-double ctest_default_timeout_s(double test_timeout_s);
+/* The limit on a test that has no TIMEOUT, from DART_TESTING_TIMEOUT if the project sets that. */
+double ctest_default_timeout_s(double test_timeout_s, double open_timeout_s);

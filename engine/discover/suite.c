@@ -167,8 +167,13 @@ static char *run_tests(struct recording *recording, size_t jobs) {
   /* Check has a limit of its own on each case. */
   if (!getenv("CK_TIMEOUT_MULTIPLIER"))
     strings_addf(&environment, "CK_TIMEOUT_MULTIPLIER=%d", OWN_TIMEOUT_FACTOR);
-  struct ctest_options ctest = {options->only,    options->config,   options->test_timeout_s,
-                                options->scratch, environment.items, jobs};
+  struct ctest_options ctest = {options->only,
+                                options->config,
+                                options->test_timeout_s,
+                                options->open_timeout_s,
+                                options->scratch,
+                                environment.items,
+                                jobs};
   hold_notes_open(recording);
   char *error = options->command->count ? run_command(options, environment.items, &recording->tests)
                                         : ctest_run(&ctest, &recording->tests, &recording->list);

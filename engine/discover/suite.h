@@ -12,6 +12,7 @@ struct suite_options {
   const strings_t *only;    /* the names of the CTest tests to run; if it is empty, all */
   const char *config;       /* of a multi-config build, or null */
   double test_timeout_s;
+  double open_timeout_s; /* on a test that has no limit of its own */
   const char *scratch;
   size_t jobs;      /* CTest may run so many tests at once, unless that is 0 or 1 */
   const char *memo; /* then, the file of sharing.h */

@@ -45,8 +45,9 @@ static void add_tests(struct bytes *screen, const struct results *results) {
   VEC_EACH (test, &results->tests) {
     if ((test->status != TEST_FAILED && test->status != TEST_TIMED_OUT) || failed++ >= SHOWN_ITEMS)
       continue;
-    text_line(screen, INDENT "%s %s", text_or(test->name, "a test"),
-              test_status_names[test->status]);
+    text_line(screen, INDENT "%s %s%s", text_or(test->name, "a test"),
+              test_status_names[test->status],
+              test->status == TEST_TIMED_OUT ? "; see --test-timeout" : "");
     if (test->output && failed == 1) add_output_tail(screen, test->output);
   }
   add_remainder(screen, failed, SHOWN_ITEMS);

@@ -100,7 +100,7 @@ test_tests_that_fail_or_hang_give_status_3() {
     'set_tests_properties(good bad PROPERTIES TIMEOUT 100)'
   expect_status 3 symtest run -C b --runs 100 --test-timeout 3
   expect_output "its test fails before any change"
-  expect_output endless
+  expect_output "endless timed out; see --test-timeout"
   expect_json b/$SUMMARY '.exit == 3 and .inputs.explored == 1'
 }
 

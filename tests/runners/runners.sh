@@ -127,6 +127,20 @@ test_a_projects_timeouts_allow_for_our_build() {
   expect_json b/$SUMMARY '[.tests[] | select(.status != "passed") | .name] == ["hangs"]'
 }
 
+# shellcheck disable=SC2016 # for the script
+test_a_test_without_a_limit_may_take_long_unless_the_user_sets_one() {
+  build_project 'include(CTest)' 'add_test(NAME plain COMMAND modes)'
+  mkdir spy
+  printf '#!/bin/sh\necho "$@" >>"$WORK/calls"\nexec %s "$@"\n' "$(command -v ctest)" >spy/ctest
+  chmod +x spy/ctest
+  sed -i "s|^CMAKE_CTEST_COMMAND:INTERNAL=.*|CMAKE_CTEST_COMMAND:INTERNAL=$WORK/spy/ctest|" b/CMakeCache.txt
+  export WORK
+  run 0 -C b --without calls
+  expect_status 0 grep -e '--timeout 900 ' calls
+  run 0 -C b --without calls --test-timeout 90
+  expect_status 0 grep -e '--timeout 90 ' calls
+}
+
 test_ctest_custom_still_holds() {
   build_project 'add_test(NAME reads COMMAND sh -c "test -f made && ./modes")' \
     'add_test(NAME ignored COMMAND false)'
