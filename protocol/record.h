@@ -13,6 +13,8 @@
  * its descendants can find it through /proc. They know it by its name. */
 enum { RECORD_FD = 1002 };
 #define RECORD_DIRECTORY "/symsan-records"
+/* The engine's file in the directory, if the hits are to include the mutants and boundaries. */
+#define RECORD_SWITCHES "/switches"
 /* Appended to the directory's path: where gcov's data goes. */
 #define RECORD_GCOV_SUFFIX "-gcov"
 

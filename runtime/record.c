@@ -249,6 +249,7 @@ void record_run(void) {
   started = notes_time();
   running = root;
   modules_enable(note_module);
+  if (notes_have(RECORD_SWITCHES)) modules_use_switches();
   if (root)
     boundary_enable(
         (struct boundary_callbacks){.announce = count_literal, .note_callee = note_callee});

@@ -15,13 +15,23 @@ void notes_begin(const char *directory, long pid) {
 }
 
 /* Opened for each use, since the program may close descriptors that it does not know. */
+static void join(char path[PATH_MAX], const char *name) {
+  *path = 0;
+  text_add(path, PATH_MAX, notes_directory);
+  text_add(path, PATH_MAX, name);
+}
+
 int notes_open(const char *name, uint64_t number, int flags) {
   char path[PATH_MAX];
-  *path = 0;
-  text_add(path, sizeof path, notes_directory);
-  text_add(path, sizeof path, name);
+  join(path, name);
   text_add_number(path, sizeof path, number);
   return raw_open(path, flags | O_CREAT);
+}
+
+bool notes_have(const char *name) {
+  char path[PATH_MAX];
+  join(path, name);
+  return RAW(faccessat, AT_FDCWD, path, F_OK) == 0;
 }
 
 static void append(const struct iovec *parts, size_t count) {

@@ -20,6 +20,9 @@ void notes_begin(const char *directory, long pid);
 /* Opens the directory's file of that name and number, and makes it if need be. */
 int notes_open(const char *name, uint64_t number, int flags);
 
+/* Whether the directory has a file of this name, which starts with a slash. */
+bool notes_have(const char *name);
+
 /* The payload is in two parts. With a null batch, the note is written at once. */
 void note_parts(struct note_batch *batch, enum note_kind kind, const void *first, size_t first_size,
                 const void *second, size_t second_size);

@@ -28,14 +28,18 @@ static bool has_tests_of(const invocations_t *invocations, const cases_t *cases)
 
 /* Runs the tests named, or all. */
 static struct found_inputs run_suite(const struct run_context *context, const strings_t *tests,
-                                     bool takes_fingerprints) {
+                                     enum suite_extra extra) {
   const struct settings *settings = context->settings;
   char *memo = path_absolute(context->output.path, SHARING_MEMO);
-  struct suite_options options = {&context->command,        tests,
-                                  settings->config,         settings->test_timeout_s,
-                                  settings->open_timeout_s, context->output.scratch,
-                                  settings->jobs,           memo,
-                                  takes_fingerprints};
+  struct suite_options options = {&context->command,
+                                  tests,
+                                  settings->config,
+                                  settings->test_timeout_s,
+                                  settings->open_timeout_s,
+                                  context->output.scratch,
+                                  settings->jobs,
+                                  memo,
+                                  extra};
   phase_begin("running the tests", 1);
   struct found_inputs found = {.suite = suite_run(&options, context->sites.of[VARIANT_COVERAGE])};
   phase_end();
@@ -147,7 +151,7 @@ static void find_and_prepare(struct finder *finder, enum mode last) {
 }
 
 struct found_inputs find_all_inputs(const struct run_context *context, enum mode last) {
-  struct found_inputs found = run_suite(context, &(strings_t){0}, false);
+  struct found_inputs found = run_suite(context, &(strings_t){0}, SUITE_NOTHING);
   struct finder finder =
       finder_start(context, (struct discovery_options){.cases = &context->stored}, &found);
   find_and_prepare(&finder, last);
@@ -156,7 +160,8 @@ struct found_inputs find_all_inputs(const struct run_context *context, enum mode
 
 /* With --runs, nothing may depend on the clock, or on an earlier run but for its cases. */
 struct found_inputs find_tests(const struct run_context *context) {
-  return run_suite(context, &(strings_t){0}, !context->settings->runs);
+  return run_suite(context, &(strings_t){0},
+                   context->settings->runs ? SUITE_NOTHING : SUITE_FINGERPRINTS);
 }
 
 static struct probe_cache *open_cache(const struct run_context *context) {
@@ -209,7 +214,7 @@ static bool has_all_inputs(const struct inventory *inventory, const cases_t *cas
 
 static struct found_inputs find_each_alone(const struct run_context *context,
                                            const strings_t *tests, const cases_t *cases) {
-  struct found_inputs found = run_suite(context, tests, false);
+  struct found_inputs found = run_suite(context, tests, SUITE_SWITCHES);
   struct finder finder =
       finder_start(context, (struct discovery_options){DISCOVER_WANTED, .cases = cases}, &found);
   discover(&finder, !tests->count || !has_tests_of(&found.suite.invocations, cases));

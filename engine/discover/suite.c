@@ -156,6 +156,12 @@ static void hold_notes_open(struct recording *recording) {
   recording->started = status.st_mtim;
 }
 
+static void ask_for_switches(const struct recording *recording) {
+  char *path = xformat("%s" RECORD_SWITCHES, recording->notes);
+  if (!file_write(path, "", 0)) die("cannot write %s: %s", path, strerror(errno));
+  free(path);
+}
+
 static char *run_tests(struct recording *recording, size_t jobs) {
   const struct suite_options *options = recording->options;
   strings_t environment = {0};
@@ -174,6 +180,7 @@ static char *run_tests(struct recording *recording, size_t jobs) {
                                 options->scratch,
                                 environment.items,
                                 jobs};
+  if (options->extra == SUITE_SWITCHES) ask_for_switches(recording);
   hold_notes_open(recording);
   char *error = options->command->count ? run_command(options, environment.items, &recording->tests)
                                         : ctest_run(&ctest, &recording->tests, &recording->list);
@@ -245,7 +252,7 @@ struct suite suite_run(const struct suite_options *options, struct sites *covera
   suite.error = !options->command->count && jobs_allowed(options) > 1
                     ? record_in_parallel(&recording, &suite.warning)
                     : record(&recording, 1);
-  if (options->takes_fingerprints) take_fingerprints(&recording.processes);
+  if (options->extra == SUITE_FINGERPRINTS) take_fingerprints(&recording.processes);
   suite.tests = test_cases_of(&recording.tests, &recording.processes);
   if (!suite.error) {
     suite.invocations = take_distinct_invocations(&recording.processes);

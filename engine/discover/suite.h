@@ -7,6 +7,10 @@
 #include "model/results.h"
 #include "support/table.h"
 
+/* What else to learn from the run. Without SUITE_SWITCHES, `covered` lacks some mutants and
+ * boundaries, and the tests' loops are faster. */
+enum suite_extra { SUITE_NOTHING, SUITE_FINGERPRINTS, SUITE_SWITCHES };
+
 struct suite_options {
   const strings_t *command; /* that runs the tests; if it is empty, CTest does */
   const strings_t *only;    /* the names of the CTest tests to run; if it is empty, all */
@@ -16,7 +20,7 @@ struct suite_options {
   const char *scratch;
   size_t jobs;      /* CTest may run so many tests at once, unless that is 0 or 1 */
   const char *memo; /* then, the file of sharing.h */
-  bool takes_fingerprints;
+  enum suite_extra extra;
 };
 
 struct suite {

@@ -10,6 +10,7 @@
 #include "pass/boundary/callees.h"
 #include "pass/boundary/values.h"
 #include "pass/coverage/conditions.h"
+#include "pass/coverage/plain_bodies.h"
 #include "pass/coverage/sites.h"
 #include "pass/ir/cfg.h"
 #include "pass/variant.h"
@@ -64,12 +65,13 @@ static LLVMValueRef only_way_in(LLVMBasicBlockRef block) {
   return found && LLVMIsAInstruction(found) ? found : NULL;
 }
 
-/* As in struct site, for the direction of this terminator that leads to the block. */
+/* As in struct site, for the direction of this terminator that leads to the block. The choice
+ * between a function's two bodies has no site. */
 static uint16_t guard_number(const struct sites *sites, LLVMValueRef terminator,
                              LLVMBasicBlockRef block) {
   struct directions directions = directions_create(terminator);
   uint32_t first = sites_first(sites, terminator), number = 0;
-  for (size_t i = 0; first < sites->counter_count && i < directions.targets.count; i++)
+  for (size_t i = 0; first && first < sites->counter_count && i < directions.targets.count; i++)
     if (directions.targets.items[i] == block)
       number = first + i - sites_first(sites, value_function(terminator));
   directions_destroy(&directions);
@@ -278,9 +280,21 @@ static void mutate(struct sites *sites, LLVMValueRef instruction, LLVMValueRef r
   }
 }
 
+static bool has_library_loop(const struct sites *sites, LLVMValueRef function) {
+  if (place_of_function(sites->roles, function).role != ROLE_LIBRARY) return false;
+  struct cfg cfg = cfg_create(function);
+  struct table looped = cfg_looped_blocks(&cfg);
+  bool has_loop = looped.count;
+  table_free(&looped);
+  cfg_destroy(&cfg);
+  return has_loop;
+}
+
 void mutants_insert(struct sites *sites, LLVMValueRef function) {
   if (!conditions_are_as_written(function)) return;
   unsigned mark = mark_kind(sites->ir->context);
+  if (has_library_loop(sites, function))
+    plain_body_add(function, ir_runtime_variable(sites->ir, "__symsan_has_switches", 1), mark);
   LLVMValueRef result = result_variable(function);
   for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
        block = LLVMGetNextBasicBlock(block))

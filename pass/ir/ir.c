@@ -110,6 +110,11 @@ LLVMValueRef ir_call_intrinsic(const struct ir *ir, const char *name, LLVMValueR
   return LLVMBuildCall2(ir->builder, LLVMGlobalGetValueType(callee), callee, &argument, 1, "");
 }
 
+LLVMValueRef ir_runtime_variable(const struct ir *ir, const char *name, size_t size) {
+  LLVMValueRef global = LLVMGetNamedGlobal(ir->module, name);
+  return global ? global : LLVMAddGlobal(ir->module, LLVMArrayType(ir->i8, size), name);
+}
+
 LLVMValueRef ir_offset(const struct ir *ir, LLVMValueRef address, uint64_t bytes) {
   LLVMValueRef index = ir_i64(ir, bytes);
   return bytes ? LLVMBuildGEP2(ir->builder, ir->i8, address, &index, 1, "") : address;

@@ -63,6 +63,8 @@ void ir_forbid_optimising(const struct ir *ir, LLVMValueRef function);
 
 /* The module's function of this name, declared if need be. */
 LLVMValueRef ir_declare(const struct ir *ir, const char *name, LLVMTypeRef type);
+/* Likewise, a variable of the runtime's. */
+LLVMValueRef ir_runtime_variable(const struct ir *ir, const char *name, size_t size);
 /* A global that only this module sees. */
 LLVMValueRef ir_define(const struct ir *ir, const char *name, LLVMValueRef content, bool constant);
 void ir_add_constructor(const struct ir *ir, LLVMValueRef function, unsigned priority);

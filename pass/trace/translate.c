@@ -19,13 +19,8 @@ struct translation {
   struct table exits, unwind_exits;
 };
 
-static LLVMValueRef runtime_variable(const struct ir *ir, const char *name, size_t size) {
-  LLVMValueRef global = LLVMGetNamedGlobal(ir->module, name);
-  return global ? global : LLVMAddGlobal(ir->module, LLVMArrayType(ir->i8, size), name);
-}
-
 LLVMValueRef shadow_map_global(const struct ir *ir) {
-  return runtime_variable(ir, "__symsan_shadow", sizeof(struct shadow_map));
+  return ir_runtime_variable(ir, "__symsan_shadow", sizeof(struct shadow_map));
 }
 
 static bool brings_label(LLVMValueRef instruction) {
@@ -58,7 +53,7 @@ static void find_possible_labels(struct translation *translation) {
 static void read_runtime_state(struct body *body) {
   const struct ir *ir = body->ir;
   LLVMValueRef shadow = shadow_map_global(ir);
-  LLVMValueRef thread = runtime_variable(ir, "__symsan_thread", sizeof(struct thread_state));
+  LLVMValueRef thread = ir_runtime_variable(ir, "__symsan_thread", sizeof(struct thread_state));
   LLVMSetThreadLocalMode(thread, LLVMInitialExecTLSModel);
   body->thread = add_local(body, ir->pointer);
   body->shadow_flags = add_local(body, ir->pointer);

@@ -11,6 +11,10 @@ static void (*announce_module)(struct module *module);
 static void (*refuse_module)(void);
 static struct module *modules;
 
+EXPORTED bool __symsan_has_switches;
+
+void modules_use_switches(void) { __symsan_has_switches = true; }
+
 void modules_enable(void (*announce)(struct module *module)) { announce_module = announce; }
 
 void modules_refuse_old(void (*refuse)(void)) { refuse_module = refuse; }

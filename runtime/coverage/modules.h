@@ -7,6 +7,10 @@
 
 #include <sys/uio.h>
 
+/* Until this is called, a function with a loop runs its body without switches, and meets no mutant
+ * or boundary. */
+void modules_use_switches(void);
+
 /* From now on, modules are listed, and shown to `announce` as they register. Until then the runtime
  * takes no notice of them. */
 void modules_enable(void (*announce)(struct module *module));

@@ -126,6 +126,40 @@ test_hooks_leave_unoptimised_code_to_the_fast_selector() {
   expect_status 1 grep __asan_report tests/test.c.s
 }
 
+# hits_in DIRECTORY: records a run there, and prints how many sites it passed or met.
+hits_in() {
+  mkdir -p "$1"
+  SYMSAN_RECORD=$$:$PWD/$1 SYMSAN_TWIN=counted ./a.out || fail "the program failed"
+  cat "$1"/hits-* | tr -d '\0' | wc -c
+}
+
+counts_in() {
+  "$LLVM_BIN/llvm-cov" gcov -b -c -t -gcda "$(find "$1-gcov" -name lib.gcda)" -gcno "$(find .symsan -name lib.gcno)" lib.c |
+    sed '/^ *-: *0:/d'
+}
+
+test_a_loop_runs_without_its_switches_unless_they_are_asked_for() {
+  cat >lib.c <<'SOURCE'
+#include <stdarg.h>
+int sum(int count, ...) {
+  va_list list;
+  int numbers[count], total = 0;
+  va_start(list, count);
+  for (int i = 0; i < count; i++) total += numbers[i] = va_arg(list, int);
+  va_end(list);
+  return total;
+}
+SOURCE
+  echo 'int sum(int, ...); int main(void) { return sum(3, 1, 2, 4) != 7; }' >test.c
+  quietly symsan-cc lib.c test.c
+  expect_equal "$(hits_in plain)" 4 # the entry, both ways of the loop, and one of va_arg
+  counts=$(counts_in plain)
+  [[ $counts == *"branch  0 taken 3"* ]] || fail "no loop in: $counts"
+  mkdir asked && touch asked/switches
+  [ "$(hits_in asked)" -gt 8 ] || fail "no mutant was met"
+  expect_equal "$(counts_in asked)" "$counts"
+}
+
 test_gcov_counts_only_the_code_under_test() {
   mkdir tests
   echo 'static inline int twice(int number) { return 2 * number; }' >lib.h
