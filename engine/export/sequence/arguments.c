@@ -52,16 +52,22 @@ static const char *print_path(struct call_printer *printer, const struct call_va
   return name;
 }
 
-/* An array's first values must be constants, and C89 has no INFINITY or NAN. */
-static const char *print_reals(struct call_printer *printer, const struct call_value *value,
-                               const struct api_slot *slot, const struct bytes *data) {
+/* For the array that has just been declared. Its first values must be constants, and C89 has no
+ * INFINITY or NAN. */
+static void respell_reals(struct call_printer *printer, const struct api_slot *slot) {
   static const char *const spellings[][2] = {{"INFINITY", "HUGE_VAL"}, {"NAN", "(0.0 / 0.0)"}};
-  const char *name = print_exact_array(printer, value, slot, data);
+  if (!(slot->slot.flags & SLOT_FLOATING)) return;
   const char **code = &printer->body.items[printer->body.count - 1].code;
   for (size_t i = 0; i < COUNT_OF(spellings); i++)
     for (const char *at; *code && (at = strstr(*code, spellings[i][0]));)
       *code = printed_text(printer, "%.*s%s%s", (int)(at - *code), *code, spellings[i][1],
                            at + strlen(spellings[i][0]));
+}
+
+static const char *print_whole_array(struct call_printer *printer, const struct call_value *value,
+                                     const struct api_slot *slot, const struct bytes *data) {
+  const char *name = print_exact_array(printer, value, slot, data);
+  respell_reals(printer, slot);
   return name;
 }
 
@@ -69,9 +75,8 @@ static const char *print_array(struct call_printer *printer, const struct call_v
                                const struct api_slot *slot, const struct bytes *data) {
   if (!value->is_copied && slot->slot.size > 1 && data->size < slot->slot.size)
     return print_zeroed(printer, value->type, value->name, 1);
-  if (slot->slot.flags & SLOT_FLOATING) return print_reals(printer, value, slot, data);
   if (slot->slot.size != 1 || value->is_copied)
-    return print_exact_array(printer, value, slot, data);
+    return print_whole_array(printer, value, slot, data);
   const char *literal = printed_string(printer, data->data, data->size);
   if (!(slot->slot.flags & SLOT_CONST))
     return print_declaration(printer, value->type, value->name, "[]", literal);
@@ -140,6 +145,7 @@ static const char *print_unsized(struct call_printer *printer, const struct call
   const char *name =
       print_declaration(printer, value->type, value->name, printed_text(printer, "[%zu]", room),
                         printed_text(printer, "%s", bytes_text(&text)));
+  respell_reals(printer, slot);
   bytes_free(&padded);
   bytes_free(&text);
   return name;
@@ -166,7 +172,7 @@ static const char *print_number(struct call_printer *printer, const struct call_
 }
 
 void arguments_print_for_tests(struct call_printer *printer, bool faults) {
-  if (!faults) printer->printers[SLOT_ARRAY] = print_array;
+  printer->printers[SLOT_ARRAY] = faults ? print_whole_array : print_array;
   if (!faults) printer->printers[SLOT_BUFFER] = print_buffer;
   printer->printers[SLOT_LENGTH] = print_length;
   printer->printers[SLOT_OUT] = print_out;
