@@ -25,7 +25,7 @@
 /* Names the test process's socket descriptor. The first message on it is a `struct setup`. */
 #define SOCKET_VARIABLE "SYMSAN_WALK"
 
-enum { PROTOCOL_VERSION = 5, MAX_FILTER_LENGTH = 1024, MAX_SITES = 1 << 22 };
+enum { PROTOCOL_VERSION = 6, MAX_FILTER_LENGTH = 1024, MAX_SITES = 1 << 22 };
 
 /* In a system call's sixth argument, marks it as the runtime's own, which is not trapped. It is a
  * multiple of the page size, as mmap requires there. */
@@ -49,6 +49,7 @@ struct filter {
 struct setup {
   uint32_t version;
   uint32_t traced;
+  uint32_t no_switches; /* loops need not meet their mutants and boundaries */
   uint32_t landlock;
   uint32_t layer_used;    /* the engine has put files in `layer` */
   uint32_t clock_shift_s; /* added to time(), to show up tests that depend on it */

@@ -187,6 +187,7 @@ static double cpu_seconds(int who) {
 
 static void run_steps(struct run_context *context, double counting_deadline,
                       struct results *results) {
+  context->sandbox.setup.no_switches = true; /* only an export looks at them */
   puts("symtest: running the tests to find their inputs");
   fflush(stdout);
   struct found_inputs found = find_tests(context);

@@ -40,7 +40,7 @@ void test_process_start(int socket) {
   free(first);
   runner_remember_handlers();
   modules_enable(number_module);
-  modules_use_switches();
+  if (!setup->no_switches) modules_use_switches();
   modules_refuse_old(connection_refuse_release);
   boundary_enable((struct boundary_callbacks){fork_point_announce, runner_end_run,
                                               .drop_run = runner_drop_run});
