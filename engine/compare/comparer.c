@@ -3,6 +3,7 @@
 #include "engine/execute/fork_points.h"
 #include "support/process.h"
 
+#include <math.h>
 #include <string.h>
 
 /* It shares all else with the original. */
@@ -38,7 +39,7 @@ static void start_group(void *context, size_t index) {
   const struct starting *job = context;
   if (!process_interrupted())
     fork_points_visit(job->comparer->executors->sandbox, job->groups.items[index], MODE_COVERAGE,
-                      leave_running, NULL);
+                      INFINITY, leave_running, NULL);
 }
 
 /* A twin keeps a fork point if its original does, and one run of the test makes several. A test

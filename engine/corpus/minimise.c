@@ -5,6 +5,8 @@
 #include "support/progress.h"
 #include "support/table.h"
 
+#include <math.h>
+
 struct contender {
   struct target_candidate candidate;
   VEC(uint32_t) sites; /* of the code under test, that nothing kept so far reaches */
@@ -122,8 +124,8 @@ static target_candidates_t choose_among(struct minimiser minimiser,
     if (table_get(&minimiser.index_of, (*target)->input->id)) VEC_PUSH(&wanted, *target);
   struct target_group group;
   for (size_t i = 0; (group = target_group_at(&wanted, i)).count; i += group.count)
-    fork_points_visit(request->executors->sandbox, group, MODE_COVERAGE, choose_for_target,
-                      &minimiser);
+    fork_points_visit(request->executors->sandbox, group, MODE_COVERAGE, INFINITY,
+                      choose_for_target, &minimiser);
 
   /* What is still in the index could not be measured. */
   VEC_EACH (candidate, candidates)

@@ -2,7 +2,6 @@
 
 #include "support/table.h"
 
-#include <math.h>
 #include <unistd.h>
 
 struct target_group target_group_at(const targets_t *targets, size_t first) {
@@ -89,11 +88,13 @@ void fork_point_walk_end(struct fork_point_walk *walk) {
 }
 
 void fork_points_visit(const struct sandbox *sandbox, struct target_group group, enum mode mode,
-                       void (*visit)(struct target *target, void *context), void *context) {
+                       double until, void (*visit)(struct target *target, void *context),
+                       void *context) {
   struct fork_point_walk *walk = fork_point_walk_start(sandbox, group, mode, NULL);
   for (size_t i = 0; i < group.count; i++) {
     struct skip missed = {0};
-    size_t index = fork_point_walk_next(walk, INFINITY, &missed);
+    size_t index = fork_point_walk_next(walk, until, &missed);
+    if (index == SIZE_MAX) break;
     if (!missed.reason) visit(group.targets[index], context);
     skip_free(&missed);
   }

@@ -26,9 +26,11 @@ struct fork_point_walk *fork_point_walk_start(const struct sandbox *sandbox,
 size_t fork_point_walk_next(struct fork_point_walk *walk, double until, struct skip *missed);
 void fork_point_walk_end(struct fork_point_walk *walk);
 
-/* Calls `visit` for each target of the group that the test reaches, with its fork point started. */
+/* Calls `visit` for each target of the group that the test reaches by the time `until`, with its
+ * fork point started. */
 void fork_points_visit(const struct sandbox *sandbox, struct target_group group, enum mode mode,
-                       void (*visit)(struct target *target, void *context), void *context);
+                       double until, void (*visit)(struct target *target, void *context),
+                       void *context);
 
 /* Also ends the executor's fork server for it. */
 void fork_point_close(struct executor *executor, struct target *target, enum mode mode);

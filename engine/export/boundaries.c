@@ -7,6 +7,7 @@
 #include "engine/export/goals.h"
 #include "support/process.h"
 
+#include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -132,8 +133,8 @@ static void calibrate(struct target *target, void *context) {
 static bool open_fork_point(const struct executors *executors, struct target *target,
                             enum mode mode) {
   struct opening opening = {executors, .mode = mode};
-  fork_points_visit(executors->sandbox, (struct target_group){&target, 1}, mode, calibrate,
-                    &opening);
+  fork_points_visit(executors->sandbox, (struct target_group){&target, 1}, mode, INFINITY,
+                    calibrate, &opening);
   return opening.is_reached;
 }
 

@@ -127,7 +127,7 @@ static void check_group(void *context, size_t index) {
   const struct checker *checker = context;
   if (clock_seconds() < checker->request->deadline)
     fork_points_visit(checker->request->triage->executors->sandbox, checker->groups.items[index],
-                      MODE_SANITIZER, check_target, context);
+                      MODE_SANITIZER, checker->request->deadline, check_target, context);
 }
 
 /* A repeat's runs count for the input that reports show in its place. */

@@ -55,6 +55,24 @@ test_a_clean_run_under_the_sanitizers_is_not_repeated_until_its_library_changes(
   done
 }
 
+# Only the last literal can show the fault, and the search has another of its cluster in its place.
+test_the_cross_check_does_not_wait_for_an_input_late_in_a_long_test() {
+  mkdir src tests
+  echo 'char cells[2]; int place; int parse(const char *s) { return *s == 120 ? cells[place] : 0; }' >src/parse.c
+  {
+    printf '%s\n' '#include <unistd.h>' 'extern int place;' 'int parse(const char *);' 'int main(void) {'
+    printf 'parse("a%d");\n' {100..509}
+    echo 'if (__has_feature(address_sanitizer) && access("stuck", F_OK) == 0) pause();'
+    echo 'place = 2; return parse("a999"); }'
+  } >tests/late.c
+  symsan-cc tests/late.c src/parse.c -o program
+  local run=(symtest run --time 0.5 --test-timeout 500 --without calls -- ./program)
+  expect_status 1 "${run[@]}"
+  rm -r symtest-out/cases
+  touch stuck # a second run leaves out the pass under the sanitizers
+  expect_status 0 timeout -s KILL 40 "${run[@]}"
+}
+
 test_the_search_takes_up_late_inputs_and_waits_for_none() {
   mkdir src tests
   cp "$REPO/tests/engine/fixtures/late.c" tests/
