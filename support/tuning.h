@@ -241,8 +241,9 @@ enum {
   ENTRY_MAX_FIELDS = 256,           /* the same */
   FIELD_NODES = 24,                 /* a larger condition is a checksum or the like, not a field */
   FEEDBACK_CONTEXT_BYTES = 1 << 17, /* a million bits, and still cheap to copy for each task */
-  MINIMISE_IN_PLACE_ABOVE = 4,      /* fewer candidates do not pay for a snapshot */
-  MAX_REPORTED_BLOCKERS = 50,       /* nobody reads further */
+  MINIMISE_TARGETS_AT_ONCE = 32, /* bounds the memory for the sites that their candidates reach */
+  MINIMISE_IN_PLACE_ABOVE = 4,   /* fewer candidates do not pay for a snapshot */
+  MAX_REPORTED_BLOCKERS = 50,    /* nobody reads further */
 };
 
 /* ---- Evaluating candidates ---- */
@@ -392,7 +393,7 @@ enum {
   TEST_SEQUENCE_RUNS_OF_PROGRAM = 3, /* later ones mostly make the same calls with other files */
   TEST_SEQUENCE_MAX_CALLS = 4000,    /* of one run; more are mostly a loop */
   TEST_SEQUENCE_CPU_MS = 1000,       /* of one run, with --time; its calls until then still count */
-  TEST_SEQUENCE_SHARE = 30,          /* no run starts after a second and this part of --time */
+  TEST_SEQUENCE_SHARE = 30,          /* each thread gets a second and this part of --time */
   TEST_SEQUENCE_MAX_STEPS = 48,      /* more than a set-up takes, and quick enough to run */
   TEST_SEQUENCES_OF_SHAPE = 4,   /* with the same functions: other values are the search's job */
   TEST_SEQUENCES = 512,          /* so that each is still drawn often */

@@ -3,8 +3,6 @@
 #include "support/files.h"
 #include "support/hash.h"
 
-typedef VEC(uint32_t) site_numbers_t;
-
 static int by_number(const void *a, const void *b) {
   return (*(const uint32_t *)a > *(const uint32_t *)b) -
          (*(const uint32_t *)a < *(const uint32_t *)b);
@@ -28,7 +26,7 @@ static void add_hunks(struct hunks *hunks, const struct changed_file *file,
 }
 
 static void mark(struct hunks *hunks, size_t index, const struct sites *sites,
-                 const site_numbers_t *in_file) {
+                 const site_list_t *in_file) {
   struct hunk *hunk = &hunks->all.items[index];
   uint32_t start = 0, entry = 0;
   VEC_EACH (number, in_file) {
@@ -52,7 +50,7 @@ struct hunks hunks_find(const struct base *base, const struct changes *changes,
   VEC_EACH (file, &changes->files) {
     char *path = path_absolute(root, file->path);
     bool is_compared = table_get(&base->changed_files, hash_text(path, 0));
-    site_numbers_t in_file = {0};
+    site_list_t in_file = {0};
     struct table starts = {0}; /* the first lines of functions */
     for (uint32_t i = 0; is_compared && i < hunks.site_count; i++) {
       const struct site_info *site = sites_at(sites, i);

@@ -1,28 +1,38 @@
 #include "engine/corpus/minimise.h"
 
+#include "engine/corpus/set_cover.h"
 #include "engine/execute/fork_points.h"
 #include "support/deadline.h"
 #include "support/progress.h"
 #include "support/table.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 struct contender {
   struct target_candidate candidate;
-  VEC(uint32_t) sites; /* of the code under test, that nothing kept so far reaches */
+  site_list_t reached; /* all that its forked run did, from then until it is kept */
+  bool is_sound;       /* that run ended normally */
 };
 
-typedef VEC(struct contender) contenders_t;
+/* The contenders of one target. */
+struct contest {
+  const struct minimiser *minimiser;
+  struct target *target;
+  VEC(struct contender) contenders;
+  site_list_t *news; /* for each: the sites of the code under test that it adds */
+  set_cover_t shortlist;
+  enum { CONTEST_NOT_MEASURED, CONTEST_MEASURED, CONTEST_CANNOT_RUN, CONTEST_DECIDED } state;
+};
 
 struct minimiser {
   const struct minimise_request *request;
   struct bytes *covered; /* for each site */
   bool is_last_pass;     /* so fork points are not needed again */
-  struct table index_of; /* for an input's id, an index in `all` plus 1 */
-  VEC(contenders_t) all;
+  struct table index_of; /* for an input's id, an index in `contests` plus 1 */
+  VEC(struct contest) contests;
   target_candidates_t kept;
-  struct target *target; /* the one at hand */
-  contenders_t *contenders;
+  struct target *const *ahead; /* those that are being measured at once */
 };
 
 /* A sequence of calls counts for coverage only if it does, since it may be misuse of ours. */
@@ -32,8 +42,8 @@ static bool runs_cleanly(struct executor *executor, struct target_candidate cand
   return run.result.outcome <= OUTCOME_EXITED && !*run.sanitizer_output;
 }
 
-static bool is_covered(const struct minimiser *minimiser, uint32_t site) {
-  return site < minimiser->covered->size && minimiser->covered->data[site];
+static bool is_covered(const struct bytes *covered, uint32_t site) {
+  return site < covered->size && covered->data[site];
 }
 
 /* A failure may come after a changed input has made the test go wrong. */
@@ -43,101 +53,149 @@ static struct run_options options_for(const struct contender *contender, uint32_
 }
 
 static void measure(void *context, size_t index) {
-  const struct minimiser *minimiser = context;
+  const struct contest *contest = context;
+  const struct minimiser *minimiser = contest->minimiser;
   const struct minimise_request *request = minimiser->request;
-  struct contender *contender = &minimiser->contenders->items[index];
-  bool in_place = request->in_place && minimiser->contenders->count > MINIMISE_IN_PLACE_ABOVE;
-  struct run run = executor_run(executors_current(request->executors), minimiser->target,
+  const struct contender *contender = &contest->contenders.items[index];
+  bool in_place = request->in_place && contest->contenders.count > MINIMISE_IN_PLACE_ABOVE;
+  struct run run = executor_run(executors_current(request->executors), contest->target,
                                 MODE_COVERAGE, contender->candidate.bytes,
                                 options_for(contender, in_place ? BATCH_IN_PLACE : 0));
   for (uint32_t i = 0; outcome_is_normal(run.result.outcome) && i < run.hit_count; i++) {
     uint32_t site = run.hits[i].site;
-    if (!is_covered(minimiser, site) && sites_at(request->sites, site)->role == ROLE_LIBRARY)
-      VEC_PUSH(&contender->sites, site);
+    if (!is_covered(minimiser->covered, site) &&
+        sites_at(request->sites, site)->role == ROLE_LIBRARY)
+      VEC_PUSH(&contest->news[index], site);
   }
 }
 
-/* The contender that adds most, or null if none adds anything. */
-static struct contender *next_best(const struct minimiser *minimiser) {
-  struct contender *best = NULL;
-  VEC_EACH (contender, minimiser->contenders) {
-    size_t count = 0;
-    VEC_EACH (site, &contender->sites)
-      if (!is_covered(minimiser, *site)) contender->sites.items[count++] = *site;
-    contender->sites.count = count;
-    if (count > (best ? best->sites.count : 0)) best = contender;
-  }
-  return best;
+static void measure_contest(struct contest *contest) {
+  const struct executors *executors = contest->minimiser->request->executors;
+  struct run original = executor_calibrate(executors_current(executors), contest->target,
+                                           MODE_COVERAGE, (struct run_options){0});
+  bool can_run = outcome_is_normal(original.result.outcome);
+  contest->state = can_run ? CONTEST_MEASURED : CONTEST_CANNOT_RUN;
+  if (!can_run) return;
+  contest->news = xcalloc(contest->contenders.count, sizeof *contest->news);
+  pool_for(executors->pool, contest->contenders.count, measure, contest);
+}
+
+/* Null if the target has no contender. */
+static struct contest *contest_of(const struct minimiser *minimiser, const struct target *target) {
+  uint64_t number = table_get(&minimiser->index_of, target->input->id);
+  return number ? &minimiser->contests.items[number - 1] : NULL;
+}
+
+static void measure_ahead(void *context, size_t index) {
+  const struct minimiser *minimiser = context;
+  measure_contest(contest_of(minimiser, minimiser->ahead[index]));
 }
 
 /* Only a forked run is believed, not one in place. That run also writes gcov's data. */
-static void try_to_keep(struct minimiser *minimiser, struct contender *contender) {
-  struct executor *executor = executors_current(minimiser->request->executors);
-  contender->sites.count = 0;
-  if (minimiser->target->input->kind->is_sequence && !runs_cleanly(executor, contender->candidate))
+static void run_forked(void *context, size_t index) {
+  const struct contest *contest = context;
+  struct contender *contender = &contest->contenders.items[contest->shortlist.items[index]];
+  struct executor *executor = executors_current(contest->minimiser->request->executors);
+  if (contest->target->input->kind->is_sequence && !runs_cleanly(executor, contender->candidate))
     return;
   struct run run =
-      executor_run(executor, minimiser->target, MODE_COVERAGE, contender->candidate.bytes,
+      executor_run(executor, contest->target, MODE_COVERAGE, contender->candidate.bytes,
                    options_for(contender, BATCH_DUMP_COVERAGE));
-  if (!outcome_is_normal(run.result.outcome)) return;
-  bytes_resize(minimiser->covered, sites_count(minimiser->request->sites));
-  for (uint32_t i = 0; i < run.hit_count; i++)
-    minimiser->covered->data[run.hits[i].site] = true;
-  VEC_PUSH(&minimiser->kept, contender->candidate);
+  contender->is_sound = outcome_is_normal(run.result.outcome);
+  for (uint32_t i = 0; contender->is_sound && i < run.hit_count; i++)
+    VEC_PUSH(&contender->reached, run.hits[i].site);
 }
 
-static void choose_for_target(struct target *target, void *context) {
+/* Returns false if the shortlist is empty. What one of it fails to reach is left for the next. */
+static bool keep_shortlist(struct minimiser *minimiser, struct contest *contest) {
+  contest->shortlist = set_cover(contest->news, contest->contenders.count, minimiser->covered);
+  if (!contest->shortlist.count) return false;
+  pool_for(minimiser->request->executors->pool, contest->shortlist.count, run_forked, contest);
+  bytes_resize(minimiser->covered, sites_count(minimiser->request->sites));
+  VEC_EACH (listed, &contest->shortlist) {
+    struct contender *contender = &contest->contenders.items[*listed];
+    VEC_EACH (site, &contender->reached)
+      minimiser->covered->data[*site] = true;
+    if (contender->is_sound) VEC_PUSH(&minimiser->kept, contender->candidate);
+    VEC_FREE(&contender->reached);
+    contest->news[*listed].count = 0;
+  }
+  VEC_FREE(&contest->shortlist);
+  return true;
+}
+
+static void decide(struct target *target, void *context) {
   struct minimiser *minimiser = context;
-  const struct minimise_request *request = minimiser->request;
-  uint64_t number = table_get(&minimiser->index_of, target->input->id);
-  struct run original = executor_calibrate(executors_current(request->executors), target,
-                                           MODE_COVERAGE, (struct run_options){0});
-  if (number && outcome_is_normal(original.result.outcome)) {
-    minimiser->target = target;
-    minimiser->contenders = &minimiser->all.items[number - 1];
-    pool_for(request->executors->pool, minimiser->contenders->count, measure, minimiser);
-    size_t untried = minimiser->contenders->count;
-    for (struct contender *best = NULL; (best = next_best(minimiser)); untried--) {
-      try_to_keep(minimiser, best);
-      progress_advance(1);
-    }
-    progress_advance(untried);
-    *table_at(&minimiser->index_of, target->input->id) = 0;
+  struct contest *contest = contest_of(minimiser, target);
+  if (contest->state == CONTEST_NOT_MEASURED) measure_contest(contest);
+  if (contest->state == CONTEST_MEASURED) {
+    while (keep_shortlist(minimiser, contest))
+      continue;
+    progress_advance(contest->contenders.count);
+    for (size_t i = 0; i < contest->contenders.count; i++)
+      VEC_FREE(&contest->news[i]);
+    free(contest->news);
+    contest->state = CONTEST_DECIDED;
   }
   if (minimiser->is_last_pass)
-    fork_point_close(executors_current(request->executors), target, MODE_COVERAGE);
+    fork_point_close(executors_current(minimiser->request->executors), target, MODE_COVERAGE);
+}
+
+/* Most targets have too few contenders to keep all threads busy, so several are measured at once.
+ * They are decided in order, and so the same cases are kept with any number of threads. */
+static void decide_residents(struct minimiser *minimiser, const targets_t *targets) {
+  for (size_t first = 0; first < targets->count; first += MINIMISE_TARGETS_AT_ONCE) {
+    size_t count = MIN(targets->count - first, MINIMISE_TARGETS_AT_ONCE);
+    minimiser->ahead = targets->items + first;
+    pool_for(minimiser->request->executors->pool, count, measure_ahead, minimiser);
+    for (size_t i = 0; i < count; i++)
+      decide(minimiser->ahead[i], minimiser);
+  }
+}
+
+/* Their tests must run again, up to each of them. */
+static void decide_others(struct minimiser *minimiser, const targets_t *targets) {
+  struct target_group group;
+  for (size_t i = 0; (group = target_group_at(targets, i)).count; i += group.count)
+    fork_points_visit(minimiser->request->executors->sandbox, group, MODE_COVERAGE, INFINITY,
+                      decide, minimiser);
+}
+
+static void decide_all(struct minimiser *minimiser) {
+  targets_t residents = {0}, others = {0};
+  VEC_EACH (target, minimiser->request->targets) {
+    struct contest *contest = contest_of(minimiser, *target);
+    if (!contest || contest->target) continue;
+    contest->target = *target;
+    bool is_resident = (*target)->from_start || (*target)->fork_points[MODE_COVERAGE] >= 0;
+    VEC_PUSH(is_resident ? &residents : &others, *target);
+  }
+  decide_residents(minimiser, &residents);
+  decide_others(minimiser, &others);
+  VEC_FREE(&residents);
+  VEC_FREE(&others);
 }
 
 static target_candidates_t choose_among(struct minimiser minimiser,
                                         const target_candidates_t *candidates) {
-  const struct minimise_request *request = minimiser.request;
   VEC_EACH (candidate, candidates) {
     uint64_t *number = table_at(&minimiser.index_of, candidate->target->input->id);
     if (!*number) {
-      VEC_PUSH(&minimiser.all, (contenders_t){0});
-      *number = minimiser.all.count;
+      VEC_PUSH(&minimiser.contests, (struct contest){.minimiser = &minimiser});
+      *number = minimiser.contests.count;
     }
-    VEC_PUSH(&minimiser.all.items[*number - 1], (struct contender){.candidate = *candidate});
+    VEC_PUSH(&minimiser.contests.items[*number - 1].contenders,
+             (struct contender){.candidate = *candidate});
   }
-  targets_t wanted = {0};
-  VEC_EACH (target, request->targets)
-    if (table_get(&minimiser.index_of, (*target)->input->id)) VEC_PUSH(&wanted, *target);
-  struct target_group group;
-  for (size_t i = 0; (group = target_group_at(&wanted, i)).count; i += group.count)
-    fork_points_visit(request->executors->sandbox, group, MODE_COVERAGE, INFINITY,
-                      choose_for_target, &minimiser);
+  decide_all(&minimiser);
 
-  /* What is still in the index could not be measured. */
+  /* What could not be measured is kept. */
   VEC_EACH (candidate, candidates)
-    if (table_get(&minimiser.index_of, candidate->target->input->id) && !deadline_passed())
+    if (contest_of(&minimiser, candidate->target)->state != CONTEST_DECIDED && !deadline_passed())
       VEC_PUSH(&minimiser.kept, *candidate);
-  VEC_EACH (contenders, &minimiser.all) {
-    VEC_EACH (contender, contenders)
-      VEC_FREE(&contender->sites);
-    VEC_FREE(contenders);
-  }
-  VEC_FREE(&minimiser.all);
-  VEC_FREE(&wanted);
+  VEC_EACH (contest, &minimiser.contests)
+    VEC_FREE(&contest->contenders);
+  VEC_FREE(&minimiser.contests);
   table_free(&minimiser.index_of);
   return minimiser.kept;
 }

@@ -12,6 +12,8 @@
 
 struct sites;
 
+typedef VEC(uint32_t) site_list_t;
+
 struct site_info {
   const char *file, *function;
   uint64_t hash;

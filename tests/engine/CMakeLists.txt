@@ -1,4 +1,4 @@
-foreach(name clustering corpus corpus_sample fuzzer_sync input_source inputs lift machine probe_cache sanitizer_output scheduler sequences shape source_text support trace_copy triage_rules)
+foreach(name clustering corpus corpus_sample fuzzer_sync input_source inputs lift machine probe_cache sanitizer_output scheduler sequences set_cover shape source_text support trace_copy triage_rules)
   symtest_unit_test(engine.${name} SOURCES ${name}.c LIBRARIES engine)
 endforeach()
 

@@ -5,8 +5,6 @@
 #include "engine/export/boundaries/queries.h"
 #include "engine/export/options.h"
 
-typedef VEC(uint32_t) site_list_t; /* of the coverage variant */
-
 struct neighbour {
   struct bytes bytes;
   uint64_t distance; /* from its seed */
