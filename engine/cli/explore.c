@@ -116,7 +116,6 @@ static struct search_options search_options(const struct settings *settings,
                                  .windows = !strings_match(without, "windows"),
                                  .changes = changes,
                                  .fuzzer_directories = &settings->corpus,
-                                 .test_sequences = !strings_match(without, "test-sequences"),
                                  .show_progress = show_progress};
 }
 
@@ -313,7 +312,7 @@ struct exploration explore(struct run_context *context, struct found_inputs *fou
                            const struct changes *changes, const struct base_comparison *comparison,
                            struct background *counting) {
   const struct inventory *inventory = &found->inventory;
-  phase_begin("recording the tests' calls", TOTAL_SEARCH_PART);
+  phase_begin("starting the search", TOTAL_SEARCH_PART);
   struct earlier_cases earlier = sort_out_stored(context, inventory);
   struct search_request request = {.options = search_options(context->settings, changes),
                                    .executors = &context->executors,
@@ -324,6 +323,7 @@ struct exploration explore(struct run_context *context, struct found_inputs *fou
                                    .preparation = found->preparation,
                                    .suite_covered = &found->suite.covered,
                                    .seeds = &earlier.seeds,
+                                   .recorded = &found->recorded,
                                    .comparer = comparison->comparer};
   struct exploration exploration = {.search = search_inputs(&request)};
   struct search_result *search = &exploration.search;
@@ -332,7 +332,7 @@ struct exploration explore(struct run_context *context, struct found_inputs *fou
   phase_end_in_full();
   puts("symtest: confirming findings and counting coverage");
   fflush(stdout);
-  phase_begin("starting fork points", TOTAL_CHECK_PART);
+  phase_begin("making inputs ready", TOTAL_CHECK_PART);
   found_inputs_complete(found);
   earlier_cases_free(&earlier); /* some of their inputs may have been skipped since */
   earlier = sort_out_stored(context, inventory);

@@ -58,6 +58,7 @@ struct finder {
   struct background building;
   const struct background *beside; /* null unless the search takes over what is left */
   double head_start_s;
+  bool records_calls;
 };
 
 static struct finder finder_start(const struct run_context *context,
@@ -73,9 +74,8 @@ static void build_programs(void *context) {
   finder->found->added = added_programs_build(finder->context, &finder->found->suite);
 }
 
-static bool is_waiting(const void *context) {
-  const struct finder *finder = context;
-  return finder->building.is_running || finder->beside->is_running;
+static bool is_running(const void *background) {
+  return ((const struct background *)background)->is_running;
 }
 
 /* A small suite is probed in the head start, and so is clustered as a whole. */
@@ -84,7 +84,8 @@ static void probe_and_prepare(struct finder *finder) {
   if (!finder->beside) return;
   discovery_run(finder->discovery, finder->head_start_s);
   preparation_match_cases(finder->found->preparation);
-  preparation_run(finder->found->preparation, (struct head_start){0, is_waiting, finder});
+  preparation_run(finder->found->preparation,
+                  (struct head_start){0, is_running, &finder->building});
 }
 
 /* Probes the suite's inputs, and meanwhile builds the programs that we add, if it `adds` any. */
@@ -129,6 +130,22 @@ void found_inputs_complete(struct found_inputs *found) {
   found->preparation = NULL;
 }
 
+static void record_calls(const struct finder *finder) {
+  const struct run_context *context = finder->context;
+  phase_begin("recording the tests' calls", TOTAL_CHECK_PART);
+  finder->found->recorded = test_sequences_record(&(struct test_sequences_request){
+      &finder->found->inventory, &context->executors, context->triage.symbolizer,
+      context->settings->runs ? 0 : context->settings->time_s});
+  phase_end_in_full();
+}
+
+/* It comes last before the search, so that it gets what is left of the time that `beside` takes. */
+static void give_head_start(const struct finder *finder) {
+  preparation_match_cases(finder->found->preparation);
+  preparation_run(finder->found->preparation,
+                  (struct head_start){finder->head_start_s, is_running, finder->beside});
+}
+
 static void find_and_prepare(struct finder *finder, enum mode last) {
   const struct run_context *context = finder->context;
   struct found_inputs *found = finder->found;
@@ -138,11 +155,9 @@ static void find_and_prepare(struct finder *finder, enum mode last) {
       calibrator_create(&context->executors, &found->inventory, last, finds_leaks(context)),
       &found->inventory, &context->stored, shard.index, shard.count, !finder->beside});
   discover(finder, true);
-  phase_begin("starting fork points", TOTAL_PROBING_PART);
-  if (finder->beside) {
-    preparation_match_cases(found->preparation);
-    preparation_run(found->preparation, (struct head_start){.seconds = finder->head_start_s});
-  }
+  if (finder->records_calls && !found->error) record_calls(finder);
+  phase_begin("making inputs ready", TOTAL_PROBING_PART);
+  if (finder->beside) give_head_start(finder);
   if (!finder->beside || process_interrupted() || preparation_is_done(found->preparation))
     found_inputs_complete(found);
   phase_end();
@@ -185,6 +200,7 @@ void find_inputs_to_explore(const struct run_context *context, const struct back
                                  .cache = cache, .splits = cache && !is_shard},
       found);
   finder.beside = needs_all ? NULL : beside;
+  finder.records_calls = !strings_match(&settings->without, "test-sequences");
   finder.head_start_s = fmax(HEAD_START_SECONDS, (SHORT_SEARCH_SECONDS - settings->time_s) / 2);
   find_and_prepare(&finder, MODE_COVERAGE);
 }
@@ -239,7 +255,7 @@ struct found_inputs find_inputs_of_cases(const struct run_context *context, cons
     found = find_each_alone(context, &(strings_t){0}, cases);
   }
   skip_inputs_without_case(&found.inventory, cases);
-  phase_begin("starting fork points", TOTAL_PROBING_PART);
+  phase_begin("making inputs ready", TOTAL_PROBING_PART);
   calibrate_inventory(&context->executors, &found.inventory, MODE_SANITIZER, finds_leaks(context));
   phase_end();
   note_interrupt(&found);
@@ -248,6 +264,7 @@ struct found_inputs find_inputs_of_cases(const struct run_context *context, cons
 }
 
 void found_inputs_free(struct found_inputs *found) {
+  recorded_apis_free(&found->recorded);
   inventory_free(&found->inventory);
   suite_free(&found->suite);
   added_programs_free(&found->added);

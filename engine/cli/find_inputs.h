@@ -5,12 +5,14 @@
 #include "engine/cli/new_calls.h"
 #include "engine/cli/phases.h"
 #include "engine/discover/preparation.h"
+#include "engine/search/sequences/test_sequences.h"
 
 struct found_inputs {
   char *error; /* the caller's to take */
   struct suite suite;
   struct added_programs added;     /* their invocations follow the suite's own */
   struct inventory inventory;      /* empty if the suite could not be run */
+  recorded_apis_t recorded;        /* only by find_inputs_to_explore */
   struct preparation *preparation; /* of what is left, until found_inputs_complete */
 };
 

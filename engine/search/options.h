@@ -17,8 +17,6 @@ struct search_options {
   bool structure, growth, words, streaks, frontier, combinations, windows; /* and more of them */
   const struct changes *changes;                                           /* to steer towards */
   const strings_t *fuzzer_directories; /* to share the corpus through */
-  /* Whether sequences also start from the calls that the tests make. */
-  bool test_sequences;
   /* Called after every task. */
   void (*show_progress)(const struct search_progress *progress);
 };

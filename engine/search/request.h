@@ -21,6 +21,7 @@ struct search_request {
   const struct bytes *suite_covered; /* for each site of the coverage variant */
   const target_candidates_t *seeds;  /* to start from, besides the unchanged inputs */
   const sample_files_t *samples;     /* first values for the arguments of new calls */
+  const recorded_apis_t *recorded;   /* the calls of the tests, for new calls to start from */
   const struct comparer *comparer;   /* null unless there is a base revision to compare with */
 };
 

@@ -333,10 +333,7 @@ static void add_vocabularies(struct search *search, const struct search_request 
                                         request->samples, search->context.sites,
                                         search->corpus.proximity};
     struct vocabulary vocabulary = vocabulary_create(&wanted);
-    if (request->options.test_sequences)
-      vocabulary.test_sequences = test_sequences_record(&(struct test_sequences_request){
-          wanted.api, request->inventory, request->executors, request->triage->symbolizer,
-          request->options.runs ? 0 : request->options.time_s});
+    vocabulary.test_sequences = test_sequences_for(request->recorded, wanted.api);
     VEC_EACH (sequence, &vocabulary.test_sequences)
       seed_queue_add(search->seeds, queue->target, &sequence->bytes);
     VEC_PUSH(&search->context.vocabularies, vocabulary);

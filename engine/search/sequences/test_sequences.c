@@ -1,13 +1,13 @@
 #include "engine/search/sequences/test_sequences.h"
 
 #include "engine/search/sequences/recorded_steps.h"
-#include "support/deadline.h"
 #include "support/hash.h"
 #include "support/process.h"
 #include "support/table.h"
 #include "support/tuning.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <sys/param.h>
 
 typedef VEC(sequence_t) sequences_t;
@@ -117,16 +117,20 @@ static targets_t choose_runs(const struct inventory *inventory) {
 
 struct recording {
   const struct test_sequences_request *request;
+  const struct api *api;
   targets_t runs;
   sequences_t *found; /* for each run */
-  double deadline;
+  /* Summed over the threads, since some of them may be busy with the sanitizers' pass. */
+  double budget_ms;
+  atomic_uint_fast64_t spent_ms;
 };
 
 static void record_run(void *context, size_t index) {
-  const struct recording *recording = context;
+  struct recording *recording = context;
   const struct test_sequences_request *request = recording->request;
   const struct target *target = recording->runs.items[index];
-  if (clock_seconds() > recording->deadline || process_interrupted()) return;
+  if ((double)recording->spent_ms > recording->budget_ms || process_interrupted()) return;
+  double start = clock_seconds();
   struct executor *executor = executors_current(request->executors);
   struct run run = executor_run(
       executor, target, MODE_SANITIZER, &target->input->original,
@@ -135,10 +139,11 @@ static void record_run(void *context, size_t index) {
   struct lifted_run lifted = lift_run(&run);
   fork_servers_release(executor_servers(executor), target, MODE_SANITIZER);
   recorded_steps_t steps =
-      recorded_steps_of(&lifted, request->api, target->input->invocation, request->symbolizer);
+      recorded_steps_of(&lifted, recording->api, target->input->invocation, request->symbolizer);
   recording->found[index] = split(&steps);
   recorded_steps_free(&steps);
   lifted_run_free(&lifted);
+  recording->spent_ms += (uint64_t)((clock_seconds() - start) * 1e3);
 }
 
 /* Takes the sequence. `seen` has the hashes of those so far, and counts those of each shape. */
@@ -158,12 +163,11 @@ static void keep_if_new(test_sequences_t *kept, sequence_t steps, struct table *
   bytes_free(&sequence.bytes);
 }
 
-test_sequences_t test_sequences_record(const struct test_sequences_request *request) {
-  struct recording recording = {
-      request, choose_runs(request->inventory),
-      .deadline =
-          deadline_after(request->time_s ? 1 + request->time_s / TEST_SEQUENCE_SHARE : INFINITY,
-                         TOTAL_CHECK_PART)};
+static test_sequences_t record_for(const struct test_sequences_request *request,
+                                   const struct api *api) {
+  double seconds = request->time_s ? 1 + request->time_s / TEST_SEQUENCE_SHARE : INFINITY;
+  struct recording recording = {request, api, choose_runs(request->inventory),
+                                .budget_ms = seconds * 1e3 * (double)request->executors->count};
   size_t count = recording.runs.count, longest = 0;
   recording.found = xcalloc(count + 1, sizeof *recording.found);
   pool_for(request->executors->pool, count, record_run, &recording);
@@ -183,10 +187,28 @@ test_sequences_t test_sequences_record(const struct test_sequences_request *requ
   return kept;
 }
 
-void test_sequences_free(test_sequences_t *sequences) {
-  VEC_EACH (sequence, sequences) {
-    sequence_free(&sequence->steps);
-    bytes_free(&sequence->bytes);
+recorded_apis_t test_sequences_record(const struct test_sequences_request *request) {
+  recorded_apis_t recorded = {0};
+  VEC_EACH (item, &request->inventory->whole_runs) {
+    const struct api *api = item->input->invocation->api;
+    if (api) VEC_PUSH(&recorded, (struct recorded_api){api, record_for(request, api)});
   }
-  VEC_FREE(sequences);
+  return recorded;
+}
+
+test_sequences_t test_sequences_for(const recorded_apis_t *recorded, const struct api *api) {
+  VEC_EACH (each, recorded)
+    if (each->api == api) return each->sequences;
+  return (test_sequences_t){0};
+}
+
+void recorded_apis_free(recorded_apis_t *recorded) {
+  VEC_EACH (each, recorded) {
+    VEC_EACH (sequence, &each->sequences) {
+      sequence_free(&sequence->steps);
+      bytes_free(&sequence->bytes);
+    }
+    VEC_FREE(&each->sequences);
+  }
+  VEC_FREE(recorded);
 }

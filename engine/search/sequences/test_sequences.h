@@ -17,13 +17,23 @@ struct test_sequence {
 
 typedef VEC(struct test_sequence) test_sequences_t;
 
-struct test_sequences_request {
+struct recorded_api {
   const struct api *api;
+  test_sequences_t sequences;
+};
+
+typedef VEC(struct recorded_api) recorded_apis_t;
+
+/* Of the inventory it needs only the whole runs, a driver's among them. */
+struct test_sequences_request {
   const struct inventory *inventory;
   const struct executors *executors;
   struct symbolizer *symbolizer;
   double time_s; /* of the search, of which this may take a small part more; 0 with --runs */
 };
 
-test_sequences_t test_sequences_record(const struct test_sequences_request *request);
-void test_sequences_free(test_sequences_t *sequences);
+/* Records for each driver. */
+recorded_apis_t test_sequences_record(const struct test_sequences_request *request);
+/* The list stays that of `recorded`, and is empty if nothing was recorded for the API. */
+test_sequences_t test_sequences_for(const recorded_apis_t *recorded, const struct api *api);
+void recorded_apis_free(recorded_apis_t *recorded);

@@ -123,7 +123,6 @@ void vocabulary_free(struct vocabulary *vocabulary) {
   free(vocabulary->makers);
   VEC_FREE(&vocabulary->callables);
   VEC_FREE(&vocabulary->borrowings);
-  test_sequences_free(&vocabulary->test_sequences);
 }
 
 struct vocabulary *vocabulary_edition_create(const struct vocabulary *vocabulary,
