@@ -38,7 +38,9 @@ measure() {
   local out=$PWD/out-$1 whole own
   rm -f "$out/summary.json"
   whole=$(seconds env SYMSAN_TIMES=1 "${prefixes[$1]}/bin/symtest" run -C "${trees[$1]}" --out "$out" "${@:3}")
-  own=$(awk '/^symtest: running the tests (under the sanitizers )?took/ { sum += $(NF - 1) } END { print sum + 0 }' log)
+  own=$(awk '/^symtest: running the tests took/ { coverage += $(NF - 1) }
+    /^symtest: running the tests under the sanitizers ran/ { sanitizers = $(NF - 1) }
+    END { print coverage + sanitizers }' log)
   cp log "${tree//\//_}.$1.$2.log"
   jq -e '.exit != 2' "$out/summary.json" >checked || { tail -n 20 log >&2 && failed=1; }
   jq -r -L "$bench" --arg version "$1" --arg run "$2" --arg load "$(cut -d' ' -f1 /proc/loadavg)" --argjson whole "$whole" \

@@ -73,16 +73,27 @@ static _Noreturn void *tick(void *unused) {
   }
 }
 
+static void show_time(const char *name, const char *verb, double seconds) {
+  if (state.options.shows_times)
+    fprintf(state.options.stream, "%s: %s %s %.2f s\n", program_invocation_short_name, name, verb,
+            seconds);
+}
+
 static void end_phase(void) {
   FILE *stream = state.options.stream;
   if (!*state.phase) return;
   if (state.is_drawn) fputs("\r\033[K", stream);
-  if (state.options.shows_times)
-    fprintf(stream, "%s: %s took %.2f s\n", program_invocation_short_name, state.phase,
-            clock_seconds() - state.started);
+  show_time(state.phase, "took", clock_seconds() - state.started);
   fflush(stream);
   state.is_drawn = false;
   *state.phase = *state.note = 0;
+}
+
+void progress_end_background(const char *name, double seconds) {
+  pthread_mutex_lock(&state.lock);
+  end_phase();
+  show_time(name, "ran in the background for", seconds);
+  pthread_mutex_unlock(&state.lock);
 }
 
 void progress_begin(const char *phase, uint64_t total) {

@@ -32,3 +32,5 @@ void progress_note(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Ends the phase, if there is one, and clears its line. Call it before printing anything else. */
 void progress_end(void);
+/* The same, for a phase that only waited for the end of a job that ran for so many seconds. */
+void progress_end_background(const char *name, double seconds);

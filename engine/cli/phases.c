@@ -2,6 +2,7 @@
 
 #include "support/bytes.h"
 #include "support/deadline.h"
+#include "support/process.h"
 #include "support/progress.h"
 
 #include <math.h>
@@ -35,7 +36,9 @@ void phase_end_in_full(void) {
 
 static void run_background(void *context) {
   struct background *background = context;
+  double start = clock_seconds();
   background->job.run(background->job.context);
+  background->seconds = clock_seconds() - start;
   background->was_cut = deadline_passed();
   background->is_running = false;
 }
@@ -53,7 +56,7 @@ void background_wait(struct background *background) {
   phase_end();
   progress_begin(background->name, 0);
   pool_wait(background->pool, &background->wrapper);
-  progress_end();
+  progress_end_background(background->name, background->seconds);
   if (background->was_cut) note_cut(background->name);
 }
 

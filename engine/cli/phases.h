@@ -22,6 +22,7 @@ struct background {
   struct pool *pool;
   atomic_bool is_running;
   bool was_cut;
+  double seconds; /* that it ran for */
 };
 
 void background_start(struct background *background, struct pool *pool, double part);

@@ -76,10 +76,24 @@ TEST(a_log_has_nothing_of_a_short_command) {
   fclose(stream);
 }
 
+TEST(a_job_in_the_background_gives_its_own_time_and_not_only_the_wait) {
+  char *text = NULL;
+  size_t size = 0;
+  FILE *stream = open_memstream(&text, &size);
+  progress_open((struct progress_options){stream, .log_every_s = 3600, .shows_times = true});
+  progress_begin("building", 0);
+  progress_end_background("building", 12.5);
+  fclose(stream);
+  assert_non_null(strstr(text, ": building took "));
+  assert_non_null(strstr(text, ": building ran in the background for 12.50 s\n"));
+  free(text);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_terminal_has_one_line_that_is_cleared_at_the_end),
       cmocka_unit_test(a_log_has_whole_lines_and_no_controls),
+      cmocka_unit_test(a_job_in_the_background_gives_its_own_time_and_not_only_the_wait),
       cmocka_unit_test(a_log_has_nothing_of_a_short_command)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
