@@ -167,8 +167,8 @@ static void decide_all(struct minimiser *minimiser) {
     struct contest *contest = contest_of(minimiser, *target);
     if (!contest || contest->target) continue;
     contest->target = *target;
-    bool is_resident = (*target)->from_start || (*target)->fork_points[MODE_COVERAGE] >= 0;
-    VEC_PUSH(is_resident ? &residents : &others, *target);
+    targets_t *list = target_needs_fork_point(*target, MODE_COVERAGE) ? &others : &residents;
+    VEC_PUSH(list, *target);
   }
   decide_residents(minimiser, &residents);
   decide_others(minimiser, &others);

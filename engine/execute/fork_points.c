@@ -23,7 +23,7 @@ struct fork_point_walk {
   size_t first_not_given;
 };
 
-static bool needs_fork_point(const struct target *target, enum mode mode) {
+bool target_needs_fork_point(const struct target *target, enum mode mode) {
   return !target->from_start && target->fork_points[mode] < 0;
 }
 
@@ -33,7 +33,7 @@ struct fork_point_walk *fork_point_walk_start(const struct sandbox *sandbox,
   struct fork_point_walk *walk = xcalloc(1, sizeof *walk);
   *walk = (struct fork_point_walk){group, mode, .is_given = xcalloc(group.count, sizeof(bool))};
   for (size_t i = 0; i < group.count; i++)
-    if (needs_fork_point(group.targets[i], mode))
+    if (target_needs_fork_point(group.targets[i], mode))
       *table_at(&walk->awaited, group.targets[i]->input->key) = i + 1;
   walk->remaining = walk->awaited.count;
   struct launch launch = {group.targets[0]->input->invocation, .mode = mode,
@@ -74,7 +74,7 @@ size_t fork_point_walk_next(struct fork_point_walk *walk, double until, struct s
   while (walk->is_given[walk->first_not_given])
     walk->first_not_given++;
   size_t index = walk->first_not_given++;
-  if (needs_fork_point(walk->group.targets[index], walk->mode))
+  if (target_needs_fork_point(walk->group.targets[index], walk->mode))
     skip_set(missed, walk->miss.reason, walk->miss.detail);
   return index;
 }

@@ -13,6 +13,9 @@ struct target_group {
 /* The group that starts at index `first`; it is empty at the end of the list. */
 struct target_group target_group_at(const targets_t *targets, size_t first);
 
+/* Whether its test must run up to its input before it can be run. */
+bool target_needs_fork_point(const struct target *target, enum mode mode);
+
 /* A pass through the test, which may be left waiting, and taken up by another thread. */
 struct fork_point_walk;
 

@@ -38,7 +38,7 @@ struct vocabulary {
   uses_t *takers, *makers; /* for each type: the slots it fits, and the outputs that fit it */
   VEC(struct borrowing) borrowings;
   first_values_t texts;            /* all that the tests have, then the project's sample files */
-  test_sequences_t test_sequences; /* for the creator to fill in, and to free */
+  test_sequences_t test_sequences; /* for the creator to fill in; only borrowed */
 };
 
 struct vocabulary_request {
